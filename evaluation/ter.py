@@ -1,0 +1,78 @@
+"""Translation edit rate (Snover et al., 2006), equal to sacrebleu's and much faster."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import sacrebleu
+from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
+
+from evaluation.ter_kernel import count_edits
+from evaluation.tokens import primary_language
+
+_BY_CHARACTER = frozenset({"zh", "zho", "cmn", "yue", "ja", "jpn"})
+
+
+class TerStatistics(NamedTuple):
+    """Edits to the closest reference, and the mean length of all references in tokens."""
+
+    edits: int
+    reference_length: float
+
+    @property
+    def score(self) -> float:
+        """In percent. Against an empty reference it is 0 for an empty hypothesis, else 100."""
+        if not self.reference_length:
+            return 100.0 if self.edits else 0.0
+        return 100 * (self.edits / self.reference_length)
+
+
+def corpus_score(statistics: Iterable[TerStatistics]) -> float:
+    """All edits over all reference tokens, in percent."""
+    edits, length = 0, 0.0
+    for sentence in statistics:
+        edits += sentence.edits
+        length += sentence.reference_length
+    return TerStatistics(edits, length).score
+
+
+class Ter:
+    """TER for one language. With `tokenized`, Chinese and Japanese too are split only at spaces."""
+
+    def __init__(self, language: str, *, tokenized: bool = False) -> None:
+        self.by_character = not tokenized and primary_language(language) in _BY_CHARACTER
+        self._normalize = TercomTokenizer(normalized=True, asian_support=True)
+
+    @property
+    def signature(self) -> str:
+        """The settings, in sacrebleu's notation."""
+        flag = "yes" if self.by_character else "no"
+        return (
+            f"ter|case:lc|tok:tercom|norm:{flag}|punct:yes|asian:{flag}"
+            f"|sacrebleu:{sacrebleu.__version__}"
+        )
+
+    def statistics(self, hypothesis: str, references: Sequence[str]) -> TerStatistics:
+        if isinstance(references, str) or not references:
+            raise ValueError("TER needs a list of one or more references.")
+        if self.by_character:
+            hypothesis = self._normalize(hypothesis.rstrip())
+            # sacrebleu normalises a reference twice, and the second pass can split more.
+            references = [self._normalize(self._normalize(each.rstrip())) for each in references]
+        words = hypothesis.lower().split()
+        reference_words = [each.lower().split() for each in references]
+        return TerStatistics(
+            edits=min(_edits(words, each) for each in reference_words),
+            reference_length=sum(map(len, reference_words)) / len(references),
+        )
+
+
+def _edits(hypothesis: list[str], reference: list[str]) -> int:
+    if not hypothesis or not reference:
+        return len(hypothesis) + len(reference)
+    ids = {word: index for index, word in enumerate(reference)}
+    edits: int = count_edits(
+        np.array([ids.get(word, -1) for word in hypothesis], np.int64),
+        np.array([ids[word] for word in reference], np.int64),
+    )
+    return edits

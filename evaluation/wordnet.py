@@ -1,0 +1,56 @@
+"""WordNet 3.0's synonym sets and morphology, from the extract in `data/`."""
+
+import gzip
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+EXTRACT = Path(__file__).parent / "data" / "wordnet.txt.gz"
+
+# WordNet's rules of detachment: an ending, and what replaces it in the base form.
+_ENDINGS = {
+    "noun": [
+        ("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"),
+        ("ches", "ch"), ("shes", "sh"), ("men", "man"), ("ies", "y"),
+    ],
+    "verb": [
+        ("s", ""), ("ies", "y"), ("es", "e"), ("es", ""),
+        ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""),
+    ],
+    "adj": [("er", ""), ("est", ""), ("er", "e"), ("est", "e")],
+    "adv": [],
+}  # fmt: skip
+
+
+class _PartOfSpeech(NamedTuple):
+    synsets: dict[str, list[int]]
+    irregular: dict[str, list[str]]
+
+
+def synsets(word: str) -> set[int]:
+    """The senses of a lower-case word and of its base forms. Synonyms have one in common."""
+    found: set[int] = set()
+    for name, part in _load().items():
+        regular = (
+            word.removesuffix(ending) + replacement
+            for ending, replacement in _ENDINGS[name]
+            if word.endswith(ending)
+        )
+        for form in (word, *part.irregular.get(word, ()), *regular):
+            found.update(part.synsets.get(form, ()))
+    return found
+
+
+@cache
+def _load() -> dict[str, _PartOfSpeech]:
+    parts = {name: _PartOfSpeech(defaultdict(list), defaultdict(list)) for name in _ENDINGS}
+    with gzip.open(EXTRACT, "rt", encoding="ascii") as lines:
+        for number, line in enumerate(lines):
+            kind, name, *words = line.split()
+            if kind == "irregular":
+                parts[name].irregular[words[0]] += words[1:]
+            else:
+                for word in words:
+                    parts[name].synsets[word].append(number)
+    return parts
