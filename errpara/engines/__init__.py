@@ -1,0 +1,1 @@
+"""Translators and parsers. Heavy libraries are imported only when one of them is loaded."""

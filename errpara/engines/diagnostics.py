@@ -1,0 +1,40 @@
+"""What `errpara doctor` says about engines and parsers."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import NamedTuple
+
+from errpara.engines.base import EngineError
+from errpara.engines.registry import (
+    default_parsers,
+    default_translators,
+    get_parser,
+    get_translator,
+)
+
+
+class Finding(NamedTuple):
+    name: str
+    ok: bool
+    detail: str
+
+
+def diagnose(source: str, target: str) -> list[Finding]:
+    """Whether each engine could make the round trip, and each parser read the source."""
+    checks = {name: partial(_round_trip, name, source, target) for name in default_translators()}
+    checks |= {name: partial(get_parser(name).check, source) for name in default_parsers(source)}
+    with ThreadPoolExecutor(len(checks)) as pool:  # a silent network then costs one time-out
+        return list(pool.map(_finding, checks, checks.values()))
+
+
+def _round_trip(name: str, source: str, target: str) -> str:
+    translator = get_translator(name)
+    return f"{translator.check(source, target)}; {translator.check(target, source)}"
+
+
+def _finding(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, ok=True, detail=check())
+    except EngineError as error:
+        return Finding(name, ok=False, detail=str(error))

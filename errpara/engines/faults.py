@@ -1,0 +1,42 @@
+"""Output that is no translation at all."""
+
+import regex
+
+MIN_REPEATS = 4
+MAX_PHRASE_UNITS = 40
+QUOTED_CHARACTERS = 30
+
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]"
+_UNIT = regex.compile(rf"(?={_UNSPACED})\X|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+", regex.V1)
+# A loop inside one word, or of punctuation alone.
+_STUTTER = regex.compile(r"(\D{1,12}?)\1{15,}")
+
+
+def find_fault(source_text: str, translation: str) -> str:
+    """Why `translation` cannot be used, or an empty string if it can."""
+    if not translation.strip():
+        return "returned nothing" if source_text.strip() else ""
+    repeats, phrase = _longest_loop(translation)
+    # A source that repeats itself may be rendered with a few more repeats.
+    if repeats >= MIN_REPEATS and repeats > 2 * _longest_loop(source_text)[0]:
+        return f"loops on '{phrase[:QUOTED_CHARACTERS]}'"
+    stutter = _STUTTER.search(" ".join(translation.split()))
+    if stutter and not _STUTTER.search(source_text):
+        return f"loops on '{stutter[1].strip()}'"
+    return ""
+
+
+def _longest_loop(text: str) -> tuple[int, str]:
+    """The phrase that is said most times in a row, and how many times."""
+    matches = list(_UNIT.finditer(text))
+    units = [match[0].casefold() for match in matches]
+    most, phrase = 1, ""
+    for period in range(1, min(MAX_PHRASE_UNITS, len(units) // 2) + 1):
+        echoes = 0
+        for index in range(period, len(units)):
+            echoes = echoes + 1 if units[index] == units[index - period] else 0
+            if (repeats := 1 + echoes // period) > most:
+                said = text[matches[index - period + 1].start() : matches[index].end()]
+                if said != "000":  # 1,000,000,000,000 is a fair rendering of "a trillion"
+                    most, phrase = repeats, " ".join(said.split())
+    return most, phrase

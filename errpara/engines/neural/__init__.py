@@ -1,0 +1,1 @@
+"""Runs Transformers translation models through CTranslate2."""

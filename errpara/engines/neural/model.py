@@ -1,0 +1,127 @@
+"""A converted model, set to translate in one direction."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import regex
+from langcodes import Language
+
+from errpara.engines.base import EngineError, summarise
+from errpara.engines.faults import find_fault
+from errpara.engines.neural.checkpoint import Checkpoint
+from errpara.engines.neural.conversion import QUANTIZATION
+from errpara.engines.neural.pieces import load_pieces
+from errpara.engines.neural.prompts import Prompt
+from errpara.engines.segments import sentences, shortened, substitute
+from errpara.engines.threads import thread_count
+from evaluation.ranges import Range
+
+# The longest output, 3 * 160 + 20 pieces, stays within the 512 positions of Marian and T5.
+MAX_INPUT_PIECES = 160
+OUTPUT_RATIO, OUTPUT_SLACK = 3, 20
+BATCH_SIZE = 32
+END = "</s>"
+
+_CONTROL_PIECE = regex.compile(r"<(?:/?s|unk|pad|extra_id_\d+)>")
+_LETTER = regex.compile(r"\p{L}")
+_UNSPACED_SCRIPTS = {"Hans", "Hant", "Jpan"}
+
+
+class Model:
+    def __init__(self, checkpoint: Checkpoint, prompt: Prompt, source: str, target: str) -> None:
+        self._runtime = _runtime(checkpoint.folder)
+        self._pieces = load_pieces(checkpoint.originals)
+        self._prompt, self._source = prompt, source
+        self._opening = [*prompt.source_tokens, *self._pieces.split(prompt.instruction)]
+        self._spaced = Language.get(target).maximize().script not in _UNSPACED_SCRIPTS
+        asked = " ".join([*prompt.source_tokens, prompt.instruction, *prompt.target_tokens])
+        self.signature = (
+            f"{checkpoint.origin}|{QUANTIZATION}|beam:{prompt.beam_size}"
+            f"|pieces:{MAX_INPUT_PIECES}|prompt:{' '.join(asked.split()) or 'none'}"
+        )
+
+    def translate(self, texts: Sequence[str]) -> list[str]:
+        plans = [{part: text[part.start : part.end] for part in self._cut(text)} for text in texts]
+        outputs = dict(self._decode({segment for plan in plans for segment in plan.values()}))
+        return [
+            self._assemble(text, {part: outputs[segment] for part, segment in plan.items()})
+            for text, plan in zip(texts, plans, strict=True)
+        ]
+
+    def _cut(self, text: str) -> Iterator[Range]:
+        """Given several sentences, these models drop some. Given no letters, they invent."""
+        for sentence in sentences(text, self._source):
+            for part in shortened(text, sentence, self._fits):
+                if _LETTER.search(text, *part):
+                    yield part
+
+    def _fits(self, segment: str) -> bool:
+        return len(self._encode(segment)) <= MAX_INPUT_PIECES
+
+    def _encode(self, segment: str) -> list[str]:
+        return [*self._opening, *self._pieces.split(segment), END]
+
+    def _decode(self, segments: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Batch only inputs of one length: padding shifts sums enough to change some outputs."""
+        inputs = {segment: self._encode(segment) for segment in segments}
+        ordered = sorted(inputs, key=lambda segment: (len(inputs[segment]), segment))
+        pending = []
+        for length, group in groupby(ordered, key=lambda segment: len(inputs[segment])):
+            batch = list(group)
+            results = self._runtime.translate_batch(
+                [inputs[segment] for segment in batch],
+                target_prefix=[list(self._prompt.target_tokens)] * len(batch),
+                beam_size=self._prompt.beam_size,
+                max_batch_size=BATCH_SIZE,
+                max_decoding_length=OUTPUT_RATIO * length + OUTPUT_SLACK,
+                return_end_token=True,
+                asynchronous=True,
+            )
+            pending += zip(batch, results, strict=True)
+        try:
+            for segment, result in pending:
+                yield segment, self._read(segment, result.result().hypotheses[0])
+        except RuntimeError as error:
+            raise EngineError(
+                f"CTranslate2 failed: {summarise(error)}. Free some memory and try again.",
+                permanent=False,
+            ) from error
+
+    def _read(self, segment: str, pieces: list[str]) -> str:
+        """An output that was cut off is dropped, unless it is a loop that `find_fault` will name."""
+        said = pieces[len(self._prompt.target_tokens) :]
+        words = self._pieces.join([piece for piece in said if not _CONTROL_PIECE.fullmatch(piece)])
+        output = " ".join(words.split())
+        return output if pieces[-1:] == [END] or find_fault(segment, output) else ""
+
+    def _assemble(self, text: str, outputs: dict[Range, str]) -> str:
+        """A text that lost a sentence is a failure, not a shorter translation."""
+        if not all(outputs.values()):
+            return ""
+        # Chinese and Japanese have no space between sentences to carry over.
+        joints = {part.end for part in outputs} if self._spaced else set()
+        spaced = ((part, " " * (part.start in joints) + said) for part, said in outputs.items())
+        return substitute(text, spaced)
+
+
+@cache
+def _runtime(folder: Path) -> Any:
+    """Made on first use, because its threads do not survive a fork."""
+    import ctranslate2
+
+    on_gpu = ctranslate2.get_cuda_device_count() > 0
+    try:
+        return ctranslate2.Translator(
+            str(folder),
+            device="cuda" if on_gpu else "cpu",
+            inter_threads=1 if on_gpu else thread_count(),
+            intra_threads=1,
+            max_queued_batches=-1,
+        )
+    except (RuntimeError, ValueError) as error:
+        raise EngineError(
+            f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."
+        ) from error

@@ -1,0 +1,94 @@
+"""How each family of models is told the direction, and which directions it claims to know."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from langcodes import Language, tag_is_valid
+
+from errpara.engines.base import EngineError
+from errpara.engines.neural.checkpoint import Checkpoint
+
+# Multilingual vocabularies name the standard variety where a tag names the macrolanguage.
+_STANDARD_VARIETY = {"ar": "arb", "fa": "pes", "lv": "lvs", "ms": "zsm", "sw": "swh", "zh": "cmn"}
+
+
+class Prompt(NamedTuple):
+    declared: bool
+    """Whether the model's own files say that it translates in this direction."""
+    instruction: str = ""
+    source_tokens: tuple[str, ...] = ()
+    target_tokens: tuple[str, ...] = ()
+    beam_size: int = 4
+
+
+def find_prompt(checkpoint: Checkpoint, source: str, target: str) -> Prompt | None:
+    """None if the model has no way to be asked for this direction."""
+    family = FAMILIES[checkpoint.settings["model_type"]]
+    return family(checkpoint, Language.get(source), Language.get(target))
+
+
+def require_known_family(folder: Path) -> None:
+    try:
+        family = json.loads((folder / "config.json").read_bytes())["model_type"]
+    except (OSError, ValueError, KeyError) as error:
+        raise EngineError(
+            f"{folder} has no config.json of a Transformers model. "
+            "Give the folder that save_pretrained wrote."
+        ) from error
+    if family not in FAMILIES:
+        raise EngineError(f"A {family} model cannot be run. Use one of: {', '.join(FAMILIES)}.")
+
+
+def _marian(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt | None:
+    reads = _is_named(source, checkpoint.settings.get("source_lang"))
+    if not any(token.startswith(">>") and token.endswith("<<") for token in checkpoint.vocabulary):
+        return Prompt(reads and _is_named(target, checkpoint.settings.get("target_lang")))
+    label = _label(checkpoint, ">>{}<<", target)
+    return Prompt(reads, source_tokens=(label,)) if label else None
+
+
+def _t5(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt:
+    tasks = checkpoint.settings.get("task_specific_params") or {}
+    # Flan models follow any instruction, but their settings list only the tasks of plain T5.
+    declared = (
+        f"translation_{source.language}_to_{target.language}" in tasks
+        or "flan" in checkpoint.origin.lower()
+    )
+    instruction = f"translate {source.language_name()} to {target.language_name()}:"
+    return Prompt(declared, instruction, beam_size=1)
+
+
+def _m2m100(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt | None:
+    """M2M100 labels English `__en__`. NLLB, which has the same architecture, has `eng_Latn`."""
+    form = "__{}__" if "__en__" in checkpoint.vocabulary else "{}"
+    first, second = _label(checkpoint, form, source), _label(checkpoint, form, target)
+    if not (first and second):
+        return None
+    return Prompt(declared=True, source_tokens=(first,), target_tokens=(second,))
+
+
+def _label(checkpoint: Checkpoint, form: str, language: Language) -> str | None:
+    """The most specific token that the model has for a language."""
+    short, long = str(language.language), language.to_alpha3()
+    standard, script = _STANDARD_VARIETY.get(short, long), language.maximize().script
+    codes = [f"{standard}_{script}", f"{long}_{script}", f"{short}_{language.territory}"]
+    if form != "{}":  # bare, these would be ordinary pieces of words
+        codes += [long, standard, short]
+    return next(
+        (label for code in codes if (label := form.format(code)) in checkpoint.vocabulary), None
+    )
+
+
+def _is_named(language: Language, codes: str | None) -> bool:
+    """Marian settings hold `de`, `deu`, a list such as `de+nl`, or `mul` for many languages."""
+    named = {Language.get(code).language for code in (codes or "").split("+") if tag_is_valid(code)}
+    return bool(named & {language.language, "mul"})
+
+
+FAMILIES: dict[str, Callable[[Checkpoint, Language, Language], Prompt | None]] = {
+    "marian": _marian,
+    "t5": _t5,
+    "m2m_100": _m2m100,
+}

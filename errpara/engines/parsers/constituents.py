@@ -1,0 +1,29 @@
+"""From what a parser finds to ranges of the stored text."""
+
+from collections.abc import Iterable, Sequence
+
+from evaluation.ranges import Range
+
+
+def tidy(text: str, found: Iterable[Range]) -> list[Range]:
+    """The ranges without outer spaces, repeats or blanks, and the whole text, sorted."""
+    ranges = {Range(0, len(text))} if text.strip() else set()
+    for start, end in found:
+        piece = text[start:end]
+        if piece.strip():
+            ranges.add(Range(end - len(piece.lstrip()), start + len(piece.rstrip())))
+    return sorted(ranges)
+
+
+def cover(parts: Sequence[Range]) -> Range:
+    return Range(min(part.start for part in parts), max(part.end for part in parts))
+
+
+def subtrees(words: Sequence[Range], heads: Sequence[int | None]) -> list[Range]:
+    """Each word with all that depends on it. `heads` index `words`; the root has None."""
+    extents = list(words)
+    for word, head in zip(words, heads, strict=True):
+        while head is not None:
+            extents[head] = cover([extents[head], word])
+            head = heads[head]
+    return extents

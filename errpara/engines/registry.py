@@ -1,0 +1,101 @@
+"""Engines and parsers by name, and the choice among them when the user names none."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from errpara.engines.base import EngineError, Parser, Translator
+from errpara.engines.parsers.chunks import Chunks
+from errpara.engines.parsers.spacy import Spacy, usual_model
+from errpara.engines.parsers.stanza import Stanza
+from errpara.engines.translators.apertium import Apertium
+from errpara.engines.translators.hf import HuggingFace
+from errpara.engines.translators.opus import Opus
+from errpara.engines.translators.t5 import T5
+from errpara.errors import UserError
+
+T = TypeVar("T")
+
+# Where a name has a colon, what the user writes after it is passed to the class.
+TRANSLATORS: dict[str, Callable[..., Translator]] = {
+    "opus": Opus,
+    "t5": T5,
+    "hf:NAME_OR_FOLDER": HuggingFace,
+    "apertium": Apertium,
+}
+PARSERS: dict[str, Callable[..., Parser]] = {
+    "stanza": Stanza,
+    "stanza:FOLDER": Stanza,
+    "spacy:MODEL": Spacy,
+    "chunks": Chunks,
+}
+
+
+class Choice(NamedTuple):
+    name: str
+    reason: str
+
+
+@cache
+def get_translator(name: str) -> Translator:
+    return _build("engine", name, TRANSLATORS)
+
+
+@cache
+def get_parser(name: str) -> Parser:
+    return _build("parser", name, PARSERS)
+
+
+def default_translators() -> list[str]:
+    """Best first."""
+    return ["opus", "t5", "apertium"]
+
+
+def default_parsers(language: str) -> list[str]:
+    """Best first."""
+    return ["stanza", f"spacy:{usual_model(language)}", "chunks"]
+
+
+def choose_translator(name: str, source: str, target: str, *, round_trip: bool = True) -> Choice:
+    """Load the named engine or, if `name` is empty, the first that loads."""
+    directions = [(source, target), (target, source)] if round_trip else [(source, target)]
+
+    def load(candidate: str) -> None:
+        translator = get_translator(candidate)
+        # A direction that is known to fail goes first, before anything is downloaded.
+        for direction in sorted(directions, key=lambda each: translator.supports(*each)):
+            translator.load(*direction)
+
+    return _choose("engine", name, default_translators(), load)
+
+
+def choose_parser(name: str, language: str) -> Choice:
+    """Load the named parser or, if `name` is empty, the first that loads."""
+    defaults = default_parsers(language)
+    return _choose("parser", name, defaults, lambda each: get_parser(each).load(language))
+
+
+def _choose(kind: str, name: str, defaults: list[str], load: Callable[[str], object]) -> Choice:
+    if name:
+        load(name)
+        return Choice(name, f"Using the {kind} {name}, as asked.")
+    notes, permanent = [], True
+    for candidate in defaults:
+        try:
+            load(candidate)
+        except EngineError as error:
+            notes.append(f"Not {candidate}: {error}")
+            permanent &= error.permanent
+        else:
+            return Choice(candidate, " ".join([f"Using the {kind} {candidate}.", *notes]))
+    raise EngineError(" ".join([f"No {kind} could be loaded.", *notes]), permanent=permanent)
+
+
+def _build(kind: str, name: str, table: Mapping[str, Callable[..., T]]) -> T:
+    family, colon, argument = name.partition(":")
+    for known, build in table.items():
+        if not colon and known == name:
+            return build()
+        if argument.strip() and known.startswith(f"{family}:"):
+            return build(argument.strip())
+    raise UserError(f"There is no {kind} '{name}'. Use one of: {', '.join(table)}.")

@@ -1,0 +1,67 @@
+"""Rule-based translation with the Apertium pairs that are installed."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+from langcodes import Language
+
+from errpara.engines.base import EngineError
+from errpara.engines.segments import lines, substitute
+from errpara.engines.translators.apertium_pipeline import Pipeline
+
+
+class Apertium:
+    name = "apertium"
+
+    def supports(self, source: str, target: str) -> bool:
+        # The pair may be installed on the workers' machines and not on this one.
+        return True
+
+    def check(self, source: str, target: str) -> str:
+        return f"{find_mode(source, target).stem} is installed"
+
+    def load(self, source: str, target: str) -> str:
+        return _pipeline(find_mode(source, target)).signature
+
+    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
+        # Apertium would move words across a line break, so each line is a segment.
+        segments = list(dict.fromkeys(text[a:b] for text in texts for a, b in lines(text)))
+        outputs = _pipeline(find_mode(source, target)).translate(segments)
+        known = dict(zip(segments, outputs, strict=True))
+        return [
+            substitute(text, ((line, known[text[line.start : line.end]]) for line in lines(text)))
+            for text in texts
+        ]
+
+
+def find_mode(source: str, target: str) -> Path:
+    """The file that lists the programs which translate in this direction."""
+    program = shutil.which("apertium")
+    if program is None:
+        raise EngineError(
+            "Apertium is not installed. Install it and a pair, "
+            "as with: apt install apertium apertium-eng-spa."
+        )
+    beside_program = Path(program).resolve().parents[1] / "share" / "apertium"
+    modes = Path(os.environ.get("APERTIUM_DATADIR") or beside_program) / "modes"
+    variants = [f"_{Language.get(target).territory}", ""]
+    for first, second, variant in product(_codes(source), _codes(target), variants):
+        if (mode := modes / f"{first}-{second}{variant}.mode").is_file():
+            return mode
+    raise EngineError(
+        f"Apertium has no pair installed for {source} to {target}. "
+        "Look for one with: apt search apertium."
+    )
+
+
+def _codes(tag: str) -> list[str]:
+    """Newer pairs are named with three letters, older ones with two."""
+    language = Language.get(tag)
+    return [language.to_alpha3(), str(language.language)]
+
+
+_pipeline = cache(Pipeline)

@@ -1,0 +1,101 @@
+"""One Apertium mode, run so that a batch gives what a process for each segment would."""
+
+import re
+import shlex
+import subprocess
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from errpara.engines.base import EngineError, summarise
+from errpara.engines.store import fingerprint
+
+TIMEOUT_SECONDS = 120
+BATCH_SIZE = 2000  # a few seconds of work, so the time-out means a hang
+
+# A mode file leaves two arguments open. These are the values for no unknown-word marks.
+_MODE_ARGUMENTS = {"$1": "-n", "$2": ""}
+_RESERVED = re.compile(r"[][^$/\\@<>{}]")
+_FORMATTING = re.compile(r"[ \t~]{2,}|[\t~]")
+_MARKUP = re.compile(r"\\(.)|\.\[\]|[][]")
+_UNSEEN_CLASS = b"A new ambiguity class"
+
+
+class Pipeline:
+    def __init__(self, mode: Path) -> None:
+        script = _run(["apertium-wblank-mode", "-z", str(mode)]).decode()
+        words = filter(None, (_MODE_ARGUMENTS.get(word, word) for word in shlex.split(script)))
+        self.stages = [list(stage) for is_pipe, stage in groupby(words, "|".__eq__) if not is_pipe]
+        version = _run(["apertium", "-V"]).decode().split()[-1]
+        # A pair does not say which version it is, so its data stands for that.
+        data = fingerprint(Path(word) for stage in self.stages for word in stage[1:])
+        self.signature = f"apertium:{mode.stem}@{data}|version:{version}|marks:no"
+
+    def translate(self, segments: Sequence[str]) -> list[str]:
+        """Segments hold no line break and no NUL."""
+        outputs = []
+        for start in range(0, len(segments), BATCH_SIZE):
+            batch = [encode(segment) for segment in segments[start : start + BATCH_SIZE]]
+            for stage in self.stages:
+                run = _tag if Path(stage[0]).name == "apertium-tagger" else stream
+                batch = run(stage, batch)
+            outputs += map(decode, batch)
+        return outputs
+
+
+def encode(segment: str) -> bytes:
+    """What `apertium-destxt` writes, without a process for each segment."""
+    escaped = _RESERVED.sub(r"\\\g<0>", segment)
+    return (_FORMATTING.sub(r"[\g<0>]", escaped) + ".[]").encode(errors="replace")
+
+
+def decode(output: bytes) -> str:
+    return _MARKUP.sub(lambda match: match[1] or "", output.decode(errors="replace")).strip()
+
+
+def stream(stage: list[str], batch: list[bytes], *, stderr: int = subprocess.PIPE) -> list[bytes]:
+    """Pass a batch through one process, with a null flush after each segment."""
+    outputs = _run(stage, b"\0".join([*batch, b""]), stderr=stderr).split(b"\0")
+    if len(outputs) < len(batch) or any(outputs[len(batch) :]):
+        raise EngineError(f"{stage[0]} lost track of the segments. Install Apertium 3.8 or newer.")
+    return outputs[: len(batch)]
+
+
+def _tag(tagger: list[str], batch: list[bytes]) -> list[bytes]:
+    """Start a new tagger after each segment that damages the running one.
+
+    Given a word whose set of possible tags it never saw in training, the HMM tagger overwrites
+    the set that it allows for unknown words, and no flush restores it. With --debug it reports
+    such words, so a rehearsal shows where to restart.
+    """
+    rehearsal = stream([tagger[0], "--debug", *tagger[1:]], batch, stderr=subprocess.STDOUT)
+    restarts = {index + 1 for index, output in enumerate(rehearsal) if _UNSEEN_CLASS in output}
+    runs = pairwise(sorted({0, *restarts, len(batch)}))
+    return [output for start, end in runs for output in stream(tagger, batch[start:end])]
+
+
+def _run(command: list[str], given: bytes = b"", *, stderr: int = subprocess.PIPE) -> bytes:
+    try:
+        return subprocess.run(
+            command,
+            input=given,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+            timeout=TIMEOUT_SECONDS,
+            check=True,
+        ).stdout
+    except subprocess.TimeoutExpired as error:
+        raise EngineError(
+            f"{command[0]} gave no answer in {TIMEOUT_SECONDS} s. Try again on a less busy machine.",
+            permanent=False,
+        ) from error
+    except subprocess.CalledProcessError as error:
+        said = (error.stderr or b"").decode(errors="replace").strip()[-200:]
+        raise EngineError(
+            f"{command[0]} failed ({said or f'status {error.returncode}'}). Reinstall the pair.",
+            permanent=error.returncode > 0,  # below 0 it was killed from outside
+        ) from error
+    except OSError as error:
+        raise EngineError(
+            f"Cannot run {command[0]} ({summarise(error)}). Install Apertium 3.8 or newer."
+        ) from error
