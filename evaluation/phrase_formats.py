@@ -49,10 +49,9 @@ def read_pairs(text: str) -> Iterator[PhrasePair]:
         )
 
 
-def _fitness(delimiter: str, lines: Sequence[str]) -> tuple[bool, int]:
-    """Phrases may hold commas and semicolons, but bars and tabs can only be delimiters."""
-    if delimiter in (_BARS, "\t"):
-        return any(delimiter in line.strip() for line in lines), 0
+def _fitness(delimiter: str, lines: Sequence[str]) -> tuple[bool, int, bool]:
+    """Bars and tabs win by occurring. Commas and semicolons occur in phrases, so count pairs."""
+    occurs = any(delimiter in line.strip() for line in lines)
     pairs = 0
     for line in lines:
         try:
@@ -60,7 +59,7 @@ def _fitness(delimiter: str, lines: Sequence[str]) -> tuple[bool, int]:
         except ValueError:
             continue
         pairs += 1
-    return False, pairs
+    return occurs and delimiter in (_BARS, "\t"), pairs, occurs
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Translation edit rate (Snover et al., 2006), equal to sacrebleu's and much faster."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,15 @@ from evaluation.ter_kernel import count_edits
 from evaluation.tokens import primary_language
 
 _BY_CHARACTER = frozenset({"zh", "zho", "cmn", "yue", "ja", "jpn"})
+
+# What Tercom sets apart: ideographs, strokes, radicals, enclosed and compatibility forms, and
+# full-width punctuation. Kana are not among them.
+_ASIAN = (
+    "\u2e80-\u2eff\u31c0-\u31ef\u3200-\u4dbf\u4e00-\u9fff\uf900-\ufaff\ufe30-\ufe4f"
+    "\u3001\u3002\u3008-\u3011\u3014-\u301f\u30fb\uff61-\uff65！＂（），．：；？"
+)
+_ASIAN_TOKEN = re.compile(rf"[{_ASIAN}]|[^\s{_ASIAN}]+")
+_normalize = TercomTokenizer(normalized=True)
 
 
 class TerStatistics(NamedTuple):
@@ -41,7 +51,6 @@ class Ter:
 
     def __init__(self, language: str, *, tokenized: bool = False) -> None:
         self.by_character = not tokenized and primary_language(language) in _BY_CHARACTER
-        self._normalize = TercomTokenizer(normalized=True, asian_support=True)
 
     @property
     def signature(self) -> str:
@@ -56,15 +65,21 @@ class Ter:
         if isinstance(references, str) or not references:
             raise ValueError("TER needs a list of one or more references.")
         if self.by_character:
-            hypothesis = self._normalize(hypothesis.rstrip())
+            words = _characters(hypothesis)
             # sacrebleu normalises a reference twice, and the second pass can split more.
-            references = [self._normalize(self._normalize(each.rstrip())) for each in references]
-        words = hypothesis.lower().split()
-        reference_words = [each.lower().split() for each in references]
+            reference_words = [_characters(" ".join(_characters(each))) for each in references]
+        else:
+            words = hypothesis.lower().split()
+            reference_words = [each.lower().split() for each in references]
         return TerStatistics(
             edits=min(_edits(words, each) for each in reference_words),
             reference_length=sum(map(len, reference_words)) / len(references),
         )
+
+
+def _characters(text: str) -> list[str]:
+    """sacrebleu's tokens with Asian support. Its own splitting takes longer than our search."""
+    return _ASIAN_TOKEN.findall(_normalize(text.rstrip()))
 
 
 def _edits(hypothesis: list[str], reference: list[str]) -> int:

@@ -38,7 +38,10 @@ class Step(NamedTuple):
 
 
 class _Shift(NamedTuple):
-    """Move `length` tokens from `start` to before `target`, to match `size` tokens or fewer."""
+    """Move `length` tokens from `start` to before `target`.
+
+    `size` is the length of the block or of its match in the reference, whichever is greater.
+    """
 
     size: int
     start: int
