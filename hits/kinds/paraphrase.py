@@ -1,0 +1,41 @@
+"""Say the marked part of a sentence in other words."""
+
+import unicodedata
+
+from django import forms
+
+from hits.kinds.base import Content, ItemForm, Kind, Value
+
+MAX_CHARACTERS = 500
+
+
+def content(*, before: str, span: str, after: str) -> Content:
+    # Three strings and no offsets, since JavaScript counts characters differently.
+    return {"before": before, "span": span, "after": after}
+
+
+class ParaphraseForm(ItemForm):
+    text = forms.CharField(required=False, max_length=MAX_CHARACTERS)
+    unable = forms.BooleanField(required=False)
+
+    def clean_text(self) -> str:
+        return " ".join(unicodedata.normalize("NFC", self.cleaned_data["text"]).split())
+
+    def clean(self) -> Value:
+        if self.errors or self.cleaned_data["unable"]:
+            return self.cleaned_data
+        visible = _visible(self.cleaned_data["text"])
+        if not visible:
+            self.add_error("text", "Type a paraphrase, or tick “Unable to paraphrase”.")
+        elif visible == _visible(self.content["span"]):
+            self.add_error("text", "These are the same words. Say it another way.")
+        return self.cleaned_data
+
+
+def _visible(text: str) -> str:
+    """`text` apart from letter case, spacing and characters that draw nothing."""
+    drawn = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf"))
+    return " ".join(unicodedata.normalize("NFKC", drawn).casefold().split())
+
+
+KIND = Kind(name="paraphrase", title="Say it another way", form=ParaphraseForm)

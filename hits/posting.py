@@ -1,0 +1,38 @@
+"""What a study does to offer work, and to withdraw it."""
+
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+from django.db.models import F
+
+from hits import leases
+from hits.kinds import Content
+from hits.models import HIT, Batch, Item, Project, Worker
+
+
+@transaction.atomic
+def post_hit(
+    *, batch: Batch, contents: Sequence[Content], slots: int, barred: Collection[int] = ()
+) -> list[Item]:
+    """Offer one HIT to every worker but the `barred` ids. Returns an item for each content."""
+    hit = HIT.objects.create(batch=batch, slots=slots, unfilled_slots=slots, open_slots=slots)
+    hit.barred_workers.add(*barred)
+    return Item.objects.bulk_create(
+        Item(hit=hit, position=position, content=content)
+        for position, content in enumerate(contents, start=1)
+    )
+
+
+def withdraw_open_slots(*, project: Project) -> int:
+    """Stop waiting for the slots that nobody holds. Returns how many HITs had any."""
+    leases.expire_overdue()
+    return HIT.objects.filter(batch__project=project, open_slots__gt=0).update(
+        slots=F("slots") - F("open_slots"),
+        unfilled_slots=F("unfilled_slots") - F("open_slots"),
+        open_slots=0,
+        has_news=True,
+    )
+
+
+def invite_workers(*, project: Project, count: int) -> list[Worker]:
+    return Worker.objects.bulk_create(Worker(project=project) for _ in range(count))

@@ -1,0 +1,28 @@
+from decimal import Decimal
+
+import langcodes
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+register = template.Library()
+
+RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
+CURRENCY_SIGNS = {"USD": "$", "GBP": "£", "EUR": "€"}
+
+
+@register.simple_tag
+def written_in(language: str) -> SafeString:
+    """The attributes of an element that holds text in `language`.
+
+    `dir="auto"` would turn an Arabic sentence round whenever it starts with a Latin name.
+    """
+    script = langcodes.get(language).maximize().script
+    direction = "rtl" if script in RIGHT_TO_LEFT_SCRIPTS else "ltr"
+    return format_html('lang="{}" dir="{}"', language, direction)
+
+
+@register.filter
+def money(amount: Decimal, currency: str) -> str:
+    sign = CURRENCY_SIGNS.get(currency)
+    return f"{sign}{amount:,.2f}" if sign else f"{amount:,.2f} {currency}"

@@ -1,0 +1,11 @@
+// Counts from the seconds the server gave, since the worker's own clock may be wrong.
+export function countDown(clock, warning) {
+  const deadline = Date.now() + 1000 * Number(clock.dataset.secondsLeft);
+  const tick = () => {
+    const minutes = Math.ceil((deadline - Date.now()) / 60_000);
+    clock.textContent = minutes > 0 ? `${minutes} min left` : "No time left";
+    warning.hidden = minutes > 0;
+  };
+  tick();
+  setInterval(tick, 1000);
+}

@@ -1,0 +1,33 @@
+const PREFIX = "errpara-draft:";
+const KEEP_MILLISECONDS = 7 * 24 * 3600 * 1000;
+
+// Keeps what is typed in this browser, so that a reload or a failed submit loses nothing.
+export function keepDraft(form) {
+  const key = PREFIX + form.dataset.draft;
+  const fields = [...form.querySelectorAll("[data-item] input[id]")];
+  const stateOf = (field) => (field.type === "text" ? "value" : "checked");
+
+  function save() {
+    const states = Object.fromEntries(fields.map((field) => [field.id, field[stateOf(field)]]));
+    localStorage.setItem(key, JSON.stringify({ savedAt: Date.now(), states }));
+  }
+
+  try {
+    dropOldDrafts();
+    const draft = JSON.parse(localStorage.getItem(key));
+    // A refused form already holds what was sent.
+    if (draft && !("refused" in form.dataset)) {
+      for (const field of fields) field[stateOf(field)] = draft.states[field.id];
+    }
+    form.addEventListener("input", save);
+  } catch {
+    // Storage is blocked. The HIT works without drafts.
+  }
+}
+
+function dropOldDrafts() {
+  for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
+    const { savedAt } = JSON.parse(localStorage.getItem(key));
+    if (Date.now() - savedAt > KEEP_MILLISECONDS) localStorage.removeItem(key);
+  }
+}

@@ -1,0 +1,41 @@
+from decimal import Decimal
+
+import pytest
+
+from hits.kinds import paraphrase
+from hits.models import Project
+from hits.posting import post_hit
+
+
+@pytest.fixture
+def project(db):
+    return Project.objects.create(name="study", status=Project.Status.OPEN)
+
+
+@pytest.fixture
+def batch(project):
+    return project.batches.create(
+        kind="paraphrase", language="en", reward=Decimal("0.10"), minutes=60
+    )
+
+
+@pytest.fixture
+def post(batch):
+    def post(*spans, slots=1, barred=()):
+        contents = [
+            paraphrase.content(before="We saw ", span=span, after=" today.")
+            for span in spans or ["a big dog"]
+        ]
+        return post_hit(batch=batch, contents=contents, slots=slots, barred=barred)[0].hit
+
+    return post
+
+
+@pytest.fixture
+def ann(project):
+    return project.workers.create()
+
+
+@pytest.fixture
+def bob(project):
+    return project.workers.create()
