@@ -1,7 +1,7 @@
 """WordNet 3.0's synonym sets and morphology, from the extract in `data/`."""
 
 import gzip
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +40,23 @@ def synsets(word: str) -> set[int]:
         for form in (word, *part.irregular.get(word, ()), *regular):
             found.update(part.synsets.get(form, ()))
     return found
+
+
+def synonyms(word: str) -> list[str]:
+    """The other words of a base form's senses. Those that share most of them come first."""
+    senses = (sense for part in _load().values() for sense in part.synsets.get(word, ()))
+    shared = Counter(other for sense in senses for other in _members()[sense] if other != word)
+    return [other for other, _ in shared.most_common()]
+
+
+@cache
+def _members() -> dict[int, list[str]]:
+    members = defaultdict(list)
+    for part in _load().values():
+        for word, senses in part.synsets.items():
+            for sense in senses:
+                members[sense].append(word)
+    return members
 
 
 @cache

@@ -1,0 +1,40 @@
+"""Percentile intervals from resampling sentences."""
+
+from collections.abc import Callable
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+RESAMPLES = 1000
+CONFIDENCE = 0.95
+
+Totals = NDArray[np.float64]
+
+
+class Estimate(TypedDict):
+    value: float
+    low: float
+    high: float
+
+
+def estimate(rows: ArrayLike, statistic: Callable[[Totals], float], *, seed: int) -> Estimate:
+    """`statistic` of the column sums of `rows`, one row a sentence, with its interval.
+
+    One seed and row count give the same resamples, so estimates on one corpus are paired.
+    """
+    table = np.asarray(rows, dtype=np.float64)
+    size = len(table)
+    generator = np.random.default_rng(seed)
+    resampled = [
+        statistic(np.bincount(generator.integers(size, size=size), minlength=size) @ table)
+        for _ in range(RESAMPLES)
+    ]
+    tail = (1 - CONFIDENCE) / 2
+    low, high = np.quantile(resampled, [tail, 1 - tail])
+    return {"value": float(statistic(table.sum(axis=0))), "low": float(low), "high": float(high)}
+
+
+def mean(values: ArrayLike, *, seed: int) -> Estimate:
+    column = np.asarray(values, dtype=np.float64)
+    return estimate(column[:, None], lambda totals: totals[0] / len(column), seed=seed)
