@@ -1,7 +1,10 @@
 """Where errpara keeps its files."""
 
 import os
+import secrets
 from pathlib import Path
+
+from filelock import FileLock
 
 
 def home() -> Path:
@@ -12,3 +15,13 @@ def home() -> Path:
 def models_folder() -> Path:
     """The folder of converted models, which several installations may share."""
     return Path(os.environ.get("ERRPARA_MODELS") or home() / "models").expanduser().resolve()
+
+
+def stored_secret(name: str, *, entropy_bytes: int) -> str:
+    """A random secret that is made on first use and kept in a file only its owner can read."""
+    path = home() / name
+    with FileLock(home() / "locks" / name):
+        path.touch(mode=0o600)
+        if not path.read_text().strip():
+            path.write_text(secrets.token_urlsafe(entropy_bytes) + "\n")
+        return path.read_text().strip()

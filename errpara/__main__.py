@@ -1,0 +1,3 @@
+from errpara.cli.main import main
+
+main()

@@ -1,0 +1,133 @@
+"""The rows of each table. `sentence` is always the sentence's id in its corpus."""
+
+from rest_framework import serializers
+
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
+from errpara.corpus.models import Sentence
+
+
+class CampaignSerializer(serializers.ModelSerializer[Campaign]):
+    corpus = serializers.CharField(source="corpus.name")
+    source_language = serializers.CharField()
+
+    class Meta:
+        model = Campaign
+        fields = [
+            "name",
+            "corpus",
+            "preset",
+            "state",
+            "problem",
+            "source_language",
+            "target_language",
+            "engine",
+            "back_engine",
+            "parser",
+            "created_at",
+        ]
+
+
+class CorpusRow(serializers.ModelSerializer[Sentence]):
+    id = serializers.CharField(source="key")
+
+    class Meta:
+        model = Sentence
+        fields = ["id", "text", "references"]
+
+
+class SentenceRow(serializers.ModelSerializer[Entry]):
+    id = serializers.CharField(source="sentence.key")
+    text = serializers.CharField(source="sentence.text")
+    references = serializers.ListField(source="sentence.references", child=serializers.CharField())
+    baseline_ter = serializers.FloatField(source="outcome.baseline.ter", allow_null=True)
+    oracle_ter = serializers.FloatField(source="outcome.oracle.ter", allow_null=True)
+    mean_variant_ter = serializers.FloatField(source="outcome.mean_variant.ter", allow_null=True)
+    simulated = serializers.BooleanField()
+
+    class Meta:
+        model = Entry
+        fields = [
+            "id",
+            "text",
+            "references",
+            "translation",
+            "is_supplied",
+            "back_translation",
+            "stage",
+            "failure",
+            "is_capped",
+            "baseline_ter",
+            "oracle_ter",
+            "mean_variant_ter",
+            "simulated",
+        ]
+
+
+class SpanRow(serializers.ModelSerializer[ErrorSpan]):
+    sentence = serializers.CharField(source="entry.sentence.key")
+    text = serializers.CharField(source="own_words")
+
+    class Meta:
+        model = ErrorSpan
+        fields = ["id", "sentence", "start", "end", "text"]
+
+
+class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
+    sentence = serializers.CharField(source="entry.sentence.key")
+    original = serializers.CharField(source="own_words")
+    workers = serializers.SerializerMethodField()
+    simulated = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Paraphrase
+        fields = [
+            "id",
+            "sentence",
+            "span",
+            "start",
+            "end",
+            "original",
+            "text",
+            "workers",
+            "yes_votes",
+            "votes",
+            "status",
+            "simulated",
+        ]
+
+    def get_workers(self, paraphrase: Paraphrase) -> list[str]:
+        return [worker.pseudonym for worker in paraphrase.authors]
+
+    def get_simulated(self, paraphrase: Paraphrase) -> bool:
+        return any(worker.is_simulated for worker in paraphrase.authors)
+
+
+class JudgmentRow(serializers.ModelSerializer[Judgment]):
+    sentence = serializers.CharField(source="paraphrase.entry.sentence.key")
+    worker = serializers.CharField(source="worker.pseudonym")
+    simulated = serializers.BooleanField(source="worker.is_simulated")
+
+    class Meta:
+        model = Judgment
+        fields = ["id", "sentence", "paraphrase", "worker", "scale", "value", "simulated"]
+
+
+class VariantRow(serializers.ModelSerializer[Variant]):
+    sentence = serializers.CharField(source="entry.sentence.key")
+    is_original = serializers.BooleanField()
+    ter = serializers.FloatField(allow_null=True)
+    simulated = serializers.BooleanField()
+
+    class Meta:
+        model = Variant
+        fields = [
+            "id",
+            "sentence",
+            "is_original",
+            "text",
+            "replacements",
+            "translation",
+            "ter",
+            "failure",
+            "simulated",
+        ]

@@ -1,0 +1,87 @@
+"""The tables that a campaign exports, the same through the API, the admin and the command line."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from rest_framework.serializers import Serializer
+
+from errpara.api import serializers
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
+from errpara.files.tables import FORMATS
+
+
+@dataclass(frozen=True)
+class Table:
+    serializer: type[Serializer[Any]]
+    rows: Callable[[Campaign], QuerySet[Any]]
+    path_to_sentence: str
+    arrives: str
+
+    def why_empty(self, campaign: Campaign) -> str:
+        """Why there is nothing to export, or "" if there is something."""
+        if self.rows(campaign).exists():
+            return ""
+        return f"Empty. Rows appear {self.arrives}; the campaign’s state is {campaign.state}."
+
+
+def export_lines(
+    serializer: type[Serializer[Any]], rows: QuerySet[Any], file_format: str
+) -> Iterator[str]:
+    writer = serializer()
+    stream = map(writer.to_representation, rows.order_by("pk").iterator(chunk_size=1000))
+    return FORMATS[file_format].lines(list(writer.fields), stream)
+
+
+def _touched_by_simulation(entry: str) -> Exists:
+    simulated = Q(answers__assignment__worker__is_simulated=True) | Q(
+        judgments__worker__is_simulated=True
+    )
+    return Exists(Paraphrase.objects.filter(simulated, entry=OuterRef(entry)))
+
+
+def _sentences(campaign: Campaign) -> QuerySet[Entry]:
+    entries = campaign.entries.select_related("sentence").defer("alignment")
+    return entries.annotate(simulated=_touched_by_simulation("pk"))
+
+
+def _spans(campaign: Campaign) -> QuerySet[ErrorSpan]:
+    return ErrorSpan.objects.of(campaign).with_sentences()
+
+
+def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
+    paraphrases = Paraphrase.objects.of(campaign).with_sentences()
+    return paraphrases.prefetch_related("answers__assignment__worker")
+
+
+def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
+    return (
+        Judgment.objects.filter(paraphrase__entry__campaign=campaign)
+        .select_related("worker", "paraphrase__entry__sentence")
+        .defer("paraphrase__entry__alignment", "paraphrase__entry__outcome")
+    )
+
+
+def _variants(campaign: Campaign) -> QuerySet[Variant]:
+    variants = Variant.objects.of(campaign).with_sentences()
+    return variants.annotate(simulated=_touched_by_simulation("entry"))
+
+
+TABLES = {
+    "sentences": Table(
+        serializers.SentenceRow, _sentences, "sentence", "once the engines have loaded"
+    ),
+    "spans": Table(
+        serializers.SpanRow, _spans, "entry__sentence", "when a round trip shows errors"
+    ),
+    "paraphrases": Table(
+        serializers.ParaphraseRow, _paraphrases, "entry__sentence", "when workers paraphrase"
+    ),
+    "judgments": Table(
+        serializers.JudgmentRow, _judgments, "paraphrase__entry__sentence", "when workers verify"
+    ),
+    "variants": Table(
+        serializers.VariantRow, _variants, "entry__sentence", "when a sentence has been verified"
+    ),
+}

@@ -1,0 +1,3 @@
+from errpara.campaigns.admin import campaign, entry
+
+__all__ = ["campaign", "entry"]

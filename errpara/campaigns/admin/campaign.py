@@ -1,0 +1,99 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.utils.html import format_html
+
+from errpara.campaigns import lifecycle
+from errpara.campaigns.admin import pages
+from errpara.campaigns.admin.forms import CampaignForm
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.settings import RECOMPUTED
+
+SECTIONS = {
+    "Finding spans": [
+        "parser",
+        "min_run",
+        "max_span_tokens",
+        "phrase_file",
+        "back_engine",
+        "use_supplied_translations",
+    ],
+    "Paraphrase HITs": [
+        "spans_per_hit",
+        "paraphrase_workers",
+        "paraphrase_minutes",
+        "paraphrase_reward",
+        "currency",
+    ],
+    "Verification HITs": [
+        "alternatives_per_original",
+        "comparisons_per_hit",
+        "verify_workers",
+        "verify_minutes",
+        "verify_reward",
+        "verify_wait_minutes",
+    ],
+    "Variants": RECOMPUTED,
+}
+
+
+@admin.register(Campaign)
+class CampaignAdmin(admin.ModelAdmin[Campaign]):
+    form = CampaignForm
+    list_display = ["overview", "corpus", "target_language", "engine", "state", "created_at"]
+    list_display_links = None
+    list_filter = ["state", "corpus"]
+    list_select_related = ["corpus"]
+    search_fields = ["name"]
+    view_on_site = False
+
+    @admin.display(description="name", ordering="name")
+    def overview(self, campaign: Campaign) -> str:
+        return format_html('<a href="{}">{}</a>', campaign.get_absolute_url(), campaign.name)
+
+    def get_urls(self) -> list[URLPattern]:
+        own = [
+            path(
+                f"<int:pk>/{page.slug}/",
+                self.admin_site.admin_view(page.as_view()),
+                name=f"campaigns_campaign_{page.slug}",
+            )
+            for page in pages.PAGES
+        ]
+        return own + super().get_urls()
+
+    def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
+        hidden = {"phrase_file"} if obj and obj.fixed_fields else set()
+        return [(None, {"fields": ["name", "corpus", "preset", "target_language", "engine"]})] + [
+            (title, {"fields": [f for f in fields if f not in hidden], "classes": ["collapse"]})
+            for title, fields in SECTIONS.items()
+        ]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[str]:
+        return obj.fixed_fields if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Campaign, form: Any, change: bool) -> None:
+        if change:
+            lifecycle.change_settings(campaign=obj, fields=form.changed_fields)
+        else:
+            lifecycle.create_campaign(campaign=obj)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> HttpResponse:
+        return redirect(obj)
+
+    response_post_save_change = response_post_save_add
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        protected = [f"Workers’ answers in {each}" for each in objs if each.has_answers()]
+        return [str(each) for each in objs], {"campaigns": len(objs)}, set(), protected
+
+    def delete_model(self, request: HttpRequest, obj: Campaign) -> None:
+        lifecycle.delete_campaign(campaign=obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Campaign]) -> None:
+        for campaign in queryset:
+            lifecycle.delete_campaign(campaign=campaign)

@@ -1,0 +1,141 @@
+"""A campaign's own pages in the admin. Looking needs leave to view it, and acting to change it."""
+
+from typing import Any, ClassVar
+
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views import View
+
+from errpara.addresses import site_url
+from errpara.api.tables import TABLES
+from errpara.campaigns import lifecycle
+from errpara.campaigns.admin.forms import InviteForm, SupplyForm
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.figures import build_report
+from errpara.campaigns.supplying import pending_texts, supply_translations
+from errpara.errors import UserError
+from errpara.uploads import upload_text
+from hits.posting import invite_workers, withdraw_open_slots
+
+
+class CampaignPage(View):
+    slug: ClassVar[str]
+    title: ClassVar[str] = ""
+    permission_to_look: ClassVar[str] = "campaigns.view_campaign"
+    campaign: Campaign
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        acting = request.method == "POST"
+        needed = "campaigns.change_campaign" if acting else self.permission_to_look
+        if not request.user.has_perm(needed):
+            raise PermissionDenied
+        campaigns = Campaign.objects.select_related("corpus", "project")
+        self.campaign = get_object_or_404(campaigns, pk=kwargs["pk"])
+        try:
+            return super().dispatch(request)
+        except UserError as error:
+            messages.error(request, str(error))
+            return redirect(request.path if acting else self.campaign)
+
+    def show(self, **context: Any) -> HttpResponse:
+        context |= admin.site.each_context(self.request)
+        context |= {"campaign": self.campaign, "page": self, "title": self.campaign.name}
+        return render(self.request, f"errpara/campaign/{self.slug}.html", context)
+
+
+class Overview(CampaignPage):
+    slug, title = "overview", "Overview"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        downloads = [(name, table.why_empty(self.campaign)) for name, table in TABLES.items()]
+        return self.show(progress=measure_progress(self.campaign), tables=downloads)
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        campaign = self.campaign
+        match request.POST.get("action"):
+            case "start":
+                lifecycle.start_campaign(campaign=campaign)
+            case "pause":
+                lifecycle.pause_campaign(campaign=campaign)
+            case "retry":
+                count = lifecycle.retry_failed(campaign=campaign)
+                messages.success(request, f"Sentences to be tried again: {count}.")
+            case "withdraw":
+                count = withdraw_open_slots(project=campaign.project)
+                messages.success(request, f"HITs that no longer wait for workers: {count}.")
+            case _:
+                raise BadRequest
+        return redirect(campaign)
+
+
+class Links(CampaignPage):
+    slug, title = "links", "Worker links"
+    # A link lets its holder answer as that worker.
+    permission_to_look = "campaigns.change_campaign"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self._show(InviteForm())
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = InviteForm(request.POST)
+        if not form.is_valid():
+            return self._show(form)
+        invite_workers(project=self.campaign.project, count=form.cleaned_data["count"])
+        return redirect(request.path)
+
+    def _show(self, form: InviteForm) -> HttpResponse:
+        done = Count("assignments", filter=Q(assignments__submitted_at__isnull=False))
+        workers = self.campaign.project.workers.filter(channel="link").annotate(done=done)
+        return self.show(
+            form=form,
+            workers=workers.order_by("pk"),
+            site=site_url(self.request),
+            is_public=bool(settings.PUBLIC_URL),
+        )
+
+
+class Report(CampaignPage):
+    slug, title = "report", "Report"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        report = build_report(self.campaign)
+        return self.show(
+            caveats=tables.caveats(report),
+            scores=tables.score_tables(report),
+            details=tables.detail_tables(report),
+            signature=tables.signature_lines(report),
+        )
+
+
+class Supply(CampaignPage):
+    slug, title = "supply", "Supply translations"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        pending = pending_texts(self.campaign)
+        if "download" not in request.GET:
+            return self.show(form=SupplyForm(), pending=len(pending))
+        disposition = content_disposition_header(True, f"{self.campaign}-pending.txt")
+        return HttpResponse(
+            "".join(f"{text}\n" for text in pending),
+            content_type="text/plain; charset=utf-8",
+            headers={"Content-Disposition": disposition},
+        )
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form = SupplyForm(request.POST, request.FILES)
+        if not form.is_valid():
+            return self.show(form=form, pending=len(pending_texts(self.campaign)))
+        files = {name: upload_text(upload) for name, upload in form.cleaned_data.items()}
+        count = supply_translations(campaign=self.campaign, **files)
+        messages.success(request, f"Translations taken: {count}.")
+        return redirect(self.campaign)
+
+
+PAGES: list[type[CampaignPage]] = [Overview, Links, Report, Supply]

@@ -1,0 +1,33 @@
+"""Which engines and parser a campaign runs on."""
+
+from errpara.campaigns.models import Campaign, Component
+from errpara.engines.registry import Choice, choose_parser, choose_translator
+
+CHOSEN_FIELDS = ["engine", "back_engine", "parser", "choice_notes"]
+
+
+def choose_components(campaign: Campaign) -> None:
+    """Load what the campaign names, and fill each blank, unsaved, with the first that loads."""
+    source, target = campaign.source_language, campaign.target_language
+    notes = campaign.choice_notes.splitlines()
+
+    def take(given: str, choice: Choice) -> str:
+        if not given:
+            notes.append(choice.reason)
+        return choice.name
+
+    if not campaign.translates_by_file:
+        both_ways = not campaign.back_engine
+        forward = choose_translator(campaign.engine, source, target, round_trip=both_ways)
+        campaign.engine = take(campaign.engine, forward)
+        campaign.back_engine = campaign.back_engine or campaign.engine
+    back = choose_translator(campaign.back_engine, target, source, round_trip=False)
+    campaign.back_engine = take(campaign.back_engine, back)
+    campaign.parser = take(campaign.parser, choose_parser(campaign.parser, source))
+    campaign.choice_notes = "\n".join(notes)
+
+
+def record(campaign: Campaign, **signatures: str) -> None:
+    """Note, by role, what is about to produce results."""
+    for role, signature in signatures.items():
+        Component.objects.get_or_create(campaign=campaign, role=role, signature=signature)

@@ -1,0 +1,123 @@
+"""What a researcher does to a campaign. The admin, the command line and the API all call these."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from errpara.campaigns.models import Campaign, Entry, Paraphrase, Variant
+from errpara.campaigns.models.settings import RECOMPUTED
+from errpara.campaigns.verdicts import tally
+from errpara.errors import UserError
+from errpara.validation import check
+from hits.kinds import paraphrase, verify
+from hits.models import Batch, Project
+
+State = Campaign.State
+
+PROJECT_STATUS = {
+    State.RUNNING: Project.Status.OPEN,
+    State.PAUSED: Project.Status.PAUSED,
+    State.FINISHED: Project.Status.FINISHED,
+}
+
+
+@transaction.atomic
+def create_campaign(*, campaign: Campaign) -> Campaign:
+    """Check and store an unsaved campaign, as a draft."""
+    check(campaign)
+    campaign.project = Project.objects.create(name=campaign.name)
+    campaign.save()
+    _publish_terms(campaign)
+    return campaign
+
+
+@transaction.atomic
+def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
+    """Store the named fields, and recompute whatever depended on them."""
+    if fixed := [name for name in lock_campaign(campaign).fixed_fields if name in fields]:
+        raise UserError(
+            f"{', '.join(fixed)} cannot change once a campaign has begun. Create another campaign."
+        )
+    check(campaign)
+    campaign.save(update_fields=[*fields, "target_language"])
+    _publish_terms(campaign)
+    if set(fields) & set(RECOMPUTED):
+        tally(campaign, Paraphrase.objects.of(campaign))
+        rebuild_variants(campaign, campaign.entries.all())
+
+
+def start_campaign(*, campaign: Campaign) -> None:
+    """Start a draft or resume a paused campaign. The next sweep takes it up."""
+    _move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
+
+
+def pause_campaign(*, campaign: Campaign, problem: str = "") -> None:
+    """Stop machine work and new leases. Workers who hold a HIT can still submit it."""
+    _move(campaign, [State.RUNNING], State.PAUSED, problem)
+
+
+def finish_campaign(*, campaign: Campaign) -> None:
+    _move(campaign, [State.RUNNING], State.FINISHED)
+
+
+@transaction.atomic
+def retry_failed(*, campaign: Campaign) -> int:
+    """Send the failed sentences round again, from where they stopped."""
+    lock_campaign(campaign)
+    failed = campaign.entries.filter(stage=Entry.Stage.FAILED)
+    count = failed.count()
+    Variant.objects.filter(entry__in=failed).delete()
+    failed.filter(alignment=[]).update(stage=Entry.Stage.TRANSLATE, failure="")
+    failed.update(stage=Entry.Stage.CROWD, failure="")
+    if count:
+        reopen(campaign)
+    return count
+
+
+def rebuild_variants(campaign: Campaign, entries: QuerySet[Entry]) -> None:
+    """Have these sentences' variants built again. Their translations stay in the cache."""
+    built = entries.filter(stage__in=[Entry.Stage.SCORE, Entry.Stage.DONE])
+    Variant.objects.filter(entry__in=built).delete()
+    if built.update(stage=Entry.Stage.CROWD, outcome=None, gain=None, is_capped=False):
+        reopen(campaign)
+
+
+def reopen(campaign: Campaign) -> None:
+    _move(campaign, [State.FINISHED], State.RUNNING)
+
+
+@transaction.atomic
+def delete_campaign(*, campaign: Campaign) -> None:
+    if campaign.has_answers():
+        raise UserError(f"{campaign} holds workers’ answers, which are never deleted. Pause it.")
+    campaign.project.delete()
+
+
+def lock_campaign(campaign: Campaign) -> Campaign:
+    """Wait for the campaign's other bookkeeping to commit, and return it as it then stands."""
+    return Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+
+
+@transaction.atomic
+def _move(campaign: Campaign, origins: list[State], state: State, problem: str = "") -> None:
+    changes = {"state": state, "problem": problem, "retry_at": None}
+    if Campaign.objects.filter(pk=campaign.pk, state__in=origins).update(**changes):
+        Project.objects.filter(pk=campaign.project_id).update(status=PROJECT_STATUS[state])
+    campaign.refresh_from_db(fields=[*changes, "project"])
+
+
+def _publish_terms(campaign: Campaign) -> None:
+    """Copy to the crowd's side what workers are told. Leases keep the terms they were taken on."""
+    Project.objects.filter(pk=campaign.project_id).update(
+        name=campaign.name, currency=campaign.currency
+    )
+    for kind, reward, minutes in [
+        (paraphrase.KIND, campaign.paraphrase_reward, campaign.paraphrase_minutes),
+        (verify.KIND, campaign.verify_reward, campaign.verify_minutes),
+    ]:
+        Batch.objects.update_or_create(
+            project=campaign.project,
+            kind=kind.name,
+            defaults={"language": campaign.source_language, "reward": reward, "minutes": minutes},
+        )

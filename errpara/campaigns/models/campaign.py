@@ -1,0 +1,155 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.urls import reverse
+
+from errpara.campaigns.models.settings import BY_FILE, CHANGEABLE, SETTINGS, Settings
+from errpara.corpus.models import Corpus
+from errpara.engines.registry import get_parser, get_translator
+from errpara.errors import UserError
+from errpara.files.phrases import parse_phrases
+from errpara.files.text import TextFile
+from errpara.languages import normalise_language
+from errpara.validation import as_validation_error, validate_name
+from evaluation.phrases import PhraseTable
+from hits.models import Answer, Batch, Project
+
+
+class Campaign(Settings):
+    """A corpus, the settings with which it is studied, and where the study stands."""
+
+    class Preset(models.TextChoices):
+        ERROR_DRIVEN = "error-driven"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        RUNNING = "running"
+        PAUSED = "paused"
+        FINISHED = "finished"
+
+    name = models.CharField(max_length=100, unique=True, validators=[validate_name])
+    corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="campaigns")
+    preset = models.CharField(max_length=20, choices=Preset, default=Preset.ERROR_DRIVEN)
+    project = models.OneToOneField(Project, models.CASCADE, editable=False, blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT, editable=False)
+    is_prepared = models.BooleanField(
+        default=False, editable=False, help_text="Its engines have loaded and are now fixed."
+    )
+    choice_notes = models.TextField(blank=True, editable=False)
+    problem = models.TextField(blank=True, editable=False)
+    retry_at = models.DateTimeField(null=True, blank=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:campaigns_campaign_overview", args=[self.pk])
+
+    @property
+    def source_language(self) -> str:
+        return self.corpus.source_language
+
+    @property
+    def translates_by_file(self) -> bool:
+        return self.engine == BY_FILE
+
+    @property
+    def fixed_fields(self) -> list[str]:
+        """What may no longer change. A running campaign may be loading its engines just now."""
+        if not (self.is_prepared or self.state == self.State.RUNNING):
+            return []
+        return ["corpus", "preset", *(name for name in SETTINGS if name not in CHANGEABLE)]
+
+    def batch(self, kind: str) -> Batch:
+        return Batch.objects.get(project=self.project_id, kind=kind)
+
+    def phrases(self) -> PhraseTable | None:
+        file = TextFile("The phrase table", self.phrase_table)
+        return parse_phrases(file) if self.phrase_table else None
+
+    def has_answers(self) -> bool:
+        return Answer.objects.filter(assignment__worker__project=self.project_id).exists()
+
+    def has_simulated_workers(self) -> bool:
+        return self.project.workers.filter(is_simulated=True).exists()
+
+    def clean(self) -> None:
+        numbers = self.votes_needed, self.verify_workers
+        if all(isinstance(number, int) for number in numbers) and numbers[0] > numbers[1]:
+            raise ValidationError(
+                {"votes_needed": f"Each paraphrase gets only {self.verify_workers} votes."}
+            )
+        if self.corpus_id and not self.is_prepared:
+            with as_validation_error("target_language"):
+                self._clean_target_language()
+            self._clean_engines()
+            with as_validation_error():
+                self.phrases()
+
+    def _clean_target_language(self) -> None:
+        given = self.corpus.target_language
+        if not (self.target_language or given):
+            raise UserError("The corpus names no target language, so the campaign must.")
+        self.target_language = normalise_language(self.target_language or given)
+        if self.target_language == self.source_language:
+            raise UserError("It must differ from the source language.")
+        if given and given != self.target_language and self.corpus.has_target_text():
+            raise UserError(f"The corpus’s translations are in {given}. Leave this blank.")
+
+    def _clean_engines(self) -> None:
+        source, target = self.source_language, self.target_language
+        if self.engine and not self.translates_by_file:
+            with as_validation_error("engine"):
+                _check_pair(self.engine, source, target)
+                if not self.back_engine:
+                    _check_pair(self.engine, target, source)
+        if self.back_engine:
+            with as_validation_error("back_engine"):
+                _check_pair(self.back_engine, target, source)
+        with as_validation_error("parser"):
+            if self.parser and not get_parser(self.parser).supports(source):
+                raise UserError(f"{self.parser} cannot parse {source}. Choose another parser.")
+
+
+def _check_pair(engine: str, source: str, target: str) -> None:
+    if not get_translator(engine).supports(source, target):
+        raise UserError(
+            f"{engine} cannot translate {source} to {target} here. "
+            "Choose another engine; `errpara doctor` says what each one needs."
+        )
+
+
+class Component(models.Model):
+    """An engine, parser or metric that results came from, in the exact version that ran."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="components")
+    role = models.CharField(max_length=20)
+    signature = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["campaign", "role", "signature"], name="one_component")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.role}: {self.signature}"
+
+
+class StepTime(models.Model):
+    """The machine time that one step has taken, summed over all processes."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="step_times")
+    step = models.CharField(max_length=30)
+    rows = models.PositiveBigIntegerField(default=0)
+    seconds = models.FloatField(default=0)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["campaign", "step"], name="one_time_a_step")]
+
+    def __str__(self) -> str:
+        return f"{self.step}: {self.seconds:.1f} s"

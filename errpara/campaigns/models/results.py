@@ -1,0 +1,227 @@
+from typing import Self, TypeVar
+
+from django.db import models
+from django.db.models import F, Q
+from django.urls import reverse
+
+from errpara.campaigns.models.campaign import Campaign
+from errpara.corpus.models import Sentence
+from hits.models import Answer, Item, Worker
+
+
+class Translation(models.Model):
+    """What an engine made of a text. All campaigns share these, so none is made twice."""
+
+    key = models.CharField(max_length=64, unique=True, help_text="A digest of what it was given.")
+    signature = models.TextField()
+    source_language = models.CharField(max_length=35)
+    target_language = models.CharField(max_length=35)
+    text = models.TextField()
+    output = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.output
+
+
+class Entry(models.Model):
+    """A sentence's way through a campaign."""
+
+    class Stage(models.TextChoices):
+        TRANSLATE = "translate", "To be translated"
+        AWAIT_FILE = "await-file", "Waiting for your translation"
+        BACK_TRANSLATE = "back-translate", "To be translated back"
+        FIND_SPANS = "find-spans", "To be aligned"
+        CROWD = "crowd", "With the crowd"
+        SCORE = "score", "Variants being scored"
+        DONE = "done"
+        FAILED = "failed"
+
+    BEFORE_SPANS = [Stage.TRANSLATE, Stage.BACK_TRANSLATE, Stage.FIND_SPANS]
+    ENDED = [Stage.DONE, Stage.FAILED]
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entries")
+    sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="entries")
+    stage = models.CharField(max_length=20, choices=Stage, default=Stage.TRANSLATE)
+    failure = models.TextField(blank=True)
+    translation = models.TextField(blank=True)
+    is_supplied = models.BooleanField(default=False, help_text="The translation is the corpus’s.")
+    back_translation = models.TextField(blank=True)
+    alignment = models.JSONField(default=list, blank=True)
+    is_capped = models.BooleanField("variants capped", default=False)
+    outcome = models.JSONField(null=True, blank=True, help_text="Its part in the report.")
+    gain = models.FloatField("oracle gain", null=True, blank=True)
+
+    class Meta:
+        verbose_name = "sentence"
+        constraints = [models.UniqueConstraint(fields=["campaign", "sentence"], name="one_entry")]
+        indexes = [models.Index(fields=["campaign", "stage", "id"], name="entry_stage")]
+
+    def __str__(self) -> str:
+        return str(self.sentence)
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:campaigns_entry_change", args=[self.pk])
+
+    def fail(self, cause: str) -> None:
+        self.stage, self.failure = self.Stage.FAILED, cause
+
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class EntryRows(models.QuerySet[Row]):
+    """Rows that belong to an entry."""
+
+    def of(self, campaign: Campaign) -> Self:
+        return self.filter(entry__campaign=campaign)
+
+    def with_sentences(self) -> Self:
+        return self.select_related("entry__sentence").defer("entry__alignment", "entry__outcome")
+
+
+class SentencePart(models.Model):
+    """Code points `start` up to `end` of a sentence's stored text."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="%(class)ss")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+        constraints = [
+            models.CheckConstraint(condition=Q(start__lt=F("end")), name="%(class)s_not_empty")
+        ]
+
+    @property
+    def before(self) -> str:
+        return self.entry.sentence.text[: self.start]
+
+    @property
+    def own_words(self) -> str:
+        return self.entry.sentence.text[self.start : self.end]
+
+    @property
+    def after(self) -> str:
+        return self.entry.sentence.text[self.end :]
+
+
+class ErrorSpan(SentencePart):
+    """A part of a sentence that the translation probably gets wrong."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="spans")
+    item = models.OneToOneField(Item, models.SET_NULL, null=True, blank=True, related_name="span")
+    is_answered = models.BooleanField(default=False, help_text="No more paraphrases will come.")
+
+    objects = EntryRows["ErrorSpan"].as_manager()
+
+    class Meta(SentencePart.Meta):
+        ordering = ["entry_id", "start"]
+        constraints = [
+            *SentencePart.Meta.constraints,
+            models.UniqueConstraint(fields=["entry", "start"], name="one_span_a_place"),
+        ]
+
+    def __str__(self) -> str:
+        return self.own_words
+
+
+class Paraphrase(SentencePart):
+    """Other words for a part of a sentence. Workers who gave the same words share one row."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", "Waiting for a HIT"
+        POSTED = "posted", "Being verified"
+        ACCEPTED = "accepted"
+        REJECTED = "rejected"
+
+    UNDECIDED = [Status.WAITING, Status.POSTED]
+
+    span = models.ForeignKey(ErrorSpan, models.CASCADE, related_name="paraphrases")
+    text = models.TextField()
+    answers = models.ManyToManyField(Answer, related_name="paraphrases")
+    items = models.ManyToManyField(Item, related_name="paraphrases", blank=True)
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    yes_votes = models.PositiveIntegerField(default=0)
+    votes = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = EntryRows["Paraphrase"].as_manager()
+
+    class Meta(SentencePart.Meta):
+        constraints = [
+            *SentencePart.Meta.constraints,
+            models.UniqueConstraint(fields=["span", "text"], name="one_paraphrase_a_text"),
+        ]
+        indexes = [
+            models.Index(fields=["entry"], condition=Q(status="waiting"), name="paraphrase_waiting")
+        ]
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def authors(self) -> list[Worker]:
+        return [answer.assignment.worker for answer in self.answers.all()]
+
+
+class Judgment(models.Model):
+    """One worker's answer about one paraphrase, on one scale."""
+
+    class Scale(models.TextChoices):
+        YES_NO = "yes-no", "Yes (1) or No (0)"
+
+    paraphrase = models.ForeignKey(Paraphrase, models.CASCADE, related_name="judgments")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="judgments")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="judgments")
+    scale = models.CharField(max_length=20, choices=Scale, default=Scale.YES_NO)
+    value = models.SmallIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["paraphrase", "worker", "scale"], name="one_judgment")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.scale}: {self.value}"
+
+
+class Variant(models.Model):
+    """A whole sentence to translate and score. Number 0 is the original."""
+
+    class Stage(models.TextChoices):
+        TRANSLATE = "translate"
+        AWAIT_FILE = "await-file"
+        SCORE = "score"
+        DONE = "done"
+        FAILED = "failed"
+
+    ENDED = [Stage.DONE, Stage.FAILED]
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="variants")
+    number = models.PositiveIntegerField()
+    text = models.TextField()
+    replacements = models.JSONField(default=list, blank=True, help_text="[start, end, text] each.")
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.TRANSLATE)
+    failure = models.TextField(blank=True)
+    translation = models.TextField(blank=True)
+    scores = models.JSONField(null=True, blank=True)
+
+    objects = EntryRows["Variant"].as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["entry", "number"], name="one_variant")]
+        indexes = [models.Index(fields=["stage", "id"], name="variant_stage")]
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def is_original(self) -> bool:
+        return self.number == 0
+
+    @property
+    def ter(self) -> float | None:
+        return self.scores["ter"] if self.scores else None
+
+    def fail(self, cause: str) -> None:
+        self.stage, self.failure = self.Stage.FAILED, cause

@@ -1,0 +1,1 @@
+"""The figures of a campaign, and their wording for pages and terminals."""

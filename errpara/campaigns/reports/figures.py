@@ -1,0 +1,95 @@
+from importlib.metadata import version
+from typing import Any, TypedDict
+
+from django.db.models import Count, Exists, OuterRef, Q
+
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
+from errpara.campaigns.models.settings import SETTINGS
+from evaluation import bootstrap, oracle, overlap
+from hits.models import Answer, Worker
+
+
+class Report(TypedDict):
+    campaign: str
+    state: str
+    source_language: str
+    target_language: str
+    simulated: bool
+    workers: dict[str, int]
+    funnel: dict[str, int]
+    paraphrased_sentences: oracle.Summary | None
+    all_sentences: oracle.Summary | None
+    steps: list[dict[str, Any]]
+    signature: dict[str, Any]
+
+
+def build_report(campaign: Campaign) -> Report:
+    """Scores are given over the sentences with a variant, as in the paper, and over all."""
+    scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
+    outcomes: list[oracle.Outcome] = list(scored.values_list("outcome", flat=True))
+    chrf, bleu = overlap.chrf(), overlap.bleu(campaign.target_language)
+
+    def summarise(chosen: list[oracle.Outcome]) -> oracle.Summary | None:
+        return oracle.summarise(chosen, chrf=chrf, bleu=bleu, seed=campaign.seed)
+
+    workers = _workers(campaign)
+    return {
+        "campaign": campaign.name,
+        "state": campaign.state,
+        "source_language": campaign.source_language,
+        "target_language": campaign.target_language,
+        "simulated": workers["simulated"] > 0,
+        "workers": workers,
+        "funnel": _funnel(campaign),
+        "paraphrased_sentences": summarise([each for each in outcomes if each["mean_variant"]]),
+        "all_sentences": summarise(outcomes),
+        "steps": list(map(dict, campaign.step_times.values("step", "rows", "seconds"))),
+        "signature": signature(campaign),
+    }
+
+
+def signature(campaign: Campaign) -> dict[str, Any]:
+    """What stands behind the results. The phrase table is named by its digest, under `terp`."""
+    components: dict[str, list[str]] = {}
+    for component in campaign.components.all():
+        components.setdefault(component.role, []).append(component.signature)
+    settings = {name: getattr(campaign, name) for name in SETTINGS if name != "phrase_table"}
+    return {
+        "errpara": version("errpara"),
+        "corpus": campaign.corpus.name,
+        "preset": campaign.preset,
+        "components": components,
+        "settings": {k: v if isinstance(v, int) else str(v) for k, v in settings.items()},
+        "intervals": f"{bootstrap.CONFIDENCE:.0%} percentile, {bootstrap.RESAMPLES} resamples",
+    }
+
+
+def _workers(campaign: Campaign) -> dict[str, int]:
+    answered = Answer.objects.counted().filter(assignment__worker=OuterRef("pk"))
+    return Worker.objects.filter(Exists(answered), project=campaign.project_id).aggregate(
+        people=Count("pk", filter=Q(is_simulated=False)),
+        simulated=Count("pk", filter=Q(is_simulated=True)),
+    )
+
+
+def _funnel(campaign: Campaign) -> dict[str, int]:
+    entries = campaign.entries
+    spans, paraphrases = ErrorSpan.objects.of(campaign), Paraphrase.objects.of(campaign)
+    responses = Answer.objects.counted().filter(item__span__entry__campaign=campaign)
+    variants = Variant.objects.of(campaign).filter(number__gt=0)
+    return {
+        "sentences": campaign.corpus.sentences.count(),
+        "sentences_with_supplied_translation": entries.filter(is_supplied=True).count(),
+        "sentences_failed": entries.filter(stage=Entry.Stage.FAILED).count(),
+        "sentences_with_spans": spans.values("entry").distinct().count(),
+        "spans": spans.count(),
+        "responses": responses.count(),
+        "unable": responses.filter(value__unable=True).count(),
+        "paraphrases": paraphrases.count(),
+        "judgments": Judgment.objects.filter(paraphrase__in=paraphrases).count(),
+        "paraphrases_accepted": paraphrases.filter(status=Paraphrase.Status.ACCEPTED).count(),
+        "sentences_with_variants": variants.values("entry").distinct().count(),
+        "variants": variants.count(),
+        "variants_failed": variants.filter(stage=Variant.Stage.FAILED).count(),
+        "sentences_capped": entries.filter(is_capped=True).count(),
+    }

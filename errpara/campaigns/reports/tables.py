@@ -1,0 +1,140 @@
+"""A report in words and tables, which the admin and the command line both show."""
+
+from typing import NamedTuple
+
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.settings import BY_FILE
+from errpara.campaigns.reports.figures import Report
+from evaluation.bootstrap import Estimate
+from evaluation.oracle import Summary, System
+
+FUNNEL_LABELS = {
+    "sentences": "Sentences",
+    "sentences_with_supplied_translation": "… with a supplied translation",
+    "sentences_failed": "… that failed",
+    "sentences_with_spans": "… with a span",
+    "spans": "Spans",
+    "responses": "Responses",
+    "unable": "… unable to paraphrase",
+    "paraphrases": "Distinct paraphrases",
+    "judgments": "Judgments",
+    "paraphrases_accepted": "Accepted paraphrases",
+    "sentences_with_variants": "Sentences with a variant",
+    "variants": "Variants",
+    "variants_failed": "… that failed",
+    "sentences_capped": "Sentences that reached the cap",
+}
+
+
+class Cell(NamedTuple):
+    value: str
+    interval: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    headings: list[str]
+    rows: list[tuple[str, list[Cell]]]
+    note: str = ""
+
+
+def caveats(report: Report) -> list[str]:
+    """What a reader must know before they trust a figure."""
+    funnel, workers = report["funnel"], report["workers"]
+    found = []
+    if report["simulated"]:
+        found.append(
+            f"SIMULATED CROWD: {workers['simulated']} of {sum(workers.values())} workers are "
+            "programs. These figures show that the machinery runs, not what people would gain."
+        )
+    if report["state"] != Campaign.State.FINISHED:
+        found.append(f"The campaign is {report['state']}. Scores cover finished sentences only.")
+    elif not report["all_sentences"]:
+        found.append("There are no scores, since no translated sentence has a reference.")
+    elif not report["paraphrased_sentences"]:
+        found.append("No sentence with a reference has a variant, so there is nothing to gain.")
+    if capped := funnel["sentences_capped"]:
+        cap = report["signature"]["settings"]["max_variants"]
+        found.append(
+            f"Sentences that reached the cap of {cap} variants, and were sampled: {capped}."
+        )
+    if funnel["sentences_with_supplied_translation"] and not _by_file(report):
+        found.append(
+            "Spans were found in the supplied translations. The baseline and the variants are "
+            "both the engine’s, so that a gain is not just a difference between two systems."
+        )
+    return found
+
+
+def score_tables(report: Report) -> list[Table]:
+    tables = []
+    if paraphrased := report["paraphrased_sentences"]:
+        tables += [_systems("Sentences with a variant", paraphrased), _held_out(paraphrased)]
+    if everything := report["all_sentences"]:
+        tables.append(_systems("All sentences with a reference", everything))
+    return tables
+
+
+def detail_tables(report: Report) -> list[Table]:
+    funnel = [(FUNNEL_LABELS[key], [Cell(f"{n:,}")]) for key, n in report["funnel"].items()]
+    steps = [
+        (step["step"], [Cell(f"{step['rows']:,}"), Cell(f"{step['seconds']:.1f}")])
+        for step in report["steps"]
+    ]
+    return [
+        Table("Funnel", ["What", "Count"], funnel),
+        Table("Machine time", ["Step", "Rows", "Seconds"], steps),
+    ]
+
+
+def signature_lines(report: Report) -> list[tuple[str, str]]:
+    signature = dict(report["signature"])
+    components = {role: "; ".join(used) for role, used in signature.pop("components").items()}
+    settings = ", ".join(f"{name}={value}" for name, value in signature.pop("settings").items())
+    return list({**signature, **components, "settings": settings}.items())
+
+
+def _by_file(report: Report) -> bool:
+    return bool(report["signature"]["settings"]["engine"] == BY_FILE)
+
+
+def _systems(title: str, summary: Summary) -> Table:
+    def cells(system: System) -> list[Cell]:
+        change = Cell("") if system is summary["baseline"] else _cell(system["ter_change"], "+")
+        return [_cell(system["ter"]), change, _cell(system["chrf"]), _cell(system["bleu"])]
+
+    share = " ".join(_cell(summary["improved_percent"], unit="%"))
+    note = f"The oracle improves {summary['improved']:,} of these sentences, or {share}"
+    if gain := summary["mean_gain_of_improved"]:
+        note += f", by a mean of {' '.join(_cell(gain))} TER points"
+    return Table(
+        f"{title} ({summary['sentences']:,})",
+        ["Translation of", "Mean TER ↓", "Change", "chrF ↑", "BLEU ↑"],
+        [
+            ("Original (baseline)", cells(summary["baseline"])),
+            ("Best variant (oracle)", cells(summary["oracle"])),
+            ("Mean variant (control)", cells(summary["mean_variant"])),
+        ],
+        f"{note}.",
+    )
+
+
+def _held_out(summary: Summary) -> Table:
+    title = "Control: choose on one reference, score on another"
+    if not (held_out := summary["held_out"]):
+        return Table(title, [], [], "This needs two references for a sentence.")
+    return Table(
+        f"{title} ({held_out['sentences']:,})",
+        ["Translation of", "Mean TER ↓", "Change"],
+        [
+            ("Original (baseline)", [_cell(held_out["baseline_ter"]), Cell("")]),
+            ("Chosen variant", [_cell(held_out["ter"]), _cell(held_out["ter_change"], "+")]),
+        ],
+        "A gain that remains here is not just luck with one reference’s wording.",
+    )
+
+
+def _cell(estimate: Estimate, sign: str = "", unit: str = "") -> Cell:
+    spec = f"{sign}z.1f"
+    value, low, high = estimate["value"], estimate["low"], estimate["high"]
+    return Cell(f"{value:{spec}}{unit}", f"[{low:{spec}}, {high:{spec}}]")

@@ -1,0 +1,55 @@
+"""Runs a campaign's steps. Any number of processes may do so at once."""
+
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from errpara.campaigns.lifecycle import pause_campaign
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.steps import STEPS
+from errpara.engines.base import EngineError
+from errpara.errors import UserError
+
+RETRY_AFTER = timedelta(minutes=1)
+
+
+def runnable_campaigns() -> QuerySet[Campaign]:
+    ready = Q(retry_at=None) | Q(retry_at__lte=timezone.now())
+    return Campaign.objects.filter(ready, state=Campaign.State.RUNNING).select_related("corpus")
+
+
+def advance_campaign(*, campaign_id: int) -> bool:
+    """Give each step one turn, so that they overlap. Returns whether anything moved.
+
+    An error is raised, and shown on the campaign, which pauses unless waiting may mend it.
+    """
+    moved = 0
+    for step in STEPS:
+        # Read afresh, since a pause or a change of settings must take hold between chunks.
+        if not (campaign := runnable_campaigns().filter(pk=campaign_id).first()):
+            return bool(moved)
+        try:
+            moved += step(campaign).advance()
+        except UserError as error:
+            if isinstance(error, EngineError) and not error.permanent:
+                _put_off(campaign_id, str(error))
+            else:
+                pause_campaign(campaign=campaign, problem=str(error))
+            raise
+        except Exception as error:
+            _put_off(campaign_id, f"{step.name}: {type(error).__name__}: {error}")
+            raise
+    runnable_campaigns().filter(pk=campaign_id).exclude(problem="").update(problem="")
+    return bool(moved)
+
+
+def has_work_due(campaign: Campaign) -> bool:
+    """Whether machine work is left, which another process may be holding."""
+    return any(step(campaign).has_work() for step in STEPS)
+
+
+def _put_off(campaign_id: int, problem: str) -> None:
+    Campaign.objects.filter(pk=campaign_id).update(
+        problem=problem, retry_at=timezone.now() + RETRY_AFTER
+    )

@@ -1,0 +1,111 @@
+"""A step asks the database what is due, and does a chunk of it. Doing it twice changes nothing."""
+
+import logging
+import time
+from abc import ABC, abstractmethod
+from typing import ClassVar, Generic, TypeVar
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F, Model, QuerySet
+
+from errpara.bulk import save_all
+from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.models import Campaign, Entry, StepTime, Variant
+from errpara.errors import UserError
+from errpara.locks import lock
+
+logger = logging.getLogger(__name__)
+
+Row = TypeVar("Row", bound=Model)
+Fallible = TypeVar("Fallible", Entry, Variant)
+
+# Faults of the set-up, for which no sentence is to blame.
+NOT_A_ROWS_FAULT = (UserError, InterfaceError, OperationalError, MemoryError, OSError, ImportError)
+
+# At most this many processes share one step of one campaign.
+LANES = 64
+
+
+class Step(ABC, Generic[Row]):
+    name: ClassVar[str]
+    chunk_size: ClassVar[int] = 200
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign = campaign
+
+    @abstractmethod
+    def due(self) -> QuerySet[Row]:
+        """The rows that wait for this step."""
+
+    @abstractmethod
+    def _do_chunk(self) -> int: ...
+
+    def has_work(self) -> bool:
+        return self.due().exists()
+
+    def advance(self) -> int:
+        """Do one chunk, and return how many rows moved on."""
+        started = time.perf_counter()
+        if rows := self._do_chunk():
+            total, _ = StepTime.objects.get_or_create(campaign=self.campaign, step=self.name)
+            total.rows = F("rows") + rows
+            total.seconds = F("seconds") + (time.perf_counter() - started)
+            total.save()
+        return rows
+
+
+class Bookkeeping(Step[Row]):
+    """Quick work on the database alone. A campaign does one such chunk at a time."""
+
+    @abstractmethod
+    def run(self, rows: list[Row]) -> int:
+        """Handle what can be handled of `rows`, and return how many that was."""
+
+    def _do_chunk(self) -> int:
+        if not self.has_work():
+            return 0
+        with transaction.atomic():
+            self.campaign = lock_campaign(self.campaign)
+            rows = list(self.due()[: self.chunk_size])
+            return self.run(rows) if rows else 0
+
+
+class Computation(Step[Row]):
+    """Slow work, outside any transaction. Each process locks its own block of ids."""
+
+    @abstractmethod
+    def run(self, rows: list[Row]) -> None:
+        """Move every one of `rows` on."""
+
+    def _do_chunk(self) -> int:
+        due, size = self.due().order_by("pk"), self.chunk_size
+        start = 0
+        while first := due.filter(pk__gte=start).values_list("pk", flat=True).first():
+            block = first // size
+            start = (block + 1) * size
+            with lock(f"{self.campaign.pk}/{self.name}/{block % LANES}", wait=False) as held:
+                if held and (rows := list(due.filter(pk__gte=block * size, pk__lt=start))):
+                    self._attempt(rows)
+                    return len(rows)
+        return 0
+
+    def _attempt(self, rows: list[Row]) -> None:
+        self.run(rows)
+
+
+class RowComputation(Computation[Fallible]):
+    """A row that raises is marked with its cause, and the rest go on."""
+
+    def _attempt(self, rows: list[Fallible]) -> None:
+        try:
+            self.run(rows)
+        except NOT_A_ROWS_FAULT:
+            raise
+        except Exception as error:
+            if len(rows) > 1:
+                self._attempt(rows[: len(rows) // 2])
+                self._attempt(rows[len(rows) // 2 :])
+                return
+            logger.exception("%s failed on row %s of %s", self.name, rows[0].pk, self.campaign)
+            rows[0].fail(f"{self.name}: {type(error).__name__}: {error}")
+            save_all(rows, ["stage", "failure"])

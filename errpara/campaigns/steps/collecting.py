@@ -1,0 +1,29 @@
+from abc import abstractmethod
+from typing import ClassVar
+
+from django.db.models import QuerySet
+
+from errpara.campaigns.steps.base import Bookkeeping
+from hits.kinds import Kind
+from hits.models import HIT
+
+
+class Collect(Bookkeeping[HIT]):
+    """Brings the results into line with the answers of each HIT that has news."""
+
+    kind: ClassVar[Kind]
+    chunk_size = 25
+
+    def due(self) -> QuerySet[HIT]:
+        hits = HIT.objects.filter(batch__project=self.campaign.project_id, has_news=True)
+        return hits.filter(batch__kind=self.kind.name).order_by("pk")
+
+    def run(self, rows: list[HIT]) -> int:
+        hits = HIT.objects.filter(pk__in=[hit.pk for hit in rows])
+        # This locks them too, so a submission either is read below or sets the flag again.
+        hits.update(has_news=False)
+        self.read(hits)
+        return len(rows)
+
+    @abstractmethod
+    def read(self, hits: QuerySet[HIT]) -> None: ...

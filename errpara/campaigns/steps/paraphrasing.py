@@ -1,0 +1,63 @@
+"""Spans go to the crowd, and paraphrases come back."""
+
+from django.db.models import QuerySet
+
+from errpara.bulk import save_all
+from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
+from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps.collecting import Collect
+from hits.kinds import paraphrase
+from hits.models import HIT, Answer
+from hits.posting import post_hit
+
+
+class PostSpans(Bookkeeping[ErrorSpan]):
+    name = "post paraphrase HITs"
+
+    def due(self) -> QuerySet[ErrorSpan]:
+        return ErrorSpan.objects.of(self.campaign).filter(item=None).with_sentences()
+
+    def has_work(self) -> bool:
+        return bool(self._postable(self.due().count()))
+
+    def _postable(self, count: int) -> int:
+        """A part-filled HIT costs as much as a full one, so only the very last may be one."""
+        searching = self.campaign.entries.filter(stage__in=Entry.BEFORE_SPANS).exists()
+        is_last = not searching and count == self.due().count()
+        return count if is_last else count - count % self.campaign.spans_per_hit
+
+    def run(self, rows: list[ErrorSpan]) -> int:
+        campaign, size = self.campaign, self.campaign.spans_per_hit
+        rows = rows[: self._postable(len(rows))]
+        batch = campaign.batch(paraphrase.KIND.name)
+        for start in range(0, len(rows), size):
+            spans = rows[start : start + size]
+            contents = [
+                paraphrase.content(before=span.before, span=span.own_words, after=span.after)
+                for span in spans
+            ]
+            items = post_hit(batch=batch, contents=contents, slots=campaign.paraphrase_workers)
+            for span, item in zip(spans, items, strict=True):
+                span.item = item
+        save_all(rows, ["item"])
+        return len(rows)
+
+
+class CollectParaphrases(Collect):
+    name = "collect paraphrases"
+    kind = paraphrase.KIND
+
+    def read(self, hits: QuerySet[HIT]) -> None:
+        unread = Answer.objects.counted().filter(item__hit__in=hits, paraphrases=None)
+        for answer in (
+            unread.filter(value__unable=False).select_related("item__span").order_by("pk")
+        ):
+            span = answer.item.span
+            place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
+            shared, _ = Paraphrase.objects.get_or_create(
+                span=span, text=answer.value["text"], defaults=place
+            )
+            shared.answers.add(answer)
+        ErrorSpan.objects.filter(item__hit__in=hits.filter(unfilled_slots=0)).update(
+            is_answered=True
+        )

@@ -1,0 +1,108 @@
+"""From sentences to the spans that the translation probably gets wrong."""
+
+import logging
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from errpara.bulk import save_all
+from errpara.campaigns.choosing import CHOSEN_FIELDS, choose_components, record
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan
+from errpara.campaigns.steps.base import Computation, RowComputation
+from errpara.campaigns.steps.forward import take_translation, translate_forward
+from errpara.campaigns.translating import CachedTranslator
+from errpara.detection import RuleDetector
+from errpara.engines.faults import find_fault
+from evaluation import alignment
+
+logger = logging.getLogger(__name__)
+
+Stage = Entry.Stage
+
+
+class Prepare(Computation[Campaign]):
+    name = "load engines"
+
+    def due(self) -> QuerySet[Campaign]:
+        return Campaign.objects.filter(pk=self.campaign.pk, is_prepared=False)
+
+    def run(self, rows: list[Campaign]) -> None:
+        (campaign,) = rows
+        noted = campaign.choice_notes
+        choose_components(campaign)
+        for note in campaign.choice_notes.removeprefix(noted).strip().splitlines():
+            logger.info(note)
+        campaign.is_prepared = True
+        sentences = campaign.corpus.sentences.values_list("pk", flat=True)
+        with transaction.atomic():
+            campaign.save(update_fields=[*CHOSEN_FIELDS, "is_prepared"])
+            entries = (Entry(campaign=campaign, sentence_id=pk) for pk in sentences)
+            Entry.objects.bulk_create(entries, batch_size=1000, ignore_conflicts=True)
+
+
+class EntryStep(RowComputation[Entry]):
+    stage: Stage
+
+    def due(self) -> QuerySet[Entry]:
+        return self.campaign.entries.filter(stage=self.stage).select_related("sentence")
+
+
+class Translate(EntryStep):
+    name = "translate"
+    stage = Stage.TRANSLATE
+
+    def run(self, rows: list[Entry]) -> None:
+        for entry in rows:
+            supplied = entry.sentence.supplied_translation
+            entry.is_supplied = self.campaign.use_supplied_translations and bool(supplied)
+        texts = [entry.sentence.text for entry in rows if not entry.is_supplied]
+        made = translate_forward(self.campaign, texts)
+        for entry in rows:
+            text = entry.sentence.text
+            output = entry.sentence.supplied_translation if entry.is_supplied else made.get(text)
+            take_translation(entry, text, output, then=Stage.BACK_TRANSLATE)
+        save_all(rows, ["translation", "is_supplied", "stage", "failure"])
+
+
+class BackTranslate(EntryStep):
+    name = "back-translate"
+    stage = Stage.BACK_TRANSLATE
+
+    def run(self, rows: list[Entry]) -> None:
+        campaign = self.campaign
+        engine = CachedTranslator.load(
+            campaign.back_engine, campaign.target_language, campaign.source_language
+        )
+        record(campaign, back_engine=engine.memory.signature)
+        outputs = engine.translate([entry.translation for entry in rows])
+        for entry, output in zip(rows, outputs, strict=True):
+            entry.back_translation, entry.stage = output, Stage.FIND_SPANS
+            if fault := find_fault(entry.translation, output):
+                entry.fail(f"Back-translation: {fault}")
+        save_all(rows, ["back_translation", "stage", "failure"])
+
+
+class FindSpans(EntryStep):
+    name = "find spans"
+    stage = Stage.FIND_SPANS
+
+    def run(self, rows: list[Entry]) -> None:
+        campaign = self.campaign
+        detector = RuleDetector(
+            language=campaign.source_language,
+            parser=campaign.parser,
+            phrases=campaign.phrases(),
+            min_run=campaign.min_run,
+            max_tokens=campaign.max_span_tokens,
+        )
+        record(campaign, **detector.signatures)
+        detections = detector.detect(
+            [entry.sentence.text for entry in rows], [entry.back_translation for entry in rows]
+        )
+        spans: list[ErrorSpan] = []
+        for entry, found in zip(rows, detections, strict=True):
+            entry.alignment, entry.stage = alignment.to_json(found.columns), Stage.CROWD
+            spans += (ErrorSpan(entry=entry, start=start, end=end) for start, end in found.spans)
+        with transaction.atomic():
+            ErrorSpan.objects.bulk_create(spans, ignore_conflicts=True)
+            save_all(rows, ["alignment", "stage"])

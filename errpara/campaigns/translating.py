@@ -1,0 +1,69 @@
+"""Translation through the cache."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from errpara.campaigns.models import Translation
+from errpara.engines.base import Translator
+from errpara.engines.registry import get_translator
+
+LOOKUP_SIZE = 500
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The stored translations of one engine, with one set of settings, in one direction."""
+
+    signature: str
+    source: str
+    target: str
+
+    def recall(self, texts: Iterable[str]) -> dict[str, str]:
+        keys = list({self._key(text) for text in texts})
+        known: dict[str, str] = {}
+        for start in range(0, len(keys), LOOKUP_SIZE):
+            rows = Translation.objects.filter(key__in=keys[start : start + LOOKUP_SIZE])
+            known.update(rows.values_list("text", "output"))
+        return known
+
+    def store(self, outputs: Mapping[str, str]) -> None:
+        """Keep the outputs. Where a text already has one, the first stands."""
+        rows = [
+            Translation(
+                key=self._key(text),
+                signature=self.signature,
+                source_language=self.source,
+                target_language=self.target,
+                text=text,
+                output=output,
+            )
+            # In one order, or two processes storing the same texts could deadlock.
+            for text, output in sorted(outputs.items())
+        ]
+        Translation.objects.bulk_create(rows, ignore_conflicts=True, batch_size=LOOKUP_SIZE)
+
+    def _key(self, text: str) -> str:
+        given = json.dumps([self.signature, self.source, self.target, text])
+        return hashlib.sha256(given.encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class CachedTranslator:
+    translator: Translator
+    memory: Memory
+
+    @classmethod
+    def load(cls, engine: str, source: str, target: str) -> Self:
+        translator = get_translator(engine)
+        return cls(translator, Memory(translator.load(source, target), source, target))
+
+    def translate(self, texts: Sequence[str]) -> list[str]:
+        known = self.memory.recall(texts)
+        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+            outputs = self.translator.translate(missing, self.memory.source, self.memory.target)
+            self.memory.store(dict(zip(missing, outputs, strict=True)))
+            known |= self.memory.recall(missing)
+        return [known[text] for text in texts]

@@ -1,0 +1,111 @@
+"""What errpara's commands share. Data goes to standard output, and all else to standard error."""
+
+import sys
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+from django.core.management import BaseCommand, CommandParser
+from django.db.models import Model
+
+from errpara.cli.database import prepare_database
+from errpara.errors import UserError
+from errpara.files.tables import FORMATS
+from errpara.files.text import TextFile, read_text
+
+Named = TypeVar("Named", bound=Model)
+Options = dict[str, Any]
+
+
+class Command(BaseCommand):
+    needs_database: ClassVar[bool] = True
+    requires_system_checks = ()  # type: ignore[assignment]
+    suppressed_base_arguments = {
+        "--force-color",
+        "--no-color",
+        "--pythonpath",
+        "--settings",
+        "--traceback",
+        "--verbosity",
+        "--version",
+    }
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.error = partial(_refuse, parser)  # type: ignore[method-assign]
+        return parser
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        if self.needs_database:
+            prepare_database()
+        return super().execute(*args, **options)
+
+    def say(self, message: str) -> None:
+        self.stderr.write(message, style_func=str)
+
+    def emit(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.stdout.write(line, ending="")
+
+
+class CommandGroup(Command):
+    """A command with actions, as in `errpara corpus import`."""
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        self._actions = parser.add_subparsers(required=True, metavar="ACTION")
+        self.add_actions()
+
+    def add_actions(self) -> None:
+        raise NotImplementedError
+
+    def action(self, name: str, run: Callable[[Options], None]) -> CommandParser:
+        """Add an action, which takes its help from the docstring of `run`."""
+        parser = self._actions.add_parser(name, help=run.__doc__, description=run.__doc__)
+        parser.error = partial(_refuse, parser)  # type: ignore[method-assign]
+        parser.set_defaults(run=run)
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        options["run"](options)
+
+
+def _refuse(parser: CommandParser, message: str) -> NoReturn:
+    raise UserError(f"{message[:1].upper()}{message[1:]}. See `{parser.prog} --help`.")
+
+
+def add_encoding(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--encoding", default="utf-8", help="of files with no byte order mark (default: utf-8)"
+    )
+
+
+def add_format(parser: CommandParser) -> None:
+    parser.add_argument("--format", choices=FORMATS, default="jsonl", type=str.lower)
+
+
+def open_text(path: str | Path, encoding: str = "utf-8") -> TextFile:
+    """Read a file, or standard input for `-`."""
+    if path == "-":
+        return read_text(sys.stdin.buffer, name="standard input", encoding=encoding)
+    try:
+        with Path(path).open("rb") as stream:
+            return read_text(stream, name=str(path), encoding=encoding)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def find(model: type[Named], name: str) -> Named:
+    rows = model._default_manager
+    if found := rows.filter(name=name).first():
+        return found
+    known = ", ".join(rows.order_by("-pk").values_list("name", flat=True)[:10])
+    remedy = f"Use one of: {known}." if known else "None has been made yet."
+    raise UserError(f"There is no {model._meta.verbose_name} '{name}'. {remedy}")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"'{text}' is not a whole number above zero")
+    return int(text)

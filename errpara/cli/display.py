@@ -1,0 +1,85 @@
+"""Progress and reports in a terminal."""
+
+import io
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+from rich import box, progress
+from rich.console import Console
+from rich.table import Table
+
+from errpara.campaigns.progress import Bar
+from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.figures import Report
+
+SECONDS_BETWEEN_LINES = 5
+
+
+class ShowBars(Protocol):
+    def __call__(self, *bars: Bar) -> None: ...
+
+
+@contextmanager
+def progress_bars() -> Iterator[ShowBars]:
+    """Live bars on a terminal; in a log, a line every few seconds."""
+    console = Console(stderr=True)
+    columns = (
+        progress.SpinnerColumn(),
+        progress.TextColumn("{task.description}"),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[unit]}"),
+    )
+    is_live = console.is_terminal
+    tasks: dict[str, progress.TaskID] = {}
+    last_line, last_time = "", time.monotonic()
+    live = progress.Progress(*columns, console=console, redirect_stdout=False, disable=not is_live)
+
+    def show(*bars: Bar) -> None:
+        nonlocal last_line, last_time
+        for bar in bars:
+            if bar.label not in tasks:
+                tasks[bar.label] = live.add_task(bar.label, unit=bar.unit)
+            live.update(tasks[bar.label], completed=bar.done, total=bar.total)
+        line = ", ".join(f"{bar.label} {bar.done}/{bar.total}" for bar in bars if bar.total)
+        if (
+            not is_live
+            and line != last_line
+            and time.monotonic() > last_time + SECONDS_BETWEEN_LINES
+        ):
+            console.print(line, soft_wrap=True, highlight=False)
+            last_line, last_time = line, time.monotonic()
+
+    with live:
+        yield show
+
+
+def report_text(report: Report, *, brief: bool = False) -> str:
+    text = io.StringIO()
+    console = Console(file=text, width=110, markup=False, emoji=False, color_system=None)
+    pair = f"{report['source_language']} to {report['target_language']}"
+    console.print(f"{report['campaign']}: {pair}, {report['state']}")
+    for caveat in tables.caveats(report):
+        console.print(caveat)
+    for table in tables.score_tables(report) + ([] if brief else tables.detail_tables(report)):
+        console.print(f"\n{table.title}")
+        if table.rows:
+            console.print(_grid(table))
+        if table.note:
+            console.print(table.note)
+    if not brief:
+        console.print("\nSignature")
+        for name, value in tables.signature_lines(report):
+            console.print(f"{name}: {value}", soft_wrap=True)
+    return text.getvalue()
+
+
+def _grid(table: tables.Table) -> Table:
+    grid = Table(table.headings[0], box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in table.headings[1:]:
+        grid.add_column(heading, justify="right")
+    for label, cells in table.rows:
+        grid.add_row(label, *(" ".join(cell).strip() for cell in cells))
+    return grid

@@ -1,0 +1,65 @@
+"""The entry point of `errpara` and `manage.py`."""
+
+import os
+import sys
+from importlib.metadata import version
+
+USAGE = """\
+usage: errpara COMMAND [OPTIONS]
+
+Find what machine translation gets wrong, have people rephrase it, and measure the gain.
+
+  demo       Run a small campaign with a simulated crowd, then serve the site
+  serve      Serve the admin, the workers' pages and the API
+  doctor     Say what is missing, and how to get it
+  corpus     Import or export sentences
+  campaign   Create, run, report on or export a campaign
+  spans      Print the error spans of each line of a file
+  score      Score a file of translations with TER or TERp
+  token      Print a user's API token
+  worker     Do background work, as a Celery worker when REDIS_URL is set
+  beat       Wake the Celery workers every few seconds
+
+`errpara COMMAND --help` gives the options. Django's own commands work too: see `errpara help`."""
+
+# Django's commands that read or write rows, and so need the tables to be there.
+DJANGO_COMMANDS_ON_DATA = {
+    "changepassword",
+    "createsuperuser",
+    "dbshell",
+    "drf_create_token",
+    "dumpdata",
+    "loaddata",
+    "runserver",
+    "shell",
+}
+
+
+def main() -> None:
+    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
+    if command in ("-h", "--help", "--version"):
+        print(version("errpara") if command == "--version" else USAGE)
+        return
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from errpara.errors import UserError
+
+    try:
+        django.setup()
+        if command in DJANGO_COMMANDS_ON_DATA:
+            from errpara.cli.database import prepare_database
+
+            prepare_database()
+        execute_from_command_line(["errpara", *sys.argv[1:]])
+        sys.stdout.flush()
+    except (UserError, ImproperlyConfigured) as error:
+        sys.exit(f"errpara: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,182 @@
+import json
+from pathlib import Path
+from typing import Any
+
+from errpara.addresses import site_url
+from errpara.api.tables import TABLES, export_lines
+from errpara.campaigns import lifecycle, supplying
+from errpara.campaigns.choosing import choose_components
+from errpara.campaigns.config import read_settings
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.reports.figures import build_report
+from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.cli import base
+from errpara.cli.base import Options
+from errpara.cli.display import report_text
+from errpara.cli.driving import drive
+from errpara.corpus.models import Corpus
+from errpara.validation import check
+from hits.posting import invite_workers
+
+
+class Command(base.CommandGroup):
+    help = "Create, run, report on or export a campaign."
+
+    def add_actions(self) -> None:
+        self.action("list", self.list)
+        parsers = {
+            run.__name__: self.action(run.__name__, run)
+            for run in (
+                *(self.create, self.configure, self.run, self.start, self.pause, self.retry),
+                *(self.links, self.status, self.report, self.export, self.pending, self.supply),
+            )
+        }
+        for parser in parsers.values():
+            parser.add_argument("name")
+
+        parser = parsers["create"]
+        parser.add_argument("--corpus", required=True, metavar="NAME")
+        parser.add_argument("--preset", choices=Campaign.Preset.values, default="error-driven")
+        parser.add_argument("--target-lang", dest="target_language", metavar="L")
+        parser.add_argument("--engine", help="opus, t5, apertium, hf:NAME_OR_FOLDER or file")
+        parser.add_argument("--back-engine", help="default: the same engine")
+        parser.add_argument("--parser", help="stanza, spacy:MODEL or chunks")
+        parser.add_argument("--config", metavar="FILE", help="settings in TOML")
+
+        parsers["configure"].add_argument("config", metavar="FILE", help="settings in TOML")
+        parsers["run"].add_argument(
+            "--simulate", action="store_true", help="have a simulated crowd answer the HITs"
+        )
+        parsers["run"].add_argument(
+            "--on-workers", action="store_true", help="leave the work to the running workers"
+        )
+        which = parsers["links"].add_mutually_exclusive_group()
+        which.add_argument("--count", type=base.positive, default=1, help="personal links to make")
+        which.add_argument("--open", action="store_true", help="print the link open to anyone")
+        parsers["report"].add_argument("--json", action="store_true")
+        parsers["export"].add_argument("table", choices=TABLES, type=str.lower)
+        base.add_format(parsers["export"])
+        parsers["supply"].add_argument("texts", help="the file that `pending` gave")
+        parsers["supply"].add_argument("translations", help="their translations, line by line")
+        base.add_encoding(parsers["supply"])
+
+    def list(self, options: Options) -> None:
+        """Print the name, corpus and state of each campaign."""
+        for row in Campaign.objects.values_list("name", "corpus__name", "state"):
+            self.stdout.write("\t".join(row))
+
+    def create(self, options: Options) -> None:
+        """Create a campaign, and load its engines to see that they work."""
+        flags = ("target_language", "engine", "back_engine", "parser")
+        campaign = Campaign(
+            name=options["name"],
+            corpus=base.find(Corpus, options["corpus"]),
+            preset=options["preset"],
+            **_settings(options["config"])
+            | {name: options[name] for name in flags if options[name]},
+        )
+        check(campaign)
+        choose_components(campaign)
+        lifecycle.create_campaign(campaign=campaign)
+        for note in campaign.choice_notes.splitlines():
+            self.say(note)
+        self.say(f"Created {campaign}. Start it with `errpara campaign run`.")
+
+    def configure(self, options: Options) -> None:
+        """Change settings, and recompute what depended on them."""
+        campaign, settings = _campaign(options), _settings(options["config"])
+        changed = [name for name, value in settings.items() if getattr(campaign, name) != value]
+        for name in changed:
+            setattr(campaign, name, settings[name])
+        lifecycle.change_settings(campaign=campaign, fields=changed)
+        self._say_next(campaign)
+
+    def run(self, options: Options) -> None:
+        """Do all machine work that is due, then return."""
+        campaign = _campaign(options)
+        crowd = SimulatedCrowd(campaign).work if options["simulate"] else None
+        drive(campaign, on_workers=options["on_workers"], crowd=crowd)
+        self._say_next(campaign)
+
+    def start(self, options: Options) -> None:
+        """Start or resume a campaign, leaving the work to `serve` or the Celery workers."""
+        lifecycle.start_campaign(campaign=(campaign := _campaign(options)))
+        self._say_next(campaign)
+
+    def pause(self, options: Options) -> None:
+        """Stop machine work and hand out no more HITs."""
+        lifecycle.pause_campaign(campaign=(campaign := _campaign(options)))
+        self._say_next(campaign)
+
+    def retry(self, options: Options) -> None:
+        """Try the failed sentences again."""
+        count = lifecycle.retry_failed(campaign=_campaign(options))
+        self.say(f"Sentences to be tried again: {count}.")
+
+    def links(self, options: Options) -> None:
+        """Print new personal links for your own annotators, or the open link."""
+        project = _campaign(options).project
+        if options["open"]:
+            self.stdout.write(site_url() + project.open_link)
+            return
+        for worker in invite_workers(project=project, count=options["count"]):
+            self.stdout.write(site_url() + worker.link)
+
+    def status(self, options: Options) -> None:
+        """Print how far each step has come."""
+        campaign = _campaign(options)
+        for bar in measure_progress(campaign).bars:
+            self.stdout.write(f"{bar.label}: {bar.done} of {bar.total} {bar.unit}")
+        self._say_next(campaign)
+
+    def report(self, options: Options) -> None:
+        """Print the funnel, the oracle's gain and its controls."""
+        report = build_report(_campaign(options))
+        if options["json"]:
+            self.stdout.write(json.dumps(report, indent=2, ensure_ascii=False))
+        else:
+            self.stdout.write(report_text(report))
+
+    def export(self, options: Options) -> None:
+        """Print one of the campaign's tables."""
+        campaign, table = _campaign(options), TABLES[options["table"]]
+        self.emit(export_lines(table.serializer, table.rows(campaign), options["format"]))
+        if why_empty := table.why_empty(campaign):
+            self.say(why_empty)
+
+    def pending(self, options: Options) -> None:
+        """With the engine `file`, print the texts that your own system is to translate."""
+        texts = supplying.pending_texts(_campaign(options))
+        self.emit(f"{text}\n" for text in texts)
+        self.say(f"Texts waiting for your translation: {len(texts)}.")
+
+    def supply(self, options: Options) -> None:
+        """With the engine `file`, hand in your system's translations."""
+        count = supplying.supply_translations(
+            campaign=_campaign(options),
+            texts=base.open_text(options["texts"], options["encoding"]),
+            translations=base.open_text(options["translations"], options["encoding"]),
+        )
+        self.say(f"Translations taken: {count}. Go on with `errpara campaign run`.")
+
+    def _say_next(self, campaign: Campaign) -> None:
+        progress = measure_progress(campaign)
+        if campaign.problem:
+            self.say(f"Problem: {campaign.problem}")
+        if progress.failed:
+            self.say(f"Sentences that failed: {progress.failed}. The sentences export says why.")
+        self.say(f"{campaign}: {campaign.state}. {progress.next_action}")
+
+
+def _campaign(options: Options) -> Campaign:
+    return base.find(Campaign, options["name"])
+
+
+def _settings(path: str | None) -> dict[str, Any]:
+    if not path:
+        return {}
+    folder = Path(path).parent
+    return read_settings(
+        base.open_text(path), open_beside=lambda name: base.open_text(folder / name)
+    )

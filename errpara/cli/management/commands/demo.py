@@ -1,0 +1,46 @@
+import os
+from typing import Any
+
+from django.core.management import CommandParser
+from django.urls import reverse
+
+from errpara.campaigns.reports.figures import build_report
+from errpara.cli import base, serving
+from errpara.cli.display import report_text
+from errpara.demo import campaigns
+
+
+class Command(base.Command):
+    help = "Run a small campaign with real MT and a simulated crowd, then serve the site."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--no-serve", action="store_true", help="stop before serving")
+        serving.add_address(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        host, port = options["host"], options["port"]
+        if not options["no_serve"]:
+            serving.listen(host, port).close()  # to fail now, not after the long work
+
+        self.say("Loading the models. The first run downloads and converts them.")
+        finished = campaigns.create_simulated()
+        self.say(finished.choice_notes)
+        campaigns.run_simulated(finished)
+        self.stdout.write(report_text(build_report(finished), brief=True))
+        self.say("Opening a second campaign, with HITs for you to try.")
+        visitor = campaigns.open_to_visitor(like=finished)
+
+        site, login = serving.address_of(host, port), serving.generated_login()
+        report = reverse("admin:campaigns_campaign_report", args=[finished.pk])
+        self.stdout.write(f"\nAdmin:       {site}{reverse('admin:index')}")
+        if login:
+            self.stdout.write(f"Username:    {login.username}\nPassword:    {login.password}")
+        self.stdout.write(f"Report:      {site}{report}\nWorker link: {site}{visitor.link}\n")
+        self.stdout.flush()
+        if options["no_serve"]:
+            self.say("Run `errpara serve` to open these.")
+            return
+        # A new process, so that the web server does not hold the models.
+        os.execv(
+            serving.PROGRAM[0], [*serving.PROGRAM, "serve", f"--host={host}", f"--port={port}"]
+        )

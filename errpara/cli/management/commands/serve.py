@@ -1,0 +1,45 @@
+import signal
+from typing import Any
+from urllib.parse import urlsplit
+
+import waitress
+from django.conf import settings
+from django.core.management import CommandParser
+from django.db import connection
+
+from errpara.cli import base, serving
+
+
+class Command(base.Command):
+    help = "Serve the admin, the workers' pages and the API."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        serving.add_address(parser)
+        parser.add_argument("--threads", type=base.positive, default=8, help="default: %(default)s")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from errpara.wsgi import application
+
+        listener = serving.listen(options["host"], options["port"])
+        address = serving.address_of(options["host"], listener.getsockname()[1])
+        settings.ALLOWED_HOSTS.append(urlsplit(address).hostname)
+        if (login := serving.generated_login()) and login.is_new:
+            self.stdout.write(f"Log in as {login.username}, with the password {login.password}")
+            self.stdout.write(f"It is kept in {settings.HOME / 'admin-password'}")
+            self.stdout.flush()
+        if not settings.PUBLIC_URL and listener.getsockname()[0] in ("0.0.0.0", "::"):
+            self.say("Other machines are refused until ERRPARA_PUBLIC_URL names this site.")
+        connection.close()
+        if not settings.REDIS_URL:
+            serving.keep_worker_running()
+
+        self.say(f"Serving at {address}/ (Ctrl-C stops it)")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        waitress.serve(
+            application,
+            sockets=[listener],
+            threads=options["threads"],
+            connection_limit=1000,
+            asyncore_use_poll=True,
+            url_scheme=urlsplit(address).scheme,
+        )

@@ -1,0 +1,104 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.core.management import CommandParser
+
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.progress import Bar
+from errpara.campaigns.translating import CachedTranslator
+from errpara.cli import base
+from errpara.cli.display import progress_bars
+from errpara.detection import RuleDetector
+from errpara.engines.faults import find_fault
+from errpara.engines.registry import choose_parser, choose_translator
+from errpara.errors import UserError
+from errpara.files.lines import read_parallel
+from errpara.files.phrases import parse_phrases
+from errpara.files.tables import json_line
+from errpara.languages import normalise_language
+
+CHUNK_SIZE = 200
+
+Line = dict[str, Any]
+
+
+class Command(base.Command):
+    help = "Print a JSON line for each line of a file, with its round trip and its error spans."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        defaults = Campaign()
+        parser.add_argument("file")
+        parser.add_argument("--source-lang", required=True, metavar="L")
+        parser.add_argument("--target-lang", required=True, metavar="L")
+        parser.add_argument("--engine", default="", help="opus, t5, apertium or hf:NAME_OR_FOLDER")
+        parser.add_argument("--parser", default="", help="stanza, spacy:MODEL or chunks")
+        parser.add_argument("--translation", metavar="FILE", help="instead of translating")
+        parser.add_argument(
+            "--back-translation", metavar="FILE", help="instead of translating back"
+        )
+        parser.add_argument("--detector", choices=["rule"], default="rule")
+        parser.add_argument("--min-run", type=base.positive, default=defaults.min_run)
+        parser.add_argument("--max-tokens", type=base.positive, default=defaults.max_span_tokens)
+        parser.add_argument("--phrase-table", metavar="FILE", help="phrases that mean the same")
+        base.add_encoding(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        source, target = (
+            normalise_language(options[f"{end}_lang"]) for end in ("source", "target")
+        )
+        if source == target:
+            raise UserError("The source and target languages are the same. Change one of them.")
+        paths = {"text": options["file"]} | {
+            key: options[key] for key in ("translation", "back_translation") if options[key]
+        }
+        files = [base.open_text(path, options["encoding"]) for path in paths.values()]
+        lines = [dict(zip(paths, cells, strict=True)) for cells in read_parallel(files)]
+        phrases = options["phrase_table"] and base.open_text(
+            options["phrase_table"], options["encoding"]
+        )
+
+        legs = []
+        if "back_translation" not in paths:
+            legs = [("translation", "back_translation", target, source)]
+            if "translation" not in paths:
+                legs.insert(0, ("text", "translation", source, target))
+            engine = choose_translator(options["engine"], *legs[0][2:], round_trip=len(legs) == 2)
+            self.say(engine.reason)
+        parser = choose_parser(options["parser"], source)
+        self.say(parser.reason)
+        detector = RuleDetector(
+            language=source,
+            parser=parser.name,
+            phrases=parse_phrases(phrases) if phrases else None,
+            min_run=options["min_run"],
+            max_tokens=options["max_tokens"],
+        )
+
+        with progress_bars() as show:
+            for start in range(0, len(lines), CHUNK_SIZE):
+                show(Bar("Find spans", start, len(lines), "lines"))
+                chunk = lines[start : start + CHUNK_SIZE]
+                for given, made, *languages in legs:
+                    _translate(chunk, given, made, CachedTranslator.load(engine.name, *languages))
+                self.emit(map(json_line, _with_spans(chunk, detector)))
+            show(Bar("Find spans", len(lines), len(lines), "lines"))
+
+
+def _translate(lines: Sequence[Line], given: str, made: str, engine: CachedTranslator) -> None:
+    outputs = engine.translate([line[given] for line in lines])
+    for line, output in zip(lines, outputs, strict=True):
+        line[made] = output
+
+
+def _with_spans(lines: Sequence[Line], detector: RuleDetector) -> Iterator[Line]:
+    """A line whose round trip is unusable has an `error`, and no spans."""
+    texts, backs = ([line[key] for line in lines] for key in ("text", "back_translation"))
+    for line, found in zip(lines, detector.detect(texts, backs), strict=True):
+        text, translation, back = line["text"], line.get("translation"), line["back_translation"]
+        row = {"text": text, "translation": translation, "back_translation": back, "spans": []}
+        middle = text if translation is None else translation
+        if text and (fault := find_fault(text, middle) or find_fault(middle, back)):
+            yield row | {"error": fault}
+        else:
+            spans = [{"start": a, "end": b, "text": text[a:b]} for a, b in found.spans]
+            yield row | {"spans": spans}

@@ -1,0 +1,43 @@
+from django.db import models
+
+from errpara.validation import validate_name
+
+
+class Corpus(models.Model):
+    name = models.CharField(max_length=100, unique=True, validators=[validate_name])
+    source_language = models.CharField(max_length=35)
+    target_language = models.CharField(max_length=35, blank=True)
+    description = models.TextField(blank=True, help_text="Where the text comes from.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name_plural = "corpora"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def has_target_text(self) -> bool:
+        return self.sentences.exclude(references=[], supplied_translation="").exists()
+
+
+class Sentence(models.Model):
+    """Its text is never changed, since spans are offsets into it."""
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences")
+    key = models.CharField("id", max_length=200, help_text="Its line in the imported file.")
+    text = models.TextField()
+    references = models.JSONField(
+        default=list, blank=True, help_text="One for each reference file; blank where it has none."
+    )
+    supplied_translation = models.TextField(blank=True, help_text="From your own system.")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_sentence_a_key")]
+
+    def __str__(self) -> str:
+        return f"Sentence {self.key}"
+
+    @property
+    def given_references(self) -> list[str]:
+        return [reference for reference in self.references if reference]

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+from errpara.campaigns.choosing import choose_components
+from errpara.campaigns.lifecycle import create_campaign
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.cli.base import open_text
+from errpara.cli.driving import drive
+from errpara.corpus.importing import import_corpus, read_sentences
+from errpara.corpus.models import Corpus
+from errpara.validation import check
+from hits.models import Worker
+
+SAMPLE = Path(__file__).parent / "sample"
+SIMULATED, OPEN = "demo", "demo-open"
+
+
+def create_simulated() -> Campaign:
+    if existing := Campaign.objects.filter(name=SIMULATED).first():
+        return existing
+    campaign = Campaign(name=SIMULATED, corpus=_sample())
+    check(campaign)
+    choose_components(campaign)
+    return create_campaign(campaign=campaign)
+
+
+def run_simulated(campaign: Campaign) -> None:
+    drive(campaign, crowd=SimulatedCrowd(campaign).work)
+
+
+def open_to_visitor(*, like: Campaign) -> Worker:
+    """A new worker in a campaign that has open HITs of both kinds."""
+    campaign = Campaign.objects.filter(name=OPEN).first()
+    if not campaign:
+        engines = {"engine": like.engine, "back_engine": like.back_engine, "parser": like.parser}
+        campaign = create_campaign(
+            campaign=Campaign(name=OPEN, corpus=like.corpus, verify_wait_minutes=0, **engines)
+        )
+        drive(campaign)
+        SimulatedCrowd(campaign).work(rounds=1)
+    drive(campaign)
+    return campaign.project.workers.create(note="Demo visitor")
+
+
+def _sample() -> Corpus:
+    sentences = read_sentences(
+        source=open_text(SAMPLE / "source.en.txt"),
+        references=[open_text(path) for path in sorted(SAMPLE.glob("reference-*.de.txt"))],
+    )
+    return import_corpus(
+        name="demo",
+        sentences=sentences,
+        source_language="en",
+        target_language="de",
+        description="Model-written sample: a language model wrote the text and both references.",
+    )

@@ -1,0 +1,53 @@
+"""Rows as JSON Lines, which is exact, or as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+Row = Mapping[str, Any]
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+# JSON allows these raw, but many readers of JSON Lines take them for the end of a line.
+LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def json_line(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False).translate(LINE_SEPARATORS) + "\n"
+
+
+def jsonl_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
+    return map(json_line, rows)
+
+
+def csv_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
+    yield _csv_line(columns)
+    for row in rows:
+        yield _csv_line([_cell(row[column]) for column in columns])
+
+
+def _csv_line(cells: Sequence[Any]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and value.startswith(FORMULA_STARTS):
+        return f"'{value}"
+    return value
+
+
+class Format(NamedTuple):
+    content_type: str
+    lines: Callable[[Sequence[str], Iterable[Row]], Iterator[str]]
+
+
+FORMATS = {
+    "jsonl": Format("application/jsonl; charset=utf-8", jsonl_lines),
+    "csv": Format("text/csv; charset=utf-8", csv_lines),
+}

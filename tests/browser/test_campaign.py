@@ -1,0 +1,78 @@
+"""One campaign, from upload to report, as a researcher and six workers see it."""
+
+from playwright.sync_api import expect
+
+from errpara.campaigns.tasks import sweep
+from tests.browser.conftest import PHONE, assert_usable, log_in
+from tests.toy import NO_SPAN, ONE_SPAN, foreign
+
+
+def as_upload(name, *lines):
+    return {"name": name, "mimeType": "text/plain", "buffer": "\n".join(lines).encode()}
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_load_state()
+
+
+def test_a_campaign_goes_through_both_hits_to_the_report(open_page, admin_user, toy):
+    admin = log_in(open_page, admin_user)
+    follow(admin, "Upload a corpus")
+    admin.get_by_label("Name").fill("news")
+    admin.get_by_label("Source language").fill("en")
+    admin.get_by_label("Target language").fill("eo")
+    admin.get_by_label("Sentences").set_input_files(as_upload("en.txt", ONE_SPAN, NO_SPAN))
+    reference = as_upload("eo.txt", foreign("She read the bad news."), foreign(NO_SPAN))
+    admin.get_by_label("References").set_input_files(reference)
+    press(admin, "Save")
+
+    expect(admin.get_by_role("heading", name="Add campaign")).to_be_visible()
+    admin.get_by_label("Name").fill("study")
+    admin.get_by_label("Engine:", exact=True).fill("toy")
+    admin.get_by_text("Finding spans").click()
+    admin.get_by_label("Parser").fill("toy")
+    press(admin, "Save")
+    press(admin, "Start")
+    expect(admin.get_by_role("button", name="Pause")).to_be_visible()
+    sweep()
+    expect(admin.get_by_text("Send links to your workers")).to_be_visible(timeout=15_000)
+    assert_usable(admin, "#content")
+
+    follow(admin, "Worker links")
+    admin.get_by_label("How many").fill("3")
+    press(admin, "Make links")
+    expect(admin.locator(".link code")).to_have_count(4)
+    assert_usable(admin, "#content")
+    open_link, *personal_links = admin.locator(".link code").all_inner_texts()
+
+    for link, words in zip(personal_links, ["the bad news", "the bad news", "cats"], strict=True):
+        worker = open_page(link)
+        press(worker, "Start")
+        worker.get_by_role("textbox").fill(words)
+        press(worker, "Submit")
+        expect(worker.get_by_text("Your answers are saved")).to_be_visible()
+    sweep()
+
+    for _ in range(3):
+        worker = open_page(open_link, **PHONE)
+        press(worker, "Start")
+        worker.get_by_role("group", name="She read the bad news").get_by_label("Yes").tap()
+        worker.get_by_role("group", name="She read cats").get_by_label("No").tap()
+        press(worker, "Submit")
+        expect(worker.get_by_text("1 HIT done · $0.05 earned")).to_be_visible()
+    sweep()
+
+    follow(admin, "Report")
+    oracle = admin.get_by_role("row", name="Best variant (oracle)").first
+    expect(oracle.get_by_role("cell").nth(1)).to_have_text("-40.0 [-40.0, -40.0]")
+    assert_usable(admin, "#content")
+
+    follow(admin, "Sentences")
+    follow(admin, ONE_SPAN)
+    expect(admin.locator(".lattice li")).to_contain_text(["(3/3) Accepted", "(0/3) Rejected"])
+    assert_usable(admin, "#content")

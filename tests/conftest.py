@@ -1,0 +1,31 @@
+import pytest
+
+from errpara.engines import registry
+from tests import toy as toys
+
+
+@pytest.fixture
+def toy(monkeypatch):
+    engine = toys.Toy()
+    monkeypatch.setitem(registry.TRANSLATORS, "toy", lambda: engine)
+    monkeypatch.setitem(registry.PARSERS, "toy", toys.ToyParser)
+    yield engine
+    registry.get_translator.cache_clear()
+
+
+@pytest.fixture
+def finished(db, toy):
+    """Three sentences, with spans of 2 and 3 distinct paraphrases, through to the end."""
+    texts = [toys.TWO_SPANS, toys.ONE_SPAN, toys.NO_SPAN]
+    references = [
+        [toys.foreign("The bad ruling stunned the dark lake."), toys.foreign("She wept."), "We-o"],
+    ]
+    campaign = toys.run(toys.make_campaign(*texts, references=references))
+    toys.paraphrase(
+        campaign,
+        {"The grim verdict": "The bad ruling", "the murky pond": "the dark lake"},
+        {"The grim verdict": "The bad ruling", "the murky pond": "=the <b>dim</b> 😀 pool"},
+        {"The grim verdict": "The sad ruling", "the murky pond": "the dark pond"},
+    )
+    toys.verify(campaign, [], [], ["the dark pond"])
+    return campaign

@@ -1,0 +1,31 @@
+"""Tests never touch the user's own errpara. TEST_DATABASE_URL runs them on PostgreSQL."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+_home = tempfile.mkdtemp(prefix="errpara-tests-")
+atexit.register(shutil.rmtree, _home, ignore_errors=True)
+
+_models = os.environ.get("ERRPARA_MODELS") or Path(__file__).parent.parent / ".cache" / "models"
+for _name in [name for name in os.environ if name.startswith("ERRPARA_")]:
+    del os.environ[_name]
+os.environ |= {
+    "ERRPARA_HOME": _home,
+    "ERRPARA_MODELS": str(_models),
+    "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
+    "REDIS_URL": "",
+    # Playwright runs an event loop in the test's thread.
+    "DJANGO_ALLOW_ASYNC_UNSAFE": "1",
+}
+
+from errpara.settings import *  # noqa: E402, F403
+from errpara.settings import DATABASES  # noqa: E402
+
+if not os.environ["DATABASE_URL"]:
+    # On disk, so that threads meet the same locks as in a real installation.
+    DATABASES["default"]["TEST"] = {"NAME": str(Path(_home) / "test.db")}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
