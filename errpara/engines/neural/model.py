@@ -91,7 +91,7 @@ class Model:
             ) from error
 
     def _read(self, segment: str, pieces: list[str]) -> str:
-        """An output that was cut off is dropped, unless it is a loop that `find_fault` will name."""
+        """An output that was cut off is dropped, unless it is a loop for `find_fault` to name."""
         said = pieces[len(self._prompt.target_tokens) :]
         words = self._pieces.join([piece for piece in said if not _CONTROL_PIECE.fullmatch(piece)])
         output = " ".join(words.split())

@@ -22,7 +22,7 @@ GRAMMAR_VERSION = 1
 
 _TOKEN = regex.compile(
     r"""(?ix)
-    (?:\p{L}\.){2,} | (?:mrs?|ms|dr|st|prof|sen|rep|gov|jr)\.   # abbreviations
+    (?:\p{L}\.){2,} | (?:mrs?|ms|dr|st|prof|sen|rep|gov|jr)\. | per\ cent\b
     | \w+?(?=n['’]t\b) | n['’]t\b | (?<=\w)['’](?:s|re|ve|ll|d|m)\b | (?<=s)['’](?=\s\w)
     | \w+(?:(?:[-&]|(?<=\d)[.,:](?=\d)|['’](?!(?:s|re|ve|ll|d|m)\b))\w+)*
     | (?=\S)\X
@@ -46,11 +46,12 @@ _WORD_CLASSES = {
     ",": ",",
 }
 _LETTERS = {tag: letter for letter, tags in _WORD_CLASSES.items() for tag in tags.split()}
+_PARTICLES = {"up", "out", "off", "down", "away", "back"}
 
 _CHUNK = regex.compile(
     r"""(?x)
       (?P<n> (?: (?:D+[GC]*|(?<=S)G*)? (?:R*J(?:[K,]J)?G?|[NC])* [NC] | D+R*J ) | P | D )
-    | (?P<v> T?R*[VG] (?:R*[VG])* U? )
+    | (?P<v> T?R*[VG] (?:R*V)? (?:R*G)* U? )
     | (?P<a> R*J | R+ )
     | (?P<p> [IT]+ | U )
     | (?P<s> S ) | (?P<k> K ) | (?P<w> W ) | (?P<x> . )
@@ -58,10 +59,10 @@ _CHUNK = regex.compile(
 )
 # Inside a chunk: `city council` and `new city council`, `very old`, `has not`.
 _PARTS = [
-    regex.compile(part) for part in (r"(?<!N)N+", r"[JGC][JGCN]*N", r"R+J", r"[VG]R", r"R?[VG]+U?$")
+    regex.compile(part) for part in (r"(?<!N)N+", r"[JGC][JGCN]*N", r"R+J", r"[VG]R", r"[VG]+U?$")
 ]
 
-_NP = r"n(?:sn)*"
+_NP = r"(?<!s)n(?:sn)*"
 _PHRASES = [
     regex.compile(phrase)
     for phrase in (
@@ -136,8 +137,15 @@ def _classify(words: list[str]) -> str:
     from textblob._text import find_tags
 
     plain = [word.replace("’", "'") for word in words]
-    tagged = find_tags(plain, lexicon=_lexicon())
-    return "".join(_LETTERS.get(tag, ".") for _, tag in tagged)
+    tagged = find_tags(plain, lexicon=_lexicon(), context=_lexicon().context)
+    letters = ""
+    for word, tag in tagged:
+        if word in _PARTICLES and letters.endswith(("V", "G")):
+            tag = "RP"
+        elif word == "'s" and letters.endswith(("P", "W", "D", "I", "R")):  # it's, that's
+            tag = "VBZ"
+        letters += _LETTERS.get(tag, ".")
+    return letters
 
 
 @cache
@@ -145,5 +153,5 @@ def _lexicon() -> Any:
     from textblob.en import lexicon
 
     with warnings.catch_warnings(action="ignore", category=ResourceWarning):  # it leaves files open
-        len(lexicon)
+        len(lexicon), len(lexicon.context)  # both load on first use
     return lexicon

@@ -75,21 +75,29 @@ class Stanza:
 
 def _code(tag: str) -> str:
     language = Language.get(tag).maximize()
-    return f"zh-{language.script}".lower() if language.language == "zh" else str(language.language)
+    if language.language == "zh":
+        return f"zh-{language.script}".lower()
+    return "nb" if language.language == "no" else str(language.language)
 
 
 def _download(code: str, folder: Path) -> None:
+    import requests
     from huggingface_hub.utils.tqdm import disable_progress_bars
     from stanza.resources import common
 
     logger.info("Downloading Stanza's models for %s", code)
     disable_progress_bars()
     try:
-        common.set_logging_level("ERROR", None)
-        common.download_resources_json(str(folder))
-        offered = common.load_resources_json(str(folder))[code]
-        processors = _PROCESSORS["constituency" if "constituency" in offered else "depparse"]
-        common.download(code, str(folder), processors=processors, download_json=False)
+        # Stanza would fetch its index with no time-out, and from a host other than the hub.
+        name = f"resources_{common.DEFAULT_RESOURCES_VERSION}.json"
+        index = requests.get(f"{common.DEFAULT_RESOURCES_URL}/{name}", timeout=hub.PATIENCE_SECONDS)
+        index.raise_for_status()
+        (folder / "resources.json").write_bytes(index.content)
+        package = index.json()[code]["packages"]["default"]
+        processors = _PROCESSORS["constituency" if "constituency" in package else "depparse"]
+        common.download(
+            code, str(folder), processors=processors, download_json=False, logging_level="ERROR"
+        )
     except Exception as error:  # two hosts are asked, through two HTTP libraries
         raise EngineError(
             f"Cannot download Stanza's models for {code} ({summarise(error)}). "

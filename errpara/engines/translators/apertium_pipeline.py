@@ -4,14 +4,17 @@ import re
 import shlex
 import subprocess
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from errpara.engines.base import EngineError, summarise
 from errpara.engines.store import fingerprint
+from errpara.engines.threads import thread_count
 
 TIMEOUT_SECONDS = 120
-BATCH_SIZE = 2000  # a few seconds of work, so the time-out means a hang
+BATCH_SIZE = 1000  # some seconds of work, so the time-out means a hang
 
 # A mode file leaves two arguments open. These are the values for no unknown-word marks.
 _MODE_ARGUMENTS = {"$1": "-n", "$2": ""}
@@ -37,8 +40,7 @@ class Pipeline:
         for start in range(0, len(segments), BATCH_SIZE):
             batch = [encode(segment) for segment in segments[start : start + BATCH_SIZE]]
             for stage in self.stages:
-                run = _tag if Path(stage[0]).name == "apertium-tagger" else stream
-                batch = run(stage, batch)
+                batch = _tag(stage, batch) if _is_hmm_tagger(stage) else stream(stage, batch)
             outputs += map(decode, batch)
         return outputs
 
@@ -61,6 +63,11 @@ def stream(stage: list[str], batch: list[bytes], *, stderr: int = subprocess.PIP
     return outputs[: len(batch)]
 
 
+def _is_hmm_tagger(stage: list[str]) -> bool:
+    """The perceptron tagger, run with `-gx`, keeps no state."""
+    return Path(stage[0]).name == "apertium-tagger" and "-gx" not in stage
+
+
 def _tag(tagger: list[str], batch: list[bytes]) -> list[bytes]:
     """Start a new tagger after each segment that damages the running one.
 
@@ -70,8 +77,9 @@ def _tag(tagger: list[str], batch: list[bytes]) -> list[bytes]:
     """
     rehearsal = stream([tagger[0], "--debug", *tagger[1:]], batch, stderr=subprocess.STDOUT)
     restarts = {index + 1 for index, output in enumerate(rehearsal) if _UNSEEN_CLASS in output}
-    runs = pairwise(sorted({0, *restarts, len(batch)}))
-    return [output for start, end in runs for output in stream(tagger, batch[start:end])]
+    runs = [batch[start:end] for start, end in pairwise(sorted({0, *restarts, len(batch)}))]
+    with ThreadPoolExecutor(thread_count()) as pool:
+        return list(chain.from_iterable(pool.map(partial(stream, tagger), runs)))
 
 
 def _run(command: list[str], given: bytes = b"", *, stderr: int = subprocess.PIPE) -> bytes:
@@ -86,7 +94,7 @@ def _run(command: list[str], given: bytes = b"", *, stderr: int = subprocess.PIP
         ).stdout
     except subprocess.TimeoutExpired as error:
         raise EngineError(
-            f"{command[0]} gave no answer in {TIMEOUT_SECONDS} s. Try again on a less busy machine.",
+            f"{command[0]} gave no answer in {TIMEOUT_SECONDS} s. Try again later.",
             permanent=False,
         ) from error
     except subprocess.CalledProcessError as error:
