@@ -23,8 +23,8 @@ class WorkerAdmin(ReadOnly, admin.ModelAdmin[Worker]):
     list_display = ["pseudonym", "note", "project", "channel", "is_simulated", "submitted"]
     list_filter = ["project", "channel", "is_simulated"]
     search_fields = ["pseudonym", "note"]
-    fields = ["pseudonym", "project", "channel", "is_simulated", "created_at", "note"]
-    readonly_fields = fields[:-1]
+    readonly_fields = ["pseudonym", "project", "channel", "is_simulated", "created_at"]
+    fields = [*readonly_fields, "note"]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return request.user.has_perm("hits.change_worker")

@@ -63,7 +63,7 @@ class ByExtension(DefaultContentNegotiation):
 class TableFile(APIView):
     """One of a campaign's tables, streamed as a file."""
 
-    content_negotiation_class = ByExtension  # type: ignore[assignment]
+    content_negotiation_class = ByExtension
 
     @extend_schema(responses={(200, "*/*"): OpenApiTypes.STR})
     def get(self, request: Request, name: str, table: str, extension: str) -> StreamingHttpResponse:

@@ -3,11 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count, F, QuerySet, Sum
 
-from errpara.campaigns.models import Campaign, Entry, Variant
+from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.supplying import pending_texts
 from hits.kinds import paraphrase, verify
 from hits.models import HIT, Assignment
 
@@ -31,7 +32,7 @@ class Progress:
 
 def measure_progress(campaign: Campaign) -> Progress:
     sentences = campaign.corpus.sentences.count()
-    entries, variants = _by_stage(campaign.entries.all()), _by_stage(Variant.objects.of(campaign))
+    entries = Counter(dict(campaign.entries.values_list("stage").annotate(Count("pk"))))
     hits = HIT.objects.filter(batch__project=campaign.project_id)
 
     untranslated = sentences - entries.total()
@@ -44,26 +45,21 @@ def measure_progress(campaign: Campaign) -> Progress:
         Bar("Find spans", returned - entries[Entry.Stage.FIND_SPANS], sentences, "sentences"),
         _crowd_bar("Paraphrase", hits.filter(batch__kind=paraphrase.KIND.name)),
         _crowd_bar("Verify", hits.filter(batch__kind=verify.KIND.name)),
-        Bar("Score", sum(variants[s] for s in Variant.ENDED), variants.total(), "translations"),
+        Bar("Score", sum(entries[stage] for stage in Entry.ENDED), sentences, "sentences"),
     ]
     paid_work = Assignment.objects.filter(
         worker__project=campaign.project_id,
         worker__is_simulated=False,
         status=Assignment.Status.SUBMITTED,
     )
-    awaits_file = bool(entries[Entry.Stage.AWAIT_FILE] or variants[Variant.Stage.AWAIT_FILE])
     return Progress(
         bars=bars,
         failed=entries[Entry.Stage.FAILED],
         open_slots=hits.aggregate(n=Sum("open_slots", default=0))["n"],
         earned=paid_work.aggregate(total=Sum("reward", default=Decimal(0)))["total"],
         is_simulated=campaign.has_simulated_workers(),
-        next_action=_next_action(campaign, hits, awaits_file),
+        next_action=_next_action(campaign, hits),
     )
-
-
-def _by_stage(rows: QuerySet[Any]) -> Counter[str]:
-    return Counter(dict(rows.order_by().values_list("stage").annotate(Count("pk"))))
 
 
 def _crowd_bar(label: str, hits: QuerySet[HIT]) -> Bar:
@@ -73,7 +69,7 @@ def _crowd_bar(label: str, hits: QuerySet[HIT]) -> Bar:
     return Bar(label, totals["done"], totals["total"], "assignments")
 
 
-def _next_action(campaign: Campaign, hits: QuerySet[HIT], awaits_file: bool) -> str:
+def _next_action(campaign: Campaign, hits: QuerySet[HIT]) -> str:
     match campaign.state:
         case Campaign.State.DRAFT:
             return "Start the campaign."
@@ -83,7 +79,7 @@ def _next_action(campaign: Campaign, hits: QuerySet[HIT], awaits_file: bool) -> 
             return "Mend the problem, then resume the campaign."
         case Campaign.State.PAUSED:
             return "Resume the campaign when you are ready."
-    if awaits_file:
+    if campaign.translates_by_file and pending_texts(campaign):
         return "Translate the pending texts with your own system, and supply the result."
     if not hits.filter(unfilled_slots__gt=0).exists():
         return "Wait while the machine works."

@@ -43,7 +43,7 @@ class SimulatedCrowd:
             return False
         kind = KINDS[assignment.hit.batch.kind]
         items = list(assignment.hit.items.all())
-        typed = {}
+        typed: dict[str, str] = {}
         for item in items:
             subject = f"{self._campaign.seed}:{sorted(item.content.items())}"
             dice = random.Random(subject), random.Random(f"{number}:{subject}")

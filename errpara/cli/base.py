@@ -21,7 +21,7 @@ Options = dict[str, Any]
 
 class Command(BaseCommand):
     needs_database: ClassVar[bool] = True
-    requires_system_checks = ()  # type: ignore[assignment]
+    requires_system_checks = ()
     suppressed_base_arguments = {
         "--force-color",
         "--no-color",

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
@@ -53,7 +53,7 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             description=obj.description,
         ).pk
 
-    def response_post_save_add(self, request: HttpRequest, obj: Corpus) -> HttpResponse:
+    def response_post_save_add(self, request: HttpRequest, obj: Corpus) -> HttpResponseRedirect:
         if not request.user.has_perm("campaigns.add_campaign"):
             return super().response_post_save_add(request, obj)
         query = {"corpus": obj.pk, "target_language": obj.target_language}

@@ -64,7 +64,8 @@ def test_a_forked_worker_runs_a_neural_model_twice(server):
     server.start("worker")
     for name, language, word in [("german", "de", "Wir"), ("french", "fr", "Nous")]:
         server(
-            f"campaign create {name} --corpus news --target-lang {language} --engine t5 --parser chunks"
+            f"campaign create {name} --corpus news --target-lang {language} "
+            "--engine t5 --parser chunks"
         )
         assert server.start(f"campaign run {name} --on-workers").wait(timeout=240) == 0
         assert word in server(f"campaign export {name} sentences").stdout

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
@@ -82,7 +82,7 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
         else:
             lifecycle.create_campaign(campaign=obj)
 
-    def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> HttpResponse:
+    def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> HttpResponseRedirect:
         return redirect(obj)
 
     response_post_save_change = response_post_save_add

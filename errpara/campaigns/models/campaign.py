@@ -18,7 +18,7 @@ class Campaign(Settings):
     """A corpus, the settings with which it is studied, and where the study stands."""
 
     class Preset(models.TextChoices):
-        ERROR_DRIVEN = "error-driven"
+        ERROR_DRIVEN = "error-driven", "Error-driven paraphrasing"
 
     class State(models.TextChoices):
         DRAFT = "draft"

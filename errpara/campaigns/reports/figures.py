@@ -1,10 +1,11 @@
 from importlib.metadata import version
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from django.db.models import Count, Exists, OuterRef, Q
 
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
 from errpara.campaigns.models.settings import SETTINGS
+from errpara.campaigns.steps import STEPS
 from evaluation import bootstrap, oracle, overlap
 from hits.models import Answer, Worker
 
@@ -26,7 +27,7 @@ class Report(TypedDict):
 def build_report(campaign: Campaign) -> Report:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
     scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
-    outcomes: list[oracle.Outcome] = list(scored.values_list("outcome", flat=True))
+    outcomes = cast(list[oracle.Outcome], list(scored.values_list("outcome", flat=True)))
     chrf, bleu = overlap.chrf(), overlap.bleu(campaign.target_language)
 
     def summarise(chosen: list[oracle.Outcome]) -> oracle.Summary | None:
@@ -43,7 +44,7 @@ def build_report(campaign: Campaign) -> Report:
         "funnel": _funnel(campaign),
         "paraphrased_sentences": summarise([each for each in outcomes if each["mean_variant"]]),
         "all_sentences": summarise(outcomes),
-        "steps": list(map(dict, campaign.step_times.values("step", "rows", "seconds"))),
+        "steps": _step_times(campaign),
         "signature": signature(campaign),
     }
 
@@ -62,6 +63,11 @@ def signature(campaign: Campaign) -> dict[str, Any]:
         "settings": {k: v if isinstance(v, int) else str(v) for k, v in settings.items()},
         "intervals": f"{bootstrap.CONFIDENCE:.0%} percentile, {bootstrap.RESAMPLES} resamples",
     }
+
+
+def _step_times(campaign: Campaign) -> list[dict[str, Any]]:
+    times = {row["step"]: row for row in campaign.step_times.values("step", "rows", "seconds")}
+    return [dict(times[step.name]) for step in STEPS if step.name in times]
 
 
 def _workers(campaign: Campaign) -> dict[str, int]:

@@ -78,7 +78,7 @@ def _background_work() -> Iterator[Finding]:
         yield Finding("Redis", False, f"{summarise(error)}. Start it, or check REDIS_URL.")
         return
     yield Finding("Redis", True, "answers")
-    count = len(app.control.ping(timeout=PATIENCE_SECONDS))
+    count = len(app.control.ping(timeout=PATIENCE_SECONDS) or [])
     remedy = "None answers. Start `errpara worker` and `errpara beat`."
     yield Finding("Celery workers", count > 0, f"{count} answering" if count else remedy)
 
