@@ -3,6 +3,7 @@
 import regex
 
 MIN_REPEATS = 4
+MIN_LOOP_CHARACTERS = 8  # 哈哈哈哈 is laughter
 MAX_PHRASE_UNITS = 40
 QUOTED_CHARACTERS = 30
 
@@ -17,8 +18,9 @@ def find_fault(source_text: str, translation: str) -> str:
     if not translation.strip():
         return "returned nothing" if source_text.strip() else ""
     repeats, phrase = _longest_loop(translation)
+    is_long = repeats >= MIN_REPEATS and repeats * len(phrase) >= MIN_LOOP_CHARACTERS
     # A source that repeats itself may be rendered with a few more repeats.
-    if repeats >= MIN_REPEATS and repeats > 2 * _longest_loop(source_text)[0]:
+    if is_long and repeats > 2 * _longest_loop(source_text)[0]:
         return f"loops on '{phrase[:QUOTED_CHARACTERS]}'"
     stutter = _STUTTER.search(" ".join(translation.split()))
     if stutter and not _STUTTER.search(source_text):

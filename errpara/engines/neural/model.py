@@ -68,7 +68,7 @@ class Model:
         """Batch only inputs of one length: padding shifts sums enough to change some outputs."""
         inputs = {segment: self._encode(segment) for segment in segments}
         ordered = sorted(inputs, key=lambda segment: (len(inputs[segment]), segment))
-        pending = []
+        pending: list[tuple[str, Any]] = []
         for length, group in groupby(ordered, key=lambda segment: len(inputs[segment])):
             batch = list(group)
             results = self._runtime.translate_batch(

@@ -36,7 +36,7 @@ class Pipeline:
 
     def translate(self, segments: Sequence[str]) -> list[str]:
         """Segments hold no line break and no NUL."""
-        outputs = []
+        outputs: list[str] = []
         for start in range(0, len(segments), BATCH_SIZE):
             batch = [encode(segment) for segment in segments[start : start + BATCH_SIZE]]
             for stage in self.stages:
