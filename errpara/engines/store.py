@@ -21,8 +21,11 @@ def build_once(folder: Path, build: Callable[[Path], None]) -> Path:
             if not folder.exists():
                 shutil.rmtree(draft, ignore_errors=True)  # left by a process that was killed
                 draft.mkdir()
-                build(draft)
-                draft.rename(folder)
+                try:
+                    build(draft)
+                    draft.rename(folder)
+                finally:
+                    shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
         raise EngineError(
             f"Cannot write {folder}: {summarise(error)}. Make room or set ERRPARA_MODELS.",

@@ -12,8 +12,9 @@ def test_a_build_that_was_cut_short_leaves_no_trace_in_the_next(tmp_path):
     folder = tmp_path / "model"
     with pytest.raises(KeyboardInterrupt):
         build_once(folder, interrupted)
-    assert not folder.exists()
+    assert not list(tmp_path.glob("*/half"))
 
+    (tmp_path / "model.draft" / "left by a killed process").mkdir(parents=True)
     build_once(folder, lambda draft: (draft / "whole").touch())
     build_once(folder, interrupted)
     assert [file.name for file in folder.iterdir()] == ["whole"]
