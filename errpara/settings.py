@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/deployment.md lists the variables."""
 
+from decimal import Decimal
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -124,6 +125,19 @@ CELERY_BEAT_SCHEDULE = {
         "options": {"expires": 2 * SWEEP_SECONDS},
     },
 }
+
+# Crowd platforms. boto3 reads its own credentials, and AWS_ENDPOINT_URL_MTURK.
+
+CHANNEL_ATTEMPTS = env.int("ERRPARA_CHANNEL_ATTEMPTS", 5)
+MTURK_SANDBOX = env.bool("ERRPARA_MTURK_SANDBOX", False)
+MTURK_FEE_PERCENT = Decimal(env.str("ERRPARA_MTURK_FEE_PERCENT", "20"))
+MTURK_ORIGINS = env.list(
+    "ERRPARA_MTURK_ORIGINS", default=["https://www.mturk.com", "https://workersandbox.mturk.com"]
+)
+PROLIFIC_TOKEN = env.str("PROLIFIC_TOKEN", "").strip()
+PROLIFIC_PROJECT = env.str("PROLIFIC_PROJECT", "")
+PROLIFIC_URL = env.str("PROLIFIC_URL", "https://api.prolific.com/api/v1").rstrip("/") + "/"
+PROLIFIC_FEE_PERCENT = Decimal(env.str("ERRPARA_PROLIFIC_FEE_PERCENT", "42.8"))
 
 # API
 

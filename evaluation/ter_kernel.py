@@ -89,7 +89,8 @@ def _beam(n: int, m: int) -> _Beam:
         diagonal = math.floor(i * slope)
         low[i], high[i] = max(diagonal - width, 0), min(diagonal + width, m + 1)
     high[0] = high[1]  # the first row is not pruned, but nothing reads further than this
-    return _lay_out(low, high)
+    beam: _Beam = _lay_out(low, high)
+    return beam
 
 
 @_compiled

@@ -1,95 +1,158 @@
-"""The life of an assignment: leased, then submitted, returned or expired.
-
-A slot is taken by a conditional UPDATE of its HIT's counter, so no two workers get the same one.
-"""
+"""The life of an assignment: leased, then submitted, returned or expired."""
 
 from collections.abc import Mapping
 from datetime import timedelta
+from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from hits import budget, slots
+from hits.amounts import ZERO
 from hits.kinds import Value
-from hits.models import HIT, Answer, Assignment, Item, Project, Worker
+from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
 
 Status = Assignment.Status
 
 
-def hits_open_to(worker: Worker) -> QuerySet[HIT]:
-    """The HITs with a free slot that `worker` has not had and is not barred from, oldest first."""
-    if worker.project.status != Project.Status.OPEN:
-        return HIT.objects.none()
+def hits_fit_for(worker: Worker) -> QuerySet[HIT]:
+    """The HITs that `worker` has not had and is not barred from, oldest first."""
+    had = worker.assignments.filter(hit=OuterRef("pk")).exclude(status__in=Assignment.UNVOUCHED)
     return (
-        HIT.objects.filter(batch__project=worker.project_id, open_slots__gt=0)
-        .exclude(Exists(worker.assignments.filter(hit=OuterRef("pk"))))
+        HIT.objects.filter(batch__project=worker.project_id)
+        .exclude(Exists(had))
         .exclude(barred_workers=worker)
         .order_by("pk")
     )
 
 
+def hits_open_to(worker: Worker) -> QuerySet[HIT]:
+    """Those that a link worker could take now."""
+    return _affordable(worker, budget.left(worker.project))
+
+
 def accept_next(*, worker: Worker) -> Assignment | None:
-    """The assignment that `worker` holds, or else a lease on the next HIT open to them."""
+    """The assignment that a link worker holds, or else a lease on the next HIT open to them."""
     expire_overdue()
     with transaction.atomic():
-        # Two clicks at once wait here in turn, and the second finds the first one's lease.
-        Worker.objects.select_for_update(no_key=True).get(pk=worker.pk)
+        worker = lock_worker(worker)
         if held := worker.assignments.filter(status=Status.LEASED).first():
             return held
-        while hit := hits_open_to(worker).select_related("batch").first():
-            if _take_slot(hit.pk):
-                return worker.assignments.create(
-                    hit=hit,
-                    reward=hit.batch.reward,
-                    expires_at=timezone.now() + timedelta(minutes=hit.batch.minutes),
-                )
+        hits = _affordable(worker, budget.hold(worker.project_id)).select_related("batch")
+        while hit := hits.first():
+            if slots.take_open(hit.pk):
+                terms = hit.batch
+                return begin(worker, hit.pk, terms, cost=_link_cost(worker, terms.reward))
     return None
+
+
+def accept_listed(
+    *, worker: Worker, listing: Listing, external_id: str, finish_url: str
+) -> Assignment | None:
+    """A lease for someone whom a platform has admitted to any HIT of `listing`."""
+    expire_overdue()
+    with transaction.atomic():
+        worker = lock_worker(worker)
+        if held := worker.assignments.filter(listing=listing, external_id=external_id).first():
+            return held
+        available = budget.hold(worker.project_id)
+        fit = hits_fit_for(worker).filter(batch=listing.batch_id)
+        known = {"listing": listing, "external_id": external_id, "finish_url": finish_url}
+        while lot := listing.allotments.filter(hit__in=fit, open_slots__gt=0).first():
+            if slots.take_allotted(lot.pk):
+                return begin(
+                    worker, lot.hit_id, listing, cost=lot.unit_cost, allotment=lot, **known
+                )
+        # A rejection reopens a place on the platform, while its slot goes back to everyone.
+        cost = listing.allotments.latest("pk").unit_cost
+        while (available is None or cost <= available) and (
+            hit := fit.filter(open_slots__gt=0).first()
+        ):
+            if slots.take_open(hit.pk):
+                return begin(worker, hit.pk, listing, cost=cost, **known)
+    return None
+
+
+def begin(worker: Worker, hit_id: int, terms: Batch | Listing, **fields: Any) -> Assignment:
+    """Record a turn, with the reward and minutes of `terms`."""
+    expires_at = timezone.now() + timedelta(minutes=terms.minutes)
+    return worker.assignments.create(
+        hit_id=hit_id, reward=terms.reward, expires_at=expires_at, **fields
+    )
 
 
 @transaction.atomic
 def submit(*, assignment: Assignment, values: Mapping[Item, Value]) -> Assignment:
     """Store a worker's answers, once. A second submission changes nothing.
 
-    Answers that come after the lease has ended take a slot if one is free. Otherwise they are
-    kept as surplus, outside the results.
+    Answers that come after the lease has ended count if a slot and the money for it are free.
+    Otherwise they are kept outside the results.
     """
-    assignment = Assignment.objects.select_for_update().get(pk=assignment.pk)
+    worker = lock_worker(assignment.worker)
+    # Each change to a worker's assignments takes that lock first, so this stays true.
+    assignment = worker.assignments.get(pk=assignment.pk)
     if assignment.submitted_at:
         return assignment
     Answer.objects.bulk_create(
         Answer(assignment=assignment, item=item, value=value) for item, value in values.items()
     )
-    if assignment.status == Status.LEASED or _take_slot(assignment.hit_id):
+    if assignment.status == Status.LEASED or _take_late_slot(assignment):
         assignment.status = Status.SUBMITTED
-        HIT.objects.filter(pk=assignment.hit_id).update(
-            unfilled_slots=F("unfilled_slots") - 1, has_news=True
-        )
-    else:
-        assignment.status = Status.SURPLUS
+        slots.fill(assignment.hit_id)
+    elif assignment.status != Status.SURPLUS:
+        assignment.status = Status.UNCONFIRMED if assignment.listing_id else Status.SURPLUS
     assignment.submitted_at = timezone.now()
-    assignment.save(update_fields=["status", "submitted_at"])
+    assignment.seconds = (assignment.submitted_at - assignment.accepted_at).total_seconds()
+    assignment.save()
     return assignment
 
 
 def give_back(*, assignment: Assignment) -> None:
-    _end_lease(assignment, Status.RETURNED)
+    end_lease(assignment, Status.RETURNED)
 
 
 def expire_overdue() -> None:
     """Free the slots of those who walked away. Whoever looks for work does this first."""
-    for assignment in Assignment.objects.filter(
-        status=Status.LEASED, expires_at__lte=timezone.now()
-    ):
-        _end_lease(assignment, Status.EXPIRED)
-
-
-def _take_slot(hit_id: int) -> bool:
-    return bool(
-        HIT.objects.filter(pk=hit_id, open_slots__gt=0).update(open_slots=F("open_slots") - 1)
-    )
+    overdue = Assignment.objects.filter(status=Status.LEASED, expires_at__lte=timezone.now())
+    for assignment in overdue.select_related("worker"):
+        end_lease(assignment, Status.EXPIRED)
 
 
 @transaction.atomic
-def _end_lease(assignment: Assignment, status: Status) -> None:
-    if Assignment.objects.filter(pk=assignment.pk, status=Status.LEASED).update(status=status):
-        HIT.objects.filter(pk=assignment.hit_id).update(open_slots=F("open_slots") + 1)
+def end_lease(assignment: Assignment, status: Status) -> None:
+    leased = lock_worker(assignment.worker).assignments.filter(status=Status.LEASED)
+    if leased.filter(pk=assignment.pk).update(status=status, cost=ZERO):
+        slots.put_back(assignment.hit_id, assignment.allotment_id)
+
+
+def lock_worker(worker: Worker) -> Worker:
+    """Wait for whatever else is being done to this worker, and return them as they then are."""
+    workers = Worker.objects.select_related("project")
+    return workers.select_for_update(no_key=True, of=["self"]).get(pk=worker.pk)
+
+
+def _affordable(worker: Worker, available: Decimal | None) -> QuerySet[HIT]:
+    if worker.project.status != Project.Status.OPEN or not worker.may_work:
+        return HIT.objects.none()
+    hits = hits_fit_for(worker).filter(open_slots__gt=0)
+    if available is None or worker.is_simulated:
+        return hits
+    return hits.filter(batch__reward__lte=max(available, ZERO))
+
+
+def _link_cost(worker: Worker, reward: Decimal) -> Decimal:
+    return ZERO if worker.is_simulated else reward
+
+
+def _take_late_slot(assignment: Assignment) -> bool:
+    """A platform's worker gets theirs when the platform confirms the submission."""
+    worker = assignment.worker
+    if assignment.listing_id or not worker.is_welcome:
+        return False
+    cost, available = _link_cost(worker, assignment.reward), budget.hold(worker.project_id)
+    if (available is None or cost <= available) and slots.take_open(assignment.hit_id):
+        assignment.cost = cost
+        return True
+    return False

@@ -1,6 +1,7 @@
 """What a study does to offer work, and to withdraw it."""
 
 from collections.abc import Collection, Sequence
+from itertools import zip_longest
 
 from django.db import transaction
 from django.db.models import F
@@ -12,14 +13,22 @@ from hits.models import HIT, Batch, Item, Project, Worker
 
 @transaction.atomic
 def post_hit(
-    *, batch: Batch, contents: Sequence[Content], slots: int, barred: Collection[int] = ()
+    *,
+    batch: Batch,
+    contents: Sequence[Content],
+    slots: int,
+    barred: Collection[int] = (),
+    gold: Sequence[str] = (),
 ) -> list[Item]:
-    """Offer one HIT to every worker but the `barred` ids. Returns an item for each content."""
+    """Offer one HIT to every worker but the `barred` ids. Returns an item for each content.
+
+    `gold` has the right choice for each content, or a blank where that is not known.
+    """
     hit = HIT.objects.create(batch=batch, slots=slots, unfilled_slots=slots, open_slots=slots)
     hit.barred_workers.add(*barred)
     return Item.objects.bulk_create(
-        Item(hit=hit, position=position, content=content)
-        for position, content in enumerate(contents, start=1)
+        Item(hit=hit, position=position, content=content, gold=right or "")
+        for position, (content, right) in enumerate(zip_longest(contents, gold), start=1)
     )
 
 

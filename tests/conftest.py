@@ -1,6 +1,7 @@
 import pytest
 
 from errpara.engines import registry
+from tests import standins
 from tests import toy as toys
 
 
@@ -29,3 +30,26 @@ def finished(db, toy):
     )
     toys.verify(campaign, [], [], ["the dark pond"])
     return campaign
+
+
+@pytest.fixture
+def no_backoff(monkeypatch):
+    """The clients still retry, but without the pauses."""
+    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
+    monkeypatch.setattr("urllib3.util.retry.Retry.sleep", lambda *_: None)
+    monkeypatch.setattr("errpara.campaigns.hiring.SECONDS_BETWEEN_ROUNDS", 0)
+
+
+@pytest.fixture
+def mturk(monkeypatch, settings, no_backoff):
+    with standins.MTurk() as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL_MTURK", server.url)
+        settings.MTURK_ORIGINS = [server.url]
+        yield server
+
+
+@pytest.fixture
+def prolific(settings, no_backoff):
+    with standins.Prolific() as server:
+        settings.PROLIFIC_URL = server.url
+        yield server

@@ -17,6 +17,13 @@ os.environ |= {
     "ERRPARA_MODELS": str(_models),
     "DATABASE_URL": os.environ.get("TEST_DATABASE_URL", ""),
     "REDIS_URL": "",
+    # No test may reach a real platform, or look for real credentials.
+    "AWS_ENDPOINT_URL_MTURK": "http://127.0.0.1:9",
+    "AWS_ACCESS_KEY_ID": "made-up",
+    "AWS_SECRET_ACCESS_KEY": "made-up",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "PROLIFIC_URL": "http://127.0.0.1:9/",
+    "PROLIFIC_TOKEN": "made-up",
     # Playwright runs an event loop in the test's thread.
     "DJANGO_ALLOW_ASYNC_UNSAFE": "1",
 }

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
 from errpara.corpus.models import Sentence
+from hits.models import Assignment, Payment, Worker
 
 
 class CampaignSerializer(serializers.ModelSerializer[Campaign]):
@@ -91,6 +92,7 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
             "workers",
             "yes_votes",
             "votes",
+            "probability",
             "status",
             "simulated",
         ]
@@ -130,4 +132,45 @@ class VariantRow(serializers.ModelSerializer[Variant]):
             "ter",
             "failure",
             "simulated",
+        ]
+
+
+class WorkerRow(serializers.ModelSerializer[Worker]):
+    id = serializers.CharField(source="pseudonym")
+    simulated = serializers.BooleanField(source="is_simulated")
+
+    class Meta:
+        model = Worker
+        fields = ["id", "channel", "standing", "test_percent", "signals", "flags", "simulated"]
+
+
+class AssignmentRow(serializers.ModelSerializer[Assignment]):
+    kind = serializers.CharField(source="hit.batch.kind")
+    worker = serializers.CharField(source="worker.pseudonym")
+    simulated = serializers.BooleanField(source="worker.is_simulated")
+
+    class Meta:
+        model = Assignment
+        fields = [
+            "id",
+            "hit",
+            "kind",
+            "worker",
+            "status",
+            "decision",
+            "reward",
+            "seconds",
+            "simulated",
+        ]
+
+
+class PaymentRow(serializers.ModelSerializer[Payment]):
+    worker = serializers.CharField(source="assignment.worker.pseudonym")
+    channel = serializers.CharField(source="assignment.worker.channel")
+
+    class Meta:
+        model = Payment
+        fields = [
+            *("id", "assignment", "worker", "channel", "kind"),
+            *("amount", "fee", "currency", "status", "sheet", "paid_at"),
         ]

@@ -10,13 +10,15 @@ from rest_framework.serializers import Serializer
 from errpara.api import serializers
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
 from errpara.files.tables import FORMATS
+from hits.models import Assignment, Payment, Worker
+from hits.payouts import ledger
 
 
 @dataclass(frozen=True)
 class Table:
     serializer: type[Serializer[Any]]
     rows: Callable[[Campaign], QuerySet[Any]]
-    path_to_sentence: str
+    path_to_sentence: str  # blank where rows belong to no one sentence
     arrives: str
 
     def why_empty(self, campaign: Campaign) -> str:
@@ -68,6 +70,19 @@ def _variants(campaign: Campaign) -> QuerySet[Variant]:
     return variants.annotate(simulated=_touched_by_simulation("entry"))
 
 
+def _workers(campaign: Campaign) -> QuerySet[Worker]:
+    return Worker.objects.filter(project=campaign.project_id)
+
+
+def _assignments(campaign: Campaign) -> QuerySet[Assignment]:
+    assignments = Assignment.objects.filter(worker__project=campaign.project_id)
+    return assignments.select_related("worker", "hit__batch")
+
+
+def _payments(campaign: Campaign) -> QuerySet[Payment]:
+    return ledger(campaign.project).select_related("assignment__worker")
+
+
 TABLES = {
     "sentences": Table(
         serializers.SentenceRow, _sentences, "sentence", "once the engines have loaded"
@@ -84,4 +99,7 @@ TABLES = {
     "variants": Table(
         serializers.VariantRow, _variants, "entry__sentence", "when a sentence has been verified"
     ),
+    "workers": Table(serializers.WorkerRow, _workers, "", "when workers are invited or arrive"),
+    "assignments": Table(serializers.AssignmentRow, _assignments, "", "when workers take HITs"),
+    "payments": Table(serializers.PaymentRow, _payments, "", "when work is approved"),
 }

@@ -48,7 +48,7 @@ class TablePages(generics.ListAPIView[Any]):
     def get_queryset(self) -> QuerySet[Any]:
         table = TABLES[self.table]
         rows = table.rows(get_object_or_404(Campaign, name=self.kwargs["name"]))
-        if key := self.request.query_params.get("sentence"):
+        if table.path_to_sentence and (key := self.request.query_params.get("sentence")):
             return rows.filter(**{f"{table.path_to_sentence}__key": key})
         return rows
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from django.db.models import DecimalField
+
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.errors import UserError
@@ -34,5 +36,6 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
 
 def _is_of_its_type(name: str, value: object) -> bool:
     # Django would quietly round 2.5 down, and take true for 1.
-    expected = type(getattr(Campaign(), name))
-    return type(value) is expected or (expected is Decimal and type(value) in (int, str))
+    if isinstance(Campaign._meta.get_field(name), DecimalField):
+        return type(value) in (Decimal, int, str)
+    return type(value) is type(getattr(Campaign(), name))

@@ -6,12 +6,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.models import Campaign, Entry, Paraphrase, Variant
-from errpara.campaigns.models.settings import RECOMPUTED
+from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
 from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
 from errpara.validation import check
 from hits.kinds import paraphrase, verify
 from hits.models import Batch, Project
+from hits.review import request_sync
 
 State = Campaign.State
 
@@ -42,7 +43,7 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
     check(campaign)
     campaign.save(update_fields=[*fields, "target_language"])
     _publish_terms(campaign)
-    if set(fields) & set(RECOMPUTED):
+    if set(fields) & {*VOTING, *COMBINING}:
         tally(campaign, Paraphrase.objects.of(campaign))
         rebuild_variants(campaign, campaign.entries.all())
 
@@ -87,10 +88,17 @@ def reopen(campaign: Campaign) -> None:
     _move(campaign, [State.FINISHED], State.RUNNING)
 
 
+def reopen_for_news() -> None:
+    """A finished campaign runs again when its answers change, as after an exclusion."""
+    finished = Campaign.objects.filter(state=State.FINISHED)
+    for campaign in finished.filter(project__batches__hits__has_news=True).distinct():
+        reopen(campaign)
+
+
 @transaction.atomic
 def delete_campaign(*, campaign: Campaign) -> None:
-    if campaign.has_answers():
-        raise UserError(f"{campaign} holds workers’ answers, which are never deleted. Pause it.")
+    if reason := campaign.why_kept():
+        raise UserError(reason)
     campaign.project.delete()
 
 
@@ -104,14 +112,15 @@ def _move(campaign: Campaign, origins: list[State], state: State, problem: str =
     changes = {"state": state, "problem": problem, "retry_at": None}
     if Campaign.objects.filter(pk=campaign.pk, state__in=origins).update(**changes):
         Project.objects.filter(pk=campaign.project_id).update(status=PROJECT_STATUS[state])
+        request_sync(campaign.listings().filter(is_withdrawn=False))
     campaign.refresh_from_db(fields=[*changes, "project"])
 
 
 def _publish_terms(campaign: Campaign) -> None:
     """Copy to the crowd's side what workers are told. Leases keep the terms they were taken on."""
-    Project.objects.filter(pk=campaign.project_id).update(
-        name=campaign.name, currency=campaign.currency
-    )
+    terms = Campaign.objects.values("name", *TERMS).get(pk=campaign.pk)
+    Project.objects.filter(pk=campaign.project_id).update(**terms)
+    campaign.project.refresh_from_db()
     for kind, reward, minutes in [
         (paraphrase.KIND, campaign.paraphrase_reward, campaign.paraphrase_minutes),
         (verify.KIND, campaign.verify_reward, campaign.verify_minutes),

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import NamedTuple
 
 from django.db.models import Count, F, QuerySet, Sum
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.supplying import pending_texts
+from hits import budget
+from hits.amounts import ZERO
 from hits.kinds import paraphrase, verify
-from hits.models import HIT, Assignment
+from hits.models import HIT, Assignment, Listing
+from hits.payouts import Spending, spending
 
 
 class Bar(NamedTuple):
@@ -25,12 +27,14 @@ class Progress:
     bars: list[Bar]
     failed: int
     open_slots: int
-    earned: Decimal
+    spending: Spending
+    to_review: int
+    mismatches: int
     is_simulated: bool
     next_action: str
 
 
-def measure_progress(campaign: Campaign) -> Progress:
+def measure_bars(campaign: Campaign) -> list[Bar]:
     sentences = campaign.corpus.sentences.count()
     entries = Counter(dict(campaign.entries.values_list("stage").annotate(Count("pk"))))
     hits = HIT.objects.filter(batch__project=campaign.project_id)
@@ -39,7 +43,7 @@ def measure_progress(campaign: Campaign) -> Progress:
     untranslated += entries[Entry.Stage.TRANSLATE] + entries[Entry.Stage.AWAIT_FILE]
     translated = sentences - untranslated
     returned = translated - entries[Entry.Stage.BACK_TRANSLATE]
-    bars = [
+    return [
         Bar("Translate", translated, sentences, "sentences"),
         Bar("Translate back", returned, sentences, "sentences"),
         Bar("Find spans", returned - entries[Entry.Stage.FIND_SPANS], sentences, "sentences"),
@@ -47,18 +51,21 @@ def measure_progress(campaign: Campaign) -> Progress:
         _crowd_bar("Verify", hits.filter(batch__kind=verify.KIND.name)),
         Bar("Score", sum(entries[stage] for stage in Entry.ENDED), sentences, "sentences"),
     ]
-    paid_work = Assignment.objects.filter(
-        worker__project=campaign.project_id,
-        worker__is_simulated=False,
-        status=Assignment.Status.SUBMITTED,
-    )
+
+
+def measure_progress(campaign: Campaign) -> Progress:
+    hits = HIT.objects.filter(batch__project=campaign.project_id)
+    to_review = Assignment.objects.undecided().filter(worker__project=campaign.project_id).count()
+    listings = list(campaign.listings())
     return Progress(
-        bars=bars,
-        failed=entries[Entry.Stage.FAILED],
+        bars=measure_bars(campaign),
+        failed=campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
         open_slots=hits.aggregate(n=Sum("open_slots", default=0))["n"],
-        earned=paid_work.aggregate(total=Sum("reward", default=Decimal(0)))["total"],
+        spending=spending(campaign.project),
+        to_review=to_review,
+        mismatches=sum(len(listing.mismatches) for listing in listings),
         is_simulated=campaign.has_simulated_workers(),
-        next_action=_next_action(campaign, hits),
+        next_action=_next_action(campaign, hits, listings, to_review),
     )
 
 
@@ -69,10 +76,14 @@ def _crowd_bar(label: str, hits: QuerySet[HIT]) -> Bar:
     return Bar(label, totals["done"], totals["total"], "assignments")
 
 
-def _next_action(campaign: Campaign, hits: QuerySet[HIT]) -> str:
+def _next_action(
+    campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing], to_review: int
+) -> str:
     match campaign.state:
         case Campaign.State.DRAFT:
             return "Start the campaign."
+        case Campaign.State.FINISHED if to_review:
+            return "Read the report, and review the work so that it is paid."
         case Campaign.State.FINISHED:
             return "Read the report."
         case Campaign.State.PAUSED if campaign.problem:
@@ -83,9 +94,23 @@ def _next_action(campaign: Campaign, hits: QuerySet[HIT]) -> str:
         return "Translate the pending texts with your own system, and supply the result."
     if not hits.filter(unfilled_slots__gt=0).exists():
         return "Wait while the machine works."
-    workers = campaign.project.workers.count()
+    return _next_for_crowd(campaign, hits, [each for each in listings if not each.is_withdrawn])
+
+
+def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing]) -> str:
+    if troubled := next((listing for listing in listings if listing.problem), None):
+        return f"Mend the problem with the {troubled}."
+    rewards = hits.filter(open_slots__gt=0).values_list("batch__reward", flat=True)
+    if (cheapest := rewards.order_by("batch__reward").first()) is None:
+        return "Wait for your workers."
+    left = budget.left(campaign.project)
+    if left is not None and cheapest > max(left, ZERO):
+        return "Raise the budget: what is left does not cover another HIT."
+    if listings:
+        return "Publish the HITs that have opened since you last did."
+    workers = campaign.project.workers.filter(channel__in=["link", "simulated"]).count()
     if not workers:
-        return "Send links to your workers."
+        return "Send links to your workers, or hire a crowd."
     if (missing := _most_people_needed(hits) - workers) > 0:
         return (
             f"Bring in at least {missing} more {'worker' if missing == 1 else 'workers'}: "

@@ -1,31 +1,99 @@
 """From judgments to the verdict on a paraphrase."""
 
-from django.db.models import Count, Q, QuerySet
+from collections import defaultdict
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from errpara.bulk import save_all
-from errpara.campaigns.models import Campaign, Paraphrase
+from errpara.campaigns.models import Campaign, Judgment, Paraphrase
+from evaluation import votes
+from evaluation.votes import Vote
+from hits.models import HIT, Answer
 
 Status = Paraphrase.Status
 
+TALLIED = ["votes", "yes_votes", "probability", "status", "waiting_since"]
 
-def tally(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> None:
-    """Recount the votes of posted paraphrases, and decide those whose HIT is complete."""
-    awaited = Q(items__hit__unfilled_slots__gt=0) | Q(items__hit__has_news=True)
-    # Asked first: once a HIT is complete and read, its judgments are all there to be counted.
-    undecided = set(
-        Paraphrase.objects.filter(awaited, pk__in=paraphrases).values_list("pk", flat=True)
-    )
-    posted = list(
-        Paraphrase.objects.filter(pk__in=paraphrases)
-        .exclude(status=Status.WAITING)
-        .annotate(cast=Count("judgments"), yes=Count("judgments", filter=Q(judgments__value=1)))
-    )
-    for paraphrase in posted:
-        paraphrase.votes, paraphrase.yes_votes = paraphrase.cast, paraphrase.yes
-        if paraphrase.pk in undecided:
-            paraphrase.status = Status.POSTED
-        elif paraphrase.yes >= campaign.votes_needed:
-            paraphrase.status = Status.ACCEPTED
-        else:
-            paraphrase.status = Status.REJECTED
-    save_all(posted, ["votes", "yes_votes", "status"])
+
+def recollect_judgments(paraphrases: QuerySet[Paraphrase]) -> None:
+    """Bring judgments into line with the answers that count: one a worker, none from an author."""
+    judged = Paraphrase.objects.filter(pk__in=paraphrases)
+    authors = set(judged.values_list("pk", "answers__assignment__worker"))
+    answers = Answer.objects.counted().filter(item__paraphrases__in=judged).order_by("-pk")
+    wanted = {
+        (paraphrase, worker): Judgment(
+            answer_id=pk, paraphrase_id=paraphrase, worker_id=worker, value=int(vote == "yes")
+        )
+        for pk, paraphrase, worker, vote in answers.values_list(
+            "pk", "item__paraphrases", "assignment__worker", "value__vote"
+        )
+        if (paraphrase, worker) not in authors
+    }
+    by_answer = {judgment.answer_id: judgment for judgment in wanted.values()}
+    stored = Judgment.objects.filter(paraphrase__in=judged)
+    had = set(stored.values_list("answer", flat=True))
+    stored.filter(answer__in=had - by_answer.keys()).delete()
+    Judgment.objects.bulk_create(by_answer[pk] for pk in sorted(by_answer.keys() - had))
+
+
+def tally(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> set[int]:
+    """Recount posted paraphrases. Returns the ids of the entries in which a status changed."""
+    is_weighed = campaign.aggregation == Campaign.Aggregation.DAWID_SKENE
+    # A new vote changes what Dawid-Skene makes of its worker, and so of all their other votes.
+    scope = Paraphrase.objects.of(campaign) if is_weighed else paraphrases
+    posted = Paraphrase.objects.filter(pk__in=scope, votes_asked__gt=0)
+    unread = Q(unfilled_slots__gt=0) | Q(has_news=True)
+    awaited = Exists(HIT.objects.filter(unread, items__paraphrases=OuterRef("pk")))
+    rows = list(posted.exclude(status=Status.WITHDRAWN).annotate(is_awaited=awaited))
+
+    judgments = Judgment.objects.filter(paraphrase__in=posted).order_by("paraphrase", "worker")
+    cast = [
+        Vote(judged, worker, bool(value))
+        for judged, worker, value in judgments.values_list("paraphrase", "worker", "value")
+    ]
+    probabilities = votes.dawid_skene(cast) if is_weighed else {}
+    ballots = defaultdict(list)
+    for vote in cast:
+        ballots[vote.item].append(vote.is_yes)
+
+    changed, entries = [], set()
+    for row in rows:
+        before = {name: getattr(row, name) for name in TALLIED}
+        row.votes, row.yes_votes = len(ballots[row.pk]), sum(ballots[row.pk])
+        row.probability = round(probabilities[row.pk], 3) if row.pk in probabilities else None
+        row.status = Status.POSTED if row.is_awaited else _verdict(campaign, row)
+        if row.status != before["status"]:
+            row.waiting_since = timezone.now()
+            entries.add(row.entry_id)
+        if any(getattr(row, name) != value for name, value in before.items()):
+            changed.append(row)
+    save_all(changed, TALLIED)
+    return entries
+
+
+def votes_to_ask(campaign: Campaign, paraphrase: Paraphrase) -> int:
+    """The slots of the next HIT for a waiting paraphrase."""
+    wanted = campaign.verify_workers - paraphrase.votes
+    if not campaign.adaptive:
+        return wanted
+    return min(wanted, 1 if paraphrase.votes else votes.FIRST_VOTES)
+
+
+def _verdict(campaign: Campaign, row: Paraphrase) -> Status:
+    if row.probability is None:
+        needed, most = campaign.votes_needed, campaign.verify_workers
+        is_accepted = row.yes_votes >= needed
+        is_settled = votes.is_count_settled(
+            yes=row.yes_votes, cast=row.votes, needed=needed, most=most
+        )
+    else:
+        is_accepted = row.probability > 0.5
+        is_settled = votes.is_probability_settled(
+            row.probability, confidence=campaign.confidence_percent / 100
+        )
+    # With fewer votes than were asked for, the researcher has stopped waiting for them.
+    could_ask = row.votes_asked <= row.votes < campaign.verify_workers
+    if could_ask and not (campaign.adaptive and is_settled):
+        return Status.WAITING
+    return Status.ACCEPTED if is_accepted else Status.REJECTED

@@ -45,6 +45,13 @@ class Command(BaseCommand):
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
 
+    def confirm(self, question: str) -> None:
+        self.stdout.flush()
+        self.stderr.write(f"{question} [y/N] ", style_func=str, ending="")
+        self.stderr.flush()
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UserError("Not confirmed, so nothing was done. Answer y, or pass --yes.")
+
     def emit(self, lines: Iterable[str]) -> None:
         for line in lines:
             self.stdout.write(line, ending="")
@@ -66,6 +73,15 @@ class CommandGroup(Command):
         parser.error = partial(_refuse, parser)  # type: ignore[method-assign]
         parser.set_defaults(run=run)
         return parser
+
+    def named_actions(self, *runs: Callable[[Options], None]) -> dict[str, CommandParser]:
+        """Add actions that each take the name of a campaign, and return their parsers."""
+        parsers = {}
+        for run in runs:
+            name = run.__name__.rstrip("_")
+            parsers[name] = self.action(name, run)
+            parsers[name].add_argument("name", help="of the campaign")
+        return parsers
 
     def handle(self, *args: Any, **options: Any) -> None:
         options["run"](options)

@@ -56,6 +56,12 @@ def progress_bars() -> Iterator[ShowBars]:
         yield show
 
 
+@contextmanager
+def waiting(message: str) -> Iterator[None]:
+    with Console(stderr=True).status(message):
+        yield
+
+
 def report_text(report: Report, *, brief: bool = False) -> str:
     text = io.StringIO()
     console = Console(file=text, width=110, markup=False, emoji=False, color_system=None)

@@ -3,9 +3,9 @@
 import time
 from collections.abc import Callable
 
-from errpara.campaigns.lifecycle import start_campaign
+from errpara.campaigns.lifecycle import reopen_for_news, start_campaign
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.progress import measure_bars
 from errpara.campaigns.running import advance_campaign, has_work_due
 from errpara.cli.display import progress_bars
 from errpara.errors import UserError
@@ -19,10 +19,11 @@ def drive(
     """Return when no machine work is due and `crowd`, which takes a turn, has nothing to do."""
     if campaign.state == Campaign.State.PAUSED and not campaign.problem:
         raise UserError(f"{campaign} is paused. Resume it with `errpara campaign start`.")
+    reopen_for_news()
     start_campaign(campaign=campaign)
     with progress_bars() as show:
         while campaign.state == Campaign.State.RUNNING:
-            show(*measure_progress(campaign).bars)
+            show(*measure_bars(campaign))
             moved = not on_workers and advance_campaign(campaign_id=campaign.pk)
             is_due = moved or has_work_due(campaign)
             answered = bool(crowd and crowd())
@@ -33,5 +34,5 @@ def drive(
                 break
             if not (moved or answered):
                 time.sleep(POLL_SECONDS)
-        show(*measure_progress(campaign).bars)
+        show(*measure_bars(campaign))
     campaign.refresh_from_db()

@@ -13,7 +13,8 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
   serve      Serve the admin, the workers' pages and the API
   doctor     Say what is missing, and how to get it
   corpus     Import or export sentences
-  campaign   Create, run, report on or export a campaign
+  campaign   Create, run, publish, report on or export a campaign
+  crowd      Exchange files with workers, review their work and pay them
   spans      Print the error spans of each line of a file
   score      Score a file of translations with TER or TERp
   token      Print a user's API token
@@ -47,6 +48,7 @@ def main() -> None:
     from django.core.management import execute_from_command_line
 
     from errpara.errors import UserError
+    from hits.errors import CrowdError
 
     try:
         django.setup()
@@ -56,7 +58,7 @@ def main() -> None:
             prepare_database()
         execute_from_command_line(["errpara", *sys.argv[1:]])
         sys.stdout.flush()
-    except (UserError, ImproperlyConfigured) as error:
+    except (UserError, CrowdError, ImproperlyConfigured) as error:
         sys.exit(f"errpara: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -28,6 +28,12 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
         yield _csv_line([_cell(row[column]) for column in columns])
 
 
+def spreadsheet_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
+    """CSV for a person to open. Without the byte order mark, Excel garbles all but ASCII."""
+    yield "\ufeff"
+    yield from csv_lines(columns, rows)
+
+
 def _csv_line(cells: Sequence[Any]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(cells)

@@ -1,4 +1,4 @@
-"""The kinds of HIT. Each is a form for one item, and two templates under hits/kinds/."""
+"""The kinds of HIT. Each is a form for one item, and three templates under hits/kinds/."""
 
 from hits.kinds import paraphrase, verify
 from hits.kinds.base import Content, ItemForm, Kind, Value

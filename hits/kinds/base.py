@@ -1,6 +1,6 @@
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 
@@ -16,6 +16,9 @@ class ItemForm(forms.Form):
     # The browser's own bubbles would hide the page's messages.
     use_required_attribute = False
 
+    # The fields that a person fills in, as opposed to those that the page does.
+    typed_fields: ClassVar[list[str]]
+
     def __init__(self, item: Item, data: Mapping[str, Any] | None = None) -> None:
         super().__init__(data, prefix=str(item.position), auto_id="item-%s")
         self.item = item
@@ -26,7 +29,13 @@ class ItemForm(forms.Form):
 class Kind:
     name: str
     title: str
+    summary: str
     form: type[ItemForm]
+    seconds_per_item: int  # a guess, used until people have been timed
+    columns: Callable[[Content], dict[str, str]]  # an item as a spreadsheet shows it
+    file_prompt: str  # the task, for someone who has only the spreadsheet
+    choice_field: str = ""  # holds one of a few answers, which can be compared
+    skip_field: str = ""  # lets a worker pass an item by
 
     @property
     def items_template(self) -> str:
@@ -35,6 +44,10 @@ class Kind:
     @property
     def instructions_template(self) -> str:
         return f"hits/kinds/{self.name}/instructions.html"
+
+    @property
+    def review_template(self) -> str:
+        return f"hits/kinds/{self.name}/review.html"
 
     def forms(self, items: Iterable[Item], data: Mapping[str, Any] | None = None) -> list[ItemForm]:
         return [self.form(item, data) for item in items]

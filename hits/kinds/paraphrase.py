@@ -1,6 +1,8 @@
 """Say the marked part of a sentence in other words."""
 
 import unicodedata
+from collections.abc import Mapping
+from typing import Any
 
 from django import forms
 
@@ -14,9 +16,23 @@ def content(*, before: str, span: str, after: str) -> Content:
     return {"before": before, "span": span, "after": after}
 
 
+def columns(content: Content) -> dict[str, str]:
+    return {"sentence": "{before}[[{span}]]{after}".format(**content), "span": content["span"]}
+
+
+class Tick(forms.CheckboxInput):
+    """Django takes any word but "false" for a tick, and a spreadsheet may well say "no"."""
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> bool:
+        return str(data.get(name, "")).strip().lower() not in ("", "0", "false", "n", "no", "off")
+
+
 class ParaphraseForm(ItemForm):
     text = forms.CharField(required=False, max_length=MAX_CHARACTERS)
-    unable = forms.BooleanField(required=False)
+    unable = forms.BooleanField(required=False, widget=Tick)
+    pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+    typed_fields = ["text", "unable"]
 
     def clean_text(self) -> str:
         return " ".join(unicodedata.normalize("NFC", self.cleaned_data["text"]).split())
@@ -38,4 +54,13 @@ def _visible(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", drawn).casefold().split())
 
 
-KIND = Kind(name="paraphrase", title="Say it another way", form=ParaphraseForm)
+KIND = Kind(
+    name="paraphrase",
+    title="Say it another way",
+    summary="Rephrase a few marked words in each sentence, keeping the meaning.",
+    form=ParaphraseForm,
+    seconds_per_item=30,
+    columns=columns,
+    file_prompt="In Answer.text, put other words for the [[span]]; or put x in Answer.unable.",
+    skip_field="unable",
+)

@@ -9,12 +9,35 @@ def content(*, original: str, before: str, change: str, after: str) -> Content:
     return {"original": original, "before": before, "change": change, "after": after}
 
 
+def columns(content: Content) -> dict[str, str]:
+    return {"original": content["original"], "new": "{before}[[{change}]]{after}".format(**content)}
+
+
+class YesOrNo(forms.ChoiceField):
+    SPELLINGS = {"y": "yes", "1": "yes", "true": "yes", "n": "no", "0": "no", "false": "no"}
+
+    def to_python(self, value: object) -> str:
+        word = str(super().to_python(value)).strip().lower()
+        return self.SPELLINGS.get(word, word)
+
+
 class VerifyForm(ItemForm):
-    vote = forms.ChoiceField(
+    vote = YesOrNo(
         choices=[("yes", "Yes"), ("no", "No")],
         widget=forms.RadioSelect,
         error_messages=dict.fromkeys(["required", "invalid_choice"], "Choose Yes or No."),
     )
 
+    typed_fields = ["vote"]
 
-KIND = Kind(name="verify", title="Check the new sentences", form=VerifyForm)
+
+KIND = Kind(
+    name="verify",
+    title="Check the new sentences",
+    summary="Say whether each changed sentence is grammatical and means what its original does.",
+    form=VerifyForm,
+    seconds_per_item=10,
+    columns=columns,
+    file_prompt="In Answer.vote, put yes if new is grammatical and means the same; else no.",
+    choice_field="vote",
+)

@@ -1,4 +1,19 @@
-from hits.models.people import Project, Worker
-from hits.models.work import HIT, Answer, Assignment, Batch, Item
+from hits.models.answers import Answer, Assignment
+from hits.models.ledger import Payment
+from hits.models.listings import Allotment, Listing
+from hits.models.people import Project, Terms, Worker
+from hits.models.work import HIT, Batch, Item
 
-__all__ = ["HIT", "Answer", "Assignment", "Batch", "Item", "Project", "Worker"]
+__all__ = [
+    "HIT",
+    "Allotment",
+    "Answer",
+    "Assignment",
+    "Batch",
+    "Item",
+    "Listing",
+    "Payment",
+    "Project",
+    "Terms",
+    "Worker",
+]

@@ -1,7 +1,12 @@
 import secrets
 
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
+
+from hits.amounts import pay_field
+from hits.questions import validate_test
 
 
 def new_token() -> str:
@@ -12,7 +17,47 @@ def new_pseudonym() -> str:
     return f"w-{secrets.token_hex(5)}"
 
 
-class Project(models.Model):
+class Terms(models.Model):
+    """Who may work on a project, and how much it may spend."""
+
+    currency = models.CharField(
+        max_length=3,
+        default="USD",
+        validators=[RegexValidator(r"\A[A-Z]{3}\Z", "Use a code such as USD, GBP or EUR.")],
+    )
+    budget = pay_field(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="The most to spend on rewards, bonuses and fees. Leave blank for no cap.",
+    )
+    consent_text = models.TextField(blank=True, help_text="Workers must agree to this first.")
+    qualification_test = models.TextField(
+        blank=True,
+        validators=[validate_test],
+        help_text="A question on one line, then its options: * before the right one, and - before "
+        "each wrong one. A worker has one try.",
+    )
+    pass_percent = models.PositiveSmallIntegerField(
+        "percent right to pass", default=80, validators=[MaxValueValidator(100)]
+    )
+    mturk_approval_percent = models.PositiveSmallIntegerField(
+        "MTurk: least percent approved", default=95, validators=[MaxValueValidator(100)]
+    )
+    mturk_approved_hits = models.PositiveIntegerField("MTurk: least HITs approved", default=100)
+    mturk_countries = models.CharField(
+        "MTurk: countries",
+        max_length=90,
+        blank=True,
+        validators=[RegexValidator(r"\A[A-Z]{2}( [A-Z]{2})*\Z", "Write codes like this: US GB CA")],
+        help_text="Such as US GB CA. Leave blank for anywhere.",
+    )
+
+    class Meta:
+        abstract = True
+
+
+class Project(Terms):
     """The crowd's side of one study: its batches and the workers who answer them."""
 
     class Status(models.TextChoices):
@@ -22,8 +67,9 @@ class Project(models.Model):
 
     name = models.CharField(max_length=100)
     status = models.CharField(max_length=10, choices=Status, default=Status.PAUSED)
-    currency = models.CharField(max_length=3, default="USD")
     open_token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    # Unlike the tokens, this may be seen on a platform.
+    reference = models.CharField(max_length=32, default=new_token, editable=False)
 
     def __str__(self) -> str:
         return self.name
@@ -35,15 +81,37 @@ class Project(models.Model):
 
 
 class Worker(models.Model):
-    """One person in one project. The token in their link is all they need to be known."""
+    """One person in one project, known by the token in their link or by a platform's id."""
+
+    class Standing(models.TextChoices):
+        ACTIVE = "active"
+        BLOCKED = "blocked"  # gets no more work
+        EXCLUDED = "excluded"  # and their answers do not count
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="workers")
     pseudonym = models.CharField(max_length=20, unique=True, default=new_pseudonym, editable=False)
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     channel = models.CharField(max_length=20, default="link", editable=False)
+    external_id = models.CharField("id on the channel", max_length=100, blank=True, editable=False)
     note = models.CharField(max_length=200, blank=True, help_text="For you alone: who this is.")
     is_simulated = models.BooleanField("simulated", default=False, editable=False)
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.ACTIVE)
+    consented_at = models.DateTimeField(null=True, blank=True)
+    test_percent = models.PositiveSmallIntegerField(null=True, blank=True)
+    signals = models.JSONField(default=dict, blank=True)
+    flags = models.CharField(max_length=200, blank=True, help_text="Signals worth a look.")
+    marks = models.JSONField(default=list, blank=True, help_text="What its platform has been told.")
     created_at = models.DateTimeField(auto_now_add=True)
+    erased_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "channel", "external_id"],
+                condition=~Q(external_id=""),
+                name="one_worker_an_id",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.pseudonym} (simulated)" if self.is_simulated else self.pseudonym
@@ -51,3 +119,21 @@ class Worker(models.Model):
     @property
     def link(self) -> str:
         return reverse("hits:home", args=[self.token])
+
+    @property
+    def needs_consent(self) -> bool:
+        return bool(self.project.consent_text) and not self.consented_at
+
+    @property
+    def needs_test(self) -> bool:
+        return bool(self.project.qualification_test.strip()) and self.test_percent is None
+
+    @property
+    def is_welcome(self) -> bool:
+        failed = self.test_percent is not None and self.test_percent < self.project.pass_percent
+        return self.standing == self.Standing.ACTIVE and not failed and not self.erased_at
+
+    @property
+    def may_work(self) -> bool:
+        is_screened = self.is_simulated or not (self.needs_consent or self.needs_test)
+        return self.is_welcome and is_screened

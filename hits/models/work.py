@@ -1,8 +1,7 @@
 from django.db import models
 from django.db.models import F, Q
-from django.urls import reverse
-from django.utils import timezone
 
+from hits.amounts import pay_field
 from hits.models.people import Project, Worker
 
 
@@ -12,7 +11,7 @@ class Batch(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     kind = models.CharField(max_length=30)
     language = models.CharField(max_length=35)
-    reward = models.DecimalField(max_digits=8, decimal_places=2)
+    reward = pay_field()
     minutes = models.PositiveIntegerField(help_text="How long a worker may hold a HIT.")
 
     class Meta:
@@ -31,7 +30,7 @@ class HIT(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="hits")
     slots = models.PositiveSmallIntegerField()
     unfilled_slots = models.PositiveSmallIntegerField(help_text="Not yet submitted.")
-    open_slots = models.PositiveSmallIntegerField(help_text="Neither submitted nor leased.")
+    open_slots = models.PositiveSmallIntegerField(help_text="Not submitted, leased or allotted.")
     barred_workers = models.ManyToManyField(Worker, related_name="barred_hits", blank=True)
     has_news = models.BooleanField(
         default=False, help_text="Its answers have changed since the study last read them."
@@ -61,6 +60,7 @@ class Item(models.Model):
     hit = models.ForeignKey(HIT, models.CASCADE, related_name="items")
     position = models.PositiveSmallIntegerField()
     content = models.JSONField()
+    gold = models.CharField(max_length=20, blank=True, help_text="The right choice, if known.")
 
     class Meta:
         ordering = ["hit_id", "position"]
@@ -68,57 +68,3 @@ class Item(models.Model):
 
     def __str__(self) -> str:
         return f"Item {self.position} of HIT {self.hit_id}"
-
-
-class Assignment(models.Model):
-    """One worker's turn at one HIT. Rows are kept whatever becomes of the turn."""
-
-    class Status(models.TextChoices):
-        LEASED = "leased"
-        SUBMITTED = "submitted"
-        RETURNED = "returned"
-        EXPIRED = "expired"
-        SURPLUS = "surplus", "Submitted without a slot"
-
-    hit = models.ForeignKey(HIT, models.CASCADE, related_name="assignments")
-    worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments")
-    status = models.CharField(max_length=10, choices=Status, default=Status.LEASED)
-    reward = models.DecimalField(max_digits=8, decimal_places=2)
-    accepted_at = models.DateTimeField(default=timezone.now)
-    expires_at = models.DateTimeField()
-    submitted_at = models.DateTimeField(null=True, blank=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["hit", "worker"], name="one_turn_a_worker")]
-        indexes = [models.Index(fields=["expires_at"], condition=Q(status="leased"), name="leases")]
-
-    def __str__(self) -> str:
-        return f"Assignment {self.pk}"
-
-    @property
-    def link(self) -> str:
-        return reverse("hits:assignment", args=[self.worker.token, self.pk])
-
-
-class AnswerQuerySet(models.QuerySet["Answer"]):
-    def counted(self) -> "AnswerQuerySet":
-        """The answers that fill a slot, and so enter the results."""
-        return self.filter(assignment__status=Assignment.Status.SUBMITTED)
-
-
-class Answer(models.Model):
-    """What a worker gave for an item. It is never edited or deleted."""
-
-    assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="answers")
-    item = models.ForeignKey(Item, models.PROTECT, related_name="answers")
-    value = models.JSONField()
-
-    objects = AnswerQuerySet.as_manager()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["assignment", "item"], name="one_answer_an_item")
-        ]
-
-    def __str__(self) -> str:
-        return f"Answer {self.pk}"

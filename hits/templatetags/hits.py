@@ -1,14 +1,14 @@
-from decimal import Decimal
-
 import langcodes
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from hits.amounts import money
+
 register = template.Library()
+register.filter(money)
 
 RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
-CURRENCY_SIGNS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 
 @register.simple_tag
@@ -20,9 +20,3 @@ def written_in(language: str) -> SafeString:
     script = langcodes.get(language).maximize().script
     direction = "rtl" if script in RIGHT_TO_LEFT_SCRIPTS else "ltr"
     return format_html('lang="{}" dir="{}"', language, direction)
-
-
-@register.filter
-def money(amount: Decimal, currency: str) -> str:
-    sign = CURRENCY_SIGNS.get(currency)
-    return f"{sign}{amount:,.2f}" if sign else f"{amount:,.2f} {currency}"

@@ -5,7 +5,7 @@ const KEEP_MILLISECONDS = 7 * 24 * 3600 * 1000;
 export function keepDraft(form) {
   const key = PREFIX + form.dataset.draft;
   const fields = [...form.querySelectorAll("[data-item] input[id]")];
-  const stateOf = (field) => (field.type === "text" ? "value" : "checked");
+  const stateOf = (field) => (["checkbox", "radio"].includes(field.type) ? "checked" : "value");
 
   function save() {
     const states = Object.fromEntries(fields.map((field) => [field.id, field[stateOf(field)]]));

@@ -33,7 +33,8 @@ def open_hit(open_page, worker):
 
 
 def stored():
-    return [answer.value for answer in Answer.objects.order_by("item__position")]
+    values = Answer.objects.order_by("item__position").values_list("value", flat=True)
+    return [{name: given for name, given in value.items() if given} for value in values]
 
 
 def tab_to(page, target):
@@ -61,7 +62,7 @@ def test_a_paraphrase_hit_by_keyboard_alone(open_hit):
     for key in ("Enter", "Tab", "Space", "Enter", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_text("Your answers are saved")).to_be_visible()
-    assert stored() == [{"text": "hound", "unable": False}, {"text": "", "unable": True}]
+    assert stored() == [{"text": "hound"}, {"unable": True}]
 
 
 def test_a_verification_hit_by_keyboard_alone(open_hit):

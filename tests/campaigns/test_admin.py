@@ -10,7 +10,8 @@ from errpara.campaigns.models import Campaign, Variant
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.corpus.models import Corpus
 from hits.models import HIT, Assignment, Project, Worker
-from tests.toy import NO_SPAN, ONE_SPAN, foreign, make_campaign, make_corpus, run
+from hits.review import approve
+from tests.toy import NO_SPAN, ONE_SPAN, foreign, make_campaign, make_corpus, paraphrase, run
 
 ADD_CORPUS = "/admin/corpus/corpus/add/"
 ADD_CAMPAIGN = "/admin/campaigns/campaign/add/"
@@ -27,7 +28,7 @@ def page(campaign, slug):
 
 def form_of(campaign, **changes):
     values = {name: getattr(campaign, name) for name in [*SETTINGS, "name", "preset"]}
-    return values | {"corpus": campaign.corpus_id} | changes
+    return values | {"corpus": campaign.corpus_id, "budget": ""} | changes
 
 
 def test_uploading_a_corpus_leads_to_a_new_campaign(admin_client):
@@ -123,7 +124,7 @@ def test_a_viewer_may_look_but_not_act_or_see_links(client, django_user_model, f
 
 def test_every_page_opens(admin_client, finished):
     draft = make_campaign(NO_SPAN, name="draft")
-    slugs = ["overview", "links", "report", "supply", "change"]
+    slugs = ["overview", "links", "report", "supply", "hire", "money", "change"]
     urls = ["/admin/", *(page(each, slug) for each in (finished, draft) for slug in slugs)]
     for row in (finished.corpus, *(model.objects.first() for model in (Worker, HIT, Assignment))):
         urls.append(
@@ -134,7 +135,16 @@ def test_every_page_opens(admin_client, finished):
 
 @pytest.mark.parametrize(
     "listing",
-    ["campaigns/campaign", "campaigns/entry", "corpus/corpus", "corpus/sentence", "hits/hit"],
+    [
+        "campaigns/campaign",
+        "campaigns/entry",
+        "corpus/corpus",
+        "corpus/sentence",
+        "hits/hit",
+        "hits/worker",
+        "hits/assignment",
+        "hits/payment",
+    ],
 )
 def test_lists_make_no_query_for_each_row(admin_client, finished, listing):
     def count_queries():
@@ -142,6 +152,8 @@ def test_lists_make_no_query_for_each_row(admin_client, finished, listing):
             assert admin_client.get(f"/admin/{listing}/").status_code == 200
         return len(queries)
 
+    approve(assignments=Assignment.objects.all())
     before = count_queries()
-    run(make_campaign(*[ONE_SPAN] * 12, name="more"))
+    paraphrase(run(make_campaign(*[ONE_SPAN] * 12, name="more")), {}, {})
+    approve(assignments=Assignment.objects.all())
     assert count_queries() == before

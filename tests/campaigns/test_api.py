@@ -4,6 +4,7 @@ import json
 
 import pytest
 from django.core.management import call_command
+from django.db.models import F
 from django.test import Client
 from rest_framework.authtoken.models import Token
 
@@ -36,7 +37,15 @@ def test_a_token_with_permission_is_needed(client, django_user_model, finished, 
 
 @pytest.mark.parametrize(
     ("table", "count"),
-    [("sentences", 3), ("spans", 3), ("paraphrases", 5), ("judgments", 15), ("variants", 9)],
+    [
+        ("sentences", 3),
+        ("spans", 3),
+        ("paraphrases", 5),
+        ("judgments", 15),
+        ("variants", 9),
+        ("workers", 6),
+        ("assignments", 6),
+    ],
 )
 def test_pages_and_files_hold_the_same_rows(api, finished, table, count):
     paged, url = [], f"{STUDY}/{table}/?page_size=2"
@@ -66,8 +75,8 @@ def test_json_is_exact_and_csv_holds_no_formula(api, finished):
 
 
 def test_exports_mark_simulated_work_and_hold_no_secret(api, finished):
-    Worker.objects.update(is_simulated=True, note="Private")
-    for table in TABLES.keys() - {"spans"}:
+    Worker.objects.update(is_simulated=True, note="Private", external_id=F("token"))
+    for table in TABLES.keys() - {"spans", "payments"}:
         text = download(api, f"{table}.jsonl")
         assert '"simulated": true' in text
         assert not any(w.token in text or w.note in text for w in Worker.objects.all())

@@ -206,7 +206,7 @@ def test_a_simulated_crowd_is_marked_and_earns_nothing():
     crowd = SimulatedCrowd(campaign)
     while crowd.work():
         run(campaign)
-    assert (campaign.state, measure_progress(campaign).earned) == ("finished", 0)
+    assert (campaign.state, measure_progress(campaign).spending.committed) == ("finished", 0)
     assert not Answer.objects.filter(assignment__worker__is_simulated=False).exists()
     assert caveats(build_report(campaign))[0].startswith("SIMULATED CROWD")
 

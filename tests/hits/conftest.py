@@ -5,11 +5,13 @@ import pytest
 from hits.kinds import paraphrase
 from hits.models import Project
 from hits.posting import post_hit
+from tests.crowd import assert_slots_add_up
 
 
 @pytest.fixture
 def project(db):
-    return Project.objects.create(name="study", status=Project.Status.OPEN)
+    yield Project.objects.create(name="study", status=Project.Status.OPEN)
+    assert_slots_add_up()
 
 
 @pytest.fixture
@@ -39,3 +41,9 @@ def ann(project):
 @pytest.fixture
 def bob(project):
     return project.workers.create()
+
+
+@pytest.fixture
+def fair_pay(batch):
+    batch.reward = Decimal("0.50")
+    batch.save()

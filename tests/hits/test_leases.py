@@ -2,7 +2,7 @@ from collections import Counter
 from functools import partial
 
 import pytest
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from hits import leases
@@ -110,7 +110,7 @@ def test_withdrawing_spares_the_slots_that_are_held(project, post, ann, bob):
 
 def test_the_database_itself_refuses_a_slot_too_many(post):
     post()
-    with pytest.raises(IntegrityError):
+    with pytest.raises(IntegrityError), transaction.atomic():
         HIT.objects.update(open_slots=2)
 
 

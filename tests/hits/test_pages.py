@@ -67,7 +67,11 @@ def test_text_stays_text(client, post, ann):
     link = leases.accept_next(worker=ann).link
     assertNotContains(client.get(link), "<b>")
     client.post(link, {"1-text": f" {AWKWARD}  cafe\u0301 "})
-    assert Answer.objects.get().value == {"text": f"{AWKWARD} café", "unable": False}
+    assert Answer.objects.get().value == {
+        "text": f"{AWKWARD} café",
+        "unable": False,
+        "pasted": False,
+    }
 
 
 def test_a_worker_cannot_reach_anothers_assignment(client, post, ann, bob):

@@ -8,10 +8,10 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from errpara.campaigns import lifecycle
-from errpara.campaigns.admin import pages
+from errpara.campaigns.admin import crowd_pages, pages
 from errpara.campaigns.admin.forms import CampaignForm
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.models.settings import RECOMPUTED
+from errpara.campaigns.models.settings import COMBINING, VOTING
 
 SECTIONS = {
     "Finding spans": [
@@ -27,7 +27,6 @@ SECTIONS = {
         "paraphrase_workers",
         "paraphrase_minutes",
         "paraphrase_reward",
-        "currency",
     ],
     "Verification HITs": [
         "alternatives_per_original",
@@ -36,8 +35,19 @@ SECTIONS = {
         "verify_minutes",
         "verify_reward",
         "verify_wait_minutes",
+        "gold_per_hit",
     ],
-    "Variants": RECOMPUTED,
+    "Votes": VOTING,
+    "Variants": COMBINING,
+    "Money": ["currency", "budget"],
+    "Who may work": [
+        "consent_text",
+        "qualification_test",
+        "pass_percent",
+        "mturk_approval_percent",
+        "mturk_approved_hits",
+        "mturk_countries",
+    ],
 }
 
 
@@ -62,7 +72,7 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
                 self.admin_site.admin_view(page.as_view()),
                 name=f"campaigns_campaign_{page.slug}",
             )
-            for page in pages.PAGES
+            for page in (*pages.PAGES, *crowd_pages.PAGES)
         ]
         return own + super().get_urls()
 
@@ -88,7 +98,7 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
     response_post_save_change = response_post_save_add
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        protected = [f"Workers’ answers in {each}" for each in objs if each.has_answers()]
+        protected = [reason for each in objs if (reason := each.why_kept())]
         return [str(each) for each in objs], {"campaigns": len(objs)}, set(), protected
 
     def delete_model(self, request: HttpRequest, obj: Campaign) -> None:

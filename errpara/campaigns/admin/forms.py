@@ -5,6 +5,9 @@ from django import forms
 from errpara.campaigns.models import Campaign
 from errpara.uploads import upload_text
 from errpara.validation import as_validation_error
+from hits.channels import PUBLISHABLE
+from hits.channels.files.exporting import LAYOUTS
+from hits.kinds import KINDS
 
 MAX_LINKS_AT_ONCE = 500
 
@@ -36,3 +39,26 @@ class InviteForm(forms.Form):
 class SupplyForm(forms.Form):
     texts = forms.FileField(label="The pending texts", help_text="As you downloaded them.")
     translations = forms.FileField(label="Their translations", help_text="Line by line.")
+
+
+class PublishForm(forms.Form):
+    channel = forms.ChoiceField(choices=[(n, n) for n in PUBLISHABLE], widget=forms.HiddenInput)
+    kind = forms.ChoiceField(required=False, choices=[("", "every kind"), *((n, n) for n in KINDS)])
+    limit = forms.IntegerField(label="Most HITs", required=False, min_value=1, max_value=10**9)
+
+
+class ItemsForm(forms.Form):
+    layout = forms.ChoiceField(
+        choices=list(LAYOUTS.items()), initial="items", widget=forms.RadioSelect
+    )
+    worker = forms.CharField(
+        label="For one annotator",
+        required=False,
+        help_text="Their name. The file then leaves out what they have done or wrote themselves.",
+    )
+
+
+class ResultsForm(forms.Form):
+    file = forms.FileField(label="Answers", help_text="CSV with Input and Answer columns.")
+    name = forms.CharField(label="Worker", required=False, help_text="For rows with no WorkerId.")
+    encoding = forms.CharField(initial="utf-8")

@@ -1,5 +1,6 @@
 """A campaign's own pages in the admin. Looking needs leave to view it, and acting to change it."""
 
+from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
 from errpara.errors import UserError
 from errpara.uploads import upload_text
+from hits.errors import CrowdError
 from hits.posting import invite_workers, withdraw_open_slots
 
 
@@ -29,6 +31,7 @@ class CampaignPage(View):
     slug: ClassVar[str]
     title: ClassVar[str] = ""
     permission_to_look: ClassVar[str] = "campaigns.view_campaign"
+    back_to: ClassVar[str] = ""  # where an error is shown, if not on this page
     campaign: Campaign
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -40,14 +43,22 @@ class CampaignPage(View):
         self.campaign = get_object_or_404(campaigns, pk=kwargs["pk"])
         try:
             return super().dispatch(request)
-        except UserError as error:
+        except (UserError, CrowdError) as error:
             messages.error(request, str(error))
-            return redirect(request.path if acting else self.campaign)
+            return redirect(f"admin:campaigns_campaign_{self.back_to or self.slug}", kwargs["pk"])
 
     def show(self, **context: Any) -> HttpResponse:
         context |= admin.site.each_context(self.request)
         context |= {"campaign": self.campaign, "page": self, "title": self.campaign.name}
         return render(self.request, f"errpara/campaign/{self.slug}.html", context)
+
+    def download(self, name: str, content_type: str, lines: Iterable[str]) -> HttpResponse:
+        disposition = content_disposition_header(True, f"{self.campaign}-{name}")
+        return HttpResponse(
+            lines,
+            content_type=f"{content_type}; charset=utf-8",
+            headers={"Content-Disposition": disposition},
+        )
 
 
 class Overview(CampaignPage):
@@ -121,12 +132,7 @@ class Supply(CampaignPage):
         pending = pending_texts(self.campaign)
         if "download" not in request.GET:
             return self.show(form=SupplyForm(), pending=len(pending))
-        disposition = content_disposition_header(True, f"{self.campaign}-pending.txt")
-        return HttpResponse(
-            "".join(f"{text}\n" for text in pending),
-            content_type="text/plain; charset=utf-8",
-            headers={"Content-Disposition": disposition},
-        )
+        return self.download("pending.txt", "text/plain", (f"{text}\n" for text in pending))
 
     def post(self, request: HttpRequest) -> HttpResponse:
         form = SupplyForm(request.POST, request.FILES)

@@ -11,7 +11,8 @@ from errpara.files.text import TextFile
 from errpara.languages import normalise_language
 from errpara.validation import as_validation_error, validate_name
 from evaluation.phrases import PhraseTable
-from hits.models import Answer, Batch, Project
+from hits.models import HIT, Answer, Batch, Listing, Project
+from hits.payouts import ledger
 
 
 class Campaign(Settings):
@@ -61,27 +62,44 @@ class Campaign(Settings):
         """What may no longer change. A running campaign may be loading its engines just now."""
         if not (self.is_prepared or self.state == self.State.RUNNING):
             return []
-        return ["corpus", "preset", *(name for name in SETTINGS if name not in CHANGEABLE)]
+        fixed = ["corpus", "preset", *(name for name in SETTINGS if name not in CHANGEABLE)]
+        people = self.project.workers.filter(is_simulated=False, assignments__isnull=False)
+        has_promised_money = people.exists() or self.listings().exists()
+        return [*fixed, "currency"] if has_promised_money else fixed
 
     def batch(self, kind: str) -> Batch:
         return Batch.objects.get(project=self.project_id, kind=kind)
+
+    def listings(self) -> models.QuerySet[Listing]:
+        return Listing.objects.filter(batch__project=self.project_id).select_related("batch")
+
+    def unread_hits(self) -> models.QuerySet[HIT]:
+        """Those whose answers have changed since the results were last brought up to date."""
+        return HIT.objects.filter(batch__project=self.project_id, has_news=True)
 
     def phrases(self) -> PhraseTable | None:
         file = TextFile("The phrase table", self.phrase_table)
         return parse_phrases(file) if self.phrase_table else None
 
-    def has_answers(self) -> bool:
-        return Answer.objects.filter(assignment__worker__project=self.project_id).exists()
+    def why_kept(self) -> str:
+        """Why it may not be deleted, or "" if it may."""
+        answers = Answer.objects.filter(assignment__worker__project=self.project_id)
+        if answers.exists() or ledger(self.project).exists():
+            return f"{self} holds workers’ answers or payments, which are never deleted."
+        if self.listings().filter(allotments__is_closed=False).exists():
+            return f"{self} is still on offer to workers. Withdraw it first."
+        return ""
 
     def has_simulated_workers(self) -> bool:
         return self.project.workers.filter(is_simulated=True).exists()
 
     def clean(self) -> None:
-        numbers = self.votes_needed, self.verify_workers
-        if all(isinstance(number, int) for number in numbers) and numbers[0] > numbers[1]:
+        if self.votes_needed > self.verify_workers:
             raise ValidationError(
                 {"votes_needed": f"Each paraphrase gets only {self.verify_workers} votes."}
             )
+        if self.gold_per_hit >= self.comparisons_per_hit:
+            raise ValidationError({"gold_per_hit": "This leaves no room for real comparisons."})
         if self.corpus_id and not self.is_prepared:
             with as_validation_error("target_language"):
                 self._clean_target_language()

@@ -3,6 +3,7 @@ from typing import Self, TypeVar
 from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
+from django.utils import timezone
 
 from errpara.campaigns.models.campaign import Campaign
 from errpara.corpus.models import Sentence
@@ -133,6 +134,7 @@ class Paraphrase(SentencePart):
         POSTED = "posted", "Being verified"
         ACCEPTED = "accepted"
         REJECTED = "rejected"
+        WITHDRAWN = "withdrawn", "Author left out"
 
     UNDECIDED = [Status.WAITING, Status.POSTED]
 
@@ -143,7 +145,9 @@ class Paraphrase(SentencePart):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     yes_votes = models.PositiveIntegerField(default=0)
     votes = models.PositiveIntegerField(default=0)
-    created_at = models.DateTimeField(auto_now_add=True)
+    votes_asked = models.PositiveIntegerField(default=0)
+    probability = models.FloatField(null=True, blank=True, help_text="Of Yes, by Dawid-Skene.")
+    waiting_since = models.DateTimeField(default=timezone.now)
 
     objects = EntryRows["Paraphrase"].as_manager()
 

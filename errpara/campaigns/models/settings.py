@@ -3,8 +3,11 @@
 from decimal import Decimal
 from typing import Any
 
-from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+
+from evaluation.votes import CONFIDENCE
+from hits.models import Terms
 
 # As a campaign's engine: the researcher's own system, which is reached through files.
 BY_FILE = "file"
@@ -27,7 +30,11 @@ def _reward(default: str) -> Any:
     )
 
 
-class Settings(models.Model):
+class Settings(Terms):
+    class Aggregation(models.TextChoices):
+        MAJORITY = "majority", "Count the Yes votes"
+        DAWID_SKENE = "dawid-skene", "Weigh each worker (Dawid-Skene)"
+
     target_language = models.CharField(
         max_length=35, blank=True, help_text="Leave blank to use the corpus’s."
     )
@@ -70,6 +77,29 @@ class Settings(models.Model):
         most=10_080,
     )
 
+    gold_per_hit: int = _count(
+        "gold items in a HIT",
+        0,
+        "Comparisons with a known answer. Use 2 with workers you do not know.",
+        least=0,
+        most=20,
+    )
+
+    aggregation = models.CharField(
+        "combine votes", max_length=20, choices=Aggregation, default=Aggregation.MAJORITY.value
+    )
+    adaptive = models.BooleanField(
+        "adaptive redundancy",
+        default=False,
+        help_text="Ask two workers, then one more at a time until the verdict is settled.",
+    )
+    confidence_percent: int = _count(
+        "percent certainty that settles",
+        round(100 * CONFIDENCE),
+        "For adaptive redundancy with Dawid-Skene.",
+        least=51,
+        most=99,
+    )
     votes_needed: int = _count(
         "Yes votes needed", 2, "0 uses every paraphrase, as the paper did.", least=0, most=50
     )
@@ -82,22 +112,22 @@ class Settings(models.Model):
         "most variants of a sentence", 256, "Beyond this, a random sample is taken.", most=10_000
     )
     seed: int = _count("seed", 1, "For sampling and for the intervals.", least=0, most=2**31 - 1)
-    currency = models.CharField(
-        max_length=3,
-        default="USD",
-        validators=[RegexValidator(r"\A[A-Z]{3}\Z", "Use a code such as USD, GBP or EUR.")],
-    )
 
     class Meta:
         abstract = True
 
 
 SETTINGS = [field.name for field in Settings._meta.fields]
+TERMS = [field.name for field in Terms._meta.fields]
 
 # Once work has begun, only these may change.
-RECOMPUTED = ["votes_needed", "keep_own_words", "max_variants", "seed"]
+VOTING = ["aggregation", "votes_needed", "adaptive", "confidence_percent"]
+COMBINING = ["keep_own_words", "max_variants", "seed"]
 CHANGEABLE = [
-    *RECOMPUTED,
+    *VOTING,
+    *COMBINING,
+    *TERMS,
+    "gold_per_hit",
     "paraphrase_minutes",
     "paraphrase_reward",
     "verify_minutes",

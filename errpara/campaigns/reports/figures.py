@@ -1,13 +1,19 @@
+from decimal import Decimal
 from importlib.metadata import version
 from typing import Any, TypedDict, cast
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.campaigns.steps import STEPS
 from evaluation import bootstrap, oracle, overlap
+from evaluation.votes import krippendorff_alpha
 from hits.models import Answer, Worker
+from hits.payouts import spending
+
+# Long texts. The phrase table is named by its digest, under `terp`.
+UNSIGNED = {"phrase_table", "consent_text", "qualification_test"}
 
 
 class Report(TypedDict):
@@ -18,6 +24,9 @@ class Report(TypedDict):
     simulated: bool
     workers: dict[str, int]
     funnel: dict[str, int]
+    krippendorff_alpha: float | None
+    pay: dict[str, str | None]
+    is_stale: bool
     paraphrased_sentences: oracle.Summary | None
     all_sentences: oracle.Summary | None
     steps: list[dict[str, Any]]
@@ -42,6 +51,11 @@ def build_report(campaign: Campaign) -> Report:
         "simulated": workers["simulated"] > 0,
         "workers": workers,
         "funnel": _funnel(campaign),
+        "krippendorff_alpha": krippendorff_alpha(
+            _judgments(campaign).values_list("paraphrase", "value")
+        ),
+        "pay": _pay(campaign),
+        "is_stale": campaign.unread_hits().exists(),
         "paraphrased_sentences": summarise([each for each in outcomes if each["mean_variant"]]),
         "all_sentences": summarise(outcomes),
         "steps": _step_times(campaign),
@@ -50,17 +64,17 @@ def build_report(campaign: Campaign) -> Report:
 
 
 def signature(campaign: Campaign) -> dict[str, Any]:
-    """What stands behind the results. The phrase table is named by its digest, under `terp`."""
+    """What stands behind the results."""
     components: dict[str, list[str]] = {}
     for component in campaign.components.all():
         components.setdefault(component.role, []).append(component.signature)
-    settings = {name: getattr(campaign, name) for name in SETTINGS if name != "phrase_table"}
+    settings = {name: getattr(campaign, name) for name in SETTINGS if name not in UNSIGNED}
     return {
         "errpara": version("errpara"),
         "corpus": campaign.corpus.name,
         "preset": campaign.preset,
         "components": components,
-        "settings": {k: v if isinstance(v, int) else str(v) for k, v in settings.items()},
+        "settings": {k: str(v) if isinstance(v, Decimal) else v for k, v in settings.items()},
         "intervals": f"{bootstrap.CONFIDENCE:.0%} percentile, {bootstrap.RESAMPLES} resamples",
     }
 
@@ -72,15 +86,30 @@ def _step_times(campaign: Campaign) -> list[dict[str, Any]]:
 
 def _workers(campaign: Campaign) -> dict[str, int]:
     answered = Answer.objects.counted().filter(assignment__worker=OuterRef("pk"))
-    return Worker.objects.filter(Exists(answered), project=campaign.project_id).aggregate(
-        people=Count("pk", filter=Q(is_simulated=False)),
-        simulated=Count("pk", filter=Q(is_simulated=True)),
+    return Worker.objects.filter(project=campaign.project_id).aggregate(
+        people=Count("pk", filter=Q(Exists(answered), is_simulated=False)),
+        simulated=Count("pk", filter=Q(Exists(answered), is_simulated=True)),
+        excluded=Count("pk", filter=Q(standing=Worker.Standing.EXCLUDED)),
     )
+
+
+def _pay(campaign: Campaign) -> dict[str, str | None]:
+    amounts = spending(campaign.project)._asdict()
+    exact = {name: None if amount is None else str(amount) for name, amount in amounts.items()}
+    return {"currency": campaign.currency, **exact}
+
+
+def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
+    return Paraphrase.objects.of(campaign).exclude(status=Paraphrase.Status.WITHDRAWN)
+
+
+def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
+    return Judgment.objects.filter(paraphrase__in=_paraphrases(campaign))
 
 
 def _funnel(campaign: Campaign) -> dict[str, int]:
     entries = campaign.entries
-    spans, paraphrases = ErrorSpan.objects.of(campaign), Paraphrase.objects.of(campaign)
+    spans, paraphrases = ErrorSpan.objects.of(campaign), _paraphrases(campaign)
     responses = Answer.objects.counted().filter(item__span__entry__campaign=campaign)
     variants = Variant.objects.of(campaign).filter(number__gt=0)
     return {
@@ -92,7 +121,7 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
         "responses": responses.count(),
         "unable": responses.filter(value__unable=True).count(),
         "paraphrases": paraphrases.count(),
-        "judgments": Judgment.objects.filter(paraphrase__in=paraphrases).count(),
+        "judgments": _judgments(campaign).count(),
         "paraphrases_accepted": paraphrases.filter(status=Paraphrase.Status.ACCEPTED).count(),
         "sentences_with_variants": variants.values("entry").distinct().count(),
         "variants": variants.count(),

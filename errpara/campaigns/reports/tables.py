@@ -1,5 +1,6 @@
 """A report in words and tables, which the admin and the command line both show."""
 
+from decimal import Decimal
 from typing import NamedTuple
 
 from errpara.campaigns.models import Campaign
@@ -7,6 +8,7 @@ from errpara.campaigns.models.settings import BY_FILE
 from errpara.campaigns.reports.figures import Report
 from evaluation.bootstrap import Estimate
 from evaluation.oracle import Summary, System
+from hits.amounts import money
 
 FUNNEL_LABELS = {
     "sentences": "Sentences",
@@ -44,8 +46,8 @@ def caveats(report: Report) -> list[str]:
     found = []
     if report["simulated"]:
         found.append(
-            f"SIMULATED CROWD: {workers['simulated']} of {sum(workers.values())} workers are "
-            "programs. These figures show that the machinery runs, not what people would gain."
+            f"SIMULATED CROWD: {workers['simulated']} of {workers['simulated'] + workers['people']} "
+            "workers are programs. These figures show that the machinery runs, not what people would gain."
         )
     if report["state"] != Campaign.State.FINISHED:
         found.append(f"The campaign is {report['state']}. Scores cover finished sentences only.")
@@ -53,6 +55,8 @@ def caveats(report: Report) -> list[str]:
         found.append("There are no scores, since no translated sentence has a reference.")
     elif not report["paraphrased_sentences"]:
         found.append("No sentence with a reference has a variant, so there is nothing to gain.")
+    if report["is_stale"]:
+        found.append("Some answers have changed. The figures follow once the campaign has run.")
     if capped := funnel["sentences_capped"]:
         cap = report["signature"]["settings"]["max_variants"]
         found.append(
@@ -83,6 +87,7 @@ def detail_tables(report: Report) -> list[Table]:
     ]
     return [
         Table("Funnel", ["What", "Count"], funnel),
+        Table("Crowd", ["What", "Figure"], _crowd_rows(report)),
         Table("Machine time", ["Step", "Rows", "Seconds"], steps),
     ]
 
@@ -92,6 +97,24 @@ def signature_lines(report: Report) -> list[tuple[str, str]]:
     components = {role: "; ".join(used) for role, used in signature.pop("components").items()}
     settings = ", ".join(f"{name}={value}" for name, value in signature.pop("settings").items())
     return list({**signature, **components, "settings": settings}.items())
+
+
+def _crowd_rows(report: Report) -> list[tuple[str, list[Cell]]]:
+    alpha, pay, workers = report["krippendorff_alpha"], report["pay"], report["workers"]
+
+    def amount(name: str) -> str:
+        return money(Decimal(given), str(pay["currency"])) if (given := pay[name]) else "–"
+
+    figures = {
+        "People who answered": workers["people"],
+        "Simulated workers": workers["simulated"],
+        "Workers excluded": workers["excluded"],
+        "Krippendorff’s alpha of the votes": "–" if alpha is None else f"{alpha:.2f}",
+        "Earned by workers": amount("earned"),
+        "Earned an hour": amount("hourly_pay"),
+        "Committed, with fees": amount("committed"),
+    }
+    return [(label, [Cell(str(figure))]) for label, figure in figures.items()]
 
 
 def _by_file(report: Report) -> bool:

@@ -3,7 +3,9 @@ from typing import ClassVar
 
 from django.db.models import QuerySet
 
+from errpara.campaigns.lifecycle import rebuild_variants
 from errpara.campaigns.steps.base import Bookkeeping
+from hits import quality
 from hits.kinds import Kind
 from hits.models import HIT
 
@@ -15,15 +17,17 @@ class Collect(Bookkeeping[HIT]):
     chunk_size = 25
 
     def due(self) -> QuerySet[HIT]:
-        hits = HIT.objects.filter(batch__project=self.campaign.project_id, has_news=True)
-        return hits.filter(batch__kind=self.kind.name).order_by("pk")
+        return self.campaign.unread_hits().filter(batch__kind=self.kind.name).order_by("pk")
 
     def run(self, rows: list[HIT]) -> int:
         hits = HIT.objects.filter(pk__in=[hit.pk for hit in rows])
         # This locks them too, so a submission either is read below or sets the flag again.
         hits.update(has_news=False)
-        self.read(hits)
+        quality.assess(hits)
+        changed = self.campaign.entries.filter(pk__in=self.read(hits))
+        rebuild_variants(self.campaign, changed)
         return len(rows)
 
     @abstractmethod
-    def read(self, hits: QuerySet[HIT]) -> None: ...
+    def read(self, hits: QuerySet[HIT]) -> set[int]:
+        """Returns the ids of the entries whose variants may no longer be right."""

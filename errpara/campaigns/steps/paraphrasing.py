@@ -1,11 +1,12 @@
 """Spans go to the crowd, and paraphrases come back."""
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.verdicts import recollect_judgments, tally
 from hits.kinds import paraphrase
 from hits.models import HIT, Answer
 from hits.posting import post_hit
@@ -47,17 +48,35 @@ class CollectParaphrases(Collect):
     name = "collect paraphrases"
     kind = paraphrase.KIND
 
-    def read(self, hits: QuerySet[HIT]) -> None:
-        unread = Answer.objects.counted().filter(item__hit__in=hits, paraphrases=None)
-        for answer in (
-            unread.filter(value__unable=False).select_related("item__span").order_by("pk")
-        ):
-            span = answer.item.span
-            place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
-            shared, _ = Paraphrase.objects.get_or_create(
-                span=span, text=answer.value["text"], defaults=place
-            )
-            shared.answers.add(answer)
-        ErrorSpan.objects.filter(item__hit__in=hits.filter(unfilled_slots=0)).update(
-            is_answered=True
+    def read(self, hits: QuerySet[HIT]) -> set[int]:
+        spans = ErrorSpan.objects.filter(item__hit__in=hits)
+        counted = Answer.objects.counted().filter(item__hit__in=hits, value__unable=False)
+        authorship = Paraphrase.answers.through.objects
+        authorship.filter(paraphrase__span__in=spans).exclude(answer__in=counted).delete()
+        unread = counted.filter(paraphrases=None).select_related("item__span", "assignment")
+        for answer in unread.order_by("pk"):
+            self._credit(answer)
+        spans.update(is_answered=Exists(hits.filter(items=OuterRef("item"), unfilled_slots=0)))
+
+        # Kept without an author, so that its votes are still there if the author is readmitted.
+        paraphrases = Paraphrase.objects.filter(span__in=spans)
+        paraphrases.filter(answers=None).update(status=Paraphrase.Status.WITHDRAWN)
+        restored = paraphrases.filter(status=Paraphrase.Status.WITHDRAWN).exclude(answers=None)
+        restored.update(status=Paraphrase.Status.WAITING)
+
+        entries = set(spans.values_list("entry", flat=True))
+        if (posted := paraphrases.filter(votes_asked__gt=0)).exists():
+            recollect_judgments(posted)
+            entries |= tally(self.campaign, posted)
+        return entries
+
+    def _credit(self, answer: Answer) -> None:
+        span = answer.item.span
+        place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
+        shared, _ = Paraphrase.objects.get_or_create(
+            span=span, text=answer.value["text"], defaults=place
         )
+        shared.answers.add(answer)
+        if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
+            for hit in HIT.objects.filter(items__paraphrases=shared):
+                hit.barred_workers.add(answer.assignment.worker_id)

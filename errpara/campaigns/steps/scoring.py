@@ -137,7 +137,11 @@ class Finish(Bookkeeping[Campaign]):
     def due(self) -> QuerySet[Campaign]:
         under_way = self.campaign.entries.exclude(stage__in=Entry.ENDED)
         return Campaign.objects.filter(
-            ~Exists(under_way), pk=self.campaign.pk, state=Campaign.State.RUNNING, is_prepared=True
+            ~Exists(under_way),
+            ~Exists(self.campaign.unread_hits()),
+            pk=self.campaign.pk,
+            state=Campaign.State.RUNNING,
+            is_prepared=True,
         )
 
     def run(self, rows: list[Campaign]) -> int:

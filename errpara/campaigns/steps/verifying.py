@@ -1,18 +1,27 @@
 """Paraphrases go to other workers, and judgments come back."""
 
+from collections import defaultdict
 from datetime import timedelta
+from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from errpara.campaigns.models import Entry, ErrorSpan, Judgment, Paraphrase
+from errpara.campaigns import gold
+from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.verdicts import tally
-from evaluation.packing import Comparison, Pack, pack
+from errpara.campaigns.verdicts import recollect_judgments, tally, votes_to_ask
+from evaluation.packing import Comparison, pack
 from hits.kinds import verify
-from hits.models import HIT, Answer
+from hits.models import HIT, Worker
 from hits.posting import post_hit
+
+
+class Plan(NamedTuple):
+    paraphrases: list[Paraphrase]
+    slots: int
+    barred: set[int]
 
 
 class PostParaphrases(Bookkeeping[Paraphrase]):
@@ -25,93 +34,93 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             Paraphrase.objects.of(self.campaign)
             .filter(status=Paraphrase.Status.WAITING, span__is_answered=True)
             .with_sentences()
-            .prefetch_related("answers__assignment__worker")
+            .prefetch_related("answers__assignment__worker", "judgments")
             .order_by("entry_id", "start", "pk")
         )
 
     def has_work(self) -> bool:
         rows = list(self.due()[: self.chunk_size])
-        return bool(rows and self._postable(rows))
+        return bool(rows and self._ready(rows))
 
     def run(self, rows: list[Paraphrase]) -> int:
-        by_id = {row.pk: row for row in rows}
-        packs = self._postable(rows)
-        for each in packs:
-            self._post([by_id[comparison.id] for comparison in each.comparisons], each.authors)
-        return sum(len(each.comparisons) for each in packs)
+        plans = self._ready(rows)
+        for plan in plans:
+            self._post(plan)
+        return sum(len(plan.paraphrases) for plan in plans)
 
-    def _postable(self, rows: list[Paraphrase]) -> list[Pack]:
-        campaign = self.campaign
-        by_id = {row.pk: row for row in rows}
-        packs = pack(
-            (
-                Comparison(row.pk, row.entry.sentence.text, frozenset(a.pk for a in row.authors))
-                for row in rows
-            ),
-            per_original=campaign.alternatives_per_original,
-            per_hit=campaign.comparisons_per_hit,
-            max_authors=self._max_authors(),
-        )
+    def _ready(self, rows: list[Paraphrase]) -> list[Plan]:
+        campaign, by_id = self.campaign, {row.pk: row for row in rows}
+        by_slots = defaultdict(list)
+        for row in rows:
+            involved = {author.pk for author in row.authors}
+            involved |= {judgment.worker_id for judgment in row.judgments.all()}
+            comparison = Comparison(row.pk, row.entry.sentence.text, frozenset(involved))
+            by_slots[votes_to_ask(campaign, row)].append(comparison)
+        plans = [
+            Plan([by_id[comparison.id] for comparison in hit.comparisons], slots, hit.authors)
+            for slots, comparisons in by_slots.items()
+            for hit in pack(
+                comparisons,
+                per_original=campaign.alternatives_per_original,
+                per_hit=self._capacity,
+                max_authors=self._spare_workers(slots) or None,
+            )
+        ]
         if self._more_is_coming():
-            return [each for each in packs if not self._should_wait(each, by_id)]
-        return packs
+            return [plan for plan in plans if not self._should_wait(plan)]
+        return plans
 
-    def _max_authors(self) -> int | None:
+    @property
+    def _capacity(self) -> int:
+        return self.campaign.comparisons_per_hit - self.campaign.gold_per_hit
+
+    def _spare_workers(self, slots: int) -> int:
         """How many workers a HIT can bar and still find its judges among the rest."""
-        spare = self.campaign.project.workers.count() - self.campaign.verify_workers
-        return spare if spare > 0 else None
+        active = self.campaign.project.workers.filter(standing=Worker.Standing.ACTIVE)
+        return max(active.count() - slots, 0)
 
     def _more_is_coming(self) -> bool:
+        campaign = self.campaign
+        being_judged = Paraphrase.objects.of(campaign).filter(status=Paraphrase.Status.POSTED)
         return (
-            ErrorSpan.objects.of(self.campaign).filter(is_answered=False).exists()
-            or self.campaign.entries.filter(stage__in=Entry.BEFORE_SPANS).exists()
+            ErrorSpan.objects.of(campaign).filter(is_answered=False).exists()
+            or campaign.entries.filter(stage__in=Entry.BEFORE_SPANS).exists()
+            or (campaign.adaptive and being_judged.exists())
         )
 
-    def _should_wait(self, hit: Pack, by_id: dict[int, Paraphrase]) -> bool:
-        campaign = self.campaign
-        room = campaign.comparisons_per_hit - len(hit.comparisons)
-        oldest = min(by_id[comparison.id].created_at for comparison in hit.comparisons)
-        deadline = oldest + timedelta(minutes=campaign.verify_wait_minutes)
-        return room >= campaign.alternatives_per_original and timezone.now() < deadline
+    def _should_wait(self, plan: Plan) -> bool:
+        has_room = self._capacity - len(plan.paraphrases) >= self.campaign.alternatives_per_original
+        waited = timezone.now() - min(each.waiting_since for each in plan.paraphrases)
+        return has_room and waited < timedelta(minutes=self.campaign.verify_wait_minutes)
 
-    def _post(self, paraphrases: list[Paraphrase], authors: set[int]) -> None:
-        contents = [
-            verify.content(
-                original=each.entry.sentence.text,
-                before=each.before,
-                change=each.text,
-                after=each.after,
-            )
-            for each in paraphrases
-        ]
+    def _post(self, plan: Plan) -> None:
+        campaign = self.campaign
+        shown = gold.lay_out(
+            campaign, plan.paraphrases, plan.barred, self._spare_workers(plan.slots)
+        )
         items = post_hit(
-            batch=self.campaign.batch(verify.KIND.name),
-            contents=contents,
-            slots=self.campaign.verify_workers,
-            barred=authors,
+            batch=campaign.batch(verify.KIND.name),
+            contents=[each.content() for each in shown],
+            gold=[each.right for each in shown],
+            slots=plan.slots,
+            barred=plan.barred,
         )
         link = Paraphrase.items.through
         link.objects.bulk_create(
-            link(paraphrase=each, item=item) for each, item in zip(paraphrases, items, strict=True)
+            link(paraphrase=each.paraphrase, item=item)
+            for each, item in zip(shown, items, strict=True)
+            if each.paraphrase
         )
-        Paraphrase.objects.filter(items__in=items).update(status=Paraphrase.Status.POSTED)
+        Paraphrase.objects.filter(items__in=items).update(
+            status=Paraphrase.Status.POSTED, votes_asked=F("votes") + plan.slots
+        )
 
 
 class CollectJudgments(Collect):
     name = "collect judgments"
     kind = verify.KIND
 
-    def read(self, hits: QuerySet[HIT]) -> None:
-        answers = Answer.objects.counted().filter(item__hit__in=hits, judgments=None).order_by("pk")
-        Judgment.objects.bulk_create(
-            Judgment(
-                answer_id=answer,
-                paraphrase_id=judged,
-                worker_id=worker,
-                value=value["vote"] == "yes",
-            )
-            for answer, judged, worker, value in answers.values_list(
-                "pk", "item__paraphrases", "assignment__worker", "value"
-            )
-        )
-        tally(self.campaign, Paraphrase.objects.filter(items__hit__in=hits))
+    def read(self, hits: QuerySet[HIT]) -> set[int]:
+        paraphrases = Paraphrase.objects.filter(items__hit__in=hits)
+        recollect_judgments(paraphrases)
+        return tally(self.campaign, paraphrases)

@@ -4,37 +4,39 @@ from typing import Any
 
 from errpara.addresses import site_url
 from errpara.api.tables import TABLES, export_lines
-from errpara.campaigns import lifecycle, supplying
+from errpara.campaigns import hiring, lifecycle, supplying
 from errpara.campaigns.choosing import choose_components
 from errpara.campaigns.config import read_settings
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.progress import measure_bars, measure_progress
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.display import report_text
 from errpara.cli.driving import drive
+from errpara.cli.hiring import listing_lines, quote_lines, sync_with_progress
 from errpara.corpus.models import Corpus
+from errpara.errors import UserError
 from errpara.validation import check
+from hits import publishing
+from hits.amounts import money
+from hits.channels import CHANNELS, PUBLISHABLE
+from hits.errors import ChannelError
+from hits.kinds import KINDS
 from hits.posting import invite_workers
 
 
 class Command(base.CommandGroup):
-    help = "Create, run, report on or export a campaign."
+    help = "Create, run, publish, report on or export a campaign."
 
     def add_actions(self) -> None:
         self.action("list", self.list)
-        parsers = {
-            run.__name__: self.action(run.__name__, run)
-            for run in (
-                *(self.create, self.configure, self.run, self.start, self.pause, self.retry),
-                *(self.links, self.status, self.report, self.export, self.pending, self.supply),
-            )
-        }
-        for parser in parsers.values():
-            parser.add_argument("name")
-
+        parsers = self.named_actions(
+            *(self.create, self.configure, self.run, self.start, self.pause, self.retry),
+            *(self.links, self.publish, self.status, self.report, self.export),
+            *(self.pending, self.supply),
+        )
         parser = parsers["create"]
         parser.add_argument("--corpus", required=True, metavar="NAME")
         parser.add_argument("--preset", choices=Campaign.Preset.values, default="error-driven")
@@ -51,6 +53,11 @@ class Command(base.CommandGroup):
         parsers["run"].add_argument(
             "--on-workers", action="store_true", help="leave the work to the running workers"
         )
+        parser = parsers["publish"]
+        parser.add_argument("--channel", required=True, choices=PUBLISHABLE, type=str.lower)
+        parser.add_argument("--kind", choices=KINDS, default="", help="default: every kind")
+        parser.add_argument("--limit", type=base.positive, help="at most this many HITs of a kind")
+        parser.add_argument("--yes", action="store_true", help="accept the cost without asking")
         which = parsers["links"].add_mutually_exclusive_group()
         which.add_argument("--count", type=base.positive, default=1, help="personal links to make")
         which.add_argument("--open", action="store_true", help="print the link open to anyone")
@@ -96,17 +103,40 @@ class Command(base.CommandGroup):
         """Do all machine work that is due, then return."""
         campaign = _campaign(options)
         crowd = SimulatedCrowd(campaign).work if options["simulate"] else None
+        if not options["on_workers"]:
+            self._sync(campaign)
         drive(campaign, on_workers=options["on_workers"], crowd=crowd)
         self._say_next(campaign)
+
+    def publish(self, options: Options) -> None:
+        """Offer the open HITs on a channel, once you have seen and accepted the cost."""
+        campaign, channel = _campaign(options), CHANNELS[options["channel"]]
+        quote = hiring.quote_for(
+            campaign, channel=channel.name, kind=options["kind"], limit=options["limit"]
+        )
+        if quote.lines:
+            self.emit(f"{line}\n" for line in quote_lines(quote))
+            for warning in hiring.warnings(campaign, quote):
+                self.say(f"Warning: {warning}")
+            if not options["yes"]:
+                self.confirm(f"Spend up to {money(quote.total, campaign.currency)}?")
+            publishing.publish(quote=quote)
+        elif not campaign.listings().filter(channel=channel.name, is_withdrawn=False).exists():
+            raise UserError(f"{campaign} has no open HITs. Run it first, to find the spans.")
+        # With nothing new to publish, this still completes a publication that was cut short.
+        sync_with_progress(campaign, channel.name)
+        self.emit(f"{line}\n" for line in listing_lines(campaign))
 
     def start(self, options: Options) -> None:
         """Start or resume a campaign, leaving the work to `serve` or the Celery workers."""
         lifecycle.start_campaign(campaign=(campaign := _campaign(options)))
+        self._sync(campaign)
         self._say_next(campaign)
 
     def pause(self, options: Options) -> None:
         """Stop machine work and hand out no more HITs."""
         lifecycle.pause_campaign(campaign=(campaign := _campaign(options)))
+        self._sync(campaign)
         self._say_next(campaign)
 
     def retry(self, options: Options) -> None:
@@ -126,7 +156,7 @@ class Command(base.CommandGroup):
     def status(self, options: Options) -> None:
         """Print how far each step has come."""
         campaign = _campaign(options)
-        for bar in measure_progress(campaign).bars:
+        for bar in measure_bars(campaign):
             self.stdout.write(f"{bar.label}: {bar.done} of {bar.total} {bar.unit}")
         self._say_next(campaign)
 
@@ -160,12 +190,23 @@ class Command(base.CommandGroup):
         )
         self.say(f"Translations taken: {count}. Go on with `errpara campaign run`.")
 
+    def _sync(self, campaign: Campaign) -> None:
+        """A platform that is down holds up nothing else."""
+        try:
+            hiring.sync_campaign(campaign=campaign)
+        except ChannelError as error:
+            self.say(f"Warning: {error}")
+
     def _say_next(self, campaign: Campaign) -> None:
         progress = measure_progress(campaign)
         if campaign.problem:
             self.say(f"Problem: {campaign.problem}")
         if progress.failed:
             self.say(f"Sentences that failed: {progress.failed}. The sentences export says why.")
+        if progress.mismatches:
+            self.say(
+                f"Mismatches with a platform: {progress.mismatches}. See `errpara crowd sync`."
+            )
         self.say(f"{campaign}: {campaign.state}. {progress.next_action}")
 
 

@@ -1,37 +1,29 @@
-"""The pages that workers see.
+"""Workers who come by a personal or an open link."""
 
-The token in the address is the credential. No cookie grants anything, so there is no request for
-another site to forge, and the pages work where cookies are blocked.
-"""
-
-from collections.abc import Callable
 from datetime import timedelta
-from decimal import Decimal
+from typing import Any
 
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
-from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from hits import leases
+from hits.amounts import ZERO
+from hits.errors import TurnedAway
 from hits.kinds import KINDS
 from hits.models import Assignment, Project, Worker
+from hits.views.gates import screen
+from hits.views.shared import show_hit, worker_page
 
 Status = Assignment.Status
-View = Callable[..., HttpResponse]
 
 NOTICES = {
     "submitted": "Thank you. Your answers are saved.",
-    "surplus": "Your answers are saved, but time had run out and someone else has this HIT now.",
+    "surplus": "Your answers are saved, but this HIT was no longer yours, so they may not be paid.",
     "returned": "You returned the HIT.",
 }
-
-
-def worker_page(view: View) -> View:
-    return csrf_exempt(never_cache(require_http_methods(["GET", "HEAD", "POST"])(view)))
 
 
 @worker_page
@@ -58,7 +50,14 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 @worker_page
 def home(request: HttpRequest, token: str) -> HttpResponse:
-    worker = get_object_or_404(Worker.objects.select_related("project"), token=token)
+    worker = get_object_or_404(
+        Worker.objects.select_related("project"), token=token, channel="link"
+    )
+    try:
+        if gate := screen(request, worker):
+            return gate
+    except TurnedAway as reason:
+        return render(request, "hits/away.html", _standing(request, worker) | {"reason": reason})
     if request.method == "POST":
         return _to_next_hit(worker)
     leases.expire_overdue()
@@ -68,37 +67,22 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         "available": leases.hits_open_to(worker).count(),
         "held": worker.assignments.filter(status=Status.LEASED).first(),
         "lapsed": worker.assignments.filter(status=Status.EXPIRED, hit__open_slots__gt=0).first(),
+        "rejected": worker.assignments.exclude(feedback="").order_by("-pk"),
     }
     return render(request, "hits/home.html", context)
 
 
 @worker_page
 def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
+    def go_on(stored: Assignment) -> HttpResponse:
+        return _to_next_hit(stored.worker, stored.status)
+
     turn = _find_assignment(token, pk)
-    posted = request.method == "POST"
-    if turn.submitted_at or (turn.status == Status.RETURNED and not posted):
-        return _to_next_hit(turn.worker, turn.status) if posted else redirect(turn.worker.link)
-
-    batch = turn.hit.batch
-    kind = KINDS[batch.kind]
-    forms = kind.forms(turn.hit.items.all(), request.POST if posted else None)
-    if posted and all(form.is_valid() for form in forms):
-        stored = leases.submit(assignment=turn, values={f.item: f.cleaned_data for f in forms})
-        return _to_next_hit(turn.worker, stored.status)
-
-    context = {
-        **_standing(request, turn.worker),
-        "assignment": turn,
-        "batch": batch,
-        "kind": kind,
-        "forms": forms,
-        "refused": [form for form in forms if form.errors],
-        "is_first_of_kind": not turn.worker.assignments.filter(
-            hit__batch=batch, submitted_at__isnull=False
-        ).exists(),
-        "seconds_left": max(0, int((turn.expires_at - timezone.now()).total_seconds())),
-    }
-    return render(request, "hits/assignment.html", context)
+    if request.method == "POST" and turn.submitted_at:
+        return go_on(turn)
+    if request.method != "POST" and (turn.submitted_at or turn.status == Status.RETURNED):
+        return redirect(turn.worker.link)
+    return show_hit(request, turn, _standing(request, turn.worker), then=go_on)
 
 
 @csrf_exempt
@@ -111,22 +95,22 @@ def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
 
 def _find_assignment(token: str, pk: int) -> Assignment:
     assignments = Assignment.objects.select_related("worker__project", "hit__batch")
-    return get_object_or_404(assignments, worker__token=token, pk=pk)
+    return get_object_or_404(assignments, worker__token=token, pk=pk, listing=None)
 
 
 def _to_next_hit(worker: Worker, after: str = "") -> HttpResponse:
     link = (leases.accept_next(worker=worker) or worker).link
-    return redirect(f"{link}?after={after}" if after else link)
+    return redirect(f"{link}?after={after}" if after in NOTICES else link)
 
 
-def _offer(project: Project) -> dict[str, object]:
+def _offer(project: Project) -> dict[str, Any]:
     batches = project.batches.order_by("pk")
     return {"project": project, "offers": [(KINDS[batch.kind], batch) for batch in batches]}
 
 
-def _standing(request: HttpRequest, worker: Worker) -> dict[str, object]:
-    totals = worker.assignments.filter(status=Status.SUBMITTED).aggregate(
-        done=Count("pk"), earned=Sum("reward", default=Decimal(0))
+def _standing(request: HttpRequest, worker: Worker) -> dict[str, Any]:
+    totals = worker.assignments.earning().aggregate(
+        done=Count("pk"), earned=Sum("reward", default=ZERO)
     )
     notice = NOTICES.get(request.GET.get("after", "")) if request.method == "GET" else None
     return {"worker": worker, "project": worker.project, "notice": notice, **totals}

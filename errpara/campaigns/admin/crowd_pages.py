@@ -1,0 +1,131 @@
+"""The pages on which a researcher hires and pays a crowd."""
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.db.models import Count, F, Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from errpara.campaigns import hiring
+from errpara.campaigns.admin.forms import ItemsForm, PublishForm, ResultsForm
+from errpara.campaigns.admin.pages import CampaignPage
+from errpara.files.tables import spreadsheet_lines
+from errpara.uploads import upload_text
+from hits import budget, payouts, publishing, review
+from hits.channels import CHANNELS, PUBLISHABLE
+from hits.channels.files.exporting import open_items
+from hits.channels.files.importing import import_results
+from hits.models import Payment
+from hits.quotes import Quote
+
+ERRORS_SHOWN = 50
+
+
+class CrowdPage(CampaignPage):
+    permission_to_look = "campaigns.change_campaign"
+
+
+class Hire(CrowdPage):
+    slug, title = "hire", "Hire"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        if "layout" in request.GET and (form := ItemsForm(request.GET)).is_valid():
+            sheet = open_items(self.campaign.project, **form.cleaned_data)
+            return self.download("items.csv", "text/csv", spreadsheet_lines(*sheet))
+        listings = self.campaign.listings().annotate(
+            offered=Sum("allotments__slots"), untaken=Sum("allotments__open_slots")
+        )
+        channels = [
+            (CHANNELS[name], [listing for listing in listings if listing.channel == name])
+            for name in PUBLISHABLE
+        ]
+        on_offer = {listing.channel for listing in listings if not listing.is_withdrawn}
+        return self.show(
+            channels=channels, on_offer=on_offer, items_form=ItemsForm(), results_form=ResultsForm()
+        )
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if "sync" in request.POST:
+            review.request_sync(self.campaign.listings())
+            messages.success(request, "The platforms will be checked in a moment.")
+        elif channel := request.POST.get("withdraw"):
+            publishing.withdraw(project=self.campaign.project, channel=channel)
+            messages.success(request, "Withdrawn. Those who are already at work may finish.")
+        else:
+            self._import(request)
+        return redirect(request.path)
+
+    def _import(self, request: HttpRequest) -> None:
+        form = ResultsForm(request.POST, request.FILES)
+        if not form.is_valid():
+            messages.error(request, "Choose a file of answers that is not empty.")
+            return
+        given = form.cleaned_data
+        text = upload_text(given["file"], given["encoding"]).text
+        result = import_results(project=self.campaign.project, text=text, worker=given["name"])
+        messages.add_message(
+            request, messages.WARNING if result.errors else messages.SUCCESS, str(result)
+        )
+        for error in result.errors[:ERRORS_SHOWN]:
+            messages.error(request, error)
+
+
+class Publish(CrowdPage):
+    slug, title = "publish", "Publish"
+    back_to = "hire"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self._show(*self._quote(request))
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form, quote = self._quote(request)
+        if not quote.lines or request.POST.get("total") != str(quote.total):
+            messages.warning(request, "The open HITs have changed. Nothing more was published.")
+            return self._show(form, quote)
+        publishing.publish(quote=quote)
+        messages.success(request, f"Publishing to {quote.channel.title}.")
+        return redirect("admin:campaigns_campaign_hire", self.campaign.pk)
+
+    def _quote(self, request: HttpRequest) -> tuple[PublishForm, Quote]:
+        form = PublishForm(request.GET)
+        if not form.is_valid():
+            raise BadRequest
+        return form, hiring.quote_for(self.campaign, **form.cleaned_data)
+
+    def _show(self, form: PublishForm, quote: Quote) -> HttpResponse:
+        warnings = list(hiring.warnings(self.campaign, quote))
+        return self.show(form=form, quote=quote, total=str(quote.total), warnings=warnings)
+
+
+class Money(CrowdPage):
+    slug, title = "money", "Money"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        project = self.campaign.project
+        if (number := request.GET.get("sheet", "")).isdecimal():
+            lines = spreadsheet_lines(
+                payouts.SHEET_COLUMNS, payouts.sheet_rows(project, int(number))
+            )
+            return self.download(f"payout-{number}.csv", "text/csv", lines)
+        sheets = (
+            payouts.ledger(project)
+            .exclude(sheet=None)
+            .values(number=F("sheet"))
+            .annotate(total=Sum("amount"), unpaid=Count("pk", filter=Q(status=Payment.Status.SENT)))
+        )
+        return self.show(
+            spending=payouts.spending(project),
+            left=budget.left(project),
+            sheets=sheets.order_by("number"),
+            unsheeted=payouts.unsheeted(project).aggregate(total=Sum("amount"))["total"],
+        )
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if (number := request.POST.get("settle", "")).isdecimal():
+            payouts.settle_sheet(project=self.campaign.project, number=int(number))
+        else:
+            payouts.open_sheet(project=self.campaign.project)
+        return redirect(request.path)
+
+
+PAGES: list[type[CampaignPage]] = [Hire, Publish, Money]

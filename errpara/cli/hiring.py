@@ -1,0 +1,46 @@
+"""Quotes and listings in a terminal."""
+
+from collections.abc import Iterator
+
+from django.db.models import Count, Q, Sum
+
+from errpara.campaigns import hiring
+from errpara.campaigns.models import Campaign
+from errpara.cli.display import waiting
+from hits.amounts import money
+from hits.channels import CHANNELS
+from hits.quotes import Quote
+
+
+def quote_lines(quote: Quote) -> Iterator[str]:
+    currency = quote.project.currency
+    for line in quote.lines:
+        yield (
+            f"{line.batch.kind}: {len(line.slots_by_hit):,} HITs, {line.assignments:,} assignments "
+            f"at {money(line.reward, currency)}, plus {money(line.fees, currency)} in fees: "
+            f"{money(line.total, currency)}"
+        )
+        yield (
+            f"  {line.minutes} min each ({'measured' if line.is_timed else 'a guess'}), "
+            f"which is {money(line.hourly_pay, currency)} an hour"
+        )
+    yield f"Total on {quote.channel.title}: {money(quote.total, currency)}"
+    for label, amount in [("Budget left", quote.budget_left), ("Account balance", quote.balance)]:
+        if amount is not None:
+            yield f"{label}: {money(amount, currency)}"
+
+
+def listing_lines(campaign: Campaign) -> Iterator[str]:
+    listings = campaign.listings().annotate(
+        published=Count("allotments", filter=~Q(allotments__external_id="")),
+        untaken=Sum("allotments__open_slots"),
+    )
+    for listing in listings:
+        counts = f"{listing.published:,} published, {listing.untaken:,} assignments not yet taken"
+        yield f"{listing}: {listing.get_state_display().lower()}; {counts}"
+        yield from (f"  Mismatch: {mismatch}" for mismatch in listing.mismatches)
+
+
+def sync_with_progress(campaign: Campaign, channel: str = "") -> None:
+    with waiting(f"Syncing with {CHANNELS[channel].title if channel else 'the channels'}"):
+        hiring.sync_campaign(campaign=campaign, channel=channel)

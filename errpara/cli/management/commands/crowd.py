@@ -1,0 +1,130 @@
+from errpara.campaigns.models import Campaign
+from errpara.cli import base
+from errpara.cli.base import Options
+from errpara.cli.hiring import listing_lines, sync_with_progress
+from errpara.errors import UserError
+from errpara.files.tables import spreadsheet_lines
+from hits import payouts, publishing, review
+from hits.amounts import ZERO, money
+from hits.channels import PUBLISHABLE
+from hits.channels.files.exporting import LAYOUTS, open_items
+from hits.channels.files.importing import import_results
+from hits.models import Assignment, Project, Worker
+
+
+class Command(base.CommandGroup):
+    help = "Exchange files with workers, review their work and pay them."
+
+    def add_actions(self) -> None:
+        parsers = self.named_actions(
+            *(self.sync, self.withdraw, self.export, self.import_, self.approve, self.payout),
+            *(self.block, self.exclude, self.readmit, self.erase),
+        )
+        parsers["withdraw"].add_argument("--channel", required=True, choices=PUBLISHABLE)
+        parsers["export"].add_argument("--layout", choices=LAYOUTS, default="items")
+        parsers["export"].add_argument("--worker", default="", help="make it for this annotator")
+        parsers["import"].add_argument("file")
+        parsers["import"].add_argument("--worker", default="", help="for rows with no WorkerId")
+        base.add_encoding(parsers["import"])
+        parsers["approve"].add_argument(
+            "--flagged", action="store_true", help="flagged workers too"
+        )
+        parsers["payout"].add_argument("--sheet", type=base.positive, help="print this one again")
+        parsers["payout"].add_argument(
+            "--paid", type=base.positive, metavar="SHEET", help="record it as paid"
+        )
+        for action in ("block", "exclude", "readmit", "erase"):
+            parsers[action].add_argument("worker", help="a pseudonym, or an id on a channel")
+        for action in ("approve", "erase"):
+            parsers[action].add_argument("--yes", action="store_true", help="do not ask")
+
+    def sync(self, options: Options) -> None:
+        """Deliver decisions to the platforms, read their records, and print every mismatch."""
+        self._sync(base.find(Campaign, options["name"]))
+
+    def withdraw(self, options: Options) -> None:
+        """Take the campaign off a channel. Those already at work may finish."""
+        campaign = base.find(Campaign, options["name"])
+        publishing.withdraw(project=campaign.project, channel=options["channel"])
+        self._sync(campaign)
+
+    def export(self, options: Options) -> None:
+        """Print as CSV the items that are published to the channel `files`."""
+        sheet = open_items(_project(options), layout=options["layout"], worker=options["worker"])
+        self.emit(spreadsheet_lines(*sheet))
+
+    def import_(self, options: Options) -> None:
+        """Import answers in MTurk's results layout. Importing them again changes nothing."""
+        file = base.open_text(options["file"], options["encoding"])
+        result = import_results(project=_project(options), text=file.text, worker=options["worker"])
+        self.stdout.write(str(result))
+        for error in result.errors:
+            self.say(error)
+        if result.errors:
+            raise UserError(f"Mend those rows of {file.name}, and import it again.")
+
+    def approve(self, options: Options) -> None:
+        """Approve the waiting work of workers who have no flag. The admin has finer control."""
+        campaign = base.find(Campaign, options["name"])
+        waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
+        if not options["flagged"]:
+            waiting = waiting.filter(worker__flags="", submitted_at__isnull=False)
+        rewards = dict(waiting.values_list("pk", "reward"))
+        if rewards and not options["yes"]:
+            total = money(sum(rewards.values(), ZERO), campaign.currency)
+            self.confirm(f"Approve {len(rewards):,} assignments, for {total} before fees?")
+        count = review.approve(assignments=waiting.filter(pk__lte=max(rewards, default=0)))
+        self.say(f"Assignments approved: {count:,}.")
+        self._sync(campaign)
+
+    def payout(self, options: Options) -> None:
+        """Put what you owe link and file workers on a new sheet, and print it as CSV."""
+        project = _project(options)
+        if options["paid"]:
+            count = payouts.settle_sheet(project=project, number=options["paid"])
+            self.say(f"Payments recorded as paid: {count:,}.")
+            return
+        number = options["sheet"] or payouts.open_sheet(project=project)
+        rows = list(payouts.sheet_rows(project, number))
+        self.emit(spreadsheet_lines(payouts.SHEET_COLUMNS, rows))
+        self.say(f"This is sheet {number}. Once it is paid, record that with --paid {number}.")
+
+    def block(self, options: Options) -> None:
+        """Give a worker no more HITs."""
+        self._set_standing(options, Worker.Standing.BLOCKED)
+
+    def exclude(self, options: Options) -> None:
+        """Block a worker, take their answers out of the results, and reopen their slots."""
+        self._set_standing(options, Worker.Standing.EXCLUDED)
+
+    def readmit(self, options: Options) -> None:
+        """Undo a block or an exclusion."""
+        self._set_standing(options, Worker.Standing.ACTIVE)
+
+    def erase(self, options: Options) -> None:
+        """Forget who a worker is. Their answers stay, under their pseudonym."""
+        worker = _worker(options)
+        if not options["yes"]:
+            self.confirm(f"Erase the identity of {worker} for good?")
+        review.erase(worker=worker)
+        self.say(f"Erased {worker}.")
+
+    def _set_standing(self, options: Options, standing: Worker.Standing) -> None:
+        review.set_standing(workers=[worker := _worker(options)], standing=standing)
+        self.say(f"{worker} is {standing}. The results follow when the campaign next runs.")
+
+    def _sync(self, campaign: Campaign) -> None:
+        sync_with_progress(campaign)
+        self.emit(f"{line}\n" for line in listing_lines(campaign))
+
+
+def _project(options: Options) -> Project:
+    return base.find(Campaign, options["name"]).project
+
+
+def _worker(options: Options) -> Worker:
+    name, workers = options["worker"], _project(options).workers
+    found = list(workers.filter(pseudonym=name) or workers.filter(external_id__iexact=name))
+    if len(found) != 1 or not name:
+        raise UserError(f"'{name}' names no single worker. Use an id from the workers export.")
+    return found[0]

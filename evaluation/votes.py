@@ -1,0 +1,85 @@
+"""Combining yes-or-no votes, and knowing when there are enough of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+# Before any evidence, a worker is taken to have given this many right and wrong votes on each
+# kind of item. Without it, one who agreed on their only item would count as infallible.
+PRIOR_RIGHT, PRIOR_WRONG = 2.0, 1.0
+MAX_ITERATIONS = 100
+TOLERANCE = 1e-6
+
+# Adaptive redundancy starts with this many votes, and by default stops at this certainty.
+FIRST_VOTES = 2
+CONFIDENCE = 0.9
+
+
+class Vote(NamedTuple):
+    item: Hashable
+    worker: Hashable
+    is_yes: bool
+
+
+def dawid_skene(votes: Sequence[Vote]) -> dict[Hashable, float]:
+    """Each item's probability of Yes, with workers weighed by their own rates of error.
+
+    Dawid and Skene's (1979) expectation maximisation, started from the shares of votes.
+    """
+    if not votes:
+        return {}
+    names, item = _numbered(vote.item for vote in votes)
+    _, worker = _numbered(vote.worker for vote in votes)
+    said_yes = np.array([vote.is_yes for vote in votes])
+
+    def log_likelihoods(belief: np.ndarray, is_right: np.ndarray) -> np.ndarray:
+        """Of each item's votes, if its truth is the one in which `belief` is held."""
+        right = np.bincount(worker, belief[item] * is_right) + PRIOR_RIGHT
+        accuracy = right / (np.bincount(worker, belief[item]) + PRIOR_RIGHT + PRIOR_WRONG)
+        chances = np.where(is_right, accuracy[worker], 1 - accuracy[worker])
+        return np.asarray(np.log(belief.sum() + 1) + np.bincount(item, np.log(chances)))
+
+    yes = np.bincount(item, said_yes) / np.bincount(item)
+    for _ in range(MAX_ITERATIONS):
+        if_yes, if_no = log_likelihoods(yes, said_yes), log_likelihoods(1 - yes, ~said_yes)
+        previous, yes = yes, np.exp(if_yes - np.logaddexp(if_yes, if_no))
+        if np.abs(yes - previous).max() < TOLERANCE:
+            break
+    return dict(zip(names, yes.tolist(), strict=True))
+
+
+def is_count_settled(*, yes: int, cast: int, needed: int, most: int) -> bool:
+    """Whether the votes still to come, up to `most`, could no longer change the verdict."""
+    return yes >= needed or yes + most - cast < needed
+
+
+def is_probability_settled(probability: float, *, confidence: float) -> bool:
+    return max(probability, 1 - probability) >= confidence
+
+
+def krippendorff_alpha(labels: Iterable[tuple[Hashable, Hashable]]) -> float | None:
+    """Agreement beyond chance among (item, nominal label) pairs. None if it is undefined."""
+    by_item: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
+    for item, label in labels:
+        by_item[item][label] += 1
+
+    def unlike_pairs(counts: Counter[Hashable]) -> int:
+        return counts.total() ** 2 - sum(count**2 for count in counts.values())
+
+    pooled: Counter[Hashable] = Counter()
+    observed = 0.0
+    for counts in by_item.values():
+        if counts.total() > 1:
+            pooled += counts
+            observed += unlike_pairs(counts) / (counts.total() - 1)
+    if len(pooled) < 2:
+        return None
+    return 1 - observed * (pooled.total() - 1) / unlike_pairs(pooled)
+
+
+def _numbered(names: Iterable[Hashable]) -> tuple[list[Hashable], np.ndarray]:
+    numbers: dict[Hashable, int] = {}
+    indices = [numbers.setdefault(name, len(numbers)) for name in names]
+    return list(numbers), np.array(indices)

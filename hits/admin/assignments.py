@@ -1,0 +1,147 @@
+"""The review queue."""
+
+import secrets
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Prefetch, QuerySet, Sum
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from hits import review
+from hits.admin.base import Decisions, confirm
+from hits.admin.workers import flag_filter, set_standing
+from hits.amounts import CENT, money
+from hits.kinds import KINDS
+from hits.models import Answer, Assignment, Worker
+
+Rows = QuerySet[Assignment]
+
+
+def _undecided(rows: Rows) -> Rows:
+    return Assignment.objects.undecided().filter(pk__in=rows)
+
+
+class RejectForm(forms.Form):
+    feedback = forms.CharField(
+        label="Message to the worker",
+        widget=forms.Textarea(attrs={"rows": 5}),
+        help_text="Say what was wrong. Prolific needs at least 100 characters.",
+    )
+
+
+class BonusForm(forms.Form):
+    amount = forms.DecimalField(
+        label="Amount for each assignment", min_value=CENT, max_digits=6, decimal_places=2
+    )
+    reason = forms.CharField(max_length=500, help_text="The worker may see this.")
+    # Sending this form twice gives one bonus.
+    order = forms.CharField(widget=forms.HiddenInput, initial=secrets.token_urlsafe, max_length=60)
+
+
+class QueueFilter(admin.SimpleListFilter):
+    title, parameter_name = "review", "queue"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("waiting", "Waiting for review"), *Assignment.Decision.choices[1:]]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        if self.value() == "waiting":
+            return queryset.undecided()
+        return queryset.filter(decision=self.value()) if self.value() else queryset
+
+
+@admin.register(Assignment)
+class AssignmentAdmin(Decisions, admin.ModelAdmin[Assignment]):
+    list_display = ["id", "worker", "flags", "given", "took", "pay", "status", "decision"]
+    list_filter = [
+        "worker__project",
+        QueueFilter,
+        flag_filter("worker__flags"),
+        "hit__batch__kind",
+        "worker__channel",
+        "status",
+    ]
+    search_fields = ["worker__pseudonym", "worker__note", "=worker__external_id", "=external_id"]
+    list_per_page = 50
+    actions = ["approve", "reject", "bonus", "block", "exclude_workers"]
+    fields = [
+        *("worker", "flags", "hit", "listing", "external_id", "status", "accepted_at"),
+        *("submitted_at", "took", "pay", "decision", "feedback", "given"),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> Rows:
+        answers = Answer.objects.select_related("item").order_by("item__position")
+        rows = super().get_queryset(request).select_related("worker__project", "hit__batch")
+        return rows.prefetch_related(Prefetch("answers", answers))
+
+    @admin.display(description="worker’s flags", ordering="worker__flags")
+    def flags(self, assignment: Assignment) -> str:
+        return assignment.worker.flags
+
+    @admin.display(description="answers")
+    def given(self, assignment: Assignment) -> str:
+        kind = KINDS[assignment.hit.batch.kind]
+        context = {"answers": assignment.answers.all(), "language": assignment.hit.batch.language}
+        return render_to_string(kind.review_template, context)
+
+    @admin.display(description="took", ordering="seconds")
+    def took(self, assignment: Assignment) -> str | None:
+        return None if assignment.seconds is None else f"{assignment.seconds:.0f}\u00a0s"
+
+    @admin.display(description="reward", ordering="reward")
+    def pay(self, assignment: Assignment) -> str:
+        return money(assignment.reward, assignment.worker.project.currency)
+
+    @admin.action(description="Approve", permissions=["decide"])
+    def approve(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        def act(chosen: Rows) -> str:
+            return f"Assignments approved: {review.approve(assignments=chosen)}."
+
+        undecided = _undecided(rows)
+        totals = undecided.values_list("worker__project__currency").annotate(Sum("reward"))
+        rewards = " and ".join(money(total, currency) for currency, total in totals) or "nothing"
+        explanation = f"Their workers will be paid {rewards}. This cannot be undone."
+        title = f"Approve assignments: {undecided.count()}"
+        return confirm(request, rows, title=title, explanation=explanation, act=act)
+
+    @admin.action(description="Reject", permissions=["decide"])
+    def reject(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        def act(chosen: Rows, feedback: str) -> str:
+            return f"Assignments rejected: {review.reject(assignments=chosen, feedback=feedback)}."
+
+        return confirm(
+            request,
+            rows,
+            title=f"Reject assignments: {_undecided(rows).count()}",
+            explanation="They are not paid, their answers leave the results, and their slots "
+            "reopen. A rejection harms a worker’s record and cannot be undone here. If the work "
+            "was honest but poor, approve it and exclude the worker instead.",
+            act=act,
+            form_class=RejectForm,
+        )
+
+    @admin.action(description="Give a bonus", permissions=["decide"])
+    def bonus(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        def act(chosen: Rows, amount: Decimal, reason: str, order: str) -> str:
+            count = review.give_bonus(assignments=chosen, amount=amount, reason=reason, order=order)
+            return f"Bonuses entered in the ledger: {count}."
+
+        return confirm(
+            request,
+            rows,
+            title=f"Give bonuses: {Assignment.objects.reviewable().filter(pk__in=rows).count()}",
+            explanation="Each assignment gets the amount, and a platform adds its fee.",
+            act=act,
+            form_class=BonusForm,
+        )
+
+    @admin.action(description="Block their workers", permissions=["decide"])
+    def block(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        return set_standing(request, rows, Worker.Standing.BLOCKED, "worker")
+
+    @admin.action(description="Exclude their workers from the results", permissions=["decide"])
+    def exclude_workers(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        return set_standing(request, rows, Worker.Standing.EXCLUDED, "worker")

@@ -1,0 +1,60 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from hits import payouts
+from hits.admin.base import Decisions, confirm
+from hits.amounts import money
+from hits.models import Payment, Worker
+
+Rows = QuerySet[Payment]
+
+
+@admin.register(Payment)
+class PaymentAdmin(Decisions, admin.ModelAdmin[Payment]):
+    list_display = [
+        "__str__",
+        "worker",
+        "channel",
+        "pay",
+        "platform_fee",
+        "status",
+        "sheet",
+        "paid_at",
+    ]
+    list_filter = ["assignment__worker__project", "status", "kind", "assignment__worker__channel"]
+    list_select_related = ["assignment__worker"]
+    search_fields = ["=code", "assignment__worker__pseudonym", "assignment__worker__note"]
+    actions = ["cancel", "resend"]
+    exclude = ["order"]
+
+    @admin.display(ordering="assignment__worker")
+    def worker(self, payment: Payment) -> Worker:
+        return payment.assignment.worker
+
+    @admin.display(ordering="assignment__worker__channel")
+    def channel(self, payment: Payment) -> str:
+        return payment.assignment.worker.channel
+
+    @admin.display(description="amount", ordering="amount")
+    def pay(self, payment: Payment) -> str:
+        return money(payment.amount, payment.currency)
+
+    @admin.display(description="fee", ordering="fee")
+    def platform_fee(self, payment: Payment) -> str:
+        return money(payment.fee, payment.currency)
+
+    @admin.action(description="Cancel bonuses that are not yet sent", permissions=["decide"])
+    def cancel(self, request: HttpRequest, rows: Rows) -> None:
+        self.message_user(request, f"Bonuses cancelled: {payouts.cancel_bonuses(payments=rows)}.")
+
+    @admin.action(description="Send unconfirmed bonuses again", permissions=["decide"])
+    def resend(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        return confirm(
+            request,
+            rows,
+            title="Send bonuses again",
+            explanation="First check on the platform’s own site that these were not paid. "
+            "If they were, the worker will be paid twice.",
+            act=lambda chosen: f"Bonuses to be sent: {payouts.resend_bonuses(payments=chosen)}.",
+        )

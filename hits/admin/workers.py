@@ -1,0 +1,141 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.db import transaction
+from django.db.models import Count, Model, Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
+
+from hits import review
+from hits.admin.base import Decisions, confirm
+from hits.amounts import hourly, money
+from hits.models import Assignment, Worker
+from hits.payouts import with_hourly_pay
+from hits.quality import SIGNALS, share
+
+Standing = Worker.Standing
+
+
+def flag_filter(path: str) -> type[admin.SimpleListFilter]:
+    """A filter on the flags of the worker at `path`."""
+
+    class FlagFilter(admin.SimpleListFilter):
+        title, parameter_name = "flags", "flagged"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return [("yes", "Flagged"), ("no", "Not flagged")]
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+            unflagged = Q(**{path: ""})
+            return queryset.filter(
+                {"yes": ~unflagged, "no": unflagged}.get(self.value() or "", Q())
+            )
+
+    return FlagFilter
+
+
+def set_standing(
+    request: HttpRequest, rows: QuerySet[Any], standing: Standing, path: str = "pk"
+) -> HttpResponse | None:
+    """Confirm a change to the workers at `path` from `rows`."""
+
+    def workers(rows: QuerySet[Any]) -> QuerySet[Worker]:
+        return Worker.objects.filter(pk__in=rows.values(path))
+
+    def act(rows: QuerySet[Any]) -> str:
+        review.set_standing(workers=workers(rows), standing=standing)
+        return f"Workers now {standing}: {workers(rows).count()}."
+
+    verb, explanation = {
+        Standing.BLOCKED: ("Block", "They get no more HITs. Their answers still count."),
+        Standing.EXCLUDED: (
+            "Exclude",
+            "They get no more HITs, their answers leave the results, and their slots reopen for "
+            "others, at a further cost. They are still paid unless you reject their work. "
+            "Readmitting them undoes this.",
+        ),
+        Standing.ACTIVE: (
+            "Readmit",
+            "They may work again, and their answers count. Any who failed the test may retake it.",
+        ),
+    }[standing]
+    title = f"{verb} workers: {workers(rows).count()}"
+    return confirm(request, rows, title=title, explanation=explanation, act=act)
+
+
+def _signal_column(name: str) -> Callable[[Worker], str]:
+    @admin.display(description=SIGNALS[name].label)
+    def column(worker: Worker) -> str:
+        value = share(worker.signals, name)
+        return "-" if value is None else f"{value:.0%} of {worker.signals[name][1]}"
+
+    column.__name__ = f"signal_{name}"
+    return column
+
+
+@admin.register(Worker)
+class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
+    list_display = [
+        *("__str__", "note", "channel", "standing", "work", "hourly_pay", "flags"),
+        *map(_signal_column, SIGNALS),
+    ]
+    list_filter = ["project", flag_filter("flags"), "standing", "channel", "is_simulated"]
+    list_select_related = ["project"]
+    search_fields = ["pseudonym", "note", "=external_id"]
+    ordering = ["pk"]
+    actions = ["block", "exclude_workers", "readmit", "erase"]
+    readonly_fields = [
+        *("pseudonym", "project", "channel", "external_id", "is_simulated", "standing"),
+        *("work", "hourly_pay", "flags", "consented_at", "test_percent", "erased_at"),
+    ]
+    fields = ["note", *readonly_fields]
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return self.has_decide_permission(request)
+
+    def save_model(self, request: HttpRequest, obj: Worker, form: Any, change: bool) -> None:
+        obj.save(update_fields=["note"])
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Worker]:
+        handed_in = Count("assignments", filter=Q(assignments__status__in=Assignment.HANDED_IN))
+        return with_hourly_pay(super().get_queryset(request)).annotate(handed_in=handed_in)
+
+    @admin.display(description="HITs", ordering="handed_in")
+    def work(self, worker: Any) -> str:
+        url = reverse("admin:hits_assignment_changelist", query={"q": worker.pseudonym})
+        return format_html('<a href="{}">{}</a>', url, worker.handed_in)
+
+    @admin.display(description="an hour")
+    def hourly_pay(self, worker: Any) -> str | None:
+        if not worker.timed_seconds:
+            return None
+        return money(hourly(worker.timed_pay, worker.timed_seconds), worker.project.currency)
+
+    @admin.action(description="Block", permissions=["decide"])
+    def block(self, request: HttpRequest, rows: QuerySet[Worker]) -> HttpResponse | None:
+        return set_standing(request, rows, Standing.BLOCKED)
+
+    @admin.action(description="Exclude from the results", permissions=["decide"])
+    def exclude_workers(self, request: HttpRequest, rows: QuerySet[Worker]) -> HttpResponse | None:
+        return set_standing(request, rows, Standing.EXCLUDED)
+
+    @admin.action(description="Readmit", permissions=["decide"])
+    def readmit(self, request: HttpRequest, rows: QuerySet[Worker]) -> HttpResponse | None:
+        return set_standing(request, rows, Standing.ACTIVE)
+
+    @admin.action(description="Erase identity", permissions=["decide"])
+    def erase(self, request: HttpRequest, rows: QuerySet[Worker]) -> HttpResponse | None:
+        @transaction.atomic
+        def act(workers: QuerySet[Worker]) -> str:
+            for worker in workers:
+                review.erase(worker=worker)
+            return f"Workers erased: {len(workers)}."
+
+        explanation = (
+            "Their id, your note and your messages to them are deleted, and their link stops "
+            "working. Their answers and payments stay, under a pseudonym. This cannot be undone."
+        )
+        title = f"Erase workers: {rows.count()}"
+        return confirm(request, rows, title=title, explanation=explanation, act=act)

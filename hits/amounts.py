@@ -1,0 +1,33 @@
+"""Sums of money, always as Decimal."""
+
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Any
+
+from django.db import models
+
+CENT = Decimal("0.01")
+ZERO = Decimal(0)
+SIGNS = {"USD": "$", "GBP": "£", "EUR": "€"}
+
+
+def pay_field(**options: Any) -> Any:
+    """What a worker gets, in whole cents."""
+    return models.DecimalField(max_digits=10, decimal_places=2, **options)
+
+
+def cost_field(**options: Any) -> Any:
+    """What the researcher pays. Fees come in fractions of a cent, which add up."""
+    return models.DecimalField(max_digits=14, decimal_places=5, default=ZERO, **options)
+
+
+def to_cents(amount: Decimal) -> Decimal:
+    return amount.quantize(CENT, ROUND_HALF_UP)
+
+
+def money(amount: Decimal, currency: str) -> str:
+    sign, figure = SIGNS.get(currency), f"{to_cents(amount):,}"
+    return f"{sign}{figure}" if sign else f"{figure} {currency}"
+
+
+def hourly(pay: Decimal, seconds: float) -> Decimal:
+    return to_cents(pay * 3600 / Decimal(max(seconds, 1)))

@@ -1,0 +1,87 @@
+"""What every channel does. The defaults are those of a channel with no platform behind it."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from enum import StrEnum
+from typing import ClassVar, NamedTuple
+
+from hits.amounts import ZERO
+from hits.models import Allotment, Assignment, Listing, Payment, Project
+
+# Prolific's floor for an hour's work, which also serves as the yardstick elsewhere.
+FAIR_HOURLY_PAY = {"USD": Decimal(8), "GBP": Decimal(6)}
+
+# What a platform's id looks like. Nothing else from an address goes into a request to its API.
+ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+
+
+class Remote(StrEnum):
+    """An assignment as its platform sees it."""
+
+    WORKING = "in progress"
+    GONE = "returned or timed out"
+    SUBMITTED = "awaiting review"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+
+
+class Submission(NamedTuple):
+    id: str
+    worker: str
+    state: Remote
+    allotment: Allotment | None = None  # where the platform itself knows the HIT
+
+
+class Reading(NamedTuple):
+    submissions: list[Submission]
+    spent: list[int]  # the allotments through which nothing more can come
+    mismatches: Sequence[str] = ()
+
+
+class Channel:
+    name: ClassVar[str]
+    title: ClassVar[str]
+    notice: ClassVar[str] = ""
+    caution: ClassVar[str] = ""  # said wherever the channel is offered
+    pay_floor: ClassVar[str] = "the least that Prolific would allow"
+    feedback_lengths: ClassVar[range] = range(1, 5001)
+
+    def fee(self, pay: Decimal, slots: int = 1) -> Decimal:
+        """What the platform adds to a reward or bonus, in a HIT of this many slots."""
+        return ZERO
+
+    def balance(self, project: Project) -> Decimal | None:
+        """The funds on the platform. Raises if it cannot be used for `project`."""
+        return None
+
+    def offer(self, listing: Listing, wanted: Listing.State) -> None:
+        """Bring the platform to `wanted`, with every allotment on it once. Safe to repeat."""
+        listing.allotments.filter(external_id="").update(external_id=self.name)
+
+    def read(self, listing: Listing) -> Reading:
+        allotments = listing.allotments.values_list("pk", flat=True)
+        return Reading([], list(allotments) if listing.state == Listing.State.STOPPED else [])
+
+
+class Platform(Channel, ABC):
+    """A channel whose platform takes decisions and moves the money."""
+
+    may_resend_bonus: ClassVar[bool]  # whether the platform itself refuses to pay it twice
+
+    @abstractmethod
+    def endpoint(self) -> str: ...
+
+    @abstractmethod
+    def approve(self, assignment: Assignment) -> None: ...
+
+    @abstractmethod
+    def reject(self, assignment: Assignment) -> None: ...
+
+    @abstractmethod
+    def prepare_bonus(self, payment: Payment) -> Callable[[], None]:
+        """Do all that moves no money, and return the one call that does."""
+
+    @abstractmethod
+    def is_bonus_paid(self, payment: Payment) -> bool: ...

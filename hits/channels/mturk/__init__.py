@@ -1,0 +1,3 @@
+from hits.channels.mturk.channel import MTurk
+
+__all__ = ["MTurk"]

@@ -1,0 +1,3 @@
+from hits.channels.prolific.channel import Prolific
+
+__all__ = ["Prolific"]

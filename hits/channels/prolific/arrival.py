@@ -1,0 +1,63 @@
+"""A participant sent by Prolific, whose API says whether they are who they claim to be."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from hits import leases
+from hits.channels.base import ID, Remote
+from hits.channels.prolific.channel import COMPLETION, state_of
+from hits.channels.prolific.client import call, each
+from hits.errors import Forged, Refusal, TurnedAway
+from hits.models import Assignment, Listing, Worker
+
+
+class Arrival(NamedTuple):
+    listing: Listing
+    worker_id: str
+    submission_id: str
+    is_active: bool
+
+
+def identify(listing: Listing, query: Mapping[str, str]) -> Arrival:
+    worker, study, session = (query.get(k, "") for k in ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID"))
+    if study != listing.external_id or not all(map(ID.fullmatch, (worker, study, session))):
+        raise Forged
+    try:
+        submission = call("GET", f"submissions/{session}/")
+    except Refusal as refusal:
+        if refusal.code in ("400", "404"):
+            raise Forged from None
+        raise
+    if (submission["participant"], submission["study_id"]) != (worker, study):
+        raise Forged
+    return Arrival(listing, worker, session, state_of(submission) == Remote.WORKING)
+
+
+def claim(*, worker: Worker, arrival: Arrival) -> Assignment:
+    listing = arrival.listing
+
+    def accept() -> Assignment | None:
+        return leases.accept_listed(
+            worker=worker,
+            listing=listing,
+            external_id=arrival.submission_id,
+            finish_url=COMPLETION + listing.completion_code,
+        )
+
+    if not arrival.is_active:
+        raise TurnedAway("This submission has already ended on Prolific.")
+    if assignment := accept():
+        return assignment
+    # Prolific gives a returned place to the next person before it has been noticed here.
+    rows = each("submissions/", study=listing.external_id)
+    gone = [row["id"] for row in rows if state_of(row) == Remote.GONE]
+    for abandoned in listing.assignments.filter(external_id__in=gone, status="leased"):
+        leases.give_back(assignment=abandoned)
+    if assignment := accept():
+        return assignment
+    raise TurnedAway("There is no HIT left that you have not done or helped to write.")
+
+
+def way_out(listing: Listing) -> str:
+    """Where someone who cannot take part is asked to return their submission."""
+    return COMPLETION + listing.return_code

@@ -1,0 +1,207 @@
+"""A listing is a study, and each slot allotted to it is a place: one submission does one HIT."""
+
+import math
+from collections.abc import Callable
+from decimal import Decimal
+
+import langcodes
+from django.conf import settings
+from django.urls import reverse
+from django.utils.html import escape
+
+from hits.channels.base import Platform, Reading, Remote, Submission
+from hits.channels.prolific.client import Reply, call, each
+from hits.errors import ChannelError, CrowdError, Refusal
+from hits.kinds import KINDS
+from hits.models import Assignment, Listing, Payment, Project
+
+State = Listing.State
+
+ARRIVAL = "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+COMPLETION = "https://app.prolific.com/submissions/complete?cc="
+
+STATES = {
+    "AWAITING REVIEW": Remote.SUBMITTED,
+    "APPROVED": Remote.APPROVED,
+    "PARTIALLY APPROVED": Remote.APPROVED,
+    "REJECTED": Remote.REJECTED,
+    "RETURNED": Remote.GONE,
+    "TIMED-OUT": Remote.GONE,
+    "SCREENED OUT": Remote.GONE,
+}
+MOVES = {
+    ("UNPUBLISHED", State.LIVE): "PUBLISH",
+    ("PAUSED", State.LIVE): "START",
+    ("ACTIVE", State.PAUSED): "PAUSE",
+    ("ACTIVE", State.STOPPED): "STOP",
+    ("PAUSED", State.STOPPED): "STOP",
+}
+ENDED = {"AWAITING REVIEW", "COMPLETED"}
+
+
+class Prolific(Platform):
+    name, title = "prolific", "Prolific"
+    notice = "A study for each kind of HIT, in which one submission does one HIT."
+    pay_floor = "Prolific’s minimum, under which it refuses a study"
+    feedback_lengths = range(100, 5001)
+    may_resend_bonus = False
+
+    def endpoint(self) -> str:
+        return str(settings.PROLIFIC_URL)
+
+    def fee(self, pay: Decimal, slots: int = 1) -> Decimal:
+        percent: Decimal = settings.PROLIFIC_FEE_PERCENT
+        return pay * percent / 100
+
+    def balance(self, project: Project) -> Decimal | None:
+        try:
+            account = call("GET", "users/me/")
+        except Refusal as refusal:
+            if refusal.code != "404":
+                raise
+            return None
+        if (currency := account.get("currency_code") or project.currency) != project.currency:
+            raise CrowdError(
+                f"Your Prolific account pays in {currency}, and this campaign in "
+                f"{project.currency}. Change the campaign’s currency."
+            )
+        cents = account.get("available_balance")
+        return None if cents is None else Decimal(cents) / 100
+
+    def offer(self, listing: Listing, wanted: State) -> None:
+        allotments = dict(listing.allotments.values_list("pk", "slots"))
+        places = sum(allotments.values())
+        if not (study := self._study(listing, places, create=wanted == State.LIVE)):
+            return
+        if wanted == State.LIVE and places > study["total_available_places"]:
+            study = call(
+                "PATCH", f"studies/{study['id']}/", json={"total_available_places": places}
+            )
+        self._move(study, wanted)
+        if wanted == State.LIVE:
+            listing.allotments.filter(pk__in=allotments).update(external_id=study["id"])
+
+    def read(self, listing: Listing) -> Reading:
+        on_offer = listing.allotments.filter(is_closed=False)
+        is_stopped = listing.state == State.STOPPED
+        ids = list(
+            (on_offer if is_stopped else on_offer.exclude(external_id="")).values_list(
+                "pk", flat=True
+            )
+        )
+        if not listing.external_id:
+            return Reading([], ids)
+        study = call("GET", f"studies/{listing.external_id}/")
+        submissions = [
+            Submission(row["id"], row["participant_id"], state_of(row))
+            for row in each("submissions/", study=listing.external_id)
+        ]
+        is_over = is_stopped or study["status"] in ENDED
+        is_quiet = all(one.state != Remote.WORKING for one in submissions)
+        return Reading(submissions, ids if is_over and is_quiet else [], _changes(listing, study))
+
+    def approve(self, assignment: Assignment) -> None:
+        call(
+            "POST", f"submissions/{assignment.external_id}/transition/", json={"action": "APPROVE"}
+        )
+
+    def reject(self, assignment: Assignment) -> None:
+        reason = {"message": assignment.feedback, "rejection_category": "OTHER"}
+        path = f"submissions/{assignment.external_id}/transition/"
+        call("POST", path, json={"action": "REJECT", **reason})
+
+    def prepare_bonus(self, payment: Payment) -> Callable[[], None]:
+        assignment = payment.assignment
+        assert assignment.listing
+        line = f"{assignment.external_id},{payment.amount}"
+        order = {"study_id": assignment.listing.external_id, "csv_bonuses": line}
+        bulk = call("POST", "submissions/bonus-payments/", json=order)
+
+        def pay() -> None:
+            # Prolific pays again at every repeat of this call.
+            call("POST", f"bulk-bonus-payments/{bulk['id']}/pay/", repeatable=False)
+
+        return pay
+
+    def is_bonus_paid(self, payment: Payment) -> bool:
+        """Prolific shows bare amounts, some minutes late."""
+        assignment = payment.assignment
+        shown = call("GET", f"submissions/{assignment.external_id}/").get("bonus_payments") or []
+        accounted_for = assignment.payments.filter(
+            kind=Payment.Kind.BONUS, status=Payment.Status.PAID, amount=payment.amount
+        )
+        return list(shown).count(int(payment.amount * 100)) > accounted_for.count()
+
+    def _study(self, listing: Listing, places: int, *, create: bool) -> Reply | None:
+        if listing.external_id:
+            return call("GET", f"studies/{listing.external_id}/")
+        # Creating has no idempotency key, so a lost reply is made good by looking first.
+        name = _internal_name(listing)
+        study = next((row for row in each("studies/") if row.get("internal_name") == name), None)
+        if not study and create:
+            study = call("POST", "studies/", json=_draft(listing, places), repeatable=False)
+        if not study:
+            return None
+        listing.external_id = study["id"]
+        listing.save(update_fields=["external_id"])
+        return self._study(listing, places, create=False)
+
+    def _move(self, study: Reply, wanted: State) -> None:
+        if study["status"] in ("PUBLISHING", "SCHEDULED") and wanted != State.LIVE:
+            raise ChannelError("Prolific is still publishing the study, and cannot stop it yet.")
+        if action := MOVES.get((study["status"], wanted)):
+            try:
+                call("POST", f"studies/{study['id']}/transition/", json={"action": action})
+            except Refusal:
+                # The same move twice is refused, as happens when the first reply is lost.
+                if call("GET", f"studies/{study['id']}/")["status"] == study["status"]:
+                    raise
+
+
+def state_of(submission: Reply) -> Remote:
+    return STATES.get(submission["status"].replace("_", " "), Remote.WORKING)
+
+
+def _internal_name(listing: Listing) -> str:
+    return f"errpara {listing.token}"
+
+
+def _draft(listing: Listing, places: int) -> Reply:
+    kind, minutes = KINDS[listing.batch.kind], listing.expected_minutes
+    least_allowed = math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes))
+    language = langcodes.get(listing.batch.language).display_name()
+    ask_to_return = {"action": "REQUEST_RETURN", "return_reason": "Could not take part"}
+    project = {"project": settings.PROLIFIC_PROJECT} if settings.PROLIFIC_PROJECT else {}
+    return project | {
+        "name": f"{kind.title} ({language})",
+        "internal_name": _internal_name(listing),
+        "description": escape(f"{kind.summary} You need fluent {language}."),
+        "external_study_url": listing.site_url
+        + reverse("hits:prolific", args=[listing.token])
+        + ARRIVAL,
+        "prolific_id_option": "url_parameters",
+        "reward": int(listing.reward * 100),
+        "estimated_completion_time": minutes,
+        "maximum_allowed_time": max(listing.minutes, least_allowed),
+        "total_available_places": places,
+        "completion_codes": [
+            {
+                "code": listing.completion_code,
+                "code_type": "COMPLETED",
+                "actions": [{"action": "MANUALLY_REVIEW"}],
+            },
+            {"code": listing.return_code, "code_type": "NO_CONSENT", "actions": [ask_to_return]},
+        ],
+        "submissions_config": {"max_submissions_per_participant": -1},
+    }
+
+
+def _changes(listing: Listing, study: Reply) -> list[str]:
+    """What someone has altered on Prolific's own site."""
+    published = listing.allotments.exclude(external_id="").values_list("slots", flat=True)
+    expected = {"total_available_places": sum(published), "reward": int(listing.reward * 100)}
+    return [
+        f"The study’s {name.replace('_', ' ')} is {study[name]} on Prolific, but {value} here."
+        for name, value in expected.items()
+        if published and study[name] != value
+    ]

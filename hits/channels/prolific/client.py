@@ -1,0 +1,74 @@
+"""Prolific's REST API."""
+
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import requests
+from django.conf import settings
+from requests.adapters import HTTPAdapter, Retry
+
+from hits.errors import Busy, ChannelError, Refusal
+
+TIMEOUT_SECONDS = (5, 30)
+PAGE_SIZE = 100
+BUSY, FAULTS = [429], [500, 502, 503, 504]
+
+Reply = dict[str, Any]
+
+
+def call(method: str, path: str, *, repeatable: bool = True, **options: Any) -> Reply:
+    """A call that is not `repeatable` is tried again only when it is known to have done nothing."""
+    if not settings.PROLIFIC_TOKEN:
+        raise Refusal("Set PROLIFIC_TOKEN to an API token from your Prolific account.")
+    retry = Retry(
+        total=settings.CHANNEL_ATTEMPTS - 1,
+        read=None if repeatable else False,
+        other=0,
+        allowed_methods=None,
+        status_forcelist=BUSY + FAULTS * repeatable,
+        # It would otherwise retry any 503 that names a delay.
+        respect_retry_after_header=repeatable,
+        backoff_factor=0.25,
+        raise_on_status=False,
+    )
+    with requests.Session() as session:
+        session.mount(settings.PROLIFIC_URL, HTTPAdapter(max_retries=retry))
+        session.headers["Authorization"] = f"Token {settings.PROLIFIC_TOKEN}"
+        try:
+            url = settings.PROLIFIC_URL + path
+            response = session.request(method, url, timeout=TIMEOUT_SECONDS, **options)
+        except requests.RequestException as error:
+            cause = type(error).__name__  # its text can quote the token
+            raise ChannelError(
+                f"Cannot reach Prolific at {settings.PROLIFIC_URL}: {cause}."
+            ) from None
+    return _content(response)
+
+
+def each(path: str, **query: str) -> Iterator[Reply]:
+    """The results on every page."""
+    for page in count(1):
+        reply = call("GET", path, params={**query, "page": page, "page_size": PAGE_SIZE})
+        yield from reply["results"]
+        if not ((reply.get("_links") or {}).get("next") or {}).get("href"):
+            return
+
+
+def _content(response: requests.Response) -> Reply:
+    status = response.status_code
+    try:
+        reply = response.json()
+    except requests.JSONDecodeError:
+        reply = None
+    if response.ok:
+        return reply if isinstance(reply, dict) else {}
+    if status >= 500:
+        raise ChannelError(f"Prolific is not answering (HTTP {status}).")
+    if status in BUSY:
+        raise Busy("Prolific is limiting requests. This will be tried again.")
+    if status in (401, 403):
+        raise Refusal(f"Prolific refused the token (HTTP {status}). Check PROLIFIC_TOKEN.")
+    error = reply.get("error", reply) if isinstance(reply, dict) else None
+    detail = error.get("detail", error) if isinstance(error, dict) else error
+    raise Refusal(f"Prolific refused (HTTP {status}): {detail or response.reason}", str(status))

@@ -1,0 +1,86 @@
+import secrets
+from decimal import Decimal
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from hits.amounts import cost_field, pay_field
+from hits.models.people import Project, new_token
+from hits.models.work import HIT, Batch
+
+
+def new_code() -> str:
+    # It starts with a letter, or a spreadsheet might take it for a number.
+    return f"H{secrets.token_hex(8).upper()}"
+
+
+class Listing(models.Model):
+    """A batch on offer through one channel: a HIT type on MTurk, or a study on Prolific."""
+
+    class State(models.TextChoices):
+        PENDING = "pending", "Being published"
+        LIVE = "live"
+        PAUSED = "paused"
+        STOPPED = "stopped"
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="listings")
+    channel = models.CharField(max_length=20)
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    site_url = models.CharField(max_length=300, blank=True)
+    reward = pay_field()
+    minutes = models.PositiveIntegerField()
+    expected_minutes = models.PositiveIntegerField()
+    completion_code = models.CharField(max_length=20, default=new_code)
+    return_code = models.CharField(max_length=20, default=new_code)
+
+    is_withdrawn = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    external_id = models.CharField(max_length=100, blank=True)
+    problem = models.TextField(blank=True)
+    mismatches = models.JSONField(default=list, blank=True)
+    synced_at = models.DateTimeField(null=True, blank=True)
+    sync_due_at = models.DateTimeField(null=True, blank=True, default=timezone.now)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["batch", "channel"], condition=Q(is_withdrawn=False), name="one_listing"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.batch.kind} HITs on {self.channel}"
+
+    @property
+    def wanted_state(self) -> State:
+        """The state that the platform is to be brought to."""
+        status = self.batch.project.status
+        if self.is_withdrawn or status == Project.Status.FINISHED:
+            return self.State.STOPPED
+        return self.State.LIVE if status == Project.Status.OPEN else self.State.PAUSED
+
+
+class Allotment(models.Model):
+    """Slots of one HIT that are set aside for a listing, so that no other channel fills them."""
+
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="allotments")
+    hit = models.ForeignKey(HIT, models.CASCADE, related_name="allotments")
+    code = models.CharField(max_length=20, unique=True, default=new_code)
+    slots = models.PositiveSmallIntegerField()
+    open_slots = models.PositiveSmallIntegerField()
+    unit_cost: Decimal = cost_field(help_text="The reward and fee for one slot.")
+    external_id = models.CharField(max_length=100, blank=True, help_text="Blank until published.")
+    is_closed = models.BooleanField(default=False, help_text="Its open slots have gone back.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.CheckConstraint(condition=Q(open_slots__lte=F("slots")), name="within_allotment")
+        ]
+
+    def __str__(self) -> str:
+        return self.code

@@ -1,0 +1,137 @@
+"""The ledger: what has been spent, and the sheets from which you pay workers yourself."""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import F, Max, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
+
+from hits import budget
+from hits.amounts import ZERO, hourly, to_cents
+from hits.channels import PLATFORMS
+from hits.errors import CrowdError
+from hits.models import Assignment, Listing, Payment, Project, Worker
+from hits.review import request_sync
+
+Status = Payment.Status
+
+SHEET_COLUMNS = ["worker", "name", "channel", "rewards", "bonuses", "total", "currency"]
+
+
+class Spending(NamedTuple):
+    earned: Decimal
+    committed: Decimal
+    paid: Decimal
+    owed: Decimal
+    hourly_pay: Decimal | None
+
+
+def ledger(project: Project) -> QuerySet[Payment]:
+    return Payment.objects.filter(assignment__worker__project=project)
+
+
+def spending(project: Project) -> Spending:
+    """`committed` and `paid` include fees. `earned` and `owed` are what reaches workers."""
+    work = Assignment.objects.earning().filter(worker__project=project)
+    totals = ledger(project).aggregate(
+        paid=Sum(F("amount") + F("fee"), filter=Q(status=Status.PAID), default=ZERO),
+        owed=Sum("amount", filter=Q(status__in=Payment.OUTSTANDING), default=ZERO),
+    )
+    return Spending(
+        earned=to_cents(_pay_for(work)),
+        committed=to_cents(budget.committed(project.pk)),
+        paid=to_cents(totals["paid"]),
+        owed=to_cents(totals["owed"]),
+        hourly_pay=hourly_pay(work),
+    )
+
+
+def hourly_pay(work: QuerySet[Assignment]) -> Decimal | None:
+    """Rewards and bonuses over the time from opening each HIT to submitting it."""
+    timed = work.filter(seconds__isnull=False)
+    seconds = timed.aggregate(total=Sum("seconds"))["total"]
+    return hourly(_pay_for(timed), seconds) if seconds else None
+
+
+def with_hourly_pay(workers: QuerySet[Worker]) -> QuerySet[Worker]:
+    """Annotates each worker with the two sides of `hourly_pay`: timed_pay and timed_seconds."""
+    timed = Assignment.objects.earning().filter(seconds__isnull=False)
+    own = timed.filter(worker=OuterRef("pk"))
+    bonuses = _bonuses(timed).filter(assignment__worker=OuterRef("pk"))
+    return workers.annotate(
+        timed_pay=budget.sum_of(own, F("reward")) + budget.sum_of(bonuses, F("amount")),
+        timed_seconds=budget.sum_of(own, F("seconds")),
+    )
+
+
+def unsheeted(project: Project) -> QuerySet[Payment]:
+    due = ledger(project).filter(status=Status.DUE)
+    return due.exclude(assignment__worker__channel__in=PLATFORMS)
+
+
+@transaction.atomic
+def open_sheet(*, project: Project) -> int:
+    """Put all that you owe directly on a new sheet. No payment is ever on two."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    number: int = ledger(project).aggregate(last=Max("sheet", default=0))["last"] + 1
+    if not unsheeted(project).update(status=Status.SENT, sheet=number):
+        raise CrowdError("Nothing is waiting for a payout sheet. Approve some work first.")
+    return number
+
+
+def sheet_rows(project: Project, number: int) -> Iterator[dict[str, Any]]:
+    """A row for each worker. It names them, since you must know whom to pay."""
+    worker = "assignment__worker__"
+    totals = (
+        _on_sheet(project, number)
+        .values_list(*(worker + name for name in ("pseudonym", "note", "external_id", "channel")))
+        .annotate(
+            rewards=Sum("amount", filter=Q(kind=Payment.Kind.REWARD), default=ZERO),
+            bonuses=Sum("amount", filter=Q(kind=Payment.Kind.BONUS), default=ZERO),
+        )
+        .order_by(worker + "pseudonym")
+    )
+    for pseudonym, note, external_id, channel, rewards, bonuses in totals:
+        amounts = map(to_cents, (rewards, bonuses, rewards + bonuses))
+        cells = [pseudonym, note or external_id, channel, *amounts, project.currency]
+        yield dict(zip(SHEET_COLUMNS, cells, strict=True))
+
+
+def settle_sheet(*, project: Project, number: int) -> int:
+    """Record that you have paid everyone on a sheet."""
+    unpaid = _on_sheet(project, number).filter(status=Status.SENT)
+    return unpaid.update(status=Status.PAID, paid_at=timezone.now())
+
+
+def cancel_bonuses(*, payments: QuerySet[Payment]) -> int:
+    """Drop bonuses that have not been sent."""
+    return payments.filter(kind=Payment.Kind.BONUS, status=Status.DUE).update(
+        status=Status.CANCELLED
+    )
+
+
+def resend_bonuses(*, payments: QuerySet[Payment]) -> int:
+    """For bonuses that a platform never confirmed, and that you have checked it did not pay."""
+    unsure = payments.filter(kind=Payment.Kind.BONUS, status=Status.SENT, sheet=None)
+    request_sync(Listing.objects.filter(assignments__payments__in=unsure))
+    return unsure.update(status=Status.DUE)
+
+
+def _on_sheet(project: Project, number: int) -> QuerySet[Payment]:
+    payments = ledger(project).filter(sheet=number)
+    if not payments.exists():
+        raise CrowdError(f"{project} has no payout sheet {number}.")
+    return payments
+
+
+def _bonuses(work: QuerySet[Assignment]) -> QuerySet[Payment]:
+    bonuses = Payment.objects.filter(assignment__in=work, kind=Payment.Kind.BONUS)
+    return bonuses.exclude(status=Status.CANCELLED)
+
+
+def _pay_for(work: QuerySet[Assignment]) -> Decimal:
+    extra = _bonuses(work).aggregate(total=Sum("amount", default=ZERO))
+    total: Decimal = work.aggregate(total=Sum("reward", default=ZERO))["total"] + extra["total"]
+    return total

@@ -1,0 +1,169 @@
+"""A researcher's decisions on work and workers. Nothing else ever rejects or blocks."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from hits import budget, leases, slots
+from hits.amounts import ZERO
+from hits.channels import CHANNELS, PLATFORMS
+from hits.errors import CrowdError
+from hits.models import Assignment, Listing, Payment, Worker
+from hits.models.people import new_token
+
+Status, Decision, Standing = Assignment.Status, Assignment.Decision, Worker.Standing
+
+
+def approve(*, assignments: QuerySet[Assignment]) -> int:
+    """Enter a reward in the ledger for each undecided assignment. Returns how many there were."""
+    return sum(_approve(assignment) for assignment in _undecided(assignments))
+
+
+def reject(*, assignments: QuerySet[Assignment], feedback: str) -> int:
+    """Refuse to pay for undecided work, take it out of the results and reopen its slot."""
+    chosen, feedback = _undecided(assignments), feedback.strip()
+    for channel in {CHANNELS[assignment.worker.channel] for assignment in chosen}:
+        if len(feedback) not in (lengths := channel.feedback_lengths):
+            raise CrowdError(
+                f"{channel.title}: a rejection needs a message of {lengths[0]} to {lengths[-1]:,} "
+                f"characters, and this one has {len(feedback)}."
+            )
+    return sum(_reject(assignment, feedback) for assignment in chosen)
+
+
+@transaction.atomic
+def give_bonus(
+    *, assignments: QuerySet[Assignment], amount: Decimal, reason: str, order: str
+) -> int:
+    """Enter a bonus for each assignment, or none. Repeating an `order` adds nothing."""
+    if amount <= 0 or not reason.strip():
+        raise CrowdError("A bonus needs an amount above zero, and a reason.")
+    chosen = Assignment.objects.reviewable().filter(pk__in=assignments)
+    count = 0
+    for assignment in chosen.select_related("worker__project").order_by("worker__project", "pk"):
+        worker = assignment.worker
+        budget.hold(worker.project_id)
+        if worker.erased_at:
+            raise CrowdError(f"{worker} has been erased, so there is nobody to pay.")
+        fee = CHANNELS[worker.channel].fee(amount)
+        terms = {"amount": amount, "fee": fee, "currency": worker.project.currency}
+        if not assignment.payments.filter(kind=Payment.Kind.BONUS, order=order).exists():
+            budget.require(worker.project, amount + fee)
+            count += assignment.payments.get_or_create(
+                kind=Payment.Kind.BONUS, order=order, defaults=terms | {"reason": reason.strip()}
+            )[1]
+    request_sync(Listing.objects.filter(assignments__in=chosen))
+    return count
+
+
+def set_standing(*, workers: Iterable[Worker], standing: Worker.Standing) -> None:
+    """Block, exclude or readmit. Exclusion leaves pay alone: only a rejection withholds it."""
+    for worker in workers:
+        _set_standing(worker, standing)
+
+
+@transaction.atomic
+def erase(*, worker: Worker) -> None:
+    """Forget who a worker is. Their answers and payments stay, under their pseudonym."""
+    worker = leases.lock_worker(worker)
+    unpaid = Payment.objects.filter(assignment__worker=worker, status__in=Payment.OUTSTANDING)
+    if worker.assignments.undecided().filter(reward__gt=0).exists() or unpaid.exists():
+        raise CrowdError(f"{worker} may still be owed money. Review and pay their work first.")
+    _end_leases(worker)
+    worker.assignments.update(feedback="")
+    Payment.objects.filter(assignment__worker=worker).update(reason="")
+    worker.external_id = worker.note = ""
+    worker.token, worker.erased_at = new_token(), timezone.now()
+    worker.save()
+
+
+def enter_reward(assignment: Assignment) -> Payment:
+    """The one ledger line for an assignment's reward."""
+    worker = assignment.worker
+    terms = {
+        "amount": assignment.reward,
+        "fee": max(assignment.cost - assignment.reward, ZERO),
+        "currency": worker.project.currency,
+    }
+    return assignment.payments.get_or_create(kind=Payment.Kind.REWARD, defaults=terms)[0]
+
+
+def leave_out(assignment: Assignment) -> None:
+    """Take counted answers out of the results. The caller holds the worker, and saves."""
+    if assignment.status == Status.SUBMITTED:
+        assignment.status = Status.EXCLUDED
+        slots.reopen(assignment)
+
+
+def request_sync(listings: QuerySet[Listing]) -> None:
+    Listing.objects.filter(pk__in=listings).update(sync_due_at=timezone.now())
+
+
+def _undecided(assignments: QuerySet[Assignment]) -> list[Assignment]:
+    undecided = Assignment.objects.undecided().filter(pk__in=assignments)
+    return list(undecided.select_related("worker").order_by("pk"))
+
+
+def _if_still_undecided(assignment: Assignment) -> Assignment | None:
+    return (
+        leases.lock_worker(assignment.worker)
+        .assignments.undecided()
+        .filter(pk=assignment.pk)
+        .first()
+    )
+
+
+@transaction.atomic
+def _approve(stale: Assignment) -> bool:
+    if not (assignment := _if_still_undecided(stale)):
+        return False
+    if not assignment.cost and assignment.reward:  # late work, for which nothing was set aside
+        assignment.cost = assignment.reward
+        budget.require(assignment.worker.project, assignment.cost)
+    assignment.decision = Decision.APPROVED
+    assignment.save()
+    if assignment.reward or assignment.listing_id:
+        enter_reward(assignment)
+    request_sync(Listing.objects.filter(assignments=assignment))
+    return True
+
+
+@transaction.atomic
+def _reject(stale: Assignment, feedback: str) -> bool:
+    if not (assignment := _if_still_undecided(stale)):
+        return False
+    assignment.decision, assignment.feedback = Decision.REJECTED, feedback
+    # A platform pays by itself unless it hears in time, so its money stays committed until then.
+    if assignment.worker.channel not in PLATFORMS:
+        assignment.cost = ZERO
+    leave_out(assignment)
+    assignment.save()
+    request_sync(Listing.objects.filter(assignments=assignment))
+    return True
+
+
+@transaction.atomic
+def _set_standing(worker: Worker, standing: Worker.Standing) -> None:
+    worker = leases.lock_worker(worker)
+    worker.standing = standing
+    if standing == Standing.ACTIVE and not worker.is_welcome:
+        worker.test_percent = None  # readmission is another try at the test
+    worker.save()
+    if standing != Standing.ACTIVE:
+        _end_leases(worker)
+    for assignment in worker.assignments.exclude(decision=Decision.REJECTED).order_by("hit"):
+        if standing == Standing.EXCLUDED:
+            leave_out(assignment)
+        elif assignment.status == Status.EXCLUDED:
+            assignment.status = Status.SUBMITTED
+            slots.fill_again(assignment.hit_id)
+        assignment.save(update_fields=["status"])
+    request_sync(Listing.objects.filter(batch__project=worker.project_id, is_withdrawn=False))
+
+
+def _end_leases(worker: Worker) -> None:
+    for held in worker.assignments.filter(status=Status.LEASED):
+        leases.give_back(assignment=held)

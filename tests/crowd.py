@@ -1,0 +1,61 @@
+"""What the tests of channels share."""
+
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from django.db.models import Sum
+
+from hits import publishing
+from hits.errors import ChannelError
+from hits.models import HIT, Answer, Listing
+from hits.quotes import get_quote
+from hits.syncing import sync_listing
+
+SITE = "https://lab.example"
+GOOD_REASON = "Every one of your five answers repeated the sentence with no change. " * 2
+
+
+class Killed(BaseException):
+    """Stands for the death of the process: nothing in errpara catches it."""
+
+
+def publish(project, channel, *, site_url=SITE, **options):
+    project.refresh_from_db()
+    quote = get_quote(project=project, channel=channel, site_url=site_url, **options)
+    publishing.publish(quote=quote)
+    sync()
+    return Listing.objects.filter(channel=channel).last()
+
+
+def sync():
+    """One round of every listing. Returns all their mismatches."""
+    for pk in Listing.objects.values_list("pk", flat=True):
+        sync_listing(listing_id=pk)
+    return [mismatch for listing in Listing.objects.all() for mismatch in listing.mismatches]
+
+
+def try_sync():
+    with suppress(ChannelError, Killed):
+        sync()
+
+
+def local(url):
+    return urlsplit(url)._replace(scheme="", netloc="").geturl()
+
+
+def do_hit(client, url, text="a hound"):
+    """Arrive from a platform and answer a paraphrase HIT. Returns the last page."""
+    page = client.get(local(url), follow=True)
+    answers = {f"{form.prefix}-text": text for form in page.context["forms"]}
+    return client.post(page.context["assignment"].link, answers, follow=True)
+
+
+def counted():
+    return sorted(Answer.objects.counted().values_list("value__text", flat=True))
+
+
+def assert_slots_add_up():
+    for hit in HIT.objects.all():
+        allotted = hit.allotments.aggregate(n=Sum("open_slots", default=0))["n"]
+        leased, filled = (hit.assignments.filter(status=s).count() for s in ("leased", "submitted"))
+        assert hit.unfilled_slots == hit.open_slots + allotted + leased == hit.slots - filled

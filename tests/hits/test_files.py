@@ -1,0 +1,139 @@
+import csv
+import io
+
+import pytest
+
+from errpara.files.tables import csv_lines
+from hits import leases, payouts, review
+from hits.channels.files.exporting import open_items
+from hits.channels.files.importing import import_results
+from hits.errors import CrowdError
+from hits.kinds import verify
+from hits.models import Answer, Assignment, Worker
+from hits.posting import post_hit
+from tests.crowd import counted, publish
+
+AWKWARD = 'Great 😀 𠮷 & <b>; "so", too'
+
+
+@pytest.fixture
+def code(project, post):
+    """The code of one exported HIT with two items and two slots."""
+    post("a big dog", "a tiny cat", slots=2)
+    return publish(project, "files").allotments.get().code
+
+
+def as_csv(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue()
+
+
+def results(code, *rows, **options):
+    header = ["WorkerId", "Input.hit", "Answer.text_1", "Answer.text_2", "Answer.unable_2"]
+    return as_csv([header, *([worker, code, *answers] for worker, *answers in rows)], **options)
+
+
+def test_an_annotator_fills_in_the_exported_sheet(project, code, ann):
+    sheet = open_items(project, worker="Vendor 1")
+    assert sheet.rows[0]["Input.sentence"] == "We saw [[a big dog]] today."
+    sheet.rows[0]["Answer.text"], sheet.rows[1]["Answer.unable"] = AWKWARD, "x"
+    assert import_results(project=project, text="".join(csv_lines(*sheet))).stored == 1
+    assert counted() == ["", AWKWARD]
+    assert leases.accept_next(worker=ann) is None
+    with pytest.raises(CrowdError, match="No items are open"):
+        open_items(project, worker="vendor 1")
+
+
+def test_a_platforms_results_sort_their_columns_as_text(project):
+    batch = project.batches.create(kind="verify", language="en", reward=1, minutes=30)
+    shown = [verify.content(original="A", before="", change=str(n), after="") for n in range(12)]
+    post_hit(batch=batch, contents=shown, slots=2, gold=["no"])
+    publish(project, "files")
+    (exported,) = open_items(project, layout="hits").rows
+    assert "no" not in exported.values()
+    row = {f"Input.{name}": value for name, value in exported.items()}
+    row |= sorted({f"Answer.vote_{n}": "Y" if n == 10 else "0" for n in range(1, 13)}.items())
+    done = {"WorkerId": "A1", "AssignmentStatus": "Submitted", "WorkTimeInSeconds": "204"} | row
+    rejected = done | {"WorkerId": "A2", "AssignmentStatus": "Rejected"}
+    result = import_results(project=project, text=as_csv([done, done.values(), rejected.values()]))
+    assert str(result) == "Assignments: 1 stored, 1 skipped as rejected."
+    assert Answer.objects.get(value__vote="yes").item.position == 10
+    assert Assignment.objects.get().seconds == 204
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda code, row: results(code, row, delimiter=";"),
+        lambda code, row: results(code, row, delimiter="\t", lineterminator="\n"),
+        lambda code, row: "Results for May\n,,\n" + results(code, row) + ",,,,\n\n",
+        lambda code, row: results(code.lower(), row).replace("WorkerId", " WORKER ID "),
+        lambda code, row: results(code, row).replace("Answer.text_", "ANSWER.TEXT"),
+        lambda code, row: results(code, row) * 2,
+    ],
+)
+def test_files_as_people_save_them(project, code, save):
+    result = import_results(project=project, text=save(code, ["A1", AWKWARD, "007", "No"]))
+    assert (str(result), counted()) == ("Assignments: 1 stored.", ["007", AWKWARD])
+    assert not Answer.objects.filter(value__unable=True).exists()
+
+
+def test_a_second_import_adds_nothing_even_after_erasure(project, code):
+    text = results(code, ["A1", "a hound", "a kitten"])
+    import_results(project=project, text=text)
+    review.approve(assignments=Assignment.objects.all())
+    payouts.settle_sheet(project=project, number=payouts.open_sheet(project=project))
+    for _ in range(2):
+        assert str(import_results(project=project, text=text)).endswith("0 stored, 1 already here.")
+        review.erase(worker=Worker.objects.get())
+    changed = import_results(project=project, text=text.replace("hound", "mutt"))
+    assert changed.errors == ["Row 2: this worker’s answers are already here, and differ."]
+
+
+def test_errors_name_their_rows_and_good_rows_are_kept(project, code):
+    author = project.workers.create(channel="files", external_id="Author")
+    author.barred_hits.add(project.batches.get().hits.get())
+    text = results(
+        code,
+        ["A1", "a big dog", "a kitten"],
+        ["A2", "a hound", ""],
+        ["", "a hound", "a kitten"],
+        ["author", "a hound", "a kitten"],
+        ["A3", "", ""],
+        ["A4", "a mutt", "", "TRUE"],
+    )
+    result = import_results(project=project, text=text + "A5,HXYZ,a,b\n")
+    assert result.errors == [
+        "Row 2, item 1: These are the same words. Say it another way.",
+        "Row 3: item 2 of this HIT has no answer.",
+        "Row 4: WorkerId must name the worker, in at most 100 characters.",
+        "Row 5: this worker has done this HIT, or wrote some of what it checks.",
+        "Row 8: Input.hit is not one that this campaign exported.",
+    ]
+    assert (result.stored, Worker.objects.count()) == (1, 2)
+
+
+def test_answers_beyond_the_slots_are_kept_outside_the_results(project, code):
+    result = import_results(project=project, text=results(code, *([w, w, w] for w in "abc")))
+    assert (result.stored, result.surplus, Answer.objects.count()) == (2, 1, 6)
+    assert counted() == list("aabb")
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([["A1", "a", "b"], ["A2", "x" * 200_000, "b"]], "Row 3 cannot be read: field larger"),
+        ([["A1", "a", "b", "", "spilt"]], "Row 2 has more cells than the header"),
+        ([["A1", "", ""]], "No row has an answer"),
+    ],
+)
+def test_an_unreadable_file_stores_nothing(project, code, rows, message):
+    with pytest.raises(CrowdError, match=message):
+        import_results(project=project, text=results(code, *rows))
+    assert not Answer.objects.exists()
+
+
+def test_another_studys_results_are_recognised_as_such(project):
+    with pytest.raises(CrowdError, match=r"No header row has both Input\.hit"):
+        import_results(project=project, text="WorkerId,Input.id1,Answer.Paraphrase1-1\nA,1,x\n")

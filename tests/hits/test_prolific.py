@@ -1,0 +1,218 @@
+from decimal import Decimal
+
+import pytest
+from pytest_django.asserts import assertContains
+
+from hits import budget, leases, payouts, publishing, review
+from hits.errors import ChannelError, CrowdError
+from hits.models import Assignment, Batch, Listing, Payment, Project, Worker
+from tests.crowd import GOOD_REASON, counted, do_hit, local, publish, sync, try_sync
+from tests.standins import flaky
+
+PAY = "POST bulk-bonus-payments/{id}/pay/"
+
+pytestmark = pytest.mark.usefixtures("fair_pay")
+
+
+@pytest.fixture
+def study(project, post, prolific):
+    """The id of a study of one HIT with two places."""
+    post(slots=2)
+    return publish(project, "prolific").external_id
+
+
+@pytest.fixture
+def complete(client, prolific, study):
+    def complete(participant, text="a hound"):
+        submission, url = prolific.arrive(study, participant)
+        code = Listing.objects.get().completion_code
+        assertContains(do_hit(client, url, text), f"submissions/complete?cc={code}")
+        prolific.complete(submission, code)
+        return Assignment.objects.filter(external_id=submission)
+
+    return complete
+
+
+def bonus(work, order="one"):
+    review.give_bonus(assignments=work, amount=Decimal("1.25"), reason="Thanks", order=order)
+
+
+def test_a_batch_is_one_study_to_which_places_are_added(project, post, prolific, study):
+    post(slots=3)
+    publish(project, "prolific")
+    (shown,) = prolific.studies.values()
+    assert (shown["status"], shown["reward"], shown["total_available_places"]) == ("ACTIVE", 50, 5)
+    assert budget.committed(project.pk) == 5 * Decimal("0.714")
+
+
+def test_adding_places_reopens_a_full_study(project, post, prolific, study, complete):
+    complete("p1"), complete("p2")
+    sync()
+    post()
+    publish(project, "prolific")
+    complete("p1", "again")
+    assert (sync(), counted()) == ([], ["a hound", "a hound", "again"])
+
+
+def test_the_study_follows_the_project(prolific, study):
+    statuses = []
+    for status in ("paused", "open", "finished"):
+        Project.objects.update(status=status)
+        sync()
+        statuses.append(prolific.studies[study]["status"])
+    assert statuses == ["PAUSED", "ACTIVE", "COMPLETED"]
+
+
+def test_stopping_frees_the_slots_and_money(project, study, ann):
+    assert leases.accept_next(worker=ann) is None
+    publishing.withdraw(project=project, channel="prolific")
+    sync()
+    assert (budget.committed(project.pk), leases.hits_open_to(ann).get().open_slots) == (0, 2)
+    assert Listing.objects.get().sync_due_at is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_lost_replies_leave_one_study(project, post, prolific, seed):
+    post(slots=2)
+    prolific.page_size = 1
+    chance = flaky(seed, throttle=0.2, drop=0.6)
+    prolific.fault = lambda name: None if name.startswith("GET") else chance(name)
+    try:
+        publish(project, "prolific")
+    except ChannelError:
+        for _ in range(10):
+            try_sync()
+    (shown,) = prolific.studies.values()
+    assert (shown["status"], shown["total_available_places"]) == ("ACTIVE", 2)
+
+
+def test_a_study_that_pays_too_little_is_refused_in_prolifics_words(project, post, prolific):
+    Batch.objects.update(reward=Decimal("0.05"))
+    post()
+    with pytest.raises(ChannelError, match=r"Prolific refused \(HTTP 400\)"):
+        publish(project, "prolific")
+    assert budget.committed(project.pk) == 0
+
+
+def test_the_wrong_currency_or_token_is_named(project, prolific, settings):
+    Project.objects.update(currency="GBP")
+    with pytest.raises(CrowdError, match="account pays in USD"):
+        publish(project, "prolific")
+    settings.PROLIFIC_TOKEN = "wrong-secret"
+    with pytest.raises(CrowdError, match=r"^Prolific refused the token \(HTTP 401\). Check \w+\.$"):
+        publish(project, "prolific")
+
+
+def test_a_forged_arrival_is_refused(client, prolific, study):
+    submission, url = prolific.arrive(study, "p1")
+    for real, forged in [
+        ("=p1", "=p2"),
+        (submission, "0" * 24),
+        (submission, "../x"),
+        (study, "abc"),
+    ]:
+        assert client.get(local(url).replace(real, forged)).status_code == 403
+    assert not Worker.objects.exists()
+
+
+def test_an_arrival_waits_while_prolific_is_down(client, prolific, study):
+    _, url = prolific.arrive(study, "p1")
+    prolific.fault = lambda name: "error"
+    assertContains(client.get(local(url)), "reload this page", status_code=503)
+    prolific.fault = None
+    assertContains(do_hit(client, url), "Your answers are saved")
+    assertContains(client.get(local(url), follow=True), "Finish on Prolific")
+
+
+def test_a_returned_place_goes_straight_to_the_next_participant(client, prolific, study, complete):
+    complete("p1")
+    submission, url = prolific.arrive(study, "p2")
+    abandoned = client.get(local(url)).url
+    prolific.give_back(submission)
+    complete("p3", "third")
+    client.post(abandoned, {"1-text": "too late"})
+    assert counted() == ["a hound", "third"]
+
+
+def test_someone_with_nothing_left_to_do_is_asked_to_return(client, prolific, study, complete):
+    complete("p1")
+    submission, url = prolific.arrive(study, "p1")
+    code = Listing.objects.get().return_code
+    assertContains(client.get(local(url)), f"?cc={code}")
+    prolific.complete(submission, code)
+    assert prolific.payments == []
+
+
+def test_active_then_timed_out_shows_nothing_as_paid(client, project, prolific, study, complete):
+    submission, url = prolific.arrive(study, "p1")
+    do_hit(client, url, "late")
+    review.approve(assignments=Assignment.objects.all())
+    assert (sync(), payouts.spending(project).paid) == ([], 0)
+    prolific.time_out(submission)
+    (mismatch,) = sync()
+    assert "has answers here, but the platform says it is returned or timed out" in mismatch
+    assert (Payment.objects.get().status, prolific.payments) == ("cancelled", [])
+    complete("p2"), complete("p3")
+    assert counted() == ["a hound"] * 2
+
+
+def test_approval_pays_once(prolific, complete):
+    prolific.page_size = 1
+    complete("p1"), complete("p2")
+    for _ in range(2):
+        review.approve(assignments=Assignment.objects.all())
+        assert sync() == []
+    assert prolific.payments == [(name, "reward", Decimal("0.50")) for name in ("p1", "p2")]
+
+
+def test_a_rejection_needs_its_message_and_its_place_is_filled_again(prolific, complete):
+    work = complete("p1", "bad")
+    complete("p2")
+    with pytest.raises(CrowdError, match="message of 100 to"):
+        review.reject(assignments=work, feedback="Bad.")
+    review.reject(assignments=work, feedback=GOOD_REASON)
+    assert (sync(), prolific.submissions[work.get().external_id]["status"]) == ([], "REJECTED")
+    complete("p3")
+    assert counted() == ["a hound"] * 2
+
+
+def test_changes_made_on_prolific_are_mismatches(prolific, study):
+    prolific.studies[study]["total_available_places"] = 9
+    submission, _ = prolific.arrive(study, "stranger")
+    prolific.complete(submission, "WRONG")
+    places, stray = sync()
+    assert ("is 9 on Prolific, but 2 here" in places, "never arrived here" in stray) == (True, True)
+
+
+def test_a_bonus_with_no_reply_waits_until_prolific_shows_it(prolific, complete):
+    work = complete("p1")
+    bonus(work, "earlier")
+    sync()
+    prolific.catch_up()
+    bonus(work)
+    prolific.fault = lambda name: "drop" if name == PAY else None
+    try_sync()
+    assert "will not be sent again" in sync()[0]
+    prolific.catch_up()
+    assert (sync(), prolific.calls.count(PAY)) == ([], 2)
+    assert prolific.payments == [("p1", "bonus", Decimal("1.25"))] * 2
+    assert {payment.status for payment in Payment.objects.all()} == {"paid"}
+
+
+def test_only_a_researcher_resends_a_bonus_after_a_server_error(prolific, complete):
+    bonus(complete("p1"))
+    prolific.fault = lambda name: "error" if name == PAY else None
+    try_sync()
+    prolific.fault = None
+    sync()
+    assert (prolific.calls.count(PAY), prolific.payments) == (1, [])
+    payouts.resend_bonuses(payments=Payment.objects.all())
+    assert (sync(), len(prolific.payments)) == ([], 1)
+
+
+def test_a_throttled_bonus_is_simply_sent_later(prolific, complete):
+    bonus(complete("p1"))
+    prolific.fault = lambda name: "throttle" if name == PAY else None
+    assert "is not paid" in sync()[0]
+    prolific.fault = None
+    assert (sync(), len(prolific.payments)) == ([], 1)
