@@ -15,6 +15,7 @@ _HEADING = re.compile(
     r"[ _-]?[12ab]?[ _-]?)+",
     re.IGNORECASE,
 )
+_PROBABILITY = re.compile(r"0?[.,]\d+")
 _PPDB_LABEL = re.compile(r"\[\S+\]")
 _PPDB_SURPRISAL = re.compile(r"(?<!\S)p\(e\|f\)=(\d+(?:\.\d+)?)(?!\S)")
 _REMEDY = "write a phrase, its paraphrase and, if you like, a probability"
@@ -32,11 +33,14 @@ def read_pairs(text: str) -> Iterator[PhrasePair]:
     lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
     sample = [line for line in lines if line.strip()][:_LINES_SAMPLED]
     delimiter = max(_DELIMITERS, key=lambda each: _fitness(each, sample))
-    started = False
+    started = has_header = False
     for number, line in enumerate(lines, start=1):
         try:
             cells = _cells(line, delimiter)
-            if not cells or (not started and _is_heading(cells)):
+            if not cells:
+                continue
+            if not (started or has_header) and _is_heading(cells):
+                has_header = len(cells) == 3 or _has_usual_names(cells)
                 continue
             started = True
             yield PhrasePair(number, *_pair(cells))
@@ -73,6 +77,8 @@ def _split_csv(line: str, delimiter: str) -> list[str]:
     try:
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
+        if line.count('"') == 1 and re.search(f'(^|{delimiter})"', line):
+            raise ValueError("a quoted cell runs past its line; keep each pair on one") from None
         # Not quoted as a spreadsheet would have, so the quotation marks belong to the phrases.
         return line.split(delimiter)
 
@@ -89,13 +95,19 @@ def _split_at_bars(line: str) -> list[str]:
 
 def _is_heading(cells: Sequence[str]) -> bool:
     """A title has one cell. A header has the usual names, or a word above the probabilities."""
-    if len(cells) == 1 or all(_HEADING.fullmatch(cell) for cell in cells):
+    if len(cells) == 1 or _has_usual_names(cells):
         return True
     return len(cells) == 3 and not any(map(str.isdigit, cells[2]))
 
 
+def _has_usual_names(cells: Sequence[str]) -> bool:
+    return len(cells) > 1 and all(_HEADING.fullmatch(cell) for cell in cells)
+
+
 def _pair(cells: Sequence[str]) -> tuple[str, str, float | None]:
     match cells:
+        case [_, number] if _PROBABILITY.fullmatch(number):
+            raise ValueError(f"it has one phrase and a probability; {_REMEDY}")
         case [phrase, paraphrase]:
             return phrase, paraphrase, None
         case [phrase, paraphrase, probability]:

@@ -10,6 +10,7 @@ from hits.models import Assignment, Payment, Worker
 class CampaignSerializer(serializers.ModelSerializer[Campaign]):
     corpus = serializers.CharField(source="corpus.name")
     source_language = serializers.CharField()
+    back_engine = serializers.CharField(source="engine_for_way_back")
 
     class Meta:
         model = Campaign

@@ -23,4 +23,5 @@ urlpatterns = [
         name="file",
     ),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    re_path(r"^(?:.*/)?$", views.no_such_route),
 ]

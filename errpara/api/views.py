@@ -1,14 +1,14 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import StreamingHttpResponse
+from django.http import HttpRequest, JsonResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import generics, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotFound
+from rest_framework.exceptions import NotFound, ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -20,6 +20,8 @@ from errpara.api.tables import TABLES, export_lines
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.figures import build_report
 from errpara.files.tables import FORMATS
+
+BY_SENTENCE = OpenApiParameter("sentence", description="Only this sentence's rows.")
 
 
 class CampaignViewSet(viewsets.ReadOnlyModelViewSet[Campaign]):
@@ -35,7 +37,7 @@ class CampaignViewSet(viewsets.ReadOnlyModelViewSet[Campaign]):
         return Response(build_report(self.get_object()))
 
 
-@extend_schema(parameters=[OpenApiParameter("sentence", description="Only this sentence's rows.")])
+@extend_schema(parameters=[BY_SENTENCE])
 class TablePages(generics.ListAPIView[Any]):
     """One of a campaign's tables, a page at a time."""
 
@@ -46,11 +48,8 @@ class TablePages(generics.ListAPIView[Any]):
         return TABLES[self.table].serializer
 
     def get_queryset(self) -> QuerySet[Any]:
-        table = TABLES[self.table]
-        rows = table.rows(get_object_or_404(Campaign, name=self.kwargs["name"]))
-        if table.path_to_sentence and (key := self.request.query_params.get("sentence")):
-            return rows.filter(**{f"{table.path_to_sentence}__key": key})
-        return rows
+        campaign = get_object_or_404(Campaign, name=self.kwargs["name"])
+        return _rows(self.request, campaign, self.table)
 
 
 class ByExtension(DefaultContentNegotiation):
@@ -65,14 +64,27 @@ class TableFile(APIView):
 
     content_negotiation_class = ByExtension
 
-    @extend_schema(responses={(200, "*/*"): OpenApiTypes.STR})
+    @extend_schema(parameters=[BY_SENTENCE], responses={(200, "*/*"): OpenApiTypes.STR})
     def get(self, request: Request, name: str, table: str, extension: str) -> StreamingHttpResponse:
         campaign = get_object_or_404(Campaign, name=name)
         if why_empty := TABLES[table].why_empty(campaign):
             raise NotFound(why_empty, code="empty")
         disposition = content_disposition_header(True, f"{campaign}-{table}.{extension}")
         return StreamingHttpResponse(
-            export_lines(TABLES[table].serializer, TABLES[table].rows(campaign), extension),
+            export_lines(TABLES[table].serializer, _rows(request, campaign, table), extension),
             content_type=FORMATS[extension].content_type,
             headers={"Content-Disposition": disposition},
         )
+
+
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    return JsonResponse({"detail": "No such route. /api/v1/schema/ lists them."}, status=404)
+
+
+def _rows(request: Request, campaign: Campaign, table: str) -> QuerySet[Any]:
+    rows, path = TABLES[table].rows(campaign), TABLES[table].path_to_sentence
+    if not (key := request.query_params.get("sentence")):
+        return rows
+    if not path or "\0" in key:
+        raise ValidationError({"sentence": f"No row of {table} can have this sentence."})
+    return rows.filter(**{f"{path}__key": key})

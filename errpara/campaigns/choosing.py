@@ -1,6 +1,7 @@
 """Which engines and parser a campaign runs on."""
 
 from errpara.campaigns.models import Campaign, Component
+from errpara.engines.base import EngineError
 from errpara.engines.registry import Choice, choose_parser, choose_translator
 
 CHOSEN_FIELDS = ["engine", "back_engine", "parser", "choice_notes"]
@@ -20,9 +21,12 @@ def choose_components(campaign: Campaign) -> None:
         both_ways = not campaign.back_engine
         forward = choose_translator(campaign.engine, source, target, round_trip=both_ways)
         campaign.engine = take(campaign.engine, forward)
-        campaign.back_engine = campaign.back_engine or campaign.engine
-    back = choose_translator(campaign.back_engine, target, source, round_trip=False)
-    campaign.back_engine = take(campaign.back_engine, back)
+    if campaign.back_engine or campaign.translates_by_file:
+        try:
+            back = choose_translator(campaign.back_engine, target, source, round_trip=False)
+        except EngineError as error:
+            raise EngineError(f"On the way back: {error}", permanent=error.permanent) from None
+        campaign.back_engine = take(campaign.back_engine, back)
     campaign.parser = take(campaign.parser, choose_parser(campaign.parser, source))
     campaign.choice_notes = "\n".join(notes)
 

@@ -1,6 +1,7 @@
 """Settings from a TOML file, which override those of a preset."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Callable
 from decimal import Decimal
@@ -13,11 +14,18 @@ from errpara.campaigns.models.settings import SETTINGS
 from errpara.errors import UserError
 from errpara.files.text import TextFile
 
+TYPES: dict[type, tuple[list[type], str]] = {
+    bool: ([bool], "true or false, without quotes"),
+    int: ([int], "a whole number, without quotes"),
+    Decimal: ([Decimal, int, str], "an amount, such as 0.25"),
+    str: ([str], "text in quotes"),
+}
+
 
 def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> dict[str, Any]:
     """The settings in `file`. Its `phrase_table` is a path, which `open_beside` reads."""
     try:
-        given = tomllib.loads(file.text, parse_float=Decimal)
+        given = tomllib.loads(file.text, parse_float=_decimal)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{file.name} is not TOML: {error}. Write lines of name = value.") from None
 
@@ -27,15 +35,20 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
             close = difflib.get_close_matches(name, SETTINGS, n=1)
             remedy = f"Did you mean {close[0]}?" if close else f"Use: {', '.join(SETTINGS)}."
             raise UserError(f"{file.name}: there is no setting '{name}'. {remedy}")
-        if not _is_of_its_type(name, value):
-            raise UserError(f"{file.name}: {name} cannot be {value}. Check its type in the guide.")
+        accepted, description = TYPES[_type_of(name)]
+        if type(value) not in accepted:
+            raise UserError(f"{file.name}: {name} must be {description}.")
     if settings.get("phrase_table"):
         settings["phrase_table"] = open_beside(settings["phrase_table"]).text
     return settings
 
 
-def _is_of_its_type(name: str, value: object) -> bool:
-    # Django would quietly round 2.5 down, and take true for 1.
-    if isinstance(Campaign._meta.get_field(name), DecimalField):
-        return type(value) in (Decimal, int, str)
-    return type(value) is type(getattr(Campaign(), name))
+def _type_of(name: str) -> type:
+    # Checked here, since Django would quietly round 2.5 down, and take true for 1.
+    is_money = isinstance(Campaign._meta.get_field(name), DecimalField)
+    return Decimal if is_money else type(getattr(Campaign(), name))
+
+
+def _decimal(text: str) -> Decimal:
+    """0.100 is a whole number of cents."""
+    return Decimal(re.sub(r"(\.\d\d)0+$", r"\1", text))

@@ -108,8 +108,7 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
         return "Raise the budget: what is left does not cover another HIT."
     if listings:
         return "Publish the HITs that have opened since you last did."
-    workers = campaign.project.workers.filter(channel__in=["link", "simulated"]).count()
-    if not workers:
+    if not (workers := campaign.people_at_work()):
         return "Send links to your workers, or hire a crowd."
     if (missing := _most_people_needed(hits) - workers) > 0:
         return (

@@ -45,6 +45,9 @@ class Memory:
         ]
         Translation.objects.bulk_create(rows, ignore_conflicts=True, batch_size=LOOKUP_SIZE)
 
+    def forget(self, texts: Iterable[str]) -> None:
+        Translation.objects.filter(key__in=[self._key(text) for text in texts]).delete()
+
     def _key(self, text: str) -> str:
         given = json.dumps([self.signature, self.source, self.target, text])
         return hashlib.sha256(given.encode()).hexdigest()

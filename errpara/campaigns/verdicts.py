@@ -96,4 +96,7 @@ def _verdict(campaign: Campaign, row: Paraphrase) -> Status:
     could_ask = row.votes_asked <= row.votes < campaign.verify_workers
     if could_ask and not (campaign.adaptive and is_settled):
         return Status.WAITING
-    return Status.ACCEPTED if is_accepted else Status.REJECTED
+    if is_accepted:
+        return Status.ACCEPTED
+    is_open = row.probability is None and not is_settled
+    return Status.TOO_FEW_VOTES if is_open else Status.REJECTED

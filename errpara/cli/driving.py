@@ -1,5 +1,6 @@
 """Runs a campaign in the foreground."""
 
+import logging
 import time
 from collections.abc import Callable
 
@@ -9,6 +10,8 @@ from errpara.campaigns.progress import measure_bars
 from errpara.campaigns.running import advance_campaign, has_work_due
 from errpara.cli.display import progress_bars
 from errpara.errors import UserError
+
+logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 
@@ -21,6 +24,10 @@ def drive(
         raise UserError(f"{campaign} is paused. Resume it with `errpara campaign start`.")
     reopen_for_news()
     start_campaign(campaign=campaign)
+    if on_workers:
+        logger.info(
+            "Leaving the work to `errpara serve`, or to `errpara worker` and `errpara beat`."
+        )
     with progress_bars() as show:
         while campaign.state == Campaign.State.RUNNING:
             show(*measure_bars(campaign))

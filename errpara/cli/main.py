@@ -1,5 +1,6 @@
 """The entry point of `errpara` and `manage.py`."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -42,6 +43,8 @@ def main() -> None:
         print(version("errpara") if command == "--version" else USAGE)
         return
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # data is the same in every locale
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured

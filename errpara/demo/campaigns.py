@@ -32,7 +32,7 @@ def open_to_visitor(*, like: Campaign) -> Worker:
     """A new worker in a campaign that has open HITs of both kinds."""
     campaign = Campaign.objects.filter(name=OPEN).first()
     if not campaign:
-        engines = {"engine": like.engine, "back_engine": like.back_engine, "parser": like.parser}
+        engines = {"engine": like.engine, "parser": like.parser}
         campaign = create_campaign(
             campaign=Campaign(name=OPEN, corpus=like.corpus, verify_wait_minutes=0, **engines)
         )

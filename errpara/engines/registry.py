@@ -8,6 +8,7 @@ from errpara.engines.base import EngineError, Parser, Translator
 from errpara.engines.parsers.chunks import Chunks
 from errpara.engines.parsers.spacy import Spacy, usual_model
 from errpara.engines.parsers.stanza import Stanza
+from errpara.engines.parsers.words import Words
 from errpara.engines.translators.apertium import Apertium
 from errpara.engines.translators.hf import HuggingFace
 from errpara.engines.translators.opus import Opus
@@ -28,6 +29,7 @@ PARSERS: dict[str, Callable[..., Parser]] = {
     "stanza:FOLDER": Stanza,
     "spacy:MODEL": Spacy,
     "chunks": Chunks,
+    "words": Words,
 }
 
 
@@ -93,8 +95,9 @@ def _choose(kind: str, name: str, defaults: list[str], load: Callable[[str], obj
 
 def _build(kind: str, name: str, table: Mapping[str, Callable[..., T]]) -> T:
     family, colon, argument = name.partition(":")
+    family = family.strip().lower()
     for known, build in table.items():
-        if not colon and known == name:
+        if not colon and known == family:
             return build()
         if argument.strip() and known.startswith(f"{family}:"):
             return build(argument.strip())

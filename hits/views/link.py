@@ -75,7 +75,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 @worker_page
 def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     def go_on(stored: Assignment) -> HttpResponse:
-        return _to_next_hit(stored.worker, stored.status)
+        return _to_next_hit(stored.worker, stored.status, stop="stop" in request.POST)
 
     turn = _find_assignment(token, pk)
     if request.method == "POST" and turn.submitted_at:
@@ -90,7 +90,7 @@ def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
 def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     turn = _find_assignment(token, pk)
     leases.give_back(assignment=turn)
-    return redirect(f"{turn.worker.link}?after=returned")
+    return _to_next_hit(turn.worker, "" if turn.submitted_at else "returned", stop=True)
 
 
 def _find_assignment(token: str, pk: int) -> Assignment:
@@ -98,8 +98,8 @@ def _find_assignment(token: str, pk: int) -> Assignment:
     return get_object_or_404(assignments, worker__token=token, pk=pk, listing=None)
 
 
-def _to_next_hit(worker: Worker, after: str = "") -> HttpResponse:
-    link = (leases.accept_next(worker=worker) or worker).link
+def _to_next_hit(worker: Worker, after: str = "", *, stop: bool = False) -> HttpResponse:
+    link = worker.link if stop else (leases.accept_next(worker=worker) or worker).link
     return redirect(f"{link}?after={after}" if after in NOTICES else link)
 
 

@@ -120,7 +120,7 @@ def test_arabic_runs_right_to_left_even_after_a_latin_name(open_hit):
 def test_a_hit_works_without_javascript(open_hit):
     page = open_hit("paraphrase", SPANS[:1], java_script_enabled=False)
     page.get_by_role("textbox").fill("hound")
-    page.get_by_role("button", name="Submit").click()
+    page.get_by_role("button", name="Submit", exact=True).click()
     expect(page.get_by_text("Your answers are saved")).to_be_visible()
 
 
@@ -129,7 +129,7 @@ def test_a_hit_works_without_javascript(open_hit):
 def test_every_page_passes_axe(open_hit, worker, kind, contents, device):
     page = open_hit(kind, contents, **device)
     assert_usable(page)
-    page.get_by_role("button", name="Submit").click()
+    page.get_by_role("button", name="Submit", exact=True).click()
     expect(page.get_by_role("alert")).to_be_focused()
     assert_usable(page)
     page.get_by_text("I don’t want to do this HIT").click()
@@ -138,3 +138,16 @@ def test_every_page_passes_axe(open_hit, worker, kind, contents, device):
     assert_usable(page)
     page.goto(worker.project.open_link)
     assert_usable(page)
+
+
+def test_pasting_is_recorded_unless_it_copies_the_sentence(open_hit):
+    page = open_hit("paraphrase", SPANS, permissions=["clipboard-read", "clipboard-write"])
+    for field, text in zip(
+        page.get_by_role("textbox").all(), ["a large hound", "We saw"], strict=True
+    ):
+        page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        field.press("ControlOrMeta+v")
+    page.reload()
+    page.get_by_role("button", name="Submit", exact=True).click()
+    expect(page.get_by_text("Your answers are saved")).to_be_visible()
+    assert stored() == [{"text": "a large hound", "pasted": True}, {"text": "We saw"}]

@@ -54,7 +54,7 @@ def test_unequal_files_are_refused_with_both_counts(admin_client):
         ({"engine": "t5"}, "t5 cannot translate en to eo"),
         ({"parser": "guess"}, "There is no parser"),
         ({"target_language": "en"}, "must differ"),
-        ({"votes_needed": 4}, "gets only 3 votes"),
+        ({"votes_needed": 4}, "more than the 3 who verify"),
         ({"spans_per_hit": 0}, "greater than or equal to 1"),
         ({"corpus": ""}, "required"),
         ({"name": "a/b"}, "Start with a letter"),

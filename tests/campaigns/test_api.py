@@ -89,6 +89,12 @@ def test_an_empty_export_says_why(api):
     assert "when workers verify; the campaign’s state is draft" in response.json()["detail"]
 
 
+def test_files_take_the_filter_too_and_a_wrong_route_answers_in_json(api, finished):
+    assert len(download(api, "spans.jsonl?sentence=1").splitlines()) == 2
+    assert api.get(f"{STUDY}/workers/?sentence=1").status_code == 400
+    assert "No such route" in api.get(f"{STUDY}/spams/").json()["detail"]
+
+
 def test_the_report_is_served(api, finished):
     assert api.get(f"{STUDY}/report/").json()["funnel"]["variants"] == 6
 

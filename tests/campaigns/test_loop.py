@@ -157,6 +157,24 @@ def test_authors_are_not_offered_their_own_paraphrases():
     assert "at least 2 more workers" in measure_progress(campaign).next_action
 
 
+def test_unused_links_do_not_hide_that_people_are_missing():
+    campaign = run(make_campaign(ONE_SPAN))
+    invite_workers(project=campaign.project, count=6)
+    toy.paraphrase(campaign, *({"the grim verdict": words} for words in "abc"))
+    toy.verify(campaign, [])
+    assert "at least 2 more workers" in measure_progress(campaign).next_action
+
+
+def test_votes_cut_short_are_not_called_a_rejection():
+    campaign = run(make_campaign(ONE_SPAN))
+    toy.paraphrase(campaign, {"the grim verdict": "the news"}, {}, {})
+    toy.verify(campaign, [])
+    withdraw_open_slots(project=campaign.project)
+    assert "verification was cut short: 1" in caveats(build_report(run(campaign)))[-1]
+    change(campaign, votes_needed=1)
+    assert variants_of(ONE_SPAN) == {"She read the news."}
+
+
 def test_four_people_can_finish_a_campaign():
     campaign = run(make_campaign(*numbered(12)))
     workers = invite_workers(project=campaign.project, count=4)

@@ -96,8 +96,7 @@ def with_gold():
     nouns = ["apples", "bricks", "clouds", "drums", "engines", "flutes", "grapes", "horses"]
     texts = [f"In {1900 + n} she saw the grim {nouns[n % 8]}." for n in range(20)]
     texts += [f"In {1900 + n} he got the murky {nouns[n % 8]}." for n in range(20)]
-    campaign = run(make_campaign(*texts, gold_per_hit=4, min_run=1, verify_wait_minutes=0))
-    return campaign
+    return run(make_campaign(*texts, gold_per_hit=4, min_run=1, verify_wait_minutes=0))
 
 
 def sound(content):
@@ -212,4 +211,6 @@ def test_dawid_skene_outvotes_workers_who_say_yes_to_everything():
     assert accepted() == {"good": 12, "fine": 12, "bad": 1}
     report = build_report(change(campaign, aggregation="dawid-skene"))
     assert (accepted(), report["funnel"]["variants"]) == ({"good": 12, "fine": 12}, 24)
-    assert report["krippendorff_alpha"] == pytest.approx(0.38, abs=0.01)
+    # 180 votes, 35 of them No; each of the twelve bad paraphrases splits three to two.
+    expected = 1 - (12 * 12 / 4) * 179 / (2 * 35 * 145)
+    assert report["krippendorff_alpha"] == pytest.approx(expected)

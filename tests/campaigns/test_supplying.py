@@ -49,3 +49,18 @@ def test_files_given_the_wrong_way_round_are_refused():
     campaign = run(make_campaign(NO_SPAN, engine="file", back_engine="toy"))
     with pytest.raises(UserError, match="pending texts first"):
         supply_translations(campaign=campaign, texts=file("We-o"), translations=file(NO_SPAN))
+
+
+@pytest.mark.parametrize("wrong", ["no " * 10, "Something else."])
+def test_a_supplied_translation_can_be_corrected(wrong):
+    references = [[foreign(NO_SPAN)]]
+    campaign = run(
+        make_campaign(NO_SPAN, references=references, engine="file", back_engine="toy", min_run=9)
+    )
+    supply_translations(campaign=campaign, texts=file(NO_SPAN), translations=file(wrong))
+    assert run(campaign).state == "finished"
+    assert (supply(campaign, [NO_SPAN]), campaign.entries.get().translation) == (
+        1,
+        foreign(NO_SPAN),
+    )
+    assert build_report(campaign)["all_sentences"]["baseline"]["ter"]["value"] == 0

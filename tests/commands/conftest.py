@@ -16,13 +16,19 @@ class Program:
             "ERRPARA_HOME": str(folder / "home"),
             "ERRPARA_SWEEP_SECONDS": "0.5",
             "DATABASE_URL": "",
+            "PYTHONUNBUFFERED": "1",
             "DJANGO_SETTINGS_MODULE": "errpara.settings",
         }
         self.started = []
 
-    def __call__(self, line, *, status=0):
+    def __call__(self, line, *, status=0, stdin=""):
         done = subprocess.run(
-            self._command(line), cwd=self.folder, env=self.env, capture_output=True, text=True
+            self._command(line),
+            cwd=self.folder,
+            env=self.env,
+            input=stdin,
+            capture_output=True,
+            text=True,
         )
         assert status in (None, done.returncode), done.stderr
         return done

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 from pathlib import Path
@@ -7,6 +8,7 @@ from django.core.management import call_command
 
 from errpara.campaigns.models import Campaign
 from errpara.errors import UserError
+from errpara.files.tables import spreadsheet_lines
 from tests.toy import NO_SPAN, ONE_SPAN, foreign
 
 CREATE = "campaign create study --corpus news --engine toy --parser toy"
@@ -44,7 +46,7 @@ def test_a_corpus_comes_back_out_and_importing_again_changes_nothing():
 
 
 def test_a_campaign_from_creation_to_its_report():
-    write("study.toml", "Paraphrase-Reward = 0.75", "votes_needed = 0", 'phrase_table = "p.tsv"')
+    write("study.toml", "Paraphrase-Reward = 0.750", "votes_needed = 0", 'phrase_table = "p.tsv"')
     write("p.tsv", "a b\tc d")
     run(f"{CREATE} --config study.toml")
     assert "Send links" in run("campaign run study", "stderr")
@@ -105,8 +107,8 @@ def test_mistakes_name_their_cause(line, message):
     ("setting", "message"),
     [
         ("vote_needed = 1", "Did you mean votes_needed"),
-        ("votes_needed = 1.5", "votes_needed cannot be 1.5"),
-        ("votes_needed = 4", "only 3 votes"),
+        ("votes_needed = 1.5", "votes_needed must be a whole number"),
+        ("votes_needed = 4", "more than the 3 who verify"),
         ("verify_reward = 0.001", "2 decimal places"),
         ("votes_needed: 1", "is not TOML"),
     ],
@@ -137,6 +139,14 @@ def test_spans_translates_only_what_it_is_not_given(toy):
     assert (len(first["spans"]), last["spans"], "error" in last) == (1, [], True)
 
 
+def test_a_language_with_no_parser_can_still_have_spans():
+    write("zh.txt", "我们今天去公园散步。"), write("back.txt", "我们今天去商店散步。")
+    line = (
+        "spans zh.txt --source-lang zh --target-lang en --back-translation back.txt --parser Words"
+    )
+    assert rows(line)[0]["spans"] == [{"start": 5, "end": 7, "text": "公园"}]
+
+
 @pytest.mark.parametrize(
     ("hypothesis", "reference", "options", "expected"),
     [
@@ -150,3 +160,57 @@ def test_score(hypothesis, reference, options, expected):
     write("hyp", hypothesis), write("ref", reference)
     (result,) = rows(f"score hyp ref {options} --json")
     assert [result["corpus"], *result["sentences"]] == pytest.approx([expected] * 2)
+
+
+def reply(monkeypatch, text):
+    monkeypatch.setattr("sys.stdin", io.StringIO(text))
+
+
+def test_nothing_is_published_until_the_cost_is_accepted(monkeypatch, settings, mturk):
+    settings.PUBLIC_URL = "https://lab.example"
+    run(CREATE), run("campaign run study")
+    for answer in ("", "n\n"):
+        reply(monkeypatch, answer)
+        with pytest.raises(UserError, match="Not confirmed"):
+            run("campaign publish study --channel mturk")
+    assert mturk.hits == {}
+
+    reply(monkeypatch, "y\n")
+    out, err = io.StringIO(), io.StringIO()
+    call_command("campaign", "publish", "study", "--channel=mturk", stdout=out, stderr=err)
+    assert "3 assignments at $0.10, plus $0.06 in fees: $0.36" in out.getvalue()
+    for warning in ("closed Mechanical Turk", "$6.00 an hour", "no gold", "Spend up to $0.36?"):
+        assert warning in err.getvalue()
+    run("campaign publish study --channel mturk")
+    assert len(mturk.hits) == 1
+
+
+def test_a_campaign_through_files_from_export_to_payout():
+    run(CREATE), run("campaign run study")
+
+    def annotate(names, column, answer):
+        run("campaign publish study --channel files --yes")
+        for name in names:
+            sheet = run(f"crowd export study --worker {name}").removeprefix("\ufeff")
+            items = [row | {column: answer} for row in csv.DictReader(io.StringIO(sheet))]
+            Path("done.csv").write_text("".join(spreadsheet_lines(list(items[0]), items)))
+            assert run("crowd import study done.csv") == "Assignments: 1 stored.\n"
+        run("campaign run study")
+
+    annotate(["w1", "w2", "w3"], "Answer.text", "the news")
+    annotate(["w4", "w5", "w6"], "Answer.vote", "Yes")
+    assert rows("campaign export study variants")[-1]["text"] == "She read the news."
+
+    run("crowd approve study --yes")
+    sheet = list(csv.DictReader(io.StringIO(run("crowd payout study"))))
+    assert sorted((row["name"], row["total"]) for row in sheet)[2:4] == [
+        ("w3", "0.10"),
+        ("w4", "0.05"),
+    ]
+    run("crowd payout study --paid 1"), run("crowd erase study W1 --yes")
+    assert "w1" not in run("crowd payout study --sheet 1")
+
+    run("crowd exclude study w6")
+    assert "study: running" in run("campaign run study", "stderr")
+    run("crowd readmit study w6")
+    assert "study: finished" in run("campaign run study", "stderr")

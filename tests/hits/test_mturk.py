@@ -233,7 +233,7 @@ def test_a_refused_publication_gives_back_its_slots_and_money(project, post, mtu
 def test_a_failed_connection_tells_of_the_closure(project, post, no_backoff):
     post()
     with pytest.raises(
-        ChannelError, match="Cannot reach MTurk.*closed Mechanical Turk on 2026-09-30"
+        ChannelError, match=r"Cannot reach MTurk.*closed Mechanical Turk on 2026-09-30"
     ):
         publish(project, "mturk")
     assert not Listing.objects.exists()

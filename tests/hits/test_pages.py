@@ -62,6 +62,13 @@ def test_a_bad_answer_is_refused_and_all_else_is_kept(client, post, ann, typed, 
     assert not Answer.objects.exists()
 
 
+def test_submit_and_stop_leases_nothing_more(client, post, ann):
+    post(), post()
+    page = client.post(client.post(ann.link).url, {"1-text": "a hound", "stop": ""}, follow=True)
+    assertContains(page, "1 HIT is open to you")
+    assert Assignment.objects.get().status == "submitted"
+
+
 def test_text_stays_text(client, post, ann):
     post(AWKWARD)
     link = leases.accept_next(worker=ann).link

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponseRedirect
 from django.shortcuts import redirect
@@ -19,6 +19,7 @@ SECTIONS = {
         "min_run",
         "max_span_tokens",
         "phrase_file",
+        "drop_phrases",
         "back_engine",
         "use_supplied_translations",
     ],
@@ -77,7 +78,9 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
         return own + super().get_urls()
 
     def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
-        hidden = {"phrase_file"} if obj and obj.fixed_fields else set()
+        hidden = set() if obj and obj.phrase_table else {"drop_phrases"}
+        if obj and obj.fixed_fields:
+            hidden = {"phrase_file", "drop_phrases"}
         return [(None, {"fields": ["name", "corpus", "preset", "target_language", "engine"]})] + [
             (title, {"fields": [f for f in fields if f not in hidden], "classes": ["collapse"]})
             for title, fields in SECTIONS.items()
@@ -88,6 +91,11 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
 
     def save_model(self, request: HttpRequest, obj: Campaign, form: Any, change: bool) -> None:
         if change:
+            if late := [name for name in obj.fixed_fields if name in request.POST]:
+                note = (
+                    f"The campaign has begun meanwhile, so {len(late)} settings stay as they were."
+                )
+                self.message_user(request, note, messages.WARNING)
             lifecycle.change_settings(campaign=obj, fields=form.changed_fields)
         else:
             lifecycle.create_campaign(campaign=obj)

@@ -19,6 +19,13 @@ class CampaignForm(forms.ModelForm[Campaign]):
         help_text="Pairs of phrases that mean the same, one pair a line, separated by a tab.",
     )
 
+    drop_phrases = forms.BooleanField(label="Remove the current phrase table", required=False)
+
+    def clean_drop_phrases(self) -> bool:
+        if self.cleaned_data["drop_phrases"] and not self.files.get("phrase_file"):
+            self.instance.phrase_table = ""
+        return bool(self.cleaned_data["drop_phrases"])
+
     def clean_phrase_file(self) -> Any:
         if upload := self.cleaned_data["phrase_file"]:
             with as_validation_error():
@@ -27,7 +34,9 @@ class CampaignForm(forms.ModelForm[Campaign]):
 
     @property
     def changed_fields(self) -> list[str]:
-        return ["phrase_table" if name == "phrase_file" else name for name in self.changed_data]
+        return [
+            "phrase_table" if name in self.declared_fields else name for name in self.changed_data
+        ]
 
 
 class InviteForm(forms.Form):

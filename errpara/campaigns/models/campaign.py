@@ -11,7 +11,7 @@ from errpara.files.text import TextFile
 from errpara.languages import normalise_language
 from errpara.validation import as_validation_error, validate_name
 from evaluation.phrases import PhraseTable
-from hits.models import HIT, Answer, Batch, Listing, Project
+from hits.models import HIT, Answer, Batch, Listing, Project, Worker
 from hits.payouts import ledger
 
 
@@ -54,6 +54,10 @@ class Campaign(Settings):
         return self.corpus.source_language
 
     @property
+    def engine_for_way_back(self) -> str:
+        return self.back_engine or self.engine
+
+    @property
     def translates_by_file(self) -> bool:
         return self.engine == BY_FILE
 
@@ -69,6 +73,11 @@ class Campaign(Settings):
 
     def batch(self, kind: str) -> Batch:
         return Batch.objects.get(project=self.project_id, kind=kind)
+
+    def people_at_work(self) -> int:
+        """Workers who have taken a HIT and may take more. An unused link is nobody."""
+        active = self.project.workers.filter(standing=Worker.Standing.ACTIVE)
+        return active.filter(assignments__isnull=False).distinct().count()
 
     def listings(self) -> models.QuerySet[Listing]:
         return Listing.objects.filter(batch__project=self.project_id).select_related("batch")
@@ -96,7 +105,7 @@ class Campaign(Settings):
     def clean(self) -> None:
         if self.votes_needed > self.verify_workers:
             raise ValidationError(
-                {"votes_needed": f"Each paraphrase gets only {self.verify_workers} votes."}
+                {"votes_needed": f"It is more than the {self.verify_workers} who verify. Lower it."}
             )
         if self.gold_per_hit >= self.comparisons_per_hit:
             raise ValidationError({"gold_per_hit": "This leaves no room for real comparisons."})

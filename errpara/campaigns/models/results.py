@@ -134,6 +134,7 @@ class Paraphrase(SentencePart):
         POSTED = "posted", "Being verified"
         ACCEPTED = "accepted"
         REJECTED = "rejected"
+        TOO_FEW_VOTES = "too-few-votes", "Too few votes"
         WITHDRAWN = "withdrawn", "Author left out"
 
     UNDECIDED = [Status.WAITING, Status.POSTED]
@@ -142,7 +143,7 @@ class Paraphrase(SentencePart):
     text = models.TextField()
     answers = models.ManyToManyField(Answer, related_name="paraphrases")
     items = models.ManyToManyField(Item, related_name="paraphrases", blank=True)
-    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    status = models.CharField(max_length=20, choices=Status, default=Status.WAITING)
     yes_votes = models.PositiveIntegerField(default=0)
     votes = models.PositiveIntegerField(default=0)
     votes_asked = models.PositiveIntegerField(default=0)

@@ -50,7 +50,7 @@ class Settings(Terms):
     parser = models.CharField(
         max_length=300,
         blank=True,
-        help_text="stanza, spacy:MODEL or chunks. Leave blank for the first that loads.",
+        help_text="stanza, spacy:MODEL, chunks or words. Leave blank for the first that loads.",
     )
     use_supplied_translations = models.BooleanField(
         default=True, help_text="Look for errors in the corpus’s own translations, if it has any."

@@ -123,6 +123,9 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
         "paraphrases": paraphrases.count(),
         "judgments": _judgments(campaign).count(),
         "paraphrases_accepted": paraphrases.filter(status=Paraphrase.Status.ACCEPTED).count(),
+        "paraphrases_with_too_few_votes": paraphrases.filter(
+            status=Paraphrase.Status.TOO_FEW_VOTES
+        ).count(),
         "sentences_with_variants": variants.values("entry").distinct().count(),
         "variants": variants.count(),
         "variants_failed": variants.filter(stage=Variant.Stage.FAILED).count(),

@@ -21,6 +21,7 @@ FUNNEL_LABELS = {
     "paraphrases": "Distinct paraphrases",
     "judgments": "Judgments",
     "paraphrases_accepted": "Accepted paraphrases",
+    "paraphrases_with_too_few_votes": "Paraphrases with too few votes",
     "sentences_with_variants": "Sentences with a variant",
     "variants": "Variants",
     "variants_failed": "… that failed",
@@ -45,9 +46,10 @@ def caveats(report: Report) -> list[str]:
     funnel, workers = report["funnel"], report["workers"]
     found = []
     if report["simulated"]:
+        total = workers["simulated"] + workers["people"]
         found.append(
-            f"SIMULATED CROWD: {workers['simulated']} of {workers['simulated'] + workers['people']} "
-            "workers are programs. These figures show that the machinery runs, not what people would gain."
+            f"SIMULATED CROWD: {workers['simulated']} of {total} workers are programs. "
+            "These figures show that the machinery runs, not what people would gain."
         )
     if report["state"] != Campaign.State.FINISHED:
         found.append(f"The campaign is {report['state']}. Scores cover finished sentences only.")
@@ -55,6 +57,11 @@ def caveats(report: Report) -> list[str]:
         found.append("There are no scores, since no translated sentence has a reference.")
     elif not report["paraphrased_sentences"]:
         found.append("No sentence with a reference has a variant, so there is nothing to gain.")
+    if short := funnel["paraphrases_with_too_few_votes"]:
+        found.append(
+            f"Paraphrases left out because their verification was cut short: {short}. "
+            "A lower votes_needed lets them in."
+        )
     if report["is_stale"]:
         found.append("Some answers have changed. The figures follow once the campaign has run.")
     if capped := funnel["sentences_capped"]:

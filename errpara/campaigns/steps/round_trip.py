@@ -71,7 +71,7 @@ class BackTranslate(EntryStep):
     def run(self, rows: list[Entry]) -> None:
         campaign = self.campaign
         engine = CachedTranslator.load(
-            campaign.back_engine, campaign.target_language, campaign.source_language
+            campaign.engine_for_way_back, campaign.target_language, campaign.source_language
         )
         record(campaign, back_engine=engine.memory.signature)
         outputs = engine.translate([entry.translation for entry in rows])

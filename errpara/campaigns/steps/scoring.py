@@ -58,7 +58,7 @@ class BuildVariants(Bookkeeping[Entry]):
     def _original(self, entry: Entry) -> Variant:
         """The baseline. It must come from the same system as the variants do."""
         original = Variant(entry=entry, number=0, text=entry.sentence.text)
-        if self.campaign.translates_by_file:
+        if self.campaign.translates_by_file and entry.is_supplied:
             original.translation, original.stage = entry.translation, Variant.Stage.SCORE
         return original
 

@@ -76,8 +76,9 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
 
     def _spare_workers(self, slots: int) -> int:
         """How many workers a HIT can bar and still find its judges among the rest."""
-        active = self.campaign.project.workers.filter(standing=Worker.Standing.ACTIVE)
-        return max(active.count() - slots, 0)
+        at_work = self.campaign.people_at_work()
+        invited = self.campaign.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
+        return max((at_work if at_work > slots else invited) - slots, 0)
 
     def _more_is_coming(self) -> bool:
         campaign = self.campaign

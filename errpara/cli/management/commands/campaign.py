@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from errpara.addresses import site_url
 from errpara.api.tables import TABLES, export_lines
 from errpara.campaigns import hiring, lifecycle, supplying
@@ -43,7 +45,7 @@ class Command(base.CommandGroup):
         parser.add_argument("--target-lang", dest="target_language", metavar="L")
         parser.add_argument("--engine", help="opus, t5, apertium, hf:NAME_OR_FOLDER or file")
         parser.add_argument("--back-engine", help="default: the same engine")
-        parser.add_argument("--parser", help="stanza, spacy:MODEL or chunks")
+        parser.add_argument("--parser", help="stanza, spacy:MODEL, chunks or words")
         parser.add_argument("--config", metavar="FILE", help="settings in TOML")
 
         parsers["configure"].add_argument("config", metavar="FILE", help="settings in TOML")
@@ -92,10 +94,10 @@ class Command(base.CommandGroup):
 
     def configure(self, options: Options) -> None:
         """Change settings, and recompute what depended on them."""
-        campaign, settings = _campaign(options), _settings(options["config"])
-        changed = [name for name, value in settings.items() if getattr(campaign, name) != value]
+        campaign, given = _campaign(options), _settings(options["config"])
+        changed = [name for name, value in given.items() if getattr(campaign, name) != value]
         for name in changed:
-            setattr(campaign, name, settings[name])
+            setattr(campaign, name, given[name])
         lifecycle.change_settings(campaign=campaign, fields=changed)
         self._say_next(campaign)
 
@@ -147,6 +149,8 @@ class Command(base.CommandGroup):
     def links(self, options: Options) -> None:
         """Print new personal links for your own annotators, or the open link."""
         project = _campaign(options).project
+        if not settings.PUBLIC_URL:
+            self.say(f"These assume {site_url()}. Set ERRPARA_PUBLIC_URL if the site is elsewhere.")
         if options["open"]:
             self.stdout.write(site_url() + project.open_link)
             return
