@@ -2,6 +2,7 @@
 x-errpara: &errpara
   build: .
   restart: unless-stopped
+  env_file: .env
   environment:
     DATABASE_URL: postgres://errpara:${POSTGRES_PASSWORD:?set it in .env}@postgres/errpara
     REDIS_URL: redis://redis:6379/0

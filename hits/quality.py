@@ -1,13 +1,11 @@
 """Signs of careless work. They flag a worker for a researcher to look at, and do nothing else."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from hits.kinds import KINDS, Kind
-from hits.models import HIT, Answer, Assignment, Worker
+from hits.models import Answer, Assignment, Worker
 
 # Nobody reads an item in this share of the time that it is expected to take.
 RUSHED = 0.15
@@ -28,8 +26,8 @@ class Signal(NamedTuple):
 SIGNALS = {
     "gold": Signal("Gold right", "gold", 0.7, 4, low_is_bad=True),
     "agreement": Signal("Agreement", "agreement", 0.6, 20, low_is_bad=True),
-    "rushed": Signal("HITs rushed", "speed", 0.5, 2),
-    "straight": Signal("HITs with one answer", "straight-lining", 0.75, 2),
+    "rushed": Signal("Rushed", "speed", 0.5, 2),
+    "straight": Signal("One answer", "straight-lining", 0.75, 2),
     "unable": Signal("Unable", "unable", 0.5, 10),
     "pasted": Signal("Pasted", "pasting", 0.3, 5),
 }
@@ -37,11 +35,12 @@ SIGNALS = {
 Counts = dict[str, list[int]]  # by signal: how many cases showed it, and how many there were
 
 
-def assess(hits: QuerySet[HIT]) -> None:
-    """Bring up to date the signals of everyone who answered `hits`."""
-    answers = Answer.objects.filter(item__hit__in=hits, assignment__status__in=Assignment.HANDED_IN)
+def assess(hits: Collection[int]) -> None:
+    """Bring up to date the signals of everyone who answered the HITs with these ids."""
+    handed_in = Assignment.objects.filter(hit__in=hits, status__in=Assignment.HANDED_IN)
+    turns = handed_in.select_related("hit__batch", "worker").prefetch_related("answers__item")
     by_assignment, by_item = defaultdict(list), defaultdict(list)
-    for answer in answers.select_related("item", "assignment__hit__batch", "assignment__worker"):
+    for answer in (answer for turn in turns for answer in turn.answers.all()):
         by_assignment[answer.assignment].append(answer)
         if answer.assignment.status == Assignment.Status.SUBMITTED:
             by_item[answer.item_id].append(answer)

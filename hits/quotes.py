@@ -128,7 +128,10 @@ def _line(batch: Batch, channel: Channel, limit: int | None) -> Line | None:
 
 
 def _seconds_per_item(batch: Batch) -> float | None:
-    done = Assignment.objects.earning().filter(hit__batch=batch, seconds__isnull=False)
+    # Those who rush would make the pay look better than it is.
+    done = Assignment.objects.earning().filter(
+        hit__batch=batch, worker__flags="", seconds__isnull=False
+    )
     paces = (
         done.annotate(size=Count("answers"))
         .filter(size__gt=0)

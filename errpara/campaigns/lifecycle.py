@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.campaigns.models import Campaign, Entry, Paraphrase, Variant
+from errpara.campaigns.models import Campaign, Entry, Variant
 from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
 from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
@@ -44,7 +44,7 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
     campaign.save(update_fields=[*fields, "target_language"])
     _publish_terms(campaign)
     if set(fields) & {*VOTING, *COMBINING}:
-        tally(campaign, Paraphrase.objects.of(campaign))
+        tally(campaign)
         rebuild_variants(campaign, campaign.entries.all())
 
 

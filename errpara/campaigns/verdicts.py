@@ -1,53 +1,62 @@
 """From judgments to the verdict on a paraphrase."""
 
 from collections import defaultdict
+from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 
 from errpara.bulk import save_all
 from errpara.campaigns.models import Campaign, Judgment, Paraphrase
 from evaluation import votes
 from evaluation.votes import Vote
-from hits.models import HIT, Answer
+from hits.models import Answer
 
 Status = Paraphrase.Status
 
+SHOWN_AS = Paraphrase.items.through.objects
 TALLIED = ["votes", "yes_votes", "probability", "status", "waiting_since"]
 
 
-def recollect_judgments(paraphrases: QuerySet[Paraphrase]) -> None:
+def recollect_judgments(ids: Collection[int]) -> None:
     """Bring judgments into line with the answers that count: one a worker, none from an author."""
-    judged = Paraphrase.objects.filter(pk__in=paraphrases)
-    authors = set(judged.values_list("pk", "answers__assignment__worker"))
-    answers = Answer.objects.counted().filter(item__paraphrases__in=judged).order_by("-pk")
+    authorship = Paraphrase.answers.through.objects.filter(paraphrase__in=ids)
+    authors = set(authorship.values_list("paraphrase", "answer__assignment__worker"))
+    judged = dict(SHOWN_AS.filter(paraphrase__in=ids).values_list("item", "paraphrase"))
+    answers = Answer.objects.counted().filter(item__in=judged).order_by("-pk")
     wanted = {
-        (paraphrase, worker): Judgment(
-            answer_id=pk, paraphrase_id=paraphrase, worker_id=worker, value=int(vote == "yes")
+        (judged[item], worker): Judgment(
+            answer_id=pk, paraphrase_id=judged[item], worker_id=worker, value=int(vote == "yes")
         )
-        for pk, paraphrase, worker, vote in answers.values_list(
-            "pk", "item__paraphrases", "assignment__worker", "value__vote"
+        for pk, item, worker, vote in answers.values_list(
+            "pk", "item", "assignment__worker", "value__vote"
         )
-        if (paraphrase, worker) not in authors
+        if (judged[item], worker) not in authors
     }
     by_answer = {judgment.answer_id: judgment for judgment in wanted.values()}
-    stored = Judgment.objects.filter(paraphrase__in=judged)
+    stored = Judgment.objects.filter(paraphrase__in=ids)
     had = set(stored.values_list("answer", flat=True))
     stored.filter(answer__in=had - by_answer.keys()).delete()
     Judgment.objects.bulk_create(by_answer[pk] for pk in sorted(by_answer.keys() - had))
 
 
-def tally(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> set[int]:
-    """Recount posted paraphrases. Returns the ids of the entries in which a status changed."""
+def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
+    """Recount these paraphrases, or all. Returns the ids of the entries where a status changed."""
     is_weighed = campaign.aggregation == Campaign.Aggregation.DAWID_SKENE
     # A new vote changes what Dawid-Skene makes of its worker, and so of all their other votes.
-    scope = Paraphrase.objects.of(campaign) if is_weighed else paraphrases
-    posted = Paraphrase.objects.filter(pk__in=scope, votes_asked__gt=0)
-    unread = Q(unfilled_slots__gt=0) | Q(has_news=True)
-    awaited = Exists(HIT.objects.filter(unread, items__paraphrases=OuterRef("pk")))
-    rows = list(posted.exclude(status=Status.WITHDRAWN).annotate(is_awaited=awaited))
+    if is_weighed or ids is None:
+        paraphrases = Paraphrase.objects.of(campaign)
+        judgments = Judgment.objects.filter(worker__project=campaign.project_id)
+        shown_as = SHOWN_AS.filter(item__hit__batch__project=campaign.project_id)
+    else:
+        paraphrases = Paraphrase.objects.filter(pk__in=ids)
+        judgments = Judgment.objects.filter(paraphrase__in=ids)
+        shown_as = SHOWN_AS.filter(paraphrase__in=ids)
+    posted = paraphrases.filter(votes_asked__gt=0).exclude(status=Status.WITHDRAWN)
+    unread = Q(item__hit__unfilled_slots__gt=0) | Q(item__hit__has_news=True)
+    awaited = set(shown_as.filter(unread).values_list("paraphrase", flat=True))
 
-    judgments = Judgment.objects.filter(paraphrase__in=posted).order_by("paraphrase", "worker")
+    judgments = judgments.order_by("paraphrase", "worker")
     cast = [
         Vote(judged, worker, bool(value))
         for judged, worker, value in judgments.values_list("paraphrase", "worker", "value")
@@ -58,11 +67,11 @@ def tally(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> set[int]:
         ballots[vote.item].append(vote.is_yes)
 
     changed, entries = [], set()
-    for row in rows:
+    for row in posted:
         before = {name: getattr(row, name) for name in TALLIED}
         row.votes, row.yes_votes = len(ballots[row.pk]), sum(ballots[row.pk])
         row.probability = round(probabilities[row.pk], 3) if row.pk in probabilities else None
-        row.status = Status.POSTED if row.is_awaited else _verdict(campaign, row)
+        row.status = Status.POSTED if row.pk in awaited else _verdict(campaign, row)
         if row.status != before["status"]:
             row.waiting_since = timezone.now()
             entries.add(row.entry_id)

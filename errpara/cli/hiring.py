@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db.models import Count, Q, Sum
+from django.template.defaultfilters import pluralize
 
 from errpara.campaigns import hiring
 from errpara.campaigns.models import Campaign
@@ -16,7 +17,8 @@ def quote_lines(quote: Quote) -> Iterator[str]:
     currency = quote.project.currency
     for line in quote.lines:
         yield (
-            f"{line.batch.kind}: {len(line.slots_by_hit):,} HITs, {line.assignments:,} assignments "
+            f"{line.batch.kind}: {_count(len(line.slots_by_hit), 'HIT')}, "
+            f"{_count(line.assignments, 'assignment')} "
             f"at {money(line.reward, currency)}, plus {money(line.fees, currency)} in fees: "
             f"{money(line.total, currency)}"
         )
@@ -36,9 +38,13 @@ def listing_lines(campaign: Campaign) -> Iterator[str]:
         untaken=Sum("allotments__open_slots"),
     )
     for listing in listings:
-        counts = f"{listing.published:,} published, {listing.untaken:,} assignments not yet taken"
+        counts = f"{listing.published:,} published, {_count(listing.untaken, 'assignment')} not yet taken"
         yield f"{listing}: {listing.get_state_display().lower()}; {counts}"
         yield from (f"  Mismatch: {mismatch}" for mismatch in listing.mismatches)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{pluralize(number)}"
 
 
 def sync_with_progress(campaign: Campaign, channel: str = "") -> None:

@@ -55,7 +55,7 @@ class QueueFilter(admin.SimpleListFilter):
 
 @admin.register(Assignment)
 class AssignmentAdmin(Decisions, admin.ModelAdmin[Assignment]):
-    list_display = ["id", "worker", "flags", "given", "took", "pay", "status", "decision"]
+    list_display = ["id", "who", "given", "took", "pay", "standing"]
     list_filter = [
         "worker__project",
         QueueFilter,
@@ -66,9 +66,10 @@ class AssignmentAdmin(Decisions, admin.ModelAdmin[Assignment]):
     ]
     search_fields = ["worker__pseudonym", "worker__note", "=worker__external_id", "=external_id"]
     list_per_page = 50
+    list_title = "Review work"
     actions = ["approve", "reject", "bonus", "block", "exclude_workers"]
     fields = [
-        *("worker", "flags", "hit", "listing", "external_id", "status", "accepted_at"),
+        *("who", "hit", "listing", "external_id", "status", "accepted_at"),
         *("submitted_at", "took", "pay", "decision", "feedback", "given"),
     ]
 
@@ -77,9 +78,15 @@ class AssignmentAdmin(Decisions, admin.ModelAdmin[Assignment]):
         rows = super().get_queryset(request).select_related("worker__project", "hit__batch")
         return rows.prefetch_related(Prefetch("answers", answers))
 
-    @admin.display(description="worker’s flags", ordering="worker__flags")
-    def flags(self, assignment: Assignment) -> str:
-        return assignment.worker.flags
+    @admin.display(description="worker and flags", ordering="worker__flags")
+    def who(self, assignment: Assignment) -> str:
+        return render_to_string("hits/admin/worker.html", {"worker": assignment.worker})
+
+    @admin.display(description="status", ordering="status")
+    def standing(self, assignment: Assignment) -> str:
+        status = assignment.get_status_display()
+        is_decided = assignment.decision != Assignment.Decision.PENDING
+        return f"{status}, {assignment.decision}" if is_decided else status
 
     @admin.display(description="answers")
     def given(self, assignment: Assignment) -> str:

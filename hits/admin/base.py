@@ -28,6 +28,11 @@ class Decisions(ReadOnly):
     """For rows that are changed by actions, never by editing."""
 
     opts: Any
+    list_title: str
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        context = {"title": self.list_title, **(extra_context or {})}
+        return super().changelist_view(request, context)  # type: ignore[misc]
 
     def has_decide_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(f"{self.opts.app_label}.change_{self.opts.model_name}")

@@ -27,6 +27,7 @@ class PaymentAdmin(Decisions, admin.ModelAdmin[Payment]):
     search_fields = ["=code", "assignment__worker__pseudonym", "assignment__worker__note"]
     actions = ["cancel", "resend"]
     exclude = ["order"]
+    list_title = "The ledger"
 
     @admin.display(ordering="assignment__worker")
     def worker(self, payment: Payment) -> Worker:

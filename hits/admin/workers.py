@@ -78,13 +78,14 @@ def _signal_column(name: str) -> Callable[[Worker], str]:
 @admin.register(Worker)
 class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
     list_display = [
-        *("__str__", "note", "channel", "standing", "work", "hourly_pay", "flags"),
+        *("name", "standing", "work", "hourly_pay", "flags"),
         *map(_signal_column, SIGNALS),
     ]
     list_filter = ["project", flag_filter("flags"), "standing", "channel", "is_simulated"]
     list_select_related = ["project"]
     search_fields = ["pseudonym", "note", "=external_id"]
     ordering = ["pk"]
+    list_title = "Workers and their signals"
     actions = ["block", "exclude_workers", "readmit", "erase"]
     readonly_fields = [
         *("pseudonym", "project", "channel", "external_id", "is_simulated", "standing"),
@@ -101,6 +102,11 @@ class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Worker]:
         handed_in = Count("assignments", filter=Q(assignments__status__in=Assignment.HANDED_IN))
         return with_hourly_pay(super().get_queryset(request)).annotate(handed_in=handed_in)
+
+    @admin.display(description="worker", ordering="pseudonym")
+    def name(self, worker: Worker) -> str:
+        template = '<span class="whole">{}</span> <span class="soft">{}</span>'
+        return format_html(template, worker, worker.note or worker.channel)
 
     @admin.display(description="HITs", ordering="handed_in")
     def work(self, worker: Any) -> str:

@@ -71,6 +71,9 @@ class Project(Terms):
     # Unlike the tokens, this may be seen on a platform.
     reference = models.CharField(max_length=32, default=new_token, editable=False)
 
+    class Meta:
+        verbose_name = "campaign"  # which is what researchers call it
+
     def __str__(self) -> str:
         return self.name
 

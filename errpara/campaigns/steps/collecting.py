@@ -20,14 +20,15 @@ class Collect(Bookkeeping[HIT]):
         return self.campaign.unread_hits().filter(batch__kind=self.kind.name).order_by("pk")
 
     def run(self, rows: list[HIT]) -> int:
-        hits = HIT.objects.filter(pk__in=[hit.pk for hit in rows])
+        # Ids, not nested queries: on tables that have just filled, PostgreSQL plans those badly.
+        hits = [hit.pk for hit in rows]
         # This locks them too, so a submission either is read below or sets the flag again.
-        hits.update(has_news=False)
+        HIT.objects.filter(pk__in=hits).update(has_news=False)
         quality.assess(hits)
         changed = self.campaign.entries.filter(pk__in=self.read(hits))
         rebuild_variants(self.campaign, changed)
         return len(rows)
 
     @abstractmethod
-    def read(self, hits: QuerySet[HIT]) -> set[int]:
+    def read(self, hits: list[int]) -> set[int]:
         """Returns the ids of the entries whose variants may no longer be right."""

@@ -8,7 +8,7 @@ from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
 from errpara.campaigns.verdicts import recollect_judgments, tally
 from hits.kinds import paraphrase
-from hits.models import HIT, Answer
+from hits.models import HIT, Answer, Assignment
 from hits.posting import post_hit
 
 
@@ -48,24 +48,26 @@ class CollectParaphrases(Collect):
     name = "collect paraphrases"
     kind = paraphrase.KIND
 
-    def read(self, hits: QuerySet[HIT]) -> set[int]:
-        spans = ErrorSpan.objects.filter(item__hit__in=hits)
-        counted = Answer.objects.counted().filter(item__hit__in=hits, value__unable=False)
-        authorship = Paraphrase.answers.through.objects
-        authorship.filter(paraphrase__span__in=spans).exclude(answer__in=counted).delete()
-        unread = counted.filter(paraphrases=None).select_related("item__span", "assignment")
-        for answer in unread.order_by("pk"):
-            self._credit(answer)
-        spans.update(is_answered=Exists(hits.filter(items=OuterRef("item"), unfilled_slots=0)))
+    def read(self, hits: list[int]) -> set[int]:
+        entry_of = dict(ErrorSpan.objects.filter(item__hit__in=hits).values_list("pk", "entry"))
+        authorship = Paraphrase.answers.through.objects.filter(paraphrase__span__in=entry_of)
+        authorship.exclude(answer__assignment__status=Assignment.Status.SUBMITTED).delete()
+        unread = Answer.objects.counted().filter(item__hit__in=hits, paraphrases=None)
+        for answer in unread.select_related("item__span", "assignment").order_by("pk"):
+            if not answer.value["unable"]:
+                self._credit(answer)
+        is_complete = Exists(HIT.objects.filter(items=OuterRef("item"), unfilled_slots=0))
+        ErrorSpan.objects.filter(pk__in=entry_of).update(is_answered=is_complete)
 
         # Kept without an author, so that its votes are still there if the author is readmitted.
-        paraphrases = Paraphrase.objects.filter(span__in=spans)
-        paraphrases.filter(answers=None).update(status=Paraphrase.Status.WITHDRAWN)
-        restored = paraphrases.filter(status=Paraphrase.Status.WITHDRAWN).exclude(answers=None)
+        paraphrases = Paraphrase.objects.filter(span__in=entry_of)
+        authored = set(authorship.values_list("paraphrase", flat=True))
+        paraphrases.exclude(pk__in=authored).update(status=Paraphrase.Status.WITHDRAWN)
+        restored = paraphrases.filter(pk__in=authored, status=Paraphrase.Status.WITHDRAWN)
         restored.update(status=Paraphrase.Status.WAITING)
 
-        entries = set(spans.values_list("entry", flat=True))
-        if (posted := paraphrases.filter(votes_asked__gt=0)).exists():
+        entries = set(entry_of.values())
+        if posted := list(paraphrases.filter(votes_asked__gt=0).values_list("pk", flat=True)):
             recollect_judgments(posted)
             entries |= tally(self.campaign, posted)
         return entries

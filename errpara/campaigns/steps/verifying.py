@@ -14,7 +14,7 @@ from errpara.campaigns.steps.collecting import Collect
 from errpara.campaigns.verdicts import recollect_judgments, tally, votes_to_ask
 from evaluation.packing import Comparison, pack
 from hits.kinds import verify
-from hits.models import HIT, Worker
+from hits.models import Worker
 from hits.posting import post_hit
 
 
@@ -121,7 +121,9 @@ class CollectJudgments(Collect):
     name = "collect judgments"
     kind = verify.KIND
 
-    def read(self, hits: QuerySet[HIT]) -> set[int]:
-        paraphrases = Paraphrase.objects.filter(items__hit__in=hits)
+    def read(self, hits: list[int]) -> set[int]:
+        paraphrases = set(
+            Paraphrase.objects.filter(items__hit__in=hits).values_list("pk", flat=True)
+        )
         recollect_judgments(paraphrases)
         return tally(self.campaign, paraphrases)
