@@ -38,7 +38,8 @@ def listing_lines(campaign: Campaign) -> Iterator[str]:
         untaken=Sum("allotments__open_slots"),
     )
     for listing in listings:
-        counts = f"{listing.published:,} published, {_count(listing.untaken, 'assignment')} not yet taken"
+        untaken = _count(listing.untaken, "assignment")
+        counts = f"{listing.published:,} published, {untaken} not yet taken"
         yield f"{listing}: {listing.get_state_display().lower()}; {counts}"
         yield from (f"  Mismatch: {mismatch}" for mismatch in listing.mismatches)
 
