@@ -66,6 +66,7 @@ class Project(Terms):
         FINISHED = "finished"
 
     name = models.CharField(max_length=100)
+    language = models.CharField(max_length=35, blank=True, help_text="Of a worker who names none.")
     status = models.CharField(max_length=10, choices=Status, default=Status.PAUSED)
     open_token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     # Unlike the tokens, this may be seen on a platform.
@@ -98,6 +99,13 @@ class Worker(models.Model):
     external_id = models.CharField("id on the channel", max_length=100, blank=True, editable=False)
     note = models.CharField(max_length=200, blank=True, help_text="For you alone: who this is.")
     is_simulated = models.BooleanField("simulated", default=False, editable=False)
+    languages = models.CharField(
+        max_length=200, blank=True, help_text="Such as: en fr. Blank means the source language."
+    )
+    is_expert = models.BooleanField("expert", default=False, help_text="Takes no test.")
+    is_blind = models.BooleanField(
+        "translates back only", default=False, help_text="Is never shown an original."
+    )
     standing = models.CharField(max_length=10, choices=Standing, default=Standing.ACTIVE)
     consented_at = models.DateTimeField(null=True, blank=True)
     test_percent = models.PositiveSmallIntegerField(null=True, blank=True)
@@ -129,7 +137,8 @@ class Worker(models.Model):
 
     @property
     def needs_test(self) -> bool:
-        return bool(self.project.qualification_test.strip()) and self.test_percent is None
+        has_test = bool(self.project.qualification_test.strip())
+        return has_test and self.test_percent is None and not self.is_expert
 
     @property
     def is_welcome(self) -> bool:

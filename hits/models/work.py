@@ -8,20 +8,41 @@ from hits.models.people import Project, Worker
 class Batch(models.Model):
     """The HITs of one kind in a project, and the terms on which they are offered."""
 
+    class Level(models.TextChoices):
+        ANY = "", "Anyone"
+        EXPERT = "expert"
+        QUALIFIED = "qualified", "Not an expert; has passed the test, if there is one"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
     kind = models.CharField(max_length=30)
     language = models.CharField(max_length=35)
+    source_language = models.CharField(max_length=35, blank=True, help_text="For bilingual work.")
+    level = models.CharField(max_length=10, choices=Level, blank=True)
+    is_blind = models.BooleanField(default=False, help_text="Not for those who saw its subjects.")
+    hits_per_worker = models.PositiveIntegerField(null=True, blank=True)
     reward = pay_field()
     minutes = models.PositiveIntegerField(help_text="How long a worker may hold a HIT.")
 
     class Meta:
         verbose_name_plural = "batches"
         constraints = [
-            models.UniqueConstraint(fields=["project", "kind", "language"], name="one_batch_a_kind")
+            models.UniqueConstraint(
+                fields=["project", "kind", "language", "source_language", "level", "is_blind"],
+                name="one_batch_a_kind",
+            )
         ]
 
     def __str__(self) -> str:
-        return f"{self.project}: {self.kind}"
+        return f"{self.project}: {self.title}"
+
+    @property
+    def languages(self) -> set[str]:
+        return {self.language, self.source_language} - {""}
+
+    @property
+    def title(self) -> str:
+        pair = f" {self.source_language} to {self.language}" if self.source_language else ""
+        return f"{self.level} {self.kind}{pair}".strip()
 
 
 class HIT(models.Model):
@@ -60,6 +81,8 @@ class Item(models.Model):
     hit = models.ForeignKey(HIT, models.CASCADE, related_name="items")
     position = models.PositiveSmallIntegerField()
     content = models.JSONField()
+    # What it is about, by the study's own numbering. In a blind batch, the subject is not shown.
+    subject = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
     gold = models.CharField(max_length=20, blank=True, help_text="The right choice, if known.")
 
     class Meta:
