@@ -1,8 +1,22 @@
 """The kinds of HIT. Each is a form for one item, and three templates under hits/kinds/."""
 
-from hits.kinds import paraphrase, verify
+from hits.kinds import paraphrase, rating, screen, verify, writing
 from hits.kinds.base import Content, ItemForm, Kind, Value
 
-KINDS = {kind.name: kind for kind in (paraphrase.KIND, verify.KIND)}
+KINDS = {
+    kind.name: kind
+    for kind in (
+        paraphrase.KIND,
+        verify.KIND,
+        screen.KIND,
+        writing.REWRITE,
+        writing.TRANSLATE,
+        writing.POST_EDIT,
+        writing.GROUND,
+        rating.ADEQUACY,
+        rating.FLUENCY,
+        rating.TRANSLATION_ADEQUACY,
+    )
+}
 
 __all__ = ["KINDS", "Content", "ItemForm", "Kind", "Value"]

@@ -36,10 +36,11 @@ class Kind:
     file_prompt: str  # the task, for someone who has only the spreadsheet
     choice_field: str = ""  # holds one of a few answers, which can be compared
     skip_field: str = ""  # lets a worker pass an item by
+    family: str = ""  # the kinds of a family share their items and review templates
 
     @property
     def items_template(self) -> str:
-        return f"hits/kinds/{self.name}/items.html"
+        return f"hits/kinds/{self.family or self.name}/items.html"
 
     @property
     def instructions_template(self) -> str:
@@ -47,7 +48,7 @@ class Kind:
 
     @property
     def review_template(self) -> str:
-        return f"hits/kinds/{self.name}/review.html"
+        return f"hits/kinds/{self.family or self.name}/review.html"
 
     def forms(self, items: Iterable[Item], data: Mapping[str, Any] | None = None) -> list[ItemForm]:
         return [self.form(item, data) for item in items]

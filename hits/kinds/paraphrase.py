@@ -1,12 +1,12 @@
 """Say the marked part of a sentence in other words."""
 
-import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 
 from hits.kinds.base import Content, ItemForm, Kind, Value
+from hits.kinds.fields import tidy, visible
 
 MAX_CHARACTERS = 500
 
@@ -35,23 +35,17 @@ class ParaphraseForm(ItemForm):
     typed_fields = ["text", "unable"]
 
     def clean_text(self) -> str:
-        return " ".join(unicodedata.normalize("NFC", self.cleaned_data["text"]).split())
+        return tidy(self.cleaned_data["text"])
 
     def clean(self) -> Value:
         if self.errors or self.cleaned_data["unable"]:
             return self.cleaned_data
-        visible = _visible(self.cleaned_data["text"])
-        if not visible:
+        words = visible(self.cleaned_data["text"])
+        if not words:
             self.add_error("text", "Type a paraphrase, or tick “Unable to paraphrase”.")
-        elif visible == _visible(self.content["span"]):
+        elif words == visible(self.content["span"]):
             self.add_error("text", "These are the same words. Say it another way.")
         return self.cleaned_data
-
-
-def _visible(text: str) -> str:
-    """`text` apart from letter case, spacing and characters that draw nothing."""
-    drawn = "".join(c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf"))
-    return " ".join(unicodedata.normalize("NFKC", drawn).casefold().split())
 
 
 KIND = Kind(

@@ -1,8 +1,7 @@
 """Say whether a changed sentence is grammatical and still means what the original does."""
 
-from django import forms
-
 from hits.kinds.base import Content, ItemForm, Kind
+from hits.kinds.fields import Word
 
 
 def content(*, original: str, before: str, change: str, after: str) -> Content:
@@ -13,18 +12,13 @@ def columns(content: Content) -> dict[str, str]:
     return {"original": content["original"], "new": "{before}[[{change}]]{after}".format(**content)}
 
 
-class YesOrNo(forms.ChoiceField):
+class YesOrNo(Word):
     SPELLINGS = {"y": "yes", "1": "yes", "true": "yes", "n": "no", "0": "no", "false": "no"}
-
-    def to_python(self, value: object) -> str:
-        word = str(super().to_python(value)).strip().lower()
-        return self.SPELLINGS.get(word, word)
 
 
 class VerifyForm(ItemForm):
     vote = YesOrNo(
         choices=[("yes", "Yes"), ("no", "No")],
-        widget=forms.RadioSelect,
         error_messages=dict.fromkeys(["required", "invalid_choice"], "Choose Yes or No."),
     )
 

@@ -1,0 +1,125 @@
+"""Write a whole sentence, from nothing or from a draft."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+
+from hits.kinds.base import Content, ItemForm, Kind
+from hits.kinds.fields import tidy, visible
+
+MAX_CHARACTERS = 5000
+MAX_SECONDS = 7 * 24 * 3600
+
+
+def content(*, source: str, draft: str = "") -> Content:
+    return {"source": source, "draft": draft}
+
+
+def source_column(content: Content) -> dict[str, str]:
+    return {"source": content["source"]}
+
+
+def source_and_draft_columns(content: Content) -> dict[str, str]:
+    return {"source": content["source"], "draft": content["draft"]}
+
+
+class Sentence(forms.CharField):
+    def to_python(self, value: object) -> str:
+        text = tidy(super().to_python(value) or "")
+        return text if visible(text) else ""
+
+
+class Seconds(forms.FloatField):
+    """The page fills this in. A worker cannot mend it, so nothing in it is an error."""
+
+    widget = forms.HiddenInput
+
+    def clean(self, value: Any) -> Any:
+        try:
+            return super().clean(value)
+        except forms.ValidationError:
+            return None
+
+
+class WritingForm(ItemForm):
+    text = Sentence(
+        max_length=MAX_CHARACTERS, error_messages={"required": "Write the whole sentence."}
+    )
+    pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    seconds = Seconds(required=False, min_value=0, max_value=MAX_SECONDS)
+
+    typed_fields = ["text"]
+
+
+class FromScratchForm(WritingForm):
+    def clean_text(self) -> str:
+        text: str = self.cleaned_data["text"]
+        if visible(text) == visible(self.content["source"]):
+            raise forms.ValidationError(
+                "This is a copy of the text you were given. Write your own."
+            )
+        return text
+
+
+@dataclass(frozen=True, kw_only=True)
+class WritingKind(Kind):
+    label: str  # of the box
+    draft_label: str = ""
+    is_bilingual: bool = False
+    family: str = "writing"
+
+
+REWRITE = WritingKind(
+    name="rewrite",
+    title="Rewrite the sentences",
+    summary="Say each sentence in other words, keeping its meaning and fixing its errors.",
+    label="The same, in other words",
+    form=FromScratchForm,
+    seconds_per_item=60,
+    columns=source_column,
+    file_prompt="In Answer.text, say all of source in other words, and fix any errors.",
+)
+
+TRANSLATE = WritingKind(
+    name="translate",
+    title="Translate the sentences",
+    summary="Translate each sentence from scratch, without online translation tools.",
+    label="Your translation",
+    is_bilingual=True,
+    form=FromScratchForm,
+    seconds_per_item=120,
+    columns=source_column,
+    file_prompt="In Answer.text, translate source from scratch, without online translation tools.",
+)
+
+POST_EDIT = WritingKind(
+    name="post-edit",
+    title="Correct the machine translations",
+    summary="Edit each machine translation until it is accurate and reads well.",
+    label="Your corrected translation",
+    draft_label="Machine translation",
+    is_bilingual=True,
+    form=WritingForm,
+    seconds_per_item=60,
+    columns=source_and_draft_columns,
+    file_prompt=(
+        "In Answer.text, put draft, corrected to be an accurate and fluent translation of source. "
+        "If it needs no change, copy it."
+    ),
+)
+
+GROUND = WritingKind(
+    name="ground",
+    title="Improve the paraphrases",
+    summary="Edit each paraphrase until it reads better than its original and means the same.",
+    label="Your improved paraphrase",
+    draft_label="Suggested paraphrase",
+    form=WritingForm,
+    seconds_per_item=45,
+    columns=source_and_draft_columns,
+    file_prompt=(
+        "In Answer.text, put draft, edited to be more fluent than source and to mean the same. "
+        "If it needs no change, copy it."
+    ),
+)
