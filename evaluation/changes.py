@@ -237,7 +237,7 @@ def _read_number(parts: list[str], start: int) -> tuple[Decimal, int]:
         elif small is not None and small < room:
             group, room = group + small, 10 if small >= 20 else 0
         elif part in _SCALES and (group or at == start):
-            group, room = (group or 1) * _SCALES[part], 100
+            group, room = (group or Decimal(1)) * _SCALES[part], 100
             if _SCALES[part] >= 1000:
                 total, group = total + group, Decimal(0)
         elif part == "and" and at > start and parts[at - 1] in ("hundred", "thousand"):

@@ -30,7 +30,7 @@ _MARKUP = regex.compile(
     r"""</?[A-Za-z][\w:-]*(?:\s+[\w:-]+=[^<>]*)?\s*/?> | <!-- | <\?xml | <!DOCTYPE
     | &(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|[lr][sd]quo|\#\d+|\#x[\da-fA-F]+);
     | \[[^\[\]]+\]\([^\s()]+\) | \[/(?:b|i|u|url|img|quote|code)\] | \\[a-z]+\{
-    | (?<![\w*])(\*{1,3}|__|~~)\w(?:[^*~]*?[^\s*~])?\1(?![\w*]) | ^(?:\#{1,6}|>)\ \S""",
+    | (?<![\w*])(\*{1,3}|__|~~)\w(?:[^*~]*?[^\s*~])?\1(?![\w*]) | ^(?:\#{1,6}|>)\ (?=\S)""",
     regex.X | regex.M,
 )
 _PERSONAL = regex.compile(
@@ -64,6 +64,7 @@ _PROFANITY = regex.compile(
 
 _LETTERS = regex.compile(r"\p{L}")
 _SPELLED_WORD = regex.compile(r"(?<![\w'*#-])\p{L}+(?:'\p{L}+)*(?![\w*-])")
+_MISSING_FROM_DICTIONARY = ("app", "apps", "dreamt", "mph", "selfie", "selfies", "tech")
 _BRITISH_TO_AMERICAN = [
     (regex.compile(british), american)
     for british, american in [
@@ -72,7 +73,7 @@ _BRITISH_TO_AMERICAN = [
         (r"(?<=[tbg])re(?=s?$)", "er"),
         (r"(?<=[tbg])red$", "ered"),
         (r"(?<=(?:def|off|lic|pret)en)c", "s"),
-        (r"(?<=\w\w[ae])ll(?=ed|ing|[eo]r|ous)", "l"),
+        (r"(?<=\w\w[ae])ll(?=ed|ing|[eo]r|ist|ous)", "l"),
         (r"(?<=gram)me", ""),
         (r"(?<=^(?:p|an|h|leuk|arch|orthop))ae", "e"),
         (r"^sceptic", "skeptic"),
@@ -173,4 +174,6 @@ def _is_english_word(word: str) -> bool:
 def _english_words() -> Container[str]:
     from spellchecker import SpellChecker
 
-    return frozenset(SpellChecker(language="en").word_frequency.keys())
+    return frozenset(SpellChecker(language="en").word_frequency.keys()).union(
+        _MISSING_FROM_DICTIONARY
+    )
