@@ -2,6 +2,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import langcodes
 from django import forms
 
 from hits.models import Item
@@ -23,6 +24,10 @@ class ItemForm(forms.Form):
         super().__init__(data, prefix=str(item.position), auto_id="item-%s")
         self.item = item
         self.content: Content = item.content
+
+    @property
+    def language_name(self) -> str:
+        return langcodes.get(self.item.hit.batch.language).display_name()
 
 
 @dataclass(frozen=True)

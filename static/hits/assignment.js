@@ -1,12 +1,18 @@
 import { countDown } from "./clock.js";
 import { keepDraft } from "./draft.js";
 import { previewParaphrase } from "./paraphrase.js";
+import { rateOneByOne } from "./rating.js";
+import { watchWriting } from "./writing.js";
 
 const form = document.querySelector("#hit");
 const items = [...form.querySelectorAll("[data-item]")];
+const submit = form.querySelector(".actions button");
 
 function isAnswered(item) {
-  return item.querySelector(":checked") || item.querySelector("[type=text]")?.value.trim();
+  // A box that came filled in counts once the worker has been in it.
+  if ("prefilled" in item.dataset && !item.querySelector("[name$=-seconds]").value) return false;
+  const typed = item.querySelector("[type=text], [type=number], textarea");
+  return item.querySelector(":checked") || typed?.value.trim();
 }
 
 function showProgress() {
@@ -22,12 +28,14 @@ function moveOnEnter(event) {
   if (!item || event.key !== "Enter" || composing) return;
   event.preventDefault();
   const next = items[items.indexOf(item) + 1];
-  (next?.querySelector("input") ?? form.querySelector("button")).focus();
+  (next?.querySelector("input, textarea") ?? submit).focus();
 }
 
 keepDraft(form);
 form.querySelectorAll("[data-paraphrase]").forEach(previewParaphrase);
+form.querySelectorAll("[data-writing]").forEach(watchWriting);
 countDown(document.querySelector("[data-seconds-left]"), document.querySelector("[data-time-is-up]"));
 showProgress();
 form.addEventListener("input", showProgress);
-form.addEventListener("keydown", moveOnEnter);
+if (form.querySelector("[data-rating]")) rateOneByOne(form, items, submit);
+else form.addEventListener("keydown", moveOnEnter);

@@ -4,13 +4,16 @@ const KEEP_MILLISECONDS = 7 * 24 * 3600 * 1000;
 // Keeps what is typed in this browser, so that a reload or a failed submit loses nothing.
 export function keepDraft(form) {
   const key = PREFIX + form.dataset.draft;
-  const fields = [...form.querySelectorAll("[data-item] input[id]")];
+  const fields = [...form.querySelectorAll("[data-item] :is(input, textarea)[id], [data-place]")];
   const stateOf = (field) => (["checkbox", "radio"].includes(field.type) ? "checked" : "value");
 
   function save() {
     const states = Object.fromEntries(fields.map((field) => [field.id, field[stateOf(field)]]));
     localStorage.setItem(key, JSON.stringify({ savedAt: Date.now(), states }));
   }
+
+  // Otherwise a reload would send the refused answers again, and lose what was mended since.
+  if ("refused" in form.dataset) history.replaceState(null, "", location.href);
 
   try {
     dropOldDrafts();
