@@ -3,6 +3,7 @@
 import math
 import random
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ RUN_STEPS = (1, 2, 6, 9, 16, 20)
 MIN_DISTANCE = 0.4
 # With fewer, even a perfect rater cannot get below p = 0.05.
 MIN_PAIRS = 5
+MAX_EXACT_PAIRS = 50
 
 
 class Slot(NamedTuple):
@@ -81,9 +83,18 @@ def rater_p_value(pairs: Sequence[tuple[float, float]]) -> float | None:
     drops = [partner - control for partner, control in pairs if partner != control]
     if not drops:
         return 1.0
-    from scipy.stats import wilcoxon
+    from scipy.stats import rankdata, wilcoxon
 
-    return float(wilcoxon(drops, alternative="greater").pvalue)
+    if len(drops) > MAX_EXACT_PAIRS:
+        return float(wilcoxon(drops, alternative="greater").pvalue)
+    # With tied ranks, SciPy tries every choice of signs, which takes a second for 12 pairs.
+    # Counting the ways to reach each sum is as exact. Doubling makes tied ranks whole.
+    ranks = [round(2 * rank) for rank in rankdata([abs(drop) for drop in drops])]
+    observed = sum(rank for rank, drop in zip(ranks, drops, strict=True) if drop > 0)
+    ways = Counter({0: 1})
+    for rank in ranks:
+        ways.update({total + rank: count for total, count in ways.items()})
+    return sum(count for total, count in ways.items() if total >= observed) / ways.total()
 
 
 def plan(*, tasks: int, candidates_per_task: int, redundancy: int, tasks_per_rater: int) -> Plan:

@@ -113,7 +113,9 @@ def line_plot(
         end = paths[name][-1]
         leader = [end, (edge, end[1]), (edge + LEADER_LENGTH - 4, y)]
         marks += [
-            _path(leader, colour, 'stroke-width="0.7" stroke-opacity="0.6"'),
+            # Thin and grey, or the way to the label would pass for more data.
+            _path(leader[:2], FAINT, 'stroke-width="0.7" stroke-dasharray="1 3"'),
+            _path(leader[1:], FAINT, 'stroke-width="0.7"'),
             _path(paths[name], colour, f'stroke-width="1.5" stroke-dasharray="{dash}"'),
             _dot(end, 2.5, colour),
             _text(name, edge + LEADER_LENGTH, y, f'class="label" fill="{colour}"'),
@@ -147,7 +149,8 @@ def scatter_plot(points: Mapping[str, Point], *, title: str, x_label: str, y_lab
         anchor, at = "middle", (box.left + box.right) / 2
         if not box.left < x < box.right:
             anchor, at = ("start", box.left + 1) if x <= box.left else ("end", box.right - 1)
-        style = f'class="label" text-anchor="{anchor}"'
+        halo = 'stroke="white" stroke-width="3" stroke-linejoin="round" paint-order="stroke"'
+        style = f'class="label" text-anchor="{anchor}" {halo}'
         labels.append(_text(name, at, (box.top + box.bottom) / 2, style))
     marks += [_dot(dot, RADIUS, COLOURS[0]) for dot in dots.values()]
     return frame.svg(marks + labels, room, title, x_label, y_label)
