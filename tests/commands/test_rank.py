@@ -11,14 +11,15 @@ def ratings(system, scores, *, item_type="TGT", target="deu", first=0):
 
 
 def test_a_table_for_each_pair_without_a_database(errpara):
-    german = ratings("good", [90] * 4) + ratings("poor", [10] * 4)
+    german = ratings("good", [90] * 4) + ratings("so so", [10] * 3)
+    german += ratings("so\u00a0so", [10], first=3)
     french = ratings("a", [50], target="fra") + ratings("b", [50], target="FRA")
     errpara.write("r.csv", *french, *german)
     assert errpara("rank r.csv").stdout.splitlines() == [
         "eng-deu",
         "System  Mean       z  Wins  Rank  Cluster",
         "good    90.0   0.935     1     1        1",
-        "poor    10.0  -0.935     0     2        2",
+        "so so   10.0  -0.935     0     2        2",
         "",
         "eng-fra",
         "System  Mean      z  Wins  Rank  Cluster",

@@ -1,3 +1,4 @@
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -50,9 +51,10 @@ class Command(base.Command):
         by_pair = defaultdict(list)
         for row in read_ratings(file):
             if not row.is_document_score:
+                rater, system = _plain(row.rater), _plain(row.system)
                 # Ids may start again in each document.
                 segment = repr((row.document, row.segment))
-                rating = Rating(row.rater, row.system, segment, row.item_type, row.score)
+                rating = Rating(rater, system, segment, row.item_type, row.score)
                 by_pair[f"{row.source_language}-{row.target_language}".lower()].append(rating)
         results = [
             _result(pair, standing)
@@ -69,6 +71,11 @@ class Command(base.Command):
                 f"with rows of type {' or '.join(sorted(CANDIDATE_TYPES, reverse=True))}."
             )
         self.stdout.write(json_line(results) if options["json"] else "\n".join(_tables(results)))
+
+
+def _plain(name: str) -> str:
+    """Names that look the same, but for a no-break space or a loose accent, are one name."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _result(pair: str, standing: Standing) -> Row:
