@@ -6,26 +6,16 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from hits import budget, slots
 from hits.amounts import ZERO
+from hits.fit import hits_fit_for
 from hits.kinds import Value
 from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
 
 Status = Assignment.Status
-
-
-def hits_fit_for(worker: Worker) -> QuerySet[HIT]:
-    """The HITs that `worker` has not had and is not barred from, oldest first."""
-    had = worker.assignments.filter(hit=OuterRef("pk")).exclude(status__in=Assignment.UNVOUCHED)
-    return (
-        HIT.objects.filter(batch__project=worker.project_id)
-        .exclude(Exists(had))
-        .exclude(barred_workers=worker)
-        .order_by("pk")
-    )
 
 
 def hits_open_to(worker: Worker) -> QuerySet[HIT]:

@@ -19,6 +19,7 @@ def post_hit(
     slots: int,
     barred: Collection[int] = (),
     gold: Sequence[str] = (),
+    subjects: Sequence[int] = (),
 ) -> list[Item]:
     """Offer one HIT to every worker but the `barred` ids. Returns an item for each content.
 
@@ -27,8 +28,10 @@ def post_hit(
     hit = HIT.objects.create(batch=batch, slots=slots, unfilled_slots=slots, open_slots=slots)
     hit.barred_workers.add(*barred)
     return Item.objects.bulk_create(
-        Item(hit=hit, position=position, content=content, gold=right or "")
-        for position, (content, right) in enumerate(zip_longest(contents, gold), start=1)
+        Item(hit=hit, position=position, content=content, gold=right or "", subject=subject)
+        for position, (content, right, subject) in enumerate(
+            zip_longest(contents, gold, subjects), start=1
+        )
     )
 
 
@@ -43,5 +46,13 @@ def withdraw_open_slots(*, project: Project) -> int:
     )
 
 
-def invite_workers(*, project: Project, count: int) -> list[Worker]:
-    return Worker.objects.bulk_create(Worker(project=project) for _ in range(count))
+def invite_workers(
+    *,
+    project: Project,
+    count: int,
+    languages: str = "",
+    is_expert: bool = False,
+    is_blind: bool = False,
+) -> list[Worker]:
+    profile = {"languages": languages, "is_expert": is_expert, "is_blind": is_blind}
+    return Worker.objects.bulk_create(Worker(project=project, **profile) for _ in range(count))

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hits.kinds import KINDS, Kind
+from hits.kinds import KINDS, Kind, verify
 from hits.models import Answer, Assignment, Worker
 
 # Nobody reads an item in this share of the time that it is expected to take.
@@ -68,8 +68,8 @@ def _count(
         cases["rushed"] = [assignment.seconds < RUSHED * kind.seconds_per_item * len(given)]
     if kind.skip_field:
         cases["unable"] = [answer.value[kind.skip_field] for answer in given]
-        typed = [answer.value for answer in given if not answer.value[kind.skip_field]]
-        cases["pasted"] = [bool(value.get("pasted")) for value in typed]
+    typed = [answer.value for answer in given if not answer.value.get(kind.skip_field)]
+    cases["pasted"] = [value["pasted"] for value in typed if "pasted" in value]
     if field := kind.choice_field:
         cases["gold"] = [a.value[field] == a.item.gold for a in given if a.item.gold]
         cases["agreement"] = [
@@ -81,7 +81,7 @@ def _count(
                 )
             )
         ]
-        if len(given) >= LONG_HIT:
+        if len(given) >= LONG_HIT and kind.name == verify.KIND.name:
             cases["straight"] = [len({answer.value[field] for answer in given}) == 1]
     return {signal: [sum(found), len(found)] for signal, found in cases.items() if found}
 

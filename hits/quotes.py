@@ -8,6 +8,7 @@ from statistics import fmean, median
 from urllib.parse import urlsplit
 
 from django.db.models import Count, F
+from django.utils.text import capfirst
 
 from hits import budget, leases
 from hits.amounts import CENT, ZERO, hourly, money
@@ -63,14 +64,14 @@ class Quote:
             if floor and line.hourly_pay < floor:
                 enough = (floor * line.minutes / 60).quantize(CENT, "ROUND_UP")
                 yield (
-                    f"{line.batch.kind.capitalize()} HITs would pay "
+                    f"{capfirst(line.batch.title)} HITs would pay "
                     f"{money(line.hourly_pay, currency)} an hour. That is below "
                     f"{money(floor, currency)}, {self.channel.pay_floor}. "
                     f"A reward of {money(enough, currency)} would reach it."
                 )
             if line.reward != line.batch.reward:
                 yield (
-                    f"The {line.batch.kind} listing keeps the reward it was published with. "
+                    f"The {line.batch.title} listing keeps the reward it was published with. "
                     "To change that, withdraw it and publish again."
                 )
         if not floor:
@@ -92,6 +93,8 @@ def get_quote(
         _check_reachable(chosen, site_url)
     leases.expire_overdue()
     batches = project.batches.filter(kind=kind) if kind else project.batches.all()
+    if isinstance(chosen, Platform):  # a marketplace cannot vouch for an expert
+        batches = batches.exclude(level=Batch.Level.EXPERT)
     lines = [line for batch in batches.order_by("pk") if (line := _line(batch, chosen, limit))]
     return Quote(project, chosen, site_url, lines, chosen.balance(project), budget.left(project))
 

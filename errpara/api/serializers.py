@@ -2,7 +2,15 @@
 
 from rest_framework import serializers
 
-from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
+from errpara.campaigns.models import (
+    Campaign,
+    Entry,
+    ErrorSpan,
+    Judgment,
+    Output,
+    Paraphrase,
+    Variant,
+)
 from errpara.corpus.models import Sentence
 from hits.models import Assignment, Payment, Worker
 
@@ -57,6 +65,7 @@ class SentenceRow(serializers.ModelSerializer[Entry]):
             "back_translation",
             "stage",
             "failure",
+            "flags",
             "is_capped",
             "baseline_ter",
             "oracle_ter",
@@ -78,6 +87,11 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
     sentence = serializers.CharField(source="entry.sentence.key")
     original = serializers.CharField(source="own_words")
     workers = serializers.SerializerMethodField()
+    methods = serializers.ListField(source="method_names", child=serializers.CharField())
+    edits = serializers.IntegerField(source="measures.edits", allow_null=True)
+    flags = serializers.ListField(
+        source="measures.flags", child=serializers.CharField(), allow_null=True
+    )
     simulated = serializers.SerializerMethodField()
 
     class Meta:
@@ -91,6 +105,9 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
             "original",
             "text",
             "workers",
+            "methods",
+            "edits",
+            "flags",
             "yes_votes",
             "votes",
             "probability",
@@ -99,7 +116,7 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
         ]
 
     def get_workers(self, paraphrase: Paraphrase) -> list[str]:
-        return [worker.pseudonym for worker in paraphrase.authors]
+        return list(dict.fromkeys(worker.pseudonym for worker in paraphrase.authors))
 
     def get_simulated(self, paraphrase: Paraphrase) -> bool:
         return any(worker.is_simulated for worker in paraphrase.authors)
@@ -132,6 +149,46 @@ class VariantRow(serializers.ModelSerializer[Variant]):
             "translation",
             "ter",
             "failure",
+            "simulated",
+        ]
+
+
+class OutputRow(serializers.ModelSerializer[Output]):
+    sentence = serializers.CharField(source="entry.sentence.key")
+    step = serializers.CharField(source="step.path")
+    language = serializers.CharField(source="step.language")
+    engine = serializers.CharField(source="step.engine")
+    worker = serializers.CharField(source="answer.assignment.worker.pseudonym", allow_null=True)
+    simulated = serializers.BooleanField()
+
+    class Meta:
+        model = Output
+        fields = [
+            *("id", "sentence", "step", "parent", "language", "text"),
+            *("engine", "worker", "stage", "failure", "simulated"),
+        ]
+
+
+class RatingRow(serializers.ModelSerializer[Judgment]):
+    sentence = serializers.CharField(source="candidate.entry.sentence.key")
+    systems = serializers.ListField(source="candidate.systems", child=serializers.CharField())
+    source = serializers.CharField(source="candidate.source")  # type: ignore[assignment]
+    text = serializers.CharField(source="candidate.text")
+    worker = serializers.CharField(source="worker.pseudonym")
+    simulated = serializers.BooleanField(source="worker.is_simulated")
+
+    class Meta:
+        model = Judgment
+        fields = [
+            "id",
+            "sentence",
+            "systems",
+            "source",
+            "text",
+            "is_control",
+            "worker",
+            "scale",
+            "value",
             "simulated",
         ]
 

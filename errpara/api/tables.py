@@ -5,13 +5,25 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Left, Length
 from rest_framework.serializers import Serializer
 
 from errpara.api import serializers
-from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
+from errpara.campaigns.models import (
+    Campaign,
+    Entry,
+    ErrorSpan,
+    Judgment,
+    Output,
+    Paraphrase,
+    Variant,
+)
+from errpara.campaigns.rating.raters import ratings_of
 from errpara.files.tables import FORMATS
 from hits.models import Assignment, Payment, Worker
 from hits.payouts import ledger
+
+ERROR_DRIVEN, WHISPERS = Campaign.Preset.ERROR_DRIVEN, Campaign.Preset.WHISPERS
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,10 @@ class Table:
     rows: Callable[[Campaign], QuerySet[Any]]
     path_to_sentence: str  # blank where rows belong to no one sentence
     arrives: str
+    preset: str = ""  # the only one that has such rows
+
+    def serves(self, campaign: Campaign) -> bool:
+        return self.preset in ("", campaign.preset)
 
     def why_empty(self, campaign: Campaign) -> str:
         """Why there is nothing to export, or "" if there is something."""
@@ -54,7 +70,7 @@ def _spans(campaign: Campaign) -> QuerySet[ErrorSpan]:
 
 def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
     paraphrases = Paraphrase.objects.of(campaign).with_sentences()
-    return paraphrases.prefetch_related("answers__assignment__worker")
+    return paraphrases.prefetch_related("answers__assignment__worker", "methods")
 
 
 def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
@@ -68,6 +84,26 @@ def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
 def _variants(campaign: Campaign) -> QuerySet[Variant]:
     variants = Variant.objects.of(campaign).with_sentences()
     return variants.annotate(simulated=_touched_by_simulation("entry"))
+
+
+def _outputs(campaign: Campaign) -> QuerySet[Output]:
+    outputs = (
+        Output.objects.of(campaign)
+        .with_sentences()
+        .select_related("step", "answer__assignment__worker")
+    )
+    simulated = Output.objects.filter(
+        entry=OuterRef("entry"), answer__assignment__worker__is_simulated=True
+    )
+    return outputs.annotate(
+        simulated=Exists(
+            simulated.filter(step__path=Left(OuterRef("step__path"), Length("step__path")))
+        )
+    )
+
+
+def _ratings(campaign: Campaign) -> QuerySet[Judgment]:
+    return ratings_of(campaign).select_related("worker", "candidate__entry__sentence")
 
 
 def _workers(campaign: Campaign) -> QuerySet[Worker]:
@@ -88,7 +124,11 @@ TABLES = {
         serializers.SentenceRow, _sentences, "sentence", "once the engines have loaded"
     ),
     "spans": Table(
-        serializers.SpanRow, _spans, "entry__sentence", "when a round trip shows errors"
+        serializers.SpanRow,
+        _spans,
+        "entry__sentence",
+        "when a round trip shows errors",
+        ERROR_DRIVEN,
     ),
     "paraphrases": Table(
         serializers.ParaphraseRow, _paraphrases, "entry__sentence", "when workers paraphrase"
@@ -97,7 +137,24 @@ TABLES = {
         serializers.JudgmentRow, _judgments, "paraphrase__entry__sentence", "when workers verify"
     ),
     "variants": Table(
-        serializers.VariantRow, _variants, "entry__sentence", "when a sentence has been verified"
+        serializers.VariantRow,
+        _variants,
+        "entry__sentence",
+        "when a sentence has been verified",
+        ERROR_DRIVEN,
+    ),
+    "outputs": Table(
+        serializers.OutputRow,
+        _outputs,
+        "entry__sentence",
+        "when a Whispers campaign runs",
+        WHISPERS,
+    ),
+    "ratings": Table(
+        serializers.RatingRow,
+        _ratings,
+        "candidate__entry__sentence",
+        "when workers rate on a slider",
     ),
     "workers": Table(serializers.WorkerRow, _workers, "", "when workers are invited or arrive"),
     "assignments": Table(serializers.AssignmentRow, _assignments, "", "when workers take HITs"),

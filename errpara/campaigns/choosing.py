@@ -1,14 +1,27 @@
 """Which engines and parser a campaign runs on."""
 
 from errpara.campaigns.models import Campaign, Component
+from errpara.campaigns.whispers.planning import Pair, load_engines
 from errpara.engines.base import EngineError
 from errpara.engines.registry import Choice, choose_parser, choose_translator
 
 CHOSEN_FIELDS = ["engine", "back_engine", "parser", "choice_notes"]
 
 
-def choose_components(campaign: Campaign) -> None:
-    """Load what the campaign names, and fill each blank, unsaved, with the first that loads."""
+def choose_components(campaign: Campaign) -> dict[Pair, str]:
+    """Load what the campaign names, and fill each blank, unsaved, with the first that loads.
+
+    Returns the engine for each direction in which a method translates.
+    """
+    if campaign.is_whispers:
+        engines, notes = load_engines(campaign)
+        campaign.choice_notes = "\n".join(notes)
+        return engines
+    _choose_for_round_trip(campaign)
+    return {}
+
+
+def _choose_for_round_trip(campaign: Campaign) -> None:
     source, target = campaign.source_language, campaign.target_language
     notes = campaign.choice_notes.splitlines()
 

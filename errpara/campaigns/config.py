@@ -14,6 +14,7 @@ from errpara.campaigns.models.settings import SETTINGS
 from errpara.errors import UserError
 from errpara.files.text import TextFile
 
+LISTS = {"pivots", "methods", "chains", "scales"}
 TYPES: dict[type, tuple[list[type], str]] = {
     bool: ([bool], "true or false, without quotes"),
     int: ([int], "a whole number, without quotes"),
@@ -31,6 +32,8 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
 
     settings = {name.lower().replace("-", "_"): value for name, value in given.items()}
     for name, value in settings.items():
+        if name in LISTS and isinstance(value, list | dict):
+            settings[name] = value = _as_text(value)
         if name not in SETTINGS:
             close = difflib.get_close_matches(name, SETTINGS, n=1)
             remedy = f"Did you mean {close[0]}?" if close else f"Use: {', '.join(SETTINGS)}."
@@ -41,6 +44,14 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
     if settings.get("phrase_table"):
         settings["phrase_table"] = open_beside(settings["phrase_table"]).text
     return settings
+
+
+def _as_text(value: list[Any] | dict[str, Any]) -> str:
+    """A list or a table, as it would be typed in the admin."""
+    if isinstance(value, list):
+        return ", ".join(map(str, value)) or "none"
+    chains = {n: " > ".join(map(str, s)) if isinstance(s, list) else s for n, s in value.items()}
+    return "\n".join(f"{name} = {steps}" for name, steps in chains.items())
 
 
 def _type_of(name: str) -> type:

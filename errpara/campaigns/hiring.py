@@ -29,6 +29,9 @@ def warnings(campaign: Campaign, quote: Quote) -> Iterator[str]:
     if quote.channel.caution:
         yield quote.channel.caution
     yield from quote.warnings()
+    if campaign.is_whispers:
+        yield "Later steps and ratings open as work arrives. Publish them separately."
+        return
     if all(line.batch.kind != verify.KIND.name for line in quote.lines):
         yield "Verification HITs open as paraphrases arrive. Publish them separately."
     if not campaign.gold_per_hit:

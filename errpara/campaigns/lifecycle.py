@@ -5,13 +5,14 @@ from collections.abc import Collection
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.campaigns.models import Campaign, Entry, Variant
+from errpara.campaigns.batches import get_batch, update_terms
+from errpara.campaigns.models import Campaign, Candidate, Entry, Output, Variant
 from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
 from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
 from errpara.validation import check
 from hits.kinds import paraphrase, verify
-from hits.models import Batch, Project
+from hits.models import Project
 from hits.review import request_sync
 
 State = Campaign.State
@@ -46,6 +47,11 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
     if set(fields) & {*VOTING, *COMBINING}:
         tally(campaign)
         rebuild_variants(campaign, campaign.entries.all())
+    if {"scales", "rating_tasks"} & set(fields):
+        campaign.entries.update(has_candidates=False)
+        unsampled = Candidate.objects.of(campaign).filter(state=Candidate.State.UNSAMPLED)
+        unsampled.update(state=Candidate.State.NEW)
+        reopen(campaign)
 
 
 def start_campaign(*, campaign: Campaign) -> None:
@@ -66,6 +72,8 @@ def finish_campaign(*, campaign: Campaign) -> None:
 def retry_failed(*, campaign: Campaign) -> int:
     """Send the failed sentences round again, from where they stopped."""
     lock_campaign(campaign)
+    if campaign.is_whispers:
+        return _retry_outputs(campaign)
     failed = campaign.entries.filter(stage=Entry.Stage.FAILED)
     count = failed.count()
     Variant.objects.filter(entry__in=failed).delete()
@@ -76,11 +84,25 @@ def retry_failed(*, campaign: Campaign) -> int:
     return count
 
 
+def _retry_outputs(campaign: Campaign) -> int:
+    failed = Output.objects.of(campaign).filter(stage=Output.Stage.FAILED, item=None)
+    entries = set(failed.values_list("entry", flat=True))
+    failed.update(stage=Output.Stage.WAITING, failure="", text="")
+    rebuild_variants(campaign, campaign.entries.filter(pk__in=entries))
+    if unflagged := campaign.entries.filter(stage=Entry.Stage.FAILED).update(
+        stage=Entry.Stage.FLAG, failure=""
+    ):
+        reopen(campaign)
+    return len(entries) + unflagged
+
+
 def rebuild_variants(campaign: Campaign, entries: QuerySet[Entry]) -> None:
-    """Have these sentences' variants built again. Their translations stay in the cache."""
+    """Have what follows from these sentences' answers made again. Translations stay cached."""
     built = entries.filter(stage__in=[Entry.Stage.SCORE, Entry.Stage.DONE])
     Variant.objects.filter(entry__in=built).delete()
-    if built.update(stage=Entry.Stage.CROWD, outcome=None, gain=None, is_capped=False):
+    if built.update(
+        stage=Entry.Stage.CROWD, outcome=None, gain=None, is_capped=False, has_candidates=False
+    ):
         reopen(campaign)
 
 
@@ -117,16 +139,13 @@ def _move(campaign: Campaign, origins: list[State], state: State, problem: str =
 
 
 def _publish_terms(campaign: Campaign) -> None:
-    """Copy to the crowd's side what workers are told. Leases keep the terms they were taken on."""
+    """Copy to the crowd's side what workers are told."""
     terms = Campaign.objects.values("name", *TERMS).get(pk=campaign.pk)
-    Project.objects.filter(pk=campaign.project_id).update(**terms)
+    Project.objects.filter(pk=campaign.project_id).update(
+        language=campaign.source_language, **terms
+    )
     campaign.project.refresh_from_db()
-    for kind, reward, minutes in [
-        (paraphrase.KIND, campaign.paraphrase_reward, campaign.paraphrase_minutes),
-        (verify.KIND, campaign.verify_reward, campaign.verify_minutes),
-    ]:
-        Batch.objects.update_or_create(
-            project=campaign.project,
-            kind=kind.name,
-            defaults={"language": campaign.source_language, "reward": reward, "minutes": minutes},
-        )
+    if not campaign.is_whispers:  # so that workers can read the instructions from the start
+        for kind in (paraphrase.KIND, verify.KIND):
+            get_batch(campaign, kind.name)
+    update_terms(campaign)

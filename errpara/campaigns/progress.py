@@ -1,13 +1,17 @@
 """Where a campaign stands, what it has cost, and what the researcher should do next."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import Count, F, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign, Entry, Output
+from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.supplying import pending_texts
+from errpara.campaigns.whispers.making import BY_PEOPLE
+from errpara.methods import Operation
 from hits import budget
 from hits.amounts import ZERO
 from hits.kinds import paraphrase, verify
@@ -39,6 +43,12 @@ def measure_bars(campaign: Campaign) -> list[Bar]:
     entries = Counter(dict(campaign.entries.values_list("stage").annotate(Count("pk"))))
     hits = HIT.objects.filter(batch__project=campaign.project_id)
 
+    rating = [_crowd_bar("Rate", hits.filter(batch__kind__in=SCALES))] * bool(
+        campaign.rating_scales
+    )
+    if campaign.is_whispers:
+        return [*_whispers_bars(campaign, entries, sentences), *rating]
+
     untranslated = sentences - entries.total()
     untranslated += entries[Entry.Stage.TRANSLATE] + entries[Entry.Stage.AWAIT_FILE]
     translated = sentences - untranslated
@@ -50,7 +60,21 @@ def measure_bars(campaign: Campaign) -> list[Bar]:
         _crowd_bar("Paraphrase", hits.filter(batch__kind=paraphrase.KIND.name)),
         _crowd_bar("Verify", hits.filter(batch__kind=verify.KIND.name)),
         Bar("Score", sum(entries[stage] for stage in Entry.ENDED), sentences, "sentences"),
+        *rating,
     ]
+
+
+def _whispers_bars(campaign: Campaign, entries: Counter[str], sentences: int) -> Iterator[Bar]:
+    if campaign.screening != Campaign.Screening.OFF:
+        unscreened = entries[Entry.Stage.FLAG] + entries[Entry.Stage.SCREEN]
+        yield Bar("Screen", entries.total() - unscreened, sentences, "sentences")
+    outputs = Output.objects.filter(step__campaign=campaign)
+    for label, operations in (("Translate", [Operation.MT]), ("Write", BY_PEOPLE)):
+        totals = outputs.filter(step__operation__in=operations).aggregate(
+            done=Count("pk", filter=Q(stage__in=Output.ENDED)), total=Count("pk")
+        )
+        yield Bar(label, totals["done"], totals["total"], "texts")
+    yield Bar("Measure", sum(entries[stage] for stage in Entry.ENDED), sentences, "sentences")
 
 
 def measure_progress(campaign: Campaign) -> Progress:
@@ -59,7 +83,11 @@ def measure_progress(campaign: Campaign) -> Progress:
     listings = list(campaign.listings())
     return Progress(
         bars=measure_bars(campaign),
-        failed=campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
+        failed=campaign.entries.filter(stage=Entry.Stage.FAILED).count()
+        + Output.objects.filter(step__campaign=campaign, stage=Output.Stage.FAILED)
+        .values("entry")
+        .distinct()
+        .count(),
         open_slots=hits.aggregate(n=Sum("open_slots", default=0))["n"],
         spending=spending(campaign.project),
         to_review=to_review,
@@ -108,6 +136,18 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
         return "Raise the budget: what is left does not cover another HIT."
     if listings:
         return "Publish the HITs that have opened since you last did."
+    if campaign.is_whispers or campaign.rating_scales:
+        open_batches = campaign.project.batches.filter(hits__open_slots__gt=0).distinct()
+        if wanted := [
+            batch
+            for batch in open_batches.order_by("pk")
+            if batch.kind not in ("paraphrase", "verify")
+        ]:
+            titles = ", ".join(
+                batch.title + " (back only)" * batch.is_blind for batch in wanted[:5]
+            )
+            more = f" and {len(wanted) - 5} more" if len(wanted) > 5 else ""
+            return f"Bring in workers for: {titles}{more}."
     if not (workers := campaign.people_at_work()):
         return "Send links to your workers, or hire a crowd."
     if (missing := _most_people_needed(hits) - workers) > 0:

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.steps import STEPS
+from errpara.campaigns.presets import STEPS
 from errpara.engines.base import EngineError
 from errpara.errors import UserError
 
@@ -25,7 +25,8 @@ def advance_campaign(*, campaign_id: int) -> bool:
     An error is raised, and shown on the campaign, which pauses unless waiting may mend it.
     """
     moved = 0
-    for step in STEPS:
+    preset = Campaign.objects.filter(pk=campaign_id).values_list("preset", flat=True).first()
+    for step in STEPS.get(preset or "", []):
         # Read afresh, since a pause or a change of settings must take hold between chunks.
         if not (campaign := runnable_campaigns().filter(pk=campaign_id).first()):
             return bool(moved)
@@ -46,7 +47,7 @@ def advance_campaign(*, campaign_id: int) -> bool:
 
 def has_work_due(campaign: Campaign) -> bool:
     """Whether machine work is left, which another process may be holding."""
-    return any(step(campaign).has_work() for step in STEPS)
+    return any(step(campaign).has_work() for step in STEPS[campaign.preset])
 
 
 def _put_off(campaign_id: int, problem: str) -> None:

@@ -46,7 +46,7 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
     # A new vote changes what Dawid-Skene makes of its worker, and so of all their other votes.
     if is_weighed or ids is None:
         paraphrases = Paraphrase.objects.of(campaign)
-        judgments = Judgment.objects.filter(worker__project=campaign.project_id)
+        judgments = Judgment.objects.filter(worker__project=campaign.project_id, candidate=None)
         shown_as = SHOWN_AS.filter(item__hit__batch__project=campaign.project_id)
     else:
         paraphrases = Paraphrase.objects.filter(pk__in=ids)

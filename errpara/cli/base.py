@@ -78,7 +78,7 @@ class CommandGroup(Command):
         """Add actions that each take the name of a campaign, and return their parsers."""
         parsers = {}
         for run in runs:
-            name = run.__name__.rstrip("_")
+            name = run.__name__.rstrip("_").replace("_", "-")
             parsers[name] = self.action(name, run)
             parsers[name].add_argument("name", help="of the campaign")
         return parsers
@@ -110,6 +110,15 @@ def open_text(path: str | Path, encoding: str = "utf-8") -> TextFile:
             return read_text(stream, name=str(path), encoding=encoding)
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def save_files(folder: Path, texts: dict[str, str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise UserError(f"Cannot write in {folder}: {error.strerror}. Choose another.") from None
 
 
 def find(model: type[Named], name: str) -> Named:

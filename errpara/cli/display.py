@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from errpara.campaigns.progress import Bar
-from errpara.campaigns.reports import tables
+from errpara.campaigns.reports import layout, tables
 from errpara.campaigns.reports.figures import Report
 
 SECONDS_BETWEEN_LINES = 5
@@ -63,26 +63,27 @@ def waiting(message: str) -> Iterator[None]:
 
 
 def report_text(report: Report, *, brief: bool = False) -> str:
+    parts = [
+        f"{report['campaign']}: {report['preset']}, {report['state']}",
+        *tables.caveats(report),
+    ]
+    shown = tables.score_tables(report)
+    if brief:
+        return "\n".join([*parts, *map(table_text, shown[:3])]) + "\n"
+    signature = (f"{name}: {value}" for name, value in tables.signature_lines(report))
+    details = map(table_text, [*shown, *tables.detail_tables(report)])
+    return "\n".join([*parts, *details, "\nSignature", *signature]) + "\n"
+
+
+def table_text(table: layout.Table) -> str:
     text = io.StringIO()
     console = Console(file=text, width=110, markup=False, emoji=False, color_system=None)
-    pair = f"{report['source_language']} to {report['target_language']}"
-    console.print(f"{report['campaign']}: {pair}, {report['state']}")
-    for caveat in tables.caveats(report):
-        console.print(caveat)
-    for table in tables.score_tables(report) + ([] if brief else tables.detail_tables(report)):
-        console.print(f"\n{table.title}")
-        if table.rows:
-            console.print(_grid(table))
-        if table.note:
-            console.print(table.note)
-    if not brief:
-        console.print("\nSignature")
-        for name, value in tables.signature_lines(report):
-            console.print(f"{name}: {value}", soft_wrap=True)
-    return text.getvalue()
+    for part in filter(None, [f"\n{table.title}", table.rows and _grid(table), table.note]):
+        console.print(part)
+    return text.getvalue().rstrip()
 
 
-def _grid(table: tables.Table) -> Table:
+def _grid(table: layout.Table) -> Table:
     grid = Table(table.headings[0], box=box.SIMPLE_HEAD, show_edge=False)
     for heading in table.headings[1:]:
         grid.add_column(heading, justify="right")

@@ -17,7 +17,7 @@ def quote_lines(quote: Quote) -> Iterator[str]:
     currency = quote.project.currency
     for line in quote.lines:
         yield (
-            f"{line.batch.kind}: {_count(len(line.slots_by_hit), 'HIT')}, "
+            f"{line.batch.title}: {_count(len(line.slots_by_hit), 'HIT')}, "
             f"{_count(line.assignments, 'assignment')} "
             f"at {money(line.reward, currency)}, plus {money(line.fees, currency)} in fees: "
             f"{money(line.total, currency)}"

@@ -18,6 +18,9 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
   crowd      Exchange files with workers, review their work and pay them
   spans      Print the error spans of each line of a file
   score      Score a file of translations with TER or TERp
+  pivot      Paraphrase a file by machine round trips, and measure their diversity
+  rank       Rank systems from a file of ratings in Appraise's CSV
+  ratings    Export or import a campaign's ratings in Appraise's CSV
   token      Print a user's API token
   worker     Do background work, as a Celery worker when REDIS_URL is set
   beat       Wake the Celery workers every few seconds

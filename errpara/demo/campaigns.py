@@ -12,7 +12,7 @@ from errpara.validation import check
 from hits.models import Worker
 
 SAMPLE = Path(__file__).parent / "sample"
-SIMULATED, OPEN = "demo", "demo-open"
+SIMULATED, OPEN, WHISPERS = "demo", "demo-open", "demo-whispers"
 
 
 def create_simulated() -> Campaign:
@@ -21,6 +21,22 @@ def create_simulated() -> Campaign:
     campaign = Campaign(name=SIMULATED, corpus=_sample())
     check(campaign)
     choose_components(campaign)
+    return create_campaign(campaign=campaign)
+
+
+def create_whispers(*, like: Campaign) -> Campaign:
+    """Five methods through German, whose round trip is in the cache already."""
+    if existing := Campaign.objects.filter(name=WHISPERS).first():
+        return existing
+    campaign = Campaign(
+        name=WHISPERS,
+        corpus=like.corpus,
+        preset=Campaign.Preset.WHISPERS,
+        engine=like.engine,
+        pivots="de",
+        methods="Expert, Non-Expert, NMT, PE, GNE-NMT German",
+        scales="adequacy fluency",
+    )
     return create_campaign(campaign=campaign)
 
 

@@ -91,13 +91,13 @@ class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
         *("pseudonym", "project", "channel", "external_id", "is_simulated", "standing"),
         *("work", "hourly_pay", "flags", "consented_at", "test_percent", "erased_at"),
     ]
-    fields = ["note", *readonly_fields]
+    fields = ["note", "languages", "is_expert", "is_blind", *readonly_fields]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return self.has_decide_permission(request)
 
     def save_model(self, request: HttpRequest, obj: Worker, form: Any, change: bool) -> None:
-        obj.save(update_fields=["note"])
+        obj.save(update_fields=form.changed_data)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Worker]:
         handed_in = Count("assignments", filter=Q(assignments__status__in=Assignment.HANDED_IN))

@@ -52,7 +52,7 @@ class Listing(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.batch.kind} HITs on {self.channel}"
+        return f"{self.batch.title} HITs on {self.channel}"
 
     @property
     def wanted_state(self) -> State:

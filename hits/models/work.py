@@ -1,3 +1,4 @@
+import langcodes
 from django.db import models
 from django.db.models import F, Q
 
@@ -40,9 +41,15 @@ class Batch(models.Model):
         return {self.language, self.source_language} - {""}
 
     @property
+    def needs(self) -> str:
+        """The languages that a worker must know, in words."""
+        codes = filter(None, [self.source_language, self.language])
+        return " and ".join(langcodes.get(code).display_name() for code in codes)
+
+    @property
     def title(self) -> str:
         pair = f" {self.source_language} to {self.language}" if self.source_language else ""
-        return f"{self.level} {self.kind}{pair}".strip()
+        return f"{'expert ' * (self.level == self.Level.EXPERT)}{self.kind}{pair}"
 
 
 class HIT(models.Model):

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from hits import leases
 from hits.amounts import ZERO
 from hits.errors import TurnedAway
+from hits.fit import batches_fit_for
 from hits.kinds import KINDS
 from hits.models import Assignment, Project, Worker
 from hits.views.gates import screen
@@ -33,7 +34,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if known := project.workers.filter(token=request.COOKIES.get("worker")).first():
         return redirect(known.link)
     if request.method != "POST" or project.status != Project.Status.OPEN:
-        return render(request, "hits/join.html", _offer(project))
+        return render(request, "hits/join.html", _offer(Worker(project=project)))
     worker = project.workers.create()
     response = _to_next_hit(worker)
     response.set_cookie(
@@ -62,7 +63,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         return _to_next_hit(worker)
     leases.expire_overdue()
     context = {
-        **_offer(worker.project),
+        **_offer(worker),
         **_standing(request, worker),
         "available": leases.hits_open_to(worker).count(),
         "held": worker.assignments.filter(status=Status.LEASED).first(),
@@ -103,9 +104,9 @@ def _to_next_hit(worker: Worker, after: str = "", *, stop: bool = False) -> Http
     return redirect(f"{link}?after={after}" if after in NOTICES else link)
 
 
-def _offer(project: Project) -> dict[str, Any]:
-    batches = project.batches.order_by("pk")
-    return {"project": project, "offers": [(KINDS[batch.kind], batch) for batch in batches]}
+def _offer(worker: Worker) -> dict[str, Any]:
+    by_kind = {batch.kind: (KINDS[batch.kind], batch) for batch in batches_fit_for(worker)}
+    return {"project": worker.project, "offers": list(by_kind.values())}
 
 
 def _standing(request: HttpRequest, worker: Worker) -> dict[str, Any]:

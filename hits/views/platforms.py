@@ -10,6 +10,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from hits.channels.mturk import arrival as on_mturk
 from hits.channels.prolific import arrival as on_prolific
 from hits.errors import ChannelError, Forged, TurnedAway
+from hits.fit import vouch_for
 from hits.kinds import KINDS
 from hits.models import Assignment, Listing, Worker
 from hits.views.gates import screen
@@ -77,6 +78,7 @@ def _admit(
 ) -> HttpResponse:
     workers = listing.batch.project.workers
     worker, _ = workers.get_or_create(channel=listing.channel, external_id=worker_id)
+    vouch_for(worker=worker, batch=listing.batch)
     return screen(request, worker) or redirect(claim(worker).link)
 
 

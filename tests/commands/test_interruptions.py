@@ -26,7 +26,7 @@ study = create_campaign(campaign=Campaign(name="study", corpus=corpus, paraphras
 Project.objects.update(status="open")
 for number in range({count}):
     shown = paraphrase.content(before="We saw ", span=f"{{number}} dogs", after=".")
-    post_hit(batch=study.batch("paraphrase"), contents=[shown], slots=3)
+    post_hit(batch=study.project.batches.first(), contents=[shown], slots=3)
 """
 GIVE_BONUSES = """
 from decimal import Decimal

@@ -8,10 +8,17 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from errpara.campaigns import lifecycle
-from errpara.campaigns.admin import crowd_pages, pages
+from errpara.campaigns.admin import crowd_pages, pages, study_pages
 from errpara.campaigns.admin.forms import CampaignForm
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.models.settings import COMBINING, VOTING
+from errpara.campaigns.models.settings import (
+    CHOOSING_METHODS,
+    COMBINING,
+    PAYING_WRITERS,
+    RATING,
+    VOTING,
+)
+from errpara.campaigns.whispers.planning import foreseen_gaps
 
 SECTIONS = {
     "Finding spans": [
@@ -40,6 +47,9 @@ SECTIONS = {
     ],
     "Votes": VOTING,
     "Variants": COMBINING,
+    "Whispers: methods": CHOOSING_METHODS,
+    "Whispers: writing HITs": PAYING_WRITERS,
+    "Rating": RATING,
     "Money": ["currency", "budget"],
     "Who may work": [
         "consent_text",
@@ -73,17 +83,19 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
                 self.admin_site.admin_view(page.as_view()),
                 name=f"campaigns_campaign_{page.slug}",
             )
-            for page in (*pages.PAGES, *crowd_pages.PAGES)
+            for page in (*pages.PAGES, *crowd_pages.PAGES, *study_pages.PAGES)
         ]
         return own + super().get_urls()
 
     def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
         hidden = set() if obj and obj.phrase_table else {"drop_phrases"}
         if obj and obj.fixed_fields:
-            hidden = {"phrase_file", "drop_phrases"}
-        return [(None, {"fields": ["name", "corpus", "preset", "target_language", "engine"]})] + [
-            (title, {"fields": [f for f in fields if f not in hidden], "classes": ["collapse"]})
-            for title, fields in SECTIONS.items()
+            hidden = {"phrase_file", "drop_phrases", *obj.unused_settings}
+        sections = {None: ["name", "corpus", "preset", "target_language", "engine"], **SECTIONS}
+        return [
+            (title, {"fields": shown, "classes": ["collapse"] if title else []})
+            for title, fields in sections.items()
+            if (shown := [field for field in fields if field not in hidden])
         ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[str]:
@@ -99,6 +111,9 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
             lifecycle.change_settings(campaign=obj, fields=form.changed_fields)
         else:
             lifecycle.create_campaign(campaign=obj)
+        if obj.is_whispers and not obj.is_prepared:
+            for gap in foreseen_gaps(obj):
+                self.message_user(request, gap, messages.WARNING)
 
     def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> HttpResponseRedirect:
         return redirect(obj)

@@ -11,7 +11,9 @@ from django.shortcuts import render
 from django.utils.html import format_html
 
 from errpara.campaigns.models import Entry, Paraphrase, Variant
+from errpara.campaigns.whispers.crediting import finished_chains
 from evaluation import alignment
+from evaluation.changes import mark_changes
 from evaluation.ranges import Range
 from hits.admin import ReadOnly
 from hits.models import Answer
@@ -87,12 +89,27 @@ def _describe(entry: Entry) -> dict[str, Any]:
             (text[end : span.start], span, unable_by_item.get(span.item_id, 0))
             for end, span in zip(ends, spans, strict=False)
         ],
+        "failed_outputs": entry.outputs.exclude(failure="").select_related("step"),
         "tail": text[ends[-1] :],
         "variants": list(_ranked(text, list(entry.variants.order_by("number")))),
+        "rewrites": list(_rewrites(entry)),
         "is_simulated": entry.campaign.has_simulated_workers(),
         "previous": siblings.filter(pk__lt=entry.pk).last(),
         "next": siblings.filter(pk__gt=entry.pk).first(),
     }
+
+
+def _rewrites(entry: Entry) -> Iterator[dict[str, Any]]:
+    """Each method's text, with what it added and dropped, and the texts on the way to it."""
+    paraphrases = {each.text: each for each in entry.paraphrases.filter(span=None)}
+    for method, output in finished_chains(entry, list(entry.campaign.method_rows.all())):
+        paraphrase = paraphrases.get(output.text)
+        yield {
+            "method": method,
+            "pieces": mark_changes(entry.sentence.text, output.text),
+            "on_the_way": output.lineage()[:-1],
+            "measures": paraphrase and paraphrase.measures,
+        }
 
 
 def _cut(text: str, part: Range | None) -> str:

@@ -3,6 +3,9 @@ from typing import Any
 from django import forms
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.campaign import SCALES
+from errpara.campaigns.models.judgments import Scale
+from errpara.languages import normalise_languages
 from errpara.uploads import upload_text
 from errpara.validation import as_validation_error
 from hits.channels import PUBLISHABLE
@@ -43,6 +46,15 @@ class InviteForm(forms.Form):
     count = forms.IntegerField(
         label="How many", min_value=1, max_value=MAX_LINKS_AT_ONCE, initial=6
     )
+    languages = forms.CharField(
+        required=False, max_length=100, widget=forms.TextInput({"placeholder": "en fr"})
+    )
+    is_expert = forms.BooleanField(label="Experts", required=False)
+    is_blind = forms.BooleanField(label="Translate back only", required=False)
+
+    def clean_languages(self) -> str:
+        with as_validation_error():
+            return normalise_languages(self.cleaned_data["languages"])
 
 
 class SupplyForm(forms.Form):
@@ -71,3 +83,20 @@ class ResultsForm(forms.Form):
     file = forms.FileField(label="Answers", help_text="CSV with Input and Answer columns.")
     name = forms.CharField(label="Worker", required=False, help_text="For rows with no WorkerId.")
     encoding = forms.CharField(initial="utf-8")
+
+
+class MethodForm(forms.Form):
+    name = forms.CharField(max_length=100, help_text="Using a name again replaces its texts.")
+    file = forms.FileField(help_text="A paraphrase on each sentence’s line, or a blank line.")
+
+
+class ScaleForm(forms.Form):
+    scale = forms.ChoiceField(choices=[(scale, Scale(scale).label) for scale in SCALES])
+
+
+class RatingsOutForm(ScaleForm):
+    columns = forms.TypedChoiceField(choices=[(9, "9"), (11, "11")], coerce=int)
+
+
+class RatingsInForm(ScaleForm):
+    file = forms.FileField(help_text="Systems and segment ids must be this campaign’s.")

@@ -1,5 +1,6 @@
 """A campaign's own pages in the admin. Looking needs leave to view it, and acting to change it."""
 
+from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -7,7 +8,7 @@ from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import Count, Q
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views import View
@@ -19,6 +20,7 @@ from errpara.campaigns.admin.forms import InviteForm, SupplyForm
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_files
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
 from errpara.errors import UserError
@@ -65,7 +67,11 @@ class Overview(CampaignPage):
     slug, title = "overview", "Overview"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        downloads = [(name, table.why_empty(self.campaign)) for name, table in TABLES.items()]
+        downloads = [
+            (name, table.why_empty(self.campaign))
+            for name, table in TABLES.items()
+            if table.serves(self.campaign)
+        ]
         return self.show(progress=measure_progress(self.campaign), tables=downloads)
 
     def post(self, request: HttpRequest) -> HttpResponse:
@@ -98,7 +104,7 @@ class Links(CampaignPage):
         form = InviteForm(request.POST)
         if not form.is_valid():
             return self._show(form)
-        invite_workers(project=self.campaign.project, count=form.cleaned_data["count"])
+        invite_workers(project=self.campaign.project, **form.cleaned_data)
         return redirect(request.path)
 
     def _show(self, form: InviteForm) -> HttpResponse:
@@ -117,7 +123,15 @@ class Report(CampaignPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         report = build_report(self.campaign)
+        if name := request.GET.get("file"):
+            if (text := report_files(self.campaign, report).get(name)) is None:
+                raise Http404
+            return self.download(name, CONTENT_TYPES[name.rpartition(".")[2]], [text])
         return self.show(
+            plots=[
+                (plot, b64encode(plot.svg.encode()).decode())
+                for plot in plots(self.campaign, report)
+            ],
             caveats=tables.caveats(report),
             scores=tables.score_tables(report),
             details=tables.detail_tables(report),

@@ -1,20 +1,21 @@
 from errpara.campaigns.models.campaign import Campaign, Component, StepTime
-from errpara.campaigns.models.results import (
-    Entry,
-    ErrorSpan,
-    Judgment,
-    Paraphrase,
-    Translation,
-    Variant,
-)
+from errpara.campaigns.models.judgments import Candidate, Judgment, RaterChoice, Showing
+from errpara.campaigns.models.methods import ChainStep, Method, Output
+from errpara.campaigns.models.results import Entry, ErrorSpan, Paraphrase, Translation, Variant
 
 __all__ = [
     "Campaign",
+    "Candidate",
+    "ChainStep",
     "Component",
     "Entry",
     "ErrorSpan",
     "Judgment",
+    "Method",
+    "Output",
     "Paraphrase",
+    "RaterChoice",
+    "Showing",
     "StepTime",
     "Translation",
     "Variant",

@@ -1,18 +1,31 @@
+import re
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
-from errpara.campaigns.models.settings import BY_FILE, CHANGEABLE, SETTINGS, Settings
+from errpara.campaigns.models.settings import (
+    BY_FILE,
+    CHANGEABLE,
+    ERROR_DRIVEN_ONLY,
+    SETTINGS,
+    WHISPERS_ONLY,
+    Settings,
+)
 from errpara.corpus.models import Corpus
 from errpara.engines.registry import get_parser, get_translator
 from errpara.errors import UserError
 from errpara.files.phrases import parse_phrases
 from errpara.files.text import TextFile
 from errpara.languages import normalise_language
+from errpara.methods import Recipe, plan_methods
 from errpara.validation import as_validation_error, validate_name
 from evaluation.phrases import PhraseTable
-from hits.models import HIT, Answer, Batch, Listing, Project, Worker
+from hits.kinds.rating import ADEQUACY, FLUENCY, TRANSLATION_ADEQUACY
+from hits.models import HIT, Answer, Listing, Project, Worker
 from hits.payouts import ledger
+
+SCALES = [ADEQUACY.name, FLUENCY.name, TRANSLATION_ADEQUACY.name]
 
 
 class Campaign(Settings):
@@ -20,6 +33,7 @@ class Campaign(Settings):
 
     class Preset(models.TextChoices):
         ERROR_DRIVEN = "error-driven", "Error-driven paraphrasing"
+        WHISPERS = "whispers", "Multilingual Whispers: compare methods"
 
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -54,6 +68,31 @@ class Campaign(Settings):
         return self.corpus.source_language
 
     @property
+    def is_whispers(self) -> bool:
+        return self.preset == self.Preset.WHISPERS
+
+    @property
+    def rating_scales(self) -> list[str]:
+        """The sliders on which its texts are rated."""
+        possible = SCALES if self.is_whispers else [TRANSLATION_ADEQUACY.name]
+        named = re.findall(r"[^\s,;]+", self.scales.lower())
+        if unknown := set(named) - {*possible, "none"}:
+            raise UserError(
+                f"'{min(unknown)}' is no scale here. Use {', '.join(possible)} or none."
+            )
+        return [scale for scale in possible if scale in named or (self.is_whispers and not named)]
+
+    @property
+    def unused_settings(self) -> set[str]:
+        """Those of the other preset."""
+        return set(ERROR_DRIVEN_ONLY if self.is_whispers else WHISPERS_ONLY)
+
+    def recipes(self) -> list[Recipe]:
+        return plan_methods(
+            source=self.source_language, pivots=self.pivots, chosen=self.methods, chains=self.chains
+        )
+
+    @property
     def engine_for_way_back(self) -> str:
         return self.back_engine or self.engine
 
@@ -70,9 +109,6 @@ class Campaign(Settings):
         people = self.project.workers.filter(is_simulated=False, assignments__isnull=False)
         has_promised_money = people.exists() or self.listings().exists()
         return [*fixed, "currency"] if has_promised_money else fixed
-
-    def batch(self, kind: str) -> Batch:
-        return Batch.objects.get(project=self.project_id, kind=kind)
 
     def people_at_work(self) -> int:
         """Workers who have taken a HIT and may take more. An unused link is nobody."""
@@ -109,12 +145,22 @@ class Campaign(Settings):
             )
         if self.gold_per_hit >= self.comparisons_per_hit:
             raise ValidationError({"gold_per_hit": "This leaves no room for real comparisons."})
-        if self.corpus_id and not self.is_prepared:
-            with as_validation_error("target_language"):
-                self._clean_target_language()
-            self._clean_engines()
+        with as_validation_error("scales"):
+            self.scales = self.scales and (" ".join(self.rating_scales) or "none")
+        if not self.corpus_id or self.is_prepared:
+            return
+        if self.is_whispers:
             with as_validation_error():
-                self.phrases()
+                self.recipes()
+            with as_validation_error("engine"):
+                if self.engine:
+                    get_translator(self.engine)
+            return
+        with as_validation_error("target_language"):
+            self._clean_target_language()
+        self._clean_engines()
+        with as_validation_error():
+            self.phrases()
 
     def _clean_target_language(self) -> None:
         given = self.corpus.target_language

@@ -28,6 +28,10 @@ class Entry(models.Model):
     """A sentence's way through a campaign."""
 
     class Stage(models.TextChoices):
+        FLAG = "flag", "To be checked"
+        SCREEN = "screen", "Being screened"
+        PLAN = "plan", "To be paraphrased"
+        DISCARDED = "discarded"
         TRANSLATE = "translate", "To be translated"
         AWAIT_FILE = "await-file", "Waiting for your translation"
         BACK_TRANSLATE = "back-translate", "To be translated back"
@@ -38,7 +42,8 @@ class Entry(models.Model):
         FAILED = "failed"
 
     BEFORE_SPANS = [Stage.TRANSLATE, Stage.BACK_TRANSLATE, Stage.FIND_SPANS]
-    ENDED = [Stage.DONE, Stage.FAILED]
+    BEFORE_METHODS = [Stage.FLAG, Stage.SCREEN, Stage.PLAN]
+    ENDED = [Stage.DONE, Stage.FAILED, Stage.DISCARDED]
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entries")
     sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="entries")
@@ -51,6 +56,11 @@ class Entry(models.Model):
     is_capped = models.BooleanField("variants capped", default=False)
     outcome = models.JSONField(null=True, blank=True, help_text="Its part in the report.")
     gain = models.FloatField("oracle gain", null=True, blank=True)
+    flags = models.JSONField(default=list, blank=True, help_text="What screening noticed.")
+    screening_item = models.OneToOneField(
+        Item, models.SET_NULL, null=True, blank=True, related_name="entry"
+    )
+    has_candidates = models.BooleanField(default=False, help_text="It has been offered for rating.")
 
     class Meta:
         verbose_name = "sentence"
@@ -135,11 +145,15 @@ class Paraphrase(SentencePart):
         ACCEPTED = "accepted"
         REJECTED = "rejected"
         TOO_FEW_VOTES = "too-few-votes", "Too few votes"
+        UNVERIFIED = "unverified", "Rated, not verified"
         WITHDRAWN = "withdrawn", "Author left out"
 
     UNDECIDED = [Status.WAITING, Status.POSTED]
 
-    span = models.ForeignKey(ErrorSpan, models.CASCADE, related_name="paraphrases")
+    # A paraphrase of the whole sentence has no span, and is credited to methods.
+    span = models.ForeignKey(ErrorSpan, models.CASCADE, "paraphrases", null=True, blank=True)
+    methods = models.ManyToManyField("Method", related_name="paraphrases", blank=True)
+    measures = models.JSONField(default=dict, blank=True, help_text="Its edits, BLEU and flags.")
     text = models.TextField()
     answers = models.ManyToManyField(Answer, related_name="paraphrases")
     items = models.ManyToManyField(Item, related_name="paraphrases", blank=True)
@@ -155,7 +169,11 @@ class Paraphrase(SentencePart):
     class Meta(SentencePart.Meta):
         constraints = [
             *SentencePart.Meta.constraints,
-            models.UniqueConstraint(fields=["span", "text"], name="one_paraphrase_a_text"),
+            models.UniqueConstraint(
+                fields=["span", "text"],
+                condition=Q(span__isnull=False),
+                name="one_paraphrase_a_text",
+            ),
         ]
         indexes = [
             models.Index(fields=["entry"], condition=Q(status="waiting"), name="paraphrase_waiting")
@@ -165,29 +183,12 @@ class Paraphrase(SentencePart):
         return self.text
 
     @property
+    def method_names(self) -> list[str]:
+        return [method.name for method in self.methods.all()]
+
+    @property
     def authors(self) -> list[Worker]:
         return [answer.assignment.worker for answer in self.answers.all()]
-
-
-class Judgment(models.Model):
-    """One worker's answer about one paraphrase, on one scale."""
-
-    class Scale(models.TextChoices):
-        YES_NO = "yes-no", "Yes (1) or No (0)"
-
-    paraphrase = models.ForeignKey(Paraphrase, models.CASCADE, related_name="judgments")
-    worker = models.ForeignKey(Worker, models.CASCADE, related_name="judgments")
-    answer = models.ForeignKey(Answer, models.CASCADE, related_name="judgments")
-    scale = models.CharField(max_length=20, choices=Scale, default=Scale.YES_NO)
-    value = models.SmallIntegerField()
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["paraphrase", "worker", "scale"], name="one_judgment")
-        ]
-
-    def __str__(self) -> str:
-        return f"{self.scale}: {self.value}"
 
 
 class Variant(models.Model):

@@ -1,4 +1,4 @@
-"""What a researcher may set. The defaults are those of Buzek, Resnik and Bederson (2010)."""
+"""What a researcher may set. The defaults are those of the two papers."""
 
 from decimal import Decimal
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from errpara.methods import PAPER_PIVOTS, SYNTAX
 from evaluation.votes import CONFIDENCE
 from hits.models import Terms
 
@@ -20,9 +21,9 @@ def _count(label: str, default: int, help_text: str = "", *, least: int = 1, mos
     )
 
 
-def _reward(default: str) -> Any:
+def _reward(default: str, label: str = "reward for a HIT") -> Any:
     return models.DecimalField(
-        "reward for a HIT",
+        label,
         max_digits=8,
         decimal_places=2,
         default=Decimal(default),
@@ -34,6 +35,11 @@ class Settings(Terms):
     class Aggregation(models.TextChoices):
         MAJORITY = "majority", "Count the Yes votes"
         DAWID_SKENE = "dawid-skene", "Weigh each worker (Dawid-Skene)"
+
+    class Screening(models.TextChoices):
+        OFF = "off", "Keep every sentence"
+        FLAGS = "flags", "Discard those with a URL, code, markup, personal data or another language"
+        PEOPLE = "people", "Discard those, and have a worker keep or discard the rest"
 
     target_language = models.CharField(
         max_length=35, blank=True, help_text="Leave blank to use the corpus’s."
@@ -113,6 +119,42 @@ class Settings(Terms):
     )
     seed: int = _count("seed", 1, "For sampling and for the intervals.", least=0, most=2**31 - 1)
 
+    pivots = models.CharField(max_length=200, blank=True, default=PAPER_PIVOTS)
+    methods = models.CharField(
+        max_length=2000,
+        blank=True,
+        help_text="Separated by commas: names such as NMT French, or the families Expert, "
+        "Non-Expert, HT, PE, NMT, Multi-Hop and Grounded. Blank is all, and none is none.",
+    )
+    chains = models.TextField(
+        "your own chains",
+        blank=True,
+        help_text=f"One a line, as in: Twice = mt:es > mt:back > rewrite. A step is {SYNTAX}.",
+    )
+    screening = models.CharField(max_length=10, choices=Screening, default=Screening.OFF.value)
+    texts_per_hit: int = _count("texts in a HIT", 10, most=50)
+    writing_minutes: int = _count("minutes allowed", 90, most=10_080)
+    screening_reward: Decimal = _reward("0.30", "reward for a screening HIT")
+    writing_reward: Decimal = _reward("2.00", "reward for a rewriting HIT")
+    specialist_reward: Decimal = _reward("4.00", "reward for a translator’s or an expert’s HIT")
+
+    scales = models.CharField(
+        max_length=100,
+        blank=True,
+        help_text="Any of adequacy, fluency and translation-adequacy, or none. Blank is all three "
+        "for Whispers. An error-driven campaign can have translation-adequacy, before and after.",
+    )
+    rating_tasks: int = _count(
+        "most tasks", 27, "For each scale and language pair. Beyond it, a sample.", most=10_000
+    )
+    candidates_per_task: int = _count("candidates in a task", 88, most=200)
+    controls_per_task: int = _count("controls in a task", 12, least=0, most=100)
+    ratings_per_task: int = _count("raters for a task", 4, most=50)
+    tasks_per_rater: int = _count("tasks for a rater", 2, "On each scale.", most=10_000)
+    shows_score = models.BooleanField("show the slider’s number", default=False)
+    rating_minutes: int = _count("minutes allowed", 120, most=10_080)
+    rating_reward: Decimal = _reward("4.00")
+
     class Meta:
         abstract = True
 
@@ -123,7 +165,15 @@ TERMS = [field.name for field in Terms._meta.fields]
 # Once work has begun, only these may change.
 VOTING = ["aggregation", "votes_needed", "adaptive", "confidence_percent"]
 COMBINING = ["keep_own_words", "max_variants", "seed"]
+CHOOSING_METHODS = ["pivots", "methods", "chains", "screening", "texts_per_hit"]
+PAYING_WRITERS = ["writing_minutes", "screening_reward", "writing_reward", "specialist_reward"]
+RATING = [
+    *("scales", "rating_tasks", "candidates_per_task", "controls_per_task", "ratings_per_task"),
+    *("tasks_per_rater", "shows_score", "rating_minutes", "rating_reward"),
+]
 CHANGEABLE = [
+    *PAYING_WRITERS,
+    *RATING,
     *VOTING,
     *COMBINING,
     *TERMS,
@@ -133,4 +183,9 @@ CHANGEABLE = [
     "verify_minutes",
     "verify_reward",
     "verify_wait_minutes",
+]
+
+WHISPERS_ONLY = [*CHOOSING_METHODS, *PAYING_WRITERS]
+ERROR_DRIVEN_ONLY = [
+    name for name in SETTINGS if name not in (*WHISPERS_ONLY, *RATING, *TERMS, "engine", "seed")
 ]

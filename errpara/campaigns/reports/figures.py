@@ -1,12 +1,14 @@
 from decimal import Decimal
 from importlib.metadata import version
-from typing import Any, TypedDict, cast
+from typing import Any, cast
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
 from errpara.campaigns.models.settings import SETTINGS
-from errpara.campaigns.steps import STEPS
+from errpara.campaigns.presets import STEPS
+from errpara.campaigns.rating.results import counted_ratings, rating_figures
+from errpara.campaigns.whispers.figures import method_figures
 from evaluation import bootstrap, oracle, overlap
 from evaluation.votes import krippendorff_alpha
 from hits.models import Answer, Worker
@@ -16,24 +18,28 @@ from hits.payouts import spending
 UNSIGNED = {"phrase_table", "consent_text", "qualification_test"}
 
 
-class Report(TypedDict):
-    campaign: str
-    state: str
-    source_language: str
-    target_language: str
-    simulated: bool
-    workers: dict[str, int]
-    funnel: dict[str, int]
-    krippendorff_alpha: float | None
-    pay: dict[str, str | None]
-    is_stale: bool
-    paraphrased_sentences: oracle.Summary | None
-    all_sentences: oracle.Summary | None
-    steps: list[dict[str, Any]]
-    signature: dict[str, Any]
+Report = dict[str, Any]
 
 
 def build_report(campaign: Campaign) -> Report:
+    workers, rated = _workers(campaign), counted_ratings(campaign)
+    return {
+        "campaign": campaign.name,
+        "preset": campaign.preset,
+        "state": campaign.state,
+        "source_language": campaign.source_language,
+        "simulated": workers["simulated"] > 0,
+        "is_stale": campaign.unread_hits().exists(),
+        "workers": workers,
+        **(method_figures(campaign, rated) if campaign.is_whispers else _oracle_figures(campaign)),
+        "ratings": rating_figures(campaign, rated),
+        "pay": _pay(campaign),
+        "steps": _step_times(campaign),
+        "signature": signature(campaign),
+    }
+
+
+def _oracle_figures(campaign: Campaign) -> Report:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
     scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
     outcomes = cast(list[oracle.Outcome], list(scored.values_list("outcome", flat=True)))
@@ -42,24 +48,14 @@ def build_report(campaign: Campaign) -> Report:
     def summarise(chosen: list[oracle.Outcome]) -> oracle.Summary | None:
         return oracle.summarise(chosen, chrf=chrf, bleu=bleu, seed=campaign.seed)
 
-    workers = _workers(campaign)
     return {
-        "campaign": campaign.name,
-        "state": campaign.state,
-        "source_language": campaign.source_language,
         "target_language": campaign.target_language,
-        "simulated": workers["simulated"] > 0,
-        "workers": workers,
         "funnel": _funnel(campaign),
         "krippendorff_alpha": krippendorff_alpha(
             _judgments(campaign).values_list("paraphrase", "value")
         ),
-        "pay": _pay(campaign),
-        "is_stale": campaign.unread_hits().exists(),
         "paraphrased_sentences": summarise([each for each in outcomes if each["mean_variant"]]),
         "all_sentences": summarise(outcomes),
-        "steps": _step_times(campaign),
-        "signature": signature(campaign),
     }
 
 
@@ -68,7 +64,11 @@ def signature(campaign: Campaign) -> dict[str, Any]:
     components: dict[str, list[str]] = {}
     for component in campaign.components.all():
         components.setdefault(component.role, []).append(component.signature)
-    settings = {name: getattr(campaign, name) for name in SETTINGS if name not in UNSIGNED}
+    settings = {
+        name: getattr(campaign, name)
+        for name in SETTINGS
+        if name not in UNSIGNED | campaign.unused_settings
+    }
     return {
         "errpara": version("errpara"),
         "corpus": campaign.corpus.name,
@@ -81,14 +81,15 @@ def signature(campaign: Campaign) -> dict[str, Any]:
 
 def _step_times(campaign: Campaign) -> list[dict[str, Any]]:
     times = {row["step"]: row for row in campaign.step_times.values("step", "rows", "seconds")}
-    return [dict(times[step.name]) for step in STEPS if step.name in times]
+    return [dict(times[step.name]) for step in STEPS[campaign.preset] if step.name in times]
 
 
 def _workers(campaign: Campaign) -> dict[str, int]:
     answered = Answer.objects.counted().filter(assignment__worker=OuterRef("pk"))
+    took_part = Q(Exists(answered)) | Q(Exists(Judgment.objects.filter(worker=OuterRef("pk"))))
     return Worker.objects.filter(project=campaign.project_id).aggregate(
-        people=Count("pk", filter=Q(Exists(answered), is_simulated=False)),
-        simulated=Count("pk", filter=Q(Exists(answered), is_simulated=True)),
+        people=Count("pk", filter=took_part & Q(is_simulated=False)),
+        simulated=Count("pk", filter=took_part & Q(is_simulated=True)),
         excluded=Count("pk", filter=Q(standing=Worker.Standing.EXCLUDED)),
     )
 

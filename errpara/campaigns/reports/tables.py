@@ -1,12 +1,12 @@
 """A report in words and tables, which the admin and the command line both show."""
 
 from decimal import Decimal
-from typing import NamedTuple
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import BY_FILE
+from errpara.campaigns.reports.comparisons import method_tables, ranking_tables
 from errpara.campaigns.reports.figures import Report
-from evaluation.bootstrap import Estimate
+from errpara.campaigns.reports.layout import Cell, Table, estimate_cell
 from evaluation.oracle import Summary, System
 from hits.amounts import money
 
@@ -15,6 +15,12 @@ FUNNEL_LABELS = {
     "sentences_with_supplied_translation": "… with a supplied translation",
     "sentences_failed": "… that failed",
     "sentences_with_spans": "… with a span",
+    "sentences_flagged": "… with a flag",
+    "sentences_discarded": "… discarded",
+    "methods": "Methods",
+    "outputs": "Outputs of steps",
+    "outputs_failed": "… that failed",
+    "credited_paraphrases": "Paraphrases, once for each method",
     "spans": "Spans",
     "responses": "Responses",
     "unable": "… unable to paraphrase",
@@ -29,22 +35,9 @@ FUNNEL_LABELS = {
 }
 
 
-class Cell(NamedTuple):
-    value: str
-    interval: str = ""
-
-
-class Table(NamedTuple):
-    title: str
-    headings: list[str]
-    rows: list[tuple[str, list[Cell]]]
-    note: str = ""
-
-
 def caveats(report: Report) -> list[str]:
     """What a reader must know before they trust a figure."""
-    funnel, workers = report["funnel"], report["workers"]
-    found = []
+    workers, found = report["workers"], []
     if report["simulated"]:
         total = workers["simulated"] + workers["people"]
         found.append(
@@ -53,17 +46,29 @@ def caveats(report: Report) -> list[str]:
         )
     if report["state"] != Campaign.State.FINISHED:
         found.append(f"The campaign is {report['state']}. Scores cover finished sentences only.")
-    elif not report["all_sentences"]:
+    if report["is_stale"]:
+        found.append("Some answers have changed. The figures follow once the campaign has run.")
+    if left_out := [rater for rater in report["ratings"]["raters"] if not rater["counts"]]:
+        found.append(f"Raters left out of the results: {len(left_out)}. The Raters page says why.")
+    return found if _is_whispers(report) else found + _oracle_caveats(report)
+
+
+def _is_whispers(report: Report) -> bool:
+    return bool(report["preset"] == Campaign.Preset.WHISPERS)
+
+
+def _oracle_caveats(report: Report) -> list[str]:
+    funnel, found = report["funnel"], []
+    is_finished = report["state"] == Campaign.State.FINISHED
+    if is_finished and not report["all_sentences"]:
         found.append("There are no scores, since no translated sentence has a reference.")
-    elif not report["paraphrased_sentences"]:
+    elif is_finished and not report["paraphrased_sentences"]:
         found.append("No sentence with a reference has a variant, so there is nothing to gain.")
     if short := funnel["paraphrases_with_too_few_votes"]:
         found.append(
             f"Paraphrases left out because their verification was cut short: {short}. "
             "A lower votes_needed lets them in."
         )
-    if report["is_stale"]:
-        found.append("Some answers have changed. The figures follow once the campaign has run.")
     if capped := funnel["sentences_capped"]:
         cap = report["signature"]["settings"]["max_variants"]
         found.append(
@@ -78,12 +83,14 @@ def caveats(report: Report) -> list[str]:
 
 
 def score_tables(report: Report) -> list[Table]:
+    if _is_whispers(report):
+        return [*method_tables(report), *ranking_tables(report)]
     tables = []
     if paraphrased := report["paraphrased_sentences"]:
         tables += [_systems("Sentences with a variant", paraphrased), _held_out(paraphrased)]
     if everything := report["all_sentences"]:
         tables.append(_systems("All sentences with a reference", everything))
-    return tables
+    return [*tables, *ranking_tables(report)]
 
 
 def detail_tables(report: Report) -> list[Table]:
@@ -107,7 +114,7 @@ def signature_lines(report: Report) -> list[tuple[str, str]]:
 
 
 def _crowd_rows(report: Report) -> list[tuple[str, list[Cell]]]:
-    alpha, pay, workers = report["krippendorff_alpha"], report["pay"], report["workers"]
+    alpha, pay, workers = report.get("krippendorff_alpha"), report["pay"], report["workers"]
 
     def amount(name: str) -> str:
         return money(Decimal(given), str(pay["currency"])) if (given := pay[name]) else "–"
@@ -116,7 +123,7 @@ def _crowd_rows(report: Report) -> list[tuple[str, list[Cell]]]:
         "People who answered": workers["people"],
         "Simulated workers": workers["simulated"],
         "Workers excluded": workers["excluded"],
-        "Krippendorff’s alpha of the votes": "–" if alpha is None else f"{alpha:.2f}",
+        **({} if alpha is None else {"Krippendorff’s alpha of the votes": f"{alpha:.2f}"}),
         "Earned by workers": amount("earned"),
         "Earned an hour": amount("hourly_pay"),
         "Committed, with fees": amount("committed"),
@@ -130,13 +137,20 @@ def _by_file(report: Report) -> bool:
 
 def _systems(title: str, summary: Summary) -> Table:
     def cells(system: System) -> list[Cell]:
-        change = Cell("") if system is summary["baseline"] else _cell(system["ter_change"], "+")
-        return [_cell(system["ter"]), change, _cell(system["chrf"]), _cell(system["bleu"])]
+        change = (
+            Cell("") if system is summary["baseline"] else estimate_cell(system["ter_change"], "+")
+        )
+        return [
+            estimate_cell(system["ter"]),
+            change,
+            estimate_cell(system["chrf"]),
+            estimate_cell(system["bleu"]),
+        ]
 
-    share = " ".join(_cell(summary["improved_percent"], unit="%"))
+    share = " ".join(estimate_cell(summary["improved_percent"], unit="%"))
     note = f"The oracle improves {summary['improved']:,} of these sentences, or {share}"
     if gain := summary["mean_gain_of_improved"]:
-        note += f", by a mean of {' '.join(_cell(gain))} TER points"
+        note += f", by a mean of {' '.join(estimate_cell(gain))} TER points"
     return Table(
         f"{title} ({summary['sentences']:,})",
         ["Translation of", "Mean TER ↓", "Change", "chrF ↑", "BLEU ↑"],
@@ -157,14 +171,11 @@ def _held_out(summary: Summary) -> Table:
         f"{title} ({held_out['sentences']:,})",
         ["Translation of", "Mean TER ↓", "Change"],
         [
-            ("Original (baseline)", [_cell(held_out["baseline_ter"]), Cell("")]),
-            ("Chosen variant", [_cell(held_out["ter"]), _cell(held_out["ter_change"], "+")]),
+            ("Original (baseline)", [estimate_cell(held_out["baseline_ter"]), Cell("")]),
+            (
+                "Chosen variant",
+                [estimate_cell(held_out["ter"]), estimate_cell(held_out["ter_change"], "+")],
+            ),
         ],
         "A gain that remains here is not just luck with one reference’s wording.",
     )
-
-
-def _cell(estimate: Estimate, sign: str = "", unit: str = "") -> Cell:
-    spec = f"{sign}z.1f"
-    value, low, high = estimate["value"], estimate["low"], estimate["high"]
-    return Cell(f"{value:{spec}}{unit}", f"[{low:{spec}}, {high:{spec}}]")

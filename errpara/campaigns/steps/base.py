@@ -10,14 +10,14 @@ from django.db.models import F, Model, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.lifecycle import lock_campaign
-from errpara.campaigns.models import Campaign, Entry, StepTime, Variant
+from errpara.campaigns.models import Campaign, Entry, Output, StepTime, Variant
 from errpara.errors import UserError
 from errpara.locks import lock
 
 logger = logging.getLogger(__name__)
 
 Row = TypeVar("Row", bound=Model)
-Fallible = TypeVar("Fallible", Entry, Variant)
+Fallible = TypeVar("Fallible", Entry, Variant, Output)
 
 # Faults of the set-up, for which no sentence is to blame.
 NOT_A_ROWS_FAULT = (UserError, InterfaceError, OperationalError, MemoryError, OSError, ImportError)

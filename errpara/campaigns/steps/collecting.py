@@ -6,18 +6,17 @@ from django.db.models import QuerySet
 from errpara.campaigns.lifecycle import rebuild_variants
 from errpara.campaigns.steps.base import Bookkeeping
 from hits import quality
-from hits.kinds import Kind
 from hits.models import HIT
 
 
 class Collect(Bookkeeping[HIT]):
     """Brings the results into line with the answers of each HIT that has news."""
 
-    kind: ClassVar[Kind]
+    kinds: ClassVar[list[str]]
     chunk_size = 25
 
     def due(self) -> QuerySet[HIT]:
-        return self.campaign.unread_hits().filter(batch__kind=self.kind.name).order_by("pk")
+        return self.campaign.unread_hits().filter(batch__kind__in=self.kinds).order_by("pk")
 
     def run(self, rows: list[HIT]) -> int:
         # Ids, not nested queries: on tables that have just filled, PostgreSQL plans those badly.

@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, QuerySet
 
 from errpara.bulk import save_all
+from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
@@ -30,7 +31,7 @@ class PostSpans(Bookkeeping[ErrorSpan]):
     def run(self, rows: list[ErrorSpan]) -> int:
         campaign, size = self.campaign, self.campaign.spans_per_hit
         rows = rows[: self._postable(len(rows))]
-        batch = campaign.batch(paraphrase.KIND.name)
+        batch = get_batch(campaign, paraphrase.KIND.name)
         for start in range(0, len(rows), size):
             spans = rows[start : start + size]
             contents = [
@@ -46,7 +47,7 @@ class PostSpans(Bookkeeping[ErrorSpan]):
 
 class CollectParaphrases(Collect):
     name = "collect paraphrases"
-    kind = paraphrase.KIND
+    kinds = [paraphrase.KIND.name]
 
     def read(self, hits: list[int]) -> set[int]:
         entry_of = dict(ErrorSpan.objects.filter(item__hit__in=hits).values_list("pk", "entry"))

@@ -1,43 +1,20 @@
 """From sentences to the spans that the translation probably gets wrong."""
 
-import logging
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.bulk import save_all
-from errpara.campaigns.choosing import CHOSEN_FIELDS, choose_components, record
-from errpara.campaigns.models import Campaign, Entry, ErrorSpan
-from errpara.campaigns.steps.base import Computation, RowComputation
+from errpara.campaigns.choosing import record
+from errpara.campaigns.models import Entry, ErrorSpan
+from errpara.campaigns.steps.base import RowComputation
 from errpara.campaigns.steps.forward import take_translation, translate_forward
 from errpara.campaigns.translating import CachedTranslator
 from errpara.detection import RuleDetector
 from errpara.engines.faults import find_fault
 from evaluation import alignment
 
-logger = logging.getLogger(__name__)
-
 Stage = Entry.Stage
-
-
-class Prepare(Computation[Campaign]):
-    name = "load engines"
-
-    def due(self) -> QuerySet[Campaign]:
-        return Campaign.objects.filter(pk=self.campaign.pk, is_prepared=False)
-
-    def run(self, rows: list[Campaign]) -> None:
-        (campaign,) = rows
-        noted = campaign.choice_notes
-        choose_components(campaign)
-        for note in campaign.choice_notes.removeprefix(noted).strip().splitlines():
-            logger.info(note)
-        campaign.is_prepared = True
-        sentences = campaign.corpus.sentences.values_list("pk", flat=True)
-        with transaction.atomic():
-            campaign.save(update_fields=[*CHOSEN_FIELDS, "is_prepared"])
-            entries = (Entry(campaign=campaign, sentence_id=pk) for pk in sentences)
-            Entry.objects.bulk_create(entries, batch_size=1000, ignore_conflicts=True)
 
 
 class EntryStep(RowComputation[Entry]):

@@ -6,8 +6,7 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.choosing import record
-from errpara.campaigns.lifecycle import finish_campaign
-from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Paraphrase, Variant
+from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase, Variant
 from errpara.campaigns.steps.base import Bookkeeping, RowComputation
 from errpara.campaigns.steps.forward import take_translation, translate_forward
 from evaluation import oracle, overlap
@@ -129,21 +128,3 @@ class RankVariants(Bookkeeping[Entry]):
                 entry.gain = outcome["baseline"]["ter"] - outcome["oracle"]["ter"]
         save_all(rows, ["stage", "failure", "outcome", "gain"])
         return len(rows)
-
-
-class Finish(Bookkeeping[Campaign]):
-    name = "finish"
-
-    def due(self) -> QuerySet[Campaign]:
-        under_way = self.campaign.entries.exclude(stage__in=Entry.ENDED)
-        return Campaign.objects.filter(
-            ~Exists(under_way),
-            ~Exists(self.campaign.unread_hits()),
-            pk=self.campaign.pk,
-            state=Campaign.State.RUNNING,
-            is_prepared=True,
-        )
-
-    def run(self, rows: list[Campaign]) -> int:
-        finish_campaign(campaign=self.campaign)
-        return 1

@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from errpara.campaigns import gold
+from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
@@ -100,7 +101,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             campaign, plan.paraphrases, plan.barred, self._spare_workers(plan.slots)
         )
         items = post_hit(
-            batch=campaign.batch(verify.KIND.name),
+            batch=get_batch(campaign, verify.KIND.name),
             contents=[each.content() for each in shown],
             gold=[each.right for each in shown],
             slots=plan.slots,
@@ -119,7 +120,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
 
 class CollectJudgments(Collect):
     name = "collect judgments"
-    kind = verify.KIND
+    kinds = [verify.KIND.name]
 
     def read(self, hits: list[int]) -> set[int]:
         paraphrases = set(

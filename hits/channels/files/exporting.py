@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from hits.errors import CrowdError
+from hits.fit import hits_fit_for
 from hits.kinds import KINDS
-from hits.leases import hits_fit_for
 from hits.models import Allotment, Project
 
 LAYOUTS = {
@@ -23,7 +23,10 @@ def open_items(project: Project, *, layout: str = "items", worker: str = "") -> 
     allotments = Allotment.objects.filter(
         listing__batch__project=project, listing__channel="files", open_slots__gt=0
     )
-    if known := project.workers.filter(channel="files", external_id__iexact=worker).first():
+    if worker and (
+        known := project.workers.filter(channel="files", external_id__iexact=worker).first()
+    ):
+        known.languages = " ".join({code for b in project.batches.all() for code in b.languages})
         allotments = allotments.filter(hit__in=hits_fit_for(known) if known.is_welcome else [])
     rows = []
     for allotment in allotments.select_related("listing__batch").prefetch_related("hit__items"):
@@ -38,7 +41,7 @@ def _item_rows(allotment: Allotment, worker: str) -> list[dict[str, object]]:
     kind = KINDS[allotment.listing.batch.kind]
     return [
         {"WorkerId": worker, "Input.hit": allotment.code, "Input.item": item.position}
-        | {"Input.task": kind.file_prompt}
+        | {"Input.task": f"[{allotment.listing.batch.needs}] {kind.file_prompt}"}
         | {f"Input.{name}": text for name, text in kind.columns(item.content).items()}
         | {f"Answer.{name}": "" for name in kind.form.typed_fields}
         for item in allotment.hit.items.all()
@@ -47,7 +50,12 @@ def _item_rows(allotment: Allotment, worker: str) -> list[dict[str, object]]:
 
 def _hit_row(allotment: Allotment) -> dict[str, object]:
     kind = KINDS[allotment.listing.batch.kind]
-    return {"hit": allotment.code, "kind": kind.name, "assignments": allotment.open_slots} | {
+    return {
+        "hit": allotment.code,
+        "kind": kind.name,
+        "needs": allotment.listing.batch.needs,
+        "assignments": allotment.open_slots,
+    } | {
         f"{name}_{item.position}": text
         for item in allotment.hit.items.all()
         for name, text in kind.columns(item.content).items()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from hits import leases, slots
+from hits import fit, leases, slots
 from hits.channels.files.results import Row, read_rows
 from hits.errors import CrowdError
 from hits.kinds import KINDS, Value
@@ -78,10 +78,9 @@ def _import_turn(project: Project, rows: list[Row], result: Imported) -> None:
             raise CrowdError(f"{where}: this worker’s answers are already here, and differ.")
         result.repeated += 1
         return
-    if not leases.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
-        raise CrowdError(
-            f"{where}: this worker has done this HIT, or wrote some of what it checks."
-        )
+    fit.vouch_for(worker=worker, batch=allotment.listing.batch)
+    if not fit.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
+        raise CrowdError(f"{where}: this worker {fit.WHY_NOT}.")
 
     has_slot = worker.is_welcome and slots.take_allotted(allotment.pk)
     turn = leases.begin(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import transaction
 
-from hits import leases
+from hits import fit, leases
 from hits.channels.base import ID
 from hits.errors import Forged, TurnedAway
 from hits.models import Allotment, Assignment, Listing, Worker
@@ -51,8 +51,8 @@ def claim(*, worker: Worker, arrival: Arrival) -> Assignment:
     taken = allotment.assignments.filter(external_id=arrival.assignment_id)
     if taken.exclude(status__in=Assignment.UNVOUCHED).exists() or not allotment.open_slots:
         raise Forged
-    if not leases.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
-        raise TurnedAway("You have already done this HIT, or wrote some of what it checks.")
+    if not fit.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
+        raise TurnedAway("This HIT needs someone who has not yet worked on its sentences.")
     return leases.begin(
         worker,
         allotment.hit_id,

@@ -144,7 +144,7 @@ class MTurk(Platform):
         kind = KINDS[listing.batch.kind]
         type_id: str = call(
             "create_hit_type",
-            Title=f"{kind.title} ({listing.batch.language})",
+            Title=f"{kind.title} ({listing.batch.needs})",
             Description=kind.summary,
             Keywords="language, writing, paraphrase, research",
             Reward=str(listing.reward),

@@ -5,7 +5,7 @@ from typing import Any
 
 from hits.channels.mturk.client import call, each
 from hits.errors import Refusal
-from hits.leases import hits_fit_for
+from hits.fit import hits_fit_for
 from hits.models import Listing, Worker
 
 PERCENT_APPROVED = "000000000000000000L0"

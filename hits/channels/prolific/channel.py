@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from decimal import Decimal
 
-import langcodes
 from django.conf import settings
 from django.urls import reverse
 from django.utils.html import escape
@@ -169,7 +168,7 @@ def _internal_name(listing: Listing) -> str:
 def _draft(listing: Listing, places: int) -> Reply:
     kind, minutes = KINDS[listing.batch.kind], listing.expected_minutes
     least_allowed = math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes))
-    language = langcodes.get(listing.batch.language).display_name()
+    language = listing.batch.needs
     ask_to_return = {"action": "REQUEST_RETURN", "return_reason": "Could not take part"}
     project = {"project": settings.PROLIFIC_PROJECT} if settings.PROLIFIC_PROJECT else {}
     return project | {
@@ -192,7 +191,9 @@ def _draft(listing: Listing, places: int) -> Reply:
             },
             {"code": listing.return_code, "code_type": "NO_CONSENT", "actions": [ask_to_return]},
         ],
-        "submissions_config": {"max_submissions_per_participant": -1},
+        "submissions_config": {
+            "max_submissions_per_participant": listing.batch.hits_per_worker or -1
+        },
     }
 
 

@@ -11,8 +11,10 @@ from errpara.campaigns.choosing import choose_components
 from errpara.campaigns.config import read_settings
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_bars, measure_progress
+from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.campaigns.whispers.importing import import_method
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.display import report_text
@@ -20,6 +22,7 @@ from errpara.cli.driving import drive
 from errpara.cli.hiring import listing_lines, quote_lines, sync_with_progress
 from errpara.corpus.models import Corpus
 from errpara.errors import UserError
+from errpara.languages import normalise_languages
 from errpara.validation import check
 from hits import publishing
 from hits.amounts import money
@@ -37,7 +40,7 @@ class Command(base.CommandGroup):
         parsers = self.named_actions(
             *(self.create, self.configure, self.run, self.start, self.pause, self.retry),
             *(self.links, self.publish, self.status, self.report, self.export),
-            *(self.pending, self.supply),
+            *(self.pending, self.supply, self.import_method),
         )
         parser = parsers["create"]
         parser.add_argument("--corpus", required=True, metavar="NAME")
@@ -63,7 +66,18 @@ class Command(base.CommandGroup):
         which = parsers["links"].add_mutually_exclusive_group()
         which.add_argument("--count", type=base.positive, default=1, help="personal links to make")
         which.add_argument("--open", action="store_true", help="print the link open to anyone")
+        parsers["links"].add_argument(
+            "--languages", default="", metavar="L,L", help="that they know"
+        )
+        parsers["links"].add_argument("--expert", action="store_true")
+        parsers["links"].add_argument("--back-only", action="store_true", help="show no original")
+        parsers["import-method"].add_argument("method")
+        parsers["import-method"].add_argument("file", help="line-aligned with the corpus")
+        base.add_encoding(parsers["import-method"])
         parsers["report"].add_argument("--json", action="store_true")
+        parsers["report"].add_argument(
+            "--out", type=Path, metavar="FOLDER", help="save tables and plots"
+        )
         parsers["export"].add_argument("table", choices=TABLES, type=str.lower)
         base.add_format(parsers["export"])
         parsers["supply"].add_argument("texts", help="the file that `pending` gave")
@@ -154,7 +168,13 @@ class Command(base.CommandGroup):
         if options["open"]:
             self.stdout.write(site_url() + project.open_link)
             return
-        for worker in invite_workers(project=project, count=options["count"]):
+        for worker in invite_workers(
+            project=project,
+            count=options["count"],
+            languages=normalise_languages(options["languages"]),
+            is_expert=options["expert"],
+            is_blind=options["back_only"],
+        ):
             self.stdout.write(site_url() + worker.link)
 
     def status(self, options: Options) -> None:
@@ -165,8 +185,10 @@ class Command(base.CommandGroup):
         self._say_next(campaign)
 
     def report(self, options: Options) -> None:
-        """Print the funnel, the oracle's gain and its controls."""
-        report = build_report(_campaign(options))
+        """Print the funnel, the scores and what stands behind them."""
+        report = build_report(campaign := _campaign(options))
+        if options["out"]:
+            base.save_files(options["out"], report_files(campaign, report))
         if options["json"]:
             self.stdout.write(json.dumps(report, indent=2, ensure_ascii=False))
         else:
@@ -194,6 +216,12 @@ class Command(base.CommandGroup):
         )
         self.say(f"Translations taken: {count}. Go on with `errpara campaign run`.")
 
+    def import_method(self, options: Options) -> None:
+        """Add paraphrases made elsewhere to a Whispers campaign, as one more method."""
+        file = base.open_text(options["file"], options["encoding"])
+        count = import_method(campaign=_campaign(options), name=options["method"], file=file)
+        self.say(f"Paraphrases imported: {count:,}. Go on with `errpara campaign run`.")
+
     def _sync(self, campaign: Campaign) -> None:
         """A platform that is down holds up nothing else."""
         try:
@@ -206,7 +234,7 @@ class Command(base.CommandGroup):
         if campaign.problem:
             self.say(f"Problem: {campaign.problem}")
         if progress.failed:
-            self.say(f"Sentences that failed: {progress.failed}. The sentences export says why.")
+            self.say(f"Sentences that failed: {progress.failed}. Their pages say why.")
         if progress.mismatches:
             self.say(
                 f"Mismatches with a platform: {progress.mismatches}. See `errpara crowd sync`."

@@ -27,15 +27,21 @@ class Command(base.Command):
         self.say(finished.choice_notes)
         campaigns.run_simulated(finished)
         self.stdout.write(report_text(build_report(finished), brief=True))
-        self.say("Opening a second campaign, with HITs for you to try.")
+        self.say("Comparing ways of making paraphrases, with a simulated crowd again.")
+        campaigns.run_simulated(whispers := campaigns.create_whispers(like=finished))
+        self.say("Opening one more campaign, with HITs for you to try.")
         visitor = campaigns.open_to_visitor(like=finished)
 
         site, login = serving.address_of(host, port), serving.generated_login()
-        report = reverse("admin:campaigns_campaign_report", args=[finished.pk])
+        report, comparison = (
+            reverse("admin:campaigns_campaign_report", args=[each.pk])
+            for each in (finished, whispers)
+        )
         self.stdout.write(f"\nAdmin:       {site}{reverse('admin:index')}")
         if login:
             self.stdout.write(f"Username:    {login.username}\nPassword:    {login.password}")
-        self.stdout.write(f"Report:      {site}{report}\nWorker link: {site}{visitor.link}\n")
+        self.stdout.write(f"Report:      {site}{report}\nWhispers:    {site}{comparison}")
+        self.stdout.write(f"Worker link: {site}{visitor.link}\n")
         self.stdout.flush()
         if options["no_serve"]:
             self.say("Run `errpara serve` to open these.")

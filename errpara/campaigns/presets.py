@@ -1,0 +1,48 @@
+"""The steps of each study, in order."""
+
+from typing import Any
+
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.rating import candidates, posting
+from errpara.campaigns.steps import paraphrasing, round_trip, scoring, verifying
+from errpara.campaigns.steps.base import Step
+from errpara.campaigns.steps.finishing import Finish
+from errpara.campaigns.steps.preparing import Prepare
+from errpara.campaigns.whispers import crediting, making, screening
+
+Steps = list[type[Step[Any]]]
+
+_RATING: Steps = [candidates.MakeCandidates, posting.PostRatings, posting.CollectRatings]
+
+STEPS: dict[str, Steps] = {
+    Campaign.Preset.ERROR_DRIVEN: [
+        Prepare,
+        round_trip.Translate,
+        round_trip.BackTranslate,
+        round_trip.FindSpans,
+        paraphrasing.PostSpans,
+        paraphrasing.CollectParaphrases,
+        verifying.PostParaphrases,
+        verifying.CollectJudgments,
+        scoring.BuildVariants,
+        scoring.TranslateVariants,
+        scoring.ScoreVariants,
+        scoring.RankVariants,
+        *_RATING,
+        Finish,
+    ],
+    Campaign.Preset.WHISPERS: [
+        Prepare,
+        screening.FlagSources,
+        screening.PostScreening,
+        screening.CollectScreening,
+        making.PlanOutputs,
+        making.CollectOutputs,
+        making.TranslateOutputs,
+        making.PassOnFailures,
+        making.PostOutputs,
+        crediting.CreditOutputs,
+        *_RATING,
+        Finish,
+    ],
+}

@@ -1,0 +1,1 @@
+"""Ratings on sliders, for any campaign."""

@@ -1,0 +1,104 @@
+"""Rankings from the ratings of those raters who count."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from errpara.campaigns.models import Campaign, Candidate
+from errpara.campaigns.rating.raters import check_raters, ratings_of
+from evaluation import bootstrap
+from evaluation.rankings import Rating, rank_systems
+
+CONVERGENCE_POINTS = 100
+
+
+class Rated(NamedTuple):
+    """One judgment, in the order given, with every system that it is credited to."""
+
+    scale: str
+    pair: str
+    rater: str
+    segment: str
+    systems: list[str]
+    value: int
+
+
+def counted_ratings(campaign: Campaign) -> list[Rated]:
+    raters = [rater.worker.pk for rater in check_raters(campaign) if rater.counts]
+    candidates = Candidate.objects.of(campaign).filter(judgments__isnull=False).distinct()
+    about = {
+        pk: (scale, f"{source}-{target}", str(entry), systems)
+        for pk, scale, source, target, entry, systems in candidates.values_list(
+            "pk", "scale", "source_language", "language", "entry", "systems"
+        )
+    }
+    judgments = ratings_of(campaign).filter(worker__in=raters, is_control=False).order_by("pk")
+    rated = []
+    for candidate, worker, value in judgments.values_list("candidate", "worker", "value"):
+        scale, pair, segment, systems = about[candidate]
+        if systems:
+            rated.append(Rated(scale, pair, str(worker), segment, systems, value))
+    return rated
+
+
+def segment_means(rated: Sequence[Rated], scale: str, systems: Sequence[str]) -> list[float]:
+    """The mean for each sentence and language pair, of each of these systems."""
+    values = defaultdict(list)
+    for each in rated:
+        if each.scale == scale:
+            for system in set(each.systems).intersection(systems):
+                values[system, each.pair, each.segment].append(each.value)
+    return [fmean(values[key]) for key in sorted(values)]
+
+
+def rankings(campaign: Campaign, rated: Sequence[Rated]) -> Iterator[dict[str, Any]]:
+    groups = defaultdict(list)
+    for each in rated:
+        groups[each.scale, each.pair].append(each)
+    for (scale, pair), group in sorted(groups.items()):
+        ratings = [
+            Rating(r.rater, system, r.segment, "TGT", r.value)
+            for r in group
+            for system in r.systems
+        ]
+        systems = [
+            standing._asdict()
+            | {
+                "mean": bootstrap.mean(
+                    segment_means(group, scale, [standing.system]), seed=campaign.seed
+                )
+            }
+            for standing in rank_systems(ratings)
+        ]
+        yield {"scale": scale, "pair": pair, "ratings": len(group), "systems": systems}
+
+
+def rating_figures(campaign: Campaign, rated: Sequence[Rated]) -> dict[str, Any]:
+    raters = [
+        {
+            "id": str(rater.worker),
+            **{
+                name: getattr(rater, name)
+                for name in ("ratings", "controls", "p_value", "check", "counts")
+            },
+        }
+        for rater in check_raters(campaign)
+    ]
+    return {"rankings": list(rankings(campaign, rated)), "raters": raters}
+
+
+def convergence(rated: Sequence[Rated], scale: str) -> dict[str, list[tuple[float, float]]]:
+    """Each system's running mean, against the number of ratings collected so far."""
+    ratings = [each for each in rated if each.scale == scale]
+    stride = max(len(ratings) // CONVERGENCE_POINTS, 1)
+    totals: defaultdict[str, list[int]] = defaultdict(lambda: [0, 0])
+    series = defaultdict(list)
+    for count, each in enumerate(ratings, start=1):
+        for system in each.systems:
+            totals[system][0] += each.value
+            totals[system][1] += 1
+        if count % stride == 0 or count == len(ratings):
+            for system, (total, number) in totals.items():
+                series[system].append((float(count), total / number))
+    return dict(series)

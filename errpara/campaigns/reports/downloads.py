@@ -1,0 +1,51 @@
+"""A report's tables and plots as files."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.judgments import Scale
+from errpara.campaigns.rating.results import convergence, counted_ratings
+from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.figures import Report
+from errpara.campaigns.reports.layout import as_csv, as_latex
+from errpara.files.plots import line_plot, scatter_plot
+
+SIMULATED = "Simulated crowd"
+CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/svg+xml"}
+
+
+class Plot(NamedTuple):
+    name: str
+    title: str
+    svg: str
+
+
+def plots(campaign: Campaign, report: Report) -> Iterator[Plot]:
+    mark = f" ({SIMULATED.lower()})" if report["simulated"] else ""
+    rated = counted_ratings(campaign)
+    for scale in Scale:
+        if series := convergence(rated, scale):
+            title = f"{scale.label} as ratings arrive{mark}"
+            svg = line_plot(series, title=title, x_label="Ratings", y_label="Mean so far")
+            yield Plot(f"convergence-{scale}.svg", title, svg)
+    points = {
+        f"{row['name']}, {row['cost']}": (row["edits"], row[Scale.ADEQUACY])
+        for row in report.get("methods", [])
+        if row[Scale.ADEQUACY] is not None and row["edits"] is not None
+    }
+    if points:
+        title = f"Adequacy against diversity, with {campaign.currency} a paraphrase{mark}"
+        svg = scatter_plot(points, title=title, x_label="Token edits", y_label="Adequacy")
+        yield Plot("adequacy-and-diversity.svg", title, svg)
+
+
+def report_files(campaign: Campaign, report: Report) -> dict[str, str]:
+    """The text of each file, by its name."""
+    caveat = f"{SIMULATED}." if report["simulated"] else ""
+    files = {plot.name: plot.svg for plot in plots(campaign, report)}
+    for table in (*tables.score_tables(report), *tables.detail_tables(report)):
+        if table.rows:
+            files[f"{table.slug}.csv"] = "".join(as_csv(table, caveat))
+            files[f"{table.slug}.tex"] = "".join(as_latex(table, caveat))
+    return files

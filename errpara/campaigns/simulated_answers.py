@@ -1,0 +1,93 @@
+"""What simulated workers answer. They understand nothing.
+
+They swap a word for a WordNet synonym or drop one, "translate" into ROT13 and back, vote by a
+seeded lottery, and rate a text by how much of its source it keeps.
+"""
+
+import codecs
+import random
+import re
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from evaluation.wordnet import synonyms
+from hits.kinds import paraphrase, rating, screen, verify, writing
+from hits.models import Item
+
+GIVES_UP = 0.1
+ACCEPTABLE = 0.75
+VOTES_RIGHT = 0.9
+RATING_NOISE = 4
+# A degraded copy loses this much more, as it would with a rater who could read.
+CONTROL_PENALTY = 25
+
+Typed = dict[str, str]
+
+
+class Dice(NamedTuple):
+    shared: random.Random  # the same for every worker who meets the item
+    own: random.Random
+
+
+def _rewordings(text: str) -> list[str]:
+    words = list(re.finditer(r"\w+", text))
+    swaps = [
+        text[: word.start()] + synonym + text[word.end() :]
+        for word in words
+        if len(word[0]) > 3
+        for synonym in synonyms(word[0])[:2]
+    ]
+    return swaps or [text[: word.start()] + text[word.end() :] for word in words if len(words) > 1]
+
+
+def _paraphrase(item: Item, dice: Dice) -> Typed:
+    options = [o for o in _rewordings(item.content["span"]) if len(o) <= paraphrase.MAX_CHARACTERS]
+    if not options or dice.own.random() < GIVES_UP:
+        return {"unable": "on"}
+    return {"text": dice.own.choice(options)}
+
+
+def _vote(item: Item, dice: Dice) -> Typed:
+    is_acceptable = item.gold == "yes" if item.gold else dice.shared.random() < ACCEPTABLE
+    return {"vote": "yes" if is_acceptable == (dice.own.random() < VOTES_RIGHT) else "no"}
+
+
+def _rewrite(item: Item, dice: Dice) -> Typed:
+    text = item.content["draft"] or item.content["source"]
+    return {"text": dice.own.choice(_rewordings(text) or [f"{text} too"])}
+
+
+def _translate(item: Item, dice: Dice) -> Typed:
+    source = item.content["source"]
+    ciphered = codecs.encode(source, "rot13")
+    return {"text": dice.own.choice(_rewordings(ciphered) or [f"{ciphered} too"])}
+
+
+def _likeness(item: Item, dice: Dice) -> float:
+    kept = SequenceMatcher(None, item.content["a"], item.content["b"]).ratio()
+    score = 100 * kept - CONTROL_PENALTY * item.showing.is_control + dice.own.gauss(0, RATING_NOISE)
+    return min(max(score, 0), 100)
+
+
+def _adequacy(item: Item, dice: Dice) -> Typed:
+    return {"score": str(round(_likeness(item, dice)))}
+
+
+def _fluency(item: Item, dice: Dice) -> Typed:
+    preference = round((_likeness(item, dice) - 100) / 2)
+    return {"score": str(-preference if item.showing.is_swapped else preference)}
+
+
+ANSWERS: dict[str, Callable[[Item, Dice], Typed]] = {
+    paraphrase.KIND.name: _paraphrase,
+    verify.KIND.name: _vote,
+    screen.KIND.name: lambda item, dice: {"verdict": "keep"},
+    writing.REWRITE.name: _rewrite,
+    writing.GROUND.name: _rewrite,
+    writing.TRANSLATE.name: _translate,
+    writing.POST_EDIT.name: lambda item, dice: {"text": item.content["draft"]},
+    rating.ADEQUACY.name: _adequacy,
+    rating.FLUENCY.name: _fluency,
+    rating.TRANSLATION_ADEQUACY.name: _adequacy,
+}

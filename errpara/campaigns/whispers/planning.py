@@ -1,0 +1,97 @@
+"""From a campaign's settings to its methods and the steps that they share."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+
+from errpara.campaigns.models import Campaign, ChainStep, Method
+from errpara.engines.base import EngineError
+from errpara.engines.registry import choose_translator, default_translators, get_translator
+from errpara.methods import Operation, Recipe
+
+Pair = tuple[str, str]
+
+REMEDY = "Drop the pivot, name an engine that serves it, or have people translate (HT)."
+
+
+def machine_pairs(campaign: Campaign, recipe: Recipe) -> Iterator[Pair]:
+    languages = [campaign.source_language, *(link.language for link in recipe.links)]
+    for source, link in zip(languages, recipe.links, strict=False):
+        if link.operation == Operation.MT:
+            yield source, link.language
+
+
+def load_engines(campaign: Campaign) -> tuple[dict[Pair, str], list[str]]:
+    """The engine for each direction that one serves, and notes on what was chosen and left out."""
+    reasons: dict[Pair, str] = {}
+    engines: dict[Pair, str] = {}
+
+    @cache
+    def is_served(pair: Pair) -> bool:
+        try:
+            engines[pair] = choose_translator(campaign.engine, *pair, round_trip=False).name
+        except EngineError as error:
+            if not error.permanent:
+                raise
+            reasons[pair] = str(error)
+        return pair in engines
+
+    notes = _left_out(campaign, is_served, reasons)
+    if engines and not campaign.engine:
+        chosen = (f"{name} for {source} to {target}" for (source, target), name in engines.items())
+        notes.insert(0, f"Using the first engine that loads: {', '.join(chosen)}.")
+    return engines, notes
+
+
+def foreseen_gaps(campaign: Campaign) -> list[str]:
+    """What is certain to be left out, as far as can be told without loading an engine."""
+    names = [campaign.engine] if campaign.engine else default_translators()
+    return _left_out(
+        campaign, lambda pair: any(get_translator(n).supports(*pair) for n in names), {}
+    )
+
+
+def store_methods(campaign: Campaign, engines: dict[Pair, str]) -> None:
+    for recipe in campaign.recipes():
+        if all(pair in engines for pair in machine_pairs(campaign, recipe)):
+            Method.objects.get_or_create(
+                campaign=campaign,
+                name=recipe.name,
+                family=recipe.family,
+                pivot=recipe.pivot,
+                last_step=_store_steps(campaign, recipe, engines),
+            )
+
+
+def _left_out(
+    campaign: Campaign, is_served: Callable[[Pair], bool], why: dict[Pair, str]
+) -> list[str]:
+    victims: dict[Pair, list[str]] = {}
+    for recipe in campaign.recipes():
+        if gap := next((p for p in machine_pairs(campaign, recipe) if not is_served(p)), None):
+            victims.setdefault(gap, []).append(recipe.name)
+    return [
+        f"No engine serves {pair[0]} to {pair[1]}, so these are left out: {', '.join(names)}. "
+        f"{REMEDY} {why.get(pair, '')}".strip()
+        for pair, names in victims.items()
+    ]
+
+
+def _store_steps(campaign: Campaign, recipe: Recipe, engines: dict[Pair, str]) -> ChainStep:
+    step = None
+    for count, link in enumerate(recipe.links, start=1):
+        source = step.language if step else campaign.source_language
+        is_blind = bool(step) and link.operation in (Operation.MT, Operation.TRANSLATE)
+        if step and link.operation == Operation.POST_EDIT:
+            source, is_blind = step.source_language, step.is_blind
+        step, _ = campaign.chain_steps.get_or_create(
+            path=" > ".join(map(str, recipe.links[:count])),
+            defaults={
+                "parent": step,
+                "source_language": source,
+                "is_blind": is_blind,
+                "engine": engines[source, link.language] if link.operation == Operation.MT else "",
+                **link._asdict(),
+            },
+        )
+    assert step
+    return step

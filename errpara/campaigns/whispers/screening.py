@@ -1,0 +1,91 @@
+"""Which sentences are fit to be paraphrased."""
+
+from django.db.models import QuerySet
+
+from errpara.bulk import save_all
+from errpara.campaigns.batches import get_batch
+from errpara.campaigns.models import Campaign, Entry, Paraphrase
+from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.steps.round_trip import EntryStep
+from evaluation.screening import screening_flags
+from hits.kinds import screen
+from hits.models import Answer
+from hits.posting import post_hit
+
+Stage = Entry.Stage
+
+# Misspellings and profanity are only noted: the study wants noisy text.
+DISCARDING_FLAGS = {"url", "code", "markup", "personal data", "wrong language"}
+
+
+class FlagSources(EntryStep):
+    name = "flag sources"
+    stage = Stage.FLAG
+
+    def run(self, rows: list[Entry]) -> None:
+        by_people = self.campaign.screening == Campaign.Screening.PEOPLE
+        for entry in rows:
+            entry.flags = screening_flags(entry.sentence.text, self.campaign.source_language)
+            if DISCARDING_FLAGS.intersection(entry.flags):
+                entry.stage = Stage.DISCARDED
+            else:
+                entry.stage = Stage.SCREEN if by_people else Stage.PLAN
+        save_all(rows, ["flags", "stage"])
+
+
+class PostScreening(Bookkeeping[Entry]):
+    name = "post screening HITs"
+
+    def due(self) -> QuerySet[Entry]:
+        entries = self.campaign.entries
+        if entries.filter(stage=Stage.FLAG).exists():  # so that only the last HIT is part-filled
+            return entries.none()
+        unposted = entries.filter(stage=Stage.SCREEN, screening_item=None)
+        return unposted.select_related("sentence").order_by("pk")
+
+    def run(self, rows: list[Entry]) -> int:
+        batch, size = get_batch(self.campaign, screen.KIND.name), self.campaign.texts_per_hit
+        if len(rows) == self.chunk_size:
+            rows = rows[: len(rows) - len(rows) % size]
+        for start in range(0, len(rows), size):
+            entries = rows[start : start + size]
+            items = post_hit(
+                batch=batch,
+                contents=[screen.content(text=entry.sentence.text) for entry in entries],
+                subjects=[entry.pk for entry in entries],
+                slots=1,
+            )
+            for entry, item in zip(entries, items, strict=True):
+                entry.screening_item = item
+        save_all(rows, ["screening_item"])
+        return len(rows)
+
+
+class CollectScreening(Collect):
+    name = "collect screening"
+    kinds = [screen.KIND.name]
+
+    def read(self, hits: list[int]) -> set[int]:
+        answers = Answer.objects.counted().filter(item__hit__in=hits).order_by("-pk")
+        verdicts = dict(answers.values_list("item", "value__verdict"))
+        changed = []
+        for entry in Entry.objects.filter(screening_item__hit__in=hits).select_related(
+            "screening_item__hit"
+        ):
+            assert entry.screening_item
+            verdict = verdicts.get(entry.screening_item.pk)
+            is_undecided = entry.stage in (Stage.SCREEN, Stage.DISCARDED)
+            if verdict == "discard":
+                entry.stage = Stage.DISCARDED
+                entry.paraphrases.update(status=Paraphrase.Status.WITHDRAWN)
+                entry.candidates.update(systems=[])
+            elif is_undecided:
+                is_awaited = not verdict and entry.screening_item.hit.unfilled_slots
+                entry.stage, entry.has_candidates = (
+                    Stage.SCREEN if is_awaited else Stage.PLAN,
+                    False,
+                )
+            changed.append(entry)
+        save_all(changed, ["stage", "has_candidates"])
+        return set()

@@ -1,0 +1,105 @@
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from django.core.management import CommandParser
+
+from errpara.campaigns.progress import Bar
+from errpara.campaigns.reports.layout import Cell, Table, number_cell
+from errpara.campaigns.translating import CachedTranslator
+from errpara.campaigns.whispers.crediting import measure
+from errpara.campaigns.whispers.figures import diversity
+from errpara.cli import base
+from errpara.cli.display import progress_bars, table_text
+from errpara.engines.faults import find_fault
+from errpara.engines.registry import choose_translator
+from errpara.files.lines import read_lines
+from errpara.files.tables import json_line
+from errpara.languages import normalise_language
+from errpara.methods import parse_chain
+from evaluation import overlap
+
+CHUNK_SIZE = 200
+
+
+class Command(base.Command):
+    help = "Paraphrase each line of a file by machine round trips, and measure their diversity."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file")
+        parser.add_argument("--source-lang", required=True, metavar="L")
+        parser.add_argument(
+            "--via",
+            action="append",
+            required=True,
+            metavar="L[,L...]",
+            help="a pivot, or several in a row; may be repeated",
+        )
+        parser.add_argument("--engine", default="", help="default: the first that loads each pair")
+        base.add_encoding(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        language = normalise_language(options["source_lang"])
+        lines = read_lines(base.open_text(options["file"], options["encoding"]))
+        routes = {via: self._load(via, language, options["engine"]) for via in options["via"]}
+        bleu = overlap.bleu(language)
+        measures: dict[str, list[dict[str, Any]]] = {via: [] for via in routes}
+
+        with progress_bars() as show:
+            for start in range(0, len(lines), CHUNK_SIZE):
+                show(Bar("Paraphrase", start, len(lines), "lines"))
+                texts = lines[start : start + CHUNK_SIZE]
+                results = {via: _travel(texts, engines) for via, engines in routes.items()}
+                for number, text in enumerate(texts):
+                    made = []
+                    for via in routes if text else ():
+                        row = {"via": via, **results[via][number]}
+                        if "text" in row:
+                            measures[via].append(
+                                measured := measure(text, row["text"], language, bleu)
+                            )
+                            row |= {key: measured[key] for key in ("edits", "flags")}
+                        made.append(row)
+                    self.emit([json_line({"text": text, "paraphrases": made})])
+            show(Bar("Paraphrase", len(lines), len(lines), "lines"))
+        self.say(
+            table_text(_summary({via: diversity(each, bleu) for via, each in measures.items()}))
+        )
+
+    def _load(self, via: str, language: str, engine: str) -> list[CachedTranslator]:
+        links = parse_chain(
+            " > ".join(f"mt:{code}" for code in (*via.split(","), "back")), language, {}
+        )
+        engines = []
+        for pair in pairwise([language, *(link.language for link in links)]):
+            choice = choose_translator(engine, *pair, round_trip=False)
+            if not engine:
+                self.say(f"{' to '.join(pair)}: {choice.reason}")
+            engines.append(CachedTranslator.load(choice.name, *pair))
+        return engines
+
+
+def _travel(texts: Sequence[str], engines: Sequence[CachedTranslator]) -> list[dict[str, Any]]:
+    """Each text at the end of the route, or the `error` that stopped it."""
+    results: list[dict[str, Any]] = [{"text": text} for text in texts]
+    for engine in engines:
+        going = [result for result in results if result.get("text")]
+        for result, output in zip(going, engine.translate([r["text"] for r in going]), strict=True):
+            fault = find_fault(result.pop("text"), output)
+            result |= {"error": fault} if fault else {"text": output}
+    return results
+
+
+def _summary(figures: dict[str, dict[str, Any]]) -> Table:
+    rows = [
+        (
+            via,
+            [
+                Cell(f"{row['paraphrases']:,}"),
+                number_cell(row["edits"], 2),
+                number_cell(row["bleu"]),
+            ],
+        )
+        for via, row in figures.items()
+    ]
+    return Table("Diversity", ["Via", "Texts", "Edits ↑", "BLEU ↓"], rows)

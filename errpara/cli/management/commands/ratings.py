@@ -1,0 +1,35 @@
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.campaign import SCALES
+from errpara.campaigns.rating.exchange import export_ratings, import_ratings
+from errpara.cli import base
+from errpara.cli.base import Options
+from errpara.files.appraise import rating_lines
+
+
+class Command(base.CommandGroup):
+    help = "Exchange a campaign's ratings in Appraise's CSV."
+
+    def add_actions(self) -> None:
+        parsers = self.named_actions(self.export, self.import_)
+        for parser in parsers.values():
+            parser.add_argument("--scale", choices=SCALES, required=True)
+        parsers["export"].add_argument("--columns", type=int, choices=[9, 11], default=9)
+        parsers["import"].add_argument("file")
+        base.add_encoding(parsers["import"])
+
+    def export(self, options: Options) -> None:
+        """Print the ratings of the raters who count."""
+        rows = list(export_ratings(base.find(Campaign, options["name"]), options["scale"]))
+        self.emit(rating_lines(rows, columns=options["columns"]))
+        if not rows:
+            self.say(f"Empty. No rater who counts has rated {options['scale']} yet.")
+
+    def import_(self, options: Options) -> None:
+        """Add ratings of the campaign's texts that were collected elsewhere."""
+        campaign, file = (
+            base.find(Campaign, options["name"]),
+            base.open_text(options["file"], options["encoding"]),
+        )
+        self.say(
+            f"New ratings: {import_ratings(campaign=campaign, scale=options['scale'], file=file):,}."
+        )
