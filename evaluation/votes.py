@@ -26,7 +26,8 @@ class Vote(NamedTuple):
 def dawid_skene(votes: Sequence[Vote]) -> dict[Hashable, float]:
     """Each item's probability of Yes, with workers weighed by their own rates of error.
 
-    Dawid and Skene's (1979) expectation maximisation, started from the shares of votes.
+    Dawid and Skene's (1979) expectation maximisation, started from the shares of votes. Yes and No
+    are equally likely beforehand, or a mostly good corpus would outweigh three new workers' Noes.
     """
     if not votes:
         return {}
@@ -39,14 +40,16 @@ def dawid_skene(votes: Sequence[Vote]) -> dict[Hashable, float]:
         right = np.bincount(worker, belief[item] * is_right) + PRIOR_RIGHT
         accuracy = right / (np.bincount(worker, belief[item]) + PRIOR_RIGHT + PRIOR_WRONG)
         chances = np.where(is_right, accuracy[worker], 1 - accuracy[worker])
-        return np.asarray(np.log(belief.sum() + 1) + np.bincount(item, np.log(chances)))
+        return np.asarray(np.bincount(item, np.log(chances)))
 
-    yes = np.bincount(item, said_yes) / np.bincount(item)
+    yes = shares = np.bincount(item, said_yes) / np.bincount(item)
     for _ in range(MAX_ITERATIONS):
         if_yes, if_no = log_likelihoods(yes, said_yes), log_likelihoods(1 - yes, ~said_yes)
         previous, yes = yes, np.exp(if_yes - np.logaddexp(if_yes, if_no))
         if np.abs(yes - previous).max() < TOLERANCE:
             break
+    # Workers who seem worse than chance make a unanimous vote doubtful, but never reverse it.
+    yes = np.clip(yes, np.where(shares == 1, 0.51, 0), np.where(shares == 0, 0.49, 1))
     return dict(zip(names, yes.tolist(), strict=True))
 
 

@@ -77,7 +77,8 @@ def open_sheet(*, project: Project) -> int:
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     number: int = ledger(project).aggregate(last=Max("sheet", default=0))["last"] + 1
     if not unsheeted(project).update(status=Status.SENT, sheet=number):
-        raise CrowdError("Nothing is waiting for a payout sheet. Approve some work first.")
+        remedy = f"The last was sheet {number - 1}." if number > 1 else "Approve some work first."
+        raise CrowdError(f"Nothing is waiting for a new payout sheet. {remedy}")
     return number
 
 
@@ -116,7 +117,7 @@ def resend_bonuses(*, payments: QuerySet[Payment]) -> int:
     """For bonuses that a platform never confirmed, and that you have checked it did not pay."""
     unsure = payments.filter(kind=Payment.Kind.BONUS, status=Status.SENT, sheet=None)
     request_sync(Listing.objects.filter(assignments__payments__in=unsure))
-    return unsure.update(status=Status.DUE)
+    return unsure.update(may_resend=True)
 
 
 def _on_sheet(project: Project, number: int) -> QuerySet[Payment]:

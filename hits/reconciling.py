@@ -1,6 +1,7 @@
 """Compares the platform's record with ours. It follows the platform, and names what it cannot."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from django.db import transaction
 from django.utils import timezone
@@ -13,7 +14,7 @@ from hits.review import enter_reward, leave_out
 
 Status, Decision = Assignment.Status, Assignment.Decision
 
-Pair = tuple[Assignment | None, Submission | None]
+Pair = tuple[Assignment, Submission | None]
 
 
 def pair_up(listing: Listing, submissions: list[Submission]) -> list[Pair]:
@@ -27,7 +28,8 @@ def pair_up(listing: Listing, submissions: list[Submission]) -> list[Pair]:
     pairs: list[Pair] = []
     for theirs in submissions:
         mine = ours.pop((theirs.id, theirs.worker), None) or nameless.pop(theirs.id, None)
-        pairs.append((mine or _record_stray(listing, theirs), theirs))
+        if mine := mine or _record_stray(listing, theirs):
+            pairs.append((mine, theirs))
     return pairs + [(mine, None) for mine in ours.values()]
 
 
@@ -46,16 +48,13 @@ def follow(mine: Assignment, theirs: Submission) -> Assignment:
     return mine
 
 
-def mismatches(mine: Assignment | None, theirs: Submission | None) -> Iterator[str]:
-    if not mine:
-        if theirs and theirs.state in (Remote.SUBMITTED, Remote.APPROVED):
-            yield f"Submission {theirs.id} is {theirs.state}, but never arrived here."
-        return
+def mismatches(mine: Assignment, theirs: Submission | None) -> Iterator[str]:
     who, state = f"{mine} of {mine.worker}", theirs.state if theirs else None
     if state in (None, Remote.WORKING, Remote.GONE):
         if mine.submitted_at and (state == Remote.GONE or mine.expires_at < timezone.now()):
             there = f"says it is {state}" if state else "has no such submission"
-            yield f"{who} has answers here, but the platform {there}."
+            remedy = " If the work is good, a bonus can pay for it." if state == Remote.GONE else ""
+            yield f"{who} has answers here, but the platform {there}.{remedy}"
     elif not mine.submitted_at and state != Remote.REJECTED:
         yield f"{who} is {state} on the platform, but has no answers here."
     if state in (Remote.APPROVED, Remote.REJECTED) and mine.decision != state.value:
@@ -84,14 +83,20 @@ def _reward(assignment: Assignment, status: Payment.Status) -> bool:
 
 
 def _record_stray(listing: Listing, theirs: Submission) -> Assignment | None:
-    """Someone who went round our page. They get a row, so that they can be rejected."""
-    if not theirs.allotment:
+    """Someone who submitted without a HIT. They get a row, to be reviewed and accounted for."""
+    if theirs.state not in (Remote.SUBMITTED, Remote.APPROVED):
         return None
     worker, _ = listing.batch.project.workers.get_or_create(
         channel=listing.channel, external_id=theirs.worker
     )
+    hit_id = (theirs.allotment or listing.allotments.latest("pk")).hit_id
     known = {"listing": listing, "allotment": theirs.allotment, "external_id": theirs.id}
-    return leases.begin(worker, theirs.allotment.hit_id, listing, status=Status.CLAIMED, **known)
+    return leases.begin(worker, hit_id, listing, status=Status.CLAIMED, **known)
+
+
+def _unit_cost(mine: Assignment) -> Decimal:
+    assert mine.listing
+    return (mine.allotment or mine.listing.allotments.latest("pk")).unit_cost
 
 
 def _revoke(mine: Assignment) -> None:
@@ -111,9 +116,7 @@ def _confirm(mine: Assignment, theirs: Submission) -> None:
     """The platform holds a submission, and so will want it paid for, whether or not it counts."""
     if mine.status in Assignment.HANDED_IN:
         return
-    assert mine.listing
-    worker = mine.worker
-    mine.cost = (mine.allotment or mine.listing.allotments.latest("pk")).unit_cost
+    worker, mine.cost = mine.worker, _unit_cost(mine)
     has_slot = (
         mine.status == Status.LEASED
         or (mine.allotment_id and slots.take_allotted(mine.allotment_id))
@@ -139,9 +142,10 @@ def _confirm(mine: Assignment, theirs: Submission) -> None:
 def _adopt_decision(mine: Assignment, state: Remote) -> None:
     """The platform's own decisions, such as approval after a delay, stand where we have none."""
     if state == Remote.APPROVED:
-        if mine.decision == Decision.PENDING:
+        # With no cost, our rejection did get through, and has since been overturned there.
+        if mine.decision == Decision.PENDING or not mine.cost:
             mine.decision = Decision.APPROVED
-        mine.cost = mine.cost or mine.reward
+        mine.cost = mine.cost or _unit_cost(mine)
         unpaid = Payment.objects.exclude(status=Payment.Status.PAID)
         unpaid.filter(pk=enter_reward(mine).pk).update(
             status=Payment.Status.PAID, paid_at=timezone.now()

@@ -7,11 +7,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from hits import budget, leases, slots
+from hits import budget, leases, quality, slots
 from hits.amounts import ZERO
 from hits.channels import CHANNELS, PLATFORMS
-from hits.errors import CrowdError
-from hits.models import Assignment, Listing, Payment, Worker
+from hits.errors import CrowdError, OverBudget
+from hits.models import Assignment, Listing, Payment, Project, Worker
 from hits.models.people import new_token
 
 Status, Decision, Standing = Assignment.Status, Assignment.Decision, Worker.Standing
@@ -19,7 +19,27 @@ Status, Decision, Standing = Assignment.Status, Assignment.Decision, Worker.Stan
 
 def approve(*, assignments: QuerySet[Assignment]) -> int:
     """Enter a reward in the ledger for each undecided assignment. Returns how many there were."""
-    return sum(_approve(assignment) for assignment in _undecided(assignments))
+    count, unaffordable = 0, []
+    for assignment in _undecided(assignments):
+        try:
+            count += _approve(assignment)
+        except OverBudget:
+            unaffordable.append(str(assignment.pk))
+    if unaffordable:
+        raise OverBudget(
+            f"Approved {count}. The budget does not cover the late assignments "
+            f"{', '.join(unaffordable[:20])}, which had no slot. Raise it, or reject them."
+        )
+    return count
+
+
+def unsuspicious(project: Project) -> QuerySet[Assignment]:
+    """The waiting work that needs no closer look: it counts, and its worker has no flag."""
+    waiting = Assignment.objects.undecided().filter(worker__project=project)
+    quality.assess(set(waiting.values_list("hit", flat=True)))
+    return waiting.filter(
+        status=Status.SUBMITTED, worker__flags="", worker__standing=Standing.ACTIVE
+    )
 
 
 def reject(*, assignments: QuerySet[Assignment], feedback: str) -> int:
@@ -41,7 +61,7 @@ def give_bonus(
     """Enter a bonus for each assignment, or none. Repeating an `order` adds nothing."""
     if amount <= 0 or not reason.strip():
         raise CrowdError("A bonus needs an amount above zero, and a reason.")
-    chosen = Assignment.objects.reviewable().filter(pk__in=assignments)
+    chosen = Assignment.objects.open_to_bonus().filter(pk__in=assignments)
     count = 0
     for assignment in chosen.select_related("worker__project").order_by("worker__project", "pk"):
         worker = assignment.worker
@@ -70,7 +90,8 @@ def erase(*, worker: Worker) -> None:
     """Forget who a worker is. Their answers and payments stay, under their pseudonym."""
     worker = leases.lock_worker(worker)
     unpaid = Payment.objects.filter(assignment__worker=worker, status__in=Payment.OUTSTANDING)
-    if worker.assignments.undecided().filter(reward__gt=0).exists() or unpaid.exists():
+    undelivered = worker.assignments.filter(decision=Decision.REJECTED, cost__gt=0)
+    if worker.assignments.undecided().filter(reward__gt=0) or unpaid or undelivered:
         raise CrowdError(f"{worker} may still be owed money. Review and pay their work first.")
     _end_leases(worker)
     worker.assignments.update(feedback="")

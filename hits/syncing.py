@@ -80,7 +80,7 @@ def _reconcile(listing: Listing) -> Iterator[str]:
     yield from reading.mismatches
     if isinstance(channel, Platform):
         for mine, theirs in reconciling.pair_up(listing, reading.submissions):
-            if mine and theirs:
+            if theirs:
                 mine = reconciling.follow(mine, theirs)
                 try:
                     theirs = _deliver_decision(channel, mine, theirs)
@@ -111,14 +111,16 @@ def _deliver_bonus(platform: Platform, bonus: Payment) -> str:
     row = Payment.objects.filter(pk=bonus.pk)
     is_unsure = bonus.status == Payment.Status.SENT
     if not (is_unsure and platform.is_bonus_paid(bonus)):
-        if is_unsure and not platform.may_resend_bonus:
+        if is_unsure and not (platform.may_resend_bonus or bonus.may_resend):
             return (
                 "was sent with no reply, and the platform does not show it yet. It will not be "
                 "sent again unless you ask for that in the ledger."
             )
         try:
             pay = platform.prepare_bonus(bonus)
-            if not row.filter(status=bonus.status).update(status=Payment.Status.SENT):
+            if not row.filter(status=bonus.status).update(
+                status=Payment.Status.SENT, may_resend=False
+            ):
                 return ""  # cancelled just now
             pay()
         except Refusal as refusal:

@@ -1,7 +1,7 @@
 """Comparisons whose answer is known, mixed into a verification HIT.
 
 A No is a real span replaced by an unrelated phrase of about its length, from another sentence.
-A Yes is a paraphrase that all its judges accepted, so a campaign's first HITs have only Noes.
+A Yes is a paraphrase that all its judges accepted, or that two workers gave and nobody refused.
 """
 
 import random
@@ -10,14 +10,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import F
+from django.db.models import Count, F, Q
 
 from errpara.campaigns.models import Campaign, ErrorSpan, Paraphrase
 from errpara.campaigns.models.results import SentencePart
 from hits.kinds import Content, verify
 
 POOL_SIZE = 100
-UNANIMOUS_VOTES = 2
+WITNESSES = 2
 
 
 class Shown(NamedTuple):
@@ -66,10 +66,10 @@ def lay_out(
 def _yeses(
     campaign: Campaign, shown: list[Shown], barred: set[int], max_barred: int, dice: random.Random
 ) -> Iterator[Shown]:
-    unanimous = Paraphrase.objects.of(campaign).filter(
-        status=Paraphrase.Status.ACCEPTED, yes_votes=F("votes"), votes__gte=UNANIMOUS_VOTES
-    )
-    recent = unanimous.with_sentences().prefetch_related("answers__assignment__worker")
+    unrefused = Paraphrase.objects.of(campaign).filter(yes_votes=F("votes"))
+    vouched_for = Q(votes__gte=WITNESSES) | Q(written__gte=WITNESSES)
+    sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, written__gt=0)
+    recent = sound.with_sentences().prefetch_related("answers__assignment__worker")
     pool = list(recent.order_by("-votes", "-pk")[:POOL_SIZE])
     originals = {each.original for each in shown}
     for each in dice.sample(pool, len(pool)):

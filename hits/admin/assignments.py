@@ -139,7 +139,7 @@ class AssignmentAdmin(Decisions, admin.ModelAdmin[Assignment]):
         return confirm(
             request,
             rows,
-            title=f"Give bonuses: {Assignment.objects.reviewable().filter(pk__in=rows).count()}",
+            title=f"Give bonuses: {Assignment.objects.open_to_bonus().filter(pk__in=rows).count()}",
             explanation="Each assignment gets the amount, and a platform adds its fee.",
             act=act,
             form_class=BonusForm,

@@ -20,16 +20,27 @@ def columns(content: Content) -> dict[str, str]:
     return {"sentence": "{before}[[{span}]]{after}".format(**content), "span": content["span"]}
 
 
-class Tick(forms.CheckboxInput):
-    """Django takes any word but "false" for a tick, and a spreadsheet may well say "no"."""
+class Tick(forms.BooleanField):
+    """Django takes any word but "false" for a tick, and a spreadsheet may hold anything."""
 
-    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> bool:
-        return str(data.get(name, "")).strip().lower() not in ("", "0", "false", "n", "no", "off")
+    TICKED = {"on", "x", "y", "yes", "true", "1", "1.0"}
+    BLANK = {"", "-", "off", "n", "no", "false", "0", "0.0"}
+
+    class Input(forms.CheckboxInput):
+        def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> str:
+            return str(data.get(name, "")).strip().lower()
+
+    widget = Input
+
+    def to_python(self, value: object) -> bool:
+        if value not in self.TICKED | self.BLANK:
+            raise forms.ValidationError("For “unable”, write x or leave it blank.")
+        return value in self.TICKED
 
 
 class ParaphraseForm(ItemForm):
     text = forms.CharField(required=False, max_length=MAX_CHARACTERS)
-    unable = forms.BooleanField(required=False, widget=Tick)
+    unable = Tick(required=False)
     pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     typed_fields = ["text", "unable"]

@@ -14,6 +14,11 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         """Work handed in by people, as far as can be known."""
         return self.filter(status__in=Assignment.HANDED_IN, worker__is_simulated=False)
 
+    def open_to_bonus(self) -> "AssignmentQuerySet":
+        """Also the answers of those whom Prolific vouched for, and then timed out."""
+        timed_out = self.filter(status=Assignment.Status.UNCONFIRMED, worker__channel="prolific")
+        return self.reviewable() | timed_out
+
     def undecided(self) -> "AssignmentQuerySet":
         return self.reviewable().filter(decision=Assignment.Decision.PENDING)
 

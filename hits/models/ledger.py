@@ -30,6 +30,7 @@ class Payment(models.Model):
     currency = models.CharField(max_length=3)
     reason = models.TextField(blank=True)
     status = models.CharField(max_length=10, choices=Status, default=Status.DUE)
+    may_resend = models.BooleanField(default=False, help_text="The researcher has asked for it.")
     sheet = models.PositiveIntegerField("payout sheet", null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     paid_at = models.DateTimeField(null=True, blank=True)

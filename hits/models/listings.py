@@ -37,6 +37,7 @@ class Listing(models.Model):
     is_withdrawn = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     external_id = models.CharField(max_length=100, blank=True)
+    places = models.PositiveIntegerField(default=0, help_text="In its study, when last set.")
     problem = models.TextField(blank=True)
     mismatches = models.JSONField(default=list, blank=True)
     synced_at = models.DateTimeField(null=True, blank=True)

@@ -63,7 +63,7 @@ def test_the_periodic_reconciliation_shows_a_mismatch(admin_client, campaign, pr
     Listing.objects.update(sync_due_at=Listing.objects.get().synced_at)  # a minute passes
     tasks.sweep()
     assertContains(admin_client.get("/admin/"), "1 mismatch with a platform")
-    assertContains(admin_client.get(page(campaign, "hire")), "never arrived here")
+    assertContains(admin_client.get(page(campaign, "hire")), "has no answers here")
 
 
 def test_the_admin_tells_of_mturks_closure(admin_client, campaign, no_backoff):

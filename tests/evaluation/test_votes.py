@@ -49,3 +49,9 @@ def test_a_count_is_settled_exactly_when_no_later_vote_could_matter(needed):
             assert is_count_settled(yes=yes, cast=cast, needed=needed, most=5) == (
                 len(verdicts) == 1
             )
+
+
+def test_a_mostly_good_corpus_does_not_outweigh_new_workers_noes():
+    votes = [Vote(item, worker, True) for item, worker in product(range(18), "abc")]
+    votes += [Vote(item, worker, False) for item, worker in product(range(18, 21), "xyz")]
+    assert [p > 0.5 for p in dawid_skene(votes).values()] == [True] * 18 + [False] * 3

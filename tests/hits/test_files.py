@@ -4,14 +4,14 @@ import io
 import pytest
 
 from errpara.files.tables import csv_lines
-from hits import leases, payouts, review
+from hits import leases, payouts, publishing, review
 from hits.channels.files.exporting import open_items
 from hits.channels.files.importing import import_results
 from hits.errors import CrowdError
 from hits.kinds import verify
 from hits.models import Answer, Assignment, Worker
 from hits.posting import post_hit
-from tests.crowd import counted, publish
+from tests.crowd import counted, publish, sync
 
 AWKWARD = 'Great 😀 𠮷 & <b>; "so", too'
 
@@ -137,3 +137,24 @@ def test_an_unreadable_file_stores_nothing(project, code, rows, message):
 def test_another_studys_results_are_recognised_as_such(project):
     with pytest.raises(CrowdError, match=r"No header row has both Input\.hit"):
         import_results(project=project, text="WorkerId,Input.id1,Answer.Paraphrase1-1\nA,1,x\n")
+
+
+def test_answers_count_whenever_a_slot_is_free(project, code):
+    publishing.withdraw(project=project, channel="files")
+    sync()
+    text = results(code, *([w, w, w] for w in "abc"))
+    assert import_results(project=project, text=text).stored == 2
+    review.reject(assignments=Assignment.objects.filter(worker__external_id="a"), feedback="No.")
+    assert (import_results(project=project, text=text).stored, counted()) == (1, list("bbcc"))
+
+
+@pytest.mark.parametrize(
+    ("unable", "error"), [("0.0", ""), ("-", ""), ("N/A", "write x or leave"), ("x", "Clear one")]
+)
+def test_a_paraphrase_is_never_silently_taken_for_unable(project, code, unable, error):
+    text = results(code, ["A1", "a hound", "a kitten", unable, "Nice task"])
+    result = import_results(
+        project=project, text=text.replace("unable_2", "unable_2,Answer.comments")
+    )
+    assert error in "".join(result.errors)
+    assert counted() == ([] if error else ["a hound", "a kitten"])

@@ -138,7 +138,7 @@ def test_a_payment_is_on_one_sheet_only(project, post, ann, bob):
     review.approve(assignments=work(ann))
     review.give_bonus(assignments=work(ann)[:1], amount=Decimal(1), reason="Thanks", order="a")
     first = payouts.open_sheet(project=project)
-    with pytest.raises(CrowdError, match="Nothing is waiting"):
+    with pytest.raises(CrowdError, match="The last was sheet 1"):
         payouts.open_sheet(project=project)
     review.approve(assignments=work(bob))
     second = payouts.open_sheet(project=project)
@@ -172,3 +172,21 @@ def test_channels_mix_without_filling_a_slot_twice(
     assert [hit["MaxAssignments"] for hit in mturk.hits.values()] == [1]
     assert [study["total_available_places"] for study in prolific.studies.values()] == [2]
     assert leases.hits_open_to(bob).get() == project.batches.get().hits.last()
+
+
+def test_late_work_neither_blocks_approval_nor_slips_through_it(project, post, ann, bob):
+    post()
+    set_budget(project, "0.10")
+    lease = leases.accept_next(worker=ann)
+    leases.give_back(assignment=lease)
+    done = work(bob)
+    answer(lease, lambda _: "late")
+    assert list(review.unsuspicious(project)) == list(done)
+    with pytest.raises(OverBudget, match=rf"Approved 1\. .* assignments {lease.pk},"):
+        review.approve(assignments=Assignment.objects.all())
+
+
+def test_flags_are_up_to_date_when_work_is_approved_in_bulk(project, post, ann):
+    post(), post()
+    work(ann)  # in no time at all
+    assert not review.unsuspicious(project).exists()

@@ -181,7 +181,10 @@ def test_changes_made_on_prolific_are_mismatches(prolific, study):
     submission, _ = prolific.arrive(study, "stranger")
     prolific.complete(submission, "WRONG")
     places, stray = sync()
-    assert ("is 9 on Prolific, but 2 here" in places, "never arrived here" in stray) == (True, True)
+    assert ("is 9 on Prolific, but 2 here" in places, "has no answers here" in stray) == (
+        True,
+        True,
+    )
 
 
 def test_a_bonus_with_no_reply_waits_until_prolific_shows_it(prolific, complete):
@@ -216,3 +219,49 @@ def test_a_throttled_bonus_is_simply_sent_later(prolific, complete):
     assert "is not paid" in sync()[0]
     prolific.fault = None
     assert (sync(), len(prolific.payments)) == ([], 1)
+
+
+def test_a_resend_first_looks_whether_the_bonus_has_shown_up(prolific, complete):
+    bonus(complete("p1"))
+    prolific.fault = lambda name: "drop" if name == PAY else None
+    try_sync()
+    prolific.catch_up()
+    payouts.resend_bonuses(payments=Payment.objects.all())
+    assert (sync(), len(prolific.payments)) == ([], 1)
+
+
+def test_a_submission_without_a_hit_is_reviewed_and_accounted_for(project, prolific, study):
+    strays = [prolific.arrive(study, name)[0] for name in ("p1", "p2")]
+    for submission in strays:
+        prolific.complete(submission, "WRONG")
+    prolific.auto_approve(strays[0])
+    sync()
+    review.reject(assignments=Assignment.objects.all(), feedback=GOOD_REASON)
+    sync()
+    assert payouts.spending(project).paid == Decimal("0.71")
+    assert prolific.submissions[strays[1]]["status"] == "REJECTED"
+
+
+def test_a_pause_on_prolifics_own_site_is_respected(prolific, study):
+    prolific.studies[study]["status"] = "PAUSED"
+    assert "paused on Prolific, but live here" in sync()[0]
+    assert prolific.studies[study]["status"] == "PAUSED"
+
+
+def test_publishing_a_rejected_slot_adds_no_second_place(project, prolific, study, complete):
+    review.reject(assignments=complete("p1"), feedback=GOOD_REASON)
+    with pytest.raises(CrowdError, match="may still be owed"):
+        review.erase(worker=Worker.objects.get())
+    sync()
+    publish(project, "prolific")
+    assert (sync(), prolific.studies[study]["total_available_places"]) == ([], 2)
+
+
+def test_good_work_that_timed_out_can_get_a_bonus(client, prolific, study):
+    submission, url = prolific.arrive(study, "p1")
+    do_hit(client, url)
+    prolific.time_out(submission)
+    sync()
+    bonus(Assignment.objects.all())
+    sync()
+    assert prolific.payments == [("p1", "bonus", Decimal("1.25"))]

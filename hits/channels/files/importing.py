@@ -1,17 +1,18 @@
 """Turns rows of results into assignments. Each is stored whole or not at all, and only once."""
 
-import hashlib
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
 
-from hits import leases, slots
+from hits import budget, leases, slots
 from hits.channels.files.results import Row, read_rows
 from hits.errors import CrowdError
 from hits.kinds import KINDS, Value
-from hits.models import Allotment, Answer, Assignment, Item, Project, Worker
+from hits.models import Allotment, Assignment, Item, Project, Worker
 
 MAX_NAME_CHARACTERS = 100
 
@@ -57,47 +58,62 @@ def import_results(*, project: Project, text: str, worker: str = "") -> Imported
 @transaction.atomic
 def _import_turn(project: Project, rows: list[Row], result: Imported) -> None:
     first = rows[0]
-    if first.is_rejected:
-        result.rejected += 1
-        return
     where = f"Row {first.number}"
     allotments = Allotment.objects.filter(listing__batch__project=project, listing__channel="files")
     if not (allotment := allotments.filter(code=first.hit).first()):
         raise CrowdError(f"{where}: Input.hit is not one that this campaign exported.")
     if not 0 < len(first.worker) <= MAX_NAME_CHARACTERS:
         raise CrowdError(f"{where}: WorkerId must name the worker, in at most 100 characters.")
-    values = _values(allotment, rows)
-
     # This outlives the erasure of the worker's name, so even then a file imports only once.
-    key = hashlib.sha256(f"{first.hit}{first.worker.casefold()}".encode()).hexdigest()
-    earlier = allotment.assignments.filter(external_id=key)
-    worker = None if earlier.exists() else leases.lock_worker(_worker(project, first.worker))
-    if not worker or earlier.exists():
-        stored = Answer.objects.filter(assignment__in=earlier).select_related("item")
-        if {answer.item: answer.value for answer in stored} != values:
-            raise CrowdError(f"{where}: this worker’s answers are already here, and differ.")
-        result.repeated += 1
+    key = salted_hmac("files", f"{allotment.hit_id} {first.worker.casefold()}").hexdigest()
+    earlier = Assignment.objects.filter(hit=allotment.hit_id, external_id=key)
+    if first.is_rejected:
+        if earlier.exclude(decision=Assignment.Decision.REJECTED).exists():
+            raise CrowdError(f"{where}: this was imported before it was rejected. Reject it here.")
+        result.rejected += 1
         return
-    if not leases.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
-        raise CrowdError(
-            f"{where}: this worker has done this HIT, or wrote some of what it checks."
-        )
 
-    has_slot = worker.is_welcome and slots.take_allotted(allotment.pk)
-    turn = leases.begin(
-        worker,
-        allotment.hit_id,
-        allotment.listing,
-        listing=allotment.listing,
-        allotment=allotment,
-        external_id=key,
-        status=Assignment.Status.LEASED if has_slot else Assignment.Status.SURPLUS,
-        cost=allotment.unit_cost * has_slot,
-    )
-    leases.submit(assignment=turn, values=values)
-    Assignment.objects.filter(pk=turn.pk).update(seconds=_seconds(rows))
-    result.stored += has_slot
-    result.surplus += not has_slot
+    values = _values(allotment, rows)
+    known = earlier.first()
+    worker = leases.lock_worker(known.worker if known else _worker(project, first.worker))
+    if turn := earlier.first():
+        if {answer.item: answer.value for answer in turn.answers.select_related("item")} != values:
+            raise CrowdError(f"{where}: this worker’s answers are already here, and differ.")
+        if turn.status != Assignment.Status.SURPLUS or not _count(turn, allotments):
+            result.repeated += 1
+            return
+    else:
+        if not leases.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
+            raise CrowdError(
+                f"{where}: this worker has done this HIT, or wrote some of what it checks."
+            )
+        listing, uncounted = allotment.listing, Assignment.Status.SURPLUS
+        turn = leases.begin(
+            worker, allotment.hit_id, listing, listing=listing, external_id=key, status=uncounted
+        )
+        turn = leases.submit(assignment=turn, values=values)
+        turn.seconds = _seconds(rows)
+        turn.save()
+        if not _count(turn, allotments):
+            result.surplus += 1
+            return
+    result.stored += 1
+
+
+def _count(turn: Assignment, allotments: QuerySet[Allotment]) -> bool:
+    """Give answers a slot: one published to files, or else an open one that the budget covers."""
+    if not turn.worker.is_welcome or turn.decision == Assignment.Decision.REJECTED:
+        return False
+    available = budget.hold(turn.worker.project_id)
+    turn.allotment = allotments.filter(hit=turn.hit_id, open_slots__gt=0).first()
+    if not (turn.allotment and slots.take_allotted(turn.allotment.pk)):
+        is_affordable = available is None or turn.reward <= available + turn.cost
+        if not (is_affordable and slots.take_open(turn.hit_id)):
+            return False
+    turn.status, turn.cost = Assignment.Status.SUBMITTED, turn.reward
+    turn.save()
+    slots.fill(turn.hit_id)
+    return True
 
 
 def _worker(project: Project, name: str) -> Worker:
@@ -108,11 +124,13 @@ def _worker(project: Project, name: str) -> Worker:
 
 def _values(allotment: Allotment, rows: list[Row]) -> dict[Item, Value]:
     """The answers, checked by the same forms as on the page."""
-    items = list(allotment.hit.items.all())
+    items, kind = list(allotment.hit.items.all()), KINDS[allotment.listing.batch.kind]
     data: dict[str, str] = {}
     row_of: dict[int, int] = {}
     for row in rows:
         for (item, name), cell in row.answers.items():
+            if name not in kind.form.typed_fields:
+                continue  # such as a column for comments
             position = _whole_number(item)
             if not position or position > len(items):
                 raise CrowdError(f"Row {row.number}: this HIT has items 1 to {len(items)} only.")
@@ -120,7 +138,10 @@ def _values(allotment: Allotment, rows: list[Row]) -> dict[Item, Value]:
                 raise CrowdError(f"Row {row.number}: item {position} already has another answer.")
             row_of[position] = row.number
 
-    forms = KINDS[allotment.listing.batch.kind].forms(items, data)
+    forms = kind.forms(items, data)
+    for form in forms:
+        if form.is_valid() and form.cleaned_data.get(kind.skip_field) and form.cleaned_data["text"]:
+            form.add_error(None, "It has a text, and is also marked unable. Clear one of them.")
     faults = [
         f"Row {row_of[form.item.position]}, item {form.prefix}: {message}"
         if form.item.position in row_of
@@ -135,8 +156,8 @@ def _values(allotment: Allotment, rows: list[Row]) -> dict[Item, Value]:
 
 
 def _whole_number(text: str) -> int | None:
-    """Spreadsheets and data frames write 3 as 3.0."""
-    found = re.fullmatch(r"(\d{1,9})([.,]\d+)?", text, re.ASCII)
+    """Spreadsheets and data frames write 3 as 3.0. What 1,250 means cannot be known."""
+    found = re.fullmatch(r"(\d{1,9})([.,]\d{1,2}|\.\d{4,})?", text, re.ASCII)
     return int(found[1]) if found else None
 
 

@@ -69,17 +69,18 @@ class Prolific(Platform):
         return None if cents is None else Decimal(cents) / 100
 
     def offer(self, listing: Listing, wanted: State) -> None:
-        allotments = dict(listing.allotments.values_list("pk", "slots"))
-        places = sum(allotments.values())
-        if not (study := self._study(listing, places, create=wanted == State.LIVE)):
+        on_offer = listing.allotments.filter(is_closed=False)
+        new = list(on_offer.filter(external_id="").values_list("pk", flat=True))
+        is_live = wanted == State.LIVE
+        if not (study := self._study(listing, _open_slots(listing), create=is_live)):
             return
-        if wanted == State.LIVE and places > study["total_available_places"]:
-            study = call(
-                "PATCH", f"studies/{study['id']}/", json={"total_available_places": places}
-            )
-        self._move(study, wanted)
-        if wanted == State.LIVE:
-            listing.allotments.filter(pk__in=allotments).update(external_id=study["id"])
+        if is_live and new:
+            study = self._add_places(listing, study)
+        # A study that someone paused on Prolific's own site stays paused.
+        if not (is_live and study["status"] == "PAUSED" and listing.state == State.LIVE):
+            self._move(study, wanted)
+        if is_live:
+            on_offer.filter(pk__in=new).update(external_id=study["id"])
 
     def read(self, listing: Listing) -> Reading:
         on_offer = listing.allotments.filter(is_closed=False)
@@ -96,6 +97,10 @@ class Prolific(Platform):
             Submission(row["id"], row["participant_id"], state_of(row))
             for row in each("submissions/", study=listing.external_id)
         ]
+        taken = sum(one.state not in (Remote.GONE, Remote.REJECTED) for one in submissions)
+        if study["status"] in ENDED and taken < study["total_available_places"]:
+            # Stopped on Prolific's own site. Publishing again makes a new study.
+            Listing.objects.filter(pk=listing.pk).update(is_withdrawn=True)
         is_over = is_stopped or study["status"] in ENDED
         is_quiet = all(one.state != Remote.WORKING for one in submissions)
         return Reading(submissions, ids if is_over and is_quiet else [], _changes(listing, study))
@@ -146,6 +151,21 @@ class Prolific(Platform):
         listing.save(update_fields=["external_id"])
         return self._study(listing, places, create=False)
 
+    def _add_places(self, listing: Listing, study: Reply) -> Reply:
+        """Counted from what is there, since Prolific reopens a rejected place by itself."""
+        leased = set(listing.assignments.exclude(cost=0).values_list("external_id", flat=True))
+        taken = sum(
+            state_of(row) in (Remote.SUBMITTED, Remote.APPROVED)
+            or (state_of(row) == Remote.WORKING and row["id"] in leased)
+            for row in each("submissions/", study=study["id"])
+        )
+        listing.places = max(taken + _open_slots(listing), study["total_available_places"])
+        if listing.places > study["total_available_places"]:
+            places = {"total_available_places": listing.places}
+            study = call("PATCH", f"studies/{study['id']}/", json=places)
+        listing.save(update_fields=["places"])
+        return study
+
     def _move(self, study: Reply, wanted: State) -> None:
         if study["status"] in ("PUBLISHING", "SCHEDULED") and wanted != State.LIVE:
             raise ChannelError("Prolific is still publishing the study, and cannot stop it yet.")
@@ -160,6 +180,10 @@ class Prolific(Platform):
 
 def state_of(submission: Reply) -> Remote:
     return STATES.get(submission["status"].replace("_", " "), Remote.WORKING)
+
+
+def _open_slots(listing: Listing) -> int:
+    return sum(listing.allotments.values_list("open_slots", flat=True))
 
 
 def _internal_name(listing: Listing) -> str:
@@ -198,10 +222,12 @@ def _draft(listing: Listing, places: int) -> Reply:
 
 def _changes(listing: Listing, study: Reply) -> list[str]:
     """What someone has altered on Prolific's own site."""
-    published = listing.allotments.exclude(external_id="").values_list("slots", flat=True)
-    expected = {"total_available_places": sum(published), "reward": int(listing.reward * 100)}
-    return [
+    expected = {"total_available_places": listing.places, "reward": int(listing.reward * 100)}
+    changes = [
         f"The study’s {name.replace('_', ' ')} is {study[name]} on Prolific, but {value} here."
         for name, value in expected.items()
-        if published and study[name] != value
+        if listing.places and study[name] != value
     ]
+    if study["status"] == "PAUSED" and listing.state == State.LIVE:
+        changes.append("The study is paused on Prolific, but live here. Start it again there.")
+    return changes

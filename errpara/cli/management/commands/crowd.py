@@ -27,7 +27,7 @@ class Command(base.CommandGroup):
         parsers["import"].add_argument("--worker", default="", help="for rows with no WorkerId")
         base.add_encoding(parsers["import"])
         parsers["approve"].add_argument(
-            "--flagged", action="store_true", help="flagged workers too"
+            "--flagged", action="store_true", help="all other waiting work too"
         )
         parsers["payout"].add_argument("--sheet", type=base.positive, help="print this one again")
         parsers["payout"].add_argument(
@@ -66,14 +66,14 @@ class Command(base.CommandGroup):
     def approve(self, options: Options) -> None:
         """Approve the waiting work of workers who have no flag. The admin has finer control."""
         campaign = base.find(Campaign, options["name"])
-        waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
-        if not options["flagged"]:
-            waiting = waiting.filter(worker__flags="", submitted_at__isnull=False)
+        waiting = review.unsuspicious(campaign.project)
+        if options["flagged"]:
+            waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
         rewards = dict(waiting.values_list("pk", "reward"))
         if rewards and not options["yes"]:
             total = money(sum(rewards.values(), ZERO), campaign.currency)
             self.confirm(f"Approve {len(rewards):,} assignments, for {total} before fees?")
-        count = review.approve(assignments=waiting.filter(pk__lte=max(rewards, default=0)))
+        count = review.approve(assignments=Assignment.objects.filter(pk__in=rewards))
         self.say(f"Assignments approved: {count:,}.")
         self._sync(campaign)
 
