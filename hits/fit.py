@@ -1,5 +1,7 @@
 """Which work suits which worker."""
 
+from collections.abc import Iterable
+
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from evaluation.tokens import primary_language
@@ -42,11 +44,15 @@ def vouch_for(*, worker: Worker, batch: Batch) -> None:
     worker.save(update_fields=["languages", "is_expert"])
 
 
+def speaks(languages: Iterable[str], batch: Batch) -> bool:
+    return set(map(primary_language, batch.languages)) <= set(map(primary_language, languages))
+
+
 def _suits(batch: Batch, worker: Worker) -> bool:
     spoken = worker.languages.split() or [worker.project.language or batch.language]
     level = Batch.Level.EXPERT if worker.is_expert else Batch.Level.QUALIFIED
     return (
-        set(map(primary_language, batch.languages)) <= set(map(primary_language, spoken))
+        speaks(spoken, batch)
         and batch.level in (Batch.Level.ANY, level)
         and (batch.is_blind or not worker.is_blind)
     )

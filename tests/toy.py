@@ -6,6 +6,7 @@ from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.running import advance_campaign
 from errpara.corpus.importing import import_corpus, read_sentences
+from errpara.engines.base import EngineError
 from errpara.files.text import TextFile
 from evaluation.ranges import Range
 from hits import leases
@@ -27,16 +28,18 @@ class Toy:
         self.seen = []
 
     def supports(self, source, target):
-        return True
+        return "tlh" not in (source, target)
 
     def load(self, source, target):
+        if not self.supports(source, target):
+            raise EngineError("It has no Klingon.")
         return "toy 1"
 
     def translate(self, texts, source, target):
         self.seen += texts
         if target == "en":
             return [text.replace("-o", "") for text in texts]
-        return [foreign(text, MISTAKES) for text in texts]
+        return [foreign(text.replace("-o", ""), MISTAKES) for text in texts]
 
 
 class ToyParser:
@@ -92,11 +95,13 @@ def new_worker(campaign, **fields):
 
 
 def answer(assignment, reply):
-    """Submit `reply(content)` for each item: the text of a paraphrase, None, or a yes-or-no."""
+    """Submit `reply(content)` for each item: a text, None, a yes-or-no, or a form's fields."""
     values = {}
     for item in assignment.hit.items.all():
         given = reply(item.content)
-        if isinstance(given, bool):
+        if isinstance(given, dict):
+            typed = given
+        elif isinstance(given, bool):
             typed = {"vote": "yes" if given else "no"}
         else:
             typed = {"text": given} if given else {"unable": "on"}

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -214,3 +215,45 @@ def test_a_campaign_through_files_from_export_to_payout():
     assert "study: running" in run("campaign run study", "stderr")
     run("crowd readmit study w6")
     assert "study: finished" in run("campaign run study", "stderr")
+
+
+def test_pivot_paraphrases_a_file_with_no_campaign():
+    line = "pivot en.txt --source-lang en --via fr --via de,es --engine toy"
+    first, blank, _ = rows(line)
+    assert first["paraphrases"] == [
+        {"via": via, "text": "She read the zork blat.", "edits": 2, "flags": []}
+        for via in ("fr", "de,es")
+    ]
+    assert blank == {"text": "", "paraphrases": []}
+    assert re.search(r"de,es +2 +1\.00", run(line, "stderr"))
+
+
+def test_a_whispers_campaign_from_a_toml_file():
+    write(
+        "study.toml",
+        'pivots = ["fr", "tlh"]',
+        'methods = ["NMT", "Expert"]',
+        'scales = ["adequacy"]',
+        "[chains]",
+        'Twice = ["NMT French", "rewrite"]',
+    )
+    created = run(
+        "campaign create study --corpus news --preset whispers --engine toy --config study.toml",
+        "stderr",
+    )
+    assert "No engine serves en to tlh" in created
+    run("campaign run study"), run("campaign import-method study Ours en.txt")
+    assert "finished" in run("campaign run study --simulate", "stderr")
+    assert "Twice" in run("campaign report study --out tables")
+    assert Path("tables/by-pivot.tex").read_text().count("French") == 1
+    assert len(run("ratings export study --scale adequacy").splitlines()) >= 4 * 2 * 4
+    marks = {row["step"]: row["simulated"] for row in rows("campaign export study outputs")}
+    assert [step for step, simulated in marks.items() if simulated] == [
+        "rewrite:expert",
+        "mt:fr > mt:en > rewrite",
+    ]
+    assert {"Ours" in row["methods"] for row in rows("campaign export study paraphrases")} == {
+        True,
+        False,
+    }
+    assert rows("campaign export study ratings")[0]["simulated"]

@@ -28,6 +28,7 @@ def test_the_demo_runs_on_real_mt_and_serves_what_it_prints(errpara, port):
     form = {"username": printed["Username"], "password": printed["Password"]}
     report = admin.post(login.url, form | {"csrfmiddlewaretoken": admin.cookies["csrftoken"]})
     assert "choose on one reference, score on another (" in report.text
+    assert "GNE-NMT German" in admin.get(printed["Whispers"]).text
     assert admin.get(f"http://127.0.0.1:{port}/static/errpara/admin.css").ok
     assert "DEBUG" not in admin.get(f"http://127.0.0.1:{port}/nothing").text
     for secret in ("secret-key", "admin-password"):

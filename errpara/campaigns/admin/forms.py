@@ -42,19 +42,22 @@ class CampaignForm(forms.ModelForm[Campaign]):
         ]
 
 
-class InviteForm(forms.Form):
-    count = forms.IntegerField(
-        label="How many", min_value=1, max_value=MAX_LINKS_AT_ONCE, initial=6
-    )
+class SpeakerForm(forms.Form):
     languages = forms.CharField(
         required=False, max_length=100, widget=forms.TextInput({"placeholder": "en fr"})
     )
-    is_expert = forms.BooleanField(label="Experts", required=False)
     is_blind = forms.BooleanField(label="Translate back only", required=False)
 
     def clean_languages(self) -> str:
         with as_validation_error():
             return normalise_languages(self.cleaned_data["languages"])
+
+
+class InviteForm(SpeakerForm):
+    count = forms.IntegerField(
+        label="How many", min_value=1, max_value=MAX_LINKS_AT_ONCE, initial=6
+    )
+    is_expert = forms.BooleanField(label="Experts", required=False)
 
 
 class SupplyForm(forms.Form):
@@ -68,7 +71,9 @@ class PublishForm(forms.Form):
     limit = forms.IntegerField(label="Most HITs", required=False, min_value=1, max_value=10**9)
 
 
-class ItemsForm(forms.Form):
+class ItemsForm(SpeakerForm):
+    field_order = ["layout", "worker"]
+
     layout = forms.ChoiceField(
         choices=list(LAYOUTS.items()), initial="items", widget=forms.RadioSelect
     )

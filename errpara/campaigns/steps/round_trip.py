@@ -1,6 +1,5 @@
 """From sentences to the spans that the translation probably gets wrong."""
 
-
 from django.db import transaction
 from django.db.models import QuerySet
 

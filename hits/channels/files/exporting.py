@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hits.errors import CrowdError
-from hits.fit import hits_fit_for
+from hits.fit import hits_fit_for, speaks
 from hits.kinds import KINDS
 from hits.models import Allotment, Project
 
@@ -18,15 +18,28 @@ class Sheet(NamedTuple):
     rows: list[dict[str, object]]
 
 
-def open_items(project: Project, *, layout: str = "items", worker: str = "") -> Sheet:
-    """Given the name of a `worker`, only what they have not done and did not write."""
+def open_items(
+    project: Project,
+    *,
+    layout: str = "items",
+    worker: str = "",
+    languages: str = "",
+    is_blind: bool = False,
+) -> Sheet:
+    """Given the name of a `worker`, only what they have not done and did not write.
+
+    Work to be done without seeing the original never shares a file with other work.
+    """
+    batches = project.batches.filter(is_blind=is_blind)
+    spoken = languages.split() or [code for batch in batches for code in batch.languages]
     allotments = Allotment.objects.filter(
-        listing__batch__project=project, listing__channel="files", open_slots__gt=0
+        listing__batch__in=[batch for batch in batches if speaks(spoken, batch)],
+        listing__channel="files",
+        open_slots__gt=0,
     )
-    if worker and (
-        known := project.workers.filter(channel="files", external_id__iexact=worker).first()
-    ):
-        known.languages = " ".join({code for b in project.batches.all() for code in b.languages})
+    named = project.workers.filter(channel="files", external_id__iexact=worker)
+    if worker and (known := named.first()):
+        known.languages = " ".join(spoken)
         allotments = allotments.filter(hit__in=hits_fit_for(known) if known.is_welcome else [])
     rows = []
     for allotment in allotments.select_related("listing__batch").prefetch_related("hit__items"):

@@ -4,6 +4,7 @@ from errpara.cli.base import Options
 from errpara.cli.hiring import listing_lines, sync_with_progress
 from errpara.errors import UserError
 from errpara.files.tables import spreadsheet_lines
+from errpara.languages import normalise_languages
 from hits import payouts, publishing, review
 from hits.amounts import ZERO, money
 from hits.channels import PUBLISHABLE
@@ -23,11 +24,13 @@ class Command(base.CommandGroup):
         parsers["withdraw"].add_argument("--channel", required=True, choices=PUBLISHABLE)
         parsers["export"].add_argument("--layout", choices=LAYOUTS, default="items")
         parsers["export"].add_argument("--worker", default="", help="make it for this annotator")
+        parsers["export"].add_argument("--languages", default="", metavar="L,L", help="only these")
+        parsers["export"].add_argument("--back-only", action="store_true", help="translating back")
         parsers["import"].add_argument("file")
         parsers["import"].add_argument("--worker", default="", help="for rows with no WorkerId")
         base.add_encoding(parsers["import"])
         parsers["approve"].add_argument(
-            "--flagged", action="store_true", help="flagged workers too"
+            "--flagged", action="store_true", help="all other waiting work too"
         )
         parsers["payout"].add_argument("--sheet", type=base.positive, help="print this one again")
         parsers["payout"].add_argument(
@@ -50,7 +53,13 @@ class Command(base.CommandGroup):
 
     def export(self, options: Options) -> None:
         """Print as CSV the items that are published to the channel `files`."""
-        sheet = open_items(_project(options), layout=options["layout"], worker=options["worker"])
+        sheet = open_items(
+            _project(options),
+            layout=options["layout"],
+            worker=options["worker"],
+            languages=normalise_languages(options["languages"]),
+            is_blind=options["back_only"],
+        )
         self.emit(spreadsheet_lines(*sheet))
 
     def import_(self, options: Options) -> None:
@@ -66,14 +75,14 @@ class Command(base.CommandGroup):
     def approve(self, options: Options) -> None:
         """Approve the waiting work of workers who have no flag. The admin has finer control."""
         campaign = base.find(Campaign, options["name"])
-        waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
-        if not options["flagged"]:
-            waiting = waiting.filter(worker__flags="", submitted_at__isnull=False)
+        waiting = review.unsuspicious(campaign.project)
+        if options["flagged"]:
+            waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
         rewards = dict(waiting.values_list("pk", "reward"))
         if rewards and not options["yes"]:
             total = money(sum(rewards.values(), ZERO), campaign.currency)
             self.confirm(f"Approve {len(rewards):,} assignments, for {total} before fees?")
-        count = review.approve(assignments=waiting.filter(pk__lte=max(rewards, default=0)))
+        count = review.approve(assignments=Assignment.objects.filter(pk__in=rewards))
         self.say(f"Assignments approved: {count:,}.")
         self._sync(campaign)
 

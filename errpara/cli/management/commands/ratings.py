@@ -30,6 +30,5 @@ class Command(base.CommandGroup):
             base.find(Campaign, options["name"]),
             base.open_text(options["file"], options["encoding"]),
         )
-        self.say(
-            f"New ratings: {import_ratings(campaign=campaign, scale=options['scale'], file=file):,}."
-        )
+        count = import_ratings(campaign=campaign, scale=options["scale"], file=file)
+        self.say(f"New ratings: {count:,}.")
