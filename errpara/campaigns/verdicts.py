@@ -37,7 +37,7 @@ def recollect_judgments(ids: Collection[int]) -> None:
     stored = Judgment.objects.filter(paraphrase__in=ids)
     had = set(stored.values_list("answer", flat=True))
     stored.filter(answer__in=had - by_answer.keys()).delete()
-    Judgment.objects.bulk_create(by_answer[pk] for pk in sorted(by_answer.keys() - had))
+    Judgment.objects.bulk_create(by_answer[pk] for pk in reversed(by_answer) if pk not in had)
 
 
 def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:

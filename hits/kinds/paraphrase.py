@@ -27,7 +27,7 @@ class Tick(forms.BooleanField):
     BLANK = {"", "-", "off", "n", "no", "false", "0", "0.0"}
 
     class Input(forms.CheckboxInput):
-        def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> str:
+        def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
             return str(data.get(name, "")).strip().lower()
 
     widget = Input

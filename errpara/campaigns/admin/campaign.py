@@ -91,7 +91,10 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
         hidden = set() if obj and obj.phrase_table else {"drop_phrases"}
         if obj and obj.fixed_fields:
             hidden = {"phrase_file", "drop_phrases", *obj.unused_settings}
-        sections = {None: ["name", "corpus", "preset", "target_language", "engine"], **SECTIONS}
+        sections: dict[Any, list[str]] = {
+            None: ["name", "corpus", "preset", "target_language", "engine"],
+            **SECTIONS,
+        }
         return [
             (title, {"fields": shown, "classes": ["collapse"] if title else []})
             for title, fields in sections.items()

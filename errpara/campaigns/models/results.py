@@ -1,4 +1,4 @@
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from django.db import models
 from django.db.models import F, Q
@@ -8,6 +8,9 @@ from django.utils import timezone
 from errpara.campaigns.models.campaign import Campaign
 from errpara.corpus.models import Sentence
 from hits.models import Answer, Item, Worker
+
+if TYPE_CHECKING:
+    from errpara.campaigns.models.methods import Method
 
 
 class Translation(models.Model):
@@ -152,7 +155,9 @@ class Paraphrase(SentencePart):
 
     # A paraphrase of the whole sentence has no span, and is credited to methods.
     span = models.ForeignKey(ErrorSpan, models.CASCADE, "paraphrases", null=True, blank=True)
-    methods = models.ManyToManyField("Method", related_name="paraphrases", blank=True)
+    methods: "models.ManyToManyField[Method, Any]" = models.ManyToManyField(
+        "campaigns.Method", related_name="paraphrases", blank=True
+    )
     measures = models.JSONField(default=dict, blank=True, help_text="Its edits, BLEU and flags.")
     text = models.TextField()
     answers = models.ManyToManyField(Answer, related_name="paraphrases")

@@ -38,10 +38,10 @@ def ratings_of(campaign: Campaign) -> QuerySet[Judgment]:
 def check_raters(campaign: Campaign) -> list[Rater]:
     real: defaultdict[int, dict[int, int]] = defaultdict(dict)
     controls: defaultdict[int, dict[int, int]] = defaultdict(dict)
-    for worker, candidate, is_control, value in ratings_of(campaign).values_list(
+    for worker_id, candidate, is_control, value in ratings_of(campaign).values_list(
         "worker", "candidate", "is_control", "value"
     ):
-        (controls if is_control else real)[worker][candidate] = value
+        (controls if is_control else real)[worker_id][candidate] = value
     choices = dict(RaterChoice.objects.filter(worker__in=real).values_list("worker", "counts"))
 
     raters = []

@@ -64,7 +64,7 @@ def as_csv(table: Table, caveat: str = "") -> Iterator[str]:
             row[heading] = Decimal(cell.value.replace(",", "")) if is_number else cell.value
             row |= {f"{heading} interval": cell.interval} if cell.interval else {}
         rows.append(row | ({"Note": caveat} if caveat else {}))
-    columns = list(max(rows, key=len)) if rows else table.headings
+    columns = list(sorted(rows, key=len)[-1]) if rows else table.headings
     return csv_lines(columns, (dict.fromkeys(columns, "") | row for row in rows))
 
 

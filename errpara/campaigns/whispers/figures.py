@@ -96,7 +96,7 @@ class _Effort:
         step: ChainStep | None = self._steps[method.last_step_id]
         while step:
             if rewards := self._rewards[step.pk]:
-                cost += sum(rewards) / len(rewards)
+                cost += sum(rewards, ZERO) / len(rewards)
             step = self._steps.get(step.parent_id)
         return {
             "cost": f"{cost:.3f}",
