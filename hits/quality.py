@@ -38,7 +38,7 @@ Counts = dict[str, list[int]]  # by signal: how many cases showed it, and how ma
 def assess(hits: Collection[int]) -> None:
     """Bring up to date the signals of everyone who answered the HITs with these ids."""
     handed_in = Assignment.objects.filter(hit__in=hits, status__in=Assignment.HANDED_IN)
-    turns = handed_in.select_related("hit__batch", "worker").prefetch_related("answers__item")
+    turns = handed_in.select_related("hit__batch").prefetch_related("answers__item")
     by_assignment, by_item = defaultdict(list), defaultdict(list)
     for answer in (answer for turn in turns for answer in turn.answers.all()):
         by_assignment[answer.assignment].append(answer)
@@ -64,7 +64,7 @@ def _count(
     kind: Kind, assignment: Assignment, given: list[Answer], by_item: Mapping[int, list[Answer]]
 ) -> Counts:
     cases: dict[str, list[bool]] = {}
-    if assignment.seconds is not None and not assignment.worker.is_simulated:
+    if assignment.seconds is not None:
         cases["rushed"] = [assignment.seconds < RUSHED * kind.seconds_per_item * len(given)]
     if kind.skip_field:
         cases["unable"] = [answer.value[kind.skip_field] for answer in given]

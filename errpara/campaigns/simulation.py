@@ -69,4 +69,5 @@ class SimulatedCrowd:
             leases.give_back(assignment=assignment)
             raise UserError(f"A simulated worker cannot answer {assignment.hit}: {faults[0]!r}")
         leases.submit(assignment=assignment, values={f.item: f.cleaned_data for f in forms})
+        worker.assignments.filter(pk=assignment.pk).update(seconds=None)  # it says nothing
         return True

@@ -106,7 +106,7 @@ class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
     @admin.display(description="worker", ordering="pseudonym")
     def name(self, worker: Worker) -> str:
         template = '<span class="whole">{}</span> <span class="soft">{}</span>'
-        return format_html(template, worker, worker.note or worker.channel)
+        return format_html(template, worker.pseudonym, worker.note or worker.channel)
 
     @admin.display(description="HITs", ordering="handed_in")
     def work(self, worker: Any) -> str:

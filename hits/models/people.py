@@ -100,7 +100,10 @@ class Worker(models.Model):
     note = models.CharField(max_length=200, blank=True, help_text="For you alone: who this is.")
     is_simulated = models.BooleanField("simulated", default=False, editable=False)
     languages = models.CharField(
-        max_length=200, blank=True, help_text="Such as: en fr. Blank means the source language."
+        max_length=200,
+        blank=True,
+        validators=[RegexValidator(r"\A[a-z]{2,3}(-\w+)*( [a-z]{2,3}(-\w+)*)*\Z", "Write: en fr")],
+        help_text="Such as: en fr. Blank means the source language.",
     )
     is_expert = models.BooleanField("expert", default=False, help_text="Takes no test.")
     is_blind = models.BooleanField(

@@ -1,6 +1,7 @@
 """A report's tables and plots as files."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from errpara.campaigns.models import Campaign
@@ -10,6 +11,7 @@ from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.figures import Report
 from errpara.campaigns.reports.layout import as_csv, as_latex
 from errpara.files.plots import line_plot, scatter_plot
+from hits.amounts import money
 
 SIMULATED = "Simulated crowd"
 CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/svg+xml"}
@@ -30,12 +32,15 @@ def plots(campaign: Campaign, report: Report) -> Iterator[Plot]:
             svg = line_plot(series, title=title, x_label="Ratings", y_label="Mean so far")
             yield Plot(f"convergence-{scale}.svg", title, svg)
     points = {
-        f"{row['name']}, {row['cost']}": (row["edits"], row[Scale.ADEQUACY])
+        f"{row['name']}, {money(Decimal(row['cost']), campaign.currency)}": (
+            row["edits"],
+            row[Scale.ADEQUACY],
+        )
         for row in report.get("methods", [])
         if row[Scale.ADEQUACY] is not None and row["edits"] is not None
     }
     if points:
-        title = f"Adequacy against diversity, with {campaign.currency} a paraphrase{mark}"
+        title = f"Adequacy against diversity, with the cost of a paraphrase{mark}"
         svg = scatter_plot(points, title=title, x_label="Token edits", y_label="Adequacy")
         yield Plot("adequacy-and-diversity.svg", title, svg)
 

@@ -42,7 +42,7 @@ def caveats(report: Report) -> list[str]:
         total = workers["simulated"] + workers["people"]
         found.append(
             f"SIMULATED CROWD: {workers['simulated']} of {total} workers are programs. "
-            "These figures show that the machinery runs, not what people would gain."
+            "These figures show that the machinery runs, not what people would do."
         )
     if report["state"] != Campaign.State.FINISHED:
         found.append(f"The campaign is {report['state']}. Scores cover finished sentences only.")
