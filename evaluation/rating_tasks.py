@@ -130,10 +130,10 @@ def _folded(words: Sequence[Token]) -> list[str]:
     return [fold(word.text) for word in words]
 
 
-def _fitness(old: Sequence[Token], new: Sequence[Token]) -> tuple[int, bool]:
-    """The best run changes every word, and has no stray capital to give it away unread."""
+def _fitness(old: Sequence[Token], new: Sequence[Token]) -> tuple[bool, int]:
+    """The best run has no stray capital to give it away unread, and changes every word."""
     changed = sum(map(str.__ne__, _folded(old), _folded(new)))
-    return changed, old[0].text[0].isupper() == new[0].text[0].isupper()
+    return old[0].text[0].isupper() == new[0].text[0].isupper(), changed
 
 
 def _distant_pairs(count: int, size: int, dice: random.Random) -> list[tuple[int, int]]:

@@ -1,13 +1,12 @@
 """Which work suits which worker."""
 
-from collections.abc import Iterable
-
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from evaluation.tokens import primary_language
+from hits.kinds.writing import POST_EDIT, TRANSLATE
 from hits.models import HIT, Assignment, Batch, Item, Worker
 
-WHY_NOT = "has done this HIT or their share, or has already worked on its sentences"
+WHY_NOT = "has done this HIT or their share, has worked on its sentences, or is of another level"
 
 
 def batches_fit_for(worker: Worker) -> list[Batch]:
@@ -17,23 +16,36 @@ def batches_fit_for(worker: Worker) -> list[Batch]:
 
 def hits_fit_for(worker: Worker) -> QuerySet[HIT]:
     """The HITs that suit `worker`, and that they have not had and are not barred from."""
-    batches = batches_fit_for(worker)
+    batches = [batch for batch in batches_fit_for(worker) if share_left(worker, batch) != 0]
     turns = worker.assignments.exclude(status__in=Assignment.UNVOUCHED)
-    if any(batch.hits_per_worker for batch in batches):
-        kept = turns.filter(status__in=[Assignment.Status.LEASED, *Assignment.HANDED_IN])
-        done = dict(kept.values_list("hit__batch").annotate(Count("pk")))
-        batches = [
-            b for b in batches if not b.hits_per_worker or done.get(b.pk, 0) < b.hits_per_worker
-        ]
     hits = HIT.objects.filter(batch__in=batches).exclude(barred_workers=worker)
     hits = hits.exclude(Exists(turns.filter(hit=OuterRef("pk"))))
     if any(batch.is_blind for batch in batches):
-        # Even a HIT that was only opened has shown its subjects.
-        shown = Item.objects.filter(hit__assignments__worker=worker, hit__batch__is_blind=False)
-        seen = set(shown.exclude(subject=None).values_list("subject", flat=True))
-        spoilt = Item.objects.filter(hit=OuterRef("pk"), subject__in=seen)
-        hits = hits.exclude(Exists(spoilt), batch__is_blind=True)
+        hits = unspoilt(hits, worker)
     return hits.order_by("pk")
+
+
+def unspoilt(hits: QuerySet[HIT], worker: Worker) -> QuerySet[HIT]:
+    """Without the blind HITs whose subjects `worker` has seen, even in a HIT only opened."""
+    shown = Item.objects.filter(hit__assignments__worker=worker).exclude(subject=None)
+
+    def has_any_of(items: QuerySet[Item]) -> Exists:
+        subjects = set(items.values_list("subject", flat=True))
+        return Exists(Item.objects.filter(hit=OuterRef("pk"), subject__in=subjects))
+
+    hits = hits.exclude(has_any_of(shown.filter(hit__batch__is_blind=False)), batch__is_blind=True)
+    # A machine's draft of the way back is often the original, word for word.
+    drafts = shown.filter(hit__batch__kind=POST_EDIT.name)
+    return hits.exclude(has_any_of(drafts), batch__is_blind=True, batch__kind=TRANSLATE.name)
+
+
+def share_left(worker: Worker, batch: Batch) -> int | None:
+    """How many more HITs of `batch` the worker may do, if there is a limit."""
+    if not batch.hits_per_worker:
+        return None
+    kept = [Assignment.Status.LEASED, *Assignment.HANDED_IN]
+    done = worker.assignments.filter(hit__batch=batch, status__in=kept).count() if worker.pk else 0
+    return max(batch.hits_per_worker - done, 0)
 
 
 def vouch_for(*, worker: Worker, batch: Batch) -> None:
@@ -44,15 +56,11 @@ def vouch_for(*, worker: Worker, batch: Batch) -> None:
     worker.save(update_fields=["languages", "is_expert"])
 
 
-def speaks(languages: Iterable[str], batch: Batch) -> bool:
-    return set(map(primary_language, batch.languages)) <= set(map(primary_language, languages))
-
-
 def _suits(batch: Batch, worker: Worker) -> bool:
     spoken = worker.languages.split() or [worker.project.language or batch.language]
     level = Batch.Level.EXPERT if worker.is_expert else Batch.Level.QUALIFIED
     return (
-        speaks(spoken, batch)
+        set(map(primary_language, batch.languages)) <= set(map(primary_language, spoken))
         and batch.level in (Batch.Level.ANY, level)
         and (batch.is_blind or not worker.is_blind)
     )

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from hits import budget, slots
 from hits.amounts import ZERO
-from hits.fit import hits_fit_for
+from hits.fit import hits_fit_for, unspoilt
 from hits.kinds import Value
 from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
 
@@ -140,6 +140,8 @@ def _take_late_slot(assignment: Assignment) -> bool:
     """A platform's worker gets theirs when the platform confirms the submission."""
     worker = assignment.worker
     if assignment.listing_id or not worker.is_welcome:
+        return False
+    if not unspoilt(HIT.objects.filter(pk=assignment.hit_id), worker).exists():
         return False
     cost, available = _link_cost(worker, assignment.reward), budget.hold(worker.project_id)
     if (available is None or cost <= available) and slots.take_open(assignment.hit_id):

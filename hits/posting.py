@@ -4,11 +4,12 @@ from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from hits import leases
 from hits.kinds import Content
 from hits.models import HIT, Batch, Item, Project, Worker
+from hits.slots import lock_hits
 
 
 @transaction.atomic
@@ -38,7 +39,13 @@ def post_hit(
 def withdraw_open_slots(*, project: Project) -> int:
     """Stop waiting for the slots that nobody holds. Returns how many HITs had any."""
     leases.expire_overdue()
-    return HIT.objects.filter(batch__project=project, open_slots__gt=0).update(
+    return withdraw_hits(hits=HIT.objects.filter(batch__project=project))
+
+
+@transaction.atomic
+def withdraw_hits(*, hits: QuerySet[HIT]) -> int:
+    ids = lock_hits(list(hits.filter(open_slots__gt=0).values_list("pk", flat=True)))
+    return HIT.objects.filter(pk__in=ids).update(
         slots=F("slots") - F("open_slots"),
         unfilled_slots=F("unfilled_slots") - F("open_slots"),
         open_slots=0,

@@ -4,9 +4,17 @@ A slot is open, allotted, leased or filled, and moves by a conditional UPDATE, s
 get the same one. Rows are locked in one order: worker, project, allotment, HIT.
 """
 
+from collections.abc import Collection
+
 from django.db.models import F
 
 from hits.models import HIT, Allotment, Assignment
+
+
+def lock_hits(ids: Collection[int]) -> list[int]:
+    """Whoever changes several HITs takes them in the order of their ids."""
+    hits = HIT.objects.filter(pk__in=ids).select_for_update(no_key=True)
+    return list(hits.order_by("pk").values_list("pk", flat=True))
 
 
 def take_open(hit_id: int, count: int = 1) -> bool:

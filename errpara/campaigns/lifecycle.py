@@ -7,12 +7,14 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch, update_terms
 from errpara.campaigns.models import Campaign, Candidate, Entry, Output, Variant
+from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
 from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
 from errpara.validation import check
 from hits.kinds import paraphrase, verify
-from hits.models import Project
+from hits.models import HIT, Project
+from hits.posting import withdraw_hits
 from hits.review import request_sync
 
 State = Campaign.State
@@ -49,9 +51,19 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
         rebuild_variants(campaign, campaign.entries.all())
     if {"scales", "rating_tasks"} & set(fields):
         campaign.entries.update(has_candidates=False)
+        dropped = set(SCALES) - set(campaign.rating_scales)
+        withdraw_hits(
+            hits=HIT.objects.filter(batch__project=campaign.project_id, batch__kind__in=dropped)
+        )
         unsampled = Candidate.objects.of(campaign).filter(state=Candidate.State.UNSAMPLED)
         unsampled.update(state=Candidate.State.NEW)
         reopen(campaign)
+
+
+def enrol_sentences(campaign: Campaign) -> None:
+    sentences = campaign.corpus.sentences.values_list("pk", flat=True)
+    entries = (Entry(campaign=campaign, sentence_id=pk) for pk in sentences)
+    Entry.objects.bulk_create(entries, batch_size=1000, ignore_conflicts=True)
 
 
 def start_campaign(*, campaign: Campaign) -> None:

@@ -55,7 +55,11 @@ class WritingForm(ItemForm):
 class FromScratchForm(WritingForm):
     def clean_text(self) -> str:
         text: str = self.cleaned_data["text"]
-        if visible(text) == visible(self.content["source"]):
+        source = self.content["source"]
+        # A name or a number may have no other form, and would make its HIT impossible.
+        if visible(text) == visible(source) and any(
+            word.islower() or not word.isascii() for word in source.split()
+        ):
             raise forms.ValidationError(
                 "This is a copy of the text you were given. Write your own."
             )

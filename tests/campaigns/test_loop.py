@@ -242,3 +242,22 @@ def test_processes_share_a_campaign_without_doing_anything_twice(toy):
     at_once(*(partial(run, Campaign.objects.get()) for _ in range(3)))
     assert len(toy.seen) == len(set(toy.seen)) == 900
     assert sizes("paraphrase") == [5] * 90
+
+
+@pytest.mark.django_db(transaction=True)
+def test_workers_and_the_steps_that_read_their_answers_never_deadlock():
+    campaign = run(make_campaign(*numbered(150), budget=1000))
+    workers, working = invite_workers(project=campaign.project, count=3), []
+
+    def work(worker):
+        try:
+            toy.do_all(worker, lambda item: "change" in item or "the news")
+        finally:
+            working.append(worker)
+
+    def collect():
+        while len(working) < len(workers):
+            advance_campaign(campaign_id=campaign.pk)
+
+    at_once(collect, *(partial(work, worker) for worker in workers))
+    assert build_report(run(campaign))["funnel"]["responses"] == 150 * 3

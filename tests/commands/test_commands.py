@@ -77,6 +77,11 @@ def test_links_use_the_public_address(settings, client):
     assert [client.get(path).status_code for path in paths] == [200] * 3
 
 
+def test_a_campaign_can_stop_waiting():
+    run(CREATE), run("campaign run study"), run("campaign stop-waiting study --yes")
+    assert "study: finished" in run("campaign run study", "stderr")
+
+
 def test_run_does_not_override_a_pause():
     run(CREATE), run("campaign start study"), run("campaign pause study")
     with pytest.raises(UserError, match="study is paused"):

@@ -108,8 +108,8 @@ def test_errors_name_their_rows_and_good_rows_are_kept(project, code):
         "Row 2, item 1: These are the same words. Say it another way.",
         "Row 3: item 2 of this HIT has no answer.",
         "Row 4: WorkerId must name the worker, in at most 100 characters.",
-        "Row 5: this worker has done this HIT or their share, or has already worked on its "
-        "sentences.",
+        "Row 5: this worker has done this HIT or their share, has worked on its sentences, "
+        "or is of another level.",
         "Row 8: Input.hit is not one that this campaign exported.",
     ]
     assert (result.stored, Worker.objects.count()) == (1, 2)

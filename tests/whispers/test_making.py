@@ -1,3 +1,6 @@
+import csv
+import json
+
 import pytest
 
 from errpara.campaigns import tasks
@@ -5,8 +8,10 @@ from errpara.campaigns.models import Output, Paraphrase
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.whispers.importing import import_method
 from errpara.errors import UserError
+from errpara.files.tables import csv_lines
 from hits import leases, review
 from hits.channels.files.exporting import open_items
+from hits.channels.files.importing import import_results
 from hits.fit import hits_fit_for
 from hits.models import HIT, Worker
 from tests.campaigns.test_faults import sabotage
@@ -153,3 +158,45 @@ def test_labelling_time_is_capped_and_cost_is_for_one_paraphrase():
     do_all(new_worker(campaign), lambda item: {"text": "Other words.", "seconds": next(times)})
     (row,) = build_report(run(campaign))["methods"]
     assert (row["seconds"]["min"], row["seconds"]["max"], row["cost"]) == (30, 120, "1.000")
+
+
+def test_a_late_translation_back_does_not_count_once_the_original_is_seen():
+    campaign = whispers(methods="HT, Non-Expert")
+    forward = new_worker(campaign, languages="en fr", is_expert=True)
+    do_all(forward, lambda item: "Bonjour")
+    late = new_worker(run(campaign), languages="en fr", is_expert=True)
+    leases.end_lease(turn := leases.accept_next(worker=late), "expired")
+    Worker.objects.filter(pk=late.pk).update(is_expert=False)
+    assert leases.accept_next(worker=late).hit.batch.kind == "rewrite"
+    assert answer(turn, lambda item: "Hello").status == "surplus"
+
+
+def test_a_draft_of_the_way_back_spoils_translating_it():
+    campaign = whispers(methods="HT, PE")
+    do_all(new_worker(campaign, languages="en fr"), lambda item: item["draft"] or "Bonjour")
+    worker = new_worker(run(campaign), languages="en fr", is_blind=True)
+    assert offered(worker) == ["post-edit fr to en", "translate fr to en"]
+    draft = HIT.objects.get(batch__kind="post-edit", batch__is_blind=True)
+    leases.begin(worker, draft.pk, draft.batch, status="returned")
+    assert offered(worker) == []
+
+
+def test_nobody_is_paid_to_go_on_from_an_excluded_workers_text():
+    campaign = whispers(methods="HT")
+    forward = do_all(new_worker(campaign, languages="en fr"), lambda item: "Junk")
+    run(campaign)
+    review.set_standing(workers=[forward], standing=Worker.Standing.EXCLUDED)
+    assert offered(new_worker(run(campaign), languages="en fr")) == ["translate en to fr"]
+    review.set_standing(workers=[forward], standing=Worker.Standing.ACTIVE)
+    assert offered(new_worker(run(campaign), languages="en fr")) == ["translate fr to en"]
+
+
+def test_a_draft_copied_from_a_file_comes_back_as_it_was():
+    campaign = whispers(texts=["- We like tea."], methods="GNE-NMT French")
+    publish(campaign.project, "files")
+    header, row = csv.reader(csv_lines(*open_items(campaign.project, worker="A")))
+    row[-1] = row[header.index("Input.draft")]
+    import_results(
+        project=campaign.project, text=f"{','.join(header)}\n{','.join(map(json.dumps, row))}"
+    )
+    assert list(made(run(campaign))) == ["- We like tea."]

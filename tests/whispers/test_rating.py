@@ -18,11 +18,13 @@ from errpara.errors import UserError
 from errpara.files.appraise import rating_lines
 from errpara.files.text import TextFile
 from errpara.methods import PAPER_PIVOTS
-from hits import leases
-from hits.models import HIT
+from hits import leases, review
+from hits.channels.files.exporting import open_items
+from hits.models import HIT, Worker
 from tests.campaigns.test_admin import page
 from tests.campaigns.test_loop import change
-from tests.toy import do_all, file, new_worker, run
+from tests.crowd import publish
+from tests.toy import do_all, file, make_campaign, new_worker, run
 from tests.whispers.study import sentences, simulate, whispers
 
 # Each imported method ends its texts with its own word, by which the raters know its worth.
@@ -197,3 +199,52 @@ def test_tables_and_plots_download_and_names_stay_text(admin_client, rated):
     for url in (*(page(rated, slug) for slug in slugs), rated.entries.first().get_absolute_url()):
         assertNotContains(admin_client.get(url), "<b>")
     assertContains(admin_client.get(rated.entries.first().get_absolute_url()), "poor</ins>")
+
+
+def test_a_method_imported_into_a_draft_shares_the_first_tasks():
+    campaign = make_campaign(
+        *sentences(3), preset="whispers", pivots="fr", methods="NMT", scales="adequacy"
+    )
+    import_method(campaign=campaign, name="Ours", file=file("a", "b", "c"))
+    run(campaign)
+    assert Showing.objects.filter(item__hit=HIT.objects.get(), is_control=False).count() == 6
+
+
+def test_a_late_method_is_rated_in_company_even_when_the_sample_is_full():
+    limits = {"rating_tasks": 1, "tasks_per_rater": 1, "ratings_per_task": 1}
+    campaign = whispers(8, methods="NMT", scales="adequacy", **limits)
+    rate(campaign, lambda showing: 90 + showing.pk % 5 - 60 * showing.is_control)
+    import_method(
+        campaign=run(campaign), name="Bad", file=file(*(f"{s} Bad" for s in sentences(8)))
+    )
+    assert "no adequacy rating: Bad" in caveats(build_report(run(campaign)))[-1]
+    rate(campaign, lambda s: (30 if "Bad" in s.candidate.text else 90) - 20 * s.is_control)
+    systems = ranking(run(campaign), "adequacy")
+    assert [(s["system"], s["cluster"]) for s in systems] == [("NMT French", 1), ("Bad", 2)]
+
+
+def test_dropping_a_scale_keeps_its_ratings_and_closes_its_tasks():
+    campaign = whispers(1, methods="NMT", scales="adequacy")
+    rate(campaign, lambda showing: 80)
+    report = build_report(change(campaign, scales="none"))
+    assert (report["state"], report["methods"][0]["adequacy"]) == ("finished", 80)
+    assert not HIT.objects.filter(open_slots__gt=0).exists()
+
+
+def test_a_rater_who_later_writes_the_same_words_no_longer_counts():
+    campaign = whispers(1, methods="Non-Expert", scales="adequacy")
+    first = do_all(new_worker(campaign), lambda item: "Other words.")
+    rater = rate(run(campaign), lambda showing: 80)
+    review.set_standing(workers=[first], standing=Worker.Standing.EXCLUDED)
+    assert build_report(run(campaign))["ratings"]["rankings"] == []
+    do_all(rater, lambda item: "Other words.")
+    assert build_report(run(campaign))["methods"][0]["adequacy"] is None
+
+
+def test_a_file_for_one_rater_holds_only_their_share():
+    campaign = whispers(6, methods="NMT", scales="adequacy", candidates_per_task=2)
+    publish(campaign.project, "files")
+    sizes = [
+        len(open_items(campaign.project, layout="hits", worker=name).rows) for name in ("", "A")
+    ]
+    assert sizes == [3, 2]

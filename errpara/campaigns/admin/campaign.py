@@ -89,7 +89,7 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
 
     def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
         hidden = set() if obj and obj.phrase_table else {"drop_phrases"}
-        if obj and obj.fixed_fields:
+        if obj and "phrase_table" in obj.fixed_fields:
             hidden = {"phrase_file", "drop_phrases", *obj.unused_settings}
         sections: dict[Any, list[str]] = {
             None: ["name", "corpus", "preset", "target_language", "engine"],

@@ -46,6 +46,7 @@ class SpeakerForm(forms.Form):
     languages = forms.CharField(
         required=False, max_length=100, widget=forms.TextInput({"placeholder": "en fr"})
     )
+    is_expert = forms.BooleanField(label="Experts", required=False)
     is_blind = forms.BooleanField(label="Translate back only", required=False)
 
     def clean_languages(self) -> str:
@@ -57,7 +58,6 @@ class InviteForm(SpeakerForm):
     count = forms.IntegerField(
         label="How many", min_value=1, max_value=MAX_LINKS_AT_ONCE, initial=6
     )
-    is_expert = forms.BooleanField(label="Experts", required=False)
 
 
 class SupplyForm(forms.Form):

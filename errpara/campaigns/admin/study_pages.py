@@ -33,10 +33,9 @@ class Methods(CampaignPage):
 
     def _show(self, form: MethodForm) -> HttpResponse:
         campaign = self.campaign
-        if campaign.is_prepared:
-            chains = list(campaign.method_rows.values_list("name", "last_step__path"))
-        else:
-            chains = [(each.name, " > ".join(map(str, each.links))) for each in campaign.recipes()]
+        chains = list(campaign.method_rows.values_list("name", "last_step__path"))
+        if not campaign.is_prepared:
+            chains += [(each.name, " > ".join(map(str, each.links))) for each in campaign.recipes()]
         return self.show(form=form, chains=chains)
 
 

@@ -104,7 +104,7 @@ class Campaign(Settings):
     def fixed_fields(self) -> list[str]:
         """What may no longer change. A running campaign may be loading its engines just now."""
         if not (self.is_prepared or self.state == self.State.RUNNING):
-            return []
+            return ["corpus", "preset"] if self.pk and self.entries.exists() else []
         fixed = ["corpus", "preset", *(name for name in SETTINGS if name not in CHANGEABLE)]
         people = self.project.workers.filter(is_simulated=False, assignments__isnull=False)
         has_promised_money = people.exists() or self.listings().exists()

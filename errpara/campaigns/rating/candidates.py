@@ -13,6 +13,7 @@ from errpara.campaigns.models.judgments import Scale
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.whispers.crediting import finished_chains
 from errpara.methods import Operation
+from hits.models import HIT
 
 BEFORE, AFTER = "Original", "Best variant"
 
@@ -52,9 +53,7 @@ class MakeCandidates(Bookkeeping[Entry]):
                 if campaign.is_whispers
                 else _before_and_after(campaign, entry)
             )
-            self._store(
-                entry, [offer for offer in offers if offer[0].scale in campaign.rating_scales]
-            )
+            self._store(entry, list(offers))
             entry.has_candidates = True
         save_all(rows, ["has_candidates"])
         return len(rows)
@@ -65,6 +64,8 @@ class MakeCandidates(Bookkeeping[Entry]):
         for candidate in by_key.values():
             candidate.systems, candidate.authors = [], []
         for subject, system, authors in offers:
+            if subject.scale not in self.campaign.rating_scales and subject.key not in by_key:
+                continue
             is_paraphrase = subject.scale != Scale.TRANSLATION_ADEQUACY
             paraphrase = paraphrases[subject.text] if is_paraphrase else None
             candidate = by_key.setdefault(
@@ -76,6 +77,10 @@ class MakeCandidates(Bookkeeping[Entry]):
             candidate.systems = list(dict.fromkeys([*candidate.systems, system]))
             candidate.authors = sorted({*candidate.authors, *authors})
         save_all((each for each in by_key.values() if each.pk), ["systems", "authors"])
+        posted = [each for each in by_key.values() if each.state == Candidate.State.POSTED]
+        for candidate in posted:  # a newcomer may have written the same words
+            for hit in HIT.objects.filter(items__showing__candidate=candidate):
+                hit.barred_workers.add(*candidate.authors)
         Candidate.objects.bulk_create(each for each in by_key.values() if not each.pk)
 
 

@@ -6,7 +6,7 @@ import langcodes
 from django.db import transaction
 
 from errpara.campaigns.lifecycle import lock_campaign
-from errpara.campaigns.models import Campaign, Candidate, Judgment
+from errpara.campaigns.models import Campaign, Candidate, Entry, Judgment
 from errpara.campaigns.models.judgments import Scale
 from errpara.campaigns.rating.raters import check_raters, ratings_of
 from errpara.errors import UserError
@@ -28,6 +28,8 @@ def export_ratings(campaign: Campaign, scale: str) -> Iterator[AppraiseRow]:
     ).iterator(1000):
         candidate, turn = judgment.candidate, judgment.answer and judgment.answer.assignment
         assert candidate
+        if candidate.entry.stage != Entry.Stage.DONE or judgment.worker_id in candidate.authors:
+            continue
         times = (turn.accepted_at, turn.submitted_at) if turn else (None, None)
         start, end = (time.timestamp() if time else 0.0 for time in times)
         for system in candidate.systems:

@@ -2,6 +2,9 @@
 
 import math
 import random
+from collections import defaultdict
+from itertools import groupby
+from operator import itemgetter
 
 from django.db.models import QuerySet
 
@@ -17,6 +20,8 @@ from hits.models import HIT, Answer, Batch
 from hits.posting import post_hit
 
 State = Candidate.State
+
+COMPANY = 3
 
 
 def new_candidates(campaign: Campaign) -> QuerySet[Candidate]:
@@ -63,11 +68,25 @@ class PostRatings(Bookkeeping[Candidate]):
         batch = get_batch(campaign, first.scale, **(languages if is_bilingual else {}))
         dice = random.Random(f"{campaign.seed}:{batch.title}:{batch.hits.count()}")
 
+        fresh = list(group.order_by("entry", "pk").values_list("entry", "pk"))
+        posted = Candidate.objects.of(campaign).filter(
+            state=State.POSTED, scale=first.scale, **languages
+        )
+        earlier: defaultdict[int, list[int]] = defaultdict(list)
+        for entry, pk, systems in posted.order_by("pk").values_list("entry", "pk", "systems"):
+            earlier[entry] += [pk] * bool(systems)
+
         # Whole sentences are sampled, so that systems are compared on the same ones.
-        rows_by_entry = list(group.order_by("entry", "pk").values_list("entry", "pk"))
-        lots = {entry: dice.random() for entry, _ in rows_by_entry}
+        lots = {entry: dice.random() for entry, _ in fresh}
         room = max(campaign.rating_tasks - batch.hits.count(), 0) * size
-        ids = [pk for _, pk in sorted(rows_by_entry, key=lambda row: lots[row[0]])][:room]
+        ids = [
+            pk for entry, pk in sorted(fresh, key=lambda row: lots[row[0]]) if entry not in earlier
+        ][:room]
+        # A latecomer to a sampled sentence is always rated, and in company: standardised among
+        # its own kind alone, any system would score zero.
+        for entry, late in groupby((row for row in fresh if row[0] in earlier), itemgetter(0)):
+            ids += [pk for _, pk in late]
+            ids += dice.sample(earlier[entry], min(COMPANY, len(earlier[entry])))
         dice.shuffle(ids)
 
         donors = list(group.order_by("pk").values_list("text", flat=True)[:1000])
@@ -77,7 +96,7 @@ class PostRatings(Bookkeeping[Candidate]):
             self._post(batch, list(task.order_by("pk")), donors, dice)
             task.update(state=State.POSTED)
         group.update(state=State.UNSAMPLED)
-        return len(rows_by_entry)
+        return len(fresh)
 
     def _post(
         self, batch: Batch, task: list[Candidate], donors: list[str], dice: random.Random

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from errpara.campaigns.models import Campaign, Candidate
+from errpara.campaigns.models import Campaign, Candidate, Entry
 from errpara.campaigns.rating.raters import check_raters, ratings_of
 from evaluation import bootstrap
 from evaluation.rankings import Rating, rank_systems
@@ -25,21 +25,23 @@ class Rated(NamedTuple):
 
 
 def counted_ratings(campaign: Campaign) -> list[Rated]:
+    """Of texts that stand, by raters who count and had no hand in them. Controls are left out."""
     raters = [rater.worker.pk for rater in check_raters(campaign) if rater.counts]
-    candidates = Candidate.objects.of(campaign).filter(judgments__isnull=False).distinct()
-    about = {
-        pk: (scale, f"{source}-{target}", str(entry), systems)
-        for pk, scale, source, target, entry, systems in candidates.values_list(
-            "pk", "scale", "source_language", "language", "entry", "systems"
-        )
-    }
+    candidates = Candidate.objects.of(campaign).filter(entry__stage=Entry.Stage.DONE)
+    by_id = {each.pk: each for each in candidates.defer("source", "text") if each.systems}
     judgments = ratings_of(campaign).filter(worker__in=raters, is_control=False).order_by("pk")
-    rated = []
-    for candidate, worker, value in judgments.values_list("candidate", "worker", "value"):
-        scale, pair, segment, systems = about[candidate]
-        if systems:
-            rated.append(Rated(scale, pair, str(worker), segment, systems, value))
-    return rated
+    return [
+        Rated(
+            text.scale,
+            f"{text.source_language}-{text.language}",
+            str(worker),
+            str(text.entry_id),
+            text.systems,
+            value,
+        )
+        for candidate, worker, value in judgments.values_list("candidate", "worker", "value")
+        if (text := by_id.get(candidate)) and worker not in text.authors
+    ]
 
 
 def segment_means(rated: Sequence[Rated], scale: str, systems: Sequence[str]) -> list[float]:

@@ -50,7 +50,12 @@ def caveats(report: Report) -> list[str]:
         found.append("Some answers have changed. The figures follow once the campaign has run.")
     if left_out := [rater for rater in report["ratings"]["raters"] if not rater["counts"]]:
         found.append(f"Raters left out of the results: {len(left_out)}. The Raters page says why.")
-    return found if _is_whispers(report) else found + _oracle_caveats(report)
+    if not _is_whispers(report):
+        return found + _oracle_caveats(report)
+    unrated = [row["name"] for row in report["methods"] if row["adequacy"] is None]
+    if 0 < len(unrated) < len(report["methods"]):
+        found.append(f"Methods with no adequacy rating: {', '.join(unrated)}.")
+    return found
 
 
 def _is_whispers(report: Report) -> bool:

@@ -7,6 +7,7 @@ from errpara.campaigns.lifecycle import rebuild_variants
 from errpara.campaigns.steps.base import Bookkeeping
 from hits import quality
 from hits.models import HIT
+from hits.slots import lock_hits
 
 
 class Collect(Bookkeeping[HIT]):
@@ -18,12 +19,19 @@ class Collect(Bookkeeping[HIT]):
     def due(self) -> QuerySet[HIT]:
         return self.campaign.unread_hits().filter(batch__kind__in=self.kinds).order_by("pk")
 
+    def _do_chunk(self) -> int:
+        self._read: list[int] = []
+        count = super()._do_chunk()
+        # After the commit: this writes to workers, who may hold their row and want a locked HIT.
+        quality.assess(self._read)
+        return count
+
     def run(self, rows: list[HIT]) -> int:
         # Ids, not nested queries: on tables that have just filled, PostgreSQL plans those badly.
         hits = [hit.pk for hit in rows]
-        # This locks them too, so a submission either is read below or sets the flag again.
+        # Locked, so that a submission either is read below or sets the flag again.
+        self._read = lock_hits(hits)
         HIT.objects.filter(pk__in=hits).update(has_news=False)
-        quality.assess(hits)
         changed = self.campaign.entries.filter(pk__in=self.read(hits))
         rebuild_variants(self.campaign, changed)
         return len(rows)

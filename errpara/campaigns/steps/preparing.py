@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.choosing import CHOSEN_FIELDS, choose_components
+from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import Computation
 from errpara.campaigns.whispers.planning import store_methods
@@ -25,14 +26,12 @@ class Prepare(Computation[Campaign]):
             if note not in noted:
                 logger.info(note)
         campaign.is_prepared = True
-        sentences = campaign.corpus.sentences.values_list("pk", flat=True)
-        stage = _first_stage(campaign)
         with transaction.atomic():
             campaign.save(update_fields=[*CHOSEN_FIELDS, "is_prepared"])
             if campaign.is_whispers:
                 store_methods(campaign, engines)
-            entries = (Entry(campaign=campaign, sentence_id=pk, stage=stage) for pk in sentences)
-            Entry.objects.bulk_create(entries, batch_size=1000, ignore_conflicts=True)
+            enrol_sentences(campaign)
+            campaign.entries.update(stage=_first_stage(campaign))
 
 
 def _first_stage(campaign: Campaign) -> Entry.Stage:

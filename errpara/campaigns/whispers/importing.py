@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from errpara.campaigns.lifecycle import lock_campaign, rebuild_variants
+from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign, rebuild_variants
 from errpara.campaigns.models import Campaign, Output
 from errpara.errors import UserError
 from errpara.files.lines import read_lines
@@ -16,11 +16,15 @@ FAMILY = "Imported"
 def import_method(*, campaign: Campaign, name: str, file: TextFile) -> int:
     """Take a file that is line-aligned with the corpus. Importing under one name again replaces."""
     campaign, name = lock_campaign(campaign), name.strip()
-    if not (campaign.is_whispers and campaign.is_prepared):
-        raise UserError("Methods are added to a Whispers campaign that has started. Run it first.")
+    if not campaign.is_whispers:
+        raise UserError(f"{campaign} has no methods. Create a campaign with the whispers preset.")
+    enrol_sentences(campaign)
+    planned = [recipe.name.casefold() for recipe in campaign.recipes()]
     methods = campaign.method_rows
-    if not 0 < len(name) <= 100 or methods.filter(name__iexact=name).exclude(
-        name=name, family=FAMILY
+    if (
+        not 0 < len(name) <= 100
+        or name.casefold() in planned
+        or methods.filter(name__iexact=name).exclude(name=name, family=FAMILY)
     ):
         raise UserError(f"A method cannot be named '{name[:100]}' here. Choose another name.")
 

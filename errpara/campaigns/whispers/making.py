@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
@@ -18,7 +18,7 @@ from errpara.engines.faults import find_fault
 from errpara.methods import Operation
 from hits.kinds import Content, writing
 from hits.models import HIT, Answer, Batch, Item
-from hits.posting import post_hit
+from hits.posting import post_hit, withdraw_hits
 
 Stage = Output.Stage
 
@@ -164,7 +164,9 @@ class PostOutputs(Bookkeeping[ChainStep]):
     def _reuse_items(self, batch: Batch, outputs: list[Output]) -> None:
         """When a worker is readmitted, what was built on their text need not be paid for again."""
         by_entry = {output.entry_id: output for output in outputs}
-        for item in Item.objects.filter(hit__batch=batch, subject__in=by_entry, outputs=None):
+        for item in Item.objects.filter(
+            hit__batch=batch, hit__slots__gt=0, subject__in=by_entry, outputs=None
+        ):
             output = by_entry[item.subject or 0]
             if item.content == _content(output):
                 output.item = item
@@ -208,6 +210,8 @@ def start_again_after(ids: list[int]) -> None:
         .exclude(stage=Stage.WAITING)
         .values_list("pk", flat=True)
     ):
-        Output.objects.filter(pk__in=ids).update(
-            stage=Stage.WAITING, text="", failure="", item=None, answer=None
-        )
+        outputs = Output.objects.filter(pk__in=ids)
+        hits = list(outputs.values_list("item__hit", flat=True))
+        outputs.update(stage=Stage.WAITING, text="", failure="", item=None, answer=None)
+        still_wanted = Exists(Output.objects.filter(item__hit=OuterRef("pk")))
+        withdraw_hits(hits=HIT.objects.filter(~still_wanted, pk__in=hits))

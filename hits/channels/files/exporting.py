@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from hits.errors import CrowdError
-from hits.fit import hits_fit_for, speaks
+from hits.fit import batches_fit_for, hits_fit_for, share_left
 from hits.kinds import KINDS
-from hits.models import Allotment, Project
+from hits.kinds.writing import TRANSLATE
+from hits.models import Allotment, Project, Worker
 
 LAYOUTS = {
     "items": "A row for each item, with empty answer columns, for a person to fill in",
@@ -25,27 +26,42 @@ def open_items(
     worker: str = "",
     languages: str = "",
     is_blind: bool = False,
+    is_expert: bool = False,
 ) -> Sheet:
-    """Given the name of a `worker`, only what they have not done and did not write.
-
-    Work to be done without seeing the original never shares a file with other work.
-    """
-    batches = project.batches.filter(is_blind=is_blind)
-    spoken = languages.split() or [code for batch in batches for code in batch.languages]
-    allotments = Allotment.objects.filter(
-        listing__batch__in=[batch for batch in batches if speaks(spoken, batch)],
-        listing__channel="files",
-        open_slots__gt=0,
+    """One file suits one kind of person. For a named `worker`, it holds only what they may do."""
+    named = project.workers.filter(channel="files", external_id__iexact=worker).exclude(
+        external_id=""
     )
-    named = project.workers.filter(channel="files", external_id__iexact=worker)
-    if worker and (known := named.first()):
-        known.languages = " ".join(spoken)
-        allotments = allotments.filter(hit__in=hits_fit_for(known) if known.is_welcome else [])
+    reader = named.first() or Worker(project=project)
+    reader.is_expert |= is_expert
+    reader.languages = languages or " ".join(c for b in project.batches.all() for c in b.languages)
+    on_offer = Allotment.objects.filter(listing__channel="files", open_slots__gt=0)
+    if reader.pk:
+        on_offer = on_offer.filter(hit__in=hits_fit_for(reader) if reader.is_welcome else [])
+
+    offers = [
+        (
+            batch,
+            list(
+                on_offer.filter(listing__batch=batch)[
+                    : share_left(reader, batch) if worker else None
+                ]
+            ),
+        )
+        for batch in batches_fit_for(reader)
+        if batch.is_blind == is_blind
+    ]
+    offers = [(batch, allotments) for batch, allotments in offers if allotments]
+    if is_blind and any(batch.kind == TRANSLATE.name for batch, _ in offers):
+        offers = [offer for offer in offers if offer[0].kind == TRANSLATE.name]  # drafts would tell
     rows = []
-    for allotment in allotments.select_related("listing__batch").prefetch_related("hit__items"):
+    for allotment in (allotment for _, allotments in offers for allotment in allotments):
         rows += _item_rows(allotment, worker) if layout == "items" else [_hit_row(allotment)]
     if not rows:
-        raise CrowdError("No items are open to files. Publish some to the channel `files` first.")
+        raise CrowdError(
+            "No items are open to files for such a worker. Publish some to the channel `files`, "
+            "or ask for the work of experts or of those who translate back only."
+        )
     columns = sorted(dict.fromkeys(name for row in rows for name in row), key=_is_answer)
     return Sheet(columns, [dict.fromkeys(columns, "") | row for row in rows])
 

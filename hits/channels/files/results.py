@@ -13,6 +13,9 @@ DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20
 ANSWER_COLUMN = re.compile(r"answer\.(?P<field>[a-z]+?)[_ -]?(?P<item>\d*)")
 
+# Put before exported text that a spreadsheet would run, and copied back with it.
+GUARD = re.compile(r"^'(?=[=+\-@])")
+
 
 class Row(NamedTuple):
     number: int  # as a spreadsheet counts
@@ -33,7 +36,7 @@ def read_rows(text: str) -> Iterator[Row]:
             )
         row = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
         answers = {
-            (column["item"] or row.get("item", ""), column["field"]): cell
+            (column["item"] or row.get("item", ""), column["field"]): GUARD.sub("", cell)
             for name, cell in row.items()
             if cell and (column := ANSWER_COLUMN.fullmatch(name))
         }

@@ -29,7 +29,7 @@ from hits.amounts import money
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.errors import ChannelError
 from hits.kinds import KINDS
-from hits.posting import invite_workers
+from hits.posting import invite_workers, withdraw_open_slots
 
 
 class Command(base.CommandGroup):
@@ -40,7 +40,7 @@ class Command(base.CommandGroup):
         parsers = self.named_actions(
             *(self.create, self.configure, self.run, self.start, self.pause, self.retry),
             *(self.links, self.publish, self.status, self.report, self.export),
-            *(self.pending, self.supply, self.import_method),
+            *(self.pending, self.supply, self.import_method, self.stop_waiting),
         )
         parser = parsers["create"]
         parser.add_argument("--corpus", required=True, metavar="NAME")
@@ -63,6 +63,7 @@ class Command(base.CommandGroup):
         parser.add_argument("--kind", choices=KINDS, default="", help="default: every kind")
         parser.add_argument("--limit", type=base.positive, help="at most this many HITs of a kind")
         parser.add_argument("--yes", action="store_true", help="accept the cost without asking")
+        parsers["stop-waiting"].add_argument("--yes", action="store_true", help="do not ask")
         which = parsers["links"].add_mutually_exclusive_group()
         which.add_argument("--count", type=base.positive, default=1, help="personal links to make")
         which.add_argument("--open", action="store_true", help="print the link open to anyone")
@@ -138,7 +139,7 @@ class Command(base.CommandGroup):
                 self.confirm(f"Spend up to {money(quote.total, campaign.currency)}?")
             publishing.publish(quote=quote)
         elif not campaign.listings().filter(channel=channel.name, is_withdrawn=False).exists():
-            raise UserError(f"{campaign} has no open HITs. Run it first, to find the spans.")
+            raise UserError(f"{campaign} has no open HITs. Run it first.")
         # With nothing new to publish, this still completes a publication that was cut short.
         sync_with_progress(campaign, channel.name)
         self.emit(f"{line}\n" for line in listing_lines(campaign))
@@ -159,6 +160,13 @@ class Command(base.CommandGroup):
         """Try the failed sentences again."""
         count = lifecycle.retry_failed(campaign=_campaign(options))
         self.say(f"Sentences to be tried again: {count}.")
+
+    def stop_waiting(self, options: Options) -> None:
+        """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
+        project = _campaign(options).project
+        if not options["yes"]:
+            self.confirm("Go on without the remaining answers?")
+        self.say(f"HITs that no longer wait for workers: {withdraw_open_slots(project=project)}.")
 
     def links(self, options: Options) -> None:
         """Print new personal links for your own annotators, or the open link."""

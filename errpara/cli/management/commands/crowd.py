@@ -26,6 +26,7 @@ class Command(base.CommandGroup):
         parsers["export"].add_argument("--worker", default="", help="make it for this annotator")
         parsers["export"].add_argument("--languages", default="", metavar="L,L", help="only these")
         parsers["export"].add_argument("--back-only", action="store_true", help="translating back")
+        parsers["export"].add_argument("--expert", action="store_true", help="experts' work")
         parsers["import"].add_argument("file")
         parsers["import"].add_argument("--worker", default="", help="for rows with no WorkerId")
         base.add_encoding(parsers["import"])
@@ -59,6 +60,7 @@ class Command(base.CommandGroup):
             worker=options["worker"],
             languages=normalise_languages(options["languages"]),
             is_blind=options["back_only"],
+            is_expert=options["expert"],
         )
         self.emit(spreadsheet_lines(*sheet))
 
