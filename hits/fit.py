@@ -22,6 +22,9 @@ def hits_fit_for(worker: Worker) -> QuerySet[HIT]:
     hits = hits.exclude(Exists(turns.filter(hit=OuterRef("pk"))))
     if any(batch.is_blind for batch in batches):
         hits = unspoilt(hits, worker)
+    if any(batch.hits_per_worker for batch in batches):
+        # Emptiest first, or the last HIT would need a fresh set of workers all to itself.
+        return hits.order_by("-open_slots", "pk")
     return hits.order_by("pk")
 
 

@@ -50,7 +50,10 @@ def accept_listed(
         available = budget.hold(worker.project_id)
         fit = hits_fit_for(worker).filter(batch=listing.batch_id)
         known = {"listing": listing, "external_id": external_id, "finish_url": finish_url}
-        while lot := listing.allotments.filter(hit__in=fit, open_slots__gt=0).first():
+        order = ["-open_slots", "pk"] if listing.batch.hits_per_worker else ["pk"]
+        while (
+            lot := listing.allotments.filter(hit__in=fit, open_slots__gt=0).order_by(*order).first()
+        ):
             if slots.take_allotted(lot.pk):
                 return begin(
                     worker, lot.hit_id, listing, cost=lot.unit_cost, allotment=lot, **known

@@ -248,3 +248,11 @@ def test_a_file_for_one_rater_holds_only_their_share():
         len(open_items(campaign.project, layout="hits", worker=name).rows) for name in ("", "A")
     ]
     assert sizes == [3, 2]
+
+
+def test_the_papers_54_raters_fill_its_27_tasks():
+    campaign = whispers(30, methods="NMT", scales="adequacy", candidates_per_task=1)
+    for _ in range(54):
+        rate(campaign, lambda showing: 50)
+    assert (HIT.objects.count(), run(campaign).state) == (27, "finished")
+    assert Judgment.objects.filter(is_control=False).count() == 27 * 4

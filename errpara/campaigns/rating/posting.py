@@ -3,8 +3,6 @@
 import math
 import random
 from collections import defaultdict
-from itertools import groupby
-from operator import itemgetter
 
 from django.db.models import QuerySet
 
@@ -68,26 +66,12 @@ class PostRatings(Bookkeeping[Candidate]):
         batch = get_batch(campaign, first.scale, **(languages if is_bilingual else {}))
         dice = random.Random(f"{campaign.seed}:{batch.title}:{batch.hits.count()}")
 
-        fresh = list(group.order_by("entry", "pk").values_list("entry", "pk"))
         posted = Candidate.objects.of(campaign).filter(
             state=State.POSTED, scale=first.scale, **languages
         )
-        earlier: defaultdict[int, list[int]] = defaultdict(list)
-        for entry, pk, systems in posted.order_by("pk").values_list("entry", "pk", "systems"):
-            earlier[entry] += [pk] * bool(systems)
-
-        # Whole sentences are sampled, so that systems are compared on the same ones.
-        lots = {entry: dice.random() for entry, _ in fresh}
         room = max(campaign.rating_tasks - batch.hits.count(), 0) * size
-        ids = [
-            pk for entry, pk in sorted(fresh, key=lambda row: lots[row[0]]) if entry not in earlier
-        ][:room]
-        # A latecomer to a sampled sentence is always rated, and in company: standardised among
-        # its own kind alone, any system would score zero.
-        for entry, late in groupby((row for row in fresh if row[0] in earlier), itemgetter(0)):
-            ids += [pk for _, pk in late]
-            ids += dice.sample(earlier[entry], min(COMPANY, len(earlier[entry])))
-        dice.shuffle(ids)
+        fresh = _by_entry(group)
+        ids = _sample(fresh, _by_entry(posted.exclude(systems=[])), room, dice)
 
         donors = list(group.order_by("pk").values_list("text", flat=True)[:1000])
         count = math.ceil(len(ids) / size)
@@ -96,7 +80,7 @@ class PostRatings(Bookkeeping[Candidate]):
             self._post(batch, list(task.order_by("pk")), donors, dice)
             task.update(state=State.POSTED)
         group.update(state=State.UNSAMPLED)
-        return len(fresh)
+        return sum(map(len, fresh.values()))
 
     def _post(
         self, batch: Batch, task: list[Candidate], donors: list[str], dice: random.Random
@@ -125,6 +109,27 @@ class PostRatings(Bookkeeping[Candidate]):
         Showing.objects.bulk_create(showings)
 
 
+def _by_entry(candidates: QuerySet[Candidate]) -> dict[int, list[int]]:
+    ids = defaultdict(list)
+    for entry, pk in candidates.order_by("entry", "pk").values_list("entry", "pk"):
+        ids[entry].append(pk)
+    return dict(ids)
+
+
+def _sample(
+    fresh: dict[int, list[int]], earlier: dict[int, list[int]], room: int, dice: random.Random
+) -> list[int]:
+    """Whole sentences are sampled, so that systems are compared on the same ones."""
+    unsampled = [entry for entry in fresh if entry not in earlier]
+    ids = [pk for entry in dice.sample(unsampled, len(unsampled)) for pk in fresh[entry]][:room]
+    # A latecomer to a sampled sentence is always rated, and in company: standardised among its
+    # own kind alone, any system would score zero.
+    for entry in sorted(fresh.keys() & earlier.keys()):
+        ids += fresh[entry] + dice.sample(earlier[entry], min(COMPANY, len(earlier[entry])))
+    dice.shuffle(ids)
+    return ids
+
+
 class CollectRatings(Collect):
     name = "collect ratings"
     kinds = SCALES
@@ -133,10 +138,8 @@ class CollectRatings(Collect):
     def read(self, hits: list[int]) -> set[int]:
         counted = Answer.objects.counted().filter(item__hit__in=hits)
         stored = Judgment.objects.filter(answer__item__hit__in=hits)
-        had, wanted = (
-            set(stored.values_list("answer", flat=True)),
-            set(counted.values_list("pk", flat=True)),
-        )
+        had = set(stored.values_list("answer", flat=True))
+        wanted = set(counted.values_list("pk", flat=True))
         Judgment.objects.filter(answer__in=had - wanted).delete()
         unread = Answer.objects.filter(pk__in=wanted - had).order_by("pk")
         answers = unread.select_related("assignment", "item__showing__candidate")

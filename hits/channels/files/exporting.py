@@ -29,33 +29,12 @@ def open_items(
     is_expert: bool = False,
 ) -> Sheet:
     """One file suits one kind of person. For a named `worker`, it holds only what they may do."""
-    named = project.workers.filter(channel="files", external_id__iexact=worker).exclude(
-        external_id=""
-    )
-    reader = named.first() or Worker(project=project)
+    known = project.workers.filter(channel="files", external_id__iexact=worker)
+    reader = (known.first() if worker else None) or Worker(project=project, external_id=worker)
     reader.is_expert |= is_expert
     reader.languages = languages or " ".join(c for b in project.batches.all() for c in b.languages)
-    on_offer = Allotment.objects.filter(listing__channel="files", open_slots__gt=0)
-    if reader.pk:
-        on_offer = on_offer.filter(hit__in=hits_fit_for(reader) if reader.is_welcome else [])
-
-    offers = [
-        (
-            batch,
-            list(
-                on_offer.filter(listing__batch=batch)[
-                    : share_left(reader, batch) if worker else None
-                ]
-            ),
-        )
-        for batch in batches_fit_for(reader)
-        if batch.is_blind == is_blind
-    ]
-    offers = [(batch, allotments) for batch, allotments in offers if allotments]
-    if is_blind and any(batch.kind == TRANSLATE.name for batch, _ in offers):
-        offers = [offer for offer in offers if offer[0].kind == TRANSLATE.name]  # drafts would tell
     rows = []
-    for allotment in (allotment for _, allotments in offers for allotment in allotments):
+    for allotment in _allotments_for(reader, is_blind):
         rows += _item_rows(allotment, worker) if layout == "items" else [_hit_row(allotment)]
     if not rows:
         raise CrowdError(
@@ -64,6 +43,21 @@ def open_items(
         )
     columns = sorted(dict.fromkeys(name for row in rows for name in row), key=_is_answer)
     return Sheet(columns, [dict.fromkeys(columns, "") | row for row in rows])
+
+
+def _allotments_for(reader: Worker, is_blind: bool) -> list[Allotment]:
+    on_offer = Allotment.objects.filter(listing__channel="files", open_slots__gt=0)
+    on_offer = on_offer.select_related("listing__batch").prefetch_related("hit__items")
+    if reader.pk:
+        on_offer = on_offer.filter(hit__in=hits_fit_for(reader) if reader.is_welcome else [])
+    chosen: list[Allotment] = []
+    for batch in batches_fit_for(reader):
+        if batch.is_blind == is_blind:
+            share = share_left(reader, batch) if reader.external_id else None
+            chosen += on_offer.filter(listing__batch=batch)[:share]
+    # A draft to post-edit would give away what is to be translated from scratch.
+    from_scratch = [each for each in chosen if each.listing.batch.kind == TRANSLATE.name]
+    return from_scratch if is_blind and from_scratch else chosen
 
 
 def _item_rows(allotment: Allotment, worker: str) -> list[dict[str, object]]:

@@ -1,0 +1,72 @@
+"""What the researcher should do next."""
+
+from django.db.models import Count, F, QuerySet
+
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.supplying import pending_texts
+from hits import budget
+from hits.amounts import ZERO
+from hits.kinds import paraphrase, verify
+from hits.models import HIT, Listing
+
+BATCHES_NAMED = 5
+
+
+def next_action(
+    campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing], to_review: int
+) -> str:
+    match campaign.state:
+        case Campaign.State.DRAFT:
+            return "Start the campaign."
+        case Campaign.State.FINISHED if to_review:
+            return "Read the report, and review the work so that it is paid."
+        case Campaign.State.FINISHED:
+            return "Read the report."
+        case Campaign.State.PAUSED if campaign.problem:
+            return "Mend the problem, then resume the campaign."
+        case Campaign.State.PAUSED:
+            return "Resume the campaign when you are ready."
+    if campaign.translates_by_file and pending_texts(campaign):
+        return "Translate the pending texts with your own system, and supply the result."
+    if not hits.filter(unfilled_slots__gt=0).exists():
+        return "Wait while the machine works."
+    return _next_for_crowd(campaign, hits, [each for each in listings if not each.is_withdrawn])
+
+
+def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing]) -> str:
+    if troubled := next((listing for listing in listings if listing.problem), None):
+        return f"Mend the problem with the {troubled}."
+    rewards = hits.filter(open_slots__gt=0).values_list("batch__reward", flat=True)
+    if (cheapest := rewards.order_by("batch__reward").first()) is None:
+        return "Wait for your workers."
+    left = budget.left(campaign.project)
+    if left is not None and cheapest > max(left, ZERO):
+        return "Raise the budget: what is left does not cover another HIT."
+    if listings:
+        return "Publish the HITs that have opened since you last did."
+    if wanted := _open_work_for_specialists(campaign):
+        return f"Bring in workers for: {wanted}."
+    if not (workers := campaign.people_at_work()):
+        return "Send links to your workers, or hire a crowd."
+    if (missing := _most_people_needed(hits) - workers) > 0:
+        return (
+            f"Bring in at least {missing} more {'worker' if missing == 1 else 'workers'}: "
+            "nobody takes a HIT twice or judges their own paraphrase."
+        )
+    return "Wait for your workers, or send out more links."
+
+
+def _open_work_for_specialists(campaign: Campaign) -> str:
+    batches = campaign.project.batches.exclude(kind__in=[paraphrase.KIND.name, verify.KIND.name])
+    titles = [
+        f"{batch.title} (back only)" if batch.is_blind else batch.title
+        for batch in batches.filter(hits__open_slots__gt=0).distinct().order_by("pk")
+    ]
+    named, rest = titles[:BATCHES_NAMED], titles[BATCHES_NAMED:]
+    return ", ".join([*named, f"and {len(rest)} more"] if rest else named)
+
+
+def _most_people_needed(hits: QuerySet[HIT]) -> int:
+    used_up = Count("assignments", distinct=True) + Count("barred_workers", distinct=True)
+    needs = hits.filter(open_slots__gt=0).annotate(people=F("open_slots") + used_up)
+    return needs.order_by("-people").values_list("people", flat=True).first() or 0
