@@ -13,7 +13,7 @@ from errpara.languages import normalise_language, normalise_languages
 
 PAPER_PIVOTS = "ar zh fr de ja ru"
 MAX_STEPS = 12
-CUSTOM = "Custom"
+CUSTOM, GROUNDED = "Custom", "Grounded"
 SYNTAX = "mt:LANGUAGE, translate:LANGUAGE, post-edit, rewrite, rewrite:expert or ground"
 
 
@@ -125,7 +125,7 @@ def _preset(pivots: list[str]) -> Iterator[tuple[str, str, str]]:
             yield f"NMT {_title(one, other)}", "Multi-Hop", f"mt:{one} > mt:{other} > mt:back"
         grounds.append(f"NMT {_title(*hops)}")
     for name in grounds:
-        yield f"GNE-{name}", "Grounded", f"{name} > ground"
+        yield f"GNE-{name}", GROUNDED, f"{name} > ground"
 
 
 def _choose(recipes: list[Recipe], chosen: str) -> list[Recipe]:

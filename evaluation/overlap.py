@@ -6,6 +6,8 @@ import sacrebleu
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
+from evaluation.tokens import primary_language
+
 # sacrebleu's choice for Japanese and Korean needs MeCab and a dictionary.
 BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "ko": "char"}
 
@@ -30,5 +32,5 @@ def chrf() -> Overlap:
 
 
 def bleu(language: str) -> Overlap:
-    tokenizer = BLEU_TOKENIZERS.get(language.partition("-")[0], "13a")
+    tokenizer = BLEU_TOKENIZERS.get(primary_language(language), "13a")
     return Overlap(BLEU(tokenize=tokenizer, force=True), f"BLEU|tok:{tokenizer}|smooth:exp")

@@ -13,7 +13,7 @@ from errpara.errors import UserError
 from errpara.files.appraise import AppraiseRow, read_ratings
 from errpara.files.text import TextFile
 from evaluation.rankings import CANDIDATE_TYPES
-from hits.models import Worker
+from hits.channels.files.importing import named_worker
 
 # Appraise's sliders all run from 0 to 100.
 OFFSETS = {Scale.FLUENCY.value: 50}
@@ -71,7 +71,10 @@ def import_ratings(*, campaign: Campaign, scale: str, file: TextFile) -> int:
         if not 0 <= row.score <= 100 or len(row.rater) > 100:
             raise UserError(f"{where}: a score runs from 0 to 100, and a name to 100 characters.")
         if row.rater not in workers:
-            workers[row.rater] = _outside_rater(campaign, row.rater)
+            is_simulated = row.rater.endswith("(simulated)")
+            workers[row.rater] = named_worker(
+                campaign.project, row.rater, is_simulated=is_simulated
+            )
         if workers[row.rater].pk in candidate.authors:
             raise UserError(f"{where}: {row.rater} wrote this text, and cannot rate it.")
         is_control = row.item_type == "BAD"
@@ -88,14 +91,6 @@ def import_ratings(*, campaign: Campaign, scale: str, file: TextFile) -> int:
     before = ratings_of(campaign).count()
     Judgment.objects.bulk_create(judgments, ignore_conflicts=True, batch_size=1000)
     return ratings_of(campaign).count() - before
-
-
-def _outside_rater(campaign: Campaign, name: str) -> Worker:
-    return campaign.project.workers.get_or_create(
-        channel="files",
-        external_id__iexact=name,
-        defaults={"external_id": name, "is_simulated": name.endswith("(simulated)")},
-    )[0]
 
 
 def _code(language: str) -> str:

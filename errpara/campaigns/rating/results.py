@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from errpara.campaigns.models import Campaign, Candidate, Entry
-from errpara.campaigns.rating.raters import check_raters, ratings_of
+from errpara.campaigns.rating.raters import Rater, ratings_of
 from evaluation import bootstrap
 from evaluation.rankings import Rating, rank_systems
 
@@ -24,12 +24,12 @@ class Rated(NamedTuple):
     value: int
 
 
-def counted_ratings(campaign: Campaign) -> list[Rated]:
+def counted_ratings(campaign: Campaign, raters: Sequence[Rater]) -> list[Rated]:
     """Of texts that stand, by raters who count and had no hand in them. Controls are left out."""
-    raters = [rater.worker.pk for rater in check_raters(campaign) if rater.counts]
+    counting = [rater.worker.pk for rater in raters if rater.counts]
     candidates = Candidate.objects.of(campaign).filter(entry__stage=Entry.Stage.DONE)
     by_id = {each.pk: each for each in candidates.defer("source", "text") if each.systems}
-    judgments = ratings_of(campaign).filter(worker__in=raters, is_control=False).order_by("pk")
+    judgments = ratings_of(campaign).filter(worker__in=counting, is_control=False).order_by("pk")
     return [
         Rated(
             text.scale,
@@ -76,8 +76,10 @@ def rankings(campaign: Campaign, rated: Sequence[Rated]) -> Iterator[dict[str, A
         yield {"scale": scale, "pair": pair, "ratings": len(group), "systems": systems}
 
 
-def rating_figures(campaign: Campaign, rated: Sequence[Rated]) -> dict[str, Any]:
-    raters = [
+def rating_figures(
+    campaign: Campaign, raters: Sequence[Rater], rated: Sequence[Rated]
+) -> dict[str, Any]:
+    checks = [
         {
             "id": str(rater.worker),
             **{
@@ -85,9 +87,9 @@ def rating_figures(campaign: Campaign, rated: Sequence[Rated]) -> dict[str, Any]
                 for name in ("ratings", "controls", "p_value", "check", "counts")
             },
         }
-        for rater in check_raters(campaign)
+        for rater in raters
     ]
-    return {"rankings": list(rankings(campaign, rated)), "raters": raters}
+    return {"rankings": list(rankings(campaign, rated)), "raters": checks}
 
 
 def convergence(rated: Sequence[Rated], scale: str) -> dict[str, list[tuple[float, float]]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.judgments import Scale
+from errpara.campaigns.rating.raters import check_raters
 from errpara.campaigns.rating.results import convergence, counted_ratings
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.figures import Report
@@ -25,7 +26,7 @@ class Plot(NamedTuple):
 
 def plots(campaign: Campaign, report: Report) -> Iterator[Plot]:
     mark = f" ({SIMULATED.lower()})" if report["simulated"] else ""
-    rated = counted_ratings(campaign)
+    rated = counted_ratings(campaign, check_raters(campaign))
     for scale in Scale:
         if series := convergence(rated, scale):
             title = f"{scale.label} as ratings arrive{mark}"

@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.campaigns.presets import STEPS
+from errpara.campaigns.rating.raters import check_raters
 from errpara.campaigns.rating.results import counted_ratings, rating_figures
 from errpara.campaigns.whispers.figures import method_figures
 from evaluation import bootstrap, oracle, overlap
@@ -22,7 +23,8 @@ Report = dict[str, Any]
 
 
 def build_report(campaign: Campaign) -> Report:
-    workers, rated = _workers(campaign), counted_ratings(campaign)
+    workers, raters = _workers(campaign), check_raters(campaign)
+    rated = counted_ratings(campaign, raters)
     return {
         "campaign": campaign.name,
         "preset": campaign.preset,
@@ -32,7 +34,7 @@ def build_report(campaign: Campaign) -> Report:
         "is_stale": campaign.unread_hits().exists(),
         "workers": workers,
         **(method_figures(campaign, rated) if campaign.is_whispers else _oracle_figures(campaign)),
-        "ratings": rating_figures(campaign, rated),
+        "ratings": rating_figures(campaign, raters, rated),
         "pay": _pay(campaign),
         "steps": _step_times(campaign),
         "signature": signature(campaign),

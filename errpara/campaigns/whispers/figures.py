@@ -12,6 +12,7 @@ from django.db.models import Count
 from errpara.campaigns.models import Campaign, ChainStep, Entry, Method, Output, Paraphrase
 from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.rating.results import Rated, segment_means
+from errpara.methods import GROUNDED
 from evaluation import overlap
 from evaluation.diversity import corpus_statistics
 from hits.amounts import ZERO
@@ -54,7 +55,7 @@ def method_figures(campaign: Campaign, rated: Sequence[Rated]) -> dict[str, Any]
         "sources": corpus_statistics(list(kept.values_list("sentence__text", flat=True)))._asdict(),
         "paraphrases": corpus_statistics(texts)._asdict(),
         "families": list(grouped("family", methods)),
-        "pivots": list(grouped("pivot", [m for m in methods if m.family != "Grounded"])),
+        "pivots": list(grouped("pivot", [m for m in methods if m.family != GROUNDED])),
         "methods": [row(m.name, [m]) | effort.of(m) | {"family": m.family} for m in methods],
         "funnel": _funnel(campaign, len(texts)),
     }

@@ -75,7 +75,7 @@ def _import_turn(project: Project, rows: list[Row], result: Imported) -> None:
 
     values = _values(allotment, rows)
     known = earlier.first()
-    worker = leases.lock_worker(known.worker if known else _worker(project, first.worker))
+    worker = leases.lock_worker(known.worker if known else named_worker(project, first.worker))
     if turn := earlier.first():
         if {answer.item: answer.value for answer in turn.answers.select_related("item")} != values:
             raise CrowdError(f"{where}: this worker’s answers are already here, and differ.")
@@ -115,9 +115,12 @@ def _count(turn: Assignment, allotments: QuerySet[Allotment]) -> bool:
     return True
 
 
-def _worker(project: Project, name: str) -> Worker:
+def named_worker(project: Project, name: str, *, is_simulated: bool = False) -> Worker:
+    """The worker whom files call `name`, in any letter case, made if need be."""
     return project.workers.get_or_create(
-        channel="files", external_id__iexact=name, defaults={"external_id": name}
+        channel="files",
+        external_id__iexact=name,
+        defaults={"external_id": name, "is_simulated": is_simulated},
     )[0]
 
 
