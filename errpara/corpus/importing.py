@@ -1,5 +1,6 @@
 from collections.abc import Sequence
 
+from django.contrib.auth.models import User
 from django.db import transaction
 
 from errpara.corpus.models import Corpus, Sentence
@@ -46,6 +47,7 @@ def import_corpus(
     source_language: str,
     target_language: str = "",
     description: str = "",
+    owner: User | None = None,
 ) -> Corpus:
     """Store a corpus, all or nothing. Importing the same one again changes nothing."""
     corpus = Corpus(
@@ -53,6 +55,7 @@ def import_corpus(
         source_language=normalise_language(source_language),
         target_language=target_language and normalise_language(target_language),
         description=description,
+        owner=owner,
     )
     if existing := Corpus.objects.filter(name=name).first():
         if _content(existing, list(existing.sentences.all())) == _content(corpus, sentences):

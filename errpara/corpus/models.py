@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 
 from errpara.validation import validate_name
@@ -8,6 +9,9 @@ class Corpus(models.Model):
     source_language = models.CharField(max_length=35)
     target_language = models.CharField(max_length=35, blank=True)
     description = models.TextField(blank=True, help_text="Where the text comes from.")
+    owner = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, editable=False
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -24,7 +28,8 @@ class Sentence(models.Model):
     """Its text is never changed, since spans are offsets into it."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences")
-    key = models.CharField("id", max_length=200, help_text="Its line in the imported file.")
+    key = models.CharField("id", max_length=200, help_text="From the imported file, or its line.")
+    document = models.CharField(max_length=300, blank=True)
     text = models.TextField()
     references = models.JSONField(
         default=list, blank=True, help_text="One for each reference file; blank where it has none."
