@@ -24,6 +24,14 @@ os.environ |= {
     "AWS_EC2_METADATA_DISABLED": "true",
     "PROLIFIC_URL": "http://127.0.0.1:9/",
     "PROLIFIC_TOKEN": "made-up",
+    "AWS_ENDPOINT_URL_TRANSLATE": "http://127.0.0.1:9",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "GOOGLE_TRANSLATE_URL": "http://127.0.0.1:9",
+    "GOOGLE_API_KEY": "made-up",
+    "DEEPL_SERVER_URL": "http://127.0.0.1:9",
+    "DEEPL_AUTH_KEY": "made-up",
+    "OPENAI_BASE_URL": "http://127.0.0.1:9/v1",
+    "OPENAI_API_KEY": "made-up",
     # Playwright runs an event loop in the test's thread.
     "DJANGO_ALLOW_ASYNC_UNSAFE": "1",
 }
