@@ -1,5 +1,8 @@
 """The rows of each table. `sentence` is always the sentence's id in its corpus."""
 
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from errpara.campaigns.models import (
@@ -15,10 +18,32 @@ from errpara.corpus.models import Sentence
 from hits.models import Assignment, Payment, Worker
 
 
+def _array(items: dict[str, Any], length: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, "minItems": length, "maxItems": length}
+
+
+@extend_schema_field(
+    {"type": "array", "items": _array({"oneOf": [{"type": "integer"}, {"type": "string"}]}, 3)}
+)
+class ReplacementsField(serializers.JSONField):
+    """A list of [start, end, text]."""
+
+
+@extend_schema_field({"type": "object", "additionalProperties": _array({"type": "integer"}, 2)})
+class SignalsField(serializers.JSONField):
+    """For each signal, [cases that showed it, cases]."""
+
+
+def _texts(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(allow_blank=True), **options)
+
+
 class CampaignSerializer(serializers.ModelSerializer[Campaign]):
+    # The model's pattern is left out, since its \w would mean only ASCII in a schema.
+    name = serializers.CharField(max_length=100)
     corpus = serializers.CharField(source="corpus.name")
     source_language = serializers.CharField()
-    back_engine = serializers.CharField(source="engine_for_way_back")
+    back_engine = serializers.CharField(source="engine_for_way_back", allow_blank=True)
 
     class Meta:
         model = Campaign
@@ -39,16 +64,20 @@ class CampaignSerializer(serializers.ModelSerializer[Campaign]):
 
 class CorpusRow(serializers.ModelSerializer[Sentence]):
     id = serializers.CharField(source="key")
+    references = _texts()
+    translation = serializers.CharField(source="supplied_translation", allow_blank=True)
 
     class Meta:
         model = Sentence
-        fields = ["id", "text", "references"]
+        fields = ["id", "text", "references", "translation", "document"]
 
 
 class SentenceRow(serializers.ModelSerializer[Entry]):
     id = serializers.CharField(source="sentence.key")
     text = serializers.CharField(source="sentence.text")
-    references = serializers.ListField(source="sentence.references", child=serializers.CharField())
+    references = _texts(source="sentence.references")
+    document = serializers.CharField(source="sentence.document", allow_blank=True)
+    flags = _texts()
     baseline_ter = serializers.FloatField(source="outcome.baseline.ter", allow_null=True)
     oracle_ter = serializers.FloatField(source="outcome.oracle.ter", allow_null=True)
     mean_variant_ter = serializers.FloatField(source="outcome.mean_variant.ter", allow_null=True)
@@ -71,6 +100,7 @@ class SentenceRow(serializers.ModelSerializer[Entry]):
             "oracle_ter",
             "mean_variant_ter",
             "simulated",
+            "document",
         ]
 
 
@@ -87,11 +117,9 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
     sentence = serializers.CharField(source="entry.sentence.key")
     original = serializers.CharField(source="own_words")
     workers = serializers.SerializerMethodField()
-    methods = serializers.ListField(source="method_names", child=serializers.CharField())
+    methods = _texts(source="method_names")
     edits = serializers.IntegerField(source="measures.edits", allow_null=True)
-    flags = serializers.ListField(
-        source="measures.flags", child=serializers.CharField(), allow_null=True
-    )
+    flags = _texts(source="measures.flags", allow_null=True)
     simulated = serializers.SerializerMethodField()
 
     class Meta:
@@ -135,6 +163,7 @@ class JudgmentRow(serializers.ModelSerializer[Judgment]):
 class VariantRow(serializers.ModelSerializer[Variant]):
     sentence = serializers.CharField(source="entry.sentence.key")
     is_original = serializers.BooleanField()
+    replacements = ReplacementsField()
     ter = serializers.FloatField(allow_null=True)
     simulated = serializers.BooleanField()
 
@@ -157,7 +186,7 @@ class OutputRow(serializers.ModelSerializer[Output]):
     sentence = serializers.CharField(source="entry.sentence.key")
     step = serializers.CharField(source="step.path")
     language = serializers.CharField(source="step.language")
-    engine = serializers.CharField(source="step.engine")
+    engine = serializers.CharField(source="step.engine", allow_blank=True)
     worker = serializers.CharField(source="answer.assignment.worker.pseudonym", allow_null=True)
     simulated = serializers.BooleanField()
 
@@ -171,7 +200,7 @@ class OutputRow(serializers.ModelSerializer[Output]):
 
 class RatingRow(serializers.ModelSerializer[Judgment]):
     sentence = serializers.CharField(source="candidate.entry.sentence.key")
-    systems = serializers.ListField(source="candidate.systems", child=serializers.CharField())
+    systems = _texts(source="candidate.systems")
     source = serializers.CharField(source="candidate.source")  # type: ignore[assignment]
     text = serializers.CharField(source="candidate.text")
     worker = serializers.CharField(source="worker.pseudonym")
@@ -195,6 +224,7 @@ class RatingRow(serializers.ModelSerializer[Judgment]):
 
 class WorkerRow(serializers.ModelSerializer[Worker]):
     id = serializers.CharField(source="pseudonym")
+    signals = SignalsField()
     simulated = serializers.BooleanField(source="is_simulated")
 
     class Meta:

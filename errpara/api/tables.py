@@ -1,7 +1,7 @@
 """The tables that a campaign exports, the same through the API, the admin and the command line."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -19,7 +19,7 @@ from errpara.campaigns.models import (
     Variant,
 )
 from errpara.campaigns.rating.raters import ratings_of
-from errpara.files.tables import FORMATS
+from errpara.files.tables import FORMATS, Row
 from hits.models import Assignment, Payment, Worker
 from hits.payouts import ledger
 
@@ -33,23 +33,30 @@ class Table:
     path_to_sentence: str  # blank where rows belong to no one sentence
     arrives: str
     preset: str = ""  # the only one that has such rows
+    filters: Mapping[str, str] = field(default_factory=dict)  # query parameter: path to a field
 
     def serves(self, campaign: Campaign) -> bool:
         return self.preset in ("", campaign.preset)
 
     def why_empty(self, campaign: Campaign) -> str:
         """Why there is nothing to export, or "" if there is something."""
-        if self.rows(campaign).exists():
-            return ""
-        return f"Empty. Rows appear {self.arrives}; the campaign’s state is {campaign.state}."
+        return explain_emptiness(campaign, self.rows(campaign), self.arrives)
+
+
+def explain_emptiness(campaign: Campaign, rows: QuerySet[Any], arrives: str) -> str:
+    if rows.exists():
+        return ""
+    return f"Empty. Rows appear {arrives}; the campaign’s state is {campaign.state}."
 
 
 def export_lines(
     serializer: type[Serializer[Any]], rows: QuerySet[Any], file_format: str
 ) -> Iterator[str]:
-    writer = serializer()
-    stream = map(writer.to_representation, rows.order_by("pk").iterator(chunk_size=1000))
-    return FORMATS[file_format].lines(list(writer.fields), stream)
+    return FORMATS[file_format].lines(list(serializer().fields), export_rows(serializer, rows))
+
+
+def export_rows(serializer: type[Serializer[Any]], rows: QuerySet[Any]) -> Iterator[Row]:
+    return map(serializer().to_representation, rows.order_by("pk").iterator(chunk_size=1000))
 
 
 def _touched_by_simulation(entry: str) -> Exists:
@@ -121,7 +128,11 @@ def _payments(campaign: Campaign) -> QuerySet[Payment]:
 
 TABLES = {
     "sentences": Table(
-        serializers.SentenceRow, _sentences, "sentence", "once the engines have loaded"
+        serializers.SentenceRow,
+        _sentences,
+        "sentence",
+        "once the engines have loaded",
+        filters={"document": "sentence__document", "stage": "stage"},
     ),
     "spans": Table(
         serializers.SpanRow,
@@ -129,12 +140,31 @@ TABLES = {
         "entry__sentence",
         "when a round trip shows errors",
         ERROR_DRIVEN,
+        filters={"document": "entry__sentence__document"},
     ),
     "paraphrases": Table(
-        serializers.ParaphraseRow, _paraphrases, "entry__sentence", "when workers paraphrase"
+        serializers.ParaphraseRow,
+        _paraphrases,
+        "entry__sentence",
+        "when workers paraphrase",
+        filters={
+            "document": "entry__sentence__document",
+            "span": "span",
+            "status": "status",
+            "method": "methods__name",
+        },
     ),
     "judgments": Table(
-        serializers.JudgmentRow, _judgments, "paraphrase__entry__sentence", "when workers verify"
+        serializers.JudgmentRow,
+        _judgments,
+        "paraphrase__entry__sentence",
+        "when workers verify",
+        filters={
+            "document": "paraphrase__entry__sentence__document",
+            "paraphrase": "paraphrase",
+            "worker": "worker__pseudonym",
+            "scale": "scale",
+        },
     ),
     "variants": Table(
         serializers.VariantRow,
@@ -142,6 +172,7 @@ TABLES = {
         "entry__sentence",
         "when a sentence has been verified",
         ERROR_DRIVEN,
+        filters={"document": "entry__sentence__document", "stage": "stage"},
     ),
     "outputs": Table(
         serializers.OutputRow,
@@ -149,14 +180,55 @@ TABLES = {
         "entry__sentence",
         "when a Whispers campaign runs",
         WHISPERS,
+        filters={
+            "document": "entry__sentence__document",
+            "step": "step__path",
+            "language": "step__language",
+            "worker": "answer__assignment__worker__pseudonym",
+            "stage": "stage",
+        },
     ),
     "ratings": Table(
         serializers.RatingRow,
         _ratings,
         "candidate__entry__sentence",
         "when workers rate on a slider",
+        filters={
+            "document": "candidate__entry__sentence__document",
+            "worker": "worker__pseudonym",
+            "scale": "scale",
+        },
     ),
-    "workers": Table(serializers.WorkerRow, _workers, "", "when workers are invited or arrive"),
-    "assignments": Table(serializers.AssignmentRow, _assignments, "", "when workers take HITs"),
-    "payments": Table(serializers.PaymentRow, _payments, "", "when work is approved"),
+    "workers": Table(
+        serializers.WorkerRow,
+        _workers,
+        "",
+        "when workers are invited or arrive",
+        filters={"channel": "channel", "standing": "standing"},
+    ),
+    "assignments": Table(
+        serializers.AssignmentRow,
+        _assignments,
+        "",
+        "when workers take HITs",
+        filters={
+            "hit": "hit",
+            "kind": "hit__batch__kind",
+            "worker": "worker__pseudonym",
+            "status": "status",
+            "decision": "decision",
+        },
+    ),
+    "payments": Table(
+        serializers.PaymentRow,
+        _payments,
+        "",
+        "when work is approved",
+        filters={
+            "worker": "assignment__worker__pseudonym",
+            "channel": "assignment__worker__channel",
+            "kind": "kind",
+            "status": "status",
+        },
+    ),
 }

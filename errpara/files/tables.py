@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 
 Row = Mapping[str, Any]
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# Excel reads the full-width signs as formulas too, in East Asian locales.
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 # JSON allows these raw, but many readers of JSON Lines take them for the end of a line.
 LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def json_line(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False).translate(LINE_SEPARATORS) + "\n"
+    """Amounts of money and times become strings, with every digit."""
+    return json.dumps(value, ensure_ascii=False, default=str).translate(LINE_SEPARATORS) + "\n"
 
 
 def jsonl_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
@@ -23,7 +25,7 @@ def jsonl_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
 
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    yield _csv_line(columns)
+    yield _csv_line([_cell(column) for column in columns])
     for row in rows:
         yield _csv_line([_cell(row[column]) for column in columns])
 

@@ -40,6 +40,7 @@ class Campaign(Settings):
         RUNNING = "running"
         PAUSED = "paused"
         FINISHED = "finished"
+        ARCHIVED = "archived"  # imported from a bundle; no move leads out of this state
 
     name = models.CharField(max_length=100, unique=True, validators=[validate_name])
     corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="campaigns")
@@ -53,6 +54,9 @@ class Campaign(Settings):
     problem = models.TextField(blank=True, editable=False)
     retry_at = models.DateTimeField(null=True, blank=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
+    origin = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Of an archive: where it stood."
+    )
 
     class Meta:
         ordering = ["-pk"]
@@ -70,6 +74,14 @@ class Campaign(Settings):
     @property
     def is_whispers(self) -> bool:
         return self.preset == self.Preset.WHISPERS
+
+    @property
+    def is_archive(self) -> bool:
+        return self.state == self.State.ARCHIVED
+
+    def refuse_if_archive(self) -> None:
+        if self.is_archive:
+            raise UserError(f"{self} is an imported archive, which never changes. Clone it.")
 
     @property
     def rating_scales(self) -> list[str]:
@@ -103,6 +115,8 @@ class Campaign(Settings):
     @property
     def fixed_fields(self) -> list[str]:
         """What may no longer change. A running campaign may be loading its engines just now."""
+        if self.is_archive:
+            return ["corpus", "preset", *SETTINGS]
         if not (self.is_prepared or self.state == self.State.RUNNING):
             return ["corpus", "preset"] if self.pk and self.entries.exists() else []
         fixed = ["corpus", "preset", *(name for name in SETTINGS if name not in CHANGEABLE)]

@@ -24,11 +24,12 @@ Report = dict[str, Any]
 
 def build_report(campaign: Campaign) -> Report:
     workers, raters = _workers(campaign), check_raters(campaign)
-    rated = counted_ratings(campaign, raters)
+    # Segments are resampled in order of their ids, and padding keeps that order on an import.
+    rated = [r._replace(segment=r.segment.zfill(20)) for r in counted_ratings(campaign, raters)]
     return {
         "campaign": campaign.name,
         "preset": campaign.preset,
-        "state": campaign.state,
+        "state": campaign.origin.get("state", campaign.state),
         "source_language": campaign.source_language,
         "simulated": workers["simulated"] > 0,
         "is_stale": campaign.unread_hits().exists(),
@@ -54,7 +55,7 @@ def _oracle_figures(campaign: Campaign) -> Report:
         "target_language": campaign.target_language,
         "funnel": _funnel(campaign),
         "krippendorff_alpha": krippendorff_alpha(
-            _judgments(campaign).values_list("paraphrase", "value")
+            _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
         ),
         "paraphrased_sentences": summarise([each for each in outcomes if each["mean_variant"]]),
         "all_sentences": summarise(outcomes),
@@ -72,7 +73,7 @@ def signature(campaign: Campaign) -> dict[str, Any]:
         if name not in UNSIGNED | campaign.unused_settings
     }
     return {
-        "errpara": version("errpara"),
+        "errpara": campaign.origin.get("errpara") or version("errpara"),
         "corpus": campaign.corpus.name,
         "preset": campaign.preset,
         "components": components,
@@ -98,6 +99,8 @@ def _workers(campaign: Campaign) -> dict[str, int]:
 
 def _pay(campaign: Campaign) -> dict[str, str | None]:
     amounts = spending(campaign.project)._asdict()
+    if campaign.is_archive:  # it has no listings, so what was set aside for them is on record
+        amounts["committed"] = Decimal(campaign.origin["committed"])
     exact = {name: None if amount is None else str(amount) for name, amount in amounts.items()}
     return {"currency": campaign.currency, **exact}
 

@@ -98,15 +98,23 @@ def score_tables(report: Report) -> list[Table]:
     return [*tables, *ranking_tables(report)]
 
 
-def detail_tables(report: Report) -> list[Table]:
+def funnel_table(report: Report) -> Table:
     funnel = [(FUNNEL_LABELS[key], [Cell(f"{n:,}")]) for key, n in report["funnel"].items()]
+    return Table("Funnel", ["What", "Count"], funnel)
+
+
+def crowd_table(report: Report) -> Table:
+    return Table("Crowd", ["What", "Figure"], _crowd_rows(report))
+
+
+def detail_tables(report: Report) -> list[Table]:
     steps = [
         (step["step"], [Cell(f"{step['rows']:,}"), Cell(f"{step['seconds']:.1f}")])
         for step in report["steps"]
     ]
     return [
-        Table("Funnel", ["What", "Count"], funnel),
-        Table("Crowd", ["What", "Figure"], _crowd_rows(report)),
+        funnel_table(report),
+        crowd_table(report),
         Table("Machine time", ["Step", "Rows", "Seconds"], steps),
     ]
 

@@ -1,0 +1,1 @@
+"""What leaves a campaign for other tools, and the bundle by which a campaign comes back."""

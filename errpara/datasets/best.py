@@ -1,0 +1,59 @@
+"""The best variant of each sentence, with its translation."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from errpara.api.tables import TABLES
+from errpara.campaigns.models import Campaign, Entry, Variant
+from errpara.files.tmx_writing import Unit, tmx_chunks
+
+
+class Best(NamedTuple):
+    variant: Variant
+    chosen_by: str
+
+
+def choose(variants: Sequence[Variant]) -> Best:
+    """The report's oracle. The original comes first, and so wins a tie."""
+    if scored := [variant for variant in variants if variant.scores]:
+        return Best(min(scored, key=lambda variant: variant.ter or 0), "oracle: lowest TER")
+    return Best(variants[0], "original: no reference")
+
+
+def translated_variants(campaign: Campaign) -> QuerySet[Variant]:
+    variants = TABLES["variants"].rows(campaign)
+    return variants.filter(entry__stage=Entry.Stage.DONE, stage=Variant.Stage.DONE)
+
+
+def best_variants(campaign: Campaign) -> Iterator[Best]:
+    variants = translated_variants(campaign).order_by("entry_id", "number").iterator(1000)
+    for _, of_one_sentence in groupby(variants, key=lambda variant: variant.entry_id):
+        yield choose(list(of_one_sentence))
+
+
+def best_lines(side: Callable[[Variant], str], campaign: Campaign) -> Iterator[str]:
+    """One side of the parallel text. A break within a text would put the sides out of step."""
+    for best in best_variants(campaign):
+        yield " ".join(side(best.variant).splitlines()) + "\n"
+
+
+def best_tmx(campaign: Campaign) -> Iterator[bytes]:
+    return tmx_chunks(
+        (_unit(best, campaign) for best in best_variants(campaign)),
+        source_language=campaign.source_language,
+        target_language=campaign.target_language,
+    )
+
+
+def _unit(best: Best, campaign: Campaign) -> Unit:
+    variant, sentence = best.variant, best.variant.entry.sentence
+    properties = {
+        "chosen-by": best.chosen_by,
+        "original": sentence.text,
+        "machine-translated-by": campaign.engine,
+        "simulated-crowd": "true" if variant.simulated else "false",  # type: ignore[attr-defined]
+    }
+    return Unit(sentence.key, variant.text, variant.translation, properties)

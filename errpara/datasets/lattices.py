@@ -1,0 +1,42 @@
+"""Each sentence with its paraphrases as alternative paths."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from django.db.models import Prefetch
+
+from errpara.campaigns.models import Campaign, Paraphrase
+from errpara.files.plf import plf_line
+from evaluation.tokens import compounds, tokenize
+
+# Whispers has its paraphrases rated instead of verified.
+USABLE = [Paraphrase.Status.ACCEPTED, Paraphrase.Status.UNVERIFIED]
+
+
+def lattice_lines(campaign: Campaign) -> Iterator[str]:
+    """A line for each row of the sentences table, in its order."""
+    usable = Paraphrase.objects.filter(status__in=USABLE).order_by("pk")
+    entries = campaign.entries.select_related("sentence").defer("alignment", "outcome")
+    entries = entries.prefetch_related(Prefetch("paraphrases", usable)).order_by("pk")
+    for entry in entries.iterator(chunk_size=200):
+        choices = _choices(entry.sentence.text, entry.paraphrases.all())
+        yield plf_line([_words(text) for text in texts] for texts in choices)
+
+
+def _choices(text: str, paraphrases: Iterable[Paraphrase]) -> Iterator[list[str]]:
+    by_place = defaultdict(list)
+    for paraphrase in paraphrases:
+        by_place[paraphrase.start, paraphrase.end].append(paraphrase.text)
+    done = 0
+    for (start, end), others in sorted(by_place.items()):
+        yield [text[done:start]]
+        yield [text[start:end], *others]
+        done = end
+    yield [text[done:]]
+
+
+def _words(text: str) -> list[str]:
+    """Punctuation stands alone, except within a word such as `can't` or `3.5`."""
+    whole = compounds(text)
+    others = [t for t in tokenize(text) if not any(w.start <= t.start < w.end for w in whole)]
+    return [token.text for token in sorted([*whole, *others], key=lambda token: token.start)]
