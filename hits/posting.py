@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from hits import leases
 from hits.kinds import Content
-from hits.models import HIT, Batch, Item, Project, Worker
+from hits.models import HIT, Allotment, Assignment, Batch, Item, Project, Worker
 from hits.slots import lock_hits
 
 
@@ -51,6 +51,24 @@ def withdraw_hits(*, hits: QuerySet[HIT]) -> int:
         open_slots=0,
         has_news=True,
     )
+
+
+def unpublished(hits: QuerySet[HIT]) -> QuerySet[HIT]:
+    """Those that no worker holds or has answered, and that no channel has been allotted."""
+    given_up = [Assignment.Status.RETURNED, Assignment.Status.EXPIRED]
+    turns = Assignment.objects.filter(hit=OuterRef("pk")).exclude(status__in=given_up)
+    return hits.filter(~Exists(turns), ~Exists(Allotment.objects.filter(hit=OuterRef("pk"))))
+
+
+@transaction.atomic
+def recall_hits(*, ids: Collection[int]) -> None:
+    """Take back unpublished HITs, which the caller has locked.
+
+    One that a worker gave up stays, with no slots, as the record of that turn.
+    """
+    hits = HIT.objects.filter(pk__in=ids)
+    hits.filter(assignments=None).delete()
+    withdraw_hits(hits=hits)
 
 
 def invite_workers(

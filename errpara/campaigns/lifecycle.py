@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -12,6 +13,7 @@ from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
 from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
 from errpara.validation import check
+from hits.access import Role, grant
 from hits.kinds import paraphrase, verify
 from hits.models import HIT, Project
 from hits.posting import withdraw_hits
@@ -27,11 +29,13 @@ PROJECT_STATUS = {
 
 
 @transaction.atomic
-def create_campaign(*, campaign: Campaign) -> Campaign:
-    """Check and store an unsaved campaign, as a draft."""
+def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaign:
+    """Check and store an unsaved campaign, as a draft. With an owner, it is private."""
     check(campaign)
     campaign.project = Project.objects.create(name=campaign.name)
     campaign.save()
+    if owner:
+        grant(project=campaign.project, user=owner, role=Role.OWNER)
     _publish_terms(campaign)
     return campaign
 

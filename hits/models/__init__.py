@@ -1,6 +1,7 @@
 from hits.models.answers import Answer, Assignment
 from hits.models.ledger import Payment
 from hits.models.listings import Allotment, Listing
+from hits.models.members import Membership
 from hits.models.people import Project, Terms, Worker
 from hits.models.work import HIT, Batch, Item
 
@@ -12,6 +13,7 @@ __all__ = [
     "Batch",
     "Item",
     "Listing",
+    "Membership",
     "Payment",
     "Project",
     "Terms",

@@ -71,6 +71,9 @@ class Project(Terms):
     open_token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     # Unlike the tokens, this may be seen on a platform.
     reference = models.CharField(max_length=32, default=new_token, editable=False)
+    is_private = models.BooleanField(
+        default=False, editable=False, help_text="It has had a member, so only members may see it."
+    )
 
     class Meta:
         verbose_name = "campaign"  # which is what researchers call it

@@ -53,7 +53,8 @@ class CollectParaphrases(Collect):
         entry_of = dict(ErrorSpan.objects.filter(item__hit__in=hits).values_list("pk", "entry"))
         authorship = Paraphrase.answers.through.objects.filter(paraphrase__span__in=entry_of)
         authorship.exclude(answer__assignment__status=Assignment.Status.SUBMITTED).delete()
-        unread = Answer.objects.counted().filter(item__hit__in=hits, paraphrases=None)
+        # An item of a recalled HIT has no span, yet a late answer to it can be readmitted.
+        unread = Answer.objects.counted().filter(item__span__in=entry_of, paraphrases=None)
         for answer in unread.select_related("item__span", "assignment").order_by("pk"):
             if not answer.value["unable"]:
                 self._credit(answer)
