@@ -1,5 +1,7 @@
 """What a researcher may see and change. The admin, the API and the exports all ask here."""
 
+from functools import cached_property
+
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
@@ -7,6 +9,8 @@ from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Corpus
 from errpara.errors import UserError
 from hits.access import Role, Visitor, projects_for
+
+VIEWERS_PERMISSIONS = {"campaigns.view_campaign", "hits.view_hit"}
 
 
 def campaigns_for(user: Visitor, *, change: bool = False) -> QuerySet[Campaign]:
@@ -36,6 +40,45 @@ def corpora_for(user: Visitor, *, change: bool = False) -> QuerySet[Corpus]:
         if may_change_unowned or user.has_perm("corpus.view_corpus"):
             allowed |= Q(owner=None)
     return Corpus.objects.filter(allowed)
+
+
+class Rights:
+    """What one user may do with one campaign. Templates know it as `may`."""
+
+    def __init__(self, user: Visitor, campaign: Campaign) -> None:
+        self.user, self.campaign = user, campaign
+
+    def use(self, permission: str) -> bool:
+        """Whether they have the role, or on a shared campaign the permission, for this."""
+        role = Role.VIEWER if permission in VIEWERS_PERMISSIONS else Role.OWNER
+        projects = projects_for(self.user, permission=permission, role=role)
+        return projects.filter(pk=self.campaign.project_id).exists()
+
+    @cached_property
+    def change(self) -> bool:
+        return self.use("campaigns.change_campaign")
+
+    @cached_property
+    def review(self) -> bool:
+        return self.use("hits.change_assignment")
+
+    @cached_property
+    def manage_workers(self) -> bool:
+        return self.use("hits.change_worker")
+
+    @cached_property
+    def preview(self) -> bool:
+        return self.use("hits.view_hit")
+
+    @cached_property
+    def share(self) -> bool:
+        """A model permission is not enough, or its holder could take a shared campaign over."""
+        return self.change and (self.campaign.project.is_private or self.user.is_superuser)
+
+    @cached_property
+    def clone(self) -> bool:
+        may_add = self.user.has_perm("campaigns.add_campaign")
+        return self.share or (may_add and self.use("campaigns.view_campaign"))
 
 
 def find_user(username: str) -> User:

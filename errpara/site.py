@@ -1,8 +1,10 @@
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.http import HttpRequest
 from django.template.response import TemplateResponse
+from django.urls import URLPattern, URLResolver, path
 
 DASHBOARD_CAMPAIGNS = 10
 
@@ -16,16 +18,22 @@ class ResearchSite(admin.AdminSite):
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)
-        return sorted(apps, key=lambda app: app["app_label"].startswith("auth"))
+        return sorted(apps, key=lambda app: app["app_label"].startswith(("auth", "axes")))
 
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> TemplateResponse:
         # The site is made while the apps load, before models can be imported.
-        from errpara.campaigns.models import Campaign
+        from errpara.access import Rights, campaigns_for
         from errpara.campaigns.progress import measure_progress
 
-        campaigns = Campaign.objects.select_related("corpus", "project")[:DASHBOARD_CAMPAIGNS]
-        visible = campaigns if request.user.has_perm("campaigns.view_campaign") else []
-        standings = [(campaign, measure_progress(campaign)) for campaign in visible]
-        return super().index(request, {"standings": standings, **(extra_context or {})})
+        campaigns = campaigns_for(request.user).select_related("corpus", "project")
+        page = Paginator(campaigns, DASHBOARD_CAMPAIGNS).get_page(request.GET.get("page"))
+        standings = [(each, measure_progress(each), Rights(request.user, each)) for each in page]
+        context = {"standings": standings, "page": page, **(extra_context or {})}
+        return super().index(request, context)
+
+    def get_urls(self) -> list[URLPattern | URLResolver]:
+        from errpara.campaigns.admin.accounts import own_token
+
+        return [path("token/", self.admin_view(own_token), name="token"), *super().get_urls()]

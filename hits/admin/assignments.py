@@ -12,6 +12,7 @@ from django.template.loader import render_to_string
 
 from hits import review
 from hits.admin.base import Decisions, confirm
+from hits.admin.scoping import ProjectFilter
 from hits.admin.workers import flag_filter, set_standing
 from hits.amounts import CENT, money
 from hits.kinds import KINDS
@@ -54,10 +55,11 @@ class QueueFilter(admin.SimpleListFilter):
 
 
 @admin.register(Assignment)
-class AssignmentAdmin(Decisions, admin.ModelAdmin[Assignment]):
+class AssignmentAdmin(Decisions[Assignment]):
+    project_path = "worker__project"
     list_display = ["id", "who", "given", "took", "pay", "standing"]
     list_filter = [
-        "worker__project",
+        ("worker__project", ProjectFilter),
         QueueFilter,
         flag_filter("worker__flags"),
         "hit__batch__kind",

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
@@ -8,6 +8,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from hits.admin.scoping import Row, ScopedAdmin
 from hits.errors import CrowdError
 
 
@@ -24,18 +25,25 @@ class ReadOnly:
         return False
 
 
-class Decisions(ReadOnly):
-    """For rows that are changed by actions, never by editing."""
+class Decisions(ReadOnly, ScopedAdmin[Row]):
+    """For rows that are changed by actions, never by editing.
 
-    opts: Any
+    They show who workers are and what they are paid, so viewers do not see them.
+    """
+
     list_title: str
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
         context = {"title": self.list_title, **(extra_context or {})}
-        return super().changelist_view(request, context)  # type: ignore[misc]
+        return super().changelist_view(request, context)
 
     def has_decide_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(f"{self.opts.app_label}.change_{self.opts.model_name}")
+        return self.may(request, "change")
+
+    def response_action(self, request: HttpRequest, queryset: QuerySet[Row]) -> Any:
+        return super().response_action(
+            request, queryset.filter(pk__in=self.rows(request, "change"))
+        )
 
 
 def confirm(
@@ -54,7 +62,8 @@ def confirm(
     if ids is None:
         ids = ",".join(map(str, selected.values_list("pk", flat=True)))
     elif form.is_valid():
-        rows = selected.model.objects.filter(pk__in=filter(str.isdecimal, ids.split(",")))
+        scope = cast("ScopedAdmin[Any]", admin.site.get_model_admin(selected.model))
+        rows = scope.rows(request, "change").filter(pk__in=filter(str.isdecimal, ids.split(",")))
         try:
             messages.success(request, act(rows, **form.cleaned_data))
         except CrowdError as error:

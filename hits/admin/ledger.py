@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 
 from hits import payouts
 from hits.admin.base import Decisions, confirm
+from hits.admin.scoping import ProjectFilter
 from hits.amounts import money
 from hits.models import Payment, Worker
 
@@ -11,7 +12,8 @@ Rows = QuerySet[Payment]
 
 
 @admin.register(Payment)
-class PaymentAdmin(Decisions, admin.ModelAdmin[Payment]):
+class PaymentAdmin(Decisions[Payment]):
+    project_path = "assignment__worker__project"
     list_display = [
         "__str__",
         "worker",
@@ -22,7 +24,12 @@ class PaymentAdmin(Decisions, admin.ModelAdmin[Payment]):
         "sheet",
         "paid_at",
     ]
-    list_filter = ["assignment__worker__project", "status", "kind", "assignment__worker__channel"]
+    list_filter = [
+        ("assignment__worker__project", ProjectFilter),
+        "status",
+        "kind",
+        "assignment__worker__channel",
+    ]
     list_select_related = ["assignment__worker"]
     search_fields = ["=code", "assignment__worker__pseudonym", "assignment__worker__note"]
     actions = ["cancel", "resend"]

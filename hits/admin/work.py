@@ -1,16 +1,46 @@
 from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path, reverse
+from django.utils.html import format_html
+from django.views.decorators.http import require_safe
 
+from hits.access import Role
 from hits.admin.base import ReadOnly
+from hits.admin.scoping import ProjectFilter, ScopedAdmin
 from hits.models import HIT, Item
+from hits.views.shared import preview_hit
 
 
 class ItemInline(ReadOnly, admin.TabularInline[Item, HIT]):
     model = Item
 
+    def has_view_permission(self, request: HttpRequest, obj: HIT | None = None) -> bool:
+        # Only a member gets as far as a private project's HIT.
+        is_private = obj is not None and obj.batch.project.is_private
+        return is_private or super().has_view_permission(request, obj)
+
 
 @admin.register(HIT)
-class HITAdmin(ReadOnly, admin.ModelAdmin[HIT]):
-    list_display = ["__str__", "batch", "slots", "unfilled_slots", "open_slots", "created_at"]
-    list_filter = ["batch__project", "batch__kind"]
+class HITAdmin(ReadOnly, ScopedAdmin[HIT]):
+    project_path, role_to_view = "batch__project", Role.VIEWER
+    list_display = [
+        *("__str__", "batch", "slots", "unfilled_slots", "open_slots"),
+        *("created_at", "preview"),
+    ]
+    list_filter = [("batch__project", ProjectFilter), "batch__kind"]
     list_select_related = ["batch__project"]
+    search_fields = ["=id", "batch__project__name", "batch__kind", "items__content"]
+    readonly_fields = ["preview"]
     inlines = [ItemInline]
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_safe(self.preview_view))
+        return [path("<int:pk>/preview/", view, name="hits_hit_preview"), *super().get_urls()]
+
+    def preview_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        return preview_hit(request, self.get_object(request, str(pk)))
+
+    @admin.display(description="as a worker sees it")
+    def preview(self, hit: HIT) -> str:
+        url = reverse("admin:hits_hit_preview", args=[hit.pk])
+        return format_html('<a href="{}" aria-label="Preview {}">Preview</a>', url, hit)

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 
 from hits import review
 from hits.admin.base import Decisions, confirm
+from hits.admin.scoping import ProjectFilter
 from hits.amounts import hourly, money
 from hits.models import Assignment, Worker
 from hits.payouts import with_hourly_pay
@@ -76,12 +77,19 @@ def _signal_column(name: str) -> Callable[[Worker], str]:
 
 
 @admin.register(Worker)
-class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
+class WorkerAdmin(Decisions[Worker]):
+    project_path = "project"
     list_display = [
         *("name", "standing", "work", "hourly_pay", "flags"),
         *map(_signal_column, SIGNALS),
     ]
-    list_filter = ["project", flag_filter("flags"), "standing", "channel", "is_simulated"]
+    list_filter = [
+        ("project", ProjectFilter),
+        flag_filter("flags"),
+        "standing",
+        "channel",
+        "is_simulated",
+    ]
     list_select_related = ["project"]
     search_fields = ["pseudonym", "note", "=external_id"]
     ordering = ["pk"]
@@ -94,7 +102,7 @@ class WorkerAdmin(Decisions, admin.ModelAdmin[Worker]):
     fields = ["note", "languages", "is_expert", "is_blind", *readonly_fields]
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return self.has_decide_permission(request)
+        return self.may(request, "change", obj)
 
     def save_model(self, request: HttpRequest, obj: Worker, form: Any, change: bool) -> None:
         obj.save(update_fields=form.changed_data)

@@ -5,6 +5,7 @@ another site to forge, and the pages work where cookies are blocked.
 """
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -16,7 +17,8 @@ from django.views.decorators.http import require_http_methods
 
 from hits import leases
 from hits.kinds import KINDS
-from hits.models import Assignment
+from hits.kinds.base import ItemForm
+from hits.models import HIT, Assignment
 
 View = Callable[..., HttpResponse]
 
@@ -40,14 +42,33 @@ def show_hit(
         return then(leases.submit(assignment=turn, values={f.item: f.cleaned_data for f in forms}))
 
     earlier = turn.worker.assignments.filter(hit__batch=batch, submitted_at__isnull=False)
+    return _render(request, turn, forms, context | {"is_first_of_kind": not earlier.exists()})
+
+
+def preview_hit(request: HttpRequest, hit: HIT) -> HttpResponse:
+    """The page that a worker would get, for a turn that is never stored."""
+    batch = hit.batch
+    expires_at = timezone.now() + timedelta(minutes=batch.minutes)
+    turn = Assignment(hit=hit, reward=batch.reward, expires_at=expires_at)
+    context = {
+        "is_preview": True,
+        "is_first_of_kind": True,
+        "notice": f"A preview of {hit}. Nothing is reserved, and nothing can be submitted.",
+    }
+    return _render(request, turn, KINDS[batch.kind].forms(hit.items.all()), context)
+
+
+def _render(
+    request: HttpRequest, turn: Assignment, forms: list[ItemForm], context: dict[str, Any]
+) -> HttpResponse:
+    batch = turn.hit.batch
     context |= {
-        "project": turn.worker.project,
+        "project": batch.project,
         "assignment": turn,
         "batch": batch,
-        "kind": kind,
+        "kind": KINDS[batch.kind],
         "forms": forms,
         "refused": [form for form in forms if form.errors],
-        "is_first_of_kind": not earlier.exists(),
         "seconds_left": max(0, int((turn.expires_at - timezone.now()).total_seconds())),
     }
     return render(request, "hits/assignment.html", context)

@@ -1,3 +1,3 @@
-from errpara.campaigns.admin import campaign, entry
+from errpara.campaigns.admin import accounts, campaign, entry
 
-__all__ = ["campaign", "entry"]
+__all__ = ["accounts", "campaign", "entry"]

@@ -1,14 +1,16 @@
-from typing import Any
+from typing import Any, cast
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 
+from errpara.access import corpora_for
 from errpara.campaigns import lifecycle
-from errpara.campaigns.admin import crowd_pages, pages, study_pages
+from errpara.campaigns.admin import colleague_pages, crowd_pages, pages, study_pages
 from errpara.campaigns.admin.forms import CampaignForm
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import (
@@ -19,6 +21,9 @@ from errpara.campaigns.models.settings import (
     VOTING,
 )
 from errpara.campaigns.whispers.planning import foreseen_gaps
+from errpara.corpus.models import Corpus
+from hits.access import Role
+from hits.admin.scoping import ScopedAdmin
 
 SECTIONS = {
     "Finding spans": [
@@ -63,13 +68,14 @@ SECTIONS = {
 
 
 @admin.register(Campaign)
-class CampaignAdmin(admin.ModelAdmin[Campaign]):
+class CampaignAdmin(ScopedAdmin[Campaign]):
+    project_path, role_to_view = "project", Role.VIEWER
     form = CampaignForm
     list_display = ["overview", "corpus", "target_language", "engine", "state", "created_at"]
     list_display_links = None
-    list_filter = ["state", "corpus"]
+    list_filter = ["state", "preset", ("corpus", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ["corpus"]
-    search_fields = ["name"]
+    search_fields = ["name", "corpus__name"]
     view_on_site = False
 
     @admin.display(description="name", ordering="name")
@@ -83,7 +89,12 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
                 self.admin_site.admin_view(page.as_view()),
                 name=f"campaigns_campaign_{page.slug}",
             )
-            for page in (*pages.PAGES, *crowd_pages.PAGES, *study_pages.PAGES)
+            for page in (
+                *pages.PAGES,
+                *crowd_pages.PAGES,
+                *study_pages.PAGES,
+                *colleague_pages.PAGES,
+            )
         ]
         return own + super().get_urls()
 
@@ -101,6 +112,15 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
             if (shown := [field for field in fields if field not in hidden])
         ]
 
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "corpus":
+            kwargs["queryset"] = corpora_for(request.user)
+            # Those who work on the shared campaigns may use the shared corpora.
+            if any(request.user.has_perm(self.permission(verb)) for verb in ("view", "change")):
+                shared = self.get_queryset(request).values("corpus")
+                kwargs["queryset"] |= Corpus.objects.filter(Q(owner=None) | Q(pk__in=shared))
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[str]:
         return obj.fixed_fields if obj else []
 
@@ -113,7 +133,7 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
                 self.message_user(request, note, messages.WARNING)
             lifecycle.change_settings(campaign=obj, fields=form.changed_fields)
         else:
-            lifecycle.create_campaign(campaign=obj)
+            lifecycle.create_campaign(campaign=obj, owner=cast("User", request.user))
         if obj.is_whispers and not obj.is_prepared:
             for gap in foreseen_gaps(obj):
                 self.message_user(request, gap, messages.WARNING)
@@ -125,7 +145,8 @@ class CampaignAdmin(admin.ModelAdmin[Campaign]):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         protected = [reason for each in objs if (reason := each.why_kept())]
-        return [str(each) for each in objs], {"campaigns": len(objs)}, set(), protected
+        lacking = {"campaign" for each in objs if not self.has_delete_permission(request, each)}
+        return [str(each) for each in objs], {"campaigns": len(objs)}, lacking, protected
 
     def delete_model(self, request: HttpRequest, obj: Campaign) -> None:
         lifecycle.delete_campaign(campaign=obj)

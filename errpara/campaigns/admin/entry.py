@@ -3,20 +3,28 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Prefetch, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
 from django.utils.html import format_html
+from django.views.decorators.http import require_POST
 
-from errpara.campaigns.models import Entry, Paraphrase, Variant
+from errpara.access import Rights
+from errpara.campaigns.admin.span_form import SpanForm
+from errpara.campaigns.models import Campaign, Entry, Paraphrase, Variant
+from errpara.campaigns.span_editing import why_no_spans
 from errpara.campaigns.whispers.crediting import finished_chains
+from errpara.errors import UserError
 from evaluation import alignment
 from evaluation.changes import mark_changes
 from evaluation.ranges import Range
+from hits.access import Role
 from hits.admin import ReadOnly
-from hits.models import Answer
+from hits.admin.scoping import ProjectFilter, ScopedAdmin
+from hits.models import HIT, Answer
 
 
 class Piece(NamedTuple):
@@ -24,17 +32,23 @@ class Piece(NamedTuple):
     is_marked: bool
 
 
+class CampaignFilter(ProjectFilter):
+    project_path = "project"
+
+
 @admin.register(Entry)
-class EntryAdmin(ReadOnly, admin.ModelAdmin[Entry]):
+class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
+    project_path, role_to_view, governed_by = "campaign__project", Role.VIEWER, Campaign
     list_display = ["key", "text", "span_count", "oracle_gain", "stage", "campaign"]
     list_display_links = ["key", "text"]
-    list_filter = ["campaign", "stage", "is_capped"]
+    list_filter = [("campaign", CampaignFilter), "stage", "is_capped"]
     list_select_related = ["sentence", "campaign"]
     search_fields = ["sentence__text", "translation", "=sentence__key"]
     ordering = ["pk"]
 
-    def has_view_permission(self, request: HttpRequest, obj: Entry | None = None) -> bool:
-        return request.user.has_perm("campaigns.view_campaign")
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.spans_view))
+        return [path("<int:pk>/spans/", view, name="campaigns_entry_spans"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         return super().get_queryset(request).annotate(span_count=Count("spans"))
@@ -58,12 +72,36 @@ class EntryAdmin(ReadOnly, admin.ModelAdmin[Entry]):
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        if not (entry := self.get_object(request, object_id)):
-            raise Http404
-        context = self.admin_site.each_context(request) | _describe(entry)
+        entry = self.get_object(request, object_id)
+        may = Rights(request.user, entry.campaign)
+        context = self.admin_site.each_context(request) | _describe(entry) | {"may": may}
+        if may.change and not why_no_spans(entry):
+            context["span_form"] = SpanForm(entry)
+        if may.preview:
+            context["hits"] = _hits_about(entry)
         return render(request, "errpara/campaign/sentence.html", context)
+
+    def spans_view(self, request: HttpRequest, pk: int) -> HttpResponse:
+        entry = self.get_object(request, str(pk))
+        if not self.may(request, "change", entry):
+            raise PermissionDenied
+        try:
+            messages.success(request, SpanForm(entry, request.POST).apply())
+        except UserError as error:
+            messages.error(request, str(error))
+        return redirect(entry)
+
+
+def _hits_about(entry: Entry) -> QuerySet[HIT]:
+    items = {
+        entry.screening_item_id,
+        *entry.spans.values_list("item", flat=True),
+        *entry.outputs.values_list("item", flat=True),
+        *entry.paraphrases.values_list("items", flat=True),
+        *entry.candidates.values_list("showings__item", flat=True),
+    }
+    hits = HIT.objects.filter(items__in=items - {None}).select_related("batch")
+    return hits.distinct().order_by("pk")
 
 
 def _describe(entry: Entry) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from errpara.validation import as_validation_error
 from hits.channels import PUBLISHABLE
 from hits.channels.files.exporting import LAYOUTS
 from hits.kinds import KINDS
+from hits.models import Membership
 
 MAX_LINKS_AT_ONCE = 500
 
@@ -105,3 +106,12 @@ class RatingsOutForm(ScaleForm):
 
 class RatingsInForm(ScaleForm):
     file = forms.FileField(help_text="Systems and segment ids must be this campaign’s.")
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(max_length=150)
+    role = forms.ChoiceField(choices=Membership.Role.choices, initial=Membership.Role.VIEWER)
+
+
+class CloneForm(forms.Form):
+    name = forms.CharField(label="Name of the copy", max_length=100)

@@ -2,17 +2,18 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 from django.views import View
 
+from errpara.access import Rights
 from errpara.addresses import site_url
 from errpara.api.tables import TABLES
 from errpara.campaigns import lifecycle
@@ -35,23 +36,32 @@ class CampaignPage(View):
     permission_to_look: ClassVar[str] = "campaigns.view_campaign"
     back_to: ClassVar[str] = ""  # where an error is shown, if not on this page
     campaign: Campaign
+    may: Rights
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        acting = request.method == "POST"
-        needed = "campaigns.change_campaign" if acting else self.permission_to_look
-        if not request.user.has_perm(needed):
+        campaigns = admin.site.get_model_admin(Campaign)
+        self.campaign = cast("Campaign", campaigns.get_object(request, kwargs["pk"]))
+        self.may = Rights(request.user, self.campaign)
+        if not self.is_allowed():
             raise PermissionDenied
-        campaigns = Campaign.objects.select_related("corpus", "project")
-        self.campaign = get_object_or_404(campaigns, pk=kwargs["pk"])
         try:
             return super().dispatch(request)
         except (UserError, CrowdError) as error:
             messages.error(request, str(error))
             return redirect(f"admin:campaigns_campaign_{self.back_to or self.slug}", kwargs["pk"])
 
+    def is_allowed(self) -> bool:
+        acting = self.request.method == "POST"
+        return self.may.change if acting else self.may.use(self.permission_to_look)
+
     def show(self, **context: Any) -> HttpResponse:
         context |= admin.site.each_context(self.request)
-        context |= {"campaign": self.campaign, "page": self, "title": self.campaign.name}
+        context |= {
+            "campaign": self.campaign,
+            "may": self.may,
+            "page": self,
+            "title": self.campaign.name,
+        }
         return render(self.request, f"errpara/campaign/{self.slug}.html", context)
 
     def download(self, name: str, content_type: str, lines: Iterable[str]) -> HttpResponse:

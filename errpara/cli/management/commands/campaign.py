@@ -3,11 +3,14 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 
+from errpara.access import find_user
 from errpara.addresses import site_url
 from errpara.api.tables import TABLES, export_lines
 from errpara.campaigns import hiring, lifecycle, supplying
 from errpara.campaigns.choosing import choose_components
+from errpara.campaigns.cloning import clone_campaign
 from errpara.campaigns.config import read_settings
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_bars, measure_progress
@@ -24,7 +27,7 @@ from errpara.corpus.models import Corpus
 from errpara.errors import UserError
 from errpara.languages import normalise_languages
 from errpara.validation import check
-from hits import publishing
+from hits import access, publishing
 from hits.amounts import money
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.errors import ChannelError
@@ -41,6 +44,7 @@ class Command(base.CommandGroup):
             *(self.create, self.configure, self.run, self.start, self.pause, self.retry),
             *(self.links, self.publish, self.status, self.report, self.export),
             *(self.pending, self.supply, self.import_method, self.stop_waiting),
+            *(self.clone, self.share),
         )
         parser = parsers["create"]
         parser.add_argument("--corpus", required=True, metavar="NAME")
@@ -51,6 +55,13 @@ class Command(base.CommandGroup):
         parser.add_argument("--parser", help="stanza, spacy:MODEL, chunks or words")
         parser.add_argument("--config", metavar="FILE", help="settings in TOML")
 
+        for action in ("create", "clone"):
+            parsers[action].add_argument("--owner", metavar="USER", help="make it theirs alone")
+        parsers["clone"].add_argument("new", help="name of the copy")
+        parsers["share"].add_argument("user")
+        parsers["share"].add_argument(
+            "--role", required=True, choices=[*access.Role.values, "none"], type=str.lower
+        )
         parsers["configure"].add_argument("config", metavar="FILE", help="settings in TOML")
         parsers["run"].add_argument(
             "--simulate", action="store_true", help="have a simulated crowd answer the HITs"
@@ -100,12 +111,29 @@ class Command(base.CommandGroup):
             **_settings(options["config"])
             | {name: options[name] for name in flags if options[name]},
         )
+        owner = _owner(options)
         check(campaign)
         choose_components(campaign)
-        lifecycle.create_campaign(campaign=campaign)
+        lifecycle.create_campaign(campaign=campaign, owner=owner)
         for note in campaign.choice_notes.splitlines():
             self.say(note)
         self.say(f"Created {campaign}. Start it with `errpara campaign run`.")
+
+    def clone(self, options: Options) -> None:
+        """Make a draft with the same corpus and settings."""
+        campaign, owner = _campaign(options), _owner(options)
+        copy = clone_campaign(campaign=campaign, name=options["new"], owner=owner)
+        self.say(f"Created {copy}. Start it with `errpara campaign run`.")
+
+    def share(self, options: Options) -> None:
+        """Make a user an owner or a viewer, or neither, and print the members."""
+        project, user = _campaign(options).project, find_user(options["user"])
+        if options["role"] == "none":
+            access.revoke(project=project, user=user)
+        else:
+            access.grant(project=project, user=user, role=options["role"])
+        for row in project.memberships.order_by("pk").values_list("user__username", "role"):
+            self.stdout.write("\t".join(row))
 
     def configure(self, options: Options) -> None:
         """Change settings, and recompute what depended on them."""
@@ -252,6 +280,10 @@ class Command(base.CommandGroup):
 
 def _campaign(options: Options) -> Campaign:
     return base.find(Campaign, options["name"])
+
+
+def _owner(options: Options) -> User | None:
+    return find_user(options["owner"]) if options["owner"] else None
 
 
 def _settings(path: str | None) -> dict[str, Any]:

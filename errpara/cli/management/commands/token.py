@@ -1,21 +1,25 @@
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.management import CommandParser
-from rest_framework.authtoken.models import Token
 
+from errpara.access import find_user
 from errpara.cli import base, serving
-from errpara.errors import UserError
+from errpara.tokens import issue_token, revoke_token
 
 
 class Command(base.Command):
-    help = "Print a user's API token, making one if need be."
+    help = "Print a user's API token, making one if need be, or revoke it."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("username", nargs="?", default=serving.ADMIN)
+        parser.add_argument("--revoke", action="store_true", help="end the token instead")
 
     def handle(self, *args: Any, **options: Any) -> None:
         serving.generated_login()
-        if not (user := User.objects.filter(username=options["username"]).first()):
-            raise UserError(f"There is no user '{options['username']}'. Add them in the admin.")
-        self.stdout.write(Token.objects.get_or_create(user=user)[0].key)
+        user = find_user(options["username"])
+        if not options["revoke"]:
+            self.stdout.write(issue_token(user=user))
+        elif revoke_token(user=user):
+            self.say(f"The token of {user} no longer works.")
+        else:
+            self.say(f"{user} has no token.")
