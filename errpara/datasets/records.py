@@ -76,7 +76,8 @@ RECORDS = [
         "workers",
         crowd.Worker,
         "project__campaign",
-        "pseudonym channel is_simulated languages is_expert is_blind standing test_percent signals flags",
+        "pseudonym channel is_simulated languages is_expert is_blind standing test_percent "
+        "signals flags",
         withheld="project token external_id note marks consented_at created_at erased_at",
     ),
     Record(
