@@ -8,7 +8,8 @@ from django.utils import timezone
 from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.presets import STEPS
-from errpara.engines.base import EngineError
+from errpara.campaigns.whispers.planning import give_up_direction
+from errpara.engines.base import EngineError, PairError
 from errpara.errors import UserError
 
 RETRY_AFTER = timedelta(minutes=1)
@@ -33,6 +34,9 @@ def advance_campaign(*, campaign_id: int) -> bool:
         try:
             moved += step(campaign).advance()
         except UserError as error:
+            if isinstance(error, PairError) and (failed := give_up_direction(campaign, error)):
+                moved += failed
+                continue
             if isinstance(error, EngineError) and not error.permanent:
                 _put_off(campaign_id, str(error))
             else:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from errpara.campaigns.models import Translation
-from errpara.engines.base import Translator
+from errpara.engines.base import Translator, Untranslated
+from errpara.engines.hosted.translator import HostedTranslator
 from errpara.engines.registry import get_translator
 
 LOOKUP_SIZE = 500
@@ -30,7 +31,7 @@ class Memory:
         return known
 
     def store(self, outputs: Mapping[str, str]) -> None:
-        """Keep the outputs. Where a text already has one, the first stands."""
+        """Keep the outputs, but no failure. Where a text already has one, the first stands."""
         rows = [
             Translation(
                 key=self._key(text),
@@ -42,6 +43,7 @@ class Memory:
             )
             # In one order, or two processes storing the same texts could deadlock.
             for text, output in sorted(outputs.items())
+            if not isinstance(output, Untranslated)
         ]
         Translation.objects.bulk_create(rows, ignore_conflicts=True, batch_size=LOOKUP_SIZE)
 
@@ -64,9 +66,12 @@ class CachedTranslator:
         return cls(translator, Memory(translator.load(source, target), source, target))
 
     def translate(self, texts: Sequence[str]) -> list[str]:
+        pair = self.memory.source, self.memory.target
+        if isinstance(self.translator, HostedTranslator):
+            return self.translator.translate(texts, *pair, store=self.memory)
         known = self.memory.recall(texts)
         if missing := [text for text in dict.fromkeys(texts) if text not in known]:
-            outputs = self.translator.translate(missing, self.memory.source, self.memory.target)
-            self.memory.store(dict(zip(missing, outputs, strict=True)))
-            known |= self.memory.recall(missing)
+            made = dict(zip(missing, self.translator.translate(missing, *pair), strict=True))
+            self.memory.store(made)
+            known |= made | self.memory.recall(missing)
         return [known[text] for text in texts]

@@ -1,7 +1,8 @@
 """What the rest of errpara may ask of a translator or a parser."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, Self
 
 from errpara.errors import UserError
 from evaluation.ranges import Range
@@ -13,6 +14,31 @@ class EngineError(UserError):
     def __init__(self, message: str, *, permanent: bool = True) -> None:
         super().__init__(" ".join(message.split()))
         self.permanent = permanent
+
+
+class SetupError(EngineError):
+    """A key, a quota or a library is lacking. Once it is mended, the same work can go on."""
+
+
+class PairError(EngineError):
+    """The engine does not translate in this direction."""
+
+    def __init__(self, message: str, source: str, target: str) -> None:
+        super().__init__(message)
+        self.source, self.target = source, target
+
+
+class Untranslated(str):
+    """An empty translation that says why. It fails its text alone, and is never cached."""
+
+    __slots__ = ("reason",)
+    reason: str
+
+    @classmethod
+    def because(cls, reason: str) -> Self:
+        blank = cls()
+        blank.reason = reason
+        return blank
 
 
 class Translator(Protocol):
@@ -31,6 +57,30 @@ class Translator(Protocol):
 
     def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
         """One translation for each text, whatever its neighbours are."""
+
+
+class BaseTranslator(ABC):
+    """A Translator that lacks only `translate`."""
+
+    name = ""
+    # Translations are cached by signature, so change this whenever the output would change.
+    version = "1"
+
+    @abstractmethod
+    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]: ...
+
+    def supports(self, source: str, target: str) -> bool:
+        return True
+
+    def check(self, source: str, target: str) -> str:
+        if not self.supports(source, target):
+            message = f"{self.name} cannot translate {source} to {target}. Choose another engine."
+            raise PairError(message, source, target)
+        return "ready"
+
+    def load(self, source: str, target: str) -> str:
+        self.check(source, target)
+        return f"{self.name} {type(self).__module__}.{type(self).__qualname__} {self.version}"
 
 
 class Parser(Protocol):

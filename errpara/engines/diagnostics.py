@@ -1,17 +1,17 @@
 """What `errpara doctor` says about engines and parsers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
-from errpara.engines.base import EngineError
 from errpara.engines.registry import (
     default_parsers,
     default_translators,
     get_parser,
     get_translator,
 )
+from errpara.errors import UserError
 
 
 class Finding(NamedTuple):
@@ -28,13 +28,19 @@ def diagnose(source: str, target: str) -> list[Finding]:
         return list(pool.map(_finding, checks, checks.values()))
 
 
+def diagnose_engines(names: Iterable[str], source: str, target: str) -> list[Finding]:
+    """Whether each of these could make the round trip. No hosted service is asked."""
+    return [_finding(name, partial(_round_trip, name, source, target)) for name in names]
+
+
 def _round_trip(name: str, source: str, target: str) -> str:
     translator = get_translator(name)
-    return f"{translator.check(source, target)}; {translator.check(target, source)}"
+    both_ways = [translator.check(source, target), translator.check(target, source)]
+    return "; ".join(dict.fromkeys(both_ways))
 
 
 def _finding(name: str, check: Callable[[], str]) -> Finding:
     try:
         return Finding(name, ok=True, detail=check())
-    except EngineError as error:
+    except UserError as error:
         return Finding(name, ok=False, detail=str(error))

@@ -2,6 +2,8 @@
 
 import regex
 
+from errpara.engines.base import Untranslated
+
 MIN_REPEATS = 4
 MIN_LOOP_CHARACTERS = 8  # 哈哈哈哈 is laughter
 MAX_PHRASE_UNITS = 40
@@ -15,6 +17,8 @@ _STUTTER = regex.compile(r"(\D{1,12}?)\1{15,}")
 
 def find_fault(source_text: str, translation: str) -> str:
     """Why `translation` cannot be used, or an empty string if it can."""
+    if isinstance(translation, Untranslated):
+        return translation.reason
     if not translation.strip():
         return "returned nothing" if source_text.strip() else ""
     repeats, phrase = _longest_loop(translation)

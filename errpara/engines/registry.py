@@ -1,10 +1,15 @@
 """Engines and parsers by name, and the choice among them when the user names none."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from errpara.engines.base import EngineError, Parser, Translator
+from errpara.engines.custom import build_custom
+from errpara.engines.hosted.amazon import Amazon
+from errpara.engines.hosted.deepl import DeepL
+from errpara.engines.hosted.google import Google
+from errpara.engines.hosted.openai import OpenAI
 from errpara.engines.parsers.chunks import Chunks
 from errpara.engines.parsers.spacy import Spacy, usual_model
 from errpara.engines.parsers.stanza import Stanza
@@ -23,6 +28,10 @@ TRANSLATORS: dict[str, Callable[..., Translator]] = {
     "t5": T5,
     "hf:NAME_OR_FOLDER": HuggingFace,
     "apertium": Apertium,
+    "google": Google,
+    "deepl": DeepL,
+    "amazon": Amazon,
+    "openai:MODEL": OpenAI,
 }
 PARSERS: dict[str, Callable[..., Parser]] = {
     "stanza": Stanza,
@@ -48,9 +57,21 @@ def get_parser(name: str) -> Parser:
     return _build("parser", name, PARSERS)
 
 
+def register_translators(paths: Mapping[str, str]) -> None:
+    """Add engines as {name: dotted path of a class}. Each is imported when it is first used."""
+    for given, path in paths.items():
+        name = given.strip().lower()
+        TRANSLATORS[name] = partial(build_custom, name, path.strip())
+    get_translator.cache_clear()
+
+
 def default_translators() -> list[str]:
-    """Best first."""
+    """Best first. None is hosted, since texts leave the machine only when the user says so."""
     return ["opus", "t5", "apertium"]
+
+
+def hosted_translators() -> list[str]:
+    return ["google", "deepl", "amazon", "openai:MODEL"]
 
 
 def default_parsers(language: str) -> list[str]:

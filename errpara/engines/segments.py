@@ -55,6 +55,18 @@ def shortened(text: str, segment: Range, fits: Callable[[str], bool]) -> Iterato
     yield from shortened(text, Range(right_start, end), fits)
 
 
+def packed(text: str, language: str, fits: Callable[[str], bool]) -> list[Range]:
+    """Runs of whole sentences, each as long as fits. Only a sentence that cannot fit is cut."""
+    runs: list[Range] = []
+    for sentence in sentences(text, language):
+        for part in shortened(text, sentence, fits):
+            if runs and fits(text[runs[-1].start : part.end]):
+                runs[-1] = Range(runs[-1].start, part.end)
+            else:
+                runs.append(part)
+    return runs
+
+
 def substitute(text: str, replacements: Iterable[tuple[Range, str]]) -> str:
     """The text with each segment replaced, and all that lies between them kept."""
     parts, position = [], 0

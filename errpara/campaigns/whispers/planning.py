@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from errpara.campaigns.models import Campaign, ChainStep, Method
-from errpara.engines.base import EngineError
+from errpara.campaigns.models import Campaign, ChainStep, Method, Output
+from errpara.engines.base import EngineError, PairError, SetupError
 from errpara.engines.registry import choose_translator, default_translators, get_translator
 from errpara.methods import Operation, Recipe
 
@@ -30,7 +30,7 @@ def load_engines(campaign: Campaign) -> tuple[dict[Pair, str], list[str]]:
         try:
             engines[pair] = choose_translator(campaign.engine, *pair, round_trip=False).name
         except EngineError as error:
-            if not error.permanent:
+            if isinstance(error, SetupError) or not error.permanent:
                 raise
             reasons[pair] = str(error)
         return pair in engines
@@ -60,6 +60,17 @@ def store_methods(campaign: Campaign, engines: dict[Pair, str]) -> None:
                 pivot=recipe.pivot,
                 last_step=_store_steps(campaign, recipe, engines),
             )
+
+
+def give_up_direction(campaign: Campaign, error: PairError) -> int:
+    """Fail what waits for a direction that a service has refused, so that other methods go on."""
+    return Output.objects.filter(
+        step__campaign=campaign,
+        step__operation=Operation.MT,
+        step__source_language=error.source,
+        step__language=error.target,
+        stage=Output.Stage.WAITING,
+    ).update(stage=Output.Stage.FAILED, failure=f"Translation: {error}")
 
 
 def _left_out(

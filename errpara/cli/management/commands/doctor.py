@@ -10,8 +10,8 @@ from errpara.celery import app
 from errpara.cli import base
 from errpara.cli.database import prepare_database
 from errpara.engines.base import summarise
-from errpara.engines.diagnostics import Finding, diagnose
-from errpara.engines.registry import default_translators
+from errpara.engines.diagnostics import Finding, diagnose, diagnose_engines
+from errpara.engines.registry import default_translators, hosted_translators
 from errpara.errors import UserError
 from errpara.languages import normalise_language
 
@@ -25,6 +25,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--source-lang", default="en", help="default: %(default)s")
         parser.add_argument("--target-lang", default="de", help="default: %(default)s")
+        parser.add_argument("--engine", default="", help="the one that you mean to use")
 
     def handle(self, *args: Any, **options: Any) -> None:
         source, target = (
@@ -36,6 +37,14 @@ class Command(base.Command):
         engines = [each for each in models if each.name in default_translators()]
         parsers = [each for each in models if each not in engines]
         self._show(f"Engines for {source} to {target} and back (one is enough)", engines)
+        others = dict.fromkeys([*hosted_translators(), *settings.ERRPARA_ENGINES])
+        self._show(
+            "Hosted engines and your own (used only if named, and counted with --engine)",
+            diagnose_engines(others, source, target),
+        )
+        if options["engine"]:
+            engines = diagnose_engines([options["engine"]], source, target)
+            self._show("The engine that you named", engines)
         self._show(f"Parsers for {source} (one is enough)", parsers)
 
         lacking = [each.name for each in services if not each.ok]

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from errpara.campaigns.estimates import Leg, characters_along, describe
 from errpara.campaigns.progress import Bar
 from errpara.campaigns.reports.layout import Cell, Table, number_cell
 from errpara.campaigns.translating import CachedTranslator
@@ -41,7 +42,10 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         language = normalise_language(options["source_lang"])
         lines = read_lines(base.open_text(options["file"], options["encoding"]))
-        routes = {via: self._load(via, language, options["engine"]) for via in options["via"]}
+        legs = {via: self._choose(via, language, options["engine"]) for via in options["via"]}
+        for sentence in describe(characters_along(legs.values(), lines), has_variants=False):
+            self.say(sentence)
+        routes = {via: [CachedTranslator.load(*leg) for leg in legs[via]] for via in legs}
         bleu = overlap.bleu(language)
         measures: dict[str, list[dict[str, Any]]] = {via: [] for via in routes}
 
@@ -66,17 +70,17 @@ class Command(base.Command):
             table_text(_summary({via: diversity(each, bleu) for via, each in measures.items()}))
         )
 
-    def _load(self, via: str, language: str, engine: str) -> list[CachedTranslator]:
+    def _choose(self, via: str, language: str, engine: str) -> list[Leg]:
         links = parse_chain(
             " > ".join(f"mt:{code}" for code in (*via.split(","), "back")), language, {}
         )
-        engines = []
+        legs = []
         for pair in pairwise([language, *(link.language for link in links)]):
             choice = choose_translator(engine, *pair, round_trip=False)
             if not engine:
                 self.say(f"{' to '.join(pair)}: {choice.reason}")
-            engines.append(CachedTranslator.load(choice.name, *pair))
-        return engines
+            legs.append(Leg(choice.name, *pair))
+        return legs
 
 
 def _travel(texts: Sequence[str], engines: Sequence[CachedTranslator]) -> list[dict[str, Any]]:

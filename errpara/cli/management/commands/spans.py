@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from errpara.campaigns.estimates import Leg, characters_along, describe
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import Bar
 from errpara.campaigns.translating import CachedTranslator
@@ -10,7 +11,7 @@ from errpara.cli import base
 from errpara.cli.display import progress_bars
 from errpara.detection import RuleDetector
 from errpara.engines.faults import find_fault
-from errpara.engines.registry import choose_parser, choose_translator
+from errpara.engines.registry import TRANSLATORS, choose_parser, choose_translator
 from errpara.errors import UserError
 from errpara.files.lines import read_parallel
 from errpara.files.phrases import parse_phrases
@@ -30,7 +31,7 @@ class Command(base.Command):
         parser.add_argument("file")
         parser.add_argument("--source-lang", required=True, metavar="L")
         parser.add_argument("--target-lang", required=True, metavar="L")
-        parser.add_argument("--engine", default="", help="opus, t5, apertium or hf:NAME_OR_FOLDER")
+        parser.add_argument("--engine", default="", help=f"one of {', '.join(TRANSLATORS)}")
         parser.add_argument("--parser", default="", help="stanza, spacy:MODEL, chunks or words")
         parser.add_argument("--translation", metavar="FILE", help="instead of translating")
         parser.add_argument(
@@ -64,6 +65,10 @@ class Command(base.Command):
                 legs.insert(0, ("text", "translation", source, target))
             engine = choose_translator(options["engine"], *legs[0][2:], round_trip=len(legs) == 2)
             self.say(engine.reason)
+            route = [Leg(engine.name, *leg[2:]) for leg in legs]
+            charges = characters_along([route], (line[legs[0][0]] for line in lines))
+            for sentence in describe(charges, has_variants=False):
+                self.say(sentence)
         parser = choose_parser(options["parser"], source)
         self.say(parser.reason)
         detector = RuleDetector(

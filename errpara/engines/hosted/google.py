@@ -1,0 +1,69 @@
+"""Google Cloud Translation, version 2."""
+
+import requests
+
+from errpara.engines.hosted.codes import find_code
+from errpara.engines.hosted.service import BusyError, Service, TextError, error_details, is_busy
+from errpara.engines.hosted.translator import HostedTranslator, Send
+
+CODES = {
+    "fil": "tl",
+    "fr-CA": "fr-CA",
+    "nb": "no",
+    "pt-PT": "pt-PT",
+    "zh": "zh-CN",
+    "zh-Hant": "zh-TW",
+}
+
+
+class Google(HostedTranslator):
+    name = "google"
+    version = "v2"
+    service = Service(
+        "Google Translate",
+        "GOOGLE_API_KEY",
+        "GOOGLE_TRANSLATE_URL",
+        "https://translation.googleapis.com",
+    )
+    max_texts = 128
+    max_bytes = 99_000  # of 100 KB, leaving room for the other fields
+
+    def codes(self, source: str, target: str) -> tuple[str, str]:
+        return find_code(source, CODES), find_code(target, CODES)
+
+    def connect(self) -> Send:
+        self.service.key()
+        self.service.url()
+        return self._send
+
+    def _send(self, texts: list[str], source: str, target: str) -> list[str]:
+        first, second = self.codes(source, target)
+        response = self.service.post(
+            "/language/translate/v2",
+            # The default format is HTML, which turns ' into &#39;.
+            {"q": texts, "source": first, "target": second, "format": "text"},
+            {"X-Goog-Api-Key": self.service.key()},
+        )
+        if response.status_code != 200:
+            raise self._error(response, source, target)
+        try:
+            return [each["translatedText"] for each in response.json()["data"]["translations"]]
+        except (ValueError, LookupError, TypeError):
+            raise self.service.nonsense() from None
+
+    def _error(self, response: requests.Response, source: str, target: str) -> Exception:
+        status = response.status_code
+        said = f"{status}: {error_details(response).get('message', '')}"
+        # Limits, keys and billing all come as 403 or 400, so only the words tell them apart.
+        words = said.lower()
+        if status in (403, 429) and ("daily limit" in words or "per day" in words):
+            return self.service.no_quota(said)
+        if is_busy(status) or "rate limit" in words or "per minute" in words:
+            return BusyError(said, response.headers)
+        if status in (401, 403) or "api key" in words:
+            return self.service.bad_key(said)
+        if status == 400 and ("language" in words or "invalid value" in words):
+            return self.no_pair(source, target, said)
+        if status in (400, 413):
+            return TextError(f"Google Translate refused it ({self.service.quote(said)})")
+        return self.service.refusal(said)

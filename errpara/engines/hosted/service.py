@@ -1,0 +1,175 @@
+"""What hosted services share: a key, an address, retries, and errors that hold no secret."""
+
+import hashlib
+import os
+import random
+import re
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from time import sleep
+from typing import Any, TypeVar
+from urllib.parse import parse_qsl, quote, unquote
+
+import requests
+from urllib3.exceptions import InvalidHeader, LocationParseError
+from urllib3.util import Retry, Url, parse_url
+
+from errpara.engines.base import EngineError, SetupError
+
+T = TypeVar("T")
+
+ATTEMPTS = 5
+LONGEST_WAIT_SECONDS = 60
+CONNECT_SECONDS = 10
+READ_SECONDS = 60
+QUOTED_CHARACTERS = 200
+# A shorter key, such as a local server's "x", is hidden only where it stands as a word.
+DISTINCTIVE_LENGTH = 8
+
+
+class TextError(Exception):
+    """The service cannot handle this text, though it may handle others."""
+
+
+class BusyError(Exception):
+    """The same request may succeed in a moment."""
+
+    def __init__(self, cause: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(cause)
+        try:
+            self.seconds = Retry().parse_retry_after((headers or {}).get("retry-after", "0"))
+        except InvalidHeader:
+            self.seconds = 0
+
+
+@dataclass(frozen=True)
+class Service:
+    """It holds the names of variables and reads them at each use, so no object keeps a key."""
+
+    title: str
+    key_variable: str
+    url_variable: str
+    default_url: str = ""
+    other_secrets: tuple[str, ...] = ()
+
+    @property
+    def is_redirected(self) -> bool:
+        return _variable(self.url_variable).rstrip("/") not in ("", self.default_url)
+
+    def key(self, *, required: bool = True) -> str:
+        key = _variable(self.key_variable)
+        if required and not key:
+            raise SetupError(f"{self.title} needs a key. Set {self.key_variable}.")
+        if not re.fullmatch(r"[!-~]*", key):
+            raise SetupError(f"{self.key_variable} holds characters that no key has. Set it again.")
+        return key
+
+    def url(self) -> Url:
+        url = self._parsed_url()
+        if url.scheme not in ("http", "https") or not url.host:
+            raise SetupError(f"{self.url_variable} is not an http or https address. Correct it.")
+        return url
+
+    def signed(self, signature: str) -> str:
+        """Keep another server's translations apart, without publishing its address."""
+        if not self.is_redirected:
+            return signature
+        url = self._parsed_url()
+        place = f"{url.netloc}{(url.path or '').rstrip('/')}"
+        return f"{signature} server:{hashlib.sha256(place.encode()).hexdigest()[:8]}"
+
+    def call(self, request: Callable[[], T]) -> T:
+        """Make a request, and again after a wait for as long as the service is busy."""
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                return request()
+            except BusyError as busy:
+                cause = self.quote(busy)
+                wait = max(busy.seconds, 2 ** (attempt - 1) * random.uniform(1, 1.25))
+            if attempt == ATTEMPTS or wait > LONGEST_WAIT_SECONDS:
+                break
+            sleep(wait)
+        raise EngineError(
+            f"{self.title} is busy or out of reach ({cause}). "
+            f"If this lasts, check the network and {self.url_variable}.",
+            permanent=False,
+        )
+
+    def post(
+        self, path: str, body: object, headers: Mapping[str, str], seconds: float = READ_SECONDS
+    ) -> requests.Response:
+        base = self.url()
+        try:
+            return requests.post(
+                base._replace(path=(base.path or "").rstrip("/") + path).url,
+                json=body,
+                headers=headers,
+                timeout=(CONNECT_SECONDS, seconds),
+                allow_redirects=False,  # the key would follow
+            )
+        except requests.RequestException as error:
+            raise BusyError(type(error).__name__) from None  # its message holds the address
+
+    def bad_key(self, said: object) -> SetupError:
+        return SetupError(
+            f"{self.title} refused the key ({self.quote(said)}). Check {self.key_variable}."
+        )
+
+    def no_quota(self, said: object) -> SetupError:
+        return SetupError(
+            f"{self.title} says that the quota is spent ({self.quote(said)}). "
+            f"Raise it, wait for it to renew, or change {self.key_variable}."
+        )
+
+    def refusal(self, said: object) -> SetupError:
+        return SetupError(
+            f"{self.title} refused the request ({self.quote(said)}). "
+            f"Check the engine’s name and {self.url_variable}."
+        )
+
+    def nonsense(self) -> SetupError:
+        return SetupError(
+            f"The reply from {self.title} is not in the form of its API. Check {self.url_variable}."
+        )
+
+    def quote(self, said: object) -> str:
+        """What a server said, fit for a message. Servers echo what they were sent."""
+        text = str(said)
+        for secret in sorted(self._secrets(), key=len, reverse=True):
+            edge = "" if len(secret) >= DISTINCTIVE_LENGTH else r"\b"
+            text = re.sub(f"{edge}{re.escape(secret)}{edge}", "[hidden]", text)
+        return " ".join(text.replace("\0", " ").split())[:QUOTED_CHARACTERS].rstrip(".: ")
+
+    def _secrets(self) -> set[str]:
+        url = self._parsed_url()
+        user, _, password = map(unquote, (url.auth or "").partition(":"))
+        secrets = {user, password, *map(_variable, (self.key_variable, *self.other_secrets))}
+        secrets |= {value for _, value in parse_qsl(url.query or "")}
+        if url.auth:
+            secrets.add(b64encode(f"{user}:{password}".encode()).decode())
+        return {form for each in secrets if each for form in (each, quote(each, safe=""))}
+
+    def _parsed_url(self) -> Url:
+        try:
+            return parse_url(_variable(self.url_variable) or self.default_url)
+        except LocationParseError:
+            return Url()
+
+
+def error_details(response: requests.Response) -> dict[str, Any]:
+    """The `error` object of Google's and OpenAI's replies. A proxy's page has none."""
+    try:
+        body = response.json()
+        details = body.get("error", body)
+    except (ValueError, AttributeError):
+        return {}
+    return details if isinstance(details, dict) else {"message": details}
+
+
+def is_busy(status: int) -> bool:
+    return status in (408, 429) or status >= 500
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()

@@ -1,0 +1,140 @@
+"""What hosted translators share: requests that fit, each stored before the next is made."""
+
+import json
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import ClassVar, Protocol
+
+from langcodes import Language
+
+from errpara.engines.base import BaseTranslator, PairError, Untranslated
+from errpara.engines.hosted.service import Service, TextError
+from errpara.engines.segments import packed, substitute
+from evaluation.ranges import Range
+
+# Makes one request: texts, source and target in, translations out.
+Send = Callable[[list[str], str, str], list[str]]
+
+UNSPACED = {"ja", "km", "lo", "my", "th", "yue", "zh"}
+
+
+class Store(Protocol):
+    def recall(self, texts: Iterable[str]) -> dict[str, str]: ...
+
+    def store(self, outputs: Mapping[str, str]) -> None: ...
+
+
+class HostedTranslator(BaseTranslator):
+    service: ClassVar[Service]
+    max_texts: ClassVar[int]
+    max_bytes: ClassVar[int]
+
+    @abstractmethod
+    def connect(self) -> Send:
+        """Read the key, or raise SetupError. Sends nothing."""
+
+    @abstractmethod
+    def codes(self, source: str, target: str) -> tuple[str, str]:
+        """The service's names for the two languages."""
+
+    def size(self, text: str) -> int:
+        """What it adds to a request. In JSON, one character can take twelve bytes."""
+        return len(json.dumps(text)) + len(", ")
+
+    def signature(self, source: str, target: str) -> str:
+        """It needs no key, and a new key leaves it the same."""
+        direction = ">".join(self.codes(source, target))
+        return self.service.signed(f"{self.name} {self.version} {direction}")
+
+    def supports(self, source: str, target: str) -> bool:
+        # Services add languages often, so a list here would soon refuse good pairs.
+        return len(set(self.codes(source, target))) == 2
+
+    def check(self, source: str, target: str) -> str:
+        super().check(source, target)
+        self.connect()
+        return f"{self.service.key_variable} is set, but has not been tried"
+
+    def load(self, source: str, target: str) -> str:
+        super().check(source, target)
+        self.connect()
+        return self.signature(source, target)
+
+    def pieces(self, texts: Iterable[str], source: str) -> list[str]:
+        """What is sent for these texts, each piece once."""
+        return list(dict.fromkeys(text[a:b] for text in texts for a, b in self._cut(text, source)))
+
+    def translate(
+        self, texts: Sequence[str], source: str, target: str, store: Store | None = None
+    ) -> list[str]:
+        """With a store, nothing in it is sent, and a failure loses nothing that was paid for."""
+        pieces = self.pieces(texts, source)
+        known = store.recall(pieces) if store else {}
+        if missing := [piece for piece in pieces if piece not in known]:
+            send = self.connect()
+            for batch in self._batches(missing):
+                for made in self._request(send, batch, source, target):
+                    known |= made
+                    if store:
+                        store.store(made)
+            if store:  # another process may have stored its own first
+                known |= store.recall(missing)
+        return [_join(text, self._cut(text, source), known, target) for text in texts]
+
+    def no_pair(self, source: str, target: str, said: object) -> PairError:
+        return PairError(
+            f"{self.service.title} does not translate {source} to {target} "
+            f"({self.service.quote(said)}). Choose another engine or language.",
+            source,
+            target,
+        )
+
+    def _cut(self, text: str, source: str) -> list[Range]:
+        if self._fits(text):
+            return [Range(0, len(text))] if text.strip() else []
+        return packed(text, source, self._fits)
+
+    def _fits(self, text: str) -> bool:
+        return self.size(text) <= self.max_bytes
+
+    def _batches(self, texts: list[str]) -> Iterator[list[str]]:
+        batch: list[str] = []
+        total = 0
+        for text in texts:
+            if len(batch) == self.max_texts or total + self.size(text) > self.max_bytes:
+                yield batch
+                batch, total = [], 0
+            batch.append(text)
+            total += self.size(text)
+        yield batch
+
+    def _request(
+        self, send: Send, texts: list[str], source: str, target: str
+    ) -> Iterator[dict[str, str]]:
+        """The results of one request or, if it is refused for its texts, of its halves."""
+        try:
+            outputs = self.service.call(partial(send, texts, source, target))
+        except TextError as error:
+            if len(texts) == 1:
+                yield {texts[0]: Untranslated.because(str(error))}
+            else:
+                yield from self._request(send, texts[: len(texts) // 2], source, target)
+                yield from self._request(send, texts[len(texts) // 2 :], source, target)
+            return
+        if len(outputs) != len(texts) or not all(isinstance(each, str) for each in outputs):
+            raise self.service.nonsense()
+        # PostgreSQL refuses NUL, and what cannot be stored would be paid for again.
+        yield {text: output.replace("\0", "") for text, output in zip(texts, outputs, strict=True)}
+
+
+def _join(text: str, cuts: list[Range], known: Mapping[str, str], target: str) -> str:
+    starts = {cut.start for cut in cuts}
+    replacements = []
+    for cut in cuts:
+        output = known[text[cut.start : cut.end]]
+        if not output.strip():
+            return output
+        needs_space = cut.end in starts and Language.get(target).language not in UNSPACED
+        replacements.append((cut, f"{output} " if needs_space else output))
+    return substitute(text, replacements)
