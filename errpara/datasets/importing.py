@@ -123,7 +123,7 @@ class _Import:
         self._unsaved.clear()
 
     def _reader(self, record: Record, field: Field) -> Callable[[Any], Any]:
-        target = record.ids.get(field.name) or cast(type[models.Model] | None, field.related_model)
+        target = record.ids.get(field.name) or field.related_model
         if not target:
             return cleaner(field)
 
