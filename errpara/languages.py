@@ -1,4 +1,5 @@
 import re
+from collections.abc import Collection
 
 import langcodes
 
@@ -16,3 +17,28 @@ def normalise_language(code: str) -> str:
 def normalise_languages(codes: str) -> str:
     """Codes as typed, with any separator, as one string with spaces."""
     return " ".join(map(normalise_language, re.findall(r"[^\s,;]+", codes)))
+
+
+def named_language(label: str) -> str:
+    """The code for a file's label, such as `es_MX` or `German`. Blank if it names no language."""
+    label = label.strip().partition("@")[0]
+    if label.lower() in ("", "any", "und"):
+        return ""
+    if langcodes.tag_is_valid(label):
+        return langcodes.standardize_tag(label)
+    try:
+        return str(langcodes.find(label))
+    except LookupError:
+        return ""
+
+
+def matching_languages(wanted: str, codes: Collection[str]) -> list[str]:
+    """`wanted` if it is among `codes`, and otherwise its relatives there, as es-419 is of es."""
+    if wanted in codes:
+        return [wanted]
+    return [code for code in codes if code and _written_form(code) == _written_form(wanted)]
+
+
+def _written_form(code: str) -> tuple[str | None, str | None]:
+    language = langcodes.get(code).prefer_macrolanguage().maximize()
+    return language.language, language.script

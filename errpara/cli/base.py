@@ -2,10 +2,11 @@
 
 import sys
 from argparse import ArgumentTypeError
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import IO, Any, ClassVar, NoReturn, TypeVar
 
 from django.core.management import BaseCommand, CommandParser
 from django.db.models import Model
@@ -93,7 +94,7 @@ def _refuse(parser: CommandParser, message: str) -> NoReturn:
 
 def add_encoding(parser: CommandParser) -> None:
     parser.add_argument(
-        "--encoding", default="utf-8", help="of files with no byte order mark (default: utf-8)"
+        "--encoding", default="", help="of files that are not UTF-8, UTF-16 or Windows-1252"
     )
 
 
@@ -101,15 +102,27 @@ def add_format(parser: CommandParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="jsonl", type=str.lower)
 
 
-def open_text(path: str | Path, encoding: str = "utf-8") -> TextFile:
-    """Read a file, or standard input for `-`."""
+@contextmanager
+def open_bytes(path: str | Path) -> Iterator[tuple[str, IO[bytes]]]:
+    """The name and stream of a file, or of standard input for `-`."""
     if path == "-":
-        return read_text(sys.stdin.buffer, name="standard input", encoding=encoding)
+        yield "standard input", sys.stdin.buffer
+        return
     try:
-        with Path(path).open("rb") as stream:
-            return read_text(stream, name=str(path), encoding=encoding)
+        stream = Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    with stream:
+        yield str(path), stream
+
+
+def open_text(path: str | Path, encoding: str = "utf-8") -> TextFile:
+    """Read a file, or standard input for `-`."""
+    with open_bytes(path) as (name, stream):
+        file = read_text(stream, name=name, encoding=encoding)
+    if file.note:
+        sys.stderr.write(f"{file.note}\n")
+    return file
 
 
 def save_files(folder: Path, texts: dict[str, str]) -> None:

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from errpara.corpus.models import Corpus, Sentence
 from errpara.errors import UserError
@@ -26,14 +26,14 @@ def read_sentences(
                 f"Line {number} is blank in {source.name} but not in {other.name}, so the files "
                 "may be out of step. Fill the line in, or remove it from every file."
             )
-        sentences.append(
-            Sentence(
-                key=str(number),
-                text=cells[0],
-                references=list(cells[1 : 1 + len(references)]),
-                supplied_translation=cells[-1] if translation else "",
-            )
+        sentence = Sentence(
+            key=str(number),
+            text=cells[0],
+            references=list(cells[1 : 1 + len(references)]),
+            supplied_translation=cells[-1] if translation else "",
         )
+        sentence.is_numbered = True
+        sentences.append(sentence)
     if not sentences:
         raise UserError(f"{source.name} has no text. Give a file with one sentence a line.")
     return sentences
@@ -62,7 +62,10 @@ def import_corpus(
             return existing
         raise UserError(f"A different corpus is already named '{name}'. Choose another name.")
     check(corpus)
-    corpus.save()
+    try:
+        corpus.save()
+    except IntegrityError:
+        raise UserError(f"A corpus named '{name}' was made just now. Try again.") from None
     for sentence in sentences:
         sentence.corpus = corpus
     Sentence.objects.bulk_create(sentences, batch_size=1000)
@@ -70,5 +73,5 @@ def import_corpus(
 
 
 def _content(corpus: Corpus, sentences: Sequence[Sentence]) -> object:
-    rows = [(s.key, s.text, s.references, s.supplied_translation) for s in sentences]
+    rows = [(s.key, s.document, s.text, s.references, s.supplied_translation) for s in sentences]
     return corpus.source_language, corpus.target_language, rows

@@ -3,6 +3,9 @@ from django.db import models
 
 from errpara.validation import validate_name
 
+MAX_KEY_CHARACTERS = 200
+MAX_DOCUMENT_CHARACTERS = 300
+
 
 class Corpus(models.Model):
     name = models.CharField(max_length=100, unique=True, validators=[validate_name])
@@ -28,13 +31,18 @@ class Sentence(models.Model):
     """Its text is never changed, since spans are offsets into it."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences")
-    key = models.CharField("id", max_length=200, help_text="From the imported file, or its line.")
-    document = models.CharField(max_length=300, blank=True)
+    key = models.CharField(
+        "id", max_length=MAX_KEY_CHARACTERS, help_text="From the imported file, or its line."
+    )
+    document = models.CharField(max_length=MAX_DOCUMENT_CHARACTERS, blank=True)
     text = models.TextField()
     references = models.JSONField(
         default=list, blank=True, help_text="One for each reference file; blank where it has none."
     )
     supplied_translation = models.TextField(blank=True, help_text="From your own system.")
+
+    # Not stored: its file had no ids, so its key is only its place there.
+    is_numbered = False
 
     class Meta:
         ordering = ["pk"]

@@ -4,10 +4,12 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.choosing import CHOSEN_FIELDS, choose_components
+from errpara.campaigns.growing import first_stage
 from errpara.campaigns.lifecycle import enrol_sentences
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.steps.base import Computation
 from errpara.campaigns.whispers.planning import store_methods
+from errpara.corpus.extending import lock_corpus
 
 logger = logging.getLogger(__name__)
 
@@ -27,14 +29,9 @@ class Prepare(Computation[Campaign]):
                 logger.info(note)
         campaign.is_prepared = True
         with transaction.atomic():
+            lock_corpus(campaign.corpus_id)  # or a sentence added meanwhile would be missed
             campaign.save(update_fields=[*CHOSEN_FIELDS, "is_prepared"])
             if campaign.is_whispers:
                 store_methods(campaign, engines)
             enrol_sentences(campaign)
-            campaign.entries.update(stage=_first_stage(campaign))
-
-
-def _first_stage(campaign: Campaign) -> Entry.Stage:
-    if not campaign.is_whispers:
-        return Entry.Stage.TRANSLATE
-    return Entry.Stage.PLAN if campaign.screening == Campaign.Screening.OFF else Entry.Stage.FLAG
+            campaign.entries.update(stage=first_stage(campaign))

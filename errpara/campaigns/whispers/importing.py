@@ -1,5 +1,7 @@
 """Paraphrases made elsewhere, as one more method."""
 
+from itertools import pairwise
+
 from django.db import transaction
 
 from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign, rebuild_variants
@@ -28,8 +30,10 @@ def import_method(*, campaign: Campaign, name: str, file: TextFile) -> int:
     ):
         raise UserError(f"A method cannot be named '{name[:100]}' here. Choose another name.")
 
-    entries = dict(campaign.entries.values_list("sentence__key", "pk"))
-    lines, wanted = read_lines(file), max(map(int, entries))
+    entries = dict(campaign.entries.order_by("sentence").values_list("sentence__key", "pk"))
+    lines = read_lines(file)
+    numbers = _line_numbers(list(entries), len(lines))
+    wanted = numbers[-1]
     if len(lines) < wanted or any(lines[wanted:]):
         raise UserError(
             f"{file.name} has {len(lines)} lines but the corpus has {wanted}. Give a paraphrase "
@@ -47,10 +51,17 @@ def import_method(*, campaign: Campaign, name: str, file: TextFile) -> int:
     outputs = Output.objects.bulk_create(
         (
             Output(entry_id=entry, step=step, text=text, stage=Output.Stage.DONE)
-            for key, entry in entries.items()
-            if (text := lines[int(key) - 1])
+            for number, entry in zip(numbers, entries.values(), strict=True)
+            if (text := lines[number - 1])
         ),
         batch_size=1000,
     )
     rebuild_variants(campaign, campaign.entries.all())
     return len(outputs)
+
+
+def _line_numbers(keys: list[str], line_count: int) -> list[int]:
+    """Each sentence's line: its id if the file keeps the corpus's blank lines, else its place."""
+    numbers = [int(key) for key in keys if key.isdecimal()]
+    are_lines = len(numbers) == len(keys) and all(a < b for a, b in pairwise([0, *numbers]))
+    return numbers if are_lines and numbers[-1] <= line_count else list(range(1, len(keys) + 1))

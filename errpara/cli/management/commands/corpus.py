@@ -1,26 +1,32 @@
+from contextlib import ExitStack
+
+from django.core.management import CommandParser
+
 from errpara.api.serializers import CorpusRow
 from errpara.api.tables import export_lines
+from errpara.campaigns.growing import extend_corpus
 from errpara.cli import base
 from errpara.cli.base import Options
-from errpara.corpus.importing import import_corpus, read_sentences
+from errpara.corpus.extending import new_sentences
+from errpara.corpus.importing import import_corpus
 from errpara.corpus.models import Corpus
+from errpara.corpus.reading import FORMATS, PREVIEW_SENTENCES, ROLES, Reading, Upload, read_corpus
+from errpara.files.tables import json_line
 
 
 class Command(base.CommandGroup):
-    help = "Import or export sentences."
+    help = "Import, add to or export sentences."
 
     def add_actions(self) -> None:
         parser = self.action("import", self.import_)
-        parser.add_argument("name")
-        parser.add_argument("file")
+        _add_files(parser)
         parser.add_argument("--source-lang", required=True, metavar="L")
-        parser.add_argument("--target-lang", default="", metavar="L")
         parser.add_argument(
-            "--reference", action="append", default=[], metavar="FILE", help="may be repeated"
+            "--target-lang", default="", metavar="L", help="default: the one that the file names"
         )
-        parser.add_argument("--translation", metavar="FILE", help="your own system's output")
         parser.add_argument("--description", default="")
-        base.add_encoding(parser)
+
+        _add_files(self.action("add", self.add))
 
         parser = self.action("export", self.export)
         parser.add_argument("name")
@@ -29,23 +35,33 @@ class Command(base.CommandGroup):
         self.action("list", self.list)
 
     def import_(self, options: Options) -> None:
-        """Import line-aligned text files."""
-        encoding = options["encoding"]
-        sentences = read_sentences(
-            source=base.open_text(options["file"], encoding),
-            references=[base.open_text(path, encoding) for path in options["reference"]],
-            translation=options["translation"] and base.open_text(options["translation"], encoding),
-        )
+        """Import text, CSV, TSV, xlsx, JSON Lines, WMT SGML or XML, TMX, XLIFF or PO."""
+        reading = self._read(options, options["source_lang"], options["target_lang"])
+        if options["preview"]:
+            self._preview(reading)
+            return
         corpus = import_corpus(
             name=options["name"],
-            sentences=sentences,
+            sentences=reading.sentences,
             source_language=options["source_lang"],
-            target_language=options["target_lang"],
+            target_language=reading.target_language,
             description=options["description"],
         )
         self.say(
-            f"Sentences in {corpus}: {len(sentences):,}. References: {len(options['reference'])}."
+            f"Sentences in {corpus}: {len(reading.sentences):,}. "
+            f"References: {reading.reference_count}."
         )
+
+    def add(self, options: Options) -> None:
+        """Add sentences to a corpus, and to the campaigns that run on it."""
+        corpus = base.find(Corpus, options["name"])
+        reading = self._read(options, corpus.source_language, corpus.target_language)
+        if options["preview"]:
+            self._preview(reading._replace(sentences=new_sentences(corpus, reading.sentences)))
+            return
+        added = extend_corpus(corpus=corpus, sentences=reading.sentences)
+        known = len(reading.sentences) - added
+        self.say(f"Sentences added to {corpus}: {added:,}. Already there: {known:,}.")
 
     def export(self, options: Options) -> None:
         """Print the id, text and references of each sentence."""
@@ -56,3 +72,58 @@ class Command(base.CommandGroup):
         """Print the name and languages of each corpus."""
         for row in Corpus.objects.values_list("name", "source_language", "target_language"):
             self.stdout.write("\t".join(row))
+
+    def _read(self, options: Options, source_language: str, target_language: str) -> Reading:
+        with ExitStack() as files:
+
+            def upload(path: str) -> Upload:
+                return Upload(*files.enter_context(base.open_bytes(path)))
+
+            chosen = {role: options[f"{role}_column"] for role in ROLES}
+            reading = read_corpus(
+                source=upload(options["file"]),
+                references=[upload(path) for path in options["reference"]],
+                translation=upload(options["translation"]) if options["translation"] else None,
+                source_language=source_language,
+                target_language=target_language,
+                file_format=options["format"] or "",
+                encoding=options["encoding"],
+                columns={role: [*filter(None, names)] for role, names in chosen.items() if names},
+            )
+        for note in reading.notes:
+            self.say(note)
+        return reading
+
+    def _preview(self, reading: Reading) -> None:
+        self.say(f"Format: {reading.file_format}. Target: {reading.target_language or 'none'}.")
+        for role, headings in reading.layout.columns.items() if reading.layout else ():
+            self.say(f"Column for {role}: {', '.join(headings) or 'none'}")
+        self.emit(
+            json_line(
+                {
+                    "id": sentence.key,
+                    "document": sentence.document,
+                    "text": sentence.text,
+                    "references": sentence.references,
+                    "translation": sentence.supplied_translation,
+                }
+            )
+            for sentence in reading.sentences[:PREVIEW_SENTENCES]
+        )
+        self.say(f"Sentences to store: {len(reading.sentences):,}. Nothing was stored.")
+
+
+def _add_files(parser: CommandParser) -> None:
+    parser.add_argument("name")
+    parser.add_argument("file")
+    parser.add_argument(
+        "--reference", action="append", default=[], metavar="FILE", help="may be repeated"
+    )
+    parser.add_argument("--translation", metavar="FILE", help="your own system's output")
+    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: by extension")
+    base.add_encoding(parser)
+    parser.add_argument("--preview", action="store_true", help="show the first rows; store nothing")
+    group = parser.add_argument_group("columns of a table", "A heading, a number, or '' for none.")
+    for role in ROLES:
+        flag = f"--{role.removesuffix('s')}-column"
+        group.add_argument(flag, dest=f"{role}_column", action="append", metavar="C")

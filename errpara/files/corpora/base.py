@@ -1,0 +1,82 @@
+"""What every reader is given, and what it gives back."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple
+
+from errpara.errors import UserError
+from errpara.files.text import TextFile, read_text
+from errpara.languages import matching_languages
+
+Columns = Mapping[str, Sequence[str]]
+
+
+@dataclass(slots=True)
+class Segment:
+    place: str  # for messages, such as "row 7"
+    text: str = ""
+    key: str = ""
+    document: str = ""
+    references: list[str] = field(default_factory=list)
+    translation: str = ""
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(each.strip() for each in (self.text, *self.references, self.translation))
+
+
+class Layout(NamedTuple):
+    """The columns of a table, and which of them play each role."""
+
+    headings: list[str]
+    columns: Columns
+
+
+class Contents(NamedTuple):
+    segments: list[Segment]
+    target_language: str = ""
+    layout: Layout | None = None
+
+
+@dataclass
+class Document:
+    """A file to read, and what its user has said about it."""
+
+    name: str
+    stream: IO[bytes]
+    source_language: str
+    target_language: str = ""
+    encoding: str = ""
+    columns: Columns = field(default_factory=dict)
+    is_companion: bool = False  # it only adds references or a translation to another file
+    notes: list[str] = field(default_factory=list)
+
+    def decode(self, *, self_declared: bool = False) -> TextFile:
+        file = read_text(
+            self.stream, name=self.name, encoding=self.encoding, self_declared=self_declared
+        )
+        if file.note:
+            self.notes.append(file.note)
+        return file
+
+    def note(self, what: str, count: int) -> None:
+        if count:
+            self.notes.append(f"{self.name}: {what}: {count:,}.")
+
+    def pick_source(self, found: Collection[str]) -> str:
+        return self._pick("source", self.source_language, found)
+
+    def pick_target(self, found: Collection[str]) -> str:
+        return self._pick("target", self.target_language, found)
+
+    def _pick(self, side: str, wanted: str, found: Collection[str]) -> str:
+        """The one of the file's languages that is meant. Blank if the file names none."""
+        found = sorted(set(found) - {""})
+        matches = matching_languages(wanted, found) if wanted else found
+        if len(matches) == 1 or not found:
+            return next(iter(matches), "")
+        fault = f"several {side} languages" if matches else f"no {side} text in {wanted}"
+        raise UserError(
+            f"{self.name} has {fault}. Give the {side} language as "
+            f"{'one of ' * (len(found) > 1)}{', '.join(found)}."
+        )

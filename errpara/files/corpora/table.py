@@ -1,0 +1,188 @@
+"""Segments from rows of cells, whether a text file, a workbook or JSON held them."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain, dropwhile, islice
+from typing import Any
+
+from errpara.errors import UserError
+from errpara.files.corpora.base import Columns, Contents, Document, Layout, Segment
+from errpara.files.corpora.headings import ROLES, distinct, find_column, language_of, usual_roles
+from errpara.files.tables import FORMULA_STARTS
+
+HEADER_WITHIN_ROWS = 20
+
+Row = tuple[int, list[str]]  # numbered as a spreadsheet would, with no empty cells at its end
+
+_EXPORTED = {"id", "text", "references"}
+_SENTENCE = re.compile(r"[.!?。！？]\W?$|\S\s+\S+\s+\S")
+_ID = re.compile(r"[\w.:-]*\d")
+
+
+class UnclearColumns(UserError):
+    """The user must say which column is which, from among `layout.headings`."""
+
+    def __init__(self, message: str, headings: Sequence[str]) -> None:
+        super().__init__(message)
+        self.layout = Layout(list(headings), {})
+
+
+def trimmed(cells: Iterable[str]) -> list[str]:
+    row = [cell.lstrip("\ufeff").strip() for cell in cells]
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def header_fitness(cells: Sequence[str], document: Document) -> int:
+    """How many of these cells name a column that could be read."""
+    roles = usual_roles(distinct(cells), document)
+    given = [name for names in document.columns.values() for name in names if not name.isdecimal()]
+    named = sum(find_column(name, cells) is not None for name in given)
+    usual = sum(map(len, roles.values()))
+    # A lone "No" or "Key" among other cells is more likely to be a sentence.
+    is_header = roles["text"] or named or usual > 1 or usual == len(cells)
+    return usual + 2 * named if is_header else 0
+
+
+def read_table(rows: Iterable[Row], document: Document) -> Contents:
+    rows = dropwhile(lambda row: not row[1], rows)
+    top = list(islice(rows, HEADER_WITHIN_ROWS))
+    filled = [row for row in top if row[1]]
+    if not filled:
+        return Contents([])
+    _refuse_answers(filled, document)
+    header_number, header = max(filled, key=lambda row: header_fitness(row[1], document))
+    if header_fitness(header, document):
+        headings = offered = distinct(header)
+        columns = choose_columns(headings, document)
+        document.note("rows above the header, left out", sum(n < header_number for n, _ in filled))
+    else:
+        header_number, header = 0, []
+        widest = max((cells for _, cells in filled), key=len)
+        headings = distinct([""] * len(widest))
+        offered = [*headings, *filter(None, widest)]
+        columns = _without_header([cells for _, cells in filled], headings, offered, document)
+
+    # A blank first line of one column holds a place too.
+    segments = [Segment("row 1")] * (top[0][0] - 1) if not header and len(headings) == 1 else []
+    is_exported = set(headings) >= _EXPORTED
+    for number, cells in chain(top, rows):
+        # Files joined with `cat` repeat their header. In one column, a blank holds a place.
+        if number <= header_number or (len(headings) > 1 and cells in ([], header)):
+            continue
+        if len(cells) > len(headings):
+            raise UserError(
+                f"{document.name}, row {number}, has {len(cells)} cells but the table has "
+                f"{len(headings)}. Quote text that holds the separator, or name every column."
+            )
+        values = list(map(_unguard, cells)) if is_exported else cells
+        record = dict(zip(headings, values, strict=False))
+        segments.append(to_segment(record, columns, f"row {number}", document))
+    return Contents(segments, target_language(columns, document), Layout(offered, columns))
+
+
+def choose_columns(headings: Sequence[str], document: Document) -> Columns:
+    """What the user chose, by heading or number, and the usual names for the other roles."""
+    chosen = {
+        role: [_column(name, headings, document) for name in names]
+        for role, names in document.columns.items()
+    }
+    taken = set(chain(*chosen.values()))
+    usual = usual_roles(headings, document)
+    columns = {role: [each for each in usual[role] if each not in taken] for role in ROLES} | chosen
+    has_targets = columns["references"] or columns["translation"]
+    if not (columns["text"] or (document.is_companion and has_targets)):
+        raise _no_text_column(headings, headings, document)
+    if unused := [each for each in headings if each not in set(chain(*columns.values()))]:
+        document.notes.append(f"{document.name}: columns left out: {_listed(unused)}.")
+    return columns
+
+
+def target_language(columns: Columns, document: Document) -> str:
+    if document.target_language or "references" in document.columns:
+        return ""
+    return document.pick_target([language_of(heading) for heading in columns["references"]])
+
+
+def to_segment(record: dict[str, Any], columns: Columns, place: str, document: Document) -> Segment:
+    def text(column: str, value: Any) -> str:
+        if isinstance(value, bool) or not isinstance(value, str | int | float | None):
+            raise UserError(f"{document.name}, {place}, has no text as '{column}'. Give a string.")
+        return "" if value is None else str(value)
+
+    def cell(role: str) -> str:
+        return next((text(column, record.get(column)) for column in columns[role]), "")
+
+    references = [
+        text(column, value)
+        for column in columns["references"]
+        for value in _several(column, record.get(column))
+    ]
+    return Segment(
+        place, cell("text"), cell("id"), cell("document"), references, cell("translation")
+    )
+
+
+def _several(column: str, value: Any) -> list[Any]:
+    """A column named in the plural may hold a list, which an export writes as JSON."""
+    if column.lower() in ("references", "refs"):
+        if not value:
+            return []
+        if isinstance(value, str) and value.startswith(('["', "[]")):
+            with suppress(ValueError, RecursionError):
+                value = json.loads(value)
+    return value if isinstance(value, list) else [value]
+
+
+def _unguard(cell: str) -> str:
+    """Take off what an export puts before text that a spreadsheet would run."""
+    return cell.removeprefix("'") if cell[1:].startswith(FORMULA_STARTS) else cell
+
+
+def _column(name: str, headings: Sequence[str], document: Document) -> str:
+    numbers = {str(number): heading for number, heading in enumerate(headings, start=1)}
+    if found := find_column(name, headings) or numbers.get(name):
+        return found
+    raise UnclearColumns(
+        f"{document.name} has no column '{name}'. Choose from {_listed(headings)}.", headings
+    )
+
+
+def _without_header(
+    rows: list[list[str]], numbers: list[str], offered: list[str], document: Document
+) -> Columns:
+    if document.columns.get("text"):
+        for name in chain(*document.columns.values()):
+            _column(name, distinct(max(rows, key=len)), document)  # to refuse with the real cells
+        return choose_columns(numbers, document)
+    if len(numbers) > 2 or len(rows[0]) < len(numbers) or not any(map(_SENTENCE.search, rows[0])):
+        raise _no_text_column(max(rows, key=len), offered, document)
+    has_ids = len(numbers) == 2 and all(_ID.fullmatch(cells[0]) for cells in rows)
+    roles = ("id", "text") if has_ids else ("text", "references")[: len(numbers)]
+    document.notes.append(f"{document.name} has no header. It was read as {' and '.join(roles)}.")
+    return {role: [str(roles.index(role) + 1)] if role in roles else [] for role in ROLES}
+
+
+def _no_text_column(cells: Sequence[str], offered: Sequence[str], document: Document) -> UserError:
+    return UnclearColumns(
+        f"{document.name} has no column named text, source or {document.source_language} among "
+        f"{_listed(cells)}. Add such a header, or choose the text column by name or number.",
+        offered,
+    )
+
+
+def _refuse_answers(rows: list[Row], document: Document) -> None:
+    for _, cells in rows:
+        names = {cell.lower() for cell in cells}
+        if {"hitid", "workerid"} <= names and not document.columns.get("text"):
+            raise UserError(
+                f"{document.name} is an MTurk batch results file: it holds workers' answers, not "
+                "a corpus. To take answers to a campaign's HITs, use `errpara crowd import`."
+            )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in names[:12]) + ", …" * (len(names) > 12)
