@@ -40,10 +40,11 @@ class Decisions(ReadOnly, ScopedAdmin[Row]):
     def has_decide_permission(self, request: HttpRequest) -> bool:
         return self.may(request, "change")
 
-    def response_action(self, request: HttpRequest, queryset: QuerySet[Row]) -> Any:
-        return super().response_action(
-            request, queryset.filter(pk__in=self.rows(request, "change"))
-        )
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Row], *args: Any, **kwargs: Any
+    ) -> HttpResponse | None:
+        changeable = queryset.filter(pk__in=self.rows(request, "change"))
+        return super().response_action(request, changeable, *args, **kwargs)
 
 
 def confirm(
