@@ -35,7 +35,8 @@ class Command(base.CommandGroup):
         campaign, export = base.find(Campaign, options["name"]), EXPORTS[options["file"]]
         if not export.serves(campaign):
             raise UserError(f"Only an {export.preset} campaign has {options['file']}.")
-        self.emit(chunk.decode() for chunk in export.chunks(campaign))
+        for chunk in export.chunks(campaign):
+            self.stdout.write(chunk.decode(), ending="")
         if why_empty := export.why_empty(campaign):
             self.say(why_empty)
         elif campaign.has_simulated_workers():
