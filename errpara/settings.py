@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/deployment.md lists the variables."""
 
+from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -38,6 +39,18 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
 ]
 
+# Logins. A lock-out needs both name and address, so a stranger cannot lock a researcher out.
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "errpara/locked_out.html"
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+
 # Application
 
 INSTALLED_APPS = [
@@ -52,8 +65,10 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_filters",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
     "rest_framework.authtoken",
 ]
@@ -67,6 +82,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "errpara.urls"
@@ -126,6 +142,10 @@ CELERY_BEAT_SCHEDULE = {
     },
 }
 
+# Engines of your own, as {name: path of a class}
+
+ERRPARA_ENGINES: dict[str, str] = env.dict("ERRPARA_ENGINES", default={})
+
 # Crowd platforms. boto3 reads its own credentials, and AWS_ENDPOINT_URL_MTURK.
 
 CHANNEL_ATTEMPTS = env.int("ERRPARA_CHANNEL_ATTEMPTS", 5)
@@ -150,9 +170,27 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_PAGINATION_CLASS": "errpara.api.paging.CursorPaging",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "errpara.api.schema.AutoSchema",
+    "DEFAULT_PARSER_CLASSES": [
+        "errpara.api.parsers.JSONParser",
+        "rest_framework.parsers.MultiPartParser",
+        "rest_framework.parsers.FormParser",
+    ],
+    "DEFAULT_THROTTLE_CLASSES": ["errpara.api.throttling.Throttle"],
+    "EXCEPTION_HANDLER": "errpara.api.errors.handle_exception",
 }
-SPECTACULAR_SETTINGS = {"TITLE": "errpara", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+API_RATE = env.str("ERRPARA_API_RATE", "1200/min")
+SPECTACULAR_SETTINGS = {
+    "TITLE": "errpara",
+    "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Token KEY`, or log in to the admin in this browser.",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
+}
 
 # Logging
 

@@ -1,27 +1,62 @@
-from django.urls import path, re_path
-from drf_spectacular.views import SpectacularJSONAPIView
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django.urls import URLPattern, re_path
+from django.views import View
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from errpara.api import views
 from errpara.api.tables import TABLES
+from errpara.api.views import campaigns, corpora, crowd, strays, tables
+from errpara.datasets.exports import EXPORTS
 from errpara.files.tables import FORMATS
 
+
+def _one_of(group: str, names: Iterable[str]) -> str:
+    return f"(?P<{group}>{'|'.join(map(re.escape, names))})"
+
+
+def _route(pattern: str, view: type[View], name: str, **options: Any) -> URLPattern:
+    return re_path(f"^{pattern}$", view.as_view(**options), name=name)
+
+
+CORPUS = f"corpora/(?P<name>{campaigns.NAME})"
+CAMPAIGN = f"campaigns/(?P<name>{campaigns.NAME})"
+EXTENSION = rf"\.{_one_of('extension', FORMATS)}"
+WRITABLE_TABLES = {"spans": tables.SpanPages}
+
 router = SimpleRouter()
-router.register("campaigns", views.CampaignViewSet)
+router.register("campaigns", campaigns.CampaignViewSet)
+router.register("campaigns", crowd.CrowdViewSet, basename="crowd")
 
 app_name = "api"
 urlpatterns = [
+    _route("corpora/", corpora.Corpora, "corpora"),
+    _route(f"{CORPUS}/", corpora.CorpusDetail, "corpus"),
+    _route(f"{CORPUS}/sentences/", corpora.Sentences, "corpus-sentences"),
+    _route(f"{CORPUS}/sentences{EXTENSION}", corpora.SentencesFile, "corpus-file"),
     *router.urls,
+    _route(f"{CAMPAIGN}/members/", campaigns.Members, "members"),
+    _route(rf"{CAMPAIGN}/pending\.txt", campaigns.PendingTexts, "pending"),
+    _route(f"{CAMPAIGN}/translations/", campaigns.Translations, "translations"),
+    _route(f"{CAMPAIGN}/links/", crowd.Links, "links"),
+    _route(rf"{CAMPAIGN}/items\.csv", crowd.ItemsFile, "items"),
     *(
-        path(f"campaigns/<str:name>/{table}/", views.TablePages.as_view(table=table), name=table)
-        for table in TABLES
+        _route(f"{CAMPAIGN}/{key}/", WRITABLE_TABLES.get(key, tables.TablePages), key, table=key)
+        for key in TABLES
     ),
-    re_path(
-        rf"^campaigns/(?P<name>[^/]+)/(?P<table>{'|'.join(TABLES)})"
-        rf"\.(?P<extension>{'|'.join(FORMATS)})$",
-        views.TableFile.as_view(),
-        name="file",
+    _route(rf"{CAMPAIGN}/spans/(?P<id>[0-9]{{1,18}})/", tables.SpanDetail, "span"),
+    _route(f"{CAMPAIGN}/{_one_of('table', TABLES)}{EXTENSION}", tables.TableFile, "file"),
+    _route(f"{CAMPAIGN}/exports/{_one_of('file', EXPORTS)}", tables.ExportFile, "export"),
+    _route("datasets/", campaigns.Datasets, "datasets"),
+    _route("schema/", SpectacularJSONAPIView, "schema"),
+    _route(
+        "docs/",
+        SpectacularSwaggerSplitView,
+        "docs",
+        url_name="api:schema",
+        template_name="errpara/api.html",
     ),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
-    re_path(r"^(?:.*/)?$", views.no_such_route),
+    re_path("", strays.no_such_route),
 ]

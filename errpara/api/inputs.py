@@ -1,0 +1,191 @@
+"""What requests may hold."""
+
+import difflib
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import QueryDict
+from rest_framework import serializers
+from rest_framework.exceptions import ValidationError
+
+from errpara.campaigns.admin.forms import MAX_LINKS_AT_ONCE
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.settings import SETTINGS
+from errpara.corpus.reading import FORMATS
+from errpara.errors import UserError
+from errpara.languages import normalise_language, normalise_languages
+from errpara.validation import validate_name
+from hits.channels import PUBLISHABLE
+from hits.channels.files.exporting import LAYOUTS
+from hits.kinds import KINDS
+from hits.models import Membership
+
+MAX_ID = 2**63 - 1
+
+
+class Input(serializers.Serializer[Any]):
+    """A misspelled field is refused, since ignoring it could spend money on the wrong terms."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        known = list(self.fields)
+        if isinstance(data, Mapping) and (unknown := [name for name in data if name not in known]):
+            close = difflib.get_close_matches(unknown[0][:100], known, n=1)
+            remedy = f"Did you mean {close[0]}?" if close else "The schema lists them."
+            raise ValidationError({unknown[0][:100]: f"There is no such field. {remedy}"})
+        return super().to_internal_value(data)
+
+
+class LanguageField(serializers.CharField):
+    def __init__(self, *, many: bool = False, **kwargs: Any) -> None:
+        super().__init__(max_length=100 if many else 35, **kwargs)
+        self._normalise = normalise_languages if many else normalise_language
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            return self._normalise(super().to_internal_value(data))
+        except UserError as error:
+            raise ValidationError(str(error)) from None
+
+
+def _name(**kwargs: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=100, validators=[validate_name], **kwargs)
+
+
+def _optional_text(**kwargs: Any) -> serializers.CharField:
+    return serializers.CharField(allow_blank=True, default="", **kwargs)
+
+
+class SentenceInput(Input):
+    id = serializers.CharField(required=False, help_text="By default, its place in the list.")
+    text = serializers.CharField()
+    references = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
+    translation = _optional_text(help_text="From your own system.")
+    document = _optional_text()
+
+
+class SentencesInput(Input):
+    """Either `sentences`, or a `file` in a multipart form."""
+
+    sentences = serializers.ListField(child=SentenceInput(), required=False, min_length=1)
+    file = serializers.FileField(required=False)
+    references = serializers.ListField(child=serializers.FileField(), default=list)
+    translation = serializers.FileField(required=False)
+    format = serializers.ChoiceField(list(FORMATS), default="", help_text="Default: by extension.")
+    encoding = _optional_text()
+    id_column = _optional_text()
+    text_column = _optional_text()
+    reference_columns = serializers.ListField(child=serializers.CharField(), default=list)
+    translation_column = _optional_text()
+    document_column = _optional_text()
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if ("file" in attrs) == ("sentences" in attrs):
+            raise ValidationError("Give either sentences as JSON, or a file in a multipart form.")
+        return attrs
+
+
+class CorpusInput(SentencesInput):
+    name = _name()
+    source_language = LanguageField()
+    target_language = LanguageField(allow_blank=True, default="")
+    description = _optional_text()
+
+
+class SettingsInput(Input, serializers.ModelSerializer[Campaign]):
+    class Meta:
+        model = Campaign
+        fields = SETTINGS
+
+    def to_internal_value(self, data: Any) -> Any:
+        # DRF would take a form that omits a setting for one with its box unticked.
+        return super().to_internal_value(data.dict() if isinstance(data, QueryDict) else data)
+
+
+class CampaignInput(SettingsInput):
+    name = _name()
+    corpus = _name()
+
+    class Meta:
+        model = Campaign
+        fields = ["name", "corpus", "preset", *SETTINGS]
+
+
+class CloneInput(Input):
+    name = _name()
+
+
+class DatasetInput(Input):
+    file = serializers.FileField(help_text="A dataset.zip.")
+    name = _name(default="", help_text="By default, the name that it had.")
+
+
+class MemberInput(Input):
+    username = serializers.CharField(max_length=150)
+    role = serializers.ChoiceField([*Membership.Role.values, "none"])
+
+
+class PlaceInput(Input):
+    start = serializers.IntegerField(min_value=0, help_text="In code points.")
+    end = serializers.IntegerField(min_value=1, help_text="Exclusive.")
+
+
+class SpanInput(PlaceInput):
+    sentence = serializers.CharField(max_length=200)
+
+
+class TranslationsInput(Input):
+    texts = serializers.FileField(help_text="The pending texts.")
+    translations = serializers.FileField(help_text="Line by line.")
+
+
+class SpeakerInput(Input):
+    languages = LanguageField(many=True, allow_blank=True, default="", help_text="Such as: en fr")
+    is_expert = serializers.BooleanField(default=False)
+    is_blind = serializers.BooleanField(default=False, help_text="Translates back only.")
+
+
+class LinksInput(SpeakerInput):
+    count = serializers.IntegerField(min_value=1, max_value=MAX_LINKS_AT_ONCE)
+
+
+class ItemsInput(SpeakerInput):
+    layout = serializers.ChoiceField(list(LAYOUTS), default="items")
+    worker = _optional_text(max_length=100, help_text="Only what this annotator may do.")
+
+
+class AnswersInput(Input):
+    file = serializers.FileField(help_text="CSV with Input and Answer columns.")
+    worker = _optional_text(help_text="For rows with no WorkerId.")
+
+
+class ChannelInput(Input):
+    channel = serializers.ChoiceField(PUBLISHABLE)
+
+
+class QuoteInput(ChannelInput):
+    kind = serializers.ChoiceField(list(KINDS), required=False, help_text="Default: every kind.")
+    limit = serializers.IntegerField(
+        min_value=1, max_value=10**9, required=False, help_text="The most HITs of a kind."
+    )
+
+
+class PublishInput(QuoteInput):
+    max_total = serializers.DecimalField(
+        20, 5, min_value=0, help_text="The cost that you accept, such as a quote’s total."
+    )
+
+
+def _assignments(**kwargs: Any) -> serializers.ListField:
+    ids = serializers.IntegerField(min_value=1, max_value=MAX_ID)
+    return serializers.ListField(child=ids, max_length=10_000, **kwargs)
+
+
+class ApprovalInput(Input):
+    assignments = _assignments(
+        required=False, help_text="By default, the waiting work of workers who have no flag."
+    )
+
+
+class RejectionInput(Input):
+    assignments = _assignments()
+    feedback = serializers.CharField(help_text="For the worker.")

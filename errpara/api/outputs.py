@@ -1,0 +1,162 @@
+"""What responses hold, apart from the rows of tables."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from errpara.addresses import site_url
+from errpara.api.serializers import CampaignSerializer
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.settings import SETTINGS
+from errpara.corpus.models import Corpus
+from hits.models import Listing, Membership, Worker
+
+
+def _money(**kwargs: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(20, 2, **kwargs)
+
+
+def _texts(**kwargs: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **kwargs)
+
+
+class CorpusSerializer(serializers.ModelSerializer[Corpus]):
+    size = serializers.IntegerField(help_text="Its sentences.")
+
+    class Meta:
+        model = Corpus
+        fields = ["name", "source_language", "target_language", "description", "size", "created_at"]
+        read_only_fields = fields
+
+
+class ImportSerializer(CorpusSerializer):
+    notes = _texts(help_text="How the files were read.")
+
+    class Meta(CorpusSerializer.Meta):
+        fields = [*CorpusSerializer.Meta.fields, "notes"]
+
+
+class SettingsSerializer(serializers.ModelSerializer[Campaign]):
+    class Meta:
+        model = Campaign
+        fields = [name for name in SETTINGS if name not in ("phrase_table", "qualification_test")]
+        read_only_fields = fields
+
+
+class CampaignDetailSerializer(CampaignSerializer):
+    settings = SettingsSerializer(source="*")
+
+    class Meta(CampaignSerializer.Meta):
+        fields = [*CampaignSerializer.Meta.fields, "settings"]
+
+
+class BarSerializer(serializers.Serializer[Any]):
+    step = serializers.CharField(source="label")
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+    unit = serializers.CharField()
+
+
+class SpendingSerializer(serializers.Serializer[Any]):
+    earned = _money()
+    committed = _money()
+    paid = _money()
+    owed = _money()
+    hourly_pay = _money(allow_null=True)
+
+
+class ProgressSerializer(serializers.Serializer[Any]):
+    state = serializers.CharField(source="campaign.state")
+    problem = serializers.CharField(source="campaign.problem")
+    next_action = serializers.CharField(source="progress.next_action")
+    steps = BarSerializer(source="progress.bars", many=True)
+    failed = serializers.IntegerField(source="progress.failed", help_text="Sentences.")
+    open_slots = serializers.IntegerField(source="progress.open_slots")
+    to_review = serializers.IntegerField(source="progress.to_review")
+    mismatches = serializers.IntegerField(source="progress.mismatches")
+    currency = serializers.CharField(source="campaign.currency")
+    spending = SpendingSerializer(source="progress.spending")
+    simulated = serializers.BooleanField(source="progress.is_simulated")
+
+
+class ChargeSerializer(serializers.Serializer[Any]):
+    engine = serializers.CharField()
+    source_language = serializers.CharField(source="source")
+    target_language = serializers.CharField(source="target")
+    characters = serializers.IntegerField()
+    is_exact = serializers.BooleanField()
+
+
+class CountSerializer(serializers.Serializer[Any]):
+    count = serializers.IntegerField(help_text="How many were affected.")
+
+
+class MemberSerializer(serializers.ModelSerializer[Membership]):
+    username = serializers.CharField(source="user.username")
+    role = serializers.CharField()
+
+    class Meta:
+        model = Membership
+        fields = ["username", "role"]
+
+
+class LinkSerializer(serializers.ModelSerializer[Worker]):
+    worker = serializers.CharField(source="pseudonym")
+    url = serializers.SerializerMethodField(help_text="It is its holder’s password.")
+
+    class Meta:
+        model = Worker
+        fields = ["worker", "url", "languages", "is_expert", "is_blind"]
+        read_only_fields = fields
+
+    def get_url(self, worker: Worker) -> str:
+        return site_url(self.context["request"]) + worker.link
+
+
+class NewLinksSerializer(serializers.Serializer[Any]):
+    results = LinkSerializer(many=True)
+
+
+class OpenLinkSerializer(serializers.Serializer[Any]):
+    url = serializers.CharField()
+
+
+class QuoteLineSerializer(serializers.Serializer[Any]):
+    title = serializers.CharField(source="batch.title")
+    assignments = serializers.IntegerField()
+    reward = _money()
+    fees = _money()
+    minutes = serializers.IntegerField(help_text="For a HIT.")
+    is_timed = serializers.BooleanField(help_text="The minutes are measured, not guessed.")
+    hourly_pay = _money()
+
+
+class QuoteSerializer(serializers.Serializer[Any]):
+    lines = QuoteLineSerializer(source="quote.lines", many=True)
+    total = serializers.DecimalField(20, 5, source="quote.total")
+    currency = serializers.CharField(source="quote.project.currency")
+    budget_left = _money(source="quote.budget_left", allow_null=True)
+    balance = _money(source="quote.balance", allow_null=True)
+    warnings = _texts()
+
+
+class ListingSerializer(serializers.ModelSerializer[Listing]):
+    title = serializers.CharField(source="batch.title")
+    state = serializers.CharField()
+    mismatches = _texts()
+
+    class Meta:
+        model = Listing
+        fields = [
+            *("id", "title", "channel", "state", "is_withdrawn", "external_id", "reward"),
+            *("problem", "mismatches", "synced_at"),
+        ]
+        read_only_fields = fields
+
+
+class AnswersSerializer(serializers.Serializer[Any]):
+    stored = serializers.IntegerField()
+    repeated = serializers.IntegerField()
+    surplus = serializers.IntegerField()
+    rejected = serializers.IntegerField()
+    refused = _texts(source="errors", help_text="Why, for each assignment that was not stored.")

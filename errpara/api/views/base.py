@@ -1,0 +1,100 @@
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from drf_spectacular.types import OpenApiTypes
+from rest_framework.exceptions import NotFound, PermissionDenied, ValidationError
+from rest_framework.generics import GenericAPIView
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from errpara.access import Rights, campaigns_for
+from errpara.campaigns.models import Campaign
+from errpara.errors import UserError
+
+A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+
+
+class View(GenericAPIView[Any]):
+    filter_backends: Any = ()
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def given(self, shape: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
+        """The request's checked body or, for a GET, its query."""
+        is_query = self.request.method in SAFE_METHODS
+        serializer = shape(
+            data=self.request.query_params if is_query else self.request.data, **options
+        )
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def reply(self, shape: type[BaseSerializer[Any]], value: Any, status: int = 200) -> Response:
+        many = isinstance(value, list | QuerySet)
+        return Response(shape(value, many=many, context={"request": self.request}).data, status)
+
+    def page(self, shape: type[BaseSerializer[Any]], rows: QuerySet[Any]) -> Response:
+        return self.get_paginated_response(self.reply(shape, self.paginate_queryset(rows)).data)
+
+    def require(self, permission: str) -> None:
+        if not self.request.user.has_perm(permission):
+            raise PermissionDenied(f"This needs the permission {permission}.")
+
+
+class CampaignView(View):
+    """Viewers may read and only owners write, unless it is `for_owners` or `for_viewers`."""
+
+    for_owners = for_viewers = False
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if "name" in kwargs:
+            self.campaign  # noqa: B018 - a stranger is refused before their body is read
+
+    @cached_property
+    def campaign(self) -> Campaign:
+        user, name = self.request.user, self.kwargs["name"]
+        visible = campaigns_for(user).select_related("corpus", "project")
+        if not (campaign := visible.filter(name=name).first()):
+            raise NotFound(f"You have no campaign named '{name}'.")
+        is_reading = self.for_viewers or self.request.method in SAFE_METHODS
+        needs_owner = self.for_owners or not is_reading
+        if needs_owner and not Rights(user, campaign).change:
+            raise PermissionDenied(f"Only an owner of {campaign} may do this.")
+        return campaign
+
+    def require_here(self, permission: str) -> None:
+        """An owner has every permission. On a campaign with no members, each is asked for."""
+        if not Rights(self.user, self.campaign).use(permission):
+            raise PermissionDenied(f"This needs the permission {permission}.")
+
+
+class ByExtension(DefaultContentNegotiation):
+    """The address names the format, whatever the client says it accepts."""
+
+    def get_accept_list(self, request: Request) -> list[str]:
+        return ["*/*"]
+
+
+def download(name: str, content_type: str, chunks: Iterable[Any]) -> StreamingHttpResponse:
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(chunks, content_type=content_type, headers=headers)
+
+
+@contextmanager
+def blaming_the_request() -> Iterator[None]:
+    """What is refused in here is wrong whenever it is sent: a 400, not a 409."""
+    try:
+        yield
+    except UserError as error:
+        raise ValidationError(str(error)) from None

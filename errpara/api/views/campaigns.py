@@ -1,0 +1,191 @@
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django_filters import rest_framework as filters
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from errpara.access import Rights, campaigns_for, corpora_for, find_user
+from errpara.api import inputs, outputs
+from errpara.api.serializers import CampaignSerializer
+from errpara.api.views.base import (
+    A_FILE,
+    ByExtension,
+    CampaignView,
+    View,
+    blaming_the_request,
+    download,
+)
+from errpara.campaigns import lifecycle, supplying
+from errpara.campaigns.cloning import clone_campaign
+from errpara.campaigns.estimates import characters_to_send
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.reports.figures import build_report
+from errpara.datasets.importing import import_bundle
+from errpara.uploads import upload_text
+from hits import access
+
+Detail = outputs.CampaignDetailSerializer
+NAME = r"\w[\w .+()-]*"
+
+
+class CampaignFilter(filters.FilterSet):
+    corpus = filters.CharFilter("corpus__name")
+
+    class Meta:
+        model = Campaign
+        fields = ["state", "preset"]
+
+
+class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView):
+    queryset = Campaign.objects.none()
+    serializer_class = CampaignSerializer
+    filter_backends = [filters.DjangoFilterBackend]
+    filterset_class = CampaignFilter
+    lookup_field = "name"
+    lookup_value_regex = NAME
+
+    def get_queryset(self) -> QuerySet[Campaign]:
+        return campaigns_for(self.request.user).select_related("corpus")
+
+    @extend_schema(request=inputs.CampaignInput, responses={201: Detail})
+    def create(self, request: Request) -> Response:
+        """Create a draft, which you own. Settings that are left out are the preset's."""
+        self.require("campaigns.add_campaign")
+        given = self.given(inputs.CampaignInput)
+        if not (corpus := corpora_for(request.user).filter(name=given.pop("corpus")).first()):
+            raise ValidationError({"corpus": "You have no corpus of this name."})
+        with blaming_the_request():
+            campaign = Campaign(corpus=corpus, **given)
+            lifecycle.create_campaign(campaign=campaign, owner=self.user)
+        return self.reply(Detail, campaign, 201)
+
+    @extend_schema(responses=Detail)
+    def retrieve(self, request: Request, name: str) -> Response:
+        return self.reply(Detail, self.campaign)
+
+    @extend_schema(request=inputs.SettingsInput, responses=Detail)
+    def partial_update(self, request: Request, name: str) -> Response:
+        """Change settings, and recompute what depended on them."""
+        campaign, given = self.campaign, self.given(inputs.SettingsInput, partial=True)
+        changed = [field for field, value in given.items() if getattr(campaign, field) != value]
+        for field in changed:
+            setattr(campaign, field, given[field])
+        lifecycle.change_settings(campaign=campaign, fields=changed)
+        return self.reply(Detail, campaign)
+
+    def destroy(self, request: Request, name: str) -> Response:
+        """Delete a campaign that has no answers and no payments."""
+        self.require_here("campaigns.delete_campaign")
+        lifecycle.delete_campaign(campaign=self.campaign)
+        return Response(status=204)
+
+    @extend_schema(request=None, responses=Detail)
+    @action(["post"], detail=True)
+    def start(self, request: Request, name: str) -> Response:
+        """Start a draft, or resume a paused campaign."""
+        lifecycle.start_campaign(campaign=self.campaign)
+        return self.reply(Detail, self.campaign)
+
+    @extend_schema(request=None, responses=Detail)
+    @action(["post"], detail=True)
+    def pause(self, request: Request, name: str) -> Response:
+        """Stop machine work, and hand out no more HITs."""
+        lifecycle.pause_campaign(campaign=self.campaign)
+        return self.reply(Detail, self.campaign)
+
+    @extend_schema(request=None, responses=outputs.CountSerializer)
+    @action(["post"], detail=True)
+    def retry(self, request: Request, name: str) -> Response:
+        """Try the failed sentences again."""
+        return Response({"count": lifecycle.retry_failed(campaign=self.campaign)})
+
+    @extend_schema(request=inputs.CloneInput, responses={201: Detail})
+    @action(["post"], detail=True, for_viewers=True)
+    def clone(self, request: Request, name: str) -> Response:
+        """Make a draft with the same corpus and settings."""
+        if not Rights(self.user, self.campaign).clone:
+            raise PermissionDenied("This needs an owner, or the permission to add campaigns.")
+        given = self.given(inputs.CloneInput)
+        return self.reply(
+            Detail, clone_campaign(campaign=self.campaign, owner=self.user, **given), 201
+        )
+
+    @extend_schema(responses=outputs.ProgressSerializer)
+    @action(detail=True)
+    def progress(self, request: Request, name: str) -> Response:
+        """Where the campaign stands, what it has cost, and what to do next."""
+        standing = {"campaign": self.campaign, "progress": measure_progress(self.campaign)}
+        return self.reply(outputs.ProgressSerializer, standing)
+
+    @extend_schema(responses=outputs.ChargeSerializer(many=True))
+    @action(detail=True, pagination_class=None, filter_backends=())
+    def characters(self, request: Request, name: str) -> Response:
+        """What is still to be sent to hosted engines, before any variant."""
+        return self.reply(outputs.ChargeSerializer, characters_to_send(self.campaign))
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    @action(detail=True)
+    def report(self, request: Request, name: str) -> Response:
+        return Response(build_report(self.campaign))
+
+
+class Members(CampaignView):
+    for_owners = True
+    pagination_class = None
+
+    @extend_schema(responses=outputs.MemberSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        members = self.campaign.project.memberships.select_related("user").order_by("pk")
+        return self.reply(outputs.MemberSerializer, members)
+
+    @extend_schema(request=inputs.MemberInput, responses=outputs.MemberSerializer(many=True))
+    def post(self, request: Request, name: str) -> Response:
+        """Give a user a role, or with `none` take it away."""
+        if not Rights(self.user, self.campaign).share:
+            raise PermissionDenied("Only a superuser may name a shared campaign’s first owner.")
+        project, given = self.campaign.project, self.given(inputs.MemberInput)
+        with blaming_the_request():
+            user = find_user(given["username"])
+        if given["role"] == "none":
+            access.revoke(project=project, user=user)
+        else:
+            access.grant(project=project, user=user, role=given["role"])
+        return self.get(request, name)
+
+
+class PendingTexts(CampaignView):
+    content_negotiation_class = ByExtension
+
+    @extend_schema(responses=A_FILE)
+    def get(self, request: Request, name: str) -> StreamingHttpResponse:
+        """With the engine `file`, the texts that your own system is to translate."""
+        lines = (f"{text}\n" for text in supplying.pending_texts(self.campaign))
+        return download(f"{name}-pending.txt", "text/plain; charset=utf-8", lines)
+
+
+class Translations(CampaignView):
+    @extend_schema(
+        request={"multipart/form-data": inputs.TranslationsInput},
+        responses=outputs.CountSerializer,
+    )
+    def post(self, request: Request, name: str) -> Response:
+        """With the engine `file`, hand in your system's translations."""
+        files = {key: upload_text(f) for key, f in self.given(inputs.TranslationsInput).items()}
+        return Response({"count": supplying.supply_translations(campaign=self.campaign, **files)})
+
+
+class Datasets(View):
+    @extend_schema(request={"multipart/form-data": inputs.DatasetInput}, responses={201: Detail})
+    def post(self, request: Request) -> Response:
+        """Import a dataset bundle, as a campaign that can be read but not run."""
+        self.require("campaigns.add_campaign")
+        given = self.given(inputs.DatasetInput)
+        with blaming_the_request():
+            campaign = import_bundle(stream=given["file"], name=given["name"], owner=self.user)
+        return self.reply(Detail, campaign, 201)

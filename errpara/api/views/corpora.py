@@ -1,0 +1,141 @@
+from functools import cached_property
+from typing import Any
+
+from django.db.models import Count, QuerySet
+from django.http import StreamingHttpResponse
+from django_filters.rest_framework import DjangoFilterBackend
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins
+from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from errpara.access import corpora_for
+from errpara.api import inputs, outputs
+from errpara.api.serializers import CorpusRow
+from errpara.api.tables import export_lines
+from errpara.api.views.base import A_FILE, ByExtension, View, blaming_the_request, download
+from errpara.campaigns.growing import extend_corpus
+from errpara.corpus.importing import import_corpus
+from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.reading import Upload, read_corpus, read_rows
+from errpara.errors import UserError
+from errpara.files.tables import FORMATS
+
+
+@extend_schema(tags=["corpora"])
+class Corpora(mixins.ListModelMixin, View):
+    queryset = Corpus.objects.none()
+    serializer_class = outputs.CorpusSerializer
+    filter_backends = [DjangoFilterBackend]
+    filterset_fields = ["source_language", "target_language"]
+
+    def get_queryset(self) -> QuerySet[Corpus]:
+        return _with_size(corpora_for(self.request.user))
+
+    def get(self, request: Request) -> Response:
+        return self.list(request)
+
+    @extend_schema(request=inputs.CorpusInput, responses={201: outputs.ImportSerializer})
+    def post(self, request: Request) -> Response:
+        """Import a corpus, all or nothing. Sending the same one again changes nothing."""
+        self.require("corpus.add_corpus")
+        given = self.given(inputs.CorpusInput)
+        name, source = given["name"], given["source_language"]
+        sentences, target, notes = _read(given, source, given["target_language"])
+        if Corpus.objects.filter(name=name).exclude(pk__in=corpora_for(request.user)).exists():
+            raise UserError(f"A different corpus is already named '{name}'. Choose another name.")
+        corpus = import_corpus(
+            name=name,
+            sentences=sentences,
+            source_language=source,
+            target_language=target,
+            description=given["description"],
+            owner=self.user,
+        )
+        return self.reply(outputs.ImportSerializer, _imported(corpus, notes), 201)
+
+
+@extend_schema(tags=["corpora"])
+class CorpusView(View):
+    @cached_property
+    def corpus(self) -> Corpus:
+        user, name = self.request.user, self.kwargs["name"]
+        if not (corpus := _with_size(corpora_for(user)).filter(name=name).first()):
+            raise NotFound(f"You have no corpus named '{name}'.")
+        is_writing = self.request.method not in SAFE_METHODS
+        if is_writing and not corpora_for(user, change=True).filter(pk=corpus.pk).exists():
+            raise PermissionDenied(f"Only an owner of {corpus} and its campaigns may do this.")
+        return corpus
+
+
+class CorpusDetail(CorpusView):
+    serializer_class = outputs.CorpusSerializer
+
+    def get(self, request: Request, name: str) -> Response:
+        return self.reply(outputs.CorpusSerializer, self.corpus)
+
+
+class Sentences(mixins.ListModelMixin, CorpusView):
+    queryset = Sentence.objects.none()
+    serializer_class = CorpusRow
+    filter_backends = [DjangoFilterBackend]
+    filterset_fields = ["document"]
+
+    def get_queryset(self) -> QuerySet[Sentence]:
+        return self.corpus.sentences.all()
+
+    def get(self, request: Request, name: str) -> Response:
+        return self.list(request)
+
+    @extend_schema(request=inputs.SentencesInput, responses=outputs.ImportSerializer)
+    def post(self, request: Request, name: str) -> Response:
+        """Add sentences, which join the corpus's running campaigns. Safe to repeat."""
+        corpus, given = self.corpus, self.given(inputs.SentencesInput)
+        sentences, _, notes = _read(given, corpus.source_language, corpus.target_language)
+        extend_corpus(corpus=corpus, sentences=sentences)
+        return self.reply(outputs.ImportSerializer, _imported(corpus, notes))
+
+
+class SentencesFile(CorpusView):
+    content_negotiation_class = ByExtension
+
+    @extend_schema(responses=A_FILE, operation_id="corpora_sentences_download")
+    def get(self, request: Request, name: str, extension: str) -> StreamingHttpResponse:
+        lines = export_lines(CorpusRow, self.corpus.sentences.all(), extension)
+        return download(f"{name}.{extension}", FORMATS[extension].content_type, lines)
+
+
+def _with_size(corpora: QuerySet[Corpus]) -> QuerySet[Corpus]:
+    return Corpus.objects.filter(pk__in=corpora).annotate(size=Count("sentences"))
+
+
+def _imported(corpus: Corpus, notes: list[str]) -> dict[str, Any]:
+    return {**vars(corpus), "size": corpus.sentences.count(), "notes": notes}
+
+
+@blaming_the_request()
+def _read(given: dict[str, Any], source: str, target: str) -> tuple[list[Sentence], str, list[str]]:
+    """The sentences, their target language, and notes on how they were read."""
+    if "sentences" in given:
+        return read_rows(given["sentences"]), target, []
+
+    def upload(file: Any) -> Upload:
+        return Upload(file.name, file.file)
+
+    roles = ("id", "text", "translation", "document")
+    columns = {role: [name] for role in roles if (name := given[f"{role}_column"])}
+    if given["reference_columns"]:
+        columns["references"] = given["reference_columns"]
+    reading = read_corpus(
+        source=upload(given["file"]),
+        references=[upload(file) for file in given["references"]],
+        translation=upload(given["translation"]) if "translation" in given else None,
+        source_language=source,
+        target_language=target,
+        file_format=given["format"],
+        encoding=given["encoding"],
+        columns=columns or None,
+    )
+    return reading.sentences, reading.target_language, reading.notes

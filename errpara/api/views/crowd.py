@@ -1,0 +1,154 @@
+"""Bringing in workers, and reviewing their work."""
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from errpara.addresses import site_url
+from errpara.api import inputs, outputs
+from errpara.api.views.base import A_FILE, ByExtension, CampaignView, download
+from errpara.api.views.campaigns import NAME
+from errpara.campaigns import hiring
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.errors import UserError
+from errpara.files.tables import spreadsheet_lines
+from errpara.uploads import upload_text
+from hits import posting, publishing, review
+from hits.amounts import money
+from hits.channels.files.exporting import open_items
+from hits.channels.files.importing import import_results
+from hits.models import Assignment, Worker
+
+Count, Listings = outputs.CountSerializer, outputs.ListingSerializer(many=True)
+
+
+@extend_schema(tags=["crowd"])
+class CrowdView(CampaignView):
+    for_owners = True
+    queryset = Campaign.objects.none()
+    pagination_class = None
+
+
+class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
+    lookup_field = "name"
+    lookup_value_regex = NAME
+
+    @extend_schema(responses=outputs.OpenLinkSerializer)
+    @action(detail=True, url_path="open-link")
+    def open_link(self, request: Request, name: str) -> Response:
+        """The link at which anyone may become a worker."""
+        return Response({"url": site_url(request) + self.campaign.project.open_link})
+
+    @extend_schema(parameters=[inputs.QuoteInput], responses={200: outputs.QuoteSerializer})
+    @action(detail=True)
+    def quote(self, request: Request, name: str) -> Response:
+        """What publishing the open HITs would cost."""
+        quote = hiring.quote_for(self.campaign, **self.given(inputs.QuoteInput))
+        warnings = list(hiring.warnings(self.campaign, quote))
+        return self.reply(outputs.QuoteSerializer, {"quote": quote, "warnings": warnings})
+
+    @extend_schema(request=inputs.PublishInput, responses={202: Listings})
+    @action(["post"], detail=True)
+    def publish(self, request: Request, name: str) -> Response:
+        """Set the open HITs aside for a channel. The listings show when the platform has them."""
+        campaign, given = self.campaign, self.given(inputs.PublishInput)
+        accepted = given.pop("max_total")
+        quote = hiring.quote_for(campaign, **given)
+        if not quote.lines:
+            raise UserError(f"{campaign} has no open HITs. Its progress says what it waits for.")
+        if quote.total > accepted:
+            cost = money(quote.total, campaign.currency)
+            raise UserError(f"This now costs {cost}, more than max_total. Get a new quote.")
+        return self.reply(outputs.ListingSerializer, publishing.publish(quote=quote), 202)
+
+    @extend_schema(responses=Listings)
+    @action(detail=True)
+    def listings(self, request: Request, name: str) -> Response:
+        return self.reply(outputs.ListingSerializer, self.campaign.listings())
+
+    @extend_schema(request=inputs.ChannelInput, responses=Count)
+    @action(["post"], detail=True)
+    def withdraw(self, request: Request, name: str) -> Response:
+        """Take the campaign off a channel. Those already at work may finish."""
+        given = self.given(inputs.ChannelInput)
+        return Response({"count": publishing.withdraw(project=self.campaign.project, **given)})
+
+    @extend_schema(request=None, responses=Count)
+    @action(["post"], detail=True, url_path="stop-waiting")
+    def stop_waiting(self, request: Request, name: str) -> Response:
+        """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
+        return Response({"count": posting.withdraw_open_slots(project=self.campaign.project)})
+
+    @extend_schema(
+        request={"multipart/form-data": inputs.AnswersInput}, responses=outputs.AnswersSerializer
+    )
+    @action(["post"], detail=True)
+    def answers(self, request: Request, name: str) -> Response:
+        """Import the answers to items.csv. Sending them again changes nothing."""
+        given = self.given(inputs.AnswersInput)
+        text = upload_text(given["file"]).text
+        result = import_results(project=self.campaign.project, text=text, worker=given["worker"])
+        return self.reply(outputs.AnswersSerializer, result)
+
+    @extend_schema(request=None, responses=Count)
+    @action(["post"], detail=True)
+    def simulate(self, request: Request, name: str) -> Response:
+        """For a rehearsal, have programs answer some open HITs. They are marked as simulated."""
+        done = Assignment.objects.filter(worker__project=self.campaign.project_id)
+        before = done.count()
+        SimulatedCrowd(self.campaign).work()
+        return Response({"count": done.count() - before})
+
+    @extend_schema(request=inputs.ApprovalInput, responses=Count)
+    @action(["post"], detail=True)
+    def approve(self, request: Request, name: str) -> Response:
+        """Approve work, so that it is paid. Approving it again changes nothing."""
+        self.require_here("hits.change_assignment")
+        ids = self.given(inputs.ApprovalInput).get("assignments")
+        chosen = review.unsuspicious(self.campaign.project) if ids is None else self._own(ids)
+        return Response({"count": review.approve(assignments=chosen)})
+
+    @extend_schema(request=inputs.RejectionInput, responses=Count)
+    @action(["post"], detail=True)
+    def reject(self, request: Request, name: str) -> Response:
+        """Refuse to pay for work, take it out of the results and reopen its slots."""
+        self.require_here("hits.change_assignment")
+        given = self.given(inputs.RejectionInput)
+        chosen = self._own(given["assignments"])
+        return Response({"count": review.reject(assignments=chosen, feedback=given["feedback"])})
+
+    def _own(self, ids: list[int]) -> QuerySet[Assignment]:
+        return Assignment.objects.filter(worker__project=self.campaign.project_id, pk__in=ids)
+
+
+@extend_schema(tags=["crowd"])
+class Links(CampaignView):
+    for_owners = True
+    queryset = Worker.objects.none()
+
+    @extend_schema(responses=outputs.LinkSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        workers = self.campaign.project.workers.filter(channel="link")
+        return self.page(outputs.LinkSerializer, workers)
+
+    @extend_schema(request=inputs.LinksInput, responses={201: outputs.NewLinksSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        """Make personal links for your own annotators."""
+        given = self.given(inputs.LinksInput)
+        workers = posting.invite_workers(project=self.campaign.project, **given)
+        return self.reply(outputs.NewLinksSerializer, {"results": workers}, 201)
+
+
+class ItemsFile(CrowdView):
+    content_negotiation_class = ByExtension
+
+    @extend_schema(parameters=[inputs.ItemsInput], responses=A_FILE)
+    def get(self, request: Request, name: str) -> StreamingHttpResponse:
+        """The items that are published to the channel `files`."""
+        sheet = open_items(self.campaign.project, **self.given(inputs.ItemsInput))
+        return download(f"{name}-items.csv", "text/csv; charset=utf-8", spreadsheet_lines(*sheet))

@@ -1,0 +1,115 @@
+"""A campaign's tables, as pages and as files."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import mixins
+from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+from errpara.api import inputs
+from errpara.api.filtering import filter_rows, parameters_of
+from errpara.api.schema import AutoSchema
+from errpara.api.serializers import SpanRow
+from errpara.api.tables import TABLES, export_lines
+from errpara.api.views.base import A_FILE, ByExtension, CampaignView, download
+from errpara.campaigns import span_editing
+from errpara.campaigns.models import Campaign, ErrorSpan
+from errpara.datasets.exports import EXPORTS
+from errpara.files.tables import FORMATS
+
+
+class TableSchema(AutoSchema):
+    def get_override_parameters(self) -> list[Any]:
+        is_page = self.method == "GET"
+        return parameters_of(TABLES[self.view.table]) if is_page else []  # type: ignore[attr-defined]
+
+
+@extend_schema(tags=["tables"])
+class TableView(CampaignView):
+    queryset = Campaign.objects.none()
+
+
+class TablePages(mixins.ListModelMixin, TableView):
+    """One of a campaign's tables, a page at a time."""
+
+    schema = TableSchema()
+    table = ""
+
+    def get_serializer_class(self) -> type[Serializer[Any]]:
+        return TABLES[self.table].serializer
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return filter_rows(TABLES[self.table], self.campaign, self.request.query_params)
+
+    def get(self, request: Request, name: str) -> Response:
+        return self.list(request)
+
+
+class SpanPages(TablePages):
+    @extend_schema(request=inputs.SpanInput, responses={201: SpanRow})
+    def post(self, request: Request, name: str) -> Response:
+        """Add a span to a sentence."""
+        given = self.given(inputs.SpanInput)
+        entries = self.campaign.entries.filter(sentence__key=given.pop("sentence"))
+        if not (entry := entries.first()):
+            raise ValidationError({"sentence": "The campaign has not taken up such a sentence."})
+        return self.reply(SpanRow, span_editing.add_span(entry=entry, **given), 201)
+
+
+class SpanDetail(TableView):
+    serializer_class = SpanRow
+
+    @extend_schema(request=inputs.PlaceInput)
+    def put(self, request: Request, name: str, id: str) -> Response:
+        """Move a span that is not yet published."""
+        span, given = self._span(id), self.given(inputs.PlaceInput)
+        return self.reply(SpanRow, span_editing.move_span(span=span, **given))
+
+    def delete(self, request: Request, name: str, id: str) -> Response:
+        """Drop a span that is not yet published."""
+        span_editing.drop_span(span=self._span(id))
+        return Response(status=204)
+
+    def _span(self, pk: str) -> ErrorSpan:
+        return get_object_or_404(ErrorSpan.objects.of(self.campaign), pk=pk)
+
+
+class TableFile(TableView):
+    content_negotiation_class = ByExtension
+
+    @extend_schema(
+        operation_id="campaigns_table_download",
+        parameters=[
+            OpenApiParameter("table", enum=list(TABLES), location="path"),
+            OpenApiParameter("extension", enum=list(FORMATS), location="path"),
+            OpenApiParameter("sentence", description="The filters of its pages all work."),
+        ],
+        responses=A_FILE,
+    )
+    def get(self, request: Request, name: str, table: str, extension: str) -> StreamingHttpResponse:
+        """One of a campaign's tables, streamed as a file. If it is empty, a 404 says why."""
+        if why_empty := TABLES[table].why_empty(self.campaign):
+            raise NotFound(why_empty, code="empty")
+        rows = filter_rows(TABLES[table], self.campaign, request.query_params)
+        lines = export_lines(TABLES[table].serializer, rows, extension)
+        return download(f"{name}-{table}.{extension}", FORMATS[extension].content_type, lines)
+
+
+class ExportFile(TableView):
+    content_negotiation_class = ByExtension
+
+    @extend_schema(
+        parameters=[OpenApiParameter("file", enum=list(EXPORTS), location="path")], responses=A_FILE
+    )
+    def get(self, request: Request, name: str, file: str) -> StreamingHttpResponse:
+        """The lattices, the best variants or the dataset bundle. If it is empty, a 404 says why."""
+        export = EXPORTS[file]
+        if why_empty := export.why_empty(self.campaign):
+            raise NotFound(why_empty, code="empty")
+        return download(f"{name}-{file}", export.content_type, export.chunks(self.campaign))
