@@ -35,5 +35,10 @@ class ResearchSite(admin.AdminSite):
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         from errpara.campaigns.admin.accounts import own_token
+        from errpara.datasets.admin import ImportDataset
 
-        return [path("token/", self.admin_view(own_token), name="token"), *super().get_urls()]
+        return [
+            path("token/", self.admin_view(own_token), name="token"),
+            path("dataset/", self.admin_view(ImportDataset.as_view()), name="import_dataset"),
+            *super().get_urls(),
+        ]

@@ -123,7 +123,9 @@ def end_lease(assignment: Assignment, status: Status) -> None:
 def lock_worker(worker: Worker) -> Worker:
     """Wait for whatever else is being done to this worker, and return them as they then are."""
     workers = Worker.objects.select_related("project")
-    return workers.select_for_update(no_key=True, of=["self"]).get(pk=worker.pk)
+    worker = workers.select_for_update(no_key=True, of=["self"]).get(pk=worker.pk)
+    worker.project.refuse_if_archive()
+    return worker
 
 
 def _affordable(worker: Worker, available: Decimal | None) -> QuerySet[HIT]:

@@ -74,6 +74,7 @@ def unsheeted(project: Project) -> QuerySet[Payment]:
 @transaction.atomic
 def open_sheet(*, project: Project) -> int:
     """Put all that you owe directly on a new sheet. No payment is ever on two."""
+    project.refuse_if_archive()
     Project.objects.select_for_update(no_key=True).get(pk=project.pk)
     number: int = ledger(project).aggregate(last=Max("sheet", default=0))["last"] + 1
     if not unsheeted(project).update(status=Status.SENT, sheet=number):
@@ -108,9 +109,9 @@ def settle_sheet(*, project: Project, number: int) -> int:
 
 def cancel_bonuses(*, payments: QuerySet[Payment]) -> int:
     """Drop bonuses that have not been sent."""
-    return payments.filter(kind=Payment.Kind.BONUS, status=Status.DUE).update(
-        status=Status.CANCELLED
-    )
+    unsent = payments.filter(kind=Payment.Kind.BONUS, status=Status.DUE)
+    live = unsent.exclude(assignment__worker__project__status=Project.Status.ARCHIVED)
+    return live.update(status=Status.CANCELLED)
 
 
 def resend_bonuses(*, payments: QuerySet[Payment]) -> int:
@@ -121,6 +122,7 @@ def resend_bonuses(*, payments: QuerySet[Payment]) -> int:
 
 
 def _on_sheet(project: Project, number: int) -> QuerySet[Payment]:
+    project.refuse_if_archive()
     payments = ledger(project).filter(sheet=number)
     if not payments.exists():
         raise CrowdError(f"{project} has no payout sheet {number}.")

@@ -38,6 +38,7 @@ def post_hit(
 
 def withdraw_open_slots(*, project: Project) -> int:
     """Stop waiting for the slots that nobody holds. Returns how many HITs had any."""
+    project.refuse_if_archive()
     leases.expire_overdue()
     return withdraw_hits(hits=HIT.objects.filter(batch__project=project))
 
@@ -79,5 +80,6 @@ def invite_workers(
     is_expert: bool = False,
     is_blind: bool = False,
 ) -> list[Worker]:
+    project.refuse_if_archive()
     profile = {"languages": languages, "is_expert": is_expert, "is_blind": is_blind}
     return Worker.objects.bulk_create(Worker(project=project, **profile) for _ in range(count))

@@ -22,6 +22,8 @@ def next_action(
             return "Read the report, and review the work so that it is paid."
         case Campaign.State.FINISHED:
             return "Read the report."
+        case Campaign.State.ARCHIVED:
+            return "Read the report. This is an imported archive, which never runs or pays."
         case Campaign.State.PAUSED if campaign.problem:
             return "Mend the problem, then resume the campaign."
         case Campaign.State.PAUSED:

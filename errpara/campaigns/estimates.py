@@ -90,6 +90,13 @@ def characters_to_send(campaign: Campaign) -> list[Charge]:
     return bill.charges()
 
 
+def charges_before_start(campaign: Campaign) -> list[str]:
+    """What to tell a researcher who is about to start or resume."""
+    is_waiting = campaign.state in (Campaign.State.DRAFT, Campaign.State.PAUSED)
+    charges = characters_to_send(campaign) if is_waiting else []
+    return describe(charges, has_variants=not campaign.is_whispers)
+
+
 def characters_along(routes: Iterable[Sequence[Leg]], texts: Iterable[str]) -> list[Charge]:
     bill = Bill()
     bill.follow(routes, Texts(frozenset(texts)))

@@ -8,6 +8,7 @@ from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.corpus.extending import lock_corpus, new_sentences
 from errpara.corpus.models import Corpus, Sentence
+from errpara.errors import UserError
 
 
 @transaction.atomic
@@ -21,6 +22,8 @@ def extend_corpus(*, corpus: Corpus, sentences: Sequence[Sentence]) -> int:
     prepared = Campaign.objects.filter(corpus=corpus, is_prepared=True).order_by("pk")
     # Finish holds the campaign, so it either sees the new entries or is undone here.
     for campaign in prepared.select_for_update(no_key=True):
+        if campaign.is_archive:
+            raise UserError(f"{corpus} belongs to the archive {campaign}. Import a new corpus.")
         stage = first_stage(campaign)
         entries = (Entry(campaign=campaign, sentence=sentence, stage=stage) for sentence in added)
         Entry.objects.bulk_create(entries, batch_size=1000)

@@ -15,7 +15,7 @@ from errpara.errors import UserError
 from errpara.validation import check
 from hits.access import Role, grant
 from hits.kinds import paraphrase, verify
-from hits.models import HIT, Project
+from hits.models import HIT, Answer, Payment, Project
 from hits.posting import withdraw_hits
 from hits.review import request_sync
 
@@ -72,6 +72,7 @@ def enrol_sentences(campaign: Campaign) -> None:
 
 def start_campaign(*, campaign: Campaign) -> None:
     """Start a draft or resume a paused campaign. The next sweep takes it up."""
+    campaign.refuse_if_archive()
     _move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
 
 
@@ -137,12 +138,17 @@ def reopen_for_news() -> None:
 def delete_campaign(*, campaign: Campaign) -> None:
     if reason := campaign.why_kept():
         raise UserError(reason)
+    if campaign.is_archive:  # its answers and payments are copies
+        for model in (Payment, Answer):
+            model.objects.filter(assignment__worker__project=campaign.project_id).delete()
     campaign.project.delete()
 
 
 def lock_campaign(campaign: Campaign) -> Campaign:
     """Wait for the campaign's other bookkeeping to commit, and return it as it then stands."""
-    return Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+    campaign = Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+    campaign.refuse_if_archive()
+    return campaign
 
 
 @transaction.atomic

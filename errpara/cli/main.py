@@ -13,15 +13,16 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
   demo       Run a small campaign with a simulated crowd, then serve the site
   serve      Serve the admin, the workers' pages and the API
   doctor     Say what is missing, and how to get it
-  corpus     Import or export sentences
+  corpus     Import, extend or export sentences
   campaign   Create, run, publish, report on or export a campaign
+  dataset    Export a campaign as a dataset, lattices or parallel text, or import one
   crowd      Exchange files with workers, review their work and pay them
   spans      Print the error spans of each line of a file
   score      Score a file of translations with TER or TERp
   pivot      Paraphrase a file by machine round trips, and measure their diversity
   rank       Rank systems from a file of ratings in Appraise's CSV
   ratings    Export or import a campaign's ratings in Appraise's CSV
-  token      Print a user's API token
+  token      Print or revoke a user's API token
   worker     Do background work, as a Celery worker when REDIS_URL is set
   beat       Wake the Celery workers every few seconds
 

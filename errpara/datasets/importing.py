@@ -153,7 +153,7 @@ class _Import:
                 row.state, row.origin, row.is_prepared = Campaign.State.ARCHIVED, self._origin, True
                 row.project = self._project = Project.objects.create(
                     name=row.name,
-                    status=Project.Status.FINISHED,
+                    status=Project.Status.ARCHIVED,
                     **{term: getattr(row, term) for term in TERMS},
                 )
             case Worker():

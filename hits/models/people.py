@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from hits.amounts import pay_field
+from hits.errors import CrowdError
 from hits.questions import validate_test
 
 
@@ -64,6 +65,7 @@ class Project(Terms):
         PAUSED = "paused"
         OPEN = "open"
         FINISHED = "finished"
+        ARCHIVED = "archived"  # a copy of work that is reviewed and paid elsewhere
 
     name = models.CharField(max_length=100)
     language = models.CharField(max_length=35, blank=True, help_text="Of a worker who names none.")
@@ -85,6 +87,10 @@ class Project(Terms):
     def open_link(self) -> str:
         """The path at which anyone may become a worker."""
         return reverse("hits:join", args=[self.open_token])
+
+    def refuse_if_archive(self) -> None:
+        if self.status == self.Status.ARCHIVED:
+            raise CrowdError(f"{self} is an imported archive. Review and pay where it was run.")
 
 
 class Worker(models.Model):

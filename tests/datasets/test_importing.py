@@ -15,14 +15,15 @@ from pytest_django.asserts import assertContains
 
 from errpara.api.tables import TABLES, export_rows
 from errpara.campaigns import lifecycle
+from errpara.campaigns.growing import extend_corpus
 from errpara.campaigns.models import Campaign, Candidate, Output
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.running import runnable_campaigns
-from errpara.corpus.models import Corpus
+from errpara.corpus.models import Corpus, Sentence
 from errpara.datasets.admin import ImportDataset
 from errpara.datasets.records import LEFT_OUT, RECORDS
 from errpara.errors import UserError
-from hits import leases, review
+from hits import leases, payouts, review
 from hits.errors import CrowdError
 from hits.models import Assignment, Item, Listing, Worker
 from tests.crowd import publish
@@ -106,7 +107,9 @@ def test_importing_again_changes_nothing(paid, tmp_path, admin_user):
 def test_an_archive_never_runs_or_hires(paid, client, admin_client):
     paid.project.batches.first().hits.update(has_news=True)
     archive = restore(export(paid))
-    lifecycle.start_campaign(campaign=archive)
+    for change in (lifecycle.start_campaign, lifecycle.retry_failed):
+        with pytest.raises(UserError, match="archive"):
+            change(campaign=archive)
     lifecycle.reopen_for_news()
     assert list(runnable_campaigns()) == [paid]
     with pytest.raises(UserError):
@@ -119,6 +122,26 @@ def test_an_archive_never_runs_or_hires(paid, client, admin_client):
     assert not any(worker.may_work for worker in archive.project.workers.all())
     assert admin_client.get(archive.get_absolute_url()).status_code == 200
     assert admin_client.get(archive.entries.first().get_absolute_url()).status_code == 200
+
+
+def test_an_archive_pays_nobody_and_can_be_deleted():
+    archive = restore(FORMAT_1)
+    project, before = archive.project, tables(archive)
+    for act in (
+        lambda: review.approve(assignments=Assignment.objects.all()),
+        lambda: review.reject(assignments=Assignment.objects.all(), feedback="No."),
+        lambda: review.set_standing(workers=project.workers.all(), standing="excluded"),
+        lambda: payouts.open_sheet(project=project),
+        lambda: list(payouts.sheet_rows(project, 1)),
+        lambda: payouts.settle_sheet(project=project, number=1),
+    ):
+        with pytest.raises(CrowdError, match="archive"):
+            act()
+    with pytest.raises(UserError, match="archive"):
+        extend_corpus(corpus=archive.corpus, sentences=[Sentence(key="new", text="Tea.")])
+    assert tables(archive) == before
+    lifecycle.delete_campaign(campaign=archive)
+    assert not Worker.objects.exists()
 
 
 def test_a_bundle_of_format_1_opens():

@@ -18,12 +18,14 @@ from errpara.addresses import site_url
 from errpara.api.tables import TABLES
 from errpara.campaigns import lifecycle
 from errpara.campaigns.admin.forms import InviteForm, SupplyForm
+from errpara.campaigns.estimates import charges_before_start
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_files
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
+from errpara.datasets.exports import EXPORTS
 from errpara.errors import UserError
 from errpara.uploads import upload_text
 from hits.errors import CrowdError
@@ -82,7 +84,17 @@ class Overview(CampaignPage):
             for name, table in TABLES.items()
             if table.serves(self.campaign)
         ]
-        return self.show(progress=measure_progress(self.campaign), tables=downloads)
+        exports = [
+            (file, export)
+            for file, export in EXPORTS.items()
+            if export.serves(self.campaign) and not export.why_empty(self.campaign)
+        ]
+        return self.show(
+            progress=measure_progress(self.campaign),
+            charges=charges_before_start(self.campaign),
+            tables=downloads,
+            exports=exports,
+        )
 
     def post(self, request: HttpRequest) -> HttpResponse:
         campaign = self.campaign

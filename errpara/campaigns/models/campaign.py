@@ -142,6 +142,8 @@ class Campaign(Settings):
 
     def why_kept(self) -> str:
         """Why it may not be deleted, or "" if it may."""
+        if self.is_archive:
+            return ""
         answers = Answer.objects.filter(assignment__worker__project=self.project_id)
         if answers.exists() or ledger(self.project).exists():
             return f"{self} holds workers’ answers or payments, which are never deleted."

@@ -47,8 +47,8 @@ class Settings(Terms):
     engine = models.CharField(
         max_length=300,
         blank=True,
-        help_text="opus, t5, apertium, hf:NAME_OR_FOLDER, or file to supply every translation "
-        "yourself. Leave blank for the first that loads.",
+        help_text="opus, t5, apertium, hf:NAME_OR_FOLDER, google, deepl, amazon, openai:MODEL, or "
+        "file to supply every translation yourself. Leave blank for the first that loads.",
     )
     back_engine = models.CharField(
         max_length=300, blank=True, help_text="Leave blank to translate back with the same engine."

@@ -58,6 +58,7 @@ def check_raters(campaign: Campaign) -> list[Rater]:
 
 def choose_rater(*, worker: Worker, counts: bool | None) -> None:
     """Count a rater or leave them out, whatever their check says. None follows the check again."""
+    worker.project.refuse_if_archive()
     if counts is None:
         RaterChoice.objects.filter(worker=worker).delete()
     else:

@@ -12,6 +12,7 @@ from errpara.campaigns import hiring, lifecycle, supplying
 from errpara.campaigns.choosing import choose_components
 from errpara.campaigns.cloning import clone_campaign
 from errpara.campaigns.config import read_settings
+from errpara.campaigns.estimates import charges_before_start
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_bars, measure_progress
 from errpara.campaigns.reports.downloads import report_files
@@ -24,6 +25,7 @@ from errpara.cli.display import report_text
 from errpara.cli.driving import drive
 from errpara.cli.hiring import listing_lines, quote_lines, sync_with_progress
 from errpara.corpus.models import Corpus
+from errpara.engines.registry import TRANSLATORS
 from errpara.errors import UserError
 from errpara.languages import normalise_languages
 from errpara.validation import check
@@ -50,7 +52,7 @@ class Command(base.CommandGroup):
         parser.add_argument("--corpus", required=True, metavar="NAME")
         parser.add_argument("--preset", choices=Campaign.Preset.values, default="error-driven")
         parser.add_argument("--target-lang", dest="target_language", metavar="L")
-        parser.add_argument("--engine", help="opus, t5, apertium, hf:NAME_OR_FOLDER or file")
+        parser.add_argument("--engine", help=f"{', '.join(TRANSLATORS)} or file")
         parser.add_argument("--back-engine", help="default: the same engine")
         parser.add_argument("--parser", help="stanza, spacy:MODEL, chunks or words")
         parser.add_argument("--config", metavar="FILE", help="settings in TOML")
@@ -115,7 +117,7 @@ class Command(base.CommandGroup):
         check(campaign)
         choose_components(campaign)
         lifecycle.create_campaign(campaign=campaign, owner=owner)
-        for note in campaign.choice_notes.splitlines():
+        for note in (*campaign.choice_notes.splitlines(), *charges_before_start(campaign)):
             self.say(note)
         self.say(f"Created {campaign}. Start it with `errpara campaign run`.")
 
@@ -147,6 +149,7 @@ class Command(base.CommandGroup):
     def run(self, options: Options) -> None:
         """Do all machine work that is due, then return."""
         campaign = _campaign(options)
+        self._say_charges(campaign)
         crowd = SimulatedCrowd(campaign).work if options["simulate"] else None
         if not options["on_workers"]:
             self._sync(campaign)
@@ -174,7 +177,8 @@ class Command(base.CommandGroup):
 
     def start(self, options: Options) -> None:
         """Start or resume a campaign, leaving the work to `serve` or the Celery workers."""
-        lifecycle.start_campaign(campaign=(campaign := _campaign(options)))
+        self._say_charges(campaign := _campaign(options))
+        lifecycle.start_campaign(campaign=campaign)
         self._sync(campaign)
         self._say_next(campaign)
 
@@ -218,6 +222,7 @@ class Command(base.CommandGroup):
         campaign = _campaign(options)
         for bar in measure_bars(campaign):
             self.stdout.write(f"{bar.label}: {bar.done} of {bar.total} {bar.unit}")
+        self._say_charges(campaign)
         self._say_next(campaign)
 
     def report(self, options: Options) -> None:
@@ -264,6 +269,10 @@ class Command(base.CommandGroup):
             hiring.sync_campaign(campaign=campaign)
         except ChannelError as error:
             self.say(f"Warning: {error}")
+
+    def _say_charges(self, campaign: Campaign) -> None:
+        for line in charges_before_start(campaign):
+            self.say(line)
 
     def _say_next(self, campaign: Campaign) -> None:
         progress = measure_progress(campaign)
