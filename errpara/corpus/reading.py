@@ -12,7 +12,7 @@ from errpara.corpus.joining import add_references, add_translations, align
 from errpara.corpus.models import Sentence
 from errpara.errors import UserError
 from errpara.files.corpora import FORMATS, format_of
-from errpara.files.corpora.base import Columns, Document, Layout
+from errpara.files.corpora.base import Columns, Document, Layout, TableError
 from errpara.files.corpora.headings import ROLES
 from errpara.files.corpora.table import to_segment
 from errpara.languages import normalise_language
@@ -90,7 +90,11 @@ def read_corpus(
         language = language or found
         add = add_references if number < len(references) else add_translations
         add(segments, align(segments, document, others, companion))
-    return Reading(to_sentences(segments, document), language, document.notes, file_format, layout)
+    try:
+        sentences = to_sentences(segments, document)
+    except UserError as error:
+        raise TableError(str(error), layout) if layout else error from None
+    return Reading(sentences, language, document.notes, file_format, layout)
 
 
 def read_rows(rows: Sequence[Mapping[str, Any]]) -> list[Sentence]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from errpara.errors import UserError
 from errpara.files.text import TextFile
+from hits.sheets import UnreadableRow, records, trimmed
 
 ITEM_TYPES = ("TGT", "CHK", "BAD", "REF")
 # Adequacy runs from 0 to 100, and relative fluency goes below zero.
@@ -112,21 +113,15 @@ def _unguard(cell: str) -> str:
 
 
 def _records(file: TextFile, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty, without the empty cells that spreadsheets pad them with."""
-    stream = io.StringIO(file.text, newline="")
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
-    line = 1
+    """The rows that are not empty, each with its line."""
     try:
-        for record in reader:
-            cells = [cell.lstrip("\ufeff").strip() for cell in record]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
+        for record in records(file.text, delimiter, skip_spaces=True):
+            if cells := trimmed(record.cells):
+                yield record.line, cells
+    except UnreadableRow as error:
         raise UserError(
-            f"{file.name}, line {line}, has a cell that is too long. Check its quotation marks."
+            f"{file.name}, line {error.line}, has a cell that is too long. "
+            "Check its quotation marks."
         ) from None
 
 

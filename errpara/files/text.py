@@ -70,7 +70,7 @@ def _recognise(data: bytes, name: str, self_declared: bool) -> TextFile:
             f"{name} is not UTF-8, UTF-16 or Windows-1252 text. "
             "Save it as UTF-8, or name its encoding."
         )
-    if match.encoding == "utf_8":
+    if match.encoding in ("utf_8", "ascii"):
         return TextFile(name, str(match))
     label = match.encoding.replace("cp125", "Windows-125").replace("utf_", "UTF-")
     note = f"{name} was read as {label}. If its letters look wrong, name its encoding."

@@ -32,6 +32,14 @@ class Layout(NamedTuple):
     columns: Columns
 
 
+class TableError(UserError):
+    """A fault that another choice of columns may mend, so the choice can be offered."""
+
+    def __init__(self, message: str, layout: Layout) -> None:
+        super().__init__(message)
+        self.layout = layout
+
+
 class Contents(NamedTuple):
     segments: list[Segment]
     target_language: str = ""

@@ -10,7 +10,8 @@ from itertools import islice
 
 from errpara.errors import UserError
 from errpara.files.corpora.base import Contents, Document
-from errpara.files.corpora.table import HEADER_WITHIN_ROWS, Row, header_fitness, read_table, trimmed
+from errpara.files.corpora.table import HEADER_WITHIN_ROWS, Row, header_fitness, read_table
+from hits.sheets import trimmed
 
 _SAMPLE_CHARACTERS = 100_000
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\r\n"])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)

@@ -66,12 +66,14 @@ def usual_roles(headings: Sequence[str], document: Document) -> dict[str, list[s
             if role == "text":
                 del roles[role][1:]
             languages = {name: code for name, code in languages.items() if name not in roles[role]}
-    if roles["text"] and not (roles["references"] or document.target_language):
-        # Nearly any three letters are the code of some language, as "url" and "tag" are.
+    has_text = roles["text"] or any(
+        find_column(n, headings) for n in document.columns.get("text", ())
+    )
+    if has_text and not (roles["references"] or document.target_language):
         roles["references"] = [
             heading
             for heading, code in languages.items()
-            if len(code.partition("-")[0]) == 2 and heading.lower() not in _NOT_LANGUAGES
+            if is_common(code) and heading.lower() not in _NOT_LANGUAGES
         ]
     if not roles["text"] and [each.lower() for each in roles["id"]] == ["segment"]:
         roles["text"], roles["id"] = roles["id"], []
@@ -84,6 +86,11 @@ def language_of(heading: str) -> str:
     is_label = re.fullmatch(r"[^\W\d][\w-]*( \([\w ]+\))?", label)
     is_role = any(re.fullmatch(each, _without_language(heading)) for each in chain(*ROLES.values()))
     return named_language(label) if is_label and not is_role else ""
+
+
+def is_common(code: str) -> bool:
+    """Nearly any three letters are the code of some language, as "url" and "tag" are."""
+    return len(code.partition("-")[0]) == 2
 
 
 def _without_language(heading: str) -> str:

@@ -16,7 +16,8 @@ _COUNTS = (1, 5)
 def read(document: Document) -> Contents:
     from translate.storage.pypo import pofile  # slow to import, and seldom needed
 
-    text = document.decode(self_declared=True).text
+    # The parser would take the first line's ending for all, and stop unnoticed at another.
+    text = re.sub(r"\r\n?", "\n", document.decode(self_declared=True).text)
     # The parser takes bytes, and believes the header about them.
     data = re.sub(r"(?i)(Content-Type:.*charset=)[\w-]+", r"\1UTF-8", text, count=1).encode()
     try:

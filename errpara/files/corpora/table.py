@@ -8,9 +8,16 @@ from itertools import chain, dropwhile, islice
 from typing import Any
 
 from errpara.errors import UserError
-from errpara.files.corpora.base import Columns, Contents, Document, Layout, Segment
-from errpara.files.corpora.headings import ROLES, distinct, find_column, language_of, usual_roles
-from errpara.files.tables import FORMULA_STARTS
+from errpara.files.corpora.base import Columns, Contents, Document, Layout, Segment, TableError
+from errpara.files.corpora.headings import (
+    ROLES,
+    distinct,
+    find_column,
+    is_common,
+    language_of,
+    usual_roles,
+)
+from hits.sheets import unguard
 
 HEADER_WITHIN_ROWS = 20
 
@@ -19,21 +26,6 @@ Row = tuple[int, list[str]]  # numbered as a spreadsheet would, with no empty ce
 _EXPORTED = {"id", "text", "references"}
 _SENTENCE = re.compile(r"[.!?。！？]\W?$|\S\s+\S+\s+\S")
 _ID = re.compile(r"[\w.:-]*\d")
-
-
-class UnclearColumns(UserError):
-    """The user must say which column is which, from among `layout.headings`."""
-
-    def __init__(self, message: str, headings: Sequence[str]) -> None:
-        super().__init__(message)
-        self.layout = Layout(list(headings), {})
-
-
-def trimmed(cells: Iterable[str]) -> list[str]:
-    row = [cell.lstrip("\ufeff").strip() for cell in cells]
-    while row and not row[-1]:
-        row.pop()
-    return row
 
 
 def header_fitness(cells: Sequence[str], document: Document) -> int:
@@ -63,7 +55,7 @@ def read_table(rows: Iterable[Row], document: Document) -> Contents:
         header_number, header = 0, []
         widest = max((cells for _, cells in filled), key=len)
         headings = distinct([""] * len(widest))
-        offered = [*headings, *filter(None, widest)]
+        offered = list(dict.fromkeys([*headings, *filter(None, widest)]))
         columns = _without_header([cells for _, cells in filled], headings, offered, document)
 
     # A blank first line of one column holds a place too.
@@ -78,7 +70,7 @@ def read_table(rows: Iterable[Row], document: Document) -> Contents:
                 f"{document.name}, row {number}, has {len(cells)} cells but the table has "
                 f"{len(headings)}. Quote text that holds the separator, or name every column."
             )
-        values = list(map(_unguard, cells)) if is_exported else cells
+        values = list(map(unguard, cells)) if is_exported else cells
         record = dict(zip(headings, values, strict=False))
         segments.append(to_segment(record, columns, f"row {number}", document))
     return Contents(segments, target_language(columns, document), Layout(offered, columns))
@@ -102,9 +94,10 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
 
 
 def target_language(columns: Columns, document: Document) -> str:
-    if document.target_language or "references" in document.columns:
+    if document.target_language:
         return ""
-    return document.pick_target([language_of(heading) for heading in columns["references"]])
+    codes = [language_of(heading) for heading in columns["references"]]
+    return document.pick_target([code for code in codes if is_common(code)])
 
 
 def to_segment(record: dict[str, Any], columns: Columns, place: str, document: Document) -> Segment:
@@ -137,17 +130,13 @@ def _several(column: str, value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _unguard(cell: str) -> str:
-    """Take off what an export puts before text that a spreadsheet would run."""
-    return cell.removeprefix("'") if cell[1:].startswith(FORMULA_STARTS) else cell
-
-
 def _column(name: str, headings: Sequence[str], document: Document) -> str:
     numbers = {str(number): heading for number, heading in enumerate(headings, start=1)}
     if found := find_column(name, headings) or numbers.get(name):
         return found
-    raise UnclearColumns(
-        f"{document.name} has no column '{name}'. Choose from {_listed(headings)}.", headings
+    raise TableError(
+        f"{document.name} has no column '{name}'. Choose from {_listed(headings)}.",
+        Layout(list(headings), {}),
     )
 
 
@@ -167,10 +156,10 @@ def _without_header(
 
 
 def _no_text_column(cells: Sequence[str], offered: Sequence[str], document: Document) -> UserError:
-    return UnclearColumns(
+    return TableError(
         f"{document.name} has no column named text, source or {document.source_language} among "
         f"{_listed(cells)}. Add such a header, or choose the text column by name or number.",
-        offered,
+        Layout(list(offered), {}),
     )
 
 

@@ -9,8 +9,9 @@ from zipfile import ZipFile
 
 from errpara.errors import UserError
 from errpara.files.corpora.base import Contents, Document
-from errpara.files.corpora.table import HEADER_WITHIN_ROWS, Row, header_fitness, read_table, trimmed
+from errpara.files.corpora.table import HEADER_WITHIN_ROWS, Row, header_fitness, read_table
 from errpara.files.text import check_size, read_bytes
+from hits.sheets import trimmed
 
 MAX_ROWS = 1_048_576  # Excel's own limit
 

@@ -1,20 +1,16 @@
 """Reads a CSV file in MTurk's results layout: `WorkerId`, `Input.*` and `Answer.*` columns."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from hits.errors import CrowdError
+from hits.sheets import UnreadableRow, records, unguard
 
 DELIMITERS = ",;\t|"
 HEADER_WITHIN_ROWS = 20
 ANSWER_COLUMN = re.compile(r"answer\.(?P<field>[a-z]+?)[_ -]?(?P<item>\d*)")
-
-# Put before exported text that a spreadsheet would run, and copied back with it.
-GUARD = re.compile(r"^'(?=[=+\-@])")
 
 
 class Row(NamedTuple):
@@ -36,7 +32,7 @@ def read_rows(text: str) -> Iterator[Row]:
             )
         row = {name: cell.strip() for name, cell in zip(header, cells, strict=False)}
         answers = {
-            (column["item"] or row.get("item", ""), column["field"]): GUARD.sub("", cell)
+            (column["item"] or row.get("item", ""), column["field"]): unguard(cell)
             for name, cell in row.items()
             if cell and (column := ANSWER_COLUMN.fullmatch(name))
         }
@@ -68,13 +64,10 @@ def _column(name: str) -> str:
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    number = 0
     try:
-        for number, cells in enumerate(
-            csv.reader(io.StringIO(text, newline=""), delimiter=delimiter), 1
-        ):
-            yield number, cells
-    except csv.Error as error:
+        for record in records(text, delimiter):
+            yield record.row, record.cells
+    except UnreadableRow as error:
         raise CrowdError(
-            f"Row {number + 1} cannot be read: {error}. Shorten the cell, or close its quotes."
+            f"Row {error.row} cannot be read: {error}. Shorten the cell, or close its quotes."
         ) from None

@@ -1,0 +1,22 @@
+"""Model-written files for the readers."""
+
+import io
+
+from errpara.corpus.reading import Upload, read_corpus
+
+
+def upload(name, data):
+    return Upload(name, io.BytesIO(data.encode() if isinstance(data, str) else data))
+
+
+def read(name, data, *references, source_language="en", **options):
+    return read_corpus(
+        source=upload(name, data),
+        references=[upload(*each) for each in references],
+        source_language=source_language,
+        **options,
+    )
+
+
+def rows(reading):
+    return [(each.key, each.text, each.references) for each in reading.sentences]
