@@ -139,7 +139,9 @@ class ReadingForm(FilesForm):
         if self.data.get("columns_for") != self.reading_key:
             return {}
         values = forms.SelectMultiple().value_from_datadict
-        return {role: [*filter(None, values(self.data, {}, f"column-{role}"))] for role in ROLES}
+        return {
+            role: [*filter(None, values(self.data, self.files, f"column-{role}"))] for role in ROLES
+        }
 
     @property
     def reading_key(self) -> str:

@@ -80,3 +80,15 @@ def test_another_owners_corpus_is_out_of_sight(colleague, admin_user):
     assert colleague.get(f"{LIST}{corpus.pk}/extend/").status_code == 404
     colleague.post(f"{LIST}{corpus.pk}/delete/", {"post": "yes"})
     assert Corpus.objects.count() == 3
+
+
+@pytest.mark.parametrize("url", [LIST, "/admin/corpus/sentence/"])
+def test_queries_do_not_grow_with_rows(colleague, django_assert_max_num_queries, url):
+    make_corpus("One")
+    with django_assert_max_num_queries(50) as few:
+        colleague.get(url)
+    count = len(few)
+    for name in "abc":
+        make_corpus("One", "Two", name=name)
+    with django_assert_max_num_queries(count):
+        colleague.get(url)

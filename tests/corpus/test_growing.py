@@ -1,14 +1,19 @@
+from functools import partial
+
 import pytest
 from django.core.management import call_command
 
 from errpara.campaigns.growing import extend_corpus
 from errpara.campaigns.models import Campaign, Entry, Output
+from errpara.campaigns.steps.preparing import Prepare
 from errpara.campaigns.whispers.importing import import_method
 from errpara.corpus.models import Corpus
 from errpara.corpus.reading import read_rows
 from errpara.errors import UserError
 from tests.corpus.files import read
+from tests.threads import at_once
 from tests.toy import NO_SPAN, ONE_SPAN, file, make_campaign, make_corpus, run
+from tests.whispers.study import sentences, simulate, whispers
 
 pytestmark = pytest.mark.usefixtures("db", "toy")
 
@@ -59,6 +64,26 @@ def test_whispers_take_new_sentences_and_methods_with_any_ids():
     Campaign.objects.update(is_prepared=True, screening=Campaign.Screening.OFF)
     add(campaign.corpus, "Three.")
     assert campaign.entries.latest("pk").stage == Entry.Stage.PLAN
+
+
+def test_a_whispers_study_goes_on_to_paraphrase_them():
+    first, second = sentences(2)
+    campaign = whispers(texts=[first])
+    simulate(campaign)
+    import_method(campaign=campaign, name="mine", file=file("Other words."))
+    add(campaign.corpus, second)
+    simulate(run(campaign))
+    entry = campaign.entries.latest("pk")
+    assert (entry.stage, entry.sentence.text) == (Entry.Stage.DONE, second)
+    assert Output.objects.filter(entry=entry).exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_sentences_added_twice_during_preparation_are_enrolled_once():
+    campaign = make_campaign(NO_SPAN)
+    adding = partial(add, campaign.corpus, ONE_SPAN)
+    assert sorted(at_once(adding, adding, Prepare(campaign).advance)) == [0, 1, 1]
+    assert campaign.entries.count() == 2
 
 
 def test_the_command_previews_imports_and_adds(tmp_path, capsys):

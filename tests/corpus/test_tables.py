@@ -90,7 +90,11 @@ def test_languages_as_headings():
 
 
 def test_two_columns_need_no_header():
-    assert rows(read("a.tsv", "Yes, I do.\tJa.\nNo\tNein\n"))[1] == ("2", "No", ["Nein"])
+    assert rows(read("a.tsv", "Yes, I do.\tJa.\nSource\tQuelle\n"))[1] == (
+        "2",
+        "Source",
+        ["Quelle"],
+    )
     assert rows(read("a.csv", "s1,It rains.\n")) == [("s1", "It rains.", [])]
     assert rows(read("a.csv", "a,b,c\n", columns={"text": ["2"]})) == [("1", "b", [])]
 
@@ -113,6 +117,7 @@ def test_a_reference_file_joins_a_table_by_id_or_in_order():
         ("a.csv", "id,text\n1,a,b\n", "row 2, has 3 cells"),
         ("a.csv", "text,ref\n,b\n", "row 2, has a translation but no text"),
         ("a.csv", "foo,bar\na,b\n", "no column named text"),
+        ("a.csv", "It rains, sadly.\nWe stay.\n", "no column named text"),
         ("a.csv", "id,text\n", "no sentences"),
         ("a.csv", "HITId,WorkerId,Input.text\n1,2,3\n", "MTurk.*errpara crowd import"),
         ("a.jsonl", '{"text": "a"}\n{"text": "\\ud83d"}', "line 2, .* surrogate"),

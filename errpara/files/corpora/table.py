@@ -46,13 +46,12 @@ def read_table(rows: Iterable[Row], document: Document) -> Contents:
     if not filled:
         return Contents([])
     _refuse_answers(filled, document)
-    header_number, header = max(filled, key=lambda row: header_fitness(row[1], document))
-    if header_fitness(header, document):
+    header_number, header = _find_header(filled, document)
+    if header:
         headings = offered = distinct(header)
         columns = choose_columns(headings, document)
         document.note("rows above the header, left out", sum(n < header_number for n, _ in filled))
     else:
-        header_number, header = 0, []
         widest = max((cells for _, cells in filled), key=len)
         headings = distinct([""] * len(widest))
         offered = list(dict.fromkeys([*headings, *filter(None, widest)]))
@@ -140,6 +139,14 @@ def _column(name: str, headings: Sequence[str], document: Document) -> str:
     )
 
 
+def _find_header(rows: list[Row], document: Document) -> Row:
+    number, header = max(rows, key=lambda row: header_fitness(row[1], document))
+    fitness = header_fitness(header, document)
+    # Below full rows, one usual word such as "Source" is more likely a sentence than a heading.
+    is_among_data = any(n < number and len(cells) == len(header) > 1 for n, cells in rows)
+    return (number, header) if fitness > is_among_data else (0, [])
+
+
 def _without_header(
     rows: list[list[str]], numbers: list[str], offered: list[str], document: Document
 ) -> Columns:
@@ -147,7 +154,9 @@ def _without_header(
         for name in chain(*document.columns.values()):
             _column(name, distinct(max(rows, key=len)), document)  # to refuse with the real cells
         return choose_columns(numbers, document)
-    if len(numbers) > 2 or len(rows[0]) < len(numbers) or not any(map(_SENTENCE.search, rows[0])):
+    # Rows of unequal length may be sentences that were cut at their commas.
+    is_even = all(len(cells) == len(numbers) for cells in rows)
+    if len(numbers) > 2 or not is_even or not any(map(_SENTENCE.search, rows[0])):
         raise _no_text_column(max(rows, key=len), offered, document)
     has_ids = len(numbers) == 2 and all(_ID.fullmatch(cells[0]) for cells in rows)
     roles = ("id", "text") if has_ids else ("text", "references")[: len(numbers)]
