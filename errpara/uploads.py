@@ -8,7 +8,8 @@ from django.core.files.uploadedfile import UploadedFile
 from errpara.files.text import TextFile, read_text
 
 
-def upload_text(upload: "UploadedFile[bytes]", encoding: str = "utf-8") -> TextFile:
+def upload_text(upload: "UploadedFile[bytes]", encoding: str = "") -> TextFile:
+    """With no `encoding`, it is recognised, as on the command line."""
     assert upload.file is not None
     return read_text(upload.file, name=upload.name or "The file", encoding=encoding)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 # An export puts an apostrophe before text that starts so, lest a spreadsheet run it.
+# Excel reads the full-width signs as formulas too, in East Asian locales.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 

@@ -55,6 +55,10 @@ def _optional_text(**kwargs: Any) -> serializers.CharField:
     return serializers.CharField(allow_blank=True, default="", **kwargs)
 
 
+def _encoding() -> serializers.CharField:
+    return _optional_text(help_text="Of files that are not UTF-8, UTF-16 or Windows-1252.")
+
+
 class SentenceInput(Input):
     id = serializers.CharField(required=False, help_text="By default, its place in the list.")
     text = serializers.CharField()
@@ -71,7 +75,7 @@ class SentencesInput(Input):
     references = serializers.ListField(child=serializers.FileField(), default=list)
     translation = serializers.FileField(required=False)
     format = serializers.ChoiceField(list(FORMATS), default="", help_text="Default: by extension.")
-    encoding = _optional_text()
+    encoding = _encoding()
     id_column = _optional_text()
     text_column = _optional_text()
     reference_columns = serializers.ListField(child=serializers.CharField(), default=list)
@@ -136,6 +140,7 @@ class SpanInput(PlaceInput):
 class TranslationsInput(Input):
     texts = serializers.FileField(help_text="The pending texts.")
     translations = serializers.FileField(help_text="Line by line.")
+    encoding = _encoding()
 
 
 class SpeakerInput(Input):
@@ -156,6 +161,7 @@ class ItemsInput(SpeakerInput):
 class AnswersInput(Input):
     file = serializers.FileField(help_text="CSV with Input and Answer columns.")
     worker = _optional_text(help_text="For rows with no WorkerId.")
+    encoding = _encoding()
 
 
 class ChannelInput(Input):

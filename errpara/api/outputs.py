@@ -91,6 +91,10 @@ class CountSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField(help_text="How many were affected.")
 
 
+class TranslationsSerializer(CountSerializer):
+    notes = _texts(help_text="On how the files were read.")
+
+
 class MemberSerializer(serializers.ModelSerializer[Membership]):
     username = serializers.CharField(source="user.username")
     role = serializers.CharField()
@@ -160,3 +164,4 @@ class AnswersSerializer(serializers.Serializer[Any]):
     surplus = serializers.IntegerField()
     rejected = serializers.IntegerField()
     refused = _texts(source="errors", help_text="Why, for each assignment that was not stored.")
+    notes = _texts(help_text="On how the file was read.")

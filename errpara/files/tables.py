@@ -6,10 +6,9 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-Row = Mapping[str, Any]
+from hits.sheets import FORMULA_STARTS
 
-# Excel reads the full-width signs as formulas too, in East Asian locales.
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
+Row = Mapping[str, Any]
 
 # JSON allows these raw, but many readers of JSON Lines take them for the end of a line.
 LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}

@@ -16,8 +16,8 @@ LANGUAGES = {"source_language": "EN", "target_language": "eo"}
 STUDY = "campaigns/study"
 
 
-def upload(name, text):
-    return SimpleUploadedFile(name, text.encode())
+def upload(name, text, encoding="utf-8"):
+    return SimpleUploadedFile(name, text.encode(encoding))
 
 
 def create(api, *texts, **settings):
@@ -153,8 +153,13 @@ def test_translations_are_supplied(api):
     create(api, NO_SPAN, engine="file", back_engine="toy")
     advance()
     pending = api(f"GET {STUDY}/pending.txt").decode()
-    files = {"texts": upload("in", pending), "translations": upload("out", foreign(pending))}
-    assert api(f"POST {STUDY}/translations/", files, format="multipart") == {"count": 1}
+    files = {
+        "texts": upload("in", pending),
+        "translations": upload("out", foreign(pending), "utf-16"),
+    }
+    taken = api(f"POST {STUDY}/translations/", files, format="multipart")
+    assert taken["count"] == 1
+    assert [note.partition(".")[0] for note in taken["notes"]] == ["out was read as UTF-16"]
     assert advance().state == "finished"
 
 
@@ -216,3 +221,16 @@ def test_requests_are_throttled(api, settings):
     settings.API_RATE = "2/min"
     codes = [api("GET campaigns/", status=status).get("code") for status in (200, 200, 429)]
     assert codes == [None, None, "throttled"]
+
+
+@pytest.mark.parametrize(
+    ("words", "saved_as", "named"), [("the naïve ruling", "cp1252", ""), ("да", "cp1251", "cp1251")]
+)
+def test_answers_come_in_other_encodings(api, running, words, saved_as, named):
+    api(f"POST {STUDY}/publish/", {"channel": "files", "max_total": 1}, status=202)
+    (row,) = csv.DictReader(io.StringIO(api(f"GET {STUDY}/items.csv").decode("utf-8-sig")))
+    text = f"Input.hit,Input.item,Answer.text\n{row['Input.hit']},1,{words}\n"
+    form = {"file": upload("a.csv", text, saved_as), "worker": "ann", "encoding": named}
+    result = api(f"POST {STUDY}/answers/", form, format="multipart")
+    assert bool(result["notes"]) == (not named)
+    assert Assignment.objects.get().answers.get().value["text"] == words

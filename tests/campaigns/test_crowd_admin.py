@@ -1,11 +1,12 @@
 import pytest
 from django.contrib.auth.models import Permission
+from django.core.files.uploadedfile import SimpleUploadedFile
 from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.campaigns import tasks
 from hits.models import Assignment, Listing, Payment, Worker
 from tests import toy
-from tests.campaigns.test_admin import page, upload
+from tests.campaigns.test_admin import page
 from tests.toy import ONE_SPAN, make_campaign, run
 
 QUEUE = "/admin/hits/assignment/?queue=waiting"
@@ -76,10 +77,10 @@ def test_files_go_out_and_come_back(admin_client, campaign):
     publish(admin_client, campaign, "files")
     hire = page(campaign, "hire")
     header, row = admin_client.get(f"{hire}?layout=items").text.splitlines()
-    filled = upload("done.csv", f"{header}\n{row.removesuffix(',')}the news,\n")
-    data = {"file": filled, "name": "vendor", "encoding": "utf-8"}
+    text = f"{header}\n{row.removesuffix(',')}the exposé,\n".lstrip("\ufeff")
+    data = {"file": SimpleUploadedFile("done.csv", text.encode("cp1252")), "name": "vendor"}
     assertContains(admin_client.post(hire, data, follow=True), "Assignments: 1 stored.")
-    assert run(campaign).entries.get().paraphrases.get().text == "the news"
+    assert run(campaign).entries.get().paraphrases.get().text == "the exposé"
 
 
 def test_the_queue_approves_rejects_and_gives_bonuses(admin_client, finished):

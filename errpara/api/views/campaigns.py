@@ -172,12 +172,16 @@ class PendingTexts(CampaignView):
 class Translations(CampaignView):
     @extend_schema(
         request={"multipart/form-data": inputs.TranslationsInput},
-        responses=outputs.CountSerializer,
+        responses=outputs.TranslationsSerializer,
     )
     def post(self, request: Request, name: str) -> Response:
         """With the engine `file`, hand in your system's translations."""
-        files = {key: upload_text(f) for key, f in self.given(inputs.TranslationsInput).items()}
-        return Response({"count": supplying.supply_translations(campaign=self.campaign, **files)})
+        given = self.given(inputs.TranslationsInput)
+        encoding = given.pop("encoding")
+        with blaming_the_request():
+            files = {field: upload_text(upload, encoding) for field, upload in given.items()}
+        count = supplying.supply_translations(campaign=self.campaign, **files)
+        return Response({"count": count, "notes": [f.note for f in files.values() if f.note]})
 
 
 class Datasets(View):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from errpara.addresses import site_url
 from errpara.api import inputs, outputs
-from errpara.api.views.base import A_FILE, ByExtension, CampaignView, download
+from errpara.api.views.base import A_FILE, ByExtension, CampaignView, blaming_the_request, download
 from errpara.api.views.campaigns import NAME
 from errpara.campaigns import hiring
 from errpara.campaigns.models import Campaign
@@ -91,9 +91,11 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
     def answers(self, request: Request, name: str) -> Response:
         """Import the answers to items.csv. Sending them again changes nothing."""
         given = self.given(inputs.AnswersInput)
-        text = upload_text(given["file"]).text
+        with blaming_the_request():
+            _, text, note = upload_text(given["file"], given["encoding"])
         result = import_results(project=self.campaign.project, text=text, worker=given["worker"])
-        return self.reply(outputs.AnswersSerializer, result)
+        notes = [note] if note else []
+        return self.reply(outputs.AnswersSerializer, {**vars(result), "notes": notes})
 
     @extend_schema(request=None, responses=Count)
     @action(["post"], detail=True)
