@@ -10,6 +10,7 @@ from errpara.files.corpora.base import Document, Segment
 from errpara.files.lines import MAX_SEGMENT_CHARACTERS
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_LINE_BREAK = re.compile("[\r\n]")
 
 
 def to_sentences(segments: Sequence[Segment], document: Document) -> list[Sentence]:
@@ -35,7 +36,7 @@ def to_sentences(segments: Sequence[Segment], document: Document) -> list[Senten
         )
         sentence.is_numbered = not has_keys
         sentences.append(sentence)
-    broken = sum("\n" in segment.text.strip() for segment in segments)
+    broken = sum(bool(_LINE_BREAK.search(segment.text.strip())) for segment in segments)
     document.note("sentences whose line breaks became spaces", broken)
     return sentences
 
@@ -73,4 +74,4 @@ def _clean(text: str, where: str, what: str, limit: int = MAX_SEGMENT_CHARACTERS
 
 def _one_line(text: str) -> str:
     """Sentences later go to engines and scorers one to a line."""
-    return " ".join(filter(None, map(str.strip, text.lstrip("\ufeff").split("\n"))))
+    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(text.lstrip("\ufeff")))))

@@ -13,6 +13,7 @@ from errpara.corpus.models import Sentence
 from errpara.errors import UserError
 from errpara.files.corpora import FORMATS, format_of
 from errpara.files.corpora.base import Columns, Document, Layout, TableError
+from errpara.files.corpora.delimited import has_tabbed_header
 from errpara.files.corpora.headings import ROLES
 from errpara.files.corpora.table import to_segment
 from errpara.languages import normalise_language
@@ -64,8 +65,12 @@ def read_corpus(
         replace(document, name=name, stream=stream, columns={}, is_companion=True)
         for name, stream in [*references, *filter(None, [translation])]
     ]
+    is_format_given = bool(file_format)
     file_format = file_format or format_of(source.name)
     formats = [_companion_format(each.name, source.name, file_format) for each in companions]
+    if file_format == "text" and not is_format_given and has_tabbed_header(document):
+        file_format = "tsv"
+        document.notes.append(f"{source.name} has a header with tabs, so it was read as TSV.")
     if {file_format, *formats} == {"text"} and not any(document.columns.values()):
         first, *files = (each.decode() for each in (document, *companions))
         sentences = read_sentences(

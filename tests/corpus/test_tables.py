@@ -174,3 +174,26 @@ def test_an_export_imports_as_it_was(db, file_format):
     data = "".join(export_lines(CorpusRow, corpus.sentences.all(), file_format))
     again = read(f"a.{file_format}", data).sentences
     assert import_corpus(name="a", sentences=again, source_language="en") == corpus
+
+
+def test_excels_unicode_text_is_a_table_despite_its_extension():
+    data = f"My test set\t\t\r\n{SEMICOLONS}".replace(";", "\t").encode("utf-16")
+    assert rows(read("a.txt", data)) == ROWS
+    assert len(read("a.txt", data, file_format="text").sentences) == 4
+    joined = read("a.txt", "id\ttext\n7\tOne\n", ("b.txt", "Eins, zwei\n"))
+    assert rows(joined) == [("7", "One", ["Eins, zwei"])]
+    assert rows(read("a.txt", "Source\tthe ministry\n")) == [("1", "Source\tthe ministry", [])]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("a.csv", "id,text\n1,One\n,\n2,\n"), ("a.jsonl", '{"text": "One"}\n\n{"txt": "Two"}\n')],
+)
+def test_a_row_with_no_text_is_not_left_out_silently(name, data):
+    assert f"{name}: rows with no text, left out: 1." in read(name, data).notes
+
+
+def test_a_lone_carriage_return_is_a_line_break():
+    reading = read("a.csv", 'id,text\r1,"One\rtwo"\r')
+    assert rows(reading) == [("1", "One two", [])]
+    assert reading.notes == ["a.csv: sentences whose line breaks became spaces: 1."]

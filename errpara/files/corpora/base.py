@@ -58,18 +58,24 @@ class Document:
     columns: Columns = field(default_factory=dict)
     is_companion: bool = False  # it only adds references or a translation to another file
     notes: list[str] = field(default_factory=list)
+    _file: TextFile | None = field(default=None, init=False, repr=False)
 
     def decode(self, *, self_declared: bool = False) -> TextFile:
-        file = read_text(
-            self.stream, name=self.name, encoding=self.encoding, self_declared=self_declared
-        )
-        if file.note:
-            self.notes.append(file.note)
-        return file
+        if self._file is None:  # a pipe can be read only once
+            self._file = read_text(
+                self.stream, name=self.name, encoding=self.encoding, self_declared=self_declared
+            )
+            if self._file.note:
+                self.notes.append(self._file.note)
+        return self._file
 
     def note(self, what: str, count: int) -> None:
         if count:
             self.notes.append(f"{self.name}: {what}: {count:,}.")
+
+    def note_textless(self, count: int) -> None:
+        """Of rows that hold something, but nothing to translate. A companion may have gaps."""
+        self.note("rows with no text, left out", 0 if self.is_companion else count)
 
     def pick_source(self, found: Collection[str]) -> str:
         return self._pick("source", self.source_language, found)

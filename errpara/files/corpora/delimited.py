@@ -26,6 +26,14 @@ def read_tsv(document: Document) -> Contents:
     return _read(document, "\t,;", usual="\t")
 
 
+def has_tabbed_header(document: Document) -> bool:
+    """Whether text is a table. Excel names both of its tab-separated formats .txt."""
+    lines = document.decode().text[:_SAMPLE_CHARACTERS].splitlines()[:HEADER_WITHIN_ROWS]
+    return any(
+        header_fitness(trimmed(line.split("\t")), document) > 1 for line in lines if "\t" in line
+    )
+
+
 def _read(document: Document, delimiters: str, usual: str) -> Contents:
     text = document.decode().text
     if declared := _SEPARATOR_LINE.match(text):

@@ -14,6 +14,7 @@ def read(document: Document) -> Contents:
     headings = list(dict.fromkeys(key for record in records.values() for key in record))
     columns = choose_columns(headings, document)
     segments = [to_segment(record, columns, place, document) for place, record in records.items()]
+    document.note_textless(sum(segment.is_blank for segment in segments))
     return Contents(segments, target_language(columns, document), Layout(headings, columns))
 
 

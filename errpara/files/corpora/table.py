@@ -60,6 +60,7 @@ def read_table(rows: Iterable[Row], document: Document) -> Contents:
     # A blank first line of one column holds a place too.
     segments = [Segment("row 1")] * (top[0][0] - 1) if not header and len(headings) == 1 else []
     is_exported = set(headings) >= _EXPORTED
+    textless = 0
     for number, cells in chain(top, rows):
         # Files joined with `cat` repeat their header. In one column, a blank holds a place.
         if number <= header_number or (len(headings) > 1 and cells in ([], header)):
@@ -72,6 +73,8 @@ def read_table(rows: Iterable[Row], document: Document) -> Contents:
         values = list(map(unguard, cells)) if is_exported else cells
         record = dict(zip(headings, values, strict=False))
         segments.append(to_segment(record, columns, f"row {number}", document))
+        textless += bool(cells) and segments[-1].is_blank
+    document.note_textless(textless)
     return Contents(segments, target_language(columns, document), Layout(offered, columns))
 
 
