@@ -4,15 +4,18 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('campaigns', '0003_researchers_group'),
+        ("campaigns", "0003_researchers_group"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='campaign',
-            name='engine',
-            field=models.CharField(blank=True, help_text='opus, t5, apertium, hf:NAME_OR_FOLDER, google, deepl, amazon, openai:MODEL, or file to supply every translation yourself. Leave blank for the first that loads.', max_length=300),
+            model_name="campaign",
+            name="engine",
+            field=models.CharField(
+                blank=True,
+                help_text="opus, t5, apertium, hf:NAME_OR_FOLDER, google, deepl, amazon, openai:MODEL, or file to supply every translation yourself. Leave blank for the first that loads.",
+                max_length=300,
+            ),
         ),
     ]
