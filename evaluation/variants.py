@@ -14,6 +14,15 @@ class Replacement(NamedTuple):
     text: str
 
 
+class Change(NamedTuple):
+    """A replacement that a machine made, with its reason in words."""
+
+    start: int
+    end: int
+    text: str
+    why: str
+
+
 class Variant(NamedTuple):
     text: str
     replacements: tuple[Replacement, ...]

@@ -21,6 +21,9 @@ WRITE_ERRORS = {
 class AutoSchema(openapi.AutoSchema):
     """Adds the errors that any route can give."""
 
+    def get_tags(self) -> list[str]:
+        return [tag] if (tag := getattr(self.view, "tag", "")) else super().get_tags()
+
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         if operation := super().get_operation(*args, **kwargs):
             shape = self.resolve_serializer(ErrorSerializer, "response").ref

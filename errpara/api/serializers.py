@@ -65,11 +65,17 @@ class CampaignSerializer(serializers.ModelSerializer[Campaign]):
 class CorpusRow(serializers.ModelSerializer[Sentence]):
     id = serializers.CharField(source="key")
     references = _texts()
-    translation = serializers.CharField(source="supplied_translation", allow_blank=True)
 
     class Meta:
         model = Sentence
-        fields = ["id", "text", "references", "translation", "document"]
+        fields = ["id", "text", "references"]
+
+
+class WholeCorpusRow(CorpusRow):
+    translation = serializers.CharField(source="supplied_translation", allow_blank=True)
+
+    class Meta(CorpusRow.Meta):
+        fields = [*CorpusRow.Meta.fields, "translation", "document"]
 
 
 class SentenceRow(serializers.ModelSerializer[Entry]):

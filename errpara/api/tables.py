@@ -19,6 +19,7 @@ from errpara.campaigns.models import (
     Variant,
 )
 from errpara.campaigns.rating.raters import ratings_of
+from errpara.corpus.models import Corpus
 from errpara.files.tables import FORMATS, Row
 from hits.models import Assignment, Payment, Worker
 from hits.payouts import ledger
@@ -53,6 +54,13 @@ def export_lines(
     serializer: type[Serializer[Any]], rows: QuerySet[Any], file_format: str
 ) -> Iterator[str]:
     return FORMATS[file_format].lines(list(serializer().fields), export_rows(serializer, rows))
+
+
+def corpus_lines(corpus: Corpus, file_format: str) -> Iterator[str]:
+    """With columns for translations and documents only if it has any."""
+    has_more = corpus.sentences.exclude(document="", supplied_translation="").exists()
+    serializer = serializers.WholeCorpusRow if has_more else serializers.CorpusRow
+    return export_lines(serializer, corpus.sentences.all(), file_format)
 
 
 def export_rows(serializer: type[Serializer[Any]], rows: QuerySet[Any]) -> Iterator[Row]:

@@ -29,7 +29,8 @@ def test_a_campaign_goes_through_both_hits_to_the_report(open_page, admin_user, 
     admin.get_by_label("Sentences").set_input_files(as_upload("en.txt", ONE_SPAN, NO_SPAN))
     reference = as_upload("eo.txt", foreign("She read the bad news."), foreign(NO_SPAN))
     admin.get_by_label("References").set_input_files(reference)
-    press(admin, "Save")
+    press(admin, "Preview")
+    press(admin, "Import")
 
     expect(admin.get_by_role("heading", name="Add campaign")).to_be_visible()
     admin.get_by_label("Name").fill("study")

@@ -1,7 +1,9 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
 from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import AnonymousUser, Group, User
 from django.core.management import call_command
@@ -129,6 +131,8 @@ def test_an_action_reaches_only_the_rows_that_one_may_change():
 def test_a_researcher_owns_what_they_create_and_can_use_only_their_own_corpora():
     other = make_campaign(ONE_SPAN, name="secret")
     client = staff("ann")
+    # An earlier test that commits has emptied the tables, migrated rows too.
+    import_module("errpara.campaigns.migrations.0003_researchers_group").add_group(apps, None)
     client.user.groups.add(Group.objects.get(name="Researchers"))
     assertNotContains(client.get(ADD_CAMPAIGN), "secret")
     form = form_of(other, name="new")

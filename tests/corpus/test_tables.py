@@ -4,8 +4,7 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from errpara.api.serializers import CorpusRow
-from errpara.api.tables import export_lines
+from errpara.api.tables import corpus_lines
 from errpara.corpus.importing import import_corpus
 from errpara.corpus.reading import Upload, read_corpus, read_rows
 from errpara.errors import UserError
@@ -171,7 +170,7 @@ def test_an_export_imports_as_it_was(db, file_format):
         ]
     )
     corpus = import_corpus(name="a", sentences=sentences, source_language="en")
-    data = "".join(export_lines(CorpusRow, corpus.sentences.all(), file_format))
+    data = "".join(corpus_lines(corpus, file_format))
     again = read(f"a.{file_format}", data).sentences
     assert import_corpus(name="a", sentences=again, source_language="en") == corpus
 

@@ -13,8 +13,8 @@ from rest_framework.response import Response
 
 from errpara.access import corpora_for
 from errpara.api import inputs, outputs
-from errpara.api.serializers import CorpusRow
-from errpara.api.tables import export_lines
+from errpara.api.serializers import WholeCorpusRow
+from errpara.api.tables import corpus_lines
 from errpara.api.views.base import A_FILE, ByExtension, View, blaming_the_request, download
 from errpara.campaigns.growing import extend_corpus
 from errpara.corpus.importing import import_corpus
@@ -24,7 +24,6 @@ from errpara.errors import UserError
 from errpara.files.tables import FORMATS
 
 
-@extend_schema(tags=["corpora"])
 class Corpora(mixins.ListModelMixin, View):
     queryset = Corpus.objects.none()
     serializer_class = outputs.CorpusSerializer
@@ -57,7 +56,6 @@ class Corpora(mixins.ListModelMixin, View):
         return self.reply(outputs.ImportSerializer, _imported(corpus, notes), 201)
 
 
-@extend_schema(tags=["corpora"])
 class CorpusView(View):
     @cached_property
     def corpus(self) -> Corpus:
@@ -79,7 +77,7 @@ class CorpusDetail(CorpusView):
 
 class Sentences(mixins.ListModelMixin, CorpusView):
     queryset = Sentence.objects.none()
-    serializer_class = CorpusRow
+    serializer_class = WholeCorpusRow
     filter_backends = [DjangoFilterBackend]
     filterset_fields = ["document"]
 
@@ -103,7 +101,7 @@ class SentencesFile(CorpusView):
 
     @extend_schema(responses=A_FILE, operation_id="corpora_sentences_download")
     def get(self, request: Request, name: str, extension: str) -> StreamingHttpResponse:
-        lines = export_lines(CorpusRow, self.corpus.sentences.all(), extension)
+        lines = corpus_lines(self.corpus, extension)
         return download(f"{name}.{extension}", FORMATS[extension].content_type, lines)
 
 

@@ -27,8 +27,8 @@ from hits.models import Assignment, Worker
 Count, Listings = outputs.CountSerializer, outputs.ListingSerializer(many=True)
 
 
-@extend_schema(tags=["crowd"])
 class CrowdView(CampaignView):
+    tag = "crowd"
     for_owners = True
     queryset = Campaign.objects.none()
     pagination_class = None
@@ -128,8 +128,8 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
         return Assignment.objects.filter(worker__project=self.campaign.project_id, pk__in=ids)
 
 
-@extend_schema(tags=["crowd"])
 class Links(CampaignView):
+    tag = "crowd"
     for_owners = True
     queryset = Worker.objects.none()
 

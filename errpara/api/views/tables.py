@@ -30,8 +30,8 @@ class TableSchema(AutoSchema):
         return parameters_of(TABLES[self.view.table]) if is_page else []  # type: ignore[attr-defined]
 
 
-@extend_schema(tags=["tables"])
 class TableView(CampaignView):
+    tag = "tables"
     queryset = Campaign.objects.none()
 
 

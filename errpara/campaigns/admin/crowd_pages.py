@@ -10,7 +10,6 @@ from errpara.campaigns import hiring
 from errpara.campaigns.admin.forms import ItemsForm, PublishForm, ResultsForm
 from errpara.campaigns.admin.pages import CampaignPage
 from errpara.files.tables import spreadsheet_lines
-from errpara.uploads import upload_text
 from hits import budget, payouts, publishing, review
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.channels.files.exporting import open_items
@@ -61,7 +60,7 @@ class Hire(CrowdPage):
             messages.error(request, "Choose a file of answers that is not empty.")
             return
         given = form.cleaned_data
-        text = upload_text(given["file"], given["encoding"]).text
+        text = self.read(given["file"], given["encoding"]).text
         result = import_results(project=self.campaign.project, text=text, worker=given["name"])
         messages.add_message(
             request, messages.WARNING if result.errors else messages.SUCCESS, str(result)

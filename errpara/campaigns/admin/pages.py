@@ -27,6 +27,7 @@ from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
 from errpara.datasets.exports import EXPORTS
 from errpara.errors import UserError
+from errpara.files.text import TextFile
 from errpara.uploads import upload_text
 from hits.errors import CrowdError
 from hits.posting import invite_workers, withdraw_open_slots
@@ -65,6 +66,12 @@ class CampaignPage(View):
             "title": self.campaign.name,
         }
         return render(self.request, f"errpara/campaign/{self.slug}.html", context)
+
+    def read(self, upload: Any, encoding: str = "") -> TextFile:
+        file = upload_text(upload, encoding)
+        if file.note:
+            messages.warning(self.request, file.note)
+        return file
 
     def download(self, name: str, content_type: str, lines: Iterable[str]) -> HttpResponse:
         disposition = content_disposition_header(True, f"{self.campaign}-{name}")
@@ -174,7 +181,7 @@ class Supply(CampaignPage):
         form = SupplyForm(request.POST, request.FILES)
         if not form.is_valid():
             return self.show(form=form, pending=len(pending_texts(self.campaign)))
-        files = {name: upload_text(upload) for name, upload in form.cleaned_data.items()}
+        files = {name: self.read(upload) for name, upload in form.cleaned_data.items()}
         count = supply_translations(campaign=self.campaign, **files)
         messages.success(request, f"Translations taken: {count}.")
         return redirect(self.campaign)

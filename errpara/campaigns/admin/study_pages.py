@@ -10,7 +10,6 @@ from errpara.campaigns.rating.exchange import export_ratings, import_ratings
 from errpara.campaigns.rating.raters import check_raters, choose_rater
 from errpara.campaigns.whispers.importing import import_method
 from errpara.files.appraise import rating_lines
-from errpara.uploads import upload_text
 from evaluation.rating_tasks import plan
 
 CHOICES = {"count": True, "drop": False, "check": None}
@@ -26,7 +25,7 @@ class Methods(CampaignPage):
         form = MethodForm(request.POST, request.FILES)
         if not form.is_valid():
             return self._show(form)
-        name, file = form.cleaned_data["name"], upload_text(form.cleaned_data["file"])
+        name, file = form.cleaned_data["name"], self.read(form.cleaned_data["file"])
         count = import_method(campaign=self.campaign, name=name, file=file)
         messages.success(request, f"Paraphrases imported: {count}.")
         return redirect(request.path)
@@ -66,7 +65,7 @@ class Raters(CampaignPage):
             worker = get_object_or_404(self.campaign.project.workers, pseudonym=pseudonym)
             choose_rater(worker=worker, counts=CHOICES[choice])
         elif (form := RatingsInForm(request.POST, request.FILES, prefix="in")).is_valid():
-            scale, file = form.cleaned_data["scale"], upload_text(form.cleaned_data["file"])
+            scale, file = form.cleaned_data["scale"], self.read(form.cleaned_data["file"])
             count = import_ratings(campaign=self.campaign, scale=scale, file=file)
             messages.success(request, f"New ratings: {count}.")
         else:

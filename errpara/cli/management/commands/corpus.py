@@ -2,8 +2,7 @@ from contextlib import ExitStack
 
 from django.core.management import CommandParser
 
-from errpara.api.serializers import CorpusRow
-from errpara.api.tables import export_lines
+from errpara.api.tables import corpus_lines
 from errpara.campaigns.growing import extend_corpus
 from errpara.cli import base
 from errpara.cli.base import Options
@@ -66,7 +65,7 @@ class Command(base.CommandGroup):
     def export(self, options: Options) -> None:
         """Print the id, text and references of each sentence."""
         corpus = base.find(Corpus, options["name"])
-        self.emit(export_lines(CorpusRow, corpus.sentences.all(), options["format"]))
+        self.emit(corpus_lines(corpus, options["format"]))
 
     def list(self, options: Options) -> None:
         """Print the name and languages of each corpus."""
