@@ -38,3 +38,27 @@ def estimate(rows: ArrayLike, statistic: Callable[[Totals], float], *, seed: int
 def mean(values: ArrayLike, *, seed: int) -> Estimate:
     column = np.asarray(values, dtype=np.float64)
     return estimate(column[:, None], lambda totals: totals[0] / len(column), seed=seed)
+
+
+def paired_p(
+    first: ArrayLike, second: ArrayLike, statistic: Callable[[Totals], float], *, seed: int
+) -> float:
+    """The two-sided p-value of the difference in `statistic` between two systems' rows.
+
+    It is the share of resampled differences that lie as far from the observed one as zero does.
+    """
+    tables = np.asarray([first, second], dtype=np.float64)
+    size = tables.shape[1]
+
+    def difference(counts: ArrayLike) -> float:
+        one, other = np.asarray(counts) @ tables
+        return statistic(one) - statistic(other)
+
+    observed = difference(np.ones(size))
+    generator = np.random.default_rng(seed)
+    as_far = sum(
+        abs(difference(np.bincount(generator.integers(size, size=size), minlength=size)) - observed)
+        >= abs(observed)
+        for _ in range(RESAMPLES)
+    )
+    return float((as_far + 1) / (RESAMPLES + 1))

@@ -1,0 +1,135 @@
+"""A ridge regression of each option's gain, and a bar that the best option must clear."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from evaluation.selection.cases import Case, Choice
+from evaluation.selection.features import SUBJECTS, Contrast, Evidence, Matrix
+from evaluation.selection.folding import folds
+
+MIN_CASES = 20
+RIDGE = 30.0
+# Standard errors by which held-out choices must have helped. Above 2, as several bars are tried.
+CERTAINTY = 2.5
+# The bars tried, as quantiles of the predicted gains.
+_BARS = (0, 0.2, 0.4, 0.6, 0.8, 0.9)
+
+
+class _Rows(NamedTuple):
+    """A case's scored variants."""
+
+    fold: int
+    features: Matrix
+    saved: Matrix
+
+
+class Selector:
+    def __init__(self, evidence: Evidence, weights: Matrix, threshold: float) -> None:
+        self._evidence = evidence
+        self._weights = weights
+        self._threshold = threshold
+
+    @classmethod
+    def fit(cls, cases: Iterable[Case]) -> Self:
+        """Learns from the cases that have references."""
+        return cls._fit([Contrast(case) for case in cases if case.references])
+
+    @property
+    def always_abstains(self) -> bool:
+        return math.isinf(self._threshold)
+
+    def choose(self, case: Case) -> Choice:
+        """The best option if it clears the bar, else the original. Reads no reference or TER."""
+        return self._choose(Contrast(case))
+
+    @classmethod
+    def _fit(cls, contrasts: Sequence[Contrast]) -> Self:
+        rows = _held_out_rows(contrasts)
+        if len(rows) < MIN_CASES:
+            return cls(Evidence([]), np.zeros(len(SUBJECTS)), math.inf)
+        return cls(Evidence(contrasts), _regress(rows), _calibrate(rows))
+
+    def _choose(self, contrast: Contrast) -> Choice:
+        parts = self._evidence.features(contrast) * self._weights
+        saved = parts.sum(axis=1)
+        gains, best = (saved / contrast.length).tolist(), int(saved.argmax())
+        if self.always_abstains:
+            return Choice(
+                0, gains, "Kept, as the references so far show no reliable way to choose."
+            )
+        if saved[best] < self._threshold:
+            return Choice(0, gains, "Kept, as no variant is clearly better.")
+        subjects = np.array(SUBJECTS)
+        reason = max(SUBJECTS, key=lambda subject: parts[best, subjects == subject].sum())
+        return Choice(best, gains, f"Expected to lower TER by {gains[best]:.1f}: {reason}.")
+
+
+def cross_select(cases: Sequence[Case], *, seed: int) -> list[Choice]:
+    """A choice for each case, by a selector that never saw the references of its fold."""
+    contrasts = [Contrast(case) for case in cases]
+    known = [at for at, case in enumerate(cases) if case.references]
+    fold_of = dict(zip(known, _folds([contrasts[at] for at in known], seed), strict=True))
+    choices = {}
+    for fold in {fold_of.get(at) for at in range(len(cases))}:
+        selector = Selector._fit([contrasts[at] for at in known if fold_of[at] != fold])
+        for at, contrast in enumerate(contrasts):
+            if fold_of.get(at) == fold:
+                choices[at] = selector._choose(contrast)
+    return [choices[at] for at in range(len(cases))]
+
+
+def _folds(contrasts: Sequence[Contrast], seed: int) -> list[int]:
+    cases = [contrast.case for contrast in contrasts]
+    return folds([case.text for case in cases], [case.document for case in cases], seed=seed)
+
+
+def _held_out_rows(contrasts: Sequence[Contrast]) -> list[_Rows]:
+    """Features from other folds' references only, as they will be for a new sentence."""
+    placed = list(zip(contrasts, _folds(contrasts, seed=0), strict=True))
+    rows, seen = [], set()
+    for fold in sorted({fold for _, fold in placed}):
+        evidence = Evidence(contrast for contrast, other in placed if other != fold)
+        for contrast in (contrast for contrast, other in placed if other == fold):
+            features = evidence.features(contrast)
+            scored = np.isfinite(contrast.saved) & features.any(axis=1)
+            # A repeated sentence is no more evidence than one.
+            if scored.any() and contrast.case.text not in seen:
+                seen.add(contrast.case.text)
+                rows.append(_Rows(fold, features[scored], contrast.saved[scored]))
+    return rows
+
+
+def _regress(rows: Sequence[_Rows]) -> Matrix:
+    if not rows:
+        return np.zeros(len(SUBJECTS))
+    features = np.vstack([row.features for row in rows])
+    saved = np.concatenate([row.saved for row in rows])
+    # Every sentence weighs the same, however many variants it has.
+    weights = np.concatenate([np.full(len(row.saved), 1 / len(row.saved)) for row in rows])
+    weighted = features.T * weights
+    products = weighted @ features
+    penalty = np.diag(RIDGE * products.diagonal() / len(rows) + 1e-9)
+    return np.asarray(np.linalg.solve(products + penalty, weighted @ saved), dtype=np.float64)
+
+
+def _calibrate(rows: Sequence[_Rows]) -> float:
+    """The bar with the surest gain on held-out folds; infinite if none has a sure one."""
+    outcomes = []
+    for fold in sorted({row.fold for row in rows}):
+        weights = _regress([row for row in rows if row.fold != fold])
+        for row in (row for row in rows if row.fold == fold):
+            predictions = row.features @ weights
+            if predictions.max() > 0:
+                outcomes.append((predictions.max(), row.saved[predictions.argmax()]))
+    if not outcomes:
+        return math.inf
+    predicted, realised = np.transpose(outcomes)
+    threshold, surest = math.inf, 0.0
+    for bar in np.quantile(predicted, _BARS):
+        taken = realised[predicted >= bar]
+        if (sure := taken.sum() - CERTAINTY * np.linalg.norm(taken)) > surest:
+            threshold, surest = float(bar), sure
+    return threshold
