@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from hits.kinds import KINDS, Kind, verify
+from hits.kinds import KINDS, Kind, choose, verify
 from hits.models import Answer, Assignment, Worker
 
 # Nobody reads an item in this share of the time that it is expected to take.
@@ -81,7 +81,7 @@ def _count(
                 )
             )
         ]
-        if len(given) >= LONG_HIT and kind.name == verify.KIND.name:
+        if len(given) >= LONG_HIT and kind in (verify.KIND, choose.KIND):
             cases["straight"] = [len({answer.value[field] for answer in given}) == 1]
     return {signal: [sum(found), len(found)] for signal, found in cases.items() if found}
 

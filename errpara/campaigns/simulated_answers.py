@@ -1,7 +1,8 @@
 """What simulated workers answer. They understand nothing.
 
 They swap a word for a WordNet synonym or drop one, "translate" into ROT13 and back, vote by a
-seeded lottery, and rate a text by how much of its source it keeps.
+seeded lottery, mark words and choose translations by another, and rate a text by how much of its
+source it keeps.
 """
 
 import codecs
@@ -9,20 +10,23 @@ import random
 import re
 from collections.abc import Callable
 from difflib import SequenceMatcher
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from evaluation.wordnet import synonyms
-from hits.kinds import paraphrase, rating, screen, verify, writing
+from hits.kinds import choose, mark, paraphrase, rating, screen, verify, writing
 from hits.models import Item
 
 GIVES_UP = 0.1
 ACCEPTABLE = 0.75
 VOTES_RIGHT = 0.9
+LOOKS_FINE = 0.2
+AGREES = 0.8
+TAKES_SUGGESTION = 0.3
 RATING_NOISE = 4
 # A degraded copy loses this much more, as it would with a rater who could read.
 CONTROL_PENALTY = 25
 
-Typed = dict[str, str]
+Typed = dict[str, Any]
 
 
 class Dice(NamedTuple):
@@ -42,6 +46,8 @@ def _rewordings(text: str) -> list[str]:
 
 
 def _paraphrase(item: Item, dice: Dice) -> Typed:
+    if (suggestions := paraphrase.suggested(item.content)) and dice.own.random() < TAKES_SUGGESTION:
+        return {"text": dice.own.choice(suggestions)}
     options = [o for o in _rewordings(item.content["span"]) if len(o) <= paraphrase.MAX_CHARACTERS]
     if not options or dice.own.random() < GIVES_UP:
         return {"unable": "on"}
@@ -51,6 +57,27 @@ def _paraphrase(item: Item, dice: Dice) -> Typed:
 def _vote(item: Item, dice: Dice) -> Typed:
     is_acceptable = item.gold == "yes" if item.gold else dice.shared.random() < ACCEPTABLE
     return {"vote": "yes" if is_acceptable == (dice.own.random() < VOTES_RIGHT) else "no"}
+
+
+def _opinion(dice: Dice) -> random.Random:
+    """Most workers throw the same dice, and so agree."""
+    return dice.shared if dice.own.random() < AGREES else dice.own
+
+
+def _mark(item: Item, dice: Dice) -> Typed:
+    words = [each.key for each in mark.targets(item.content["text"]) if not each.is_punctuation]
+    opinion = _opinion(dice)
+    if not words or opinion.random() < LOOKS_FINE:
+        return {"fine": "on"}
+    first = opinion.randrange(len(words))
+    return {"words": words[first : first + opinion.randint(1, 3)]}
+
+
+def _choose(item: Item, dice: Dice) -> Typed:
+    opinion = _opinion(dice)
+    if opinion.random() < GIVES_UP:
+        return {"best": choose.NONE}
+    return {"best": str(opinion.randint(1, len(choose.options(item.content))))}
 
 
 def _rewrite(item: Item, dice: Dice) -> Typed:
@@ -82,6 +109,8 @@ def _fluency(item: Item, dice: Dice) -> Typed:
 ANSWERS: dict[str, Callable[[Item, Dice], Typed]] = {
     paraphrase.KIND.name: _paraphrase,
     verify.KIND.name: _vote,
+    mark.KIND.name: _mark,
+    choose.KIND.name: _choose,
     screen.KIND.name: lambda item, dice: {"verdict": "keep"},
     writing.REWRITE.name: _rewrite,
     writing.GROUND.name: _rewrite,

@@ -1,6 +1,6 @@
 """The kinds of HIT. Each is a form for one item, and three templates under hits/kinds/."""
 
-from hits.kinds import paraphrase, rating, screen, verify, writing
+from hits.kinds import choose, mark, paraphrase, rating, screen, verify, writing
 from hits.kinds.base import Content, ItemForm, Kind, Value
 
 KINDS = {
@@ -8,6 +8,8 @@ KINDS = {
     for kind in (
         paraphrase.KIND,
         verify.KIND,
+        mark.KIND,
+        choose.KIND,
         screen.KIND,
         writing.REWRITE,
         writing.TRANSLATE,

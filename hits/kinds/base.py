@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import Any, ClassVar
 
 import langcodes
@@ -9,6 +10,16 @@ from hits.models import Item
 
 Content = dict[str, Any]
 Value = dict[str, Any]
+
+
+def flatten(name: str, texts: Iterable[str]) -> dict[str, str]:
+    """A list as `name1`, `name2` and so on, since content holds no lists."""
+    return {f"{name}{number}": text for number, text in enumerate(texts, start=1)}
+
+
+def unflatten(name: str, content: Content) -> list[str]:
+    keys = (f"{name}{number}" for number in count(1))
+    return [content[key] for key in takewhile(content.__contains__, keys)]
 
 
 class ItemForm(forms.Form):

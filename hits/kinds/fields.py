@@ -1,7 +1,8 @@
 """How several kinds read what people type."""
 
 import unicodedata
-from typing import ClassVar
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from django import forms
 
@@ -16,6 +17,28 @@ class Word(forms.ChoiceField):
     def to_python(self, value: object) -> str:
         word = str(super().to_python(value)).strip().lower()
         return self.SPELLINGS.get(word, word)
+
+
+class Tick(forms.BooleanField):
+    """Django takes any word but "false" for a tick, and a spreadsheet may hold anything."""
+
+    TICKED = {"on", "x", "y", "yes", "true", "1", "1.0"}
+    BLANK = {"", "-", "off", "n", "no", "false", "0", "0.0"}
+
+    class Input(forms.CheckboxInput):
+        def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
+            return str(data.get(name, "")).strip().lower()
+
+    widget = Input
+
+    def __init__(self, *, column: str = "unable", **options: Any) -> None:
+        super().__init__(**options)
+        self.column = column
+
+    def to_python(self, value: object) -> bool:
+        if value not in self.TICKED | self.BLANK:
+            raise forms.ValidationError(f"For “{self.column}”, write x or leave it blank.")
+        return value in self.TICKED
 
 
 def tidy(text: str) -> str:

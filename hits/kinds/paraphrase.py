@@ -1,41 +1,39 @@
 """Say the marked part of a sentence in other words."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from django import forms
 
-from hits.kinds.base import Content, ItemForm, Kind, Value
+from hits.kinds.base import Content, ItemForm, Kind, Value, flatten, unflatten
+from hits.kinds.fields import Tick as Tick
 from hits.kinds.fields import tidy, visible
 
 MAX_CHARACTERS = 500
 
 
-def content(*, before: str, span: str, after: str) -> Content:
+def content(*, before: str, span: str, after: str, suggestions: Sequence[str] = ()) -> Content:
+    """`suggestions` are machine-made. Repeats, and any that the form would refuse, are dropped."""
+    usable = [
+        text
+        for text in dict.fromkeys(map(tidy, suggestions))
+        if visible(text) not in ("", visible(span)) and len(text) <= MAX_CHARACTERS
+    ]
     # Three strings and no offsets, since JavaScript counts characters differently.
-    return {"before": before, "span": span, "after": after}
+    return {"before": before, "span": span, "after": after} | flatten("suggestion", usable)
+
+
+def suggested(content: Content) -> list[str]:
+    return unflatten("suggestion", content)
+
+
+def is_suggested(content: Content, value: Value) -> bool:
+    """Whether the answer is one of the suggestions, apart from letter case and spacing."""
+    return not value["unable"] and visible(value["text"]) in map(visible, suggested(content))
 
 
 def columns(content: Content) -> dict[str, str]:
-    return {"sentence": "{before}[[{span}]]{after}".format(**content), "span": content["span"]}
-
-
-class Tick(forms.BooleanField):
-    """Django takes any word but "false" for a tick, and a spreadsheet may hold anything."""
-
-    TICKED = {"on", "x", "y", "yes", "true", "1", "1.0"}
-    BLANK = {"", "-", "off", "n", "no", "false", "0", "0.0"}
-
-    class Input(forms.CheckboxInput):
-        def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
-            return str(data.get(name, "")).strip().lower()
-
-    widget = Input
-
-    def to_python(self, value: object) -> bool:
-        if value not in self.TICKED | self.BLANK:
-            raise forms.ValidationError("For “unable”, write x or leave it blank.")
-        return value in self.TICKED
+    shown = {"sentence": "{before}[[{span}]]{after}".format(**content), "span": content["span"]}
+    return shown | flatten("machine_suggestion", suggested(content))
 
 
 class ParaphraseForm(ItemForm):
@@ -44,6 +42,10 @@ class ParaphraseForm(ItemForm):
     pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     typed_fields = ["text", "unable"]
+
+    @property
+    def suggestions(self) -> list[str]:
+        return suggested(self.content)
 
     def clean_text(self) -> str:
         return tidy(self.cleaned_data["text"])
@@ -56,6 +58,8 @@ class ParaphraseForm(ItemForm):
             self.add_error("text", "Type a paraphrase, or tick “Unable to paraphrase”.")
         elif words == visible(self.content["span"]):
             self.add_error("text", "These are the same words. Say it another way.")
+        elif is_suggested(self.content, self.cleaned_data):
+            self.cleaned_data["pasted"] = False
         return self.cleaned_data
 
 

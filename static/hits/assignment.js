@@ -1,5 +1,6 @@
 import { countDown } from "./clock.js";
 import { keepDraft } from "./draft.js";
+import { markWords } from "./marking.js";
 import { previewParaphrase } from "./paraphrase.js";
 import { rateOneByOne } from "./rating.js";
 import { watchWriting } from "./writing.js";
@@ -25,7 +26,7 @@ function moveOnEnter(event) {
   const item = event.target.closest("[data-item]");
   // Safari ends the composition before this event, and leaves only the key code to tell.
   const composing = event.isComposing || event.keyCode === 229;
-  if (!item || event.key !== "Enter" || composing) return;
+  if (!item || event.key !== "Enter" || composing || event.target.matches("button, summary")) return;
   event.preventDefault();
   const next = items[items.indexOf(item) + 1];
   (next?.querySelector("input, textarea") ?? submit).focus();
@@ -34,6 +35,7 @@ function moveOnEnter(event) {
 keepDraft(form);
 form.querySelectorAll("[data-paraphrase]").forEach(previewParaphrase);
 form.querySelectorAll("[data-writing]").forEach(watchWriting);
+form.querySelectorAll("[data-marking]").forEach(markWords);
 countDown(document.querySelector("[data-seconds-left]"), document.querySelector("[data-time-is-up]"));
 showProgress();
 form.addEventListener("input", showProgress);
