@@ -1,0 +1,67 @@
+"""A search of a sentence's variants that translates few of them.
+
+A paraphrase mostly changes its own part of a translation, so each is first tried alone, and only
+those that promise something together are combined.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from evaluation.ranges import Range
+from evaluation.variants import Replacement, Variant, rewrite
+
+Combination = tuple[Replacement, ...]
+
+# After the first round, which tries each paraphrase alone.
+ROUNDS = 3
+PER_ROUND = 4
+
+
+def first_variants(text: str, paraphrases: Mapping[Range, Sequence[str]]) -> list[Variant]:
+    """Each paraphrase alone. No two variants have the same text, and none is `text`."""
+    singles = (
+        (Replacement(*span, new),)
+        for span, texts in sorted(paraphrases.items())
+        for new in sorted(texts)
+    )
+    return _distinct(text, singles, but={text})
+
+
+def next_variants(
+    text: str, paraphrases: Mapping[Range, Sequence[str]], costs: Mapping[Combination, float]
+) -> list[Variant]:
+    """The variants to translate next, or none when the search is over.
+
+    `costs` has the original under `()`, and every variant so far. Lower is better, and a failed
+    translation costs infinity. The search is replayed up to its first round that lacks a cost.
+    """
+    known = {rewrite(text, combination): cost for combination, cost in costs.items()}
+    seen = {Variant(text, ()): known.get(text, math.inf)}
+    wanted = first_variants(text, paraphrases)
+    for _ in range(1 + ROUNDS):
+        if missing := [variant for variant in wanted if variant.text not in known]:
+            return missing
+        seen |= {variant: known[variant.text] for variant in wanted}
+        promising = _promising({variant.replacements: cost for variant, cost in seen.items()})
+        wanted = _distinct(text, promising, but={variant.text for variant in seen})[:PER_ROUND]
+    return []
+
+
+def _promising(costs: Mapping[Combination, float]) -> list[Combination]:
+    alone = sorted((cost, each[0]) for each, cost in costs.items() if len(each) == 1)
+    merged: Combination = ()
+    found = []
+    for cost, replacement in alone:
+        if cost <= costs[()] and cost < math.inf and all(r[:2] != replacement[:2] for r in merged):
+            merged = tuple(sorted((*merged, replacement)))
+            found.append(merged)
+    return found
+
+
+def _distinct(text: str, combinations: Iterable[Combination], *, but: set[str]) -> list[Variant]:
+    by_text: dict[str, Variant] = {}
+    for combination in combinations:
+        variant = Variant(rewrite(text, combination), combination)
+        if variant.text not in but:
+            by_text.setdefault(variant.text, variant)
+    return list(by_text.values())

@@ -1,0 +1,150 @@
+"""Whether a machine's paraphrase of a span may have changed what it says."""
+
+import gzip
+from collections import defaultdict
+from difflib import SequenceMatcher
+from functools import cache, lru_cache
+from pathlib import Path
+
+import regex
+
+from evaluation import wordnet
+from evaluation.changes import error_flags
+from evaluation.diversity import ENGLISH_STOP_WORDS
+from evaluation.tokens import fold, is_word, primary_language, tokenize
+
+ANTONYMS = Path(__file__).parent / "data" / "antonyms.txt.gz"
+# A span may grow or shrink by this factor, and by this many characters more: "idk" is short.
+LENGTH_FACTOR = 2
+LENGTH_SLACK = 12
+# How alike two words must be for one to pass as a form or a spelling of the other.
+LIKENESS = 0.75
+
+# WordNet has no function words.
+_OPPOSITES = (
+    "before after,above below,over under,in out,into out,on off,up down,for against,and or,"
+    "with without,to from,more less,more fewer,most least,all some,if unless,since until"
+)
+_PERSONS = {
+    word: person
+    for person, words in enumerate(
+        (
+            "i me my mine myself",
+            "we us our ours ourselves",
+            "you your yours yourself yourselves",
+            "he him his himself",
+            "she her hers herself",
+            "it its itself",
+            "they them their theirs themselves",
+        )
+    )
+    for word in words.split()
+}
+_CONTRACTED = frozenset({"don", "won"})
+# The checks of a sentence excuse the capital of its first word, which a span's need not be.
+_LEAD_IN = "and "
+_CASED_WORD = regex.compile(r"\p{Lu}\p{Ll}")
+
+
+def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool = False) -> str:
+    """The first reason to doubt that the two mean the same, or "" if there is none.
+
+    With `strict`, every English content word needs a form or a synonym of itself on the other
+    side. That suits a paraphraser that understands nothing, and it rules out explaining an idiom.
+    Other languages have only their digits, names and length checked.
+    """
+    old, new = _words(original_span), _words(new_span)
+    if old and not new:
+        return "content lost"
+    shorter, longer = sorted((len(original_span), len(new_span)))
+    if longer > LENGTH_FACTOR * shorter + LENGTH_SLACK:
+        return "length changed"
+    english = primary_language(language) == "en"
+    # A capital on a word that no dictionary has is a name's, even at the start.
+    lead = _LEAD_IN if english and _opens_with_name(original_span) else ""
+    if flags := error_flags(lead + original_span, lead + new_span, language):
+        return flags[0]
+    if not english:
+        return ""
+    lost = [word for word in old if word not in new]
+    added = [word for word in new if word not in old]
+    if any(_are_opposed(one, other) for one in lost for other in added):
+        return "opposite word"
+    persons = [{_PERSONS[word] for word in words if word in _PERSONS} for words in (old, new)]
+    if persons[0] - persons[1] and persons[1] - persons[0]:
+        return "pronoun changed"
+    return _content_change(old, new, strict)
+
+
+def _words(text: str) -> list[str]:
+    return [fold(token.text) for token in tokenize(text) if is_word(token.text)]
+
+
+def _opens_with_name(text: str) -> bool:
+    return bool(_CASED_WORD.match(text)) and not _senses(_words(text)[0])
+
+
+def _content_change(old: list[str], new: list[str], strict: bool) -> str:
+    lost, added = _unmatched(old, new), _unmatched(new, old)
+    if lost and added:
+        return "content changed" if strict else ""
+    # A word with no known sense may be slang for anything.
+    if lost and (strict or (set(new) <= set(old) and any(map(_senses, lost)))):
+        return "content lost"
+    if added and (strict or set(old) <= set(new)):
+        return "content added"
+    return ""
+
+
+def _unmatched(words: list[str], others: list[str]) -> list[str]:
+    """The content words that nothing among `others` accounts for."""
+    return [
+        word
+        for word in words
+        if word not in ENGLISH_STOP_WORDS
+        and word not in _CONTRACTED
+        and word not in "".join(others)  # "anymore" and "any more"
+        and not any(_are_related(word, other) for other in others)
+    ]
+
+
+def _are_related(word: str, other: str) -> bool:
+    if _senses(word) and _senses(other):
+        return not _senses(word).isdisjoint(_senses(other))
+    return SequenceMatcher(None, word, other).ratio() >= LIKENESS
+
+
+def _are_opposed(word: str, other: str) -> bool:
+    opposites = _antonyms()
+    return any(not opposites.get(form, set()).isdisjoint(_forms(other)) for form in _forms(word))
+
+
+def _forms(word: str) -> set[str]:
+    """The word, and those base forms of it that have an antonym."""
+    senses = _senses(word)
+    bases = (base for sense in senses for base in _opposable()[sense])
+    return {word, *(base for base in bases if base[0] == word[0] and _senses(base) & senses)}
+
+
+@lru_cache(1 << 14)
+def _senses(word: str) -> frozenset[int]:
+    return frozenset(wordnet.synsets(word))
+
+
+@cache
+def _opposable() -> dict[int, list[str]]:
+    words = defaultdict(list)
+    for word in _antonyms():
+        for sense in wordnet.synsets(word):
+            words[sense].append(word)
+    return words
+
+
+@cache
+def _antonyms() -> dict[str, set[str]]:
+    opposites = defaultdict(set)
+    pairs = gzip.decompress(ANTONYMS.read_bytes()).decode().splitlines() + _OPPOSITES.split(",")
+    for word, other in map(str.split, pairs):
+        opposites[word].add(other)
+        opposites[other].add(word)
+    return dict(opposites)
