@@ -3,7 +3,9 @@
 import logging
 import shutil
 import warnings
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from errpara.engines import hub
 from errpara.engines.base import EngineError, summarise
@@ -31,6 +33,16 @@ def converted(model: str) -> Checkpoint:
     return Checkpoint(build_once(_place(model), fetch_and_convert))
 
 
+def converted_encoder(model: str, layers: int) -> Checkpoint:
+    """The first layers of an encoder on the hub. CTranslate2 shows only a model's last layer."""
+
+    def fetch_and_convert(draft: Path) -> None:
+        snapshot = hub.download(model)
+        _write(snapshot, f"{model}@{snapshot.name[:12]}", draft, layers)
+
+    return Checkpoint(build_once(_place(f"{model}-{layers}-layers"), fetch_and_convert))
+
+
 def availability(model: str) -> str:
     """Where the model would come from. Raises EngineError if from nowhere."""
     if Path(model).expanduser().is_dir():
@@ -47,6 +59,10 @@ def _place(name: str) -> Path:
 
 def _convert(original: Path, origin: str, draft: Path) -> None:
     require_known_family(original)
+    _write(original, origin, draft)
+
+
+def _write(original: Path, origin: str, draft: Path, layers: int | None = None) -> None:
     logger.info("Converting %s for CTranslate2; this is done once", origin)
     with warnings.catch_warnings(action="ignore"):
         import transformers
@@ -56,6 +72,8 @@ def _convert(original: Path, origin: str, draft: Path) -> None:
         transformers.logging.disable_progress_bar()
         try:
             converter = TransformersConverter(str(original))
+            if layers:
+                converter.load_model = partial(_load_first, layers)
             converter.convert(str(draft), quantization=QUANTIZATION, force=True)
         except Exception as error:  # each file format has errors of its own
             raise EngineError(
@@ -68,3 +86,8 @@ def _convert(original: Path, origin: str, draft: Path) -> None:
         for file in original.glob(pattern):
             shutil.copyfile(file, checkpoint.originals / file.name)
     checkpoint.origin_file.write_text(origin, encoding="utf-8")
+
+
+def _load_first(layers: int, model_class: Any, folder: str, **options: Any) -> Any:
+    config = model_class.config_class.from_pretrained(folder, num_hidden_layers=layers)
+    return model_class.from_pretrained(folder, **options | {"config": config})

@@ -1,0 +1,30 @@
+"""Detectors that score every word and propose constituents, for a budget to pick from."""
+
+from errpara.detectors.base import Detector, Scorer
+from errpara.detectors.chance import RandomScorer
+from errpara.errors import UserError
+
+DETECTORS = ("learned", "random")
+
+
+def make_detector(
+    name: str,
+    *,
+    source: str,
+    target: str,
+    parser: str,
+    back_engine: str,
+    max_tokens: int,
+    seed: int,
+) -> Detector:
+    """Raises EngineError if a model cannot be fetched."""
+    scorer: Scorer
+    if name == "random":
+        scorer = RandomScorer(seed)
+    elif name == "learned":
+        from errpara.detectors.learned import LearnedScorer  # numpy stays out of the web process
+
+        scorer = LearnedScorer(source)
+    else:
+        raise UserError(f"There is no detector '{name}'. Use one of: {', '.join(DETECTORS)}.")
+    return Detector(scorer, language=source, parser=parser, max_tokens=max_tokens)

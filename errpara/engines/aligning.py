@@ -1,0 +1,56 @@
+"""Word alignment from a multilingual encoder's states, after SimAlign. It needs no training."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from errpara.engines.neural.encoder import Encoder, Matrix, Reading, load_encoder
+from evaluation.projection import Link
+from evaluation.ranges import Range
+
+
+class Aligner:
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder = encoder
+        self.signature = f"itermax:1|{encoder.signature}"
+
+    def align(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[Link]]:
+        """For each pair, its links from a source token to a target token, in order."""
+        pairs = zip(sources, targets, strict=True)
+        return [link(*self._encoder.read(source, target)) for source, target in pairs]
+
+
+@cache
+def load_aligner() -> Aligner:
+    return Aligner(load_encoder())
+
+
+def similarities(source: Reading, target: Reading) -> Matrix:
+    """Cosines, once each side has lost its mean, which says little but what language it is."""
+    left, right = (_unit(side.states) for side in (source, target))
+    return left @ right.T
+
+
+def link(source: Reading, target: Reading) -> list[Link]:
+    """Tokens that are each other's best match, then a second round for those left over."""
+    if not source.tokens or not target.tokens:
+        return []
+    alike = (similarities(source, target) + 1) / 2
+    first = _mutual(alike)
+    free = ~first.any(axis=1, keepdims=True) | ~first.any(axis=0, keepdims=True)
+    linked = first | (_mutual(alike * free) & free)
+    return [
+        (Range(*source.tokens[row][1:]), Range(*target.tokens[column][1:]))
+        for row, column in np.argwhere(linked)
+    ]
+
+
+def _mutual(alike: Matrix) -> np.typing.NDArray[np.bool_]:
+    rows, columns = np.indices(alike.shape, sparse=True)
+    return np.asarray((alike.argmax(axis=1)[:, None] == columns) & (alike.argmax(axis=0) == rows))
+
+
+def _unit(states: Matrix) -> Matrix:
+    centred = states - states.mean(axis=0)
+    return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6))

@@ -1,0 +1,87 @@
+"""A frozen multilingual encoder, which gives each token of a sentence and its translation a state."""
+
+from functools import cache
+from math import ceil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from errpara.engines.base import EngineError, summarise
+from errpara.engines.neural.conversion import QUANTIZATION, converted_encoder
+from errpara.engines.threads import thread_count
+from evaluation.tokens import Token, tokenize
+
+MODEL = "FacebookAI/xlm-roberta-base"
+# Languages are most alike at this depth, and a third of the work is saved.
+LAYERS = 8
+# Longer pairs are read in parts, so that time grows only in step with length.
+MAX_PIECES = 250
+
+Matrix = NDArray[np.float32]
+
+
+class Reading(NamedTuple):
+    tokens: list[Token]
+    states: Matrix
+    """A row for each token: the mean of its pieces' states."""
+    pieces: Matrix
+    """How many pieces each token was cut into."""
+
+
+class Encoder:
+    def __init__(self, model: str = MODEL, layers: int = LAYERS) -> None:
+        from tokenizers import Tokenizer
+
+        checkpoint = converted_encoder(model, layers)
+        self._runtime = _runtime(checkpoint.folder)
+        self._tokenizer = Tokenizer.from_file(str(checkpoint.originals / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True  # a typed `</s>` is text
+        self._start, self._end = map(self._tokenizer.token_to_id, ("<s>", "</s>"))
+        self.signature = f"{checkpoint.origin}|{QUANTIZATION}|layers:{layers}"
+
+    def read(self, source: str, target: str) -> tuple[Reading, Reading]:
+        """Both texts, each in sight of the other. Either may be empty."""
+        left, right = (
+            self._tokenizer.encode(text, add_special_tokens=False) for text in (source, target)
+        )
+        count = max(ceil((len(left) + len(right)) / MAX_PIECES), 1)
+        shares = (np.array_split(np.array(side.ids, dtype=int), count) for side in (left, right))
+        parts = [self._run(a.tolist(), b.tolist()) for a, b in zip(*shares, strict=True)]
+        sources, targets = (np.concatenate(side) for side in zip(*parts, strict=True))
+        return _pool(source, left.offsets, sources), _pool(target, right.offsets, targets)
+
+    def _run(self, left: list[int], right: list[int]) -> tuple[Matrix, Matrix]:
+        """One pair at a time: padding would make a state depend on the pair's neighbours."""
+        ids = [self._start, *left, self._end, self._end, *right, self._end]
+        states = np.array(self._runtime.forward_batch([ids]).last_hidden_state)[0]
+        return states[1 : len(left) + 1], states[len(left) + 3 : -1]
+
+
+@cache
+def load_encoder() -> Encoder:
+    return Encoder()
+
+
+def _pool(text: str, offsets: list[tuple[int, int]], states: Matrix) -> Reading:
+    tokens = tokenize(text)
+    starts, ends = np.array(offsets, dtype=int).reshape(-1, 2).T
+    pooled = np.zeros((len(tokens), states.shape[1]), np.float32)
+    pieces = np.zeros(len(tokens), np.float32)
+    for number, token in enumerate(tokens):
+        first, stop = ends.searchsorted(token.start, "right"), starts.searchsorted(token.end)
+        if first < stop:
+            pooled[number], pieces[number] = states[first:stop].mean(axis=0), stop - first
+    return Reading(tokens, pooled, pieces)
+
+
+def _runtime(folder: Path) -> Any:
+    import ctranslate2
+
+    try:
+        return ctranslate2.Encoder(str(folder), intra_threads=thread_count())
+    except (RuntimeError, ValueError) as error:
+        raise EngineError(
+            f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."
+        ) from error
