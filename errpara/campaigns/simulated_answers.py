@@ -12,6 +12,7 @@ from collections.abc import Callable
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from evaluation.tokens import is_word
 from evaluation.wordnet import synonyms
 from hits.kinds import choose, mark, paraphrase, rating, screen, verify, writing
 from hits.models import Item
@@ -65,7 +66,7 @@ def _opinion(dice: Dice) -> random.Random:
 
 
 def _mark(item: Item, dice: Dice) -> Typed:
-    words = [each.key for each in mark.targets(item.content["text"]) if not each.is_punctuation]
+    words = [each.key for each in mark.targets(item.content["text"]) if is_word(each.text)]
     opinion = _opinion(dice)
     if not words or opinion.random() < LOOKS_FINE:
         return {"fine": "on"}

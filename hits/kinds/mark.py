@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django import forms
 
 from evaluation.ranges import Range
-from evaluation.tokens import compounds, is_word, tokenize
+from evaluation.tokens import compounds, tokenize
 from hits.kinds.base import Content, ItemForm, Kind, Value
 from hits.kinds.fields import Tick
 from hits.kinds.quoting import find_quoted
@@ -43,10 +43,6 @@ class Target(NamedTuple):
     key: str
     text: str
     gap: str  # up to the next one
-
-    @property
-    def is_punctuation(self) -> bool:
-        return not is_word(self.text)
 
 
 def targets(text: str) -> list[Target]:

@@ -19,6 +19,8 @@ def find_quoted(cell: str, text: str) -> list[Range]:
         return []
     if "[[" in text and "[[" in cell:
         raise ValidationError("This text has brackets of its own. List the wrong words instead.")
+    if cell.count("[[") != cell.count("]]"):
+        raise ValidationError("A bracket has no partner. Put [[ before the words and ]] after.")
     tokens = tokenize(text)
     if BRACKETED.search(cell):
         if _places(cell, tokens):
