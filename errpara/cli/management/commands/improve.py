@@ -1,0 +1,146 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.core.management import CommandParser
+
+from errpara.campaigns.estimates import Leg, characters_along, describe
+from errpara.campaigns.progress import Bar
+from errpara.campaigns.translating import CachedTranslator
+from errpara.cli import base
+from errpara.cli.display import progress_bars, waiting
+from errpara.engines.faults import find_fault
+from errpara.engines.registry import TRANSLATORS, choose_translator
+from errpara.errors import UserError
+from errpara.files.lines import read_lines, read_parallel
+from errpara.files.memory import read_memory
+from errpara.files.tables import json_line
+from errpara.improving.improver import Improvement, Improver, apply_changes
+from errpara.improving.lessons import Example, learn
+from errpara.languages import normalise_language
+from evaluation.rewriting import Rewriter
+
+CHUNK_SIZE = 200
+
+
+class Command(base.Command):
+    help = "Print a JSON line for each line of a file, with a better translation and what changed."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file")
+        parser.add_argument("--source-lang", required=True, metavar="L")
+        parser.add_argument("--target-lang", required=True, metavar="L")
+        parser.add_argument("--engine", default="", help=f"one of {', '.join(TRANSLATORS)}")
+        parser.add_argument(
+            "--memory",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help="JSON lines with a text and a person's rewrite of it; may be repeated",
+        )
+        parser.add_argument("--examples", metavar="FILE", help="other sentences to learn from")
+        parser.add_argument(
+            "--reference",
+            action="extend",
+            nargs="+",
+            default=[],
+            metavar="FILE",
+            help="translations of the examples, line by line; may be repeated",
+        )
+        parser.add_argument(
+            "--back-engine", default="", help="translates the examples back (default: --engine)"
+        )
+        base.add_encoding(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        source, target = (
+            normalise_language(options[f"{end}_lang"]) for end in ("source", "target")
+        )
+        if source == target:
+            raise UserError("The source and target languages are the same. Change one of them.")
+        if [options["file"], options["examples"], *options["memory"], *options["reference"]].count(
+            "-"
+        ) > 1:
+            raise UserError("Standard input can be read only once. Give '-' for one file alone.")
+        texts = read_lines(base.open_text(options["file"], options["encoding"]))
+        pairs = [pair for path in options["memory"] for pair in self._read_pairs(path, options)]
+        examples = _read_examples(options)
+        if not pairs and not examples:
+            self.say("There is nothing to learn from, so no text will change. Give a --memory.")
+
+        back_name = options["back_engine"]
+        engine = choose_translator(
+            options["engine"], source, target, round_trip=bool(examples) and not back_name
+        )
+        self.say(engine.reason)
+        forward = Leg(engine.name, source, target)
+        translate = CachedTranslator.load(*forward).translate
+        rewriter = Rewriter(pairs, source) if pairs else None
+        lessons = None
+        if examples:
+            back = Leg(back_name or engine.name, target, source)
+            translate_back = CachedTranslator.load(*back).translate
+            if self._announce([forward, back], [example.text for example in examples]):
+                self.say("Learning also translates variants of the examples, which come on top.")
+            with waiting(f"Learning from {len(examples):,} examples"):
+                lessons = learn(
+                    examples,
+                    source=source,
+                    target=target,
+                    translate=translate,
+                    translate_back=translate_back,
+                )
+
+        improver = Improver(translate=translate, rewriter=rewriter, lessons=lessons)
+        self._announce([forward], [*texts, *map(apply_changes, texts, improver.propose(texts))])
+        changed = 0
+        with progress_bars() as show:
+            for start in range(0, len(texts), CHUNK_SIZE):
+                show(Bar("Improve", start, len(texts), "lines"))
+                improvements = improver.improve(texts[start : start + CHUNK_SIZE])
+                self.emit(json_line(_row(each)) for each in improvements)
+                changed += sum(bool(each.changes) for each in improvements)
+            show(Bar("Improve", len(texts), len(texts), "lines"))
+        self.say(f"Lines changed: {changed:,} of {len(texts):,}.")
+
+    def _read_pairs(self, path: str, options: base.Options) -> list[tuple[str, str]]:
+        file = base.open_text(path, options["encoding"])
+        rows = read_memory(file)
+        if simulated := sum(row.is_simulated for row in rows):
+            self.say(
+                f"{file.name}: rewrites by simulated workers, not people: {simulated:,} of "
+                f"{len(rows):,}. They are used all the same."
+            )
+        return [(row.text, row.rewrite) for row in rows]
+
+    def _announce(self, route: Sequence[Leg], texts: Sequence[str]) -> bool:
+        """Say what hosted engines will be sent, and whether there are any."""
+        charges = characters_along([route], filter(None, texts))
+        for sentence in describe(charges, has_variants=False):
+            self.say(sentence)
+        return bool(charges)
+
+
+def _read_examples(options: base.Options) -> list[Example]:
+    """Those that have a text and at least one reference."""
+    if not options["examples"]:
+        for option in ("reference", "back_engine"):
+            if options[option]:
+                flag = option.replace("_", "-")
+                raise UserError(f"--{flag} is for examples. Give --examples too, or leave it out.")
+        return []
+    if not options["reference"]:
+        raise UserError("Examples teach nothing without their translations. Give a --reference.")
+    paths = [options["examples"], *options["reference"]]
+    rows = read_parallel([base.open_text(path, options["encoding"]) for path in paths])
+    return [Example(text, list(filter(None, rest))) for text, *rest in rows if text and any(rest)]
+
+
+def _row(improvement: Improvement) -> dict[str, Any]:
+    text = improvement.text
+    changes = [
+        {"start": start, "end": end, "from": text[start:end], "to": new, "why": why}
+        for start, end, new, why in improvement.changes
+    ]
+    row = improvement._asdict() | {"changes": changes}
+    fault = find_fault(improvement.chosen, improvement.translation)
+    return row | {"error": fault} if fault else row
