@@ -40,21 +40,36 @@ _PERSONS = {
     )
     for word in words.split()
 }
-_CONTRACTED = frozenset({"don", "won"})
+_CONTRACTIONS = [
+    (regex.compile(pattern), in_full)
+    for pattern, in_full in (
+        (r"\b(?:can't|cannot)\b", "can not"),
+        (r"\bwon't\b", "will not"),
+        (r"n't\b", " not"),
+        (r"'m\b", " am"),
+        (r"'re\b", " are"),
+        (r"'ve\b", " have"),
+        (r"'ll\b", " will"),
+        (r"(?<=\b(?:he|she|it|that|there|here|what|who))'s\b", " is"),
+        (r"'s\b", " of"),
+    )
+]
+# "The name change" may become "the change of the name".
+_MAY_BE_ADDED: tuple[set[str], ...] = (set(), {"of"}, {"of", "the"})
 # The checks of a sentence excuse the capital of its first word, which a span's need not be.
 _LEAD_IN = "and "
+_INFLECTION = regex.compile(r"(?<=\w\w)(?:e?s|ed|ing|er|est)$")
 _CASED_WORD = regex.compile(r"\p{Lu}\p{Ll}")
 
 
 def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool = False) -> str:
     """The first reason to doubt that the two mean the same, or "" if there is none.
 
-    With `strict`, every English content word needs a form or a synonym of itself on the other
-    side. That suits a paraphraser that understands nothing, and it rules out explaining an idiom.
-    Other languages have only their digits, names and length checked.
+    With `strict`, function words must stay, and every other word needs a form or a synonym of
+    itself on the other side. That suits a paraphraser that understands nothing, and it rules out
+    explaining an idiom. Outside English, only digits, names and length are checked.
     """
-    old, new = _words(original_span), _words(new_span)
-    if old and not new:
+    if is_word(original_span) and not is_word(new_span):
         return "content lost"
     shorter, longer = sorted((len(original_span), len(new_span)))
     if longer > LENGTH_FACTOR * shorter + LENGTH_SLACK:
@@ -66,6 +81,7 @@ def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool
         return flags[0]
     if not english:
         return ""
+    old, new = _words(original_span), _words(new_span)
     lost = [word for word in old if word not in new]
     added = [word for word in new if word not in old]
     if any(_are_opposed(one, other) for one in lost for other in added):
@@ -73,15 +89,33 @@ def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool
     persons = [{_PERSONS[word] for word in words if word in _PERSONS} for words in (old, new)]
     if persons[0] - persons[1] and persons[1] - persons[0]:
         return "pronoun changed"
+    if strict and _changes_grammar(lost, added):
+        return "function word changed"
     return _content_change(old, new, strict)
 
 
+def antonyms(word: str) -> set[str]:
+    """The opposites of an English base form."""
+    return set(_antonyms().get(word, ()))
+
+
 def _words(text: str) -> list[str]:
-    return [fold(token.text) for token in tokenize(text) if is_word(token.text)]
+    text = fold(text)
+    for contraction, in_full in _CONTRACTIONS:
+        text = contraction.sub(in_full, text)
+    return [token.text for token in tokenize(text) if is_word(token.text)]
+
+
+def _changes_grammar(lost: list[str], added: list[str]) -> bool:
+    gone, come = (set(words) & ENGLISH_STOP_WORDS for words in (lost, added))
+    return bool(gone) or come not in _MAY_BE_ADDED
 
 
 def _opens_with_name(text: str) -> bool:
-    return bool(_CASED_WORD.match(text)) and not _senses(_words(text)[0])
+    if not _CASED_WORD.match(text):
+        return False
+    first = _words(text)[0]
+    return first not in ENGLISH_STOP_WORDS and not _senses(first)
 
 
 def _content_change(old: list[str], new: list[str], strict: bool) -> str:
@@ -102,7 +136,6 @@ def _unmatched(words: list[str], others: list[str]) -> list[str]:
         word
         for word in words
         if word not in ENGLISH_STOP_WORDS
-        and word not in _CONTRACTED
         and word not in "".join(others)  # "anymore" and "any more"
         and not any(_are_related(word, other) for other in others)
     ]
@@ -115,29 +148,19 @@ def _are_related(word: str, other: str) -> bool:
 
 
 def _are_opposed(word: str, other: str) -> bool:
-    opposites = _antonyms()
-    return any(not opposites.get(form, set()).isdisjoint(_forms(other)) for form in _forms(word))
+    return any(not antonyms(base).isdisjoint(_bases(other)) for base in _bases(word))
 
 
-def _forms(word: str) -> set[str]:
-    """The word, and those base forms of it that have an antonym."""
-    senses = _senses(word)
-    bases = (base for sense in senses for base in _opposable()[sense])
-    return {word, *(base for base in bases if base[0] == word[0] and _senses(base) & senses)}
+def _bases(word: str) -> set[str]:
+    """The word and its regular base forms: "rising" gives "rise", and "bigger" gives "big"."""
+    stem = _INFLECTION.sub("", word)
+    guesses = (stem, f"{stem}e", stem[:-1], f"{stem[:-1]}y")
+    return {word, *(guess for guess in guesses if stem != word and _senses(guess) & _senses(word))}
 
 
 @lru_cache(1 << 14)
 def _senses(word: str) -> frozenset[int]:
     return frozenset(wordnet.synsets(word))
-
-
-@cache
-def _opposable() -> dict[int, list[str]]:
-    words = defaultdict(list)
-    for word in _antonyms():
-        for sense in wordnet.synsets(word):
-            words[sense].append(word)
-    return words
 
 
 @cache

@@ -33,10 +33,10 @@ def select(place: Place, suggestions: Iterable[str], language: str, *, strict: b
     kept: dict[tuple[str, ...], str] = {}
     for suggestion in filter(_is_usable, suggestions):
         text = fit(place, suggestion)
-        is_new = _wording(text) != _wording(original)
-        if is_new and len(text) <= MAX_CHARACTERS:
-            if not why_unsafe(original, text, language, strict=strict):
-                kept.setdefault(_wording(text), text)
+        if len(text) > MAX_CHARACTERS or wording(text) == wording(original):
+            continue
+        if not why_unsafe(original, text, language, strict=strict):
+            kept.setdefault(wording(text), text)
     return list(kept.values())[:MAX_PARAPHRASES]
 
 
@@ -65,5 +65,6 @@ def _is_usable(text: str) -> bool:
     return is_word(text) and kinds.isdisjoint({"Cc", "Cs"})
 
 
-def _wording(text: str) -> tuple[str, ...]:
+def wording(text: str) -> tuple[str, ...]:
+    """What is left to compare without case and punctuation."""
     return tuple(fold(token.text) for token in tokenize(text) if is_word(token.text))
