@@ -35,10 +35,12 @@ class ResearchSite(admin.AdminSite):
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         from errpara.campaigns.admin.accounts import own_token
+        from errpara.campaigns.admin.improving import Improve
         from errpara.datasets.admin import ImportDataset
 
         return [
             path("token/", self.admin_view(own_token), name="token"),
             path("dataset/", self.admin_view(ImportDataset.as_view()), name="import_dataset"),
+            path("improve/", self.admin_view(Improve.as_view()), name="improve"),
             *super().get_urls(),
         ]

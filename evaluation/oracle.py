@@ -4,7 +4,7 @@ An oracle takes the lowest of several noisy scores, so it gains even when varian
 The mean variant shows whether they are, and a held-out reference shows whether the choice carries.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import permutations
 from statistics import fmean
 from typing import Literal, TypedDict
@@ -53,14 +53,20 @@ class Summary(TypedDict):
     baseline: System
     oracle: System
     mean_variant: System
+    realised: dict[str, System]
     held_out: HeldOut | None
     improved: int
     improved_percent: Estimate
     mean_gain_of_improved: Estimate | None
 
 
-def outcome(original: Scores, variants: Sequence[Scores]) -> Outcome:
-    """The original is always a candidate, and it wins a tie."""
+def outcome(
+    original: Scores, variants: Sequence[Scores], *, steered: Sequence[Scores] = ()
+) -> Outcome:
+    """The original is always a candidate, and it wins a tie.
+
+    Variants that the references `steered` a search to count for the oracle, and for no control.
+    """
     candidates = [original, *variants]
     held_out = [
         min(candidates, key=lambda c: c["ter_by_reference"][chooser])["ter_by_reference"][judge]
@@ -68,16 +74,24 @@ def outcome(original: Scores, variants: Sequence[Scores]) -> Outcome:
     ]
     return {
         "baseline": original,
-        "oracle": min(candidates, key=lambda candidate: candidate["ter"]),
+        "oracle": min([*candidates, *steered], key=lambda candidate: candidate["ter"]),
         "mean_variant": _average(variants) if variants else None,
         "held_out_ter": fmean(held_out) if held_out else None,
     }
 
 
 def summarise(
-    outcomes: Sequence[Outcome], *, chrf: Overlap, bleu: Overlap, seed: int
+    outcomes: Sequence[Outcome],
+    *,
+    chrf: Overlap,
+    bleu: Overlap,
+    seed: int,
+    picks: Mapping[str, Sequence[Scores]] | None = None,
 ) -> Summary | None:
-    """Means over `outcomes`. A sentence with no variant counts with its own translation."""
+    """Means over `outcomes`. A sentence with no variant counts with its own translation.
+
+    `picks` has, for each way of choosing without a reference, what it took in each sentence.
+    """
     if not outcomes:
         return None
     baseline = [each["baseline"] for each in outcomes]
@@ -105,6 +119,7 @@ def summarise(
         "baseline": system(baseline),
         "oracle": system(oracle),
         "mean_variant": system([each["mean_variant"] or each["baseline"] for each in outcomes]),
+        "realised": {name: system(chosen) for name, chosen in (picks or {}).items()},
         "held_out": _held_out(outcomes, seed),
         "improved": len(improved),
         "improved_percent": bootstrap.mean([100.0 * (gain > 0) for gain in gains], seed=seed),

@@ -114,6 +114,22 @@ class CampaignInput(SettingsInput):
         fields = ["name", "corpus", "preset", *SETTINGS]
 
 
+class RewriteInput(serializers.Serializer[Any]):
+    text = serializers.CharField()
+    rewrite = serializers.CharField()
+
+
+class ImproveInput(Input):
+    texts = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=1000)
+    source_language = LanguageField()
+    target_language = LanguageField()
+    engine = _optional_text(max_length=300)
+    memory = serializers.ListField(child=RewriteInput(), default=list)
+    wait = serializers.IntegerField(
+        min_value=0, max_value=60, default=30, help_text="The most seconds to wait for the results."
+    )
+
+
 class CloneInput(Input):
     name = _name()
 

@@ -5,7 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from errpara.addresses import site_url
-from errpara.api.serializers import CampaignSerializer
+from errpara.api.serializers import CampaignSerializer, ImprovementRow
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.corpus.models import Corpus
@@ -39,7 +39,11 @@ class ImportSerializer(CorpusSerializer):
 class SettingsSerializer(serializers.ModelSerializer[Campaign]):
     class Meta:
         model = Campaign
-        fields = [name for name in SETTINGS if name not in ("phrase_table", "qualification_test")]
+        fields = [
+            name
+            for name in SETTINGS
+            if name not in ("phrase_table", "memory", "qualification_test")
+        ]
         read_only_fields = fields
 
 
@@ -85,6 +89,14 @@ class ChargeSerializer(serializers.Serializer[Any]):
     target_language = serializers.CharField(source="target")
     characters = serializers.IntegerField()
     is_exact = serializers.BooleanField()
+
+
+class ImprovementsSerializer(serializers.Serializer[Any]):
+    campaign = serializers.CharField(source="campaign.name")
+    state = serializers.CharField(source="campaign.state")
+    problem = serializers.CharField(source="campaign.problem")
+    results = ImprovementRow(many=True)
+    failures = serializers.DictField(child=serializers.CharField(), help_text="By sentence.")
 
 
 class CountSerializer(serializers.Serializer[Any]):

@@ -12,8 +12,10 @@ from errpara.campaigns.models import (
     Judgment,
     Output,
     Paraphrase,
+    Selection,
     Variant,
 )
+from errpara.campaigns.remembering import best_rewrite
 from errpara.corpus.models import Sentence
 from hits.models import Assignment, Payment, Worker
 
@@ -32,6 +34,22 @@ class ReplacementsField(serializers.JSONField):
 @extend_schema_field({"type": "object", "additionalProperties": _array({"type": "integer"}, 2)})
 class SignalsField(serializers.JSONField):
     """For each signal, [cases that showed it, cases]."""
+
+
+@extend_schema_field(
+    {
+        "type": "array",
+        "items": {
+            "type": "object",
+            "properties": {
+                **{name: {"type": "integer"} for name in ("start", "end")},
+                **{name: {"type": "string"} for name in ("from", "to", "why")},
+            },
+        },
+    }
+)
+class ChangesField(serializers.JSONField):
+    """What was changed in a sentence, and why."""
 
 
 def _texts(**options: Any) -> serializers.ListField:
@@ -147,6 +165,7 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
             "probability",
             "status",
             "simulated",
+            "engine",
         ]
 
     def get_workers(self, paraphrase: Paraphrase) -> list[str]:
@@ -186,6 +205,37 @@ class VariantRow(serializers.ModelSerializer[Variant]):
             "failure",
             "simulated",
         ]
+
+
+class ImprovementRow(serializers.ModelSerializer[Selection]):
+    sentence = serializers.CharField(source="entry.sentence.key")
+    text = serializers.CharField(source="entry.sentence.text")
+    chosen = serializers.CharField(source="variant.text")
+    translation = serializers.CharField(source="variant.translation")
+    original_translation = serializers.CharField()
+    changes = ChangesField()
+    simulated = serializers.BooleanField()
+
+    class Meta:
+        model = Selection
+        fields = [
+            *("sentence", "text", "chosen", "translation", "original_translation"),
+            *("changes", "by", "why", "simulated"),
+        ]
+
+
+class MemoryRow(serializers.ModelSerializer[Entry]):
+    sentence = serializers.CharField(source="sentence.key")
+    text = serializers.CharField(source="sentence.text")
+    rewrite = serializers.SerializerMethodField()
+    simulated = serializers.BooleanField()
+
+    class Meta:
+        model = Entry
+        fields = ["sentence", "text", "rewrite", "simulated"]
+
+    def get_rewrite(self, entry: Entry) -> str:
+        return best_rewrite(entry)
 
 
 class OutputRow(serializers.ModelSerializer[Output]):

@@ -9,6 +9,7 @@ from django.db.models.functions import Left, Length
 from rest_framework.serializers import Serializer
 
 from errpara.api import serializers
+from errpara.campaigns.improvements import final_selections
 from errpara.campaigns.models import (
     Campaign,
     Entry,
@@ -16,9 +17,11 @@ from errpara.campaigns.models import (
     Judgment,
     Output,
     Paraphrase,
+    Selection,
     Variant,
 )
 from errpara.campaigns.rating.raters import ratings_of
+from errpara.campaigns.remembering import with_rewrites
 from errpara.corpus.models import Corpus
 from errpara.files.tables import FORMATS, Row
 from hits.models import Assignment, Payment, Worker
@@ -35,9 +38,11 @@ class Table:
     arrives: str
     preset: str = ""  # the only one that has such rows
     filters: Mapping[str, str] = field(default_factory=dict)  # query parameter: path to a field
+    is_automatic_too: bool = False  # the preset `improve` has such rows as well
 
     def serves(self, campaign: Campaign) -> bool:
-        return self.preset in ("", campaign.preset)
+        is_too = self.is_automatic_too and campaign.is_automatic
+        return is_too or self.preset in ("", campaign.preset)
 
     def why_empty(self, campaign: Campaign) -> str:
         """Why there is nothing to export, or "" if there is something."""
@@ -101,6 +106,14 @@ def _variants(campaign: Campaign) -> QuerySet[Variant]:
     return variants.annotate(simulated=_touched_by_simulation("entry"))
 
 
+def _improvements(campaign: Campaign) -> QuerySet[Selection]:
+    return final_selections(campaign).annotate(simulated=_touched_by_simulation("entry"))
+
+
+def _memory(campaign: Campaign) -> QuerySet[Entry]:
+    return with_rewrites(campaign.entries.all()).annotate(simulated=_touched_by_simulation("pk"))
+
+
 def _outputs(campaign: Campaign) -> QuerySet[Output]:
     outputs = (
         Output.objects.of(campaign)
@@ -160,6 +173,7 @@ TABLES = {
             "span": "span",
             "status": "status",
             "method": "methods__name",
+            "engine": "engine",
         },
     ),
     "judgments": Table(
@@ -181,6 +195,19 @@ TABLES = {
         "when a sentence has been verified",
         ERROR_DRIVEN,
         filters={"document": "entry__sentence__document", "stage": "stage"},
+        is_automatic_too=True,
+    ),
+    "improvements": Table(
+        serializers.ImprovementRow,
+        _improvements,
+        "entry__sentence",
+        "when a variant has been chosen for each sentence",
+        ERROR_DRIVEN,
+        filters={"document": "entry__sentence__document", "by": "by"},
+        is_automatic_too=True,
+    ),
+    "memory": Table(
+        serializers.MemoryRow, _memory, "sentence", "when paraphrases are verified", ERROR_DRIVEN
     ),
     "outputs": Table(
         serializers.OutputRow,

@@ -8,7 +8,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from rest_framework.routers import SimpleRouter
 
 from errpara.api.tables import TABLES
-from errpara.api.views import campaigns, corpora, crowd, strays, tables
+from errpara.api.views import campaigns, corpora, crowd, improving, strays, tables
 from errpara.datasets.exports import EXPORTS
 from errpara.files.tables import FORMATS
 
@@ -49,6 +49,7 @@ urlpatterns = [
     _route(rf"{CAMPAIGN}/spans/(?P<id>[0-9]{{1,18}})/", tables.SpanDetail, "span"),
     _route(f"{CAMPAIGN}/{_one_of('table', TABLES)}{EXTENSION}", tables.TableFile, "file"),
     _route(f"{CAMPAIGN}/exports/{_one_of('file', EXPORTS)}", tables.ExportFile, "export"),
+    _route("improve/", improving.Improve, "improve"),
     _route("datasets/", campaigns.Datasets, "datasets"),
     _route("schema/", SpectacularJSONAPIView, "schema"),
     _route(

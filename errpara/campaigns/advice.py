@@ -7,7 +7,7 @@ from errpara.campaigns.supplying import pending_texts
 from hits import budget
 from hits.amounts import ZERO
 from hits.kinds import paraphrase, verify
-from hits.models import HIT, Listing
+from hits.models import HIT, Batch, Listing
 
 BATCHES_NAMED = 5
 
@@ -20,6 +20,8 @@ def next_action(
             return "Start the campaign."
         case Campaign.State.FINISHED if to_review:
             return "Read the report, and review the work so that it is paid."
+        case Campaign.State.FINISHED if campaign.is_automatic:
+            return "Read the improvements."
         case Campaign.State.FINISHED:
             return "Read the report."
         case Campaign.State.ARCHIVED:
@@ -61,11 +63,16 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
 def _open_work_for_specialists(campaign: Campaign) -> str:
     batches = campaign.project.batches.exclude(kind__in=[paraphrase.KIND.name, verify.KIND.name])
     titles = [
-        f"{batch.title} (back only)" if batch.is_blind else batch.title
+        f"{batch.title} (back only)" if batch.is_blind else _with_language(campaign, batch)
         for batch in batches.filter(hits__open_slots__gt=0).distinct().order_by("pk")
     ]
     named, rest = titles[:BATCHES_NAMED], titles[BATCHES_NAMED:]
     return ", ".join([*named, f"and {len(rest)} more"] if rest else named)
+
+
+def _with_language(campaign: Campaign, batch: Batch) -> str:
+    is_plain = batch.source_language or batch.language == campaign.source_language
+    return batch.title if is_plain else f"{batch.title} (in {batch.needs})"
 
 
 def _most_people_needed(hits: QuerySet[HIT]) -> int:

@@ -4,7 +4,7 @@ from typing import Any
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.campaign import SCALES
-from hits.kinds import paraphrase, screen, verify
+from hits.kinds import choose, mark, paraphrase, screen, verify
 from hits.models import Batch
 
 
@@ -32,6 +32,8 @@ def _terms(campaign: Campaign, batch: Batch) -> dict[str, Any]:
         return {"reward": campaign.paraphrase_reward, "minutes": campaign.paraphrase_minutes}
     if batch.kind == verify.KIND.name:
         return {"reward": campaign.verify_reward, "minutes": campaign.verify_minutes}
+    if batch.kind in (mark.KIND.name, choose.KIND.name):
+        return {"reward": campaign.reading_reward, "minutes": campaign.reading_minutes}
     if batch.kind in SCALES:
         limit = {"hits_per_worker": campaign.tasks_per_rater}
         return {"reward": campaign.rating_reward, "minutes": campaign.rating_minutes, **limit}

@@ -1,9 +1,15 @@
 """Which engines and parser a campaign runs on."""
 
 from errpara.campaigns.models import Campaign, Component
+from errpara.campaigns.translating import CachedTranslator, Memory
 from errpara.campaigns.whispers.planning import Pair, load_engines
+from errpara.detectors import make_detector
+from errpara.detectors.base import Detector
+from errpara.engines.aligning import load_aligner
 from errpara.engines.base import EngineError
 from errpara.engines.registry import Choice, choose_parser, choose_translator
+from errpara.paraphrasers import MEMORY, make_paraphraser
+from errpara.paraphrasers.base import Paraphraser
 
 CHOSEN_FIELDS = ["engine", "back_engine", "parser", "choice_notes"]
 
@@ -31,7 +37,7 @@ def _choose_for_round_trip(campaign: Campaign) -> None:
         return choice.name
 
     if not campaign.translates_by_file:
-        both_ways = not campaign.back_engine
+        both_ways = not campaign.back_engine and campaign.needs_way_back()
         forward = choose_translator(campaign.engine, source, target, round_trip=both_ways)
         campaign.engine = take(campaign.engine, forward)
     if campaign.back_engine or campaign.translates_by_file:
@@ -40,8 +46,43 @@ def _choose_for_round_trip(campaign: Campaign) -> None:
         except EngineError as error:
             raise EngineError(f"On the way back: {error}", permanent=error.permanent) from None
         campaign.back_engine = take(campaign.back_engine, back)
-    campaign.parser = take(campaign.parser, choose_parser(campaign.parser, source))
+    if not campaign.is_automatic:
+        campaign.parser = take(campaign.parser, choose_parser(campaign.parser, source))
+        _load_other_models(campaign)
     campaign.choice_notes = "\n".join(notes)
+
+
+def _load_other_models(campaign: Campaign) -> None:
+    """Now, while the settings can still be changed if one of them cannot be had."""
+    if campaign.detector in Campaign.RANKING_DETECTORS:
+        load_detector(campaign)
+    elif campaign.detector == Campaign.Detector.MARKING:
+        load_aligner()
+    for name in set(campaign.paraphraser_names) - {MEMORY}:
+        load_paraphraser(campaign, name)
+
+
+def load_detector(campaign: Campaign) -> Detector:
+    return make_detector(
+        campaign.detector,
+        source=campaign.source_language,
+        target=campaign.target_language,
+        parser=campaign.parser,
+        back_engine=campaign.engine_for_way_back,
+        max_tokens=campaign.max_span_tokens,
+        seed=campaign.seed,
+    )
+
+
+def load_paraphraser(campaign: Campaign, name: str) -> Paraphraser:
+    language = campaign.source_language
+    return make_paraphraser(
+        name,
+        language=language,
+        engine=campaign.engine,
+        load=lambda *leg: CachedTranslator.load(*leg).translate,
+        remember=lambda signature: Memory(signature, language, language),
+    )
 
 
 def record(campaign: Campaign, **signatures: str) -> None:

@@ -14,7 +14,8 @@ from errpara.campaigns.models.settings import SETTINGS
 from errpara.errors import UserError
 from errpara.files.text import TextFile
 
-LISTS = {"pivots", "methods", "chains", "scales"}
+LISTS = {"pivots", "methods", "chains", "scales", "paraphrasers"}
+PATHS = {"phrase_table", "memory"}
 TYPES: dict[type, tuple[list[type], str]] = {
     bool: ([bool], "true or false, without quotes"),
     int: ([int], "a whole number, without quotes"),
@@ -24,7 +25,7 @@ TYPES: dict[type, tuple[list[type], str]] = {
 
 
 def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> dict[str, Any]:
-    """The settings in `file`. Its `phrase_table` is a path, which `open_beside` reads."""
+    """The settings in `file`. Those that are paths are read with `open_beside`."""
     try:
         given = tomllib.loads(file.text, parse_float=_decimal)
     except tomllib.TOMLDecodeError as error:
@@ -41,8 +42,9 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
         accepted, description = TYPES[_type_of(name)]
         if type(value) not in accepted:
             raise UserError(f"{file.name}: {name} must be {description}.")
-    if settings.get("phrase_table"):
-        settings["phrase_table"] = open_beside(settings["phrase_table"]).text
+    for name in PATHS:
+        if settings.get(name):
+            settings[name] = open_beside(settings[name]).text
     return settings
 
 

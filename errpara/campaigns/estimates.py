@@ -112,7 +112,7 @@ def describe(charges: Sequence[Charge], *, has_variants: bool = True) -> list[st
         for engine, source, target, characters, is_exact in charges
     ]
     if lines and has_variants:
-        lines.append("Variants made from workers’ paraphrases come on top, each a whole sentence.")
+        lines.append("Variants and paraphrases by machine come on top, each a whole sentence.")
     return lines
 
 
@@ -121,13 +121,14 @@ def _count_round_trip(bill: Bill, campaign: Campaign) -> None:
     sentences = _sentences_at(campaign, [stages.TRANSLATE, stages.AWAIT_FILE])
     translated = campaign.entries.filter(stage=stages.BACK_TRANSLATE)
     given = _distinct(translated, "translation")
-    if campaign.use_supplied_translations:
+    if campaign.use_supplied_translations and not campaign.is_automatic:
         given |= _distinct(sentences, "supplied_translation")
         sentences = sentences.filter(supplied_translation="")
     forward = Leg(campaign.engine, source, target)
     made = bill.send(forward, Texts(_distinct(sentences, "text")))
     way_back = Leg(campaign.engine_for_way_back, target, source)
-    bill.send(way_back, Texts(made.known | given, made.guessed))
+    if not campaign.is_automatic:
+        bill.send(way_back, Texts(made.known | given, made.guessed))
     variants = Variant.objects.of(campaign).filter(stage=Variant.Stage.TRANSLATE)
     bill.send(forward, Texts(_distinct(variants, "text")))
 

@@ -53,6 +53,8 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
     if set(fields) & {*VOTING, *COMBINING}:
         tally(campaign)
         rebuild_variants(campaign, campaign.entries.all())
+    if "choose_workers" in fields:
+        reopen(campaign)
     if {"scales", "rating_tasks"} & set(fields):
         campaign.entries.update(has_candidates=False)
         dropped = set(SCALES) - set(campaign.rating_scales)
@@ -95,6 +97,7 @@ def retry_failed(*, campaign: Campaign) -> int:
     count = failed.count()
     Variant.objects.filter(entry__in=failed).delete()
     failed.filter(alignment=[]).update(stage=Entry.Stage.TRANSLATE, failure="")
+    failed.filter(marking_item__isnull=False, spans=None).update(stage=Entry.Stage.MARK, failure="")
     failed.update(stage=Entry.Stage.CROWD, failure="")
     if count:
         reopen(campaign)
@@ -117,9 +120,8 @@ def rebuild_variants(campaign: Campaign, entries: QuerySet[Entry]) -> None:
     """Have what follows from these sentences' answers made again. Translations stay cached."""
     built = entries.filter(stage__in=[Entry.Stage.SCORE, Entry.Stage.DONE])
     Variant.objects.filter(entry__in=built).delete()
-    if built.update(
-        stage=Entry.Stage.CROWD, outcome=None, gain=None, is_capped=False, has_candidates=False
-    ):
+    stage = Entry.Stage.IMPROVE if campaign.is_automatic else Entry.Stage.CROWD
+    if built.update(stage=stage, outcome=None, gain=None, is_capped=False, has_candidates=False):
         reopen(campaign)
 
 
@@ -167,7 +169,7 @@ def _publish_terms(campaign: Campaign) -> None:
         language=campaign.source_language, **terms
     )
     campaign.project.refresh_from_db()
-    if not campaign.is_whispers:  # so that workers can read the instructions from the start
+    if campaign.preset == Campaign.Preset.ERROR_DRIVEN:  # workers can then read the instructions
         for kind in (paraphrase.KIND, verify.KIND):
             get_batch(campaign, kind.name)
     update_terms(campaign)

@@ -4,7 +4,17 @@ from typing import Any
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.rating import candidates, posting
-from errpara.campaigns.steps import paraphrasing, round_trip, scoring, verifying
+from errpara.campaigns.steps import (
+    budgeting,
+    improving,
+    marking,
+    paraphrasing,
+    round_trip,
+    scoring,
+    selecting,
+    suggesting,
+    verifying,
+)
 from errpara.campaigns.steps.base import Step
 from errpara.campaigns.steps.finishing import Finish
 from errpara.campaigns.steps.preparing import Prepare
@@ -20,12 +30,30 @@ STEPS: dict[str, Steps] = {
         round_trip.Translate,
         round_trip.BackTranslate,
         round_trip.FindSpans,
+        budgeting.PickSpans,
+        marking.PostMarking,
+        marking.CollectMarks,
+        marking.ProjectMarks,
+        suggesting.Suggest,
         paraphrasing.PostSpans,
         paraphrasing.CollectParaphrases,
         verifying.PostParaphrases,
         verifying.CollectJudgments,
         scoring.BuildVariants,
         scoring.TranslateVariants,
+        scoring.ScoreVariants,
+        scoring.RankVariants,
+        selecting.Select,
+        selecting.PostChoices,
+        selecting.CollectChoices,
+        selecting.CountChoices,
+        *_RATING,
+        Finish,
+    ],
+    Campaign.Preset.IMPROVE: [
+        Prepare,
+        round_trip.Translate,
+        improving.Improve,
         scoring.ScoreVariants,
         scoring.RankVariants,
         *_RATING,

@@ -12,7 +12,7 @@ from errpara.campaigns.models import Campaign, Entry, Output
 from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.whispers.making import BY_PEOPLE
 from errpara.methods import Operation
-from hits.kinds import paraphrase, verify
+from hits.kinds import choose, mark, paraphrase, verify
 from hits.models import HIT, Assignment
 from hits.payouts import Spending, spending
 
@@ -50,13 +50,26 @@ def measure_bars(campaign: Campaign) -> list[Bar]:
     untranslated += entries[Entry.Stage.TRANSLATE] + entries[Entry.Stage.AWAIT_FILE]
     translated = sentences - untranslated
     returned = translated - entries[Entry.Stage.BACK_TRANSLATE]
+    ended = sum(entries[stage] for stage in Entry.ENDED)
+    if campaign.is_automatic:
+        improved = Bar("Improve", ended, sentences, "sentences")
+        return [Bar("Translate", translated, sentences, "sentences"), improved, *rating]
+    is_marked = campaign.detector == Campaign.Detector.MARKING
+    marking = [_crowd_bar("Mark", hits.filter(batch__kind=mark.KIND.name))] if is_marked else []
+    choices = hits.filter(batch__kind=choose.KIND.name)
+    choosing = [_crowd_bar("Choose", choices)] if campaign.choose_workers else []
+    unspanned = sum(
+        entries[s] for s in (Entry.Stage.FIND_SPANS, Entry.Stage.PICK_SPANS, Entry.Stage.MARK)
+    )
     return [
         Bar("Translate", translated, sentences, "sentences"),
         Bar("Translate back", returned, sentences, "sentences"),
-        Bar("Find spans", returned - entries[Entry.Stage.FIND_SPANS], sentences, "sentences"),
+        *marking,
+        Bar("Find spans", returned - unspanned, sentences, "sentences"),
         _crowd_bar("Paraphrase", hits.filter(batch__kind=paraphrase.KIND.name)),
         _crowd_bar("Verify", hits.filter(batch__kind=verify.KIND.name)),
-        Bar("Score", sum(entries[stage] for stage in Entry.ENDED), sentences, "sentences"),
+        Bar("Score", ended, sentences, "sentences"),
+        *choosing,
         *rating,
     ]
 

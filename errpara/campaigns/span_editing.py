@@ -18,7 +18,7 @@ EDITABLE_STAGES = [Entry.Stage.CROWD, Entry.Stage.SCORE, Entry.Stage.DONE]
 def add_span(*, entry: Entry, start: int, end: int) -> ErrorSpan:
     """Mark code points `start` up to `end`. A finished sentence or campaign opens again."""
     campaign = _lock(entry)
-    span = ErrorSpan(entry=entry)
+    span = ErrorSpan(entry=entry, is_edited=True)
     _place(span, start, end)
     _unpack(campaign, span)
     span.save()
@@ -32,7 +32,8 @@ def move_span(*, span: ErrorSpan, start: int, end: int) -> ErrorSpan:
     span = _current(span)
     _place(span, start, end)
     _unpack(campaign, span)
-    span.item, span.is_answered = None, False
+    span.item, span.is_answered, span.is_suggested, span.is_edited = None, False, False, True
+    span.paraphrases.all().delete()
     span.save()
     _rebuild(campaign, span.entry)
     return span
@@ -51,6 +52,8 @@ def why_no_spans(entry: Entry) -> str:
     """Why this sentence takes no changes to its spans, or "" if it does."""
     if entry.campaign.is_whispers:
         return "A Whispers campaign rewrites whole sentences, so it has no spans."
+    if entry.campaign.is_automatic:
+        return "The preset improve rewrites by machine alone, so it has no spans."
     if entry.stage == Entry.Stage.FAILED:
         return f"{entry} has failed. Try it again first."
     if entry.stage not in EDITABLE_STAGES:
@@ -100,7 +103,8 @@ def _unpack(campaign: Campaign, span: ErrorSpan) -> None:
     ids = hits.annotate(size=Count("items")).filter(wanted).values_list("pk", flat=True)
     # Locked before they are checked: a worker either has their lease by now, or finds no slot.
     free = unpublished(HIT.objects.filter(pk__in=lock_hits(list(ids))))
-    if own and not free.filter(pk=own).exists():
+    is_being_verified = span.pk and span.paraphrases.filter(votes_asked__gt=0).exists()
+    if is_being_verified or (own and not free.filter(pk=own).exists()):
         raise UserError(
             "This span is published: a worker or a platform has its HIT, so it cannot change."
         )

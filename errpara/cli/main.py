@@ -18,6 +18,8 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
   dataset    Export a campaign as a dataset, lattices or parallel text, or import one
   crowd      Exchange files with workers, review their work and pay them
   spans      Print the error spans of each line of a file
+  improve    Rewrite each line of a file where that helps its translation
+  detector   Train the learned detector
   score      Score a file of translations with TER or TERp
   pivot      Paraphrase a file by machine round trips, and measure their diversity
   rank       Rank systems from a file of ratings in Appraise's CSV

@@ -29,6 +29,7 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
     search_fields = ["name"]
     fields = ["name", "source_language", "target_language", "size", "description"]
     readonly_fields = ["source_language", "target_language", "size"]
+    actions = ["improve"]
     change_form_template = "errpara/corpus/change.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
@@ -57,6 +58,16 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
     def size(self, corpus: Any) -> str:
         url = reverse("admin:corpus_sentence_changelist", query={"corpus__id__exact": corpus.pk})
         return format_html('<a href="{}">{}</a>', url, corpus.size)
+
+    def has_improve_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("campaigns.add_campaign")
+
+    @admin.action(description="Improve the translations", permissions=["improve"])
+    def improve(self, request: HttpRequest, corpora: QuerySet[Corpus]) -> HttpResponse | None:
+        if len(corpora) > 1:
+            self.message_user(request, "Choose one corpus at a time.", "warning")
+            return None
+        return redirect(reverse("admin:improve", query={"corpus": corpora[0].pk}))
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.extend_view)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from errpara.api.tables import TABLES
-from errpara.campaigns.models import Campaign, Entry, Variant
+from errpara.campaigns.models import Campaign, Entry, Selection, Variant
 from errpara.files.tmx_writing import Unit, tmx_chunks
 
 
@@ -17,9 +17,13 @@ class Best(NamedTuple):
 
 
 def choose(variants: Sequence[Variant]) -> Best:
-    """The report's oracle. The original comes first, and so wins a tie."""
+    """The report's oracle, in which the original wins a tie. Without a reference, the selection."""
     if scored := [variant for variant in variants if variant.scores]:
         return Best(min(scored, key=lambda variant: variant.ter or 0), "oracle: lowest TER")
+    picks = {pick.by: variant for variant in variants for pick in variant.selections.all()}
+    by = Selection.By.PEOPLE if Selection.By.PEOPLE in picks else Selection.By.SELECTOR
+    if by in picks and not picks[by].is_original:
+        return Best(picks[by], f"{by}: no reference")
     return Best(variants[0], "original: no reference")
 
 
@@ -29,7 +33,8 @@ def translated_variants(campaign: Campaign) -> QuerySet[Variant]:
 
 
 def best_variants(campaign: Campaign) -> Iterator[Best]:
-    variants = translated_variants(campaign).order_by("entry_id", "number").iterator(1000)
+    translated = translated_variants(campaign).prefetch_related("selections")
+    variants = translated.order_by("entry_id", "number").iterator(1000)
     for _, of_one_sentence in groupby(variants, key=lambda variant: variant.entry_id):
         yield choose(list(of_one_sentence))
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from errpara.api.tables import ERROR_DRIVEN, TABLES, explain_emptiness
+from errpara.api.tables import TABLES, explain_emptiness
 from errpara.campaigns.models import Campaign
 from errpara.datasets.best import best_lines, best_tmx, translated_variants
 from errpara.datasets.lattices import lattice_lines
@@ -23,10 +23,10 @@ class Export:
     chunks: Callable[[Campaign], Iterator[bytes]]
     made_from: Callable[[Campaign], QuerySet[Any]] = TABLES["sentences"].rows
     arrives: str = TABLES["sentences"].arrives
-    preset: str = ""  # the only one that has such a file
+    is_for_whispers: bool = True
 
     def serves(self, campaign: Campaign) -> bool:
-        return self.preset in ("", campaign.preset)
+        return self.is_for_whispers or not campaign.is_whispers
 
     def why_empty(self, campaign: Campaign) -> str:
         """Why there is nothing to export, or "" if there is something."""
@@ -37,7 +37,7 @@ def _of_best(
     title: str, content_type: str, chunks: Callable[[Campaign], Iterator[bytes]]
 ) -> Export:
     arrives = "when a sentence’s variants have been translated"
-    return Export(title, content_type, chunks, translated_variants, arrives, ERROR_DRIVEN)
+    return Export(title, content_type, chunks, translated_variants, arrives, is_for_whispers=False)
 
 
 def _side(title: str, attribute: str) -> Export:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 from rest_framework import serializers
 
-from errpara.api.serializers import ReplacementsField, SignalsField
+from errpara.api.serializers import ChangesField, ReplacementsField, SignalsField
 from errpara.files.tables import Row
 
 ROWS_A_GROUP = 5000
@@ -26,11 +26,17 @@ TYPES = {
     ReplacementsField: pa.list_(
         pa.struct({"start": pa.int64(), "end": pa.int64(), "text": pa.string()})
     ),
+    ChangesField: pa.list_(
+        pa.struct(
+            {"start": pa.int64(), "end": pa.int64()}
+            | dict.fromkeys(["from", "to", "why"], pa.string())
+        )
+    ),
     SignalsField: pa.list_(
         pa.struct({"signal": pa.string(), "shown": pa.int64(), "cases": pa.int64()})
     ),
 }
-HINTED_TYPES = {bool: pa.bool_(), list[str]: pa.list_(pa.string())}
+HINTED_TYPES = {bool: pa.bool_(), str: pa.string(), list[str]: pa.list_(pa.string())}
 
 
 def write_parquet(

@@ -100,7 +100,7 @@ RECORDS = [
         "campaign",
         "campaign sentence stage failure translation is_supplied back_translation alignment "
         "is_capped outcome gain flags",
-        withheld="screening_item has_candidates",
+        withheld="screening_item marking_item choosing_item proposals has_candidates",
     ),
     Record(
         "items",
@@ -139,12 +139,17 @@ RECORDS = [
         "entry__campaign",
         "entry step parent stage failure text item answer",
     ),
-    Record("spans", study.ErrorSpan, "entry__campaign", "entry start end item is_answered"),
+    Record(
+        "spans",
+        study.ErrorSpan,
+        "entry__campaign",
+        "entry start end item is_answered is_suggested is_edited",
+    ),
     Record(
         "paraphrases",
         study.Paraphrase,
         "entry__campaign",
-        "entry span start end text measures status yes_votes votes votes_asked probability",
+        "entry span start end text engine measures status yes_votes votes votes_asked probability",
         withheld="waiting_since",
     ),
     _paraphrase_link("methods", "method"),
@@ -154,7 +159,10 @@ RECORDS = [
         "variants",
         study.Variant,
         "entry__campaign",
-        "entry number text replacements stage failure translation scores",
+        "entry number text replacements stage failure translation scores is_steered",
+    ),
+    Record(
+        "selections", study.Selection, "entry__campaign", "entry variant by why reasons shortlist"
     ),
     Record(
         "candidates",

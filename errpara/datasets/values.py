@@ -89,6 +89,8 @@ BY_NAME: Mapping[str, Check] = {
     "Paraphrase.measures": lambda measures: measures == {} or MEASURES(measures),
     "Variant.replacements": _list(_tuple(WHOLE, WHOLE, TEXT)),
     "Variant.scores": SCORES,
+    "Selection.reasons": _list(TEXT),
+    "Selection.shortlist": _list(TEXT),
     "Candidate.systems": _list(TEXT),
     "Candidate.authors": _list(WHOLE),
 }

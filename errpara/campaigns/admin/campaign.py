@@ -10,7 +10,7 @@ from django.utils.html import format_html
 
 from errpara.access import corpora_for
 from errpara.campaigns import lifecycle
-from errpara.campaigns.admin import colleague_pages, crowd_pages, pages, study_pages
+from errpara.campaigns.admin import colleague_pages, crowd_pages, improving, pages, study_pages
 from errpara.campaigns.admin.forms import CampaignForm
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import (
@@ -18,6 +18,7 @@ from errpara.campaigns.models.settings import (
     COMBINING,
     PAYING_WRITERS,
     RATING,
+    READING,
     VOTING,
 )
 from errpara.campaigns.whispers.planning import foreseen_gaps
@@ -27,6 +28,10 @@ from hits.admin.scoping import ScopedAdmin
 
 SECTIONS = {
     "Finding spans": [
+        "detector",
+        "span_percent",
+        "span_money",
+        "mark_workers",
         "parser",
         "min_run",
         "max_span_tokens",
@@ -41,6 +46,7 @@ SECTIONS = {
         "paraphrase_minutes",
         "paraphrase_reward",
     ],
+    "Paraphrases by machine": ["paraphrasers", "offers_suggestions"],
     "Verification HITs": [
         "alternatives_per_original",
         "comparisons_per_hit",
@@ -52,6 +58,7 @@ SECTIONS = {
     ],
     "Votes": VOTING,
     "Variants": COMBINING,
+    "Marking and choosing HITs": READING,
     "Whispers: methods": CHOOSING_METHODS,
     "Whispers: writing HITs": PAYING_WRITERS,
     "Rating": RATING,
@@ -94,6 +101,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
                 *crowd_pages.PAGES,
                 *study_pages.PAGES,
                 *colleague_pages.PAGES,
+                improving.Improvements,
             )
         ]
         return own + super().get_urls()
@@ -120,6 +128,11 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
                 shared = self.get_queryset(request).values("corpus")
                 kwargs["queryset"] |= Corpus.objects.filter(Q(owner=None) | Q(pk__in=shared))
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"detector": Campaign.Detector.LEARNED} | super().get_changeform_initial_data(
+            request
+        )
 
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[str]:
         return obj.fixed_fields if obj else []

@@ -118,7 +118,7 @@ def _describe(entry: Entry) -> dict[str, Any]:
         "title": entry.campaign.name,
         "campaign": entry.campaign,
         "entry": entry,
-        "marked": _pieces(text, [(span.start, span.end, span.own_words) for span in spans]),
+        "marked": marked_pieces(text, [(span.start, span.end, span.own_words) for span in spans]),
         "columns": [
             (column, _cut(text, column.reference), _cut(entry.back_translation, column.hypothesis))
             for column in alignment.from_json(entry.alignment)
@@ -129,7 +129,9 @@ def _describe(entry: Entry) -> dict[str, Any]:
         ],
         "failed_outputs": entry.outputs.exclude(failure="").select_related("step"),
         "tail": text[ends[-1] :],
-        "variants": list(_ranked(text, list(entry.variants.order_by("number")))),
+        "variants": list(
+            _ranked(text, list(entry.variants.order_by("number").prefetch_related("selections")))
+        ),
         "rewrites": list(_rewrites(entry)),
         "is_simulated": entry.campaign.has_simulated_workers(),
         "previous": siblings.filter(pk__lt=entry.pk).last(),
@@ -154,7 +156,7 @@ def _cut(text: str, part: Range | None) -> str:
     return text[part.start : part.end] if part else ""
 
 
-def _pieces(text: str, replacements: Iterable[Sequence[Any]]) -> list[Piece]:
+def marked_pieces(text: str, replacements: Iterable[Sequence[Any]]) -> list[Piece]:
     pieces, position = [], 0
     for start, end, new in replacements:
         pieces += [Piece(text[position:start], False), Piece(new, True)]
@@ -167,4 +169,4 @@ def _ranked(text: str, variants: list[Variant]) -> Iterator[tuple[Variant, list[
     baseline = variants[0].ter if variants else None
     for variant in sorted(variants, key=lambda each: (each.ter is None, each.ter or 0)):
         change = None if baseline is None or variant.ter is None else variant.ter - baseline
-        yield variant, _pieces(text, variant.replacements), change
+        yield variant, marked_pieces(text, variant.replacements), change

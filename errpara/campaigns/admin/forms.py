@@ -5,6 +5,7 @@ from django import forms
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.models.judgments import Scale
+from errpara.campaigns.models.settings import SETTINGS
 from errpara.languages import normalise_languages
 from errpara.uploads import upload_text
 from errpara.validation import as_validation_error
@@ -24,6 +25,13 @@ class CampaignForm(forms.ModelForm[Campaign]):
     )
 
     drop_phrases = forms.BooleanField(label="Remove the current phrase table", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        # A program that posts this form may be older than a setting, which then stays as it is.
+        for name in set(SETTINGS) & self.fields.keys():
+            if self.is_bound and self.fields[name].required and name not in self.data:
+                self.fields[name].disabled = True
 
     def clean_drop_phrases(self) -> bool:
         if self.cleaned_data["drop_phrases"] and not self.files.get("phrase_file"):

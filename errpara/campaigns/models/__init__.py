@@ -2,6 +2,7 @@ from errpara.campaigns.models.campaign import Campaign, Component, StepTime
 from errpara.campaigns.models.judgments import Candidate, Judgment, RaterChoice, Showing
 from errpara.campaigns.models.methods import ChainStep, Method, Output
 from errpara.campaigns.models.results import Entry, ErrorSpan, Paraphrase, Translation, Variant
+from errpara.campaigns.models.selections import Selection
 
 __all__ = [
     "Campaign",
@@ -15,6 +16,7 @@ __all__ = [
     "Output",
     "Paraphrase",
     "RaterChoice",
+    "Selection",
     "Showing",
     "StepTime",
     "Translation",

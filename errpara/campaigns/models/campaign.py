@@ -8,6 +8,7 @@ from errpara.campaigns.models.settings import (
     BY_FILE,
     CHANGEABLE,
     ERROR_DRIVEN_ONLY,
+    IMPROVING,
     SETTINGS,
     WHISPERS_ONLY,
     Settings,
@@ -15,10 +16,12 @@ from errpara.campaigns.models.settings import (
 from errpara.corpus.models import Corpus
 from errpara.engines.registry import get_parser, get_translator
 from errpara.errors import UserError
+from errpara.files.memory import read_memory
 from errpara.files.phrases import parse_phrases
 from errpara.files.text import TextFile
 from errpara.languages import normalise_language
 from errpara.methods import Recipe, plan_methods
+from errpara.paraphrasers import parse_paraphrasers
 from errpara.validation import as_validation_error, validate_name
 from evaluation.phrases import PhraseTable
 from hits.kinds.rating import ADEQUACY, FLUENCY, TRANSLATION_ADEQUACY
@@ -34,6 +37,7 @@ class Campaign(Settings):
     class Preset(models.TextChoices):
         ERROR_DRIVEN = "error-driven", "Error-driven paraphrasing"
         WHISPERS = "whispers", "Multilingual Whispers: compare methods"
+        IMPROVE = "improve", "Improve translations by machine alone"
 
     class State(models.TextChoices):
         DRAFT = "draft"
@@ -84,6 +88,18 @@ class Campaign(Settings):
             raise UserError(f"{self} is an imported archive, which never changes. Clone it.")
 
     @property
+    def is_automatic(self) -> bool:
+        return self.preset == self.Preset.IMPROVE
+
+    @property
+    def paraphraser_names(self) -> list[str]:
+        return parse_paraphrasers(self.paraphrasers)
+
+    @property
+    def needs_target_speakers(self) -> bool:
+        return self.detector == self.Detector.MARKING or self.choose_workers > 0
+
+    @property
     def rating_scales(self) -> list[str]:
         """The sliders on which its texts are rated."""
         possible = SCALES if self.is_whispers else [TRANSLATION_ADEQUACY.name]
@@ -96,8 +112,10 @@ class Campaign(Settings):
 
     @property
     def unused_settings(self) -> set[str]:
-        """Those of the other preset."""
-        return set(ERROR_DRIVEN_ONLY if self.is_whispers else WHISPERS_ONLY)
+        """Those of the other presets."""
+        if self.is_automatic:
+            return set(SETTINGS) - set(IMPROVING)
+        return {*(ERROR_DRIVEN_ONLY if self.is_whispers else WHISPERS_ONLY), "memory"}
 
     def recipes(self) -> list[Recipe]:
         return plan_methods(
@@ -140,6 +158,9 @@ class Campaign(Settings):
         file = TextFile("The phrase table", self.phrase_table)
         return parse_phrases(file) if self.phrase_table else None
 
+    def given_rewrites(self) -> list[tuple[str, str]]:
+        return [row[:2] for row in read_memory(TextFile("The memory", self.memory))]
+
     def why_kept(self) -> str:
         """Why it may not be deleted, or "" if it may."""
         if self.is_archive:
@@ -150,6 +171,10 @@ class Campaign(Settings):
         if self.listings().filter(allotments__is_closed=False).exists():
             return f"{self} is still on offer to workers. Withdraw it first."
         return ""
+
+    def needs_way_back(self) -> bool:
+        """Improving translates back only the references that it learns from."""
+        return not self.is_automatic or self.corpus.sentences.exclude(references=[]).exists()
 
     def has_simulated_workers(self) -> bool:
         return self.project.workers.filter(is_simulated=True).exists()
@@ -177,6 +202,17 @@ class Campaign(Settings):
         self._clean_engines()
         with as_validation_error():
             self.phrases()
+            self.given_rewrites()
+        with as_validation_error("paraphrasers"):
+            self._clean_paraphrasers()
+
+    def _clean_paraphrasers(self) -> None:
+        if not (self.paraphraser_names or self.paraphrase_workers):
+            raise UserError("With no workers to paraphrase, name a machine that does.")
+        if self.translates_by_file and any(
+            re.fullmatch("pivot:[^:]+", name) for name in self.paraphraser_names
+        ):
+            raise UserError("The engine file cannot pivot. Name one, as in pivot:fr:opus.")
 
     def _clean_target_language(self) -> None:
         given = self.corpus.target_language
@@ -190,10 +226,12 @@ class Campaign(Settings):
 
     def _clean_engines(self) -> None:
         source, target = self.source_language, self.target_language
+        if self.is_automatic and self.translates_by_file:
+            raise ValidationError({"engine": "Improving needs an engine that it can call."})
         if self.engine and not self.translates_by_file:
             with as_validation_error("engine"):
                 _check_pair(self.engine, source, target)
-                if not self.back_engine:
+                if not self.back_engine and self.needs_way_back():
                     _check_pair(self.engine, target, source)
         if self.back_engine:
             with as_validation_error("back_engine"):

@@ -39,12 +39,16 @@ class Entry(models.Model):
         AWAIT_FILE = "await-file", "Waiting for your translation"
         BACK_TRANSLATE = "back-translate", "To be translated back"
         FIND_SPANS = "find-spans", "To be aligned"
+        PICK_SPANS = "pick-spans", "Spans being ranked"
+        MARK = "mark", "Errors being marked"
+        IMPROVE = "improve", "To be improved"
         CROWD = "crowd", "With the crowd"
         SCORE = "score", "Variants being scored"
         DONE = "done"
         FAILED = "failed"
 
-    BEFORE_SPANS = [Stage.TRANSLATE, Stage.BACK_TRANSLATE, Stage.FIND_SPANS]
+    IN_ROUND_TRIP = [Stage.TRANSLATE, Stage.BACK_TRANSLATE, Stage.FIND_SPANS]
+    BEFORE_SPANS = [*IN_ROUND_TRIP, Stage.PICK_SPANS, Stage.MARK]
     BEFORE_METHODS = [Stage.FLAG, Stage.SCREEN, Stage.PLAN]
     ENDED = [Stage.DONE, Stage.FAILED, Stage.DISCARDED]
 
@@ -62,6 +66,15 @@ class Entry(models.Model):
     flags = models.JSONField(default=list, blank=True, help_text="What screening noticed.")
     screening_item = models.OneToOneField(
         Item, models.SET_NULL, null=True, blank=True, related_name="entry"
+    )
+    proposals = models.JSONField(
+        default=list, blank=True, help_text="[start, end, score] each, until spans are picked."
+    )
+    marking_item = models.OneToOneField(
+        Item, models.SET_NULL, null=True, blank=True, related_name="marked_entry"
+    )
+    choosing_item = models.OneToOneField(
+        Item, models.SET_NULL, null=True, blank=True, related_name="compared_entry"
     )
     has_candidates = models.BooleanField(default=False, help_text="It has been offered for rating.")
 
@@ -125,6 +138,8 @@ class ErrorSpan(SentencePart):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="spans")
     item = models.OneToOneField(Item, models.SET_NULL, null=True, blank=True, related_name="span")
     is_answered = models.BooleanField(default=False, help_text="No more paraphrases will come.")
+    is_suggested = models.BooleanField(default=False, help_text="The machines have had their turn.")
+    is_edited = models.BooleanField(default=False, help_text="A researcher added or moved it.")
 
     objects = EntryRows["ErrorSpan"].as_manager()
 
@@ -160,6 +175,7 @@ class Paraphrase(SentencePart):
     )
     measures = models.JSONField(default=dict, blank=True, help_text="Its edits, BLEU and flags.")
     text = models.TextField()
+    engine = models.CharField(max_length=500, blank=True, help_text="The machine that made it.")
     answers = models.ManyToManyField(Answer, related_name="paraphrases")
     items = models.ManyToManyField(Item, related_name="paraphrases", blank=True)
     status = models.CharField(max_length=20, choices=Status, default=Status.WAITING)
@@ -216,6 +232,7 @@ class Variant(models.Model):
     failure = models.TextField(blank=True)
     translation = models.TextField(blank=True)
     scores = models.JSONField(null=True, blank=True)
+    is_steered = models.BooleanField(default=False, help_text="References led the search to it.")
 
     objects = EntryRows["Variant"].as_manager()
 

@@ -8,6 +8,7 @@ from django.db import models
 
 from errpara.methods import PAPER_PIVOTS, SYNTAX
 from evaluation.votes import CONFIDENCE
+from hits.amounts import pay_field
 from hits.models import Terms
 
 # As a campaign's engine: the researcher's own system, which is reached through files.
@@ -36,6 +37,18 @@ class Settings(Terms):
         MAJORITY = "majority", "Count the Yes votes"
         DAWID_SKENE = "dawid-skene", "Weigh each worker (Dawid-Skene)"
 
+    class Detector(models.TextChoices):
+        RULE = "rule", "The 2010 rule"
+        LEARNED = "learned", "A learned model, up to a budget"
+        RANDOM = "random", "At random, as a control"
+        MARKING = "marking", "Speakers of the target language mark errors"
+
+    class Search(models.TextChoices):
+        ALL = "all", "Every combination"
+        LATTICE = "lattice", "Each paraphrase alone, then the promising combinations"
+
+    RANKING_DETECTORS = [Detector.LEARNED, Detector.RANDOM]
+
     class Screening(models.TextChoices):
         OFF = "off", "Keep every sentence"
         FLAGS = "flags", "Discard those with a URL, code, markup, personal data or another language"
@@ -62,13 +75,37 @@ class Settings(Terms):
         default=True, help_text="Look for errors in the corpus’s own translations, if it has any."
     )
     phrase_table = models.TextField(blank=True)
+    detector = models.CharField(max_length=10, choices=Detector, default=Detector.RULE.value)
+    span_percent: int = _count(
+        "percent of the words", 20, "The budget of the learned or random detector.", most=100
+    )
+    span_money = pay_field(
+        verbose_name="money for spans",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="Instead of that, as many spans as these rewards would paraphrase and verify.",
+    )
     min_run: int = _count("shortest run of errors", 2, "Consecutive edits that flag.", most=50)
     max_span_tokens: int = _count("longest span", 7, "In tokens.", most=100)
 
     spans_per_hit: int = _count("spans in a HIT", 5, most=50)
-    paraphrase_workers: int = _count("workers for a HIT", 3, most=50)
+    paraphrase_workers: int = _count(
+        "workers for a HIT", 3, "0 leaves paraphrasing to the machines.", least=0, most=50
+    )
     paraphrase_minutes: int = _count("minutes allowed", 60, most=10_080)
     paraphrase_reward: Decimal = _reward("0.10")
+
+    paraphrasers = models.CharField(
+        "machine paraphrasers",
+        max_length=500,
+        blank=True,
+        help_text="Any of memory, pivot:LANGUAGE, pivot:LANGUAGE:ENGINE and openai:MODEL. "
+        "A span that the memory knows gets no paraphrase HIT.",
+    )
+    offers_suggestions = models.BooleanField(
+        "show their paraphrases to workers", default=False, help_text="As starting points."
+    )
 
     alternatives_per_original: int = _count("alternatives to an original", 5, most=50)
     comparisons_per_hit: int = _count("comparisons in a HIT", 20, most=100)
@@ -117,7 +154,22 @@ class Settings(Terms):
     max_variants: int = _count(
         "most variants of a sentence", 256, "Beyond this, a random sample is taken.", most=10_000
     )
+    search = models.CharField(max_length=10, choices=Search, default=Search.ALL.value)
     seed: int = _count("seed", 1, "For sampling and for the intervals.", least=0, most=2**31 - 1)
+
+    mark_workers: int = _count("workers who mark a translation", 1, most=50)
+    choose_workers: int = _count(
+        "workers who choose a translation",
+        0,
+        "0 leaves the choice to the selector.",
+        least=0,
+        most=50,
+    )
+    translations_per_hit: int = _count("sentences in a HIT", 10, most=50)
+    reading_minutes: int = _count("minutes allowed", 60, most=10_080)
+    reading_reward: Decimal = _reward("1.00")
+
+    memory = models.TextField(blank=True, help_text="JSON Lines, each with text and rewrite.")
 
     pivots = models.CharField(max_length=200, blank=True, default=PAPER_PIVOTS)
     methods = models.CharField(
@@ -164,7 +216,8 @@ TERMS = [field.name for field in Terms._meta.fields]
 
 # Once work has begun, only these may change.
 VOTING = ["aggregation", "votes_needed", "adaptive", "confidence_percent"]
-COMBINING = ["keep_own_words", "max_variants", "seed"]
+COMBINING = ["keep_own_words", "max_variants", "search", "seed"]
+READING = ["choose_workers", "translations_per_hit", "reading_minutes", "reading_reward"]
 CHOOSING_METHODS = ["pivots", "methods", "chains", "screening", "texts_per_hit"]
 PAYING_WRITERS = ["writing_minutes", "screening_reward", "writing_reward", "specialist_reward"]
 RATING = [
@@ -176,6 +229,7 @@ CHANGEABLE = [
     *RATING,
     *VOTING,
     *COMBINING,
+    *READING,
     *TERMS,
     "gold_per_hit",
     "paraphrase_minutes",
@@ -187,5 +241,8 @@ CHANGEABLE = [
 
 WHISPERS_ONLY = [*CHOOSING_METHODS, *PAYING_WRITERS]
 ERROR_DRIVEN_ONLY = [
-    name for name in SETTINGS if name not in (*WHISPERS_ONLY, *RATING, *TERMS, "engine", "seed")
+    name
+    for name in SETTINGS
+    if name not in (*WHISPERS_ONLY, *RATING, *TERMS, "engine", "seed", "memory")
 ]
+IMPROVING = ["target_language", "engine", "back_engine", "memory", "seed", *RATING, *TERMS]

@@ -118,7 +118,7 @@ def _before_and_after(campaign: Campaign, entry: Entry) -> Iterator[Offer]:
         return
     best = min(variants[1:], key=lambda variant: variant.ter or 0)
     accepted = entry.paraphrases.filter(status=Paraphrase.Status.ACCEPTED)
-    authors = set(accepted.values_list("answers__assignment__worker", flat=True))
+    authors = set(accepted.values_list("answers__assignment__worker", flat=True)) - {None}
     pair = campaign.source_language, campaign.target_language
     for system, variant in ((BEFORE, variants[0]), (AFTER, best)):
         yield (

@@ -4,19 +4,28 @@ from typing import Any, cast
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Judgment, Paraphrase, Variant
+from errpara.campaigns.models import (
+    Campaign,
+    Entry,
+    ErrorSpan,
+    Judgment,
+    Paraphrase,
+    Selection,
+    Variant,
+)
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.campaigns.presets import STEPS
 from errpara.campaigns.rating.raters import check_raters
 from errpara.campaigns.rating.results import counted_ratings, rating_figures
 from errpara.campaigns.whispers.figures import method_figures
+from errpara.paraphrasers import MEMORY
 from evaluation import bootstrap, oracle, overlap
 from evaluation.votes import krippendorff_alpha
 from hits.models import Answer, Worker
 from hits.payouts import spending
 
-# Long texts. The phrase table is named by its digest, under `terp`.
-UNSIGNED = {"phrase_table", "consent_text", "qualification_test"}
+# Long texts. The phrase table and the memory are named by digests, among the components.
+UNSIGNED = {"phrase_table", "memory", "consent_text", "qualification_test"}
 
 
 Report = dict[str, Any]
@@ -45,11 +54,20 @@ def build_report(campaign: Campaign) -> Report:
 def _oracle_figures(campaign: Campaign) -> Report:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
     scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
-    outcomes = cast(list[oracle.Outcome], list(scored.values_list("outcome", flat=True)))
+    outcomes = cast(dict[int, oracle.Outcome], dict(scored.values_list("pk", "outcome")))
+    picked: dict[str, dict[int, oracle.Scores]] = {}
+    selections = Selection.objects.of(campaign).order_by("-by")
+    for by, entry, scores in selections.values_list("by", "entry", "variant__scores"):
+        picked.setdefault(by, {})[entry] = scores
     chrf, bleu = overlap.chrf(), overlap.bleu(campaign.target_language)
 
-    def summarise(chosen: list[oracle.Outcome]) -> oracle.Summary | None:
-        return oracle.summarise(chosen, chrf=chrf, bleu=bleu, seed=campaign.seed)
+    def summarise(entries: list[int]) -> oracle.Summary | None:
+        picks = {
+            by: [taken.get(entry) or outcomes[entry]["baseline"] for entry in entries]
+            for by, taken in picked.items()
+        }
+        chosen = [outcomes[entry] for entry in entries]
+        return oracle.summarise(chosen, chrf=chrf, bleu=bleu, seed=campaign.seed, picks=picks)
 
     return {
         "target_language": campaign.target_language,
@@ -57,8 +75,8 @@ def _oracle_figures(campaign: Campaign) -> Report:
         "krippendorff_alpha": krippendorff_alpha(
             _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
         ),
-        "paraphrased_sentences": summarise([each for each in outcomes if each["mean_variant"]]),
-        "all_sentences": summarise(outcomes),
+        "paraphrased_sentences": summarise([pk for pk in outcomes if outcomes[pk]["mean_variant"]]),
+        "all_sentences": summarise(list(outcomes)),
     }
 
 
@@ -118,6 +136,14 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
     spans, paraphrases = ErrorSpan.objects.of(campaign), _paraphrases(campaign)
     responses = Answer.objects.counted().filter(item__span__entry__campaign=campaign)
     variants = Variant.objects.of(campaign).filter(number__gt=0)
+    changed = Selection.objects.of(campaign).filter(variant__number__gt=0)
+    where_any = {
+        "spans_edited": spans.filter(is_edited=True).count(),
+        "paraphrases_by_machine": paraphrases.exclude(engine="").count(),
+        "paraphrases_from_memory": paraphrases.filter(engine=MEMORY).count(),
+        "changed_by_selector": changed.filter(by=Selection.By.SELECTOR).count(),
+        "changed_by_people": changed.filter(by=Selection.By.PEOPLE).count(),
+    }
     return {
         "sentences": campaign.corpus.sentences.count(),
         "sentences_with_supplied_translation": entries.filter(is_supplied=True).count(),
@@ -136,4 +162,5 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
         "variants": variants.count(),
         "variants_failed": variants.filter(stage=Variant.Stage.FAILED).count(),
         "sentences_capped": entries.filter(is_capped=True).count(),
+        **{name: count for name, count in where_any.items() if count},
     }

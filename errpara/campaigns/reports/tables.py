@@ -32,6 +32,15 @@ FUNNEL_LABELS = {
     "variants": "Variants",
     "variants_failed": "… that failed",
     "sentences_capped": "Sentences that reached the cap",
+    "spans_edited": "Spans that a researcher added or moved",
+    "paraphrases_by_machine": "Machine-made paraphrases",
+    "paraphrases_from_memory": "… from the memory",
+    "changed_by_selector": "Sentences changed by the selector",
+    "changed_by_people": "Sentences changed by people’s choice",
+}
+REALISED_LABELS = {
+    "selector": "Selector’s choice (realised)",
+    "people": "People’s choice (realised)",
 }
 
 
@@ -73,6 +82,13 @@ def _oracle_caveats(report: Report) -> list[str]:
         found.append(
             f"Paraphrases left out because their verification was cut short: {short}. "
             "A lower votes_needed lets them in."
+        )
+    if by_machine := funnel.get("paraphrases_by_machine"):
+        found.append(f"Machine-made paraphrases: {by_machine:,} of {funnel['paraphrases']:,}.")
+    if report["signature"]["settings"].get("search") == Campaign.Search.LATTICE:
+        found.append(
+            "The lattice was searched, so the oracle is the best variant that was tried. "
+            "The other rows leave out those that the references led the search to."
         )
     if capped := funnel["sentences_capped"]:
         cap = report["signature"]["settings"]["max_variants"]
@@ -169,6 +185,7 @@ def _systems(title: str, summary: Summary) -> Table:
         ["Translation of", "Mean TER ↓", "Change", "chrF ↑", "BLEU ↑"],
         [
             ("Original (baseline)", cells(summary["baseline"])),
+            *((REALISED_LABELS[by], cells(each)) for by, each in summary["realised"].items()),
             ("Best variant (oracle)", cells(summary["oracle"])),
             ("Mean variant (control)", cells(summary["mean_variant"])),
         ],

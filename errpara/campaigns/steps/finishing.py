@@ -4,6 +4,7 @@ from errpara.campaigns.lifecycle import finish_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.rating.posting import is_rating
 from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps.selecting import is_selecting
 
 
 class Finish(Bookkeeping[Campaign]):
@@ -11,7 +12,7 @@ class Finish(Bookkeeping[Campaign]):
 
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign
-        if is_rating(campaign):
+        if is_selecting(campaign) or is_rating(campaign):
             return Campaign.objects.none()
         under_way = campaign.entries.exclude(stage__in=Entry.ENDED)
         running = Campaign.objects.filter(

@@ -7,8 +7,9 @@ from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.steps.suggesting import Suggest
 from errpara.campaigns.verdicts import recollect_judgments, tally
-from hits.kinds import paraphrase
+from hits.kinds import Content, paraphrase
 from hits.models import HIT, Answer, Assignment
 from hits.posting import post_hit
 
@@ -17,7 +18,10 @@ class PostSpans(Bookkeeping[ErrorSpan]):
     name = "post paraphrase HITs"
 
     def due(self) -> QuerySet[ErrorSpan]:
-        return ErrorSpan.objects.of(self.campaign).filter(item=None).with_sentences()
+        spans = ErrorSpan.objects.of(self.campaign).filter(item=None, is_answered=False)
+        if self.campaign.paraphrasers:
+            spans = spans.filter(is_suggested=True).prefetch_related("paraphrases")
+        return spans.with_sentences()
 
     def has_work(self) -> bool:
         return bool(self._postable(self.due().count()))
@@ -25,6 +29,7 @@ class PostSpans(Bookkeeping[ErrorSpan]):
     def _postable(self, count: int) -> int:
         """A part-filled HIT costs as much as a full one, so only the very last may be one."""
         searching = self.campaign.entries.filter(stage__in=Entry.BEFORE_SPANS).exists()
+        searching |= Suggest(self.campaign).has_work()
         is_last = not searching and count == self.due().count()
         return count if is_last else count - count % self.campaign.spans_per_hit
 
@@ -34,15 +39,19 @@ class PostSpans(Bookkeeping[ErrorSpan]):
         batch = get_batch(campaign, paraphrase.KIND.name)
         for start in range(0, len(rows), size):
             spans = rows[start : start + size]
-            contents = [
-                paraphrase.content(before=span.before, span=span.own_words, after=span.after)
-                for span in spans
-            ]
+            contents = [self._content(span) for span in spans]
             items = post_hit(batch=batch, contents=contents, slots=campaign.paraphrase_workers)
             for span, item in zip(spans, items, strict=True):
                 span.item = item
         save_all(rows, ["item"])
         return len(rows)
+
+    def _content(self, span: ErrorSpan) -> Content:
+        is_offered = self.campaign.paraphrasers and self.campaign.offers_suggestions
+        offered = sorted(each.text for each in span.paraphrases.all()) if is_offered else []
+        return paraphrase.content(
+            before=span.before, span=span.own_words, after=span.after, suggestions=offered
+        )
 
 
 class CollectParaphrases(Collect):
@@ -64,7 +73,8 @@ class CollectParaphrases(Collect):
         # Kept without an author, so that its votes are still there if the author is readmitted.
         paraphrases = Paraphrase.objects.filter(span__in=entry_of)
         authored = set(authorship.values_list("paraphrase", flat=True))
-        paraphrases.exclude(pk__in=authored).update(status=Paraphrase.Status.WITHDRAWN)
+        orphans = paraphrases.filter(engine="").exclude(pk__in=authored)
+        orphans.update(status=Paraphrase.Status.WITHDRAWN)
         restored = paraphrases.filter(pk__in=authored, status=Paraphrase.Status.WITHDRAWN)
         restored.update(status=Paraphrase.Status.WAITING)
 

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.bulk import save_all
-from errpara.campaigns.choosing import record
-from errpara.campaigns.models import Entry, ErrorSpan
+from errpara.campaigns.choosing import load_detector, record
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan
 from errpara.campaigns.steps.base import RowComputation
 from errpara.campaigns.steps.forward import take_translation, translate_forward
 from errpara.campaigns.translating import CachedTranslator
@@ -14,6 +14,11 @@ from errpara.engines.faults import find_fault
 from evaluation import alignment
 
 Stage = Entry.Stage
+AFTER_ALIGNING: dict[str, Stage] = {
+    Campaign.Detector.RULE: Stage.CROWD,
+    Campaign.Detector.MARKING: Stage.MARK,
+    **dict.fromkeys(Campaign.RANKING_DETECTORS, Stage.PICK_SPANS),
+}
 
 
 class EntryStep(RowComputation[Entry]):
@@ -28,15 +33,17 @@ class Translate(EntryStep):
     stage = Stage.TRANSLATE
 
     def run(self, rows: list[Entry]) -> None:
+        uses_supplied = self.campaign.use_supplied_translations and not self.campaign.is_automatic
         for entry in rows:
             supplied = entry.sentence.supplied_translation
-            entry.is_supplied = self.campaign.use_supplied_translations and bool(supplied)
+            entry.is_supplied = uses_supplied and bool(supplied)
         texts = [entry.sentence.text for entry in rows if not entry.is_supplied]
         made = translate_forward(self.campaign, texts)
+        then = Stage.IMPROVE if self.campaign.is_automatic else Stage.BACK_TRANSLATE
         for entry in rows:
             text = entry.sentence.text
             output = entry.sentence.supplied_translation if entry.is_supplied else made.get(text)
-            take_translation(entry, text, output, then=Stage.BACK_TRANSLATE)
+            take_translation(entry, text, output, then=then)
         save_all(rows, ["translation", "is_supplied", "stage", "failure"])
 
 
@@ -77,8 +84,23 @@ class FindSpans(EntryStep):
         )
         spans: list[ErrorSpan] = []
         for entry, found in zip(rows, detections, strict=True):
-            entry.alignment, entry.stage = alignment.to_json(found.columns), Stage.CROWD
-            spans += (ErrorSpan(entry=entry, start=start, end=end) for start, end in found.spans)
+            entry.alignment = alignment.to_json(found.columns)
+            entry.stage = AFTER_ALIGNING[campaign.detector]
+            if campaign.detector == Campaign.Detector.RULE:
+                spans += (ErrorSpan(entry=entry, start=a, end=b) for a, b in found.spans)
+        if campaign.detector in Campaign.RANKING_DETECTORS:
+            self._propose(rows)
         with transaction.atomic():
             ErrorSpan.objects.bulk_create(spans, ignore_conflicts=True)
-            save_all(rows, ["alignment", "stage"])
+            save_all(rows, ["alignment", "stage", "proposals"])
+
+    def _propose(self, rows: list[Entry]) -> None:
+        detector = load_detector(self.campaign)
+        record(self.campaign, **detector.signatures)
+        proposed = detector.propose(
+            [entry.sentence.text for entry in rows],
+            [entry.translation for entry in rows],
+            [entry.back_translation for entry in rows],
+        )
+        for entry, proposals in zip(rows, proposed, strict=True):
+            entry.proposals = proposals

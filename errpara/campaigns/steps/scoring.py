@@ -1,17 +1,32 @@
 """From accepted paraphrases to scored variants."""
 
+import math
 from collections import defaultdict
+from collections.abc import Iterable
 
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.choosing import record
-from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase, Variant
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Paraphrase, Variant
+from errpara.campaigns.remembering import favourites
 from errpara.campaigns.steps.base import Bookkeeping, RowComputation
 from errpara.campaigns.steps.forward import take_translation, translate_forward
-from evaluation import oracle, overlap
+from evaluation import lattice, oracle, overlap
 from evaluation.ranges import Range
-from evaluation.variants import build_variants
+from evaluation.variants import Replacement, Variants, build_variants, rewrite
+from evaluation.variants import Variant as Combination
+
+
+def _accepted() -> Prefetch[str]:
+    return Prefetch("paraphrases", Paraphrase.objects.filter(status=Paraphrase.Status.ACCEPTED))
+
+
+def _by_place(paraphrases: Iterable[Paraphrase]) -> dict[Range, list[str]]:
+    texts = defaultdict(list)
+    for paraphrase in paraphrases:
+        texts[Range(paraphrase.start, paraphrase.end)].append(paraphrase.text)
+    return {place: sorted(found) for place, found in sorted(texts.items())}
 
 
 class BuildVariants(Bookkeeping[Entry]):
@@ -21,29 +36,19 @@ class BuildVariants(Bookkeeping[Entry]):
     def due(self) -> QuerySet[Entry]:
         unanswered = ErrorSpan.objects.filter(entry=OuterRef("pk"), is_answered=False)
         undecided = Paraphrase.objects.filter(entry=OuterRef("pk"), status__in=Paraphrase.UNDECIDED)
-        accepted = Paraphrase.objects.filter(status=Paraphrase.Status.ACCEPTED)
         return (
             self.campaign.entries.filter(stage=Entry.Stage.CROWD)
             .exclude(Exists(unanswered))
             .exclude(Exists(undecided))
             .select_related("sentence")
-            .prefetch_related(Prefetch("paraphrases", accepted))
+            .prefetch_related(_accepted())
             .order_by("pk")
         )
 
     def run(self, rows: list[Entry]) -> int:
         variants: list[Variant] = []
         for entry in rows:
-            accepted = defaultdict(list)
-            for paraphrase in entry.paraphrases.all():
-                accepted[Range(paraphrase.start, paraphrase.end)].append(paraphrase.text)
-            built = build_variants(
-                entry.sentence.text,
-                accepted,
-                keep_own_words=self.campaign.keep_own_words,
-                cap=self.campaign.max_variants,
-                seed=self.campaign.seed,
-            )
+            built = self._combine(entry.sentence.text, list(entry.paraphrases.all()))
             entry.stage, entry.is_capped = Entry.Stage.SCORE, built.is_capped
             variants.append(self._original(entry))
             variants += (
@@ -53,6 +58,19 @@ class BuildVariants(Bookkeeping[Entry]):
         Variant.objects.bulk_create(variants, batch_size=1000)
         save_all(rows, ["stage", "is_capped"])
         return len(rows)
+
+    def _combine(self, text: str, accepted: list[Paraphrase]) -> Variants:
+        campaign, cap = self.campaign, self.campaign.max_variants
+        if campaign.search == Campaign.Search.ALL:
+            keeps = campaign.keep_own_words
+            return build_variants(
+                text, _by_place(accepted), keep_own_words=keeps, cap=cap, seed=campaign.seed
+            )
+        first = lattice.first_variants(text, _by_place(accepted))
+        # The selector sees nothing that references led to, so it is given one combination here.
+        if len(liked := favourites(accepted)) > 1:
+            first.insert(0, Combination(rewrite(text, liked), liked))
+        return Variants(first[:cap], is_capped=len(first) > cap)
 
     def _original(self, entry: Entry) -> Variant:
         """The baseline. It must come from the same system as the variants do."""
@@ -109,22 +127,52 @@ class RankVariants(Bookkeeping[Entry]):
 
     def due(self) -> QuerySet[Entry]:
         unscored = Variant.objects.filter(entry=OuterRef("pk")).exclude(stage__in=Variant.ENDED)
-        return (
+        entries = (
             self.campaign.entries.filter(stage=Entry.Stage.SCORE)
             .exclude(Exists(unscored))
             .prefetch_related(Prefetch("variants", Variant.objects.order_by("number")))
             .order_by("pk")
         )
+        if self.campaign.search == Campaign.Search.ALL:
+            return entries
+        return entries.select_related("sentence").prefetch_related(_accepted())
 
     def run(self, rows: list[Entry]) -> int:
         for entry in rows:
             original, *others = entry.variants.all()
+            if original.scores and self._search_on(entry):
+                continue
             entry.stage = Entry.Stage.DONE
             if original.failure:
                 entry.fail(original.failure)
             elif original.scores:
-                outcome = oracle.outcome(original.scores, [v.scores for v in others if v.scores])
+                outcome = oracle.outcome(
+                    original.scores,
+                    [v.scores for v in others if v.scores and not v.is_steered],
+                    steered=[v.scores for v in others if v.scores and v.is_steered],
+                )
                 entry.outcome = outcome
                 entry.gain = outcome["baseline"]["ter"] - outcome["oracle"]["ter"]
         save_all(rows, ["stage", "failure", "outcome", "gain"])
         return len(rows)
+
+    def _search_on(self, entry: Entry) -> bool:
+        """Add the combinations that look best by the scores so far, if any are left to try."""
+        if self.campaign.search == Campaign.Search.ALL:
+            return False
+        known = list(entry.variants.all())
+        costs = {
+            tuple(Replacement(*each) for each in variant.replacements): (
+                math.inf if variant.ter is None else variant.ter
+            )
+            for variant in known
+        }
+        wanted = lattice.next_variants(
+            entry.sentence.text, _by_place(entry.paraphrases.all()), costs
+        )
+        room = self.campaign.max_variants + 1 - len(known)
+        added = Variant.objects.bulk_create(
+            Variant(entry=entry, number=number, text=text, replacements=made, is_steered=True)
+            for number, (text, made) in enumerate(wanted[:room], start=len(known))
+        )
+        return bool(added)

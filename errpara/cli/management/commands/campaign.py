@@ -55,6 +55,7 @@ class Command(base.CommandGroup):
         parser.add_argument("--engine", help=f"{', '.join(TRANSLATORS)} or file")
         parser.add_argument("--back-engine", help="default: the same engine")
         parser.add_argument("--parser", help="stanza, spacy:MODEL, chunks or words")
+        parser.add_argument("--detector", choices=Campaign.Detector.values, help="default: rule")
         parser.add_argument("--config", metavar="FILE", help="settings in TOML")
 
         for action in ("create", "clone"):
@@ -105,7 +106,7 @@ class Command(base.CommandGroup):
 
     def create(self, options: Options) -> None:
         """Create a campaign, and load its engines to see that they work."""
-        flags = ("target_language", "engine", "back_engine", "parser")
+        flags = ("target_language", "engine", "back_engine", "parser", "detector")
         campaign = Campaign(
             name=options["name"],
             corpus=base.find(Corpus, options["corpus"]),

@@ -1,0 +1,97 @@
+"""What people verified in other campaigns, so that a phrase is paid for once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from django.contrib.auth.models import User
+from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models.functions import Substr
+
+from errpara.campaigns.models import Campaign, Entry, Paraphrase, Selection, Variant
+from evaluation.tokens import primary_language
+from evaluation.variants import Replacement, rewrite
+from hits.models import Membership
+
+MOST_RECALLED = 3
+
+
+def recall_paraphrases(campaign: Campaign, phrases: Collection[str]) -> dict[str, list[str]]:
+    """The best-liked paraphrases of each phrase, whatever the case of its first letter."""
+    words = Substr("entry__sentence__text", F("start") + 1, F("end") - F("start"))
+    found = (
+        _verified()
+        .filter(entry__campaign__in=_sources(campaign))
+        .annotate(words=words)
+        .filter(words__in={*phrases, *map(_swap_first, phrases)})
+        .order_by("-yes_votes", "pk")
+    )
+    known: dict[str, dict[str, None]] = defaultdict(dict)
+    for phrase, text in found.values_list("words", "text"):
+        known[phrase][text] = None
+        # A paraphrase that is cased unlike its phrase, such as a name, keeps its case.
+        follows_case = text[:1].isupper() == phrase[:1].isupper()
+        known[_swap_first(phrase)][_swap_first(text) if follows_case else text] = None
+    return {phrase: list(known[phrase])[:MOST_RECALLED] for phrase in phrases}
+
+
+def recall_rewrites(campaign: Campaign) -> Iterator[tuple[str, str]]:
+    entries = with_rewrites(Entry.objects.filter(campaign__in=_sources(campaign)))
+    for entry in entries.order_by("pk").iterator(1000):
+        yield entry.sentence.text, best_rewrite(entry)
+
+
+def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:
+    """Those that have a verified paraphrase, ready for `best_rewrite`."""
+    scored = Variant.objects.filter(entry=OuterRef("pk"), scores__isnull=False)
+    chosen = Selection.objects.filter(entry=OuterRef("pk"), by=Selection.By.PEOPLE)
+    return (
+        entries.filter(stage=Entry.Stage.DONE, pk__in=_verified().values("entry"))
+        .select_related("sentence")
+        .defer("alignment", "outcome")
+        .annotate(
+            oracle_text=Subquery(scored.order_by("scores__ter", "number").values("text")[:1]),
+            chosen_text=Subquery(chosen.values("variant__text")),
+        )
+        .prefetch_related(Prefetch("paraphrases", _verified()))
+    )
+
+
+def best_rewrite(entry: Entry) -> str:
+    """By the reference, or else by people's choice or votes. It may be the sentence as it was."""
+    known: str | None = entry.oracle_text or entry.chosen_text  # type: ignore[attr-defined]
+    return known or rewrite(entry.sentence.text, favourites(entry.paraphrases.all()))
+
+
+def favourites(paraphrases: Iterable[Paraphrase]) -> tuple[Replacement, ...]:
+    """For each span, the paraphrase with the most Yes votes."""
+    ranked = sorted(paraphrases, key=lambda each: (each.yes_votes, each.text))
+    best = {each.start: Replacement(each.start, each.end, each.text) for each in ranked}
+    return tuple(sorted(best.values()))
+
+
+def _verified() -> QuerySet[Paraphrase]:
+    accepted = Paraphrase.objects.filter(status=Paraphrase.Status.ACCEPTED)
+    return accepted.filter(votes__lt=2 * F("yes_votes"))
+
+
+def _sources(campaign: Campaign) -> list[int]:
+    """A private campaign lends only to its own owners, and a simulated crowd verifies nothing."""
+    owning = Membership.objects.filter(role=Membership.Role.OWNER)
+    owners = User.objects.filter(pk__in=owning.filter(project=campaign.project_id).values("user"))
+    lenders = Q(project__in=owning.filter(user__in=owners).values("project"))
+    if not campaign.project.is_private or any(
+        u.has_perm("campaigns.view_campaign") for u in owners
+    ):
+        lenders |= Q(project__is_private=False)
+    others = Campaign.objects.filter(lenders).exclude(pk=campaign.pk)
+    others = others.exclude(project__workers__is_simulated=True)
+    language = primary_language(campaign.source_language)
+    return [
+        pk
+        for pk, tag in others.values_list("pk", "corpus__source_language")
+        if primary_language(tag) == language
+    ]
+
+
+def _swap_first(text: str) -> str:
+    return text[:1].swapcase() + text[1:]

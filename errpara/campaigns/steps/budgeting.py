@@ -1,0 +1,67 @@
+"""From the spans that a detector proposed to those that the budget covers."""
+
+from decimal import Decimal
+
+from django.db.models import Exists, QuerySet
+
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan
+from errpara.campaigns.steps.base import Bookkeeping
+from evaluation.proposals import Proposal, count_words, pick
+
+
+def cost_of_a_span(campaign: Campaign) -> Decimal:
+    """The rewards for paraphrasing it and for verifying the results, if all of them differ."""
+    writers = campaign.paraphrase_workers
+    writing = writers * campaign.paraphrase_reward / campaign.spans_per_hit
+    verifying = campaign.verify_workers * campaign.verify_reward
+    paraphrases = writers + len(campaign.paraphraser_names)
+    return writing + paraphrases * verifying / (
+        campaign.comparisons_per_hit - campaign.gold_per_hit
+    )
+
+
+class PickSpans(Bookkeeping[Campaign]):
+    """Waits for every sentence, since the best spans may all be in the last of them."""
+
+    name = "pick spans"
+
+    def due(self) -> QuerySet[Campaign]:
+        campaign = self.campaign
+        if campaign.detector not in Campaign.RANKING_DETECTORS:
+            return Campaign.objects.none()
+        coming = [Entry.Stage.AWAIT_FILE, *Entry.IN_ROUND_TRIP]
+        return Campaign.objects.filter(
+            Exists(self._waiting()),
+            ~Exists(campaign.entries.filter(stage__in=coming)),
+            pk=campaign.pk,
+        )
+
+    def run(self, rows: list[Campaign]) -> int:
+        waiting = self._waiting().order_by("pk").values_list("pk", "sentence__text", "proposals")
+        ids, texts, proposed = zip(*waiting, strict=True)
+        proposals = [[Proposal(*each) for each in of_one] for of_one in proposed]
+        ErrorSpan.objects.bulk_create(
+            (
+                ErrorSpan(entry_id=pk, start=start, end=end)
+                for pk, spans in zip(ids, pick(texts, proposals, **self._left()), strict=True)
+                for start, end in spans
+            ),
+            batch_size=1000,
+        )
+        for start in range(0, len(ids), 1000):
+            picked = Entry.objects.filter(pk__in=ids[start : start + 1000])
+            picked.update(stage=Entry.Stage.CROWD, proposals=[])
+        return len(ids)
+
+    def _waiting(self) -> QuerySet[Entry]:
+        return self.campaign.entries.filter(stage=Entry.Stage.PICK_SPANS)
+
+    def _left(self) -> dict[str, int]:
+        """Sentences that are added later get what the earlier ones have left."""
+        campaign, spans = self.campaign, ErrorSpan.objects.of(self.campaign).with_sentences()
+        if campaign.span_money is not None and (cost := cost_of_a_span(campaign)):
+            return {"spans": max(int(campaign.span_money / cost) - spans.count(), 0)}
+        usable = campaign.entries.exclude(stage=Entry.Stage.FAILED)
+        words = sum(map(count_words, usable.values_list("sentence__text", flat=True).iterator()))
+        taken = sum(count_words(span.own_words) for span in spans.iterator(1000))
+        return {"words": max(words * campaign.span_percent // 100 - taken, 0)}

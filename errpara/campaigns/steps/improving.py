@@ -1,0 +1,120 @@
+"""The preset `improve`: rewrites by machine alone, from a memory and from references."""
+
+import hashlib
+import json
+from collections import defaultdict
+from functools import cached_property, lru_cache
+
+from django.db import transaction
+
+from errpara.bulk import save_all
+from errpara.campaigns.choosing import record
+from errpara.campaigns.models import Campaign, Entry, Selection, Variant
+from errpara.campaigns.remembering import recall_rewrites
+from errpara.campaigns.steps.round_trip import EntryStep
+from errpara.campaigns.translating import CachedTranslator
+from errpara.improving.improver import Improvement, Improver
+from errpara.improving.lessons import Example, learn
+from evaluation.rewriting import Rewriter
+from evaluation.selection import folds
+
+KEPT = "Nothing that was learned calls for a change."
+
+
+class Improvers:
+    """One for each fold of the sentences with references, taught by the other folds alone."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign, self._by_fold = campaign, dict[int | None, Improver]()
+        sentences = campaign.corpus.sentences.exclude(references=[]).iterator()
+        self._taught = [each for each in sentences if each.given_references]
+        texts = [sentence.text for sentence in self._taught]
+        numbers = folds(texts, [each.document for each in self._taught], seed=campaign.seed)
+        self.fold_of = dict(zip((each.pk for each in self._taught), numbers, strict=True))
+        # A remembered rewrite may have been picked by the very reference that would score it.
+        scored = set(texts)
+        pairs = [*campaign.given_rewrites(), *recall_rewrites(campaign)]
+        self._pairs = [pair for pair in pairs if pair[0] not in scored]
+        digest = hashlib.sha256(json.dumps(self._pairs).encode()).hexdigest()[:12]
+        self.memory_signature = f"{len(self._pairs)} rewrites|{digest}"
+
+    def leaving_out(self, fold: int | None) -> Improver:
+        if fold not in self._by_fold:
+            campaign = self._campaign
+            source, target = campaign.source_language, campaign.target_language
+            translate = CachedTranslator.load(campaign.engine, source, target).translate
+            lessons = learn(
+                [
+                    Example(each.text, each.given_references)
+                    for each in self._taught
+                    if self.fold_of[each.pk] != fold
+                ],
+                source=source,
+                target=target,
+                translate=translate,
+                translate_back=lambda texts: CachedTranslator.load(
+                    campaign.engine_for_way_back, target, source
+                ).translate(texts),
+            )
+            self._by_fold[fold] = Improver(
+                translate=translate, rewriter=self._rewriter, lessons=lessons
+            )
+        return self._by_fold[fold]
+
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        return Rewriter(self._pairs, self._campaign.source_language)
+
+
+@lru_cache(maxsize=2)
+def _improvers(campaign: Campaign, version: object) -> Improvers:
+    """Learning takes far longer than a chunk does."""
+    return Improvers(campaign)
+
+
+class Improve(EntryStep):
+    name = "improve"
+    stage = Entry.Stage.IMPROVE
+
+    def run(self, rows: list[Entry]) -> None:
+        campaign = self.campaign
+        version = campaign.created_at, campaign.seed, campaign.corpus.sentences.count()
+        improvers, by_fold = _improvers(campaign, version), defaultdict(list)
+        record(campaign, memory=improvers.memory_signature)
+        for entry in rows:
+            by_fold[improvers.fold_of.get(entry.sentence_id)].append(entry)
+        made = [
+            pair
+            for fold, entries in by_fold.items()
+            for pair in zip(
+                entries,
+                improvers.leaving_out(fold).improve([each.sentence.text for each in entries]),
+                strict=True,
+            )
+        ]
+        with transaction.atomic():
+            for entry, improvement in made:
+                _store(entry, improvement)
+            save_all(rows, ["stage"])
+
+
+def _store(entry: Entry, made: Improvement) -> None:
+    entry.stage, due = Entry.Stage.SCORE, {"stage": Variant.Stage.SCORE}
+    variant = entry.variants.create(
+        number=0, text=made.text, translation=made.original_translation, **due
+    )
+    if made.changes:
+        replacements = [change[:3] for change in made.changes]
+        variant = entry.variants.create(
+            number=1,
+            text=made.chosen,
+            translation=made.translation,
+            replacements=replacements,
+            **due,
+        )
+    entry.selections.create(
+        variant=variant,
+        by=Selection.By.SELECTOR,
+        why="" if made.changes else KEPT,
+        reasons=[change.why for change in made.changes],
+    )

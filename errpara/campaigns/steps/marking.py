@@ -1,0 +1,110 @@
+"""Speakers of the target language mark what looks wrong, and alignment finds its source."""
+
+from collections import Counter, defaultdict
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from errpara.bulk import save_all
+from errpara.campaigns.batches import get_batch
+from errpara.campaigns.choosing import record
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan
+from errpara.campaigns.steps.base import Bookkeeping, RowComputation
+from errpara.campaigns.steps.collecting import Collect
+from errpara.engines.aligning import load_aligner
+from errpara.engines.registry import get_parser
+from evaluation.projection import project
+from evaluation.ranges import Range
+from hits.kinds import mark
+from hits.models import Answer
+from hits.posting import post_hit
+
+
+def _being_marked(campaign: Campaign) -> QuerySet[Entry]:
+    entries = campaign.entries.filter(stage=Entry.Stage.MARK).select_related("sentence")
+    return entries if campaign.detector == Campaign.Detector.MARKING else entries.none()
+
+
+class PostMarking(Bookkeeping[Entry]):
+    name = "post marking HITs"
+
+    def due(self) -> QuerySet[Entry]:
+        return _being_marked(self.campaign).filter(marking_item=None).order_by("pk")
+
+    def has_work(self) -> bool:
+        return bool(self._postable(self.due().count()))
+
+    def _postable(self, count: int) -> int:
+        """Only the very last HIT may be part-filled."""
+        coming = self.campaign.entries.filter(stage__in=Entry.IN_ROUND_TRIP)
+        is_last = count == self.due().count() and not (count and coming.exists())
+        return count if is_last else count - count % self.campaign.translations_per_hit
+
+    def run(self, rows: list[Entry]) -> int:
+        campaign, size = self.campaign, self.campaign.translations_per_hit
+        rows = rows[: self._postable(len(rows))]
+        batch = get_batch(campaign, mark.KIND.name, language=campaign.target_language)
+        for start in range(0, len(rows), size):
+            entries = rows[start : start + size]
+            contents = [mark.content(text=entry.translation) for entry in entries]
+            items = post_hit(batch=batch, contents=contents, slots=campaign.mark_workers)
+            for entry, item in zip(entries, items, strict=True):
+                entry.marking_item = item
+        save_all(rows, ["marking_item"])
+        return len(rows)
+
+
+class CollectMarks(Collect):
+    """Spans that workers may already have paraphrased stay, whatever becomes of their markers."""
+
+    name = "collect marks"
+    kinds = [mark.KIND.name]
+
+    def read(self, hits: list[int]) -> set[int]:
+        return set()
+
+
+class ProjectMarks(RowComputation[Entry]):
+    name = "project marks"
+
+    def due(self) -> QuerySet[Entry]:
+        answered = _being_marked(self.campaign).filter(marking_item__hit__unfilled_slots=0)
+        return answered.select_related("marking_item")
+
+    def run(self, rows: list[Entry]) -> None:
+        campaign, aligner, parser = self.campaign, load_aligner(), get_parser(self.campaign.parser)
+        record(campaign, aligner=aligner.signature, parser=parser.load(campaign.source_language))
+        marks = _agreed_marks([entry.marking_item_id for entry in rows])
+        marked = [entry for entry in rows if marks.get(entry.marking_item_id)]
+        texts = [entry.sentence.text for entry in marked]
+        shown = [entry.marking_item.content["text"] for entry in marked if entry.marking_item]
+        parses = parser.parse(texts, campaign.source_language)
+        spans = [
+            ErrorSpan(entry=entry, start=start, end=end)
+            for entry, links, parse in zip(marked, aligner.align(texts, shown), parses, strict=True)
+            for start, end in project(
+                entry.sentence.text,
+                marks[entry.marking_item_id],
+                links,
+                parse,
+                max_tokens=campaign.max_span_tokens,
+            )
+        ]
+        with transaction.atomic():
+            ErrorSpan.objects.bulk_create(spans, ignore_conflicts=True)
+            Entry.objects.filter(pk__in=[each.pk for each in rows]).update(stage=Entry.Stage.CROWD)
+
+
+def _agreed_marks(items: list[int | None]) -> dict[int | None, list[Range]]:
+    """For each item, the words that at least half of its workers marked."""
+    given = defaultdict(list)
+    for answer in Answer.objects.counted().filter(item__in=items).select_related("item"):
+        given[answer.item_id].append(mark.marked(answer.item.content, answer.value))
+    return {
+        item: sorted(
+            word
+            for word, count in Counter(word for words in answers for word in words).items()
+            if 2 * count >= len(answers)
+        )
+        for item, answers in given.items()
+    }

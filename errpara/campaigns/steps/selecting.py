@@ -1,0 +1,172 @@
+"""One variant for each sentence, picked without its references: by the selector, then by people."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+
+from errpara.bulk import save_all
+from errpara.campaigns.batches import get_batch
+from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.models import Campaign, Entry, Selection, Variant
+from errpara.campaigns.steps.base import Bookkeeping, Computation
+from errpara.campaigns.steps.collecting import Collect
+from evaluation.selection import Case, Choice, Option, cross_select
+from evaluation.variants import Replacement
+from hits.kinds import choose
+from hits.models import Answer
+from hits.posting import post_hit
+
+By = Selection.By
+SHORTLIST = 3
+
+
+def is_selecting(campaign: Campaign) -> bool:
+    return campaign.preset == Campaign.Preset.ERROR_DRIVEN and (
+        _without(campaign, By.SELECTOR).exists()
+        or PostChoices(campaign).has_work()
+        or _without(campaign, By.PEOPLE).filter(choosing_item__isnull=False).exists()
+    )
+
+
+def _without(campaign: Campaign, by: By) -> QuerySet[Entry]:
+    selected = Selection.objects.filter(entry=OuterRef("pk"), by=by)
+    return campaign.entries.filter(~Exists(selected), stage=Entry.Stage.DONE)
+
+
+def _fair_variants() -> QuerySet[Variant]:
+    """A variant that a search found with the reference's help would give the reference away."""
+    return Variant.objects.filter(stage=Variant.Stage.DONE, is_steered=False)
+
+
+class Select(Computation[Campaign]):
+    """Waits for every sentence, since each is chosen for by what the others teach."""
+
+    name = "select variants"
+
+    def due(self) -> QuerySet[Campaign]:
+        campaign = self.campaign
+        return Campaign.objects.filter(
+            ~Exists(campaign.entries.exclude(stage__in=Entry.ENDED)),
+            Exists(_without(campaign, By.SELECTOR)),
+            pk=campaign.pk,
+        )
+
+    def run(self, rows: list[Campaign]) -> None:
+        found = list(self._cases())
+        choices = cross_select([case for *_, case in found], seed=self.campaign.seed)
+        selections = [
+            Selection(
+                entry_id=entry,
+                variant_id=variants[choice.index],
+                by=By.SELECTOR,
+                why=choice.why,
+                shortlist=_shortlist(case, choice),
+            )
+            for (entry, variants, case), choice in zip(found, choices, strict=True)
+        ]
+        with transaction.atomic():
+            lock_campaign(self.campaign)
+            # A sentence may have been sent back meanwhile. It is then due again.
+            standing = set(Variant.objects.of(self.campaign).values_list("pk", flat=True))
+            Selection.objects.of(self.campaign).filter(by=By.SELECTOR).delete()
+            kept = (each for each in selections if each.variant_id in standing)
+            Selection.objects.bulk_create(kept, batch_size=1000)
+
+    def _cases(self) -> Iterator[tuple[int, list[int], Case]]:
+        done = self.campaign.entries.filter(stage=Entry.Stage.DONE).select_related("sentence")
+        sentences = {entry.pk: entry.sentence for entry in done.only("campaign", "sentence")}
+        variants = _fair_variants().filter(entry__campaign=self.campaign)
+        rows = variants.order_by("entry", "number").values_list(
+            "entry", "pk", "replacements", "translation", "scores__ter"
+        )
+        for entry, of_one in groupby(rows.iterator(1000), key=itemgetter(0)):
+            if sentence := sentences.get(entry):
+                ids, options = [], []
+                for _, pk, replacements, translation, ter in of_one:
+                    made = tuple(Replacement(*each) for each in replacements)
+                    ids.append(pk)
+                    options.append(Option(made, translation, ter))
+                case = Case(sentence.text, options, sentence.given_references, sentence.document)
+                yield entry, ids, case
+
+
+def _shortlist(case: Case, choice: Choice) -> list[str]:
+    ranked = sorted(zip(case.options, choice.gains, strict=True), key=lambda pair: -pair[1])
+    translations = dict.fromkeys(option.translation for option, _ in ranked)
+    return [text for text in translations if text != case.options[0].translation][:SHORTLIST]
+
+
+class PostChoices(Bookkeeping[Selection]):
+    name = "post choosing HITs"
+
+    def __init__(self, campaign: Campaign) -> None:
+        super().__init__(campaign)
+        self.chunk_size = 40 * campaign.translations_per_hit  # type: ignore[misc]
+
+    def due(self) -> QuerySet[Selection]:
+        selections = Selection.objects.of(self.campaign).filter(by=By.SELECTOR)
+        unposted = selections.filter(entry__choosing_item=None).exclude(shortlist=[])
+        wanted = unposted.select_related("entry").order_by("entry")
+        return wanted if self.campaign.choose_workers else wanted.none()
+
+    def run(self, rows: list[Selection]) -> int:
+        campaign, size = self.campaign, self.campaign.translations_per_hit
+        originals = Variant.objects.filter(entry__in=[row.entry_id for row in rows], number=0)
+        baselines = dict(originals.values_list("entry", "translation"))
+        batch = get_batch(campaign, choose.KIND.name, language=campaign.target_language)
+        for start in range(0, len(rows), size):
+            selections, contents = rows[start : start + size], []
+            for selection in selections:
+                options = [baselines[selection.entry_id], *selection.shortlist]
+                random.Random(f"{campaign.seed}:{options}").shuffle(options)
+                contents.append(choose.content(options=options))
+            items = post_hit(batch=batch, contents=contents, slots=campaign.choose_workers)
+            for selection, item in zip(selections, items, strict=True):
+                selection.entry.choosing_item = item
+        save_all((row.entry for row in rows), ["choosing_item"])
+        return len(rows)
+
+
+class CollectChoices(Collect):
+    name = "collect choices"
+    kinds = [choose.KIND.name]
+
+    def read(self, hits: list[int]) -> set[int]:
+        Selection.objects.filter(entry__choosing_item__hit__in=hits, by=By.PEOPLE).delete()
+        return set()
+
+
+class CountChoices(Bookkeeping[Entry]):
+    name = "count choices"
+
+    def due(self) -> QuerySet[Entry]:
+        return (
+            _without(self.campaign, By.PEOPLE)
+            .filter(choosing_item__hit__unfilled_slots=0, choosing_item__hit__has_news=False)
+            .prefetch_related(Prefetch("variants", _fair_variants().order_by("number")))
+            .order_by("pk")
+        )
+
+    def run(self, rows: list[Entry]) -> int:
+        votes = {entry.choosing_item_id: Counter[str | None]() for entry in rows}
+        for answer in Answer.objects.counted().filter(item__in=votes).select_related("item"):
+            votes[answer.item_id][choose.chosen(answer.item.content, answer.value)] += 1
+        Selection.objects.bulk_create(_verdict(row, votes[row.choosing_item_id]) for row in rows)
+        return len(rows)
+
+
+def _verdict(entry: Entry, votes: Counter[str | None]) -> Selection:
+    """The original comes first, and so wins a tie. It also has the votes of the undecided."""
+
+    def support(variant: Variant) -> int:
+        return votes[variant.translation] + (votes[None] if variant.is_original else 0)
+
+    best = max(entry.variants.all(), key=support)
+    why = f"{support(best)} of {votes.total()} readers chose this translation"
+    why += ", or saw no better one." if best.is_original else "."
+    return Selection(entry=entry, variant=best, by=By.PEOPLE, why=why)

@@ -1,0 +1,56 @@
+"""Paraphrases by machine. They are verified as people's are."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from errpara.campaigns.choosing import load_paraphraser, record
+from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.models import ErrorSpan, Paraphrase
+from errpara.campaigns.remembering import recall_paraphrases
+from errpara.campaigns.steps.base import Computation
+from errpara.paraphrasers import MEMORY
+from evaluation.ranges import Range
+
+
+class Suggest(Computation[ErrorSpan]):
+    name = "paraphrase by machine"
+    chunk_size = 100
+
+    def due(self) -> QuerySet[ErrorSpan]:
+        spans = ErrorSpan.objects.of(self.campaign).filter(is_suggested=False).with_sentences()
+        return spans if self.campaign.paraphrasers else spans.none()
+
+    def run(self, rows: list[ErrorSpan]) -> None:
+        made = list(self._suggestions(rows))
+        with transaction.atomic():
+            lock_campaign(self.campaign)
+            # The researcher may have moved or dropped a span meanwhile.
+            stored = ErrorSpan.objects.filter(pk__in=[span.pk for span in rows])
+            places = set(stored.values_list("pk", "start", "end"))
+            same = {span.pk for span in rows if (span.pk, span.start, span.end) in places}
+            made = [each for each in made if each.span_id in same]
+            Paraphrase.objects.bulk_create(made, ignore_conflicts=True)
+            stored.filter(pk__in=same).update(is_suggested=True)
+            remembered = {each.span_id for each in made if each.engine == MEMORY}
+            unposted = remembered if self.campaign.paraphrase_workers else same
+            stored.filter(pk__in=unposted).update(is_answered=True)
+
+    def _suggestions(self, spans: list[ErrorSpan]) -> Iterator[Paraphrase]:
+        """Where two machines give the same words, the first is credited, and so the memory is."""
+        for name in sorted(self.campaign.paraphraser_names, key=partial(str.__ne__, MEMORY)):
+            for span, texts in zip(spans, self._ask(name, spans), strict=True):
+                place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
+                yield from (Paraphrase(span=span, text=t, engine=name, **place) for t in texts)
+
+    def _ask(self, name: str, spans: list[ErrorSpan]) -> list[list[str]]:
+        if name == MEMORY:
+            known = recall_paraphrases(self.campaign, {span.own_words for span in spans})
+            return [known[span.own_words] for span in spans]
+        paraphraser = load_paraphraser(self.campaign, name)
+        record(self.campaign, paraphraser=paraphraser.signature)
+        return paraphraser.paraphrase(
+            [(span.entry.sentence.text, Range(span.start, span.end)) for span in spans]
+        )

@@ -1,0 +1,116 @@
+"""Choosing without a reference, and the gain that is realised."""
+
+import pytest
+
+from errpara.campaigns.improvements import final_selections
+from errpara.campaigns.lifecycle import change_settings, reopen_for_news
+from errpara.campaigns.models import Selection, Variant
+from errpara.campaigns.reports.figures import build_report
+from errpara.campaigns.reports.tables import score_tables
+from hits.kinds import choose
+from hits.models import HIT, Worker
+from hits.review import set_standing
+from tests.toy import do_all, foreign, make_campaign, new_worker, paraphrase, run, verify
+
+BEST = "The bad ruling stunned the dark lake."
+
+
+def change(campaign, **settings):
+    for name, value in settings.items():
+        setattr(campaign, name, value)
+    change_settings(campaign=campaign, fields=settings)
+    return run(campaign)
+
+
+def reader(campaign, index_of):
+    def reply(content):
+        return {"best": str(1 + index_of(choose.options(content)))}
+
+    worker = do_all(new_worker(campaign, languages="eo"), reply)
+    run(campaign)
+    return worker
+
+
+def clean_one(options):
+    return next(at for at, text in enumerate(options) if "zork" not in text)
+
+
+def ter_changes(campaign):
+    summary = build_report(campaign)["all_sentences"]
+    return {by: each["ter_change"]["value"] for by, each in summary["realised"].items()}
+
+
+def test_with_little_to_learn_from_the_selector_keeps_every_original(finished):
+    assert [each.variant.is_original for each in final_selections(finished)] == [True] * 3
+    assert ter_changes(finished) == {"selector": 0}
+
+
+def test_the_selector_learns_from_other_sentences_and_serves_those_without_a_reference():
+    texts = [f"In room {number} she read the grim verdict." for number in range(120)]
+    references = [foreign(text.replace("grim verdict", "bad ruling")) for text in texts[:-1]]
+    campaign = run(make_campaign(*texts, references=[[*references, ""]], spans_per_hit=50))
+    paraphrase(
+        campaign, *({"the grim verdict": new} for new in ("the bad ruling", "a murky pond", ""))
+    )
+    verify(campaign, [], [], [])
+    unreferenced = final_selections(campaign).get(entry__sentence__key="120")
+    assert unreferenced.variant.text == "In room 119 she read the bad ruling."
+    summary = build_report(campaign)["all_sentences"]
+    assert summary["realised"]["selector"]["ter_change"] == summary["oracle"]["ter_change"]
+    assert summary["oracle"]["ter_change"]["high"] < 0
+
+
+def test_readers_of_the_target_language_close_the_loop(finished):
+    campaign = change(finished, choose_workers=2)
+    assert campaign.state == "running"
+    (item,) = HIT.objects.get(batch__kind="choose").items.all()
+    assert len(choose.options(item.content)) == 4
+    reader(campaign, clean_one)
+    assert ter_changes(campaign).keys() == {"selector"}
+    reader(campaign, clean_one)
+    assert campaign.state == "finished"
+    assert ter_changes(campaign)["people"] < 0
+    assert [each.by for each in final_selections(campaign).order_by("entry")] == [
+        "people",
+        "selector",
+        "selector",
+    ]
+    labels = [label for label, _ in score_tables(build_report(campaign))[0].rows]
+    assert labels[1:3] == ["Selector’s choice (realised)", "People’s choice (realised)"]
+
+
+def test_a_tie_keeps_the_original_and_an_excluded_reader_is_replaced(finished):
+    campaign = change(finished, choose_workers=2)
+    reader(campaign, clean_one)
+    careless = reader(campaign, lambda options: ["zork" in each for each in options].index(True))
+    assert Selection.objects.get(by="people").variant.is_original
+    set_standing(workers=[careless], standing=Worker.Standing.EXCLUDED)
+    reopen_for_news()
+    reader(campaign, clean_one)
+    assert Selection.objects.get(by="people").why == "2 of 2 readers chose this translation."
+
+
+def test_a_choice_outlives_a_recomputation_and_is_not_paid_for_again(finished):
+    campaign = change(finished, choose_workers=1)
+    reader(campaign, clean_one)
+    before = Selection.objects.get(by="people").variant.text
+    assert change(campaign, keep_own_words=True).state == "finished"
+    assert Selection.objects.get(by="people").variant.text == before
+    assert HIT.objects.filter(batch__kind="choose").count() == 1
+
+
+def test_the_lattice_search_finds_the_oracle_with_fewer_translations(finished):
+    exhaustive = build_report(change(finished, keep_own_words=True))
+    searched = build_report(change(finished, search="lattice"))
+    assert searched["funnel"]["variants"] < exhaustive["funnel"]["variants"] == 11
+    assert searched["all_sentences"]["oracle"] == exhaustive["all_sentences"]["oracle"]
+
+
+def test_what_the_reference_led_to_is_kept_from_the_selector_and_the_controls(finished):
+    change(finished, search="lattice")
+    best = Variant.objects.get(text=BEST)
+    assert best.is_steered
+    assert best.translation not in Selection.objects.get(entry=best.entry).shortlist
+    fair = Variant.objects.filter(entry=best.entry, is_steered=False, number__gt=0)
+    mean = sum(each.ter for each in fair) / len(fair)
+    assert best.entry.outcome["mean_variant"]["ter"] == pytest.approx(mean)
