@@ -14,7 +14,7 @@ Combination = tuple[Replacement, ...]
 
 # After the first round, which tries each paraphrase alone.
 ROUNDS = 3
-PER_ROUND = 4
+PER_ROUND = 3
 
 
 def first_variants(text: str, paraphrases: Mapping[Range, Sequence[str]]) -> list[Variant]:
@@ -48,14 +48,27 @@ def next_variants(
 
 
 def _promising(costs: Mapping[Combination, float]) -> list[Combination]:
-    alone = sorted((cost, each[0]) for each, cost in costs.items() if len(each) == 1)
+    """The best paraphrases merged, then the best variant so far with one span changed."""
+    alone = {each[0]: cost for each, cost in costs.items() if len(each) == 1 and cost < math.inf}
+    # Where the original failed, every paraphrase that did not is an improvement.
+    baseline = costs[()] if costs[()] < math.inf else max(alone.values(), default=0) + 1
+    effects = {replacement: cost - baseline for replacement, cost in alone.items()}
+
     merged: Combination = ()
-    found = []
-    for cost, replacement in alone:
-        if cost <= costs[()] and cost < math.inf and all(r[:2] != replacement[:2] for r in merged):
-            merged = tuple(sorted((*merged, replacement)))
-            found.append(merged)
-    return found
+    for replacement in sorted(effects, key=effects.__getitem__, reverse=True):
+        if effects[replacement] < 0:
+            merged = _with(merged, replacement)
+
+    # Of equals the longest, since a change that does nothing alone may help beside another.
+    best = min(costs, key=lambda each: (costs[each], -len(each)))
+    neighbours = [_with(best, replacement) for replacement in effects]
+    neighbours += [best[:at] + best[at + 1 :] for at in range(len(best))]
+    return [merged, *sorted(neighbours, key=lambda each: sum(effects[part] for part in each))]
+
+
+def _with(combination: Combination, new: Replacement) -> Combination:
+    others = (old for old in combination if (old.start, old.end) != (new.start, new.end))
+    return tuple(sorted((*others, new)))
 
 
 def _distinct(text: str, combinations: Iterable[Combination], *, but: set[str]) -> list[Variant]:

@@ -1,7 +1,7 @@
 """Whether a machine's paraphrase of a span may have changed what it says."""
 
 import gzip
-from collections import defaultdict
+from collections import Counter, defaultdict
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from pathlib import Path
@@ -82,8 +82,7 @@ def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool
     if not english:
         return ""
     old, new = _words(original_span), _words(new_span)
-    lost = [word for word in old if word not in new]
-    added = [word for word in new if word not in old]
+    lost, added = set(Counter(old) - Counter(new)), set(Counter(new) - Counter(old))
     if any(_are_opposed(one, other) for one in lost for other in added):
         return "opposite word"
     persons = [{_PERSONS[word] for word in words if word in _PERSONS} for words in (old, new)]
@@ -106,9 +105,8 @@ def _words(text: str) -> list[str]:
     return [token.text for token in tokenize(text) if is_word(token.text)]
 
 
-def _changes_grammar(lost: list[str], added: list[str]) -> bool:
-    gone, come = (set(words) & ENGLISH_STOP_WORDS for words in (lost, added))
-    return bool(gone) or come not in _MAY_BE_ADDED
+def _changes_grammar(lost: set[str], added: set[str]) -> bool:
+    return bool(lost & ENGLISH_STOP_WORDS) or added & ENGLISH_STOP_WORDS not in _MAY_BE_ADDED
 
 
 def _opens_with_name(text: str) -> bool:

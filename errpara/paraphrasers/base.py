@@ -1,5 +1,6 @@
 """What a paraphraser gives, and the checks that every suggestion passes first."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol
@@ -16,6 +17,8 @@ Place = tuple[str, Range]
 Translate = Callable[[Sequence[str]], list[str]]
 
 _SENTENCE_ENDS = ".!?…。"
+# The last point of "U.N." ends no sentence.
+_ENDING = re.compile(rf"(?<!\b\w\.\w)[{_SENTENCE_ENDS}]+$")
 _QUOTES = " \"'“”„«»‘’([¿¡"
 
 
@@ -44,8 +47,7 @@ def fit(place: Place, suggestion: str) -> str:
     """With the span's case and closing mark, since a machine makes a sentence of anything."""
     sentence, span = place
     original = sentence[span.start : span.end]
-    ending = original[len(original.rstrip(_SENTENCE_ENDS)) :]
-    text = " ".join(suggestion.split()).rstrip(_SENTENCE_ENDS + " ") + ending
+    text = _ENDING.sub("", " ".join(suggestion.split())) + "".join(_ENDING.findall(original))
     if sentence.isupper():
         return text.upper()
     before = sentence[: span.start].rstrip(_QUOTES)

@@ -8,8 +8,8 @@ from errpara.paraphrasers.base import Place, Translate, select
 from evaluation.tokens import fold, is_word, primary_language, tokenize
 
 VERSION = 1
-# Apertium puts these on words that it cannot analyse, look up or inflect.
-_MARKS = frozenset("*@#")
+# Apertium puts these on words that it cannot analyse, look up or inflect, and between guesses.
+_MARKS = frozenset("*@#/")
 
 
 class PivotParaphraser:

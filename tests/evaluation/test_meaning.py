@@ -50,6 +50,7 @@ def test_a_change_of_meaning_is_named(old, new, reason):
         ("a doddle", "a simple task", "content changed"),
         ("ppl", "people", "content changed"),
         ("about the plan", "on the plan", "function word changed"),
+        ("like you", "you like you", "function word changed"),
         ("Novak's", "Novak", "function word changed"),
     ],
 )

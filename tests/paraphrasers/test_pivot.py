@@ -42,6 +42,8 @@ def test_a_counterpart_lies_between_the_neighbours(marked, back, found):
         ("So [we] left.", "I", "I"),
         ("It is [the plan of Novak].", "Novak’s plan", "Novak’s plan"),
         ("We met [Novak's aide].", "the aide of Novak", "the aide of Novak"),
+        ("The [U.N.] met.", "UN", "UN"),
+        ("The [UN] met.", "U.N.", "U.N."),
         ("Ask [the agency].", "NASA", "NASA"),
         ("WE [QUIT] TODAY", "gave up", "GAVE UP"),
     ],
@@ -60,7 +62,9 @@ def test_the_sentence_and_the_span_alone_each_give_a_paraphrase():
     assert pivot.paraphrase([]) == []
 
 
-@pytest.mark.parametrize("back", ["large auto", "#big car", "*big car", "small car", "Large car."])
+@pytest.mark.parametrize(
+    "back", ["large auto", "#big car", "big car/car", "small car", "Large car."]
+)
 def test_marks_untranslated_words_new_meanings_and_the_same_words_are_dropped(back):
     pivot = pivot_with({"large car": "auto grande"}, {"auto grande": back})
     assert pivot.paraphrase([place("A [large car] came.")]) == [[]]
