@@ -60,7 +60,7 @@ class Contrast:
         had = np.array([gram in self.original for gram in self.grams])
         self.agreement = np.clip(had + self.differences.sum(axis=0) / len(case.options), 0, 1)
         self.edits = [
-            [(case.text[start:end].lower(), new.lower()) for start, end, new in option.replacements]
+            [_edit(case.text[start:end], new) for start, end, new in option.replacements]
             for option in case.options
         ]
         self.lengths = np.array([len(_tokens(option.translation)) for option in case.options])
@@ -147,6 +147,12 @@ class Evidence:
 
 def _tokens(text: str) -> list[str]:
     return _TOKEN.findall(text.lower())
+
+
+def _edit(old: str, new: str) -> tuple[str, str]:
+    """Only the tokens lost and gained, since those recur where whole paraphrases do not."""
+    before, after = Counter(_tokens(old)), Counter(_tokens(new))
+    return " ".join(sorted(before - after)), " ".join(sorted(after - before))
 
 
 def _grams(text: str) -> Counter[Gram]:

@@ -45,6 +45,11 @@ class Selector:
         """The best option if it clears the bar, else the original. Reads no reference or TER."""
         return self._choose(Contrast(case))
 
+    def approved(self, case: Case) -> list[int]:
+        """Every option that clears the bar, best first, for a caller who can combine them."""
+        saved = self._evidence.features(Contrast(case)) @ self._weights
+        return [int(at) for at in np.argsort(-saved, kind="stable") if saved[at] >= self._threshold]
+
     @classmethod
     def _fit(cls, contrasts: Sequence[Contrast]) -> Self:
         rows = _held_out_rows(contrasts)
