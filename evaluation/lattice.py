@@ -14,7 +14,7 @@ Combination = tuple[Replacement, ...]
 
 # After the first round, which tries each paraphrase alone.
 ROUNDS = 3
-PER_ROUND = 3
+PER_ROUND = 4
 
 
 def first_variants(text: str, paraphrases: Mapping[Range, Sequence[str]]) -> list[Variant]:
