@@ -62,7 +62,7 @@ def test_whispers_has_lattices_of_whole_sentences_and_no_best_variants():
     campaign = whispers(texts=["It can't be 3.5 murky."], methods="NMT French")
     line = text_of("lattices.plf", campaign)
     assert sentences_in(line) == {"It can't be 3.5 murky .", "It can't be 3.5 quux ."}
-    with pytest.raises(UserError, match="Only an error-driven"):
+    with pytest.raises(UserError, match="Whispers campaign has no"):
         call_command("dataset", "print", "study", "best.tmx")
 
 

@@ -101,7 +101,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
                 *crowd_pages.PAGES,
                 *study_pages.PAGES,
                 *colleague_pages.PAGES,
-                improving.Improvements,
+                *improving.PAGES,
             )
         ]
         return own + super().get_urls()

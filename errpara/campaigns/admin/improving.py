@@ -113,3 +113,6 @@ class Improvements(CampaignPage):
             failed=self.campaign.entries.exclude(failure="").count(),
             is_simulated=self.campaign.has_simulated_workers(),
         )
+
+
+PAGES: list[type[CampaignPage]] = [Improvements]

@@ -81,10 +81,9 @@ class Settings(Terms):
     )
     span_money = pay_field(
         verbose_name="money for spans",
-        null=True,
-        blank=True,
+        default=Decimal("0.00"),
         validators=[MinValueValidator(0)],
-        help_text="Instead of that, as many spans as these rewards would paraphrase and verify.",
+        help_text="If above 0, the budget is as many spans as this would paraphrase and verify.",
     )
     min_run: int = _count("shortest run of errors", 2, "Consecutive edits that flag.", most=50)
     max_span_tokens: int = _count("longest span", 7, "In tokens.", most=100)

@@ -55,7 +55,7 @@ def _oracle_figures(campaign: Campaign) -> Report:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
     scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
     outcomes = cast(dict[int, oracle.Outcome], dict(scored.values_list("pk", "outcome")))
-    picked: dict[str, dict[int, oracle.Scores]] = {}
+    picked: dict[str, dict[int, oracle.Scores | None]] = {}
     selections = Selection.objects.of(campaign).order_by("-by")
     for by, entry, scores in selections.values_list("by", "entry", "variant__scores"):
         picked.setdefault(by, {})[entry] = scores

@@ -59,7 +59,7 @@ class PickSpans(Bookkeeping[Campaign]):
     def _left(self) -> dict[str, int]:
         """Sentences that are added later get what the earlier ones have left."""
         campaign, spans = self.campaign, ErrorSpan.objects.of(self.campaign).with_sentences()
-        if campaign.span_money is not None and (cost := cost_of_a_span(campaign)):
+        if campaign.span_money and (cost := cost_of_a_span(campaign)):
             return {"spans": max(int(campaign.span_money / cost) - spans.count(), 0)}
         usable = campaign.entries.exclude(stage=Entry.Stage.FAILED)
         words = sum(map(count_words, usable.values_list("sentence__text", flat=True).iterator()))

@@ -97,14 +97,24 @@ class ProjectMarks(RowComputation[Entry]):
 
 def _agreed_marks(items: list[int | None]) -> dict[int | None, list[Range]]:
     """For each item, the words that at least half of its workers marked."""
-    given = defaultdict(list)
+    given, texts = defaultdict(list), {}
     for answer in Answer.objects.counted().filter(item__in=items).select_related("item"):
         given[answer.item_id].append(mark.marked(answer.item.content, answer.value))
-    return {
-        item: sorted(
-            word
-            for word, count in Counter(word for words in answers for word in words).items()
-            if 2 * count >= len(answers)
-        )
-        for item, answers in given.items()
-    }
+        texts[answer.item_id] = answer.item.content["text"]
+    agreed: dict[int | None, list[Range]] = {}
+    for item, answers in given.items():
+        counts = Counter(word for words in answers for word in words)
+        words = sorted(word for word, count in counts.items() if 2 * count >= len(answers))
+        agreed[item] = _runs(texts[item], words)
+    return agreed
+
+
+def _runs(text: str, words: list[Range]) -> list[Range]:
+    """Neighbouring words are one error."""
+    runs: list[Range] = []
+    for word in words:
+        if runs and not text[runs[-1].end : word.start].strip():
+            runs[-1] = Range(runs[-1].start, word.end)
+        else:
+            runs.append(word)
+    return runs

@@ -1,7 +1,6 @@
 """Paraphrases by machine. They are verified as people's are."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -34,13 +33,13 @@ class Suggest(Computation[ErrorSpan]):
             made = [each for each in made if each.span_id in same]
             Paraphrase.objects.bulk_create(made, ignore_conflicts=True)
             stored.filter(pk__in=same).update(is_suggested=True)
-            remembered = {each.span_id for each in made if each.engine == MEMORY}
+            remembered = same & {each.span_id for each in made if each.engine == MEMORY}
             unposted = remembered if self.campaign.paraphrase_workers else same
             stored.filter(pk__in=unposted).update(is_answered=True)
 
     def _suggestions(self, spans: list[ErrorSpan]) -> Iterator[Paraphrase]:
         """Where two machines give the same words, the first is credited, and so the memory is."""
-        for name in sorted(self.campaign.paraphraser_names, key=partial(str.__ne__, MEMORY)):
+        for name in sorted(self.campaign.paraphraser_names, key=lambda name: name != MEMORY):
             for span, texts in zip(spans, self._ask(name, spans), strict=True):
                 place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
                 yield from (Paraphrase(span=span, text=t, engine=name, **place) for t in texts)

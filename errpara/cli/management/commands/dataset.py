@@ -34,7 +34,7 @@ class Command(base.CommandGroup):
         """Print the paraphrase lattices, or the best variants as parallel text or TMX."""
         campaign, export = base.find(Campaign, options["name"]), EXPORTS[options["file"]]
         if not export.serves(campaign):
-            raise UserError(f"Only an {export.preset} campaign has {options['file']}.")
+            raise UserError(f"A Whispers campaign has no {options['file']}.")
         for chunk in export.chunks(campaign):
             self.stdout.write(chunk.decode(), ending="")
         if why_empty := export.why_empty(campaign):
