@@ -30,7 +30,7 @@ class Improver:
 
     def improve(self, texts: Sequence[str]) -> list[Improvement]:
         """One for each text. The engine is sent no blank text, and none twice."""
-        proposals = self.propose(texts)
+        proposals = self._propose(texts)
         variants = list(map(apply_changes, texts, proposals))
         wanted = [text for text in dict.fromkeys([*texts, *variants]) if text.strip()]
         outputs = dict(zip(wanted, self.translate(wanted), strict=True)) if wanted else {}
@@ -43,7 +43,7 @@ class Improver:
                 improvements.append(Improvement(text, text, original, original, []))
         return improvements
 
-    def propose(self, texts: Sequence[str]) -> list[list[Change]]:
+    def _propose(self, texts: Sequence[str]) -> list[list[Change]]:
         """The changes to try in each text, in order. People's rewrites win an overlap."""
         remembered = [self.rewriter.changes(text) if self.rewriter else [] for text in texts]
         if self.lessons is None:

@@ -7,14 +7,17 @@ import regex
 from evaluation.rewriting.dictionary import Dictionary
 from evaluation.rewriting.tally import Place, Tally
 from evaluation.rewriting.words import Pair, Words
+from evaluation.tokens import fold
 
 SMOOTHING = 0.5
+MAX_ACRONYM_LETTERS = 4
 
 CASES: dict[str, Callable[[str], str]] = {
-    "small letters": str.lower,
-    "a capital": str.capitalize,
-    "capitals": str.upper,
+    "in small letters": str.lower,
+    "with a capital": str.capitalize,
+    "in capitals": str.upper,
 }
+_ABBREVIATION = regex.compile(r"\w(?:\.\w)*|\p{Lu}\p{Ll}{1,2}")
 _SENTENCE_END = regex.compile(r"(?<!\.)[.!?]\s")
 
 
@@ -26,37 +29,39 @@ class Capitaliser:
             for first, stop, new_first, new_stop in pair.links:
                 if pair.old.keys[first:stop] == pair.new.keys[new_first:new_stop]:
                     was, now = pair.old.tokens[first].text, pair.new.tokens[new_first].text
-                    opens = opens_sentence(pair.new, new_first, pair.new.gaps[new_first].text)
+                    opens = _opens_sentence(pair.new, new_first, pair.new.gaps[new_first].text)
                     outcome = None if _case(was) == _case(now) else _case(now)
                     self._tally.add(self._place(pair.old, first, was, opens), outcome)
 
-    def find(self, words: Words, at: int, word: str, gap: str) -> tuple[str, str] | None:
-        """`word` in another case and why, given that it will stand at `at`, after `gap`."""
-        opens = opens_sentence(words, at, gap)
+    def recase(self, words: Words, at: int, word: str, gap: str) -> tuple[str, list[str]]:
+        """`word` as people would have it at `at`, after `gap`, and the reasons."""
+        if not _case(word):  # McGregor, iPhone
+            return word, []
+        opens = _opens_sentence(words, at, gap)
         verdict = self._tally.decide(self._place(words, at, word, opens))
         if verdict is None or (new := CASES[verdict.outcome](word)) == word:
-            return None
-        subject = (
-            "a sentence’s first word" if opens else f"a word with {_case(word) or 'mixed case'}"
-        )
-        return new, f"people gave {verdict.clue or subject} {verdict.outcome} {verdict.evidence}"
+            return word, []
+        subject = verdict.clue or ("a sentence’s first word" if opens else "such a word")
+        return new, [f"people rewrote {subject} {verdict.outcome} {verdict.evidence}"]
 
     def _place(self, words: Words, at: int, word: str, opens: bool) -> Place:
-        neighbours = words.tokens[max(at - 1, 0) : at] + words.tokens[at + 1 : at + 2]
-        is_shouted = word.isupper() and any(
-            each.text.isupper() and len(each.text) > 1 for each in neighbours
-        )
-        is_acronym = word.isupper() and (
-            self._dictionary.lacks(word.lower()) or (len(word) < 4 and not is_shouted)
-        )
-        return Place(
-            (_case(word), opens, is_shouted, is_acronym), (f"“{word.replace('’', chr(39))}”",)
-        )
+        key = fold(word)
+        kind: tuple[object, ...] = (_case(word), opens)
+        if word.isupper():
+            is_shouted = words.is_shouted(at)
+            is_short = len(word) <= MAX_ACRONYM_LETTERS and not is_shouted
+            is_rare = not self._dictionary.is_function_word(key)
+            is_odd = self._dictionary.lacks(key) or any(map(str.isdigit, word))
+            kind += (is_shouted, is_odd or (is_short and is_rare))
+        return Place(kind, (f"“{key}”",))
 
 
-def opens_sentence(words: Words, at: int, gap: str) -> bool:
-    """Not after an initial, as in "U.S. troops"."""
-    return at == 0 or (len(words.keys[at - 1]) > 1 and _SENTENCE_END.search(gap) is not None)
+def _opens_sentence(words: Words, at: int, gap: str) -> bool:
+    """Not after an initial or an abbreviation, as in "U.S. troops"."""
+    if at == 0:
+        return True
+    is_abbreviation = gap.startswith(".") and _ABBREVIATION.fullmatch(words.tokens[at - 1].text)
+    return not is_abbreviation and _SENTENCE_END.search(gap) is not None
 
 
 def _case(word: str) -> str | None:

@@ -9,6 +9,7 @@ from evaluation.tokens import primary_language
 
 FUNCTION_WORDS = 150  # a language's commonest words are taken for its function words
 MAX_FUNCTION_LETTERS = 3  # or, with no dictionary, its shortest
+SLIP_RATIO = 100  # the dictionaries count "hes" once for a thousand of "he's"
 
 
 class Dictionary:
@@ -18,6 +19,11 @@ class Dictionary:
     def lacks(self, word: str) -> bool:
         """Never true of a number, of another script, or if the dictionary is empty."""
         return word not in self.counts and all(letter in self.letters for letter in word)
+
+    def is_slip_for(self, word: str, other: str) -> bool:
+        """Whether `word` is unknown, or so rare beside `other` that it is a known misspelling."""
+        count = self.counts.get(word, 0)
+        return self.lacks(word) or SLIP_RATIO * count < self.counts.get(other, 0)
 
     def is_function_word(self, word: str) -> bool:
         if self.counts:

@@ -1,7 +1,8 @@
 """Words and phrases that people replaced."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evaluation.rewriting.dictionary import Dictionary
@@ -23,47 +24,86 @@ class Wording(NamedTuple):
     why: str
 
 
-class Phrasebook:
-    def __init__(self, pairs: Mapping[str, Sequence[Pair]], dictionary: Dictionary) -> None:
-        """The rewrites of one text are alternatives, so each place in it is one case."""
-        self._dictionary = dictionary
-        written: dict[Key, Counter[str]] = defaultdict(Counter)
-        replaced: Counter[Key] = Counter()
-        trusted: set[Key] = set()
-        for rewrites in pairs.values():
-            old = rewrites[0].old
-            places: dict[tuple[int, int], dict[str, None]] = defaultdict(dict)
-            for pair in rewrites:
-                for link, is_trusted in self._edits(pair):
-                    places[link.first, link.stop][self._new_words(pair, link)] = None
-                    if is_trusted:
-                        trusted.add(_key(old, link.first, link.stop))
-            for place, texts in places.items():
-                written[_key(old, *place)].update(list(texts))
-                replaced[_key(old, *place)] += 1
+class Rule(NamedTuple):
+    text: str
+    evidence: str
+    spellings: frozenset[str]  # of the old words, as they were typed
 
-        self._openers = {key[0] for key in written}
+
+@dataclass
+class _Cases:
+    """The places where people replaced one phrase."""
+
+    count: int = 0
+    texts: Counter[str] = field(default_factory=Counter)
+    spellings: set[str] = field(default_factory=set)
+    is_trusted: bool = False
+
+
+class Phrasebook:
+    def __init__(self, texts: Collection[Sequence[Pair]], dictionary: Dictionary) -> None:
+        """The rewrites of one text come together. They are alternatives, and so one case."""
+        self._dictionary = dictionary
+        replaced: dict[Key, _Cases] = defaultdict(_Cases)
+        for rewrites in texts:
+            self._collect(rewrites, replaced)
+        self._openers = {key[0] for key in replaced}
         seen = Counter(
             key
-            for rewrites in pairs.values()
-            for first in range(len(rewrites[0].old))
-            for _, key in self._phrases_at(rewrites[0].old, first)
-            if key in written
+            for pair, *_ in texts
+            for first in range(len(pair.old))
+            for _, key in self._phrases_at(pair.old, first)
+            if key in replaced
         )
-        self._rules: dict[Key, tuple[str, str]] = {}
-        for key, texts in written.items():
-            text, count = texts.most_common(1)[0]
-            if replaced[key] > MIN_SHARE * seen[key] > 0 and (count > 1 or key in trusted):
-                self._rules[key] = text, in_cases(count, seen[key])
+        self._rules: dict[Key, Rule] = {}
+        for key, total in seen.items():
+            cases = replaced[key]
+            text, count = cases.texts.most_common(1)[0]
+            if cases.count > MIN_SHARE * total and (count > 1 or cases.is_trusted):
+                self._rules[key] = Rule(text, in_cases(count, total), frozenset(cases.spellings))
 
-    def find(self, words: Words, first: int) -> Wording | None:
+    def find(self, words: Words, first: int, is_careless: bool) -> Wording | None:
         """For the longest known phrase that starts at word `first`."""
         for stop, key in reversed(list(self._phrases_at(words, first))):
-            if key in self._rules:
-                text, evidence = self._rules[key]
-                why = f"people wrote “{text}” for “{words.phrase(first, stop).text}” {evidence}"
-                return Wording(stop - first, text, why)
+            rule = self._rules.get(key)
+            if rule and (stop - first > 1 or self._fits_word(rule, words, first, is_careless)):
+                old = words.phrase(first, stop).text
+                why = f"people wrote “{rule.text}” for “{old}” {rule.evidence}"
+                return Wording(stop - first, rule.text, why)
         return None
+
+    def is_careless(self, words: Words) -> bool:
+        """Whether a text lacks its first capital or its last mark, or has known slang in it."""
+        return not words.is_tidy or any(
+            self._dictionary.is_slip_for(key, fold(rule.text))
+            for key in words.keys
+            if (rule := self._rules.get((key,)))
+        )
+
+    def _fits_word(self, rule: Rule, words: Words, at: int, is_careless: bool) -> bool:
+        word, key, new = words.tokens[at].text, words.keys[at], fold(rule.text)
+        has_own_capital = word != word.lower() and (at > 0 or word != word.capitalize())
+        if has_own_capital and word not in rule.spellings and not words.is_shouted(at):
+            return False  # it may be a name
+        # "its" may always have been a slip in the memory, and yet be right in tidy text.
+        return (
+            is_careless
+            or likeness(key, [new]) < TYPO_LIKENESS
+            or self._dictionary.is_slip_for(key, new)
+        )
+
+    def _collect(self, rewrites: Sequence[Pair], replaced: dict[Key, _Cases]) -> None:
+        old = rewrites[0].old
+        places: dict[tuple[int, int], list[str]] = defaultdict(list)
+        for pair in rewrites:
+            for link, is_trusted in self._edits(pair):
+                places[link.first, link.stop].append(self._new_words(pair, link))
+                replaced[_key(old, link.first, link.stop)].is_trusted |= is_trusted
+        for place, texts in places.items():
+            cases = replaced[_key(old, *place)]
+            cases.count += 1
+            cases.texts.update(dict.fromkeys(texts, 1))
+            cases.spellings.add(old.phrase(*place).text)
 
     def _phrases_at(self, words: Words, first: int) -> Iterator[tuple[int, Key]]:
         if words.keys[first] in self._openers:
@@ -82,11 +122,11 @@ class Phrasebook:
             *pair.edits,
             Link(opening.first, closing.stop, opening.new_first, closing.new_stop),
         ]
-        for link in dict.fromkeys(wholes + pair.links):
+        for link in dict.fromkeys(pair.links + wholes):
             old, new = _sides(pair, link)
             if old == new or len(old) > MAX_PHRASE_WORDS or len(new) > 2 * MAX_PHRASE_WORDS:
                 continue
-            is_slang = len(old) == 1 and self._dictionary.lacks(old[0])
+            is_slang = len(old) == 1 and self._dictionary.is_slip_for(old[0], " ".join(new))
             is_trusted = is_slang or (link in wholes and self._stands_alone(old, new))
             if old and new:
                 yield link, is_trusted
@@ -119,15 +159,9 @@ class Phrasebook:
         text = pair.new.phrase(link.new_first, link.new_stop).text
         opener, key = pair.new.tokens[link.new_first].text, pair.new.keys[link.new_first]
         opens = link.new_first == 0 or pair.new.gaps[link.new_first].text.strip(" ,-")
-        is_common = key in self._dictionary.counts or not self._dictionary.counts
-        if (
-            opens
-            and is_common
-            and opener[1:] == opener[1:].lower()
-            and key.partition("'")[0] != "i"
-        ):
-            return text[0].lower() + text[1:]
-        return text
+        is_name = self._dictionary.lacks(key) or key.partition("'")[0] == "i"
+        is_owed = opens and opener == opener.capitalize() and not is_name
+        return text[0].lower() + text[1:] if is_owed else text
 
 
 def _sides(pair: Pair, link: Link) -> tuple[list[str], list[str]]:

@@ -1,22 +1,40 @@
-"""Words that no dictionary has, mended in the ways in which people mended others."""
+"""Words that the dictionary lacks, mended in the ways in which people mended others."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
+from typing import NamedTuple
 
 import regex
 
 from evaluation.rewriting.dictionary import Dictionary
 from evaluation.rewriting.phrases import Wording
 from evaluation.rewriting.tally import DOUBT, in_cases
-from evaluation.rewriting.words import Pair
+from evaluation.rewriting.words import Pair, Words
 
 MIN_LETTERS = 4
+LONG_WORD_LETTERS = 6
 MAX_LETTERS = 30
 MAX_SQUEEZES = 64
 MEMORY_WEIGHT = 1e-5  # one use in a rewrite counts as this share of the dictionary's corpus
+MIN_PRECISION = 0.4  # under a half, as a wrong guess only replaces a word that was no word
+
+DOUBLED = "corrected a double letter"
+SWAPPED = "swapped two letters"
+MISSING = "added a missing letter"
+EXTRA = "dropped a stray letter"
+WRONG = "corrected a letter"
+# There are many ways to add or mistype a letter, so each of them is less likely.
+SLIPS = {DOUBLED: 50, SWAPPED: 20, MISSING: 10, EXTRA: 1, WRONG: 1}
 
 _RUN = regex.compile(r"(.)\1*")
+
+
+class Mending(NamedTuple):
+    """A kind of guess, which is made only if the memory bears it out."""
+
+    action: str
+    is_long: bool = False
 
 
 class Speller:
@@ -24,64 +42,71 @@ class Speller:
         self._dictionary = dictionary
         self._use_weight = MEMORY_WEIGHT * sum(dictionary.counts.values())
         self._uses = Counter(key for pair in pairs for key in pair.new.keys)
-        self._tried: Counter[tuple[str, bool]] = Counter()
-        self._right: Counter[tuple[str, bool]] = Counter()
+        self._tried: Counter[Mending] = Counter()
+        self._right: Counter[Mending] = Counter()
         for pair in pairs:
             # A guess is judged as if its own rewrite were not in the memory.
             self._uses.subtract(pair.new.keys)
             for first, stop, new_first, new_stop in pair.links:
-                if stop - first == 1 and (
-                    guess := self._guess(pair.old.tokens[first].text, pair.old.keys[first])
-                ):
-                    kind, text = guess
-                    self._tried[kind] += 1
-                    self._right[kind] += text == " ".join(pair.new.keys[new_first:new_stop])
+                if stop - first == 1 and (guess := self._guess(pair.old, first)):
+                    mending, text = guess
+                    self._tried[mending] += 1
+                    self._right[mending] += text == " ".join(pair.new.keys[new_first:new_stop])
             self._uses.update(pair.new.keys)
 
-    def find(self, word: str, key: str) -> Wording | None:
-        if self._right.total() and (guess := self._guess(word, key)):
-            kind, text = guess
-            right, tried = self._right[kind], self._tried[kind]
-            if right > MIN_RIGHT * (tried + DOUBT):
-                why = f"people {kind[0]} {in_cases(right, tried)} like “{word}”"
+    def find(self, words: Words, at: int) -> Wording | None:
+        if guess := self._guess(words, at):
+            mending, text = guess
+            right, tried = self._right[mending], self._tried[mending]
+            if right > MIN_PRECISION * (tried + DOUBT):
+                why = f"people {mending.action} {in_cases(right, tried)} like this"
                 return Wording(1, text, why)
         return None
 
-    def _guess(self, word: str, key: str) -> tuple[tuple[str, bool], str] | None:
-        """The kind of mending, which is judged apart for what may be a name, and its result."""
-        is_unknown = self._dictionary.lacks(key) and not self._uses[key]
-        if not is_unknown or not MIN_LETTERS <= len(key) <= MAX_LETTERS or "'" in key:
+    def _guess(self, words: Words, at: int) -> tuple[Mending, str] | None:
+        word, key = words.tokens[at].text, words.keys[at]
+        if not (MIN_LETTERS <= len(key) <= MAX_LETTERS and key.isalpha()):
             return None
-        cuts = [(key[:at], key[at:]) for at in range(len(key) + 1)]
-        for mending, candidates in [
-            (
-                "added the apostrophe",
-                (f"{head}'{tail}" for head, tail in cuts[1:-2] + cuts[-2:-1] * (key[-1] != "s")),
-            ),
-            ("dropped the repeated letters", _squeezed(key)),
-            ("corrected the spelling", self._one_slip_away(cuts)),
-        ]:
-            if known := [each for each in candidates if self._weight(each)]:
-                return (mending, word.islower()), max(known, key=self._weight)
-        halves = max(cuts[2:-2], key=lambda cut: min(map(self._weight, cut)))
-        if all(self._uses[half] for half in halves):
-            return ("split the word", word.islower()), " ".join(halves)
+        if self._uses[key]:
+            return None
+        cuts = [(key[:n], key[n:]) for n in range(len(key) + 1)]
+        # An unknown word that ends in s is more often a plural than a possessive.
+        text = self._likeliest(f"{head}'{tail}" for head, tail in cuts[1:-1] if tail != "s")
+        if text and self._dictionary.is_slip_for(key, text):
+            return Mending("added the missing apostrophe"), text
+        if not (word.islower() and self._dictionary.lacks(key)):  # a capital may mark a name
+            return None
+        if text := self._likeliest(_squeezed(key)):
+            return Mending("dropped the repeated letters"), text
+        slips = [each for each in self._slips(cuts) if each[1] in self._dictionary.counts]
+        if slips:
+            action, text = max(slips, key=lambda each: SLIPS[each[0]] * self._weight(each[1]))
+            return Mending(action, len(key) >= LONG_WORD_LETTERS), text
+        halves = max(cuts[1:-1], key=lambda cut: min(map(self._weight, cut)))
+        are_words = all(len(half) > 1 and half in self._dictionary.counts for half in halves)
+        if are_words and any(map(self._dictionary.is_function_word, halves)):
+            return Mending("split the word in two"), " ".join(halves)
         return None
 
+    def _likeliest(self, candidates: Iterator[str]) -> str:
+        known = filter(self._dictionary.counts.__contains__, candidates)
+        return max(known, key=self._weight, default="")
+
     def _weight(self, word: str) -> float:
-        count = self._dictionary.counts.get(word, 0)
-        return count and count + self._use_weight * self._uses[word]
+        return self._dictionary.counts.get(word, 0) + self._use_weight * self._uses[word]
 
-    def _one_slip_away(self, cuts: Sequence[tuple[str, str]]) -> Iterator[str]:
-        for head, tail in cuts:
-            yield head + tail[1:]
-            yield head + tail[1:2] + tail[:1] + tail[2:]
-            for letter in self._dictionary.letters.replace("'", ""):
-                yield head + letter + tail
-                yield head + letter + tail[1:]
-
-
-MIN_RIGHT = 0.4
+    def _slips(self, cuts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+        """What is one slip away. People seldom get a first letter wrong."""
+        letters = self._dictionary.letters.replace("'", "")
+        for head, tail in cuts[1:]:
+            yield DOUBLED, head + head[-1] + tail
+            if tail:
+                yield DOUBLED if head[-1] == tail[0] else EXTRA, head + tail[1:]
+                yield SWAPPED, head + tail[1:2] + tail[0] + tail[2:]
+            for letter in letters:
+                yield MISSING, head + letter + tail
+                if tail:
+                    yield WRONG, head + letter + tail[1:]
 
 
 def _squeezed(word: str) -> Iterator[str]:

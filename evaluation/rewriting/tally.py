@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-MIN_CHANCE = 0.5
+MIN_CASES = 2
 DOUBT = 2  # imagined cases in which a place was left alone, so that one case makes no habit
 
 
@@ -34,7 +34,8 @@ class Tally:
         for clue in ("", *place.clues):
             self._counts[place.kind, clue][outcome] += 1
 
-    def decide(self, place: Place) -> Verdict | None:
+    def decide(self, place: Place, min_chance: float = 0.5) -> Verdict | None:
+        """The likeliest change, if the chance of there being any is over `min_chance`."""
         seen = {
             clue: counts
             for clue in ("", *place.clues)
@@ -53,15 +54,12 @@ class Tally:
                 if clue
             )
         best = max(chances, key=chances.__getitem__)
-        if best is None or chances[None] >= (1 - MIN_CHANCE) * sum(chances.values()):
+        if best is None or chances[None] >= (1 - min_chance) * sum(chances.values()):
             return None
         if chances[best] <= chances[None] or seen[""][best] < MIN_CASES:
             return None
         clue = max(seen, key=lambda each: seen[each][best] / (seen[each].total() + DOUBT))
         return Verdict(best, clue, in_cases(seen[clue][best], seen[clue].total()))
-
-
-MIN_CASES = 2
 
 
 def in_cases(count: int, total: int) -> str:

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 import regex
 
-from evaluation.tokens import Token, compounds, fold, is_word, tokenize
+from evaluation.tokens import Token, fold, is_word, tokenize
 
 MAX_PHRASE_WORDS = 8
 MIN_LIKENESS = 0.5
 
-# Addresses, handles, code and placeholders are one word each, which is never changed.
+# Addresses, handles, code, placeholders and initials are one word each, which is never changed.
 _VERBATIM = regex.compile(
-    r"(?<!\S)[^\s@]+@[\w.-]*\w|(?:\bhttps?://|\bwww\.)\S*[\w/]|[@#%&]\w+;?|\b[ru]/\w+"
+    r"(?<!\S)[^\s@]+@[\w.-]*\w|(?:\bhttps?://|\bwww\.)\S*[\w/]|[@#%]\w+|&#?\w+;|\b[ru]/\w+"
     r"|`[^`]{1,200}`|\{[^\s{}]{1,40}\}|</?\w[^<>]{0,200}>"
     r"|\b\w++(?:\.[a-z]++){0,3}?\.(?:com|org|net|gov|edu|io|co\.uk|txt|exe|pdf|jpg|png)\b"
-    r"|\b[^\W_]++(?:_\w+)"
+    r"|\b[^\W_]++_\w+|\b\p{L}(?:\.\p{L}\b)+"
 )
+# Inside "can't" and "3.5".
+_JOINER = regex.compile(r"['’\u02bc]|(?<=\d)[.,:](?=\d)")
 
 
 class Words:
@@ -27,12 +29,17 @@ class Words:
     def __init__(self, text: str) -> None:
         self.text = text
         verbatim = [Token(match[0], *match.span()) for match in _VERBATIM.finditer(text)]
-        found = verbatim + compounds(text) + [t for t in tokenize(text) if is_word(t.text)]
+        found = verbatim + [token for token in tokenize(text) if is_word(token.text)]
         self.tokens: list[Token] = []
         for token in sorted(found, key=lambda each: (each.start, -each.end)):
-            if not self.tokens or token.start >= self.tokens[-1].end:
+            last = self.tokens[-1] if self.tokens else None
+            if last and token.start == last.end + 1 and _JOINER.match(text, last.end):
+                self.tokens[-1] = Token(text[last.start : token.end], last.start, token.end)
+            elif not last or token.start >= last.end:
                 self.tokens.append(token)
-        self.verbatim = frozenset(verbatim)
+        ends = {token.end for token in verbatim}
+        starts = {token.start for token in verbatim}
+        self.verbatim = {t for t in self.tokens if t.start in starts or t.end in ends}
         self.keys = [fold(token.text) for token in self.tokens]
 
     def __len__(self) -> int:
@@ -43,6 +50,17 @@ class Words:
         starts = [0, *(token.end for token in self.tokens)]
         ends = [*(token.start for token in self.tokens), len(self.text)]
         return [Token(self.text[a:b], a, b) for a, b in zip(starts, ends, strict=True)]
+
+    @property
+    def is_tidy(self) -> bool:
+        return not self.tokens[0].text.islower() and bool(self.gaps[-1].text.strip(", "))
+
+    def is_shouted(self, at: int) -> bool:
+        """Whether a word and one beside it are in capitals."""
+        neighbours = self.tokens[max(at - 1, 0) : at] + self.tokens[at + 1 : at + 2]
+        return self.tokens[at].text.isupper() and any(
+            each.text.isupper() and len(each.text) > 1 for each in neighbours
+        )
 
     def phrase(self, first: int, stop: int) -> Token:
         start, end = self.tokens[first].start, self.tokens[stop - 1].end
@@ -84,14 +102,15 @@ class Pair:
         if first == stop and new_first == new_stop:
             return
         best, most = None, MIN_LIKENESS
-        if 1 < stop - first <= MAX_PHRASE_WORDS and new_stop - new_first <= 2 * MAX_PHRASE_WORDS:
+        if 0 < stop - first <= MAX_PHRASE_WORDS and new_stop - new_first <= 2 * MAX_PHRASE_WORDS:
             for i in range(first, stop):
                 for j in range(new_first, new_stop):
                     for end in range(j + 1, min(j + len(self.old.keys[i]), j + 5, new_stop) + 1):
                         score = likeness(self.old.keys[i], self.new.keys[j:end])
                         if score > most or (best is None and score == most):
                             best, most = Link(i, i + 1, j, end), score
-        if best is None:
+        # A lone word keeps all that replaced it, unless it is the initials of a part.
+        if best is None or (stop - first == 1 and most < 1):
             yield edit
         else:
             yield from self._split(Link(first, best.first, new_first, best.new_first))

@@ -15,7 +15,7 @@ from errpara.files.lines import read_lines, read_parallel
 from errpara.files.memory import read_memory
 from errpara.files.tables import json_line
 from errpara.improving.improver import Improvement, Improver, apply_changes
-from errpara.improving.lessons import Example, learn
+from errpara.improving.lessons import MAX_TRIALS, MIN_EXAMPLES, Example, learn
 from errpara.languages import normalise_language
 from evaluation.rewriting import Rewriter
 
@@ -46,9 +46,6 @@ class Command(base.Command):
             metavar="FILE",
             help="translations of the examples, line by line; may be repeated",
         )
-        parser.add_argument(
-            "--back-engine", default="", help="translates the examples back (default: --engine)"
-        )
         base.add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -57,9 +54,8 @@ class Command(base.Command):
         )
         if source == target:
             raise UserError("The source and target languages are the same. Change one of them.")
-        if [options["file"], options["examples"], *options["memory"], *options["reference"]].count(
-            "-"
-        ) > 1:
+        paths = [options["file"], options["examples"], *options["memory"], *options["reference"]]
+        if paths.count("-") > 1:
             raise UserError("Standard input can be read only once. Give '-' for one file alone.")
         texts = read_lines(base.open_text(options["file"], options["encoding"]))
         pairs = [pair for path in options["memory"] for pair in self._read_pairs(path, options)]
@@ -67,31 +63,20 @@ class Command(base.Command):
         if not pairs and not examples:
             self.say("There is nothing to learn from, so no text will change. Give a --memory.")
 
-        back_name = options["back_engine"]
-        engine = choose_translator(
-            options["engine"], source, target, round_trip=bool(examples) and not back_name
-        )
+        engine = choose_translator(options["engine"], source, target, round_trip=False)
         self.say(engine.reason)
-        forward = Leg(engine.name, source, target)
-        translate = CachedTranslator.load(*forward).translate
+        leg = Leg(engine.name, source, target)
         rewriter = Rewriter(pairs, source) if pairs else None
+        self._announce(leg, texts, rewriter, examples)
+        translate = CachedTranslator.load(*leg).translate
         lessons = None
-        if examples:
-            back = Leg(back_name or engine.name, target, source)
-            translate_back = CachedTranslator.load(*back).translate
-            if self._announce([forward, back], [example.text for example in examples]):
-                self.say("Learning also translates variants of the examples, which come on top.")
-            with waiting(f"Learning from {len(examples):,} examples"):
-                lessons = learn(
-                    examples,
-                    source=source,
-                    target=target,
-                    translate=translate,
-                    translate_back=translate_back,
-                )
+        if len(examples) >= MIN_EXAMPLES:
+            with waiting("Learning from the examples"):
+                lessons = learn(examples, source=source, target=target, translate=translate)
+        elif options["examples"]:
+            self.say(f"The examples are not used: it takes {MIN_EXAMPLES} with a reference.")
 
         improver = Improver(translate=translate, rewriter=rewriter, lessons=lessons)
-        self._announce([forward], [*texts, *map(apply_changes, texts, improver.propose(texts))])
         changed = 0
         with progress_bars() as show:
             for start in range(0, len(texts), CHUNK_SIZE):
@@ -112,21 +97,27 @@ class Command(base.Command):
             )
         return [(row.text, row.rewrite) for row in rows]
 
-    def _announce(self, route: Sequence[Leg], texts: Sequence[str]) -> bool:
-        """Say what hosted engines will be sent, and whether there are any."""
-        charges = characters_along([route], filter(None, texts))
+    def _announce(
+        self, leg: Leg, texts: list[str], rewriter: Rewriter | None, examples: Sequence[Example]
+    ) -> None:
+        """Say what a hosted engine will be sent."""
+        rewrites = [apply_changes(text, rewriter.changes(text)) for text in texts if rewriter]
+        charges = characters_along([[leg]], filter(None, texts + rewrites))
         for sentence in describe(charges, has_variants=False):
             self.say(sentence)
-        return bool(charges)
+        if charges and len(examples) >= MIN_EXAMPLES:
+            characters = sum(len(example.text) for example in examples)
+            self.say(
+                f"The examples, of {characters:,} characters, come on top, as do up to "
+                f"{MAX_TRIALS} variants of each example and each line."
+            )
 
 
 def _read_examples(options: base.Options) -> list[Example]:
     """Those that have a text and at least one reference."""
     if not options["examples"]:
-        for option in ("reference", "back_engine"):
-            if options[option]:
-                flag = option.replace("_", "-")
-                raise UserError(f"--{flag} is for examples. Give --examples too, or leave it out.")
+        if options["reference"]:
+            raise UserError("--reference is for examples. Give --examples too, or leave it out.")
         return []
     if not options["reference"]:
         raise UserError("Examples teach nothing without their translations. Give a --reference.")
