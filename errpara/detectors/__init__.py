@@ -17,7 +17,11 @@ def make_detector(
     max_tokens: int,
     seed: int,
 ) -> Detector:
-    """Raises EngineError if a model cannot be fetched."""
+    """Raises EngineError if a model cannot be fetched.
+
+    Neither detector reads back-translations, and one encoder serves every target language, so
+    `target` and `back_engine` change nothing.
+    """
     scorer: Scorer
     if name == "random":
         scorer = RandomScorer(seed)

@@ -1,4 +1,4 @@
-"""A frozen multilingual encoder, which gives each token of a sentence and its translation a state."""
+"""A frozen multilingual encoder, which gives a state to each token of a pair of sentences."""
 
 from functools import cache
 from math import ceil

@@ -1,4 +1,6 @@
+from argparse import ArgumentTypeError
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.core.management import CommandParser
@@ -10,6 +12,8 @@ from errpara.campaigns.translating import CachedTranslator
 from errpara.cli import base
 from errpara.cli.display import progress_bars
 from errpara.detection import RuleDetector
+from errpara.detectors import DETECTORS, make_detector
+from errpara.detectors.base import Detector
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import TRANSLATORS, choose_parser, choose_translator
 from errpara.errors import UserError
@@ -17,14 +21,16 @@ from errpara.files.lines import read_parallel
 from errpara.files.phrases import parse_phrases
 from errpara.files.tables import json_line
 from errpara.languages import normalise_language
+from evaluation.proposals import Proposal, pick_share
 
 CHUNK_SIZE = 200
+SHARE = 0.2
 
 Line = dict[str, Any]
 
 
 class Command(base.Command):
-    help = "Print a JSON line for each line of a file, with its round trip and its error spans."
+    help = "Print a JSON line for each line of a file, with its translation and its error spans."
 
     def add_arguments(self, parser: CommandParser) -> None:
         defaults = Campaign()
@@ -37,7 +43,13 @@ class Command(base.Command):
         parser.add_argument(
             "--back-translation", metavar="FILE", help="instead of translating back"
         )
-        parser.add_argument("--detector", choices=["rule"], default="rule")
+        parser.add_argument("--detector", choices=["rule", *DETECTORS], default="rule")
+        parser.add_argument(
+            "--share",
+            type=_share,
+            help=f"of the file's words to mark, for learned and random (default: {SHARE})",
+        )
+        parser.add_argument("--seed", type=int, default=0, help="for random")
         parser.add_argument("--min-run", type=base.positive, default=defaults.min_run)
         parser.add_argument("--max-tokens", type=base.positive, default=defaults.max_span_tokens)
         parser.add_argument("--phrase-table", metavar="FILE", help="phrases that mean the same")
@@ -49,6 +61,11 @@ class Command(base.Command):
         )
         if source == target:
             raise UserError("The source and target languages are the same. Change one of them.")
+        by_rule = options["detector"] == "rule"
+        if by_rule and options["share"] is not None:
+            raise UserError("The rule has no scores, so no --share. Add --detector learned.")
+        if options["phrase_table"] and not by_rule:
+            raise UserError("Only the rule reads --phrase-table. Leave it or --detector out.")
         paths = {"text": options["file"]} | {
             key: options[key] for key in ("translation", "back_translation") if options[key]
         }
@@ -59,10 +76,11 @@ class Command(base.Command):
         )
 
         legs = []
-        if "back_translation" not in paths:
-            legs = [("translation", "back_translation", target, source)]
-            if "translation" not in paths:
-                legs.insert(0, ("text", "translation", source, target))
+        if "translation" not in paths and not (by_rule and "back_translation" in paths):
+            legs.append(("text", "translation", source, target))
+        if "back_translation" not in paths and by_rule:
+            legs.append(("translation", "back_translation", target, source))
+        if legs:
             engine = choose_translator(options["engine"], *legs[0][2:], round_trip=len(legs) == 2)
             self.say(engine.reason)
             route = [Leg(engine.name, *leg[2:]) for leg in legs]
@@ -71,22 +89,46 @@ class Command(base.Command):
                 self.say(sentence)
         parser = choose_parser(options["parser"], source)
         self.say(parser.reason)
-        detector = RuleDetector(
-            language=source,
-            parser=parser.name,
-            phrases=parse_phrases(phrases) if phrases else None,
-            min_run=options["min_run"],
-            max_tokens=options["max_tokens"],
-        )
 
-        with progress_bars() as show:
-            for start in range(0, len(lines), CHUNK_SIZE):
-                show(Bar("Find spans", start, len(lines), "lines"))
-                chunk = lines[start : start + CHUNK_SIZE]
-                for given, made, *languages in legs:
-                    _translate(chunk, given, made, CachedTranslator.load(engine.name, *languages))
-                self.emit(map(json_line, _with_spans(chunk, detector)))
-            show(Bar("Find spans", len(lines), len(lines), "lines"))
+        def chunks() -> Iterator[Sequence[Line]]:
+            with progress_bars() as show:
+                for start in range(0, len(lines), CHUNK_SIZE):
+                    show(Bar("Find spans", start, len(lines), "lines"))
+                    chunk = lines[start : start + CHUNK_SIZE]
+                    for given, made, *ends in legs:
+                        _translate(chunk, given, made, CachedTranslator.load(engine.name, *ends))
+                    yield chunk
+                show(Bar("Find spans", len(lines), len(lines), "lines"))
+
+        if by_rule:
+            rule = RuleDetector(
+                language=source,
+                parser=parser.name,
+                phrases=parse_phrases(phrases) if phrases else None,
+                min_run=options["min_run"],
+                max_tokens=options["max_tokens"],
+            )
+            for chunk in chunks():
+                self.emit(map(json_line, _with_spans(chunk, rule)))
+        else:
+            detector = make_detector(
+                options["detector"],
+                source=source,
+                target=target,
+                parser=parser.name,
+                back_engine=options["engine"],
+                max_tokens=options["max_tokens"],
+                seed=options["seed"],
+            )
+            proposals = [each for chunk in chunks() for each in _propose(chunk, detector)]
+            self.emit(map(json_line, _with_best(lines, proposals, options["share"] or SHARE)))
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (share := float(text)) <= 1:
+            return share
+    raise ArgumentTypeError(f"'{text}' is not a number above 0 and at most 1")
 
 
 def _translate(lines: Sequence[Line], given: str, made: str, engine: CachedTranslator) -> None:
@@ -107,3 +149,23 @@ def _with_spans(lines: Sequence[Line], detector: RuleDetector) -> Iterator[Line]
         else:
             spans = [{"start": a, "end": b, "text": text[a:b]} for a, b in found.spans]
             yield row | {"spans": spans}
+
+
+def _propose(lines: Sequence[Line], detector: Detector) -> list[list[Proposal]]:
+    keys = ("text", "translation", "back_translation")
+    return detector.propose(*([line.get(key, "") for line in lines] for key in keys))
+
+
+def _with_best(
+    lines: Sequence[Line], proposals: Sequence[Sequence[Proposal]], share: float
+) -> Iterator[Line]:
+    """A line whose translation is unusable keeps its spans: rephrasing may be what it needs."""
+    picked = pick_share([line["text"] for line in lines], proposals, share)
+    for line, offered, spans in zip(lines, proposals, picked, strict=True):
+        text, scores = line["text"], {(a, b): round(score, 4) for a, b, score in offered}
+        row = {key: line.get(key) for key in ("text", "translation", "back_translation")}
+        row["spans"] = [
+            {"start": a, "end": b, "text": text[a:b], "score": scores[a, b]} for a, b in spans
+        ]
+        fault = text and find_fault(text, line["translation"])
+        yield row | {"error": fault} if fault else row

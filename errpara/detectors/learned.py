@@ -1,0 +1,34 @@
+"""Scores each word by two small networks on a frozen encoder's view of it and its translation."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from errpara.detectors.features import describe
+from errpara.detectors.network import load_weights
+from errpara.engines.neural.encoder import load_encoder
+from errpara.engines.store import fingerprint
+from evaluation.tokens import tokenize
+
+SHIPPED = Path(__file__).with_name("weights.npz")
+
+
+class LearnedScorer:
+    def __init__(self, language: str) -> None:
+        path = Path(os.environ.get("ERRPARA_DETECTOR") or SHIPPED).expanduser()
+        self._language, self._weights = language, load_weights(path)
+        self._encoder = load_encoder()
+        self.signatures = {
+            "detector": f"learned:1|weights:{fingerprint([path])}",
+            "encoder": self._encoder.signature,
+        }
+
+    def score(self, text: str, translation: str) -> list[float]:
+        """The chance that each token is mistranslated, nonstandard or both."""
+        if not tokenize(text):
+            return []
+        found = describe(text, *self._encoder.read(text, translation), self._language)
+        mistranslated = self._weights.mistranslated.predict(np.hstack(found))
+        nonstandard = self._weights.nonstandard.predict(found.signs)
+        return list(map(float, 1 - (1 - mistranslated) * (1 - nonstandard)))
