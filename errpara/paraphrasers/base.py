@@ -51,7 +51,7 @@ def fit(place: Place, suggestion: str) -> str:
     if sentence.isupper():
         return text.upper()
     before = sentence[: span.start].rstrip(_QUOTES)
-    opens_sentence = not before or before[-1] in _SENTENCE_ENDS
+    opens_sentence = not before or before[-1] in f"{_SENTENCE_ENDS}:"
     if original[:1].isupper() and opens_sentence:
         return text[:1].upper() + text[1:]
     first = "".join(token.text for token in tokenize(text)[:1])

@@ -51,8 +51,8 @@ def counterpart(place: Place, back: str) -> str:
     """What stands in `back` between the span's two neighbours. Nothing, unless both came back."""
     sentence, span = place
     old, new = tokenize(sentence), tokenize(back)
-    folded = ([fold(token.text) for token in tokens] for tokens in (old, new))
-    blocks = SequenceMatcher(None, *folded, autojunk=False).get_matching_blocks()
+    ours, theirs = ([fold(token.text) for token in tokens] for tokens in (old, new))
+    blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
     partners = {i + step: j + step for i, j, size in blocks for step in range(size)}
     partners |= {-1: -1, len(old): len(new)}
     before = sum(token.end <= span.start for token in old) - 1

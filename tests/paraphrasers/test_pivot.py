@@ -44,6 +44,7 @@ def test_a_counterpart_lies_between_the_neighbours(marked, back, found):
         ("We met [Novak's aide].", "the aide of Novak", "the aide of Novak"),
         ("The [U.N.] met.", "UN", "UN"),
         ("The [UN] met.", "U.N.", "U.N."),
+        ("She said: “[We've] won.”", "we have", "We have"),
         ("Ask [the agency].", "NASA", "NASA"),
         ("WE [QUIT] TODAY", "gave up", "GAVE UP"),
     ],
