@@ -31,7 +31,7 @@ from evaluation.variants import Change, Replacement, rewrite
 
 BLOCKS = 6
 SEED = 0
-SWAPS = 8
+SWAPS = 2
 
 
 class Engine:

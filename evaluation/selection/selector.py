@@ -12,8 +12,9 @@ from evaluation.selection.folding import folds
 
 MIN_CASES = 20
 RIDGE = 30.0
-# Standard errors by which held-out choices must have helped. Above 2, as several bars are tried.
-CERTAINTY = 2.5
+# Standard errors by which held-out choices must have helped. Well above 2, as several bars are
+# tried, and folds that train one another err together.
+CERTAINTY = 3.5
 # The bars tried, as quantiles of the predicted gains.
 _BARS = (0, 0.2, 0.4, 0.6, 0.8, 0.9)
 
@@ -136,5 +137,6 @@ def _calibrate(rows: Sequence[_Rows]) -> float:
     for bar in np.quantile(predicted, _BARS):
         taken = realised[predicted >= bar]
         if (sure := taken.sum() - CERTAINTY * np.linalg.norm(taken)) > surest:
-            threshold, surest = float(bar), sure
+            # Midway to the next prediction down, lest a like case miss the bar by a hair.
+            threshold, surest = float(bar + predicted[predicted < bar].max(initial=0)) / 2, sure
     return threshold
