@@ -14,7 +14,9 @@ _WORD = rf"{_LETTER}(?:{_LETTER}|\p{{M}}|[\p{{Cf}}--\u200b]++(?={_LETTER}))*"
 _GRAPHEME = r"(?![\s\p{Cc}\p{Cf}])\X"
 
 _TOKEN = regex.compile(rf"{_WORD}|\.\.\.|{_GRAPHEME}", regex.V1)
-_COMPOUND = regex.compile(rf"{_WORD}(?:(?:['’\u02bc]|(?<=\d)[.,:](?=\d)){_WORD})+", regex.V1)
+# Without the skip, a long word would be read again from each of its letters.
+_JOINT = r"(?:['’\u02bc]|(?<=\d)[.,:](?=\d))"
+_COMPOUND = regex.compile(rf"(?>{_WORD})(*SKIP)(?:{_JOINT}{_WORD})+", regex.V1)
 _UNBROKEN = regex.compile(r"\S+")
 _ALPHANUMERIC = regex.compile(r"[[\p{L}\p{N}]--\u02bc]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
