@@ -19,6 +19,7 @@ BATCH_SIZE = 256
 WEIGHT_DECAY = 0.1
 # A small set is gone through more often, or it would leave the network almost as it began.
 MIN_STEPS = 300
+PROSE_PER_REWRITE = 2
 
 
 class Recipe(NamedTuple):
@@ -58,6 +59,10 @@ def train(
             report(done, len(examples))
         return fit(np.vstack(rows), np.array(labels, np.float32), recipe, seed=seed)
 
+    if rewritten and tagged:
+        # Edited prose shows that a rare word or a name is no misspelling.
+        prose = tagged[: PROSE_PER_REWRITE * len(rewritten)]
+        rewritten = [*rewritten, *(Example(each.text, "", {}) for each in prose)]
     return Weights(
         fit_to(tagged, np.hstack, MISTRANSLATED) if tagged else load_weights(SHIPPED).mistranslated,
         fit_to(rewritten, lambda found: found.signs, NONSTANDARD)
