@@ -76,7 +76,7 @@ def controls(examples: list[Example], engine: Engine) -> dict[str, list[str]]:
     variants = [
         sorted({apply_all(text, [rule]) for rule in rules} - {text}) for text, _ in examples
     ]
-    engine([variant for each in variants for variant in each])
+    engine([text for text, _ in examples] + [variant for each in variants for variant in each])
     ter, generator = Ter(target), random.Random(SEED)
     drawn, best = [], []
     for (text, references), each in zip(examples, variants, strict=True):
@@ -149,6 +149,7 @@ def report(systems: dict[str, list[str]], examples: list[Example], engine: Engin
     references = [example.references[0] for example in examples]
     half, target = (len(examples) + 1) // 2, engine.pair[1]
     parts = {"all": slice(None), "first half": slice(half), "second half": slice(half, None)}
+    engine([text for texts in systems.values() for text in texts])
     for title, part in parts.items():
         print(f"{title}, {len(before[part])} sentences")
         for name, texts in systems.items():
@@ -196,17 +197,17 @@ def main() -> None:
         rewrite(text, [Replacement(start, end, new) for start, end, new, _ in each])
         for text, each in zip(texts, changes, strict=True)
     ]
-    systems = {"the loop": chosen, "helpful rules, no selector": unselected}
-    systems |= controls(examples, engine)
-    if options.swaps:
-        systems |= among_swaps(examples, engine)
-    report(systems, examples, engine)
     if options.changes:
         rows = (
             {"text": text, "chosen": new, "changes": each}
             for text, new, each in zip(texts, chosen, changes, strict=True)
         )
         options.changes.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    systems = {"the loop": chosen, "helpful rules, no selector": unselected}
+    systems |= controls(examples, engine)
+    if options.swaps:
+        systems |= among_swaps(examples, engine)
+    report(systems, examples, engine)
 
 
 if __name__ == "__main__":

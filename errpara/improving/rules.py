@@ -8,7 +8,7 @@ from evaluation.diversity import ENGLISH_STOP_WORDS
 from evaluation.tokens import primary_language
 from evaluation.variants import Replacement
 
-_QUOTATION_MARKS = ('""', "“”", "«»", "„“", "「」")
+_QUOTATION_MARKS = (('"', '"'), ("“", "”"), ("«", "»"), ("„", "“"), ("「", "」"))
 _OPENING = r"""(?<=^|[\s(\[])["“](?=\S)"""
 _CLOSING = r"""["”](?=$|[\s\p{P}])"""
 _SINGLY_QUOTED = r"""(?<=^|[\s(])['‘](\w[^'‘’"“”]*)['’](?!\w)"""

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -134,7 +134,7 @@ class Evidence:
 
     def _association(self, word: str, source: set[str]) -> float:
         """How often the most telling source word has had `word` in its reference."""
-        beside = self._beside.get(word, {})
+        beside: Mapping[str, int] = self._beside.get(word, {})
         return max(
             (beside[each] / (self._sources[each] + _PRIOR) for each in source if each in beside),
             default=0.0,
