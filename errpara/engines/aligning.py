@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from errpara.engines.neural.encoder import Encoder, Matrix, Reading, load_encoder
 from evaluation.projection import Link
@@ -46,8 +47,8 @@ def link(source: Reading, target: Reading) -> list[Link]:
     ]
 
 
-def _mutual(alike: Matrix) -> np.typing.NDArray[np.bool_]:
-    rows, columns = np.indices(alike.shape, sparse=True)
+def _mutual(alike: NDArray[np.floating]) -> NDArray[np.bool_]:
+    rows, columns = np.arange(len(alike))[:, None], np.arange(alike.shape[1])
     return np.asarray((alike.argmax(axis=1)[:, None] == columns) & (alike.argmax(axis=0) == rows))
 
 

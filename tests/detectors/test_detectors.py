@@ -119,11 +119,12 @@ def test_options_that_make_no_sense_are_refused(db, options, message):
 def test_a_trained_detector_finds_what_it_was_taught(monkeypatch):
     shipped = make().signatures
     write("tags.txt", "OK OK BAD OK OK OK OK", "", "OK OK BAD OK OK OK OK OK")
-    write("edits.jsonl", json.dumps({"text": CLEAN[0], "edits": [[12, 18, "rests"]]}))
+    write("edits.jsonl", json.dumps({"text": "We LOVE it", "edits": [[3, 7, "like"]]}))
     run(f"{TRAIN} --tagged en.txt de.txt tags.txt --rewrites edits.jsonl")
     monkeypatch.setenv("ERRPARA_DETECTOR", "own.npz")
     detector = make()
-    assert {word for word, x in scores(detector, *CLEAN).items() if x > 0.5} == {"dog", "sleeps"}
+    assert {word for word, x in scores(detector, *CLEAN).items() if x > 0.5} == {"dog"}
+    assert scores(detector, "We LOVE it", "")["LOVE"] > 0.9
     assert detector.signatures != shipped
 
 
