@@ -37,7 +37,7 @@ def _choose_for_round_trip(campaign: Campaign) -> None:
         return choice.name
 
     if not campaign.translates_by_file:
-        both_ways = not campaign.back_engine and campaign.needs_way_back()
+        both_ways = not (campaign.back_engine or campaign.is_automatic)
         forward = choose_translator(campaign.engine, source, target, round_trip=both_ways)
         campaign.engine = take(campaign.engine, forward)
     if campaign.back_engine or campaign.translates_by_file:

@@ -72,12 +72,10 @@ def learn(
     source: str,
     target: str,
     translate: Translate,
-    translate_back: Translate | None = None,
 ) -> Lessons:
     """Learns from the first `MAX_EXAMPLES`. With fewer than `MIN_EXAMPLES` it translates nothing.
 
-    An example costs at most 1 + `MAX_TRIALS` translations. `translate_back` is never called:
-    edits mined from back-translations gained nothing, and some changed the meaning.
+    An example costs at most 1 + `MAX_TRIALS` translations.
     """
     # Here, as it loads numba and the web process imports this module.
     from evaluation.ter import Ter

@@ -36,6 +36,8 @@ def test_a_campaign_goes_through_both_hits_to_the_report(open_page, admin_user, 
     admin.get_by_label("Name").fill("study")
     admin.get_by_label("Engine:", exact=True).fill("toy")
     admin.get_by_text("Finding spans").click()
+    expect(admin.get_by_label("Detector")).to_have_value("learned")
+    admin.get_by_label("Detector").select_option("rule")
     admin.get_by_label("Parser").fill("toy")
     press(admin, "Save")
     press(admin, "Start")

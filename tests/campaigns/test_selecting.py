@@ -76,7 +76,7 @@ def test_readers_of_the_target_language_close_the_loop(finished):
         "selector",
     ]
     labels = [label for label, _ in score_tables(build_report(campaign))[0].rows]
-    assert labels[1:3] == ["Selector’s choice (realised)", "People’s choice (realised)"]
+    assert labels[1:3] == ["Selector’s choice (realised)", "Readers’ choice (realised)"]
 
 
 def test_a_tie_keeps_the_original_and_an_excluded_reader_is_replaced(finished):

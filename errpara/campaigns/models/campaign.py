@@ -172,10 +172,6 @@ class Campaign(Settings):
             return f"{self} is still on offer to workers. Withdraw it first."
         return ""
 
-    def needs_way_back(self) -> bool:
-        """Improving translates back only the references that it learns from."""
-        return not self.is_automatic or self.corpus.sentences.exclude(references=[]).exists()
-
     def has_simulated_workers(self) -> bool:
         return self.project.workers.filter(is_simulated=True).exists()
 
@@ -209,6 +205,8 @@ class Campaign(Settings):
     def _clean_paraphrasers(self) -> None:
         if not (self.paraphraser_names or self.paraphrase_workers):
             raise UserError("With no workers to paraphrase, name a machine that does.")
+        if any(n.split(":")[:2] == ["pivot", self.source_language] for n in self.paraphraser_names):
+            raise UserError("A pivot must differ from the source language.")
         if self.translates_by_file and any(
             re.fullmatch("pivot:[^:]+", name) for name in self.paraphraser_names
         ):
@@ -231,7 +229,7 @@ class Campaign(Settings):
         if self.engine and not self.translates_by_file:
             with as_validation_error("engine"):
                 _check_pair(self.engine, source, target)
-                if not self.back_engine and self.needs_way_back():
+                if not self.back_engine and not self.is_automatic:
                     _check_pair(self.engine, target, source)
         if self.back_engine:
             with as_validation_error("back_engine"):

@@ -244,4 +244,4 @@ ERROR_DRIVEN_ONLY = [
     for name in SETTINGS
     if name not in (*WHISPERS_ONLY, *RATING, *TERMS, "engine", "seed", "memory")
 ]
-IMPROVING = ["target_language", "engine", "back_engine", "memory", "seed", *RATING, *TERMS]
+IMPROVING = ["target_language", "engine", "memory", "seed", *RATING, *TERMS]

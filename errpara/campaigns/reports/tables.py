@@ -36,11 +36,11 @@ FUNNEL_LABELS = {
     "paraphrases_by_machine": "Machine-made paraphrases",
     "paraphrases_from_memory": "… from the memory",
     "changed_by_selector": "Sentences changed by the selector",
-    "changed_by_people": "Sentences changed by people’s choice",
+    "changed_by_people": "Sentences changed by readers’ choice",
 }
 REALISED_LABELS = {
     "selector": "Selector’s choice (realised)",
-    "people": "People’s choice (realised)",
+    "people": "Readers’ choice (realised)",
 }
 
 
@@ -69,6 +69,10 @@ def caveats(report: Report) -> list[str]:
 
 def _is_whispers(report: Report) -> bool:
     return bool(report["preset"] == Campaign.Preset.WHISPERS)
+
+
+def _is_automatic(report: Report) -> bool:
+    return bool(report["preset"] == Campaign.Preset.IMPROVE)
 
 
 def _oracle_caveats(report: Report) -> list[str]:
@@ -107,6 +111,14 @@ def score_tables(report: Report) -> list[Table]:
     if _is_whispers(report):
         return [*method_tables(report), *ranking_tables(report)]
     tables = []
+    if _is_automatic(report):
+        summaries = [
+            ("Sentences that were rewritten", report["paraphrased_sentences"]),
+            ("All sentences with a reference", report["all_sentences"]),
+        ]
+        # A sentence has one variant at most, so its mean variant is the selector's choice again.
+        full = [_systems(title, summary) for title, summary in summaries if summary]
+        return [*(each._replace(rows=each.rows[:-1]) for each in full), *ranking_tables(report)]
     if paraphrased := report["paraphrased_sentences"]:
         tables += [_systems("Sentences with a variant", paraphrased), _held_out(paraphrased)]
     if everything := report["all_sentences"]:
@@ -115,7 +127,8 @@ def score_tables(report: Report) -> list[Table]:
 
 
 def funnel_table(report: Report) -> Table:
-    funnel = [(FUNNEL_LABELS[key], [Cell(f"{n:,}")]) for key, n in report["funnel"].items()]
+    counts = {key: n for key, n in report["funnel"].items() if n or not _is_automatic(report)}
+    funnel = [(FUNNEL_LABELS[key], [Cell(f"{n:,}")]) for key, n in counts.items()]
     return Table("Funnel", ["What", "Count"], funnel)
 
 

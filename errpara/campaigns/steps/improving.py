@@ -52,9 +52,6 @@ class Improvers:
                 source=source,
                 target=target,
                 translate=translate,
-                translate_back=lambda texts: CachedTranslator.load(
-                    campaign.engine_for_way_back, target, source
-                ).translate(texts),
             )
             self._by_fold[fold] = Improver(
                 translate=translate, rewriter=self._rewriter, lessons=lessons
