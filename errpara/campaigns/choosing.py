@@ -37,10 +37,10 @@ def _choose_for_round_trip(campaign: Campaign) -> None:
         return choice.name
 
     if not campaign.translates_by_file:
-        both_ways = not (campaign.back_engine or campaign.is_automatic)
+        both_ways = campaign.translates_back and not campaign.back_engine
         forward = choose_translator(campaign.engine, source, target, round_trip=both_ways)
         campaign.engine = take(campaign.engine, forward)
-    if campaign.back_engine or campaign.translates_by_file:
+    if campaign.translates_back and (campaign.back_engine or campaign.translates_by_file):
         try:
             back = choose_translator(campaign.back_engine, target, source, round_trip=False)
         except EngineError as error:
@@ -66,9 +66,7 @@ def load_detector(campaign: Campaign) -> Detector:
     return make_detector(
         campaign.detector,
         source=campaign.source_language,
-        target=campaign.target_language,
         parser=campaign.parser,
-        back_engine=campaign.engine_for_way_back,
         max_tokens=campaign.max_span_tokens,
         seed=campaign.seed,
     )

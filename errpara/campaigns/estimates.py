@@ -127,7 +127,7 @@ def _count_round_trip(bill: Bill, campaign: Campaign) -> None:
     forward = Leg(campaign.engine, source, target)
     made = bill.send(forward, Texts(_distinct(sentences, "text")))
     way_back = Leg(campaign.engine_for_way_back, target, source)
-    if not campaign.is_automatic:
+    if campaign.translates_back:
         bill.send(way_back, Texts(made.known | given, made.guessed))
     variants = Variant.objects.of(campaign).filter(stage=Variant.Stage.TRANSLATE)
     bill.send(forward, Texts(_distinct(variants, "text")))

@@ -96,8 +96,7 @@ def retry_failed(*, campaign: Campaign) -> int:
     failed = campaign.entries.filter(stage=Entry.Stage.FAILED)
     count = failed.count()
     Variant.objects.filter(entry__in=failed).delete()
-    failed.filter(alignment=[]).update(stage=Entry.Stage.TRANSLATE, failure="")
-    failed.filter(marking_item__isnull=False, spans=None).update(stage=Entry.Stage.MARK, failure="")
+    failed.filter(alignment=[], spans=None).update(stage=Entry.Stage.TRANSLATE, failure="")
     failed.update(stage=Entry.Stage.CROWD, failure="")
     if count:
         reopen(campaign)

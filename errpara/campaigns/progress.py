@@ -63,7 +63,7 @@ def measure_bars(campaign: Campaign) -> list[Bar]:
     )
     return [
         Bar("Translate", translated, sentences, "sentences"),
-        Bar("Translate back", returned, sentences, "sentences"),
+        *([Bar("Translate back", returned, sentences, "sentences")] * campaign.translates_back),
         *marking,
         Bar("Find spans", returned - unspanned, sentences, "sentences"),
         _crowd_bar("Paraphrase", hits.filter(batch__kind=paraphrase.KIND.name)),

@@ -11,17 +11,11 @@ def make_detector(
     name: str,
     *,
     source: str,
-    target: str,
     parser: str,
-    back_engine: str,
     max_tokens: int,
     seed: int,
 ) -> Detector:
-    """Raises EngineError if a model cannot be fetched.
-
-    Neither detector reads back-translations, and one encoder serves every target language, so
-    `target` and `back_engine` change nothing.
-    """
+    """Raises EngineError if a model cannot be fetched."""
     scorer: Scorer
     if name == "random":
         scorer = RandomScorer(seed)

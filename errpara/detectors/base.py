@@ -20,9 +20,7 @@ class Detector:
         self._parser = get_parser(parser)
         self.signatures = {"parser": self._parser.load(language), **scorer.signatures}
 
-    def propose(
-        self, texts: Sequence[str], translations: Sequence[str], back_translations: Sequence[str]
-    ) -> list[list[Proposal]]:
+    def propose(self, texts: Sequence[str], translations: Sequence[str]) -> list[list[Proposal]]:
         """Each text's proposals, best first. They do not depend on the other texts."""
         parses = self._parser.parse(texts, self._language)
         return [

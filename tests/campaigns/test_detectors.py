@@ -21,7 +21,7 @@ SCORES = {"grim": 0.9, "pond": 0.8, "verdict": 0.5, "murky": 0.4, "tea": 0.1}
 class KnowingDetector:
     signatures = {"detector": "knowing"}
 
-    def propose(self, texts, translations, back_translations):
+    def propose(self, texts, translations):
         return [
             [Proposal(t.start, t.end, SCORES[t.text]) for t in tokenize(text) if t.text in SCORES]
             for text in texts

@@ -40,12 +40,12 @@ def run(line):
 
 
 def make(name="learned", **changes):
-    settings = {"source": "en", "target": "de", "parser": "chunks", "back_engine": "apertium"}
+    settings = {"source": "en", "parser": "chunks"}
     return make_detector(name, **settings | {"max_tokens": 7, "seed": 1} | changes)
 
 
 def scores(detector, text, translation):
-    (found,) = detector.propose([text], [translation], [""])
+    (found,) = detector.propose([text], [translation])
     return {text[start:end]: score for start, end, score in found}
 
 
@@ -57,8 +57,8 @@ def test_the_translation_has_a_say():
 @pytest.mark.parametrize("name", ["learned", "random"])
 def test_scores_do_not_depend_on_other_sentences(name):
     detector = make(name)
-    together = detector.propose([CLEAN[0], NOISY[0]], [CLEAN[1], NOISY[1]], ["", ""])
-    assert together[1] == detector.propose([NOISY[0]], [NOISY[1]], [""])[0]
+    together = detector.propose([CLEAN[0], NOISY[0]], [CLEAN[1], NOISY[1]])
+    assert together[1] == detector.propose([NOISY[0]], [NOISY[1]])[0]
 
 
 def test_the_seed_changes_the_control_and_its_signature():

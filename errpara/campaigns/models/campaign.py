@@ -92,6 +92,11 @@ class Campaign(Settings):
         return self.preset == self.Preset.IMPROVE
 
     @property
+    def translates_back(self) -> bool:
+        """Only the rule needs a round trip."""
+        return self.preset == self.Preset.ERROR_DRIVEN and self.detector == self.Detector.RULE
+
+    @property
     def paraphraser_names(self) -> list[str]:
         return parse_paraphrasers(self.paraphrasers)
 
@@ -229,7 +234,7 @@ class Campaign(Settings):
         if self.engine and not self.translates_by_file:
             with as_validation_error("engine"):
                 _check_pair(self.engine, source, target)
-                if not self.back_engine and not self.is_automatic:
+                if not self.back_engine and self.translates_back:
                     _check_pair(self.engine, target, source)
         if self.back_engine:
             with as_validation_error("back_engine"):

@@ -14,10 +14,10 @@ from errpara.engines.faults import find_fault
 from evaluation import alignment
 
 Stage = Entry.Stage
-AFTER_ALIGNING: dict[str, Stage] = {
-    Campaign.Detector.RULE: Stage.CROWD,
+AFTER_TRANSLATING: dict[str, Stage] = {
+    Campaign.Detector.RULE: Stage.BACK_TRANSLATE,
     Campaign.Detector.MARKING: Stage.MARK,
-    **dict.fromkeys(Campaign.RANKING_DETECTORS, Stage.PICK_SPANS),
+    **dict.fromkeys(Campaign.RANKING_DETECTORS, Stage.FIND_SPANS),
 }
 
 
@@ -39,7 +39,11 @@ class Translate(EntryStep):
             entry.is_supplied = uses_supplied and bool(supplied)
         texts = [entry.sentence.text for entry in rows if not entry.is_supplied]
         made = translate_forward(self.campaign, texts)
-        then = Stage.IMPROVE if self.campaign.is_automatic else Stage.BACK_TRANSLATE
+        then = (
+            Stage.IMPROVE
+            if self.campaign.is_automatic
+            else AFTER_TRANSLATING[self.campaign.detector]
+        )
         for entry in rows:
             text = entry.sentence.text
             output = entry.sentence.supplied_translation if entry.is_supplied else made.get(text)
@@ -70,6 +74,12 @@ class FindSpans(EntryStep):
     stage = Stage.FIND_SPANS
 
     def run(self, rows: list[Entry]) -> None:
+        if self.campaign.detector == Campaign.Detector.RULE:
+            self._apply_rule(rows)
+        else:
+            self._propose(rows)
+
+    def _apply_rule(self, rows: list[Entry]) -> None:
         campaign = self.campaign
         detector = RuleDetector(
             language=campaign.source_language,
@@ -84,15 +94,11 @@ class FindSpans(EntryStep):
         )
         spans: list[ErrorSpan] = []
         for entry, found in zip(rows, detections, strict=True):
-            entry.alignment = alignment.to_json(found.columns)
-            entry.stage = AFTER_ALIGNING[campaign.detector]
-            if campaign.detector == Campaign.Detector.RULE:
-                spans += (ErrorSpan(entry=entry, start=a, end=b) for a, b in found.spans)
-        if campaign.detector in Campaign.RANKING_DETECTORS:
-            self._propose(rows)
+            entry.alignment, entry.stage = alignment.to_json(found.columns), Stage.CROWD
+            spans += (ErrorSpan(entry=entry, start=start, end=end) for start, end in found.spans)
         with transaction.atomic():
             ErrorSpan.objects.bulk_create(spans, ignore_conflicts=True)
-            save_all(rows, ["alignment", "stage", "proposals"])
+            save_all(rows, ["alignment", "stage"])
 
     def _propose(self, rows: list[Entry]) -> None:
         detector = load_detector(self.campaign)
@@ -100,7 +106,7 @@ class FindSpans(EntryStep):
         proposed = detector.propose(
             [entry.sentence.text for entry in rows],
             [entry.translation for entry in rows],
-            [entry.back_translation for entry in rows],
         )
         for entry, proposals in zip(rows, proposed, strict=True):
-            entry.proposals = proposals
+            entry.proposals, entry.stage = proposals, Stage.PICK_SPANS
+        save_all(rows, ["proposals", "stage"])

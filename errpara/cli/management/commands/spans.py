@@ -114,9 +114,7 @@ class Command(base.Command):
             detector = make_detector(
                 options["detector"],
                 source=source,
-                target=target,
                 parser=parser.name,
-                back_engine=options["engine"],
                 max_tokens=options["max_tokens"],
                 seed=options["seed"],
             )
@@ -152,7 +150,7 @@ def _with_spans(lines: Sequence[Line], detector: RuleDetector) -> Iterator[Line]
 
 
 def _propose(lines: Sequence[Line], detector: Detector) -> list[list[Proposal]]:
-    keys = ("text", "translation", "back_translation")
+    keys = ("text", "translation")
     return detector.propose(*([line.get(key, "") for line in lines] for key in keys))
 
 
