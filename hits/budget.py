@@ -1,14 +1,19 @@
-"""The budget cap. Money is committed when a slot is leased or allotted, not when it is paid."""
+"""The budget cap. Money is committed when a slot is leased or allotted, not when it is paid.
+
+Adding it all up takes longer as a campaign grows, so link workers' leases are counted against the
+project's ceiling, which is never below that sum. Any other spending drops the ceiling, and only
+the sum itself ever refuses anyone.
+"""
 
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import DecimalField, F, Func, QuerySet, Subquery
+from django.db.models import DecimalField, F, Func, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from hits.amounts import ZERO, money
 from hits.errors import OverBudget
-from hits.models import Allotment, Assignment, Payment, Project
+from hits.models import Allotment, Assignment, Listing, Payment, Project
 
 PRECISION = Decimal("0.00001")
 
@@ -36,9 +41,29 @@ def left(project: Project) -> Decimal | None:
 
 def hold(project_id: int) -> Decimal | None:
     """What is left, if there is a cap. Nobody else can spend until this transaction ends."""
-    capped = Project.objects.filter(pk=project_id, budget__isnull=False)
-    project = capped.select_for_update(no_key=True).first()
+    capped = Project.objects.filter(Q(budget__isnull=False) | Q(ceiling__isnull=False))
+    project = capped.filter(pk=project_id).select_for_update(no_key=True).first()
+    if project and project.ceiling is not None:
+        Project.objects.filter(pk=project_id).update(ceiling=None)
     return left(project) if project else None
+
+
+def draw(project: Project, amount: Decimal) -> bool:
+    """Whether `amount` more surely fits under the cap. If so it is counted; if not, ask `hold`."""
+    if project.budget is None and project.ceiling is None:
+        return True
+    roomy = Project.objects.filter(pk=project.pk, ceiling__lte=F("budget") - amount)
+    return bool(roomy.update(ceiling=F("ceiling") + amount))
+
+
+def set_ceiling(project_id: int, available: Decimal) -> None:
+    """Let leases draw half of what is `available`. The caller holds the budget.
+
+    The sum is thus taken again, ever more often, on the way to the cap, and no error can last.
+    """
+    # A platform can commit money without asking, so a published project has no ceiling.
+    if available > 0 and not Listing.objects.filter(batch__project=project_id).exists():
+        Project.objects.filter(pk=project_id).update(ceiling=F("budget") - available / 2)
 
 
 def require(project: Project, amount: Decimal) -> None:

@@ -1,6 +1,8 @@
 """Which work suits which worker."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.tokens import primary_language
 from hits.kinds.writing import POST_EDIT, TRANSLATE
@@ -14,12 +16,17 @@ def batches_fit_for(worker: Worker) -> list[Batch]:
     return [batch for batch in worker.project.batches.order_by("pk") if _suits(batch, worker)]
 
 
-def hits_fit_for(worker: Worker) -> QuerySet[HIT]:
-    """The HITs that suit `worker`, and that they have not had and are not barred from."""
-    batches = [batch for batch in batches_fit_for(worker) if share_left(worker, batch) != 0]
-    turns = worker.assignments.exclude(status__in=Assignment.UNVOUCHED)
-    hits = HIT.objects.filter(batch__in=batches).exclude(barred_workers=worker)
-    hits = hits.exclude(Exists(turns.filter(hit=OuterRef("pk"))))
+def hits_fit_for(worker: Worker, among: Iterable[Batch] | None = None) -> QuerySet[HIT]:
+    """The HITs that suit `worker`, and that they have not had and are not barred from.
+
+    `among` is the result of `batches_fit_for`, if the caller has it already.
+    """
+    suitable = batches_fit_for(worker) if among is None else among
+    batches = [batch for batch in suitable if share_left(worker, batch) != 0]
+    theirs = {"hit": OuterRef("pk"), "worker": worker}
+    turns = Assignment.objects.filter(~Q(status__in=Assignment.UNVOUCHED), **theirs)
+    bars = HIT.barred_workers.through.objects.filter(**theirs)
+    hits = HIT.objects.filter(~Exists(turns), ~Exists(bars), batch__in=batches)
     if any(batch.is_blind for batch in batches):
         hits = unspoilt(hits, worker)
     if any(batch.hits_per_worker for batch in batches):

@@ -1,17 +1,18 @@
 """The life of an assignment: leased, then submitted, returned or expired."""
 
 from collections.abc import Mapping
+from copy import copy
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
 from hits import budget, slots
 from hits.amounts import ZERO
-from hits.fit import hits_fit_for, unspoilt
+from hits.fit import batches_fit_for, hits_fit_for, unspoilt
 from hits.kinds import Value
 from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
 
@@ -25,17 +26,10 @@ def hits_open_to(worker: Worker) -> QuerySet[HIT]:
 
 def accept_next(*, worker: Worker) -> Assignment | None:
     """The assignment that a link worker holds, or else a lease on the next HIT open to them."""
-    expire_overdue()
     with transaction.atomic():
         worker = lock_worker(worker)
-        if held := worker.assignments.filter(status=Status.LEASED).first():
-            return held
-        hits = _affordable(worker, budget.hold(worker.project_id)).select_related("batch")
-        while hit := hits.first():
-            if slots.take_open(hit.pk):
-                terms = hit.batch
-                return begin(worker, hit.pk, terms, cost=_link_cost(worker, terms.reward))
-    return None
+        lease = _accept_at_once(worker, _funded_batches(worker))
+    return lease or _accept_in_turn(worker)
 
 
 def accept_listed(
@@ -84,22 +78,37 @@ def submit(*, assignment: Assignment, values: Mapping[Item, Value]) -> Assignmen
     Otherwise they are kept outside the results.
     """
     worker = lock_worker(assignment.worker)
+    if stored := _submit_leased(worker, assignment, values):
+        slots.fill(stored.hit_id)
+        return stored
     # Each change to a worker's assignments takes that lock first, so this stays true.
     assignment = worker.assignments.get(pk=assignment.pk)
     if assignment.submitted_at:
         return assignment
-    Answer.objects.bulk_create(
-        Answer(assignment=assignment, item=item, value=value) for item, value in values.items()
-    )
-    if assignment.status == Status.LEASED or _take_late_slot(assignment):
+    if _take_late_slot(assignment):
         assignment.status = Status.SUBMITTED
         slots.fill(assignment.hit_id)
     elif assignment.status != Status.SURPLUS:
         assignment.status = Status.UNCONFIRMED if assignment.listing_id else Status.SURPLUS
-    assignment.submitted_at = timezone.now()
-    assignment.seconds = (assignment.submitted_at - assignment.accepted_at).total_seconds()
+    _stop_clock(assignment)
     assignment.save()
+    _store_answers(assignment, values)
     return assignment
+
+
+def submit_and_accept(
+    *, assignment: Assignment, values: Mapping[Item, Value]
+) -> tuple[Assignment, Assignment | None]:
+    """What `submit` and then `accept_next` return, in one transaction if nothing is in the way."""
+    lease = None
+    with transaction.atomic():
+        worker = lock_worker(assignment.worker)
+        if stored := _submit_leased(worker, assignment, values):
+            batches = _funded_batches(worker)  # first, since the project is locked before a HIT
+            slots.fill(stored.hit_id)
+            lease = _accept_at_once(worker, batches)
+    stored = stored or submit(assignment=assignment, values=values)
+    return stored, lease or _accept_in_turn(worker)
 
 
 def give_back(*, assignment: Assignment) -> None:
@@ -128,8 +137,73 @@ def lock_worker(worker: Worker) -> Worker:
     return worker
 
 
+def _funded_batches(worker: Worker) -> list[Batch]:
+    """The batches that suit `worker`, if the budget surely covers a HIT of whichever they get."""
+    batches = batches_fit_for(worker) if _is_admitted(worker) else []
+    dearest = max((_link_cost(worker, batch.reward) for batch in batches), default=ZERO)
+    return batches if batches and budget.draw(worker.project, dearest) else []
+
+
+def _accept_at_once(worker: Worker, batches: list[Batch]) -> Assignment | None:
+    """The usual case: the worker holds nothing, no lease is overdue, and a HIT is unlocked."""
+    is_in_the_way = Q(worker=worker) | Q(expires_at__lte=timezone.now())
+    obstacles = Assignment.objects.filter(is_in_the_way, status=Status.LEASED)
+    if not (hit := slots.take_first(hits_fit_for(worker, batches).filter(~Exists(obstacles)))):
+        return None
+    terms = next(batch for batch in batches if batch.pk == hit.batch_id)
+    return begin(worker, hit.pk, terms, cost=_link_cost(worker, terms.reward))
+
+
+def _accept_in_turn(worker: Worker) -> Assignment | None:
+    """Every other case: free what is overdue, add up the budget, and wait for locked HITs."""
+    expire_overdue()
+    with transaction.atomic():
+        worker = lock_worker(worker)
+        if held := worker.assignments.filter(status=Status.LEASED).first():
+            return held
+        available = budget.hold(worker.project_id)
+        hits, lease = _affordable(worker, available).select_related("batch"), None
+        while not lease and (hit := hits.first()):
+            if slots.take_open(hit.pk):
+                lease = begin(worker, hit.pk, hit.batch, cost=_link_cost(worker, hit.batch.reward))
+        if available is not None:
+            budget.set_ceiling(worker.project_id, available - (lease.cost if lease else ZERO))
+        return lease
+
+
+def _submit_leased(
+    worker: Worker, assignment: Assignment, values: Mapping[Item, Value]
+) -> Assignment | None:
+    """Store the answers if the lease still stands. The caller fills its slot."""
+    stored = copy(assignment)
+    stored.worker, stored.status = worker, Status.SUBMITTED
+    _stop_clock(stored)
+    leased = Assignment.objects.filter(pk=stored.pk, status=Status.LEASED, submitted_at=None)
+    if not leased.update(
+        status=stored.status, submitted_at=stored.submitted_at, seconds=stored.seconds
+    ):
+        return None
+    _store_answers(stored, values)
+    return stored
+
+
+def _stop_clock(assignment: Assignment) -> None:
+    assignment.submitted_at = timezone.now()
+    assignment.seconds = (assignment.submitted_at - assignment.accepted_at).total_seconds()
+
+
+def _store_answers(assignment: Assignment, values: Mapping[Item, Value]) -> None:
+    Answer.objects.bulk_create(
+        Answer(assignment=assignment, item=item, value=value) for item, value in values.items()
+    )
+
+
+def _is_admitted(worker: Worker) -> bool:
+    return worker.project.status == Project.Status.OPEN and worker.may_work
+
+
 def _affordable(worker: Worker, available: Decimal | None) -> QuerySet[HIT]:
-    if worker.project.status != Project.Status.OPEN or not worker.may_work:
+    if not _is_admitted(worker):
         return HIT.objects.none()
     hits = hits_fit_for(worker).filter(open_slots__gt=0)
     if available is None or worker.is_simulated:

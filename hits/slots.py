@@ -6,7 +6,7 @@ get the same one. Rows are locked in one order: worker, project, allotment, HIT.
 
 from collections.abc import Collection
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from hits.models import HIT, Allotment, Assignment
 
@@ -20,6 +20,13 @@ def lock_hits(ids: Collection[int]) -> list[int]:
 def take_open(hit_id: int, count: int = 1) -> bool:
     hits = HIT.objects.filter(pk=hit_id, open_slots__gte=count)
     return bool(hits.update(open_slots=F("open_slots") - count))
+
+
+def take_first(hits: QuerySet[HIT]) -> HIT | None:
+    """Take a slot of the first of `hits` that nobody else is changing. This never waits."""
+    unlocked = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=True)
+    hit = unlocked.first()
+    return hit if hit and take_open(hit.pk) else None
 
 
 def take_allotted(allotment_id: int) -> bool:

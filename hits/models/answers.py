@@ -81,7 +81,13 @@ class Assignment(models.Model):
                 name="one_slot_a_worker",
             ),
         ]
-        indexes = [models.Index(fields=["expires_at"], condition=Q(status="leased"), name="leases")]
+        indexes = [
+            models.Index(fields=["expires_at"], condition=Q(status="leased"), name="leases"),
+            # Every page shows what its worker has earned, which this answers without the table.
+            models.Index(
+                fields=["worker", "status", "decision", "cost", "reward"], name="earnings"
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"Assignment {self.pk}"

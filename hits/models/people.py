@@ -1,4 +1,5 @@
 import secrets
+from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -76,12 +77,23 @@ class Project(Terms):
     is_private = models.BooleanField(
         default=False, editable=False, help_text="It has had a member, so only members may see it."
     )
+    ceiling = models.DecimalField(
+        max_digits=20,
+        decimal_places=5,
+        null=True,
+        editable=False,
+        help_text="No more than this is committed. Blank when that has to be added up again.",
+    )
 
     class Meta:
         verbose_name = "campaign"  # which is what researchers call it
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.ceiling = None  # leases may have raised it since this row was read
+        super().save(*args, **kwargs)
 
     @property
     def open_link(self) -> str:

@@ -76,6 +76,8 @@ class HIT(models.Model):
         indexes = [
             models.Index(fields=["batch", "id"], condition=Q(open_slots__gt=0), name="hit_open"),
             models.Index(fields=["batch", "id"], condition=Q(has_news=True), name="hit_news"),
+            # Work from several batches is handed out in this order, past any number of full HITs.
+            models.Index(fields=["id"], condition=Q(open_slots__gt=0), name="hit_next"),
         ]
 
     def __str__(self) -> str:

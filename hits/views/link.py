@@ -3,20 +3,21 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Sum
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Count, Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from hits import leases
 from hits.amounts import ZERO
+from hits.budget import sum_of
 from hits.errors import TurnedAway
 from hits.fit import batches_fit_for
-from hits.kinds import KINDS
+from hits.kinds import KINDS, ItemForm
 from hits.models import Assignment, Project, Worker
 from hits.views.gates import screen
-from hits.views.shared import show_hit, worker_page
+from hits.views.shared import answers_in, forms_for, render_hit, worker_page
 
 Status = Assignment.Status
 
@@ -25,6 +26,19 @@ NOTICES = {
     "surplus": "Your answers are saved, but this HIT was no longer yours, so they may not be paid.",
     "returned": "You returned the HIT.",
 }
+
+# A HIT's page is the busiest, so its queries are built once, and one of them has all but the items.
+TURNS = Assignment.objects.filter(listing=None).select_related("worker", "hit__batch")
+_own = Assignment.objects.filter(worker=OuterRef("worker"))
+SHOWN_TURNS = TURNS.select_related("worker__project").annotate(
+    done=Subquery(
+        _own.earning().values(count=Func("status", function="COUNT", output_field=IntegerField()))
+    ),
+    earned=sum_of(_own.earning(), F("reward")),
+    is_first_of_kind=~Exists(
+        _own.filter(hit__batch=OuterRef("hit__batch"), submitted_at__isnull=False)
+    ),
+)
 
 
 @worker_page
@@ -75,33 +89,49 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 
 @worker_page
 def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
-    def go_on(stored: Assignment) -> HttpResponse:
-        return _to_next_hit(stored.worker, stored.status, stop="stop" in request.POST)
+    if request.method != "POST":
+        turn = _find_assignment(token, pk, SHOWN_TURNS)
+        if turn.submitted_at or turn.status == Status.RETURNED:
+            return redirect(turn.worker.link)
+        return _show(request, turn, forms_for(request, turn))
 
-    turn = _find_assignment(token, pk)
-    if request.method == "POST" and turn.submitted_at:
-        return go_on(turn)
-    if request.method != "POST" and (turn.submitted_at or turn.status == Status.RETURNED):
-        return redirect(turn.worker.link)
-    return show_hit(request, turn, _standing(request, turn.worker), then=go_on)
+    turn, stop = _find_assignment(token, pk, TURNS), "stop" in request.POST
+    if turn.submitted_at:
+        return _to_next_hit(turn.worker, turn.status, stop=stop)
+    forms = forms_for(request, turn)
+    if not (values := answers_in(forms)):
+        return _show(request, _find_assignment(token, pk, SHOWN_TURNS), forms)
+    if stop:
+        return _go_to(turn.worker, leases.submit(assignment=turn, values=values).status)
+    stored, lease = leases.submit_and_accept(assignment=turn, values=values)
+    return _go_to(lease or turn.worker, stored.status)
 
 
 @csrf_exempt
 @require_POST
 def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
-    turn = _find_assignment(token, pk)
+    turn = _find_assignment(token, pk, TURNS)
     leases.give_back(assignment=turn)
     return _to_next_hit(turn.worker, "" if turn.submitted_at else "returned", stop=True)
 
 
-def _find_assignment(token: str, pk: int) -> Assignment:
-    assignments = Assignment.objects.select_related("worker__project", "hit__batch")
-    return get_object_or_404(assignments, worker__token=token, pk=pk, listing=None)
+def _find_assignment(token: str, pk: int, turns: QuerySet[Any]) -> Any:
+    return get_object_or_404(turns, worker__token=token, pk=pk)
+
+
+def _show(request: HttpRequest, turn: Any, forms: list[ItemForm]) -> HttpResponse:
+    """`turn` is one of `SHOWN_TURNS`."""
+    facts = {"done": turn.done, "earned": turn.earned, "is_first_of_kind": turn.is_first_of_kind}
+    return render_hit(request, turn, forms, _heading(request, turn.worker) | facts)
 
 
 def _to_next_hit(worker: Worker, after: str = "", *, stop: bool = False) -> HttpResponse:
-    link = worker.link if stop else (leases.accept_next(worker=worker) or worker).link
-    return redirect(f"{link}?after={after}" if after in NOTICES else link)
+    return _go_to(worker if stop else leases.accept_next(worker=worker) or worker, after)
+
+
+def _go_to(place: Worker | Assignment, after: str) -> HttpResponse:
+    # `redirect` would first try the address as the name of a view.
+    return HttpResponseRedirect(f"{place.link}?after={after}" if after in NOTICES else place.link)
 
 
 def _offer(worker: Worker) -> dict[str, Any]:
@@ -113,5 +143,9 @@ def _standing(request: HttpRequest, worker: Worker) -> dict[str, Any]:
     totals = worker.assignments.earning().aggregate(
         done=Count("pk"), earned=Sum("reward", default=ZERO)
     )
+    return _heading(request, worker) | totals
+
+
+def _heading(request: HttpRequest, worker: Worker) -> dict[str, Any]:
     notice = NOTICES.get(request.GET.get("after", "")) if request.method == "GET" else None
-    return {"worker": worker, "project": worker.project, "notice": notice, **totals}
+    return {"worker": worker, "project": worker.project, "notice": notice}

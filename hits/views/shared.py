@@ -16,9 +16,9 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from hits import leases
-from hits.kinds import KINDS
+from hits.kinds import KINDS, Value
 from hits.kinds.base import ItemForm
-from hits.models import HIT, Assignment
+from hits.models import HIT, Assignment, Item
 
 View = Callable[..., HttpResponse]
 
@@ -35,14 +35,23 @@ def show_hit(
     then: Callable[[Assignment], HttpResponse],
 ) -> HttpResponse:
     """Show a HIT or refuse its answers in place. Once they are stored, go on to `then`."""
-    posted, batch = request.method == "POST", turn.hit.batch
-    kind = KINDS[batch.kind]
-    forms = kind.forms(turn.hit.items.all(), request.POST if posted else None)
-    if posted and all(form.is_valid() for form in forms):
-        return then(leases.submit(assignment=turn, values={f.item: f.cleaned_data for f in forms}))
+    forms = forms_for(request, turn)
+    if values := answers_in(forms):
+        return then(leases.submit(assignment=turn, values=values))
+    earlier = turn.worker.assignments.filter(hit__batch=turn.hit.batch, submitted_at__isnull=False)
+    return render_hit(request, turn, forms, context | {"is_first_of_kind": not earlier.exists()})
 
-    earlier = turn.worker.assignments.filter(hit__batch=batch, submitted_at__isnull=False)
-    return _render(request, turn, forms, context | {"is_first_of_kind": not earlier.exists()})
+
+def forms_for(request: HttpRequest, turn: Assignment) -> list[ItemForm]:
+    data = request.POST if request.method == "POST" else None
+    return KINDS[turn.hit.batch.kind].forms(turn.hit.items.all(), data)
+
+
+def answers_in(forms: list[ItemForm]) -> dict[Item, Value] | None:
+    """What is to be stored, if every item has been answered well."""
+    if all(form.is_valid() for form in forms):
+        return {form.item: form.cleaned_data for form in forms}
+    return None
 
 
 def preview_hit(request: HttpRequest, hit: HIT) -> HttpResponse:
@@ -55,15 +64,15 @@ def preview_hit(request: HttpRequest, hit: HIT) -> HttpResponse:
         "is_first_of_kind": True,
         "notice": f"A preview of {hit}. Nothing is reserved, and nothing can be submitted.",
     }
-    return _render(request, turn, KINDS[batch.kind].forms(hit.items.all()), context)
+    return render_hit(request, turn, KINDS[batch.kind].forms(hit.items.all()), context)
 
 
-def _render(
+def render_hit(
     request: HttpRequest, turn: Assignment, forms: list[ItemForm], context: dict[str, Any]
 ) -> HttpResponse:
     batch = turn.hit.batch
     context |= {
-        "project": batch.project,
+        "project": context.get("project") or batch.project,
         "assignment": turn,
         "batch": batch,
         "kind": KINDS[batch.kind],
