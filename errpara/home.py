@@ -25,3 +25,12 @@ def stored_secret(name: str, *, entropy_bytes: int) -> str:
         if not path.read_text().strip():
             path.write_text(secrets.token_urlsafe(entropy_bytes) + "\n")
         return path.read_text().strip()
+
+
+def store_secret(name: str, secret: str) -> None:
+    """Replace what `stored_secret` gives."""
+    draft = home() / f"{name}.new"
+    with FileLock(home() / "locks" / name):
+        draft.touch(mode=0o600)
+        draft.write_text(f"{secret}\n")
+        draft.replace(home() / name)

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from errpara.home import home, stored_secret
 
@@ -32,7 +33,15 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("ERRPARA_ALLOWED_H
 if _public.hostname:
     ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{_public.scheme}://{_public.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _public.scheme == "https"
+if SECURE_SSL_REDIRECT:
+    SECURE_HSTS_SECONDS = env.int("ERRPARA_HSTS_SECONDS", 365 * 24 * 3600)
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+# Nobody by default: a proxy that does not set X-Forwarded-For passes on a stranger's.
+TRUSTED_PROXY = env.str("ERRPARA_TRUSTED_PROXY", "")
+PROXY_COUNT = env.int("ERRPARA_PROXY_COUNT", 1)
+RATE_FACTOR = env.float("ERRPARA_RATE_FACTOR", 1.0)
 
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
@@ -48,7 +57,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_LOCKOUT_TEMPLATE = "errpara/locked_out.html"
-AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = AXES_ENABLE_RETRY_AFTER_HEADER = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 
 # Application
@@ -74,8 +83,12 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "errpara.operation.security.content_policy",
+    "errpara.operation.health.answer_probes",
+    "errpara.operation.security.assume_https",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "errpara.operation.logs.log_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -83,6 +96,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
+    "errpara.operation.limits.RateLimits",
 ]
 
 ROOT_URLCONF = "errpara.urls"
@@ -177,6 +191,7 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.FormParser",
     ],
     "DEFAULT_THROTTLE_CLASSES": ["errpara.api.throttling.Throttle"],
+    "NUM_PROXIES": 0,  # the server has put the client's address in REMOTE_ADDR
     "EXCEPTION_HANDLER": "errpara.api.errors.handle_exception",
 }
 API_RATE = env.str("ERRPARA_API_RATE", "1200/min")
@@ -194,16 +209,30 @@ SPECTACULAR_SETTINGS = {
 
 # Logging
 
+LOG_REQUESTS = env.bool("ERRPARA_LOG_REQUESTS", False)
+_level = env.str("ERRPARA_LOG_LEVEL", "INFO").upper()
+_format = env.str("ERRPARA_LOG_FORMAT", "plain").lower()
+if _level not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("ERRPARA_LOG_LEVEL must be debug, info, warning or error.")
+if _format not in ("plain", "json"):
+    raise ImproperlyConfigured("ERRPARA_LOG_FORMAT must be plain or json.")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"()": "errpara.operation.logs.PlainFormatter"},
+        "json": {"()": "errpara.operation.logs.JSONFormatter"},
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": _format, "level": _level}
+    },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "errpara": {"level": "INFO"},
-        "hits": {"level": "INFO"},
-        # Django warns of each 404 with its path, and a worker's path is their password.
+        # Libraries stay at WARNING, since their debugging lines hold credentials.
+        "errpara": {"level": _level},
+        "hits": {"level": _level},
+        # Django would warn of each 404.
         "django": {"handlers": [], "level": "ERROR"},
         # With nothing due, every few seconds would add a line about an expired task.
         "celery": {"level": "WARNING"},

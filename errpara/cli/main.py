@@ -25,6 +25,9 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
   rank       Rank systems from a file of ratings in Appraise's CSV
   ratings    Export or import a campaign's ratings in Appraise's CSV
   token      Print or revoke a user's API token
+  backup     Write the database and the secret key to a file
+  restore    Put a backup into the database
+  move       Move the embedded database to PostgreSQL
   worker     Do background work, as a Celery worker when REDIS_URL is set
   beat       Wake the Celery workers every few seconds
 

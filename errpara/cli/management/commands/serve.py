@@ -1,3 +1,6 @@
+import ctypes
+import os
+import platform
 import signal
 from typing import Any
 from urllib.parse import urlsplit
@@ -8,6 +11,9 @@ from django.core.management import CommandParser
 from django.db import connection
 
 from errpara.cli import base, serving
+from errpara.operation.presence import announce_serving
+
+M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class Command(base.Command):
@@ -18,6 +24,7 @@ class Command(base.Command):
         parser.add_argument("--threads", type=base.positive, default=8, help="default: %(default)s")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        _share_one_heap()
         from errpara.wsgi import application
 
         listener = serving.listen(options["host"], options["port"])
@@ -29,17 +36,39 @@ class Command(base.Command):
             self.stdout.flush()
         if not settings.PUBLIC_URL and listener.getsockname()[0] in ("0.0.0.0", "::"):
             self.say("Other machines are refused until ERRPARA_PUBLIC_URL names this site.")
+        if settings.SECURE_SSL_REDIRECT and not settings.TRUSTED_PROXY:
+            self.say("All visitors count as one address until ERRPARA_TRUSTED_PROXY is set.")
         connection.close()
         if not settings.REDIS_URL:
             serving.keep_worker_running()
 
         self.say(f"Serving at {address}/ (Ctrl-C stops it)")
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        waitress.serve(
-            application,
-            sockets=[listener],
-            threads=options["threads"],
-            connection_limit=1000,
-            asyncore_use_poll=True,
-            url_scheme=urlsplit(address).scheme,
-        )
+        with announce_serving():
+            waitress.serve(
+                application,
+                sockets=[listener],
+                threads=options["threads"],
+                connection_limit=1000,
+                asyncore_use_poll=True,
+                url_scheme=urlsplit(address).scheme,
+                **_proxy_options(),
+            )
+
+
+def _proxy_options() -> dict[str, Any]:
+    """Waitress drops these headers from anyone else."""
+    if not settings.TRUSTED_PROXY:
+        return {}
+    return {
+        "trusted_proxy": settings.TRUSTED_PROXY,
+        "trusted_proxy_count": settings.PROXY_COUNT,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+
+
+def _share_one_heap() -> None:
+    """Otherwise each thread, and Arrow, keeps as much memory as it has ever needed."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)

@@ -1,0 +1,1 @@
+"""What a running site needs beside its pages: headers, limits, probes, logs and backups."""
