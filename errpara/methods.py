@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-import langcodes
-
 from errpara.errors import UserError
 from errpara.languages import normalise_language, normalise_languages
+from evaluation.language_names import language_name
 
 PAPER_PIVOTS = "ar zh fr de ja ru"
 MAX_STEPS = 12
@@ -140,4 +139,4 @@ def _choose(recipes: list[Recipe], chosen: str) -> list[Recipe]:
 
 
 def _title(*languages: str) -> str:
-    return "-".join(langcodes.get(code).display_name() for code in languages)
+    return "-".join(language_name(code) for code in languages)

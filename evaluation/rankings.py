@@ -6,6 +6,8 @@ from itertools import combinations
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from evaluation.rank_sums import rank_sum_p
+
 SIGNIFICANCE = 0.05
 # Real outputs, and their repeats. Degraded copies and references only check the rater.
 CANDIDATE_TYPES = {"TGT", "CHK"}
@@ -88,12 +90,10 @@ def _segment_means(values: Iterable[tuple[Rating, float]]) -> dict[str, dict[str
 
 
 def _is_better(upper: Mapping[str, float], lower: Mapping[str, float], shared: bool) -> bool:
-    from scipy.stats import mannwhitneyu  # half a second, which most commands need not spend
-
     first, second = (
         [mean for segment, mean in own.items() if segment in other or not shared]
         for own, other in ((upper, lower), (lower, upper))
     )
     if not first:
         return False
-    return bool(mannwhitneyu(first, second, alternative="greater").pvalue < SIGNIFICANCE)
+    return rank_sum_p(first, second) < SIGNIFICANCE

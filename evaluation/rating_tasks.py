@@ -3,10 +3,11 @@
 import math
 import random
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from evaluation.rank_sums import MAX_EXACT_PAIRS as MAX_EXACT_PAIRS
+from evaluation.rank_sums import signed_rank_p
 from evaluation.tokens import Token, fold, is_word, tokenize
 
 # The lengths of text, in words, from which the replaced run has 1, 2, ... 6 words.
@@ -15,7 +16,6 @@ RUN_STEPS = (1, 2, 6, 9, 16, 20)
 MIN_DISTANCE = 0.4
 # With fewer, even a perfect rater cannot get below p = 0.05.
 MIN_PAIRS = 5
-MAX_EXACT_PAIRS = 50
 
 
 class Slot(NamedTuple):
@@ -81,20 +81,7 @@ def rater_p_value(pairs: Sequence[tuple[float, float]]) -> float | None:
     if len(pairs) < MIN_PAIRS:
         return None
     drops = [partner - control for partner, control in pairs if partner != control]
-    if not drops:
-        return 1.0
-    from scipy.stats import rankdata, wilcoxon
-
-    if len(drops) > MAX_EXACT_PAIRS:
-        return float(wilcoxon(drops, alternative="greater").pvalue)
-    # With tied ranks, SciPy tries every choice of signs, which takes a second for 12 pairs.
-    # Counting the ways to reach each sum is as exact. Doubling makes tied ranks whole.
-    ranks = [round(2 * rank) for rank in rankdata([abs(drop) for drop in drops])]
-    observed = sum(rank for rank, drop in zip(ranks, drops, strict=True) if drop > 0)
-    ways = Counter({0: 1})
-    for rank in ranks:
-        ways.update({total + rank: count for total, count in ways.items()})
-    return sum(count for total, count in ways.items() if total >= observed) / ways.total()
+    return signed_rank_p(drops) if drops else 1.0
 
 
 def plan(*, tasks: int, candidates_per_task: int, redundancy: int, tasks_per_rater: int) -> Plan:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
-from scipy.special import expit
 
 from errpara.detectors import features
 from errpara.engines.base import EngineError, summarise
@@ -25,6 +24,8 @@ class Network(NamedTuple):
         """A probability for each row. What is unknown, NaN, is taken to be average."""
         standard = np.nan_to_num((rows - self.centre) / self.spread)
         units = np.maximum(standard @ self.hidden.T + self.hidden_bias, 0)
+        from scipy.special import expit  # SciPy stays out of the web process
+
         return np.asarray(expit(units @ self.output.T + self.output_bias)[:, 0])
 
 

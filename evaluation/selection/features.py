@@ -8,7 +8,6 @@ from itertools import pairwise
 import numpy as np
 import regex
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from evaluation.selection.cases import Case
 
@@ -42,6 +41,8 @@ class Contrast:
     """All that can be known of a case by itself, worked out once for every fold."""
 
     def __init__(self, case: Case) -> None:
+        from scipy.sparse import csr_array  # SciPy stays out of the web process
+
         self.case = case
         self.source = set(_tokens(case.text))
         self.original = _grams(case.options[0].translation)

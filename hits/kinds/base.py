@@ -3,9 +3,9 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from typing import Any, ClassVar
 
-import langcodes
 from django import forms
 
+from evaluation.language_names import language_name
 from hits.models import Item
 
 Content = dict[str, Any]
@@ -38,7 +38,7 @@ class ItemForm(forms.Form):
 
     @property
     def language_name(self) -> str:
-        return langcodes.get(self.item.hit.batch.language).display_name()
+        return language_name(self.item.hit.batch.language)
 
 
 @dataclass(frozen=True)

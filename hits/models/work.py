@@ -1,7 +1,7 @@
-import langcodes
 from django.db import models
 from django.db.models import F, Q
 
+from evaluation.language_names import language_name
 from hits.amounts import pay_field
 from hits.models.people import Project, Worker
 
@@ -44,7 +44,7 @@ class Batch(models.Model):
     def needs(self) -> str:
         """The languages that a worker must know, in words."""
         codes = filter(None, [self.source_language, self.language])
-        return " and ".join(langcodes.get(code).display_name() for code in codes)
+        return " and ".join(language_name(code) for code in codes)
 
     @property
     def title(self) -> str:
