@@ -1,15 +1,26 @@
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any, cast
 
-from django.db import transaction
-from django.db.models import Model
+from django.db import connection, transaction
+from django.db.models import Field, Model
 
 
 @transaction.atomic
 def save_all(rows: Iterable[Model], fields: Sequence[str]) -> None:
     """Store `fields` of each row that still exists, all or nothing.
 
-    bulk_update() builds a CASE for every value, which takes longer than these small statements.
+    The statement is written once. The ORM takes longer to build one a row, or bulk_update()'s CASE
+    for every value, than the database takes to run them.
     """
-    for row in rows:
-        values = {field: getattr(row, field) for field in fields}
-        type(row)._base_manager.filter(pk=row.pk).update(**values)
+    for model, alike in groupby(rows, key=type):
+        meta, quote = model._meta, connection.ops.quote_name
+        columns = [cast("Field[Any, Any]", meta.get_field(n)) for n in (*fields, meta.pk.name)]
+        *changes, where = (f"{quote(str(each.column))} = %s" for each in columns)
+        values = [
+            [each.get_db_prep_save(each.value_from_object(row), connection) for each in columns]
+            for row in alike
+        ]
+        with connection.cursor() as cursor:
+            statement = f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE {where}"
+            cursor.executemany(statement, values)

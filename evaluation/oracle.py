@@ -4,12 +4,16 @@ An oracle takes the lowest of several noisy scores, so it gains even when varian
 The mean variant shows whether they are, and a held-out reference shows whether the choice carries.
 """
 
+from array import array
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import permutations
+from math import nan
 from statistics import fmean
 from typing import Literal, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evaluation import bootstrap
 from evaluation.bootstrap import Estimate
@@ -92,53 +96,89 @@ def summarise(
 
     `picks` has, for each way of choosing without a reference, what it took in each sentence.
     """
-    if not outcomes:
-        return None
-    baseline = [each["baseline"] for each in outcomes]
-    oracle = [each["oracle"] for each in outcomes]
+    sheet = Sheet()
+    for at, each in enumerate(outcomes):
+        sheet.add(each, {name: chosen[at] for name, chosen in (picks or {}).items()})
+    return sheet.summarise(chrf=chrf, bleu=bleu, seed=seed)
 
-    def changes(chosen: Sequence[Scores]) -> list[float]:
-        return [new["ter"] - old["ter"] for new, old in zip(chosen, baseline, strict=True)]
 
-    def overlap(chosen: Sequence[Scores], key: Literal["chrf", "bleu"], of: Overlap) -> Estimate:
-        counts = [scores[key] for scores in chosen]
-        return bootstrap.estimate(counts, lambda totals: of.score(totals.tolist()), seed=seed)
+class Sheet:
+    """Outcomes as columns of bare numbers, which take far less memory than their dicts."""
 
-    def system(chosen: Sequence[Scores]) -> System:
+    def __init__(self) -> None:
+        self._systems: defaultdict[str, _Columns] = defaultdict(_Columns)
+        self._picks: defaultdict[str, _Columns] = defaultdict(_Columns)
+        self._has_variant: list[bool] = []
+        self._held_out = array("d")
+
+    def add(self, outcome: Outcome, picks: Mapping[str, Scores]) -> None:
+        baseline, held_out = outcome["baseline"], outcome["held_out_ter"]
+        self._has_variant.append(bool(outcome["mean_variant"]))
+        self._systems["baseline"].add(baseline)
+        self._systems["oracle"].add(outcome["oracle"])
+        self._systems["mean_variant"].add(outcome["mean_variant"] or baseline)
+        for name, scores in picks.items():
+            self._picks[name].add(scores)
+        # TER against one reference is higher than against several, so it has its own baseline.
+        self._held_out.extend(
+            (nan, nan) if held_out is None else (fmean(baseline["ter_by_reference"]), held_out)
+        )
+
+    def summarise(
+        self, *, chrf: Overlap, bleu: Overlap, seed: int, only_with_variants: bool = False
+    ) -> Summary | None:
+        wanted = np.array(self._has_variant, dtype=bool) | (not only_with_variants)
+        if not wanted.any():
+            return None
+
+        def rows(numbers: "array[float]") -> NDArray[np.float64]:
+            return np.frombuffer(numbers).reshape(len(wanted), -1)[wanted]
+
+        def changes(chosen: _Columns) -> NDArray[np.float64]:
+            return (rows(chosen.ter) - rows(self._systems["baseline"].ter)).ravel()
+
+        def overlap(counts: "array[float]", of: Overlap) -> Estimate:
+            return bootstrap.estimate(rows(counts), lambda sums: of.score(sums.tolist()), seed=seed)
+
+        def system(chosen: _Columns) -> System:
+            return {
+                "ter": bootstrap.mean(rows(chosen.ter).ravel(), seed=seed),
+                "ter_change": bootstrap.mean(changes(chosen), seed=seed),
+                "chrf": overlap(chosen.chrf, chrf),
+                "bleu": overlap(chosen.bleu, bleu),
+            }
+
+        gains = -changes(self._systems["oracle"])
+        improved = gains[gains > 0]
         return {
-            "ter": bootstrap.mean([scores["ter"] for scores in chosen], seed=seed),
-            "ter_change": bootstrap.mean(changes(chosen), seed=seed),
-            "chrf": overlap(chosen, "chrf", chrf),
-            "bleu": overlap(chosen, "bleu", bleu),
+            "sentences": len(gains),
+            "baseline": system(self._systems["baseline"]),
+            "oracle": system(self._systems["oracle"]),
+            "mean_variant": system(self._systems["mean_variant"]),
+            "realised": {name: system(chosen) for name, chosen in self._picks.items()},
+            "held_out": _held_out(rows(self._held_out), seed),
+            "improved": len(improved),
+            "improved_percent": bootstrap.mean(100.0 * (gains > 0), seed=seed),
+            "mean_gain_of_improved": bootstrap.mean(improved, seed=seed) if improved.size else None,
         }
 
-    gains = [-change for change in changes(oracle)]
-    improved = [gain for gain in gains if gain > 0]
-    return {
-        "sentences": len(outcomes),
-        "baseline": system(baseline),
-        "oracle": system(oracle),
-        "mean_variant": system([each["mean_variant"] or each["baseline"] for each in outcomes]),
-        "realised": {name: system(chosen) for name, chosen in (picks or {}).items()},
-        "held_out": _held_out(outcomes, seed),
-        "improved": len(improved),
-        "improved_percent": bootstrap.mean([100.0 * (gain > 0) for gain in gains], seed=seed),
-        "mean_gain_of_improved": bootstrap.mean(improved, seed=seed) if improved else None,
-    }
+
+class _Columns:
+    def __init__(self) -> None:
+        self.ter, self.chrf, self.bleu = array("d"), array("d"), array("d")
+
+    def add(self, scores: Scores) -> None:
+        self.ter.append(scores["ter"])
+        self.chrf.extend(scores["chrf"])
+        self.bleu.extend(scores["bleu"])
 
 
-def _held_out(outcomes: Sequence[Outcome], seed: int) -> HeldOut | None:
-    # TER against one reference is higher than against several, so it has its own baseline.
-    pairs = [
-        (fmean(each["baseline"]["ter_by_reference"]), each["held_out_ter"])
-        for each in outcomes
-        if each["held_out_ter"] is not None
-    ]
-    if not pairs:
+def _held_out(pairs: NDArray[np.float64], seed: int) -> HeldOut | None:
+    before, after = pairs[~np.isnan(pairs[:, 0])].T
+    if not before.size:
         return None
-    before, after = np.transpose(pairs)
     return {
-        "sentences": len(pairs),
+        "sentences": len(before),
         "baseline_ter": bootstrap.mean(before, seed=seed),
         "ter": bootstrap.mean(after, seed=seed),
         "ter_change": bootstrap.mean(after - before, seed=seed),

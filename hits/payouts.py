@@ -39,20 +39,19 @@ def spending(project: Project) -> Spending:
         paid=Sum(F("amount") + F("fee"), filter=Q(status=Status.PAID), default=ZERO),
         owed=Sum("amount", filter=Q(status__in=Payment.OUTSTANDING), default=ZERO),
     )
+    earned, an_hour = _earnings(work)
     return Spending(
-        earned=to_cents(_pay_for(work)),
+        earned=to_cents(earned),
         committed=to_cents(budget.committed(project.pk)),
         paid=to_cents(totals["paid"]),
         owed=to_cents(totals["owed"]),
-        hourly_pay=hourly_pay(work),
+        hourly_pay=an_hour,
     )
 
 
 def hourly_pay(work: QuerySet[Assignment]) -> Decimal | None:
     """Rewards and bonuses over the time from opening each HIT to submitting it."""
-    timed = work.filter(seconds__isnull=False)
-    seconds = timed.aggregate(total=Sum("seconds"))["total"]
-    return hourly(_pay_for(timed), seconds) if seconds else None
+    return _earnings(work)[1]
 
 
 def with_hourly_pay(workers: QuerySet[Worker]) -> QuerySet[Worker]:
@@ -134,7 +133,16 @@ def _bonuses(work: QuerySet[Assignment]) -> QuerySet[Payment]:
     return bonuses.exclude(status=Status.CANCELLED)
 
 
-def _pay_for(work: QuerySet[Assignment]) -> Decimal:
-    extra = _bonuses(work).aggregate(total=Sum("amount", default=ZERO))
-    total: Decimal = work.aggregate(total=Sum("reward", default=ZERO))["total"] + extra["total"]
-    return total
+def _earnings(work: QuerySet[Assignment]) -> tuple[Decimal, Decimal | None]:
+    """In all and an hour, from one pass over the work."""
+    rewards = work.aggregate(
+        all=Sum("reward", default=ZERO),
+        timed=Sum("reward", filter=Q(seconds__isnull=False), default=ZERO),
+        spent=Sum("seconds"),
+    )
+    bonuses = _bonuses(work).aggregate(
+        all=Sum("amount", default=ZERO),
+        timed=Sum("amount", filter=Q(assignment__seconds__isnull=False), default=ZERO),
+    )
+    timed, seconds = rewards["timed"] + bonuses["timed"], rewards["spent"]
+    return rewards["all"] + bonuses["all"], hourly(timed, seconds) if seconds else None

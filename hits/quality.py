@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from django.db import transaction
+
 from hits.kinds import KINDS, Kind, choose, verify
 from hits.models import Answer, Assignment, Worker
 
@@ -45,14 +47,25 @@ def assess(hits: Collection[int]) -> None:
         if answer.assignment.status == Assignment.Status.SUBMITTED:
             by_item[answer.item_id].append(answer)
 
+    changed: defaultdict[int, dict[int, Counts]] = defaultdict(dict)
     for assignment, given in by_assignment.items():
         counts = _count(KINDS[assignment.hit.batch.kind], assignment, given, by_item)
         if counts != assignment.counts:
-            Assignment.objects.filter(pk=assignment.pk).update(counts=counts)
-    for worker_id in {assignment.worker_id for assignment in by_assignment}:
-        rows = Assignment.objects.filter(worker=worker_id).values_list("counts", flat=True)
-        totals = _add_up(rows)
-        Worker.objects.filter(pk=worker_id).update(signals=totals, flags=", ".join(_flags(totals)))
+            changed[assignment.worker_id][assignment.pk] = counts
+    for worker_id, by_turn in changed.items():
+        _store(worker_id, by_turn)
+
+
+@transaction.atomic
+def _store(worker_id: int, by_turn: Mapping[int, Counts]) -> None:
+    """A worker's totals move with their assignments' counts, so their past is not read again."""
+    worker = Worker.objects.filter(pk=worker_id)
+    before = worker.select_for_update(no_key=True).values_list("signals", flat=True).get()
+    replaced = Assignment.objects.filter(pk__in=by_turn).values_list("counts", flat=True)
+    totals = _add_up([before, *map(_negated, replaced), *by_turn.values()])
+    for pk, counts in by_turn.items():
+        Assignment.objects.filter(pk=pk).update(counts=counts)
+    worker.update(signals=totals, flags=", ".join(_flags(totals)))
 
 
 def share(counts: Counts, signal: str) -> float | None:
@@ -97,7 +110,11 @@ def _add_up(rows: Iterable[Counts]) -> Counts:
         for signal, (shown, cases) in counts.items():
             before = totals.get(signal, [0, 0])
             totals[signal] = [before[0] + shown, before[1] + cases]
-    return totals
+    return {signal: total for signal, total in totals.items() if total[1]}
+
+
+def _negated(counts: Counts) -> Counts:
+    return {signal: [-shown, -cases] for signal, (shown, cases) in counts.items()}
 
 
 def _flags(totals: Counts) -> Iterable[str]:

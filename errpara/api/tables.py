@@ -97,7 +97,11 @@ def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
     return (
         Judgment.objects.filter(paraphrase__entry__campaign=campaign)
         .select_related("worker", "paraphrase__entry__sentence")
-        .defer("paraphrase__entry__alignment", "paraphrase__entry__outcome")
+        # The longest table, so it reads no text.
+        .only(
+            *("scale", "value", "worker__pseudonym", "worker__is_simulated"),
+            "paraphrase__entry__sentence__key",
+        )
     )
 
 

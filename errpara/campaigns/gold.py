@@ -8,6 +8,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Count, F, Q
@@ -37,8 +38,38 @@ class Shown(NamedTuple):
         return verify.content(original=self.original, before=before, change=self.words, after=after)
 
 
+class Pools:
+    """What gold is drawn from. Posting changes none of it, so a chunk of HITs reads it once."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self._campaign = campaign
+
+    @cached_property
+    def sound(self) -> list[Paraphrase]:
+        unrefused = Paraphrase.objects.of(self._campaign).filter(yes_votes=F("votes"))
+        vouched_for = Q(votes__gte=WITNESSES) | Q(written__gte=WITNESSES)
+        sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, written__gt=0)
+        best_first = ["-votes", "-pk"]
+        ids = list(sound.order_by(*best_first).values_list("pk", flat=True)[:POOL_SIZE])
+        rows = Paraphrase.objects.filter(pk__in=ids).with_sentences().order_by(*best_first)
+        return list(rows.prefetch_related("answers__assignment__worker"))
+
+    @cached_property
+    def _span_ids(self) -> list[int]:
+        return list(ErrorSpan.objects.of(self._campaign).values_list("pk", flat=True))
+
+    def some_spans(self, dice: random.Random) -> list[ErrorSpan]:
+        start = dice.randint(0, max(len(self._span_ids) - POOL_SIZE, 0))
+        ids = self._span_ids[start : start + POOL_SIZE]
+        return list(ErrorSpan.objects.filter(pk__in=ids).with_sentences())
+
+
 def lay_out(
-    campaign: Campaign, paraphrases: list[Paraphrase], barred: set[int], max_barred: int
+    campaign: Campaign,
+    paraphrases: list[Paraphrase],
+    barred: set[int],
+    max_barred: int,
+    pools: Pools | None = None,
 ) -> list[Shown]:
     """A HIT's comparisons with its gold, in an order that tells nothing.
 
@@ -47,14 +78,15 @@ def lay_out(
     shown = [Shown(each, each.text, each) for each in paraphrases]
     if not campaign.gold_per_hit:
         return shown
+    pools = pools or Pools(campaign)
     dice = random.Random(f"{campaign.project.open_token}:{paraphrases[0].pk}:{len(barred)}")
     for _ in range(campaign.gold_per_hit):
         yes = (
-            next(_yeses(campaign, shown, barred, max_barred, dice), None)
+            next(_yeses(pools.sound, shown, barred, max_barred, dice), None)
             if dice.getrandbits(1)
             else None
         )
-        if gold := yes or next(_noes(campaign, shown, dice), None):
+        if gold := yes or next(_noes(campaign, pools, shown, dice), None):
             shown.append(gold)
 
     dice.shuffle(shown)
@@ -64,13 +96,12 @@ def lay_out(
 
 
 def _yeses(
-    campaign: Campaign, shown: list[Shown], barred: set[int], max_barred: int, dice: random.Random
+    pool: list[Paraphrase],
+    shown: list[Shown],
+    barred: set[int],
+    max_barred: int,
+    dice: random.Random,
 ) -> Iterator[Shown]:
-    unrefused = Paraphrase.objects.of(campaign).filter(yes_votes=F("votes"))
-    vouched_for = Q(votes__gte=WITNESSES) | Q(written__gte=WITNESSES)
-    sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, written__gt=0)
-    recent = sound.with_sentences().prefetch_related("answers__assignment__worker")
-    pool = list(recent.order_by("-votes", "-pk")[:POOL_SIZE])
     originals = {each.original for each in shown}
     for each in dice.sample(pool, len(pool)):
         authors = {author.pk for author in each.authors}
@@ -80,10 +111,10 @@ def _yeses(
             yield Shown(each, each.text, right="yes")
 
 
-def _noes(campaign: Campaign, shown: list[Shown], dice: random.Random) -> Iterator[Shown]:
-    spans = ErrorSpan.objects.of(campaign).with_sentences()
-    start = dice.randint(0, max(spans.count() - POOL_SIZE, 0))
-    pool = list(spans[start : start + POOL_SIZE])
+def _noes(
+    campaign: Campaign, pools: Pools, shown: list[Shown], dice: random.Random
+) -> Iterator[Shown]:
+    pool = pools.some_spans(dice)
     dice.shuffle(pool)
 
     sizes = Counter(each.original for each in shown)

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch, update_terms
-from errpara.campaigns.models import Campaign, Candidate, Entry, Output, Variant
+from errpara.campaigns.models import Campaign, Candidate, Entry, KeptFigures, Output, Variant
 from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
 from errpara.campaigns.verdicts import tally
@@ -20,6 +20,8 @@ from hits.posting import withdraw_hits
 from hits.review import request_sync
 
 State = Campaign.State
+
+ENROLLED_AT_ONCE = 1000
 
 PROJECT_STATUS = {
     State.RUNNING: Project.Status.OPEN,
@@ -49,6 +51,7 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
         )
     check(campaign)
     campaign.save(update_fields=[*fields, "target_language"])
+    KeptFigures.objects.filter(campaign=campaign).delete()
     _publish_terms(campaign)
     if set(fields) & {*VOTING, *COMBINING}:
         tally(campaign)
@@ -67,9 +70,12 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
 
 
 def enrol_sentences(campaign: Campaign) -> None:
-    sentences = campaign.corpus.sentences.values_list("pk", flat=True)
-    entries = (Entry(campaign=campaign, sentence_id=pk) for pk in sentences)
-    Entry.objects.bulk_create(entries, batch_size=1000, ignore_conflicts=True)
+    sentences = list(campaign.corpus.sentences.values_list("pk", flat=True))
+    # bulk_create() would hold every row at once, whatever its batch size.
+    for start in range(0, len(sentences), ENROLLED_AT_ONCE):
+        some = sentences[start : start + ENROLLED_AT_ONCE]
+        entries = (Entry(campaign=campaign, sentence_id=pk) for pk in some)
+        Entry.objects.bulk_create(entries, ignore_conflicts=True)
 
 
 def start_campaign(*, campaign: Campaign) -> None:
@@ -117,6 +123,7 @@ def _retry_outputs(campaign: Campaign) -> int:
 
 def rebuild_variants(campaign: Campaign, entries: QuerySet[Entry]) -> None:
     """Have what follows from these sentences' answers made again. Translations stay cached."""
+    entries.filter(is_held=True).update(is_held=False)
     built = entries.filter(stage__in=[Entry.Stage.SCORE, Entry.Stage.DONE])
     Variant.objects.filter(entry__in=built).delete()
     stage = Entry.Stage.IMPROVE if campaign.is_automatic else Entry.Stage.CROWD
@@ -157,6 +164,7 @@ def _move(campaign: Campaign, origins: list[State], state: State, problem: str =
     changes = {"state": state, "problem": problem, "retry_at": None}
     if Campaign.objects.filter(pk=campaign.pk, state__in=origins).update(**changes):
         Project.objects.filter(pk=campaign.project_id).update(status=PROJECT_STATUS[state])
+        KeptFigures.objects.filter(campaign=campaign).delete()
         request_sync(campaign.listings().filter(is_withdrawn=False))
     campaign.refresh_from_db(fields=[*changes, "project"])
 

@@ -38,7 +38,7 @@ class Progress:
 
 def measure_bars(campaign: Campaign) -> list[Bar]:
     sentences = campaign.corpus.sentences.count()
-    entries = Counter(dict(campaign.entries.values_list("stage").annotate(Count("pk"))))
+    entries = Counter(dict(campaign.entries.values_list("stage").annotate(count=Count("*"))))
     hits = HIT.objects.filter(batch__project=campaign.project_id)
 
     rated = hits.filter(batch__kind__in=SCALES)
@@ -94,7 +94,7 @@ def measure_progress(campaign: Campaign) -> Progress:
     return Progress(
         bars=measure_bars(campaign),
         failed=_failed_sentences(campaign),
-        open_slots=hits.aggregate(n=Sum("open_slots", default=0))["n"],
+        open_slots=hits.filter(open_slots__gt=0).aggregate(n=Sum("open_slots", default=0))["n"],
         spending=spending(campaign.project),
         to_review=to_review,
         mismatches=sum(len(listing.mismatches) for listing in listings),
@@ -105,8 +105,9 @@ def measure_progress(campaign: Campaign) -> Progress:
 
 def _failed_sentences(campaign: Campaign) -> int:
     outputs = Output.objects.filter(step__campaign=campaign, stage=Output.Stage.FAILED)
-    failed = Q(stage=Entry.Stage.FAILED) | Q(pk__in=outputs.values("entry"))
-    return campaign.entries.filter(failed).count()
+    # A union, since an OR would read every sentence.
+    failed = campaign.entries.filter(stage=Entry.Stage.FAILED).values("pk")
+    return failed.union(outputs.order_by().values("entry")).count()
 
 
 def _crowd_bar(label: str, hits: QuerySet[HIT]) -> Bar:

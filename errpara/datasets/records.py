@@ -100,7 +100,7 @@ RECORDS = [
         "campaign",
         "campaign sentence stage failure translation is_supplied back_translation alignment "
         "is_capped outcome gain flags",
-        withheld="screening_item marking_item choosing_item proposals has_candidates",
+        withheld="screening_item marking_item choosing_item proposals has_candidates is_held",
     ),
     Record(
         "items",
@@ -188,6 +188,7 @@ RECORDS = [
 
 LEFT_OUT = {
     "campaigns.Translation": "a cache that all campaigns share, and that no bundle may write to",
+    "campaigns.KeptFigures": "computed again from the rows",
     "hits.Project": "made anew from the campaign, with new links",
     "hits.Listing": "without one, an archive has no way to a platform",
     "hits.Allotment": "part of a listing",

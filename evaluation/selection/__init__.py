@@ -2,6 +2,6 @@
 
 from evaluation.selection.cases import Case, Choice, Option
 from evaluation.selection.folding import folds
-from evaluation.selection.selector import Selector, cross_select
+from evaluation.selection.selector import CrossSelector, Selector, cross_select
 
-__all__ = ["Case", "Choice", "Option", "Selector", "cross_select", "folds"]
+__all__ = ["Case", "Choice", "CrossSelector", "Option", "Selector", "cross_select", "folds"]

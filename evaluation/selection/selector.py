@@ -1,16 +1,19 @@
 """A ridge regression of each option's gain, and a bar that the best option must clear."""
 
+import heapq
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from evaluation.selection.cases import Case, Choice
 from evaluation.selection.features import SUBJECTS, Contrast, Evidence, Matrix
-from evaluation.selection.folding import folds
+from evaluation.selection.folding import folds, lot
 
 MIN_CASES = 20
+# The most that a CrossSelector learns from, which bounds its memory and its time to fit.
+MAX_CASES = 1500
 RIDGE = 30.0
 # Standard errors by which held-out choices must have helped. Well above 2, as several bars are
 # tried, and folds that train one another err together.
@@ -75,16 +78,40 @@ class Selector:
 
 def cross_select(cases: Sequence[Case], *, seed: int) -> list[Choice]:
     """A choice for each case, by a selector that never saw the references of its fold."""
-    contrasts = [Contrast(case) for case in cases]
-    known = [at for at, case in enumerate(cases) if case.references]
-    fold_of = dict(zip(known, _folds([contrasts[at] for at in known], seed), strict=True))
-    choices = {}
-    for fold in {fold_of.get(at) for at in range(len(cases))}:
-        selector = Selector._fit([contrasts[at] for at in known if fold_of[at] != fold])
-        for at, contrast in enumerate(contrasts):
-            if fold_of.get(at) == fold:
-                choices[at] = selector._choose(contrast)
-    return [choices[at] for at in range(len(cases))]
+    known = {at: (case.text, case.document) for at, case in enumerate(cases) if case.references}
+    selector = CrossSelector(
+        known, lambda ids: ((at, cases[at]) for at in sorted(ids)), seed=seed, most=len(known)
+    )
+    return [selector.choose(at, case) for at, case in enumerate(cases)]
+
+
+class CrossSelector:
+    """A selector for each fold. Cases are known by their ids, and need not all be in memory."""
+
+    def __init__(
+        self,
+        referenced: Mapping[int, tuple[str, str]],
+        read: Callable[[Collection[int]], Iterable[tuple[int, Case]]],
+        *,
+        seed: int,
+        most: int = MAX_CASES,
+    ) -> None:
+        """`referenced` has the text and document of each case with references.
+
+        At most `most` of them, drawn by lot, are `read` and learned from.
+        """
+        texts, documents = ([each[at] for each in referenced.values()] for at in (0, 1))
+        self._fold_of = dict(zip(referenced, folds(texts, documents, seed=seed), strict=True))
+        sample = heapq.nsmallest(most, referenced, key=lambda key: lot(referenced[key][0], seed))
+        self._sample = [(self._fold_of[key], Contrast(case)) for key, case in read(sample)]
+        self._selectors: dict[int | None, Selector] = {}
+
+    def choose(self, key: int, case: Case) -> Choice:
+        fold = self._fold_of.get(key)
+        if fold not in self._selectors:
+            others = [contrast for other, contrast in self._sample if other != fold]
+            self._selectors[fold] = Selector._fit(others)
+        return self._selectors[fold].choose(case)
 
 
 def _folds(contrasts: Sequence[Contrast], seed: int) -> list[int]:

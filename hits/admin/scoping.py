@@ -17,6 +17,7 @@ class ScopedAdmin(admin.ModelAdmin[Row]):
     project_path: ClassVar[str]  # from a row to its project
     role_to_view: ClassVar[str] = Role.OWNER
     governed_by: ClassVar[type[Model] | None] = None  # whose permissions count, if not its own
+    show_full_result_count = False  # it would count the whole table on every page
 
     def permission(self, verb: str) -> str:
         meta = (self.governed_by or self.model)._meta

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Prefetch, QuerySet
+from django.db.models import Count, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
@@ -14,7 +15,7 @@ from django.views.decorators.http import require_POST
 
 from errpara.access import Rights
 from errpara.campaigns.admin.span_form import SpanForm
-from errpara.campaigns.models import Campaign, Entry, Paraphrase, Variant
+from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Paraphrase, Variant
 from errpara.campaigns.span_editing import why_no_spans
 from errpara.campaigns.whispers.crediting import finished_chains
 from errpara.errors import UserError
@@ -51,7 +52,10 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
         return [path("<int:pk>/spans/", view, name="campaigns_entry_spans"), *super().get_urls()]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
-        return super().get_queryset(request).annotate(span_count=Count("spans"))
+        # A subquery is run for the page's rows alone, where a join would group every sentence.
+        spans = ErrorSpan.objects.filter(entry=OuterRef("pk")).order_by().values("entry")
+        count = Coalesce(Subquery(spans.annotate(count=Count("pk")).values("count")), 0)
+        return super().get_queryset(request).annotate(span_count=count)
 
     @admin.display(description="id", ordering="pk")
     def key(self, entry: Entry) -> str:

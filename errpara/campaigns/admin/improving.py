@@ -101,14 +101,16 @@ class Improvements(CampaignPage):
         selections = final_selections(self.campaign).order_by("entry")
         changed = selections.filter(variant__number__gt=0)
         shown = changed if "changed" in request.GET else selections
-        page = Paginator(shown, PAGE_SIZE).get_page(request.GET.get("page"))
+        page = Paginator(shown.values_list("pk", flat=True), PAGE_SIZE).get_page(
+            request.GET.get("page")
+        )
         return self.show(
             rows=[
                 (each, marked_pieces(each.entry.sentence.text, each.variant.replacements))
-                for each in page
+                for each in selections.filter(pk__in=list(page))
             ],
             paging=page,
-            total=selections.count(),
+            total=page.paginator.count if shown is selections else selections.count(),
             changed=changed.count(),
             failed=self.campaign.entries.exclude(failure="").count(),
             is_simulated=self.campaign.has_simulated_workers(),

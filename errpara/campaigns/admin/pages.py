@@ -22,7 +22,7 @@ from errpara.campaigns.estimates import charges_before_start
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports import tables
-from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_files
+from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_file
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
 from errpara.datasets.exports import EXPORTS
@@ -151,9 +151,9 @@ class Report(CampaignPage):
     slug, title = "report", "Report"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        report = build_report(self.campaign)
+        report = build_report(self.campaign, reuse=True)
         if name := request.GET.get("file"):
-            if (text := report_files(self.campaign, report).get(name)) is None:
+            if (text := report_file(self.campaign, report, name)) is None:
                 raise Http404
             return self.download(name, CONTENT_TYPES[name.rpartition(".")[2]], [text])
         return self.show(

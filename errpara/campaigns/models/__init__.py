@@ -1,4 +1,5 @@
 from errpara.campaigns.models.campaign import Campaign, Component, StepTime
+from errpara.campaigns.models.figures import KeptFigures
 from errpara.campaigns.models.judgments import Candidate, Judgment, RaterChoice, Showing
 from errpara.campaigns.models.methods import ChainStep, Method, Output
 from errpara.campaigns.models.results import Entry, ErrorSpan, Paraphrase, Translation, Variant
@@ -12,6 +13,7 @@ __all__ = [
     "Entry",
     "ErrorSpan",
     "Judgment",
+    "KeptFigures",
     "Method",
     "Output",
     "Paraphrase",

@@ -1,4 +1,5 @@
 import re
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -25,7 +26,7 @@ from errpara.paraphrasers import parse_paraphrasers
 from errpara.validation import as_validation_error, validate_name
 from evaluation.phrases import PhraseTable
 from hits.kinds.rating import ADEQUACY, FLUENCY, TRANSLATION_ADEQUACY
-from hits.models import HIT, Answer, Listing, Project, Worker
+from hits.models import HIT, Answer, Assignment, Listing, Project, Worker
 from hits.payouts import ledger
 
 SCALES = [ADEQUACY.name, FLUENCY.name, TRANSLATION_ADEQUACY.name]
@@ -150,7 +151,13 @@ class Campaign(Settings):
     def people_at_work(self) -> int:
         """Workers who have taken a HIT and may take more. An unused link is nobody."""
         active = self.project.workers.filter(standing=Worker.Standing.ACTIVE)
-        return active.filter(assignments__isnull=False).distinct().count()
+        turns = Assignment.objects.filter(worker=models.OuterRef("pk"))
+        return active.filter(models.Exists(turns)).count()
+
+    def entries_under_way(self) -> models.QuerySet[Any]:
+        """The stages are named, since an index cannot skip those that have ended."""
+        entry = self.entries.model
+        return self.entries.filter(stage__in=[s for s in entry.Stage if s not in entry.ENDED])
 
     def listings(self) -> models.QuerySet[Listing]:
         return Listing.objects.filter(batch__project=self.project_id).select_related("batch")

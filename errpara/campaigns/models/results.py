@@ -77,11 +77,21 @@ class Entry(models.Model):
         Item, models.SET_NULL, null=True, blank=True, related_name="compared_entry"
     )
     has_candidates = models.BooleanField(default=False, help_text="It has been offered for rating.")
+    is_held = models.BooleanField(
+        default=False, help_text="It waits for the crowd, and is passed over until there is news."
+    )
 
     class Meta:
         verbose_name = "sentence"
         constraints = [models.UniqueConstraint(fields=["campaign", "sentence"], name="one_entry")]
-        indexes = [models.Index(fields=["campaign", "stage", "id"], name="entry_stage")]
+        indexes = [
+            models.Index(fields=["campaign", "stage", "id"], name="entry_stage"),
+            models.Index(
+                fields=["campaign", "id"],
+                condition=Q(stage="crowd", is_held=False),
+                name="entry_unheld",
+            ),
+        ]
 
     def __str__(self) -> str:
         return str(self.sentence)
@@ -148,6 +158,14 @@ class ErrorSpan(SentencePart):
         constraints = [
             *SentencePart.Meta.constraints,
             models.UniqueConstraint(fields=["entry", "start"], name="one_span_a_place"),
+        ]
+        indexes = [
+            models.Index(fields=["entry"], condition=Q(is_answered=False), name="span_unanswered"),
+            models.Index(
+                fields=["entry", "start"],
+                condition=Q(item=None, is_answered=False),
+                name="span_unposted",
+            ),
         ]
 
     def __str__(self) -> str:

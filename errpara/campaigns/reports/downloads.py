@@ -25,6 +25,8 @@ class Plot(NamedTuple):
 
 
 def plots(campaign: Campaign, report: Report) -> Iterator[Plot]:
+    if not (report["ratings"]["raters"] or report.get("methods")):
+        return
     mark = f" ({SIMULATED.lower()})" if report["simulated"] else ""
     rated = counted_ratings(campaign, check_raters(campaign))
     for scale in Scale:
@@ -48,8 +50,18 @@ def plots(campaign: Campaign, report: Report) -> Iterator[Plot]:
 
 def report_files(campaign: Campaign, report: Report) -> dict[str, str]:
     """The text of each file, by its name."""
-    caveat = f"{SIMULATED}." if report["simulated"] else ""
-    files = {plot.name: plot.svg for plot in plots(campaign, report)}
+    return {plot.name: plot.svg for plot in plots(campaign, report)} | _table_files(report)
+
+
+def report_file(campaign: Campaign, report: Report, name: str) -> str | None:
+    """Plots read every rating again, so they are drawn only if one is asked for."""
+    if name.endswith(".svg"):
+        return next((plot.svg for plot in plots(campaign, report) if plot.name == name), None)
+    return _table_files(report).get(name)
+
+
+def _table_files(report: Report) -> dict[str, str]:
+    caveat, files = f"{SIMULATED}." if report["simulated"] else "", {}
     for table in (*tables.score_tables(report), *tables.detail_tables(report)):
         if table.rows:
             files[f"{table.slug}.csv"] = "".join(as_csv(table, caveat))

@@ -1,8 +1,9 @@
 from decimal import Decimal
+from functools import partial
 from importlib.metadata import version
-from typing import Any, cast
+from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from errpara.campaigns.models import (
     Campaign,
@@ -17,6 +18,7 @@ from errpara.campaigns.models.settings import SETTINGS
 from errpara.campaigns.presets import STEPS
 from errpara.campaigns.rating.raters import check_raters
 from errpara.campaigns.rating.results import counted_ratings, rating_figures
+from errpara.campaigns.reports.keeping import kept_figures
 from errpara.campaigns.whispers.figures import method_figures
 from errpara.paraphrasers import MEMORY
 from evaluation import bootstrap, oracle, overlap
@@ -31,7 +33,9 @@ UNSIGNED = {"phrase_table", "memory", "consent_text", "qualification_test"}
 Report = dict[str, Any]
 
 
-def build_report(campaign: Campaign) -> Report:
+def build_report(campaign: Campaign, *, reuse: bool = False) -> Report:
+    """With `reuse`, an ended campaign's scores are computed once and kept. They are the same."""
+    scores = partial(kept_figures, compute=_oracle_figures) if reuse else _oracle_figures
     workers, raters = _workers(campaign), check_raters(campaign)
     # Segments are resampled in order of their ids, and padding keeps that order on an import.
     rated = [r._replace(segment=r.segment.zfill(20)) for r in counted_ratings(campaign, raters)]
@@ -43,7 +47,7 @@ def build_report(campaign: Campaign) -> Report:
         "simulated": workers["simulated"] > 0,
         "is_stale": campaign.unread_hits().exists(),
         "workers": workers,
-        **(method_figures(campaign, rated) if campaign.is_whispers else _oracle_figures(campaign)),
+        **(method_figures(campaign, rated) if campaign.is_whispers else scores(campaign)),
         "ratings": rating_figures(campaign, raters, rated),
         "pay": _pay(campaign),
         "steps": _step_times(campaign),
@@ -53,31 +57,30 @@ def build_report(campaign: Campaign) -> Report:
 
 def _oracle_figures(campaign: Campaign) -> Report:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
-    scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
-    outcomes = cast(dict[int, oracle.Outcome], dict(scored.values_list("pk", "outcome")))
-    picked: dict[str, dict[int, oracle.Scores | None]] = {}
-    selections = Selection.objects.of(campaign).order_by("-by")
-    for by, entry, scores in selections.values_list("by", "entry", "variant__scores"):
-        picked.setdefault(by, {})[entry] = scores
+    sheet = _score_sheet(campaign)
     chrf, bleu = overlap.chrf(), overlap.bleu(campaign.target_language)
-
-    def summarise(entries: list[int]) -> oracle.Summary | None:
-        picks = {
-            by: [taken.get(entry) or outcomes[entry]["baseline"] for entry in entries]
-            for by, taken in picked.items()
-        }
-        chosen = [outcomes[entry] for entry in entries]
-        return oracle.summarise(chosen, chrf=chrf, bleu=bleu, seed=campaign.seed, picks=picks)
-
+    summarise = partial(sheet.summarise, chrf=chrf, bleu=bleu, seed=campaign.seed)
+    votes = _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
     return {
         "target_language": campaign.target_language,
         "funnel": _funnel(campaign),
-        "krippendorff_alpha": krippendorff_alpha(
-            _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
-        ),
-        "paraphrased_sentences": summarise([pk for pk in outcomes if outcomes[pk]["mean_variant"]]),
-        "all_sentences": summarise(list(outcomes)),
+        "krippendorff_alpha": krippendorff_alpha(votes.iterator()),
+        "paraphrased_sentences": summarise(only_with_variants=True),
+        "all_sentences": summarise(),
     }
+
+
+def _score_sheet(campaign: Campaign) -> oracle.Sheet:
+    selections = Selection.objects.of(campaign)
+    ways = list(selections.order_by("-by").values_list("by", flat=True).distinct())
+    own = Selection.objects.filter(entry=OuterRef("pk"))
+    picked = [Subquery(own.filter(by=by).values("variant__scores")) for by in ways]
+    scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
+    sheet = oracle.Sheet()
+    for outcome, *picks in scored.values_list("outcome", *picked).iterator(200):
+        taken = (scores or outcome["baseline"] for scores in picks)
+        sheet.add(outcome, dict(zip(ways, taken, strict=True)))
+    return sheet
 
 
 def signature(campaign: Campaign) -> dict[str, Any]:

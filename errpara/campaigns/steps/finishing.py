@@ -1,7 +1,7 @@
 from django.db.models import Exists, QuerySet
 
 from errpara.campaigns.lifecycle import finish_campaign
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.rating.posting import is_rating
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.selecting import is_selecting
@@ -12,9 +12,9 @@ class Finish(Bookkeeping[Campaign]):
 
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign
-        if is_selecting(campaign) or is_rating(campaign):
+        under_way = campaign.entries_under_way()
+        if under_way.exists() or is_selecting(campaign) or is_rating(campaign):
             return Campaign.objects.none()
-        under_way = campaign.entries.exclude(stage__in=Entry.ENDED)
         running = Campaign.objects.filter(
             pk=campaign.pk, state=Campaign.State.RUNNING, is_prepared=True
         )

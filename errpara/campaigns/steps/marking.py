@@ -32,12 +32,16 @@ class PostMarking(Bookkeeping[Entry]):
         return _being_marked(self.campaign).filter(marking_item=None).order_by("pk")
 
     def has_work(self) -> bool:
-        return bool(self._postable(self.due().count()))
+        return bool(self._postable(self._count_due()))
+
+    def _count_due(self) -> int:
+        """It is enough to know that there is more than a chunk."""
+        return self.due().values("pk")[: self.chunk_size + 1].count()
 
     def _postable(self, count: int) -> int:
         """Only the very last HIT may be part-filled."""
         coming = self.campaign.entries.filter(stage__in=Entry.IN_ROUND_TRIP)
-        is_last = count == self.due().count() and not (count and coming.exists())
+        is_last = count == self._count_due() and not (count and coming.exists())
         return count if is_last else count - count % self.campaign.translations_per_hit
 
     def run(self, rows: list[Entry]) -> int:

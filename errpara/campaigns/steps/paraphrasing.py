@@ -24,13 +24,19 @@ class PostSpans(Bookkeeping[ErrorSpan]):
         return spans.with_sentences()
 
     def has_work(self) -> bool:
-        return bool(self._postable(self.due().count()))
+        return bool(self._postable(self._count_due()))
+
+    def _count_due(self) -> int:
+        """It is enough to know that there is more than a chunk."""
+        return self.due().values("pk")[: self.chunk_size + 1].count()
 
     def _postable(self, count: int) -> int:
         """A part-filled HIT costs as much as a full one, so only the very last may be one."""
+        if not count:
+            return 0
         searching = self.campaign.entries.filter(stage__in=Entry.BEFORE_SPANS).exists()
         searching |= Suggest(self.campaign).has_work()
-        is_last = not searching and count == self.due().count()
+        is_last = not searching and count == self._count_due()
         return count if is_last else count - count % self.campaign.spans_per_hit
 
     def run(self, rows: list[ErrorSpan]) -> int:
@@ -64,9 +70,8 @@ class CollectParaphrases(Collect):
         authorship.exclude(answer__assignment__status=Assignment.Status.SUBMITTED).delete()
         # An item of a recalled HIT has no span, yet a late answer to it can be readmitted.
         unread = Answer.objects.counted().filter(item__span__in=entry_of, paraphrases=None)
-        for answer in unread.select_related("item__span", "assignment").order_by("pk"):
-            if not answer.value["unable"]:
-                self._credit(answer)
+        answers = unread.select_related("item__span", "assignment").order_by("pk")
+        self._credit([answer for answer in answers if not answer.value["unable"]])
         is_complete = Exists(HIT.objects.filter(items=OuterRef("item"), unfilled_slots=0))
         ErrorSpan.objects.filter(pk__in=entry_of).update(is_answered=is_complete)
 
@@ -84,13 +89,18 @@ class CollectParaphrases(Collect):
             entries |= tally(self.campaign, posted)
         return entries
 
-    def _credit(self, answer: Answer) -> None:
-        span = answer.item.span
-        place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
-        shared, _ = Paraphrase.objects.get_or_create(
-            span=span, text=answer.value["text"], defaults=place
-        )
-        shared.answers.add(answer)
-        if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
-            for hit in HIT.objects.filter(items__paraphrases=shared):
-                hit.barred_workers.add(answer.assignment.worker_id)
+    def _credit(self, answers: list[Answer]) -> None:
+        known = Paraphrase.objects.filter(span__in={answer.item.span.pk for answer in answers})
+        by_words = {(each.span_id, each.text): each for each in known}
+        credits = []
+        for answer in answers:
+            span, text = answer.item.span, answer.value["text"]
+            place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
+            shared = by_words.setdefault((span.pk, text), Paraphrase(span=span, text=text, **place))
+            credits.append((shared, answer))
+            if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
+                for hit in HIT.objects.filter(items__paraphrases=shared):
+                    hit.barred_workers.add(answer.assignment.worker_id)
+        Paraphrase.objects.bulk_create(each for each in by_words.values() if not each.pk)
+        link = Paraphrase.answers.through
+        link.objects.bulk_create(link(paraphrase=each, answer=answer) for each, answer in credits)

@@ -4,10 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.choosing import record
+from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Paraphrase, Variant
 from errpara.campaigns.remembering import favourites
 from errpara.campaigns.steps.base import Bookkeeping, RowComputation
@@ -16,6 +18,8 @@ from evaluation import lattice, oracle, overlap
 from evaluation.ranges import Range
 from evaluation.variants import Replacement, Variants, build_variants, rewrite
 from evaluation.variants import Variant as Combination
+
+HELD_AT_ONCE = 1000
 
 
 def _accepted() -> Prefetch[str]:
@@ -29,21 +33,35 @@ def _by_place(paraphrases: Iterable[Paraphrase]) -> dict[Range, list[str]]:
     return {place: sorted(found) for place, found in sorted(texts.items())}
 
 
+def _awaits_crowd() -> Q:
+    unanswered = ErrorSpan.objects.filter(entry=OuterRef("pk"), is_answered=False)
+    undecided = Paraphrase.objects.filter(entry=OuterRef("pk"), status__in=Paraphrase.UNDECIDED)
+    return Q(Exists(unanswered)) | Q(Exists(undecided))
+
+
 class BuildVariants(Bookkeeping[Entry]):
+    """Holds the sentences that wait for the crowd, or every turn would ask about all of them.
+
+    Whatever may end a sentence's wait lets it go again, as `rebuild_variants` does.
+    """
+
     name = "build variants"
     chunk_size = 100
 
     def due(self) -> QuerySet[Entry]:
-        unanswered = ErrorSpan.objects.filter(entry=OuterRef("pk"), is_answered=False)
-        undecided = Paraphrase.objects.filter(entry=OuterRef("pk"), status__in=Paraphrase.UNDECIDED)
-        return (
-            self.campaign.entries.filter(stage=Entry.Stage.CROWD)
-            .exclude(Exists(unanswered))
-            .exclude(Exists(undecided))
-            .select_related("sentence")
-            .prefetch_related(_accepted())
-            .order_by("pk")
-        )
+        ready = self._unheld().exclude(_awaits_crowd())
+        return ready.select_related("sentence").prefetch_related(_accepted())
+
+    def _unheld(self) -> QuerySet[Entry]:
+        return self.campaign.entries.filter(stage=Entry.Stage.CROWD, is_held=False).order_by("pk")
+
+    def _do_chunk(self) -> int:
+        if not (ids := list(self._unheld().values_list("pk", flat=True)[:HELD_AT_ONCE])):
+            return 0
+        with transaction.atomic():
+            lock_campaign(self.campaign)
+            self._unheld().filter(_awaits_crowd(), pk__in=ids).update(is_held=True)
+        return super()._do_chunk()
 
     def run(self, rows: list[Entry]) -> int:
         variants: list[Variant] = []
@@ -112,9 +130,10 @@ class ScoreVariants(VariantStep):
             variant.stage = Variant.Stage.DONE
             output = variant.translation
             if references := variant.entry.sentence.given_references:
+                by_one = [ter.statistics(output, [one]).score for one in references]
                 variant.scores = oracle.Scores(
-                    ter=ter.statistics(output, references).score,
-                    ter_by_reference=[ter.statistics(output, [one]).score for one in references],
+                    ter=ter.statistics(output, references).score if by_one[1:] else by_one[0],
+                    ter_by_reference=by_one,
                     chrf=chrf.statistics(output, references),
                     bleu=bleu.statistics(output, references),
                 )

@@ -1,10 +1,12 @@
 """One variant for each sentence, picked without its references: by the selector, then by people."""
 
+import json
 import random
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
+from tempfile import TemporaryFile
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
@@ -15,7 +17,7 @@ from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry, Selection, Variant
 from errpara.campaigns.steps.base import Bookkeeping, Computation
 from errpara.campaigns.steps.collecting import Collect
-from evaluation.selection import Case, Choice, Option, cross_select
+from evaluation.selection import Case, Choice, CrossSelector, Option
 from evaluation.variants import Replacement
 from hits.kinds import choose
 from hits.models import Answer
@@ -23,6 +25,7 @@ from hits.posting import post_hit
 
 By = Selection.By
 SHORTLIST = 3
+READ_AT_ONCE = 200
 
 
 def is_selecting(campaign: Campaign) -> bool:
@@ -51,48 +54,71 @@ class Select(Computation[Campaign]):
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign
         return Campaign.objects.filter(
-            ~Exists(campaign.entries.exclude(stage__in=Entry.ENDED)),
+            ~Exists(campaign.entries_under_way()),
             Exists(_without(campaign, By.SELECTOR)),
             pk=campaign.pk,
         )
 
     def run(self, rows: list[Campaign]) -> None:
-        found = list(self._cases())
-        choices = cross_select([case for *_, case in found], seed=self.campaign.seed)
-        selections = [
-            Selection(
-                entry_id=entry,
-                variant_id=variants[choice.index],
-                by=By.SELECTOR,
-                why=choice.why,
-                shortlist=_shortlist(case, choice),
-            )
-            for (entry, variants, case), choice in zip(found, choices, strict=True)
-        ]
-        with transaction.atomic():
-            lock_campaign(self.campaign)
-            # A sentence may have been sent back meanwhile. It is then due again.
-            standing = set(Variant.objects.of(self.campaign).values_list("pk", flat=True))
-            Selection.objects.of(self.campaign).filter(by=By.SELECTOR).delete()
-            kept = (each for each in selections if each.variant_id in standing)
-            Selection.objects.bulk_create(kept, batch_size=1000)
+        # By way of the disk, so that memory stays flat and the choices still appear all at once.
+        with TemporaryFile("w+") as spool:
+            spool.writelines(json.dumps(fields) + "\n" for fields in self._choices())
+            spool.seek(0)
+            self._store(Selection(by=By.SELECTOR, **json.loads(line)) for line in spool)
 
-    def _cases(self) -> Iterator[tuple[int, list[int], Case]]:
-        done = self.campaign.entries.filter(stage=Entry.Stage.DONE).select_related("sentence")
-        sentences = {entry.pk: entry.sentence for entry in done.only("campaign", "sentence")}
-        variants = _fair_variants().filter(entry__campaign=self.campaign)
-        rows = variants.order_by("entry", "number").values_list(
-            "entry", "pk", "replacements", "translation", "scores__ter"
+    def _choices(self) -> Iterator[dict[str, object]]:
+        done = self.campaign.entries.filter(stage=Entry.Stage.DONE).order_by("pk")
+        sentences = done.values_list(
+            "pk", "sentence__text", "sentence__document", "sentence__references"
         )
-        for entry, of_one in groupby(rows.iterator(1000), key=itemgetter(0)):
-            if sentence := sentences.get(entry):
-                ids, options = [], []
-                for _, pk, replacements, translation, ter in of_one:
-                    made = tuple(Replacement(*each) for each in replacements)
-                    ids.append(pk)
-                    options.append(Option(made, translation, ter))
-                case = Case(sentence.text, options, sentence.given_references, sentence.document)
-                yield entry, ids, case
+        selector = CrossSelector(
+            {
+                pk: (text, doc)
+                for pk, text, doc, given in sentences.iterator(READ_AT_ONCE)
+                if any(given)
+            },
+            lambda ids: ((entry, case) for entry, _, case in _cases(sorted(ids))),
+            seed=self.campaign.seed,
+        )
+        for entry, variants, case in _cases(list(done.values_list("pk", flat=True))):
+            choice = selector.choose(entry, case)
+            yield {
+                "entry_id": entry,
+                "variant_id": variants[choice.index],
+                "why": choice.why,
+                "shortlist": _shortlist(case, choice),
+            }
+
+    @transaction.atomic
+    def _store(self, selections: Iterator[Selection]) -> None:
+        lock_campaign(self.campaign)
+        Selection.objects.of(self.campaign).filter(by=By.SELECTOR).delete()
+        while some := list(islice(selections, READ_AT_ONCE)):
+            # A sentence may have been sent back meanwhile. It is then due again.
+            picked = Variant.objects.filter(pk__in=[each.variant_id for each in some])
+            standing = set(picked.values_list("pk", flat=True))
+            Selection.objects.bulk_create(each for each in some if each.variant_id in standing)
+
+
+def _cases(entries: list[int]) -> Iterator[tuple[int, list[int], Case]]:
+    """Each of these that is still done, with the ids of its options."""
+    for start in range(0, len(entries), READ_AT_ONCE):
+        some = entries[start : start + READ_AT_ONCE]
+        done = Entry.objects.filter(pk__in=some, stage=Entry.Stage.DONE).select_related("sentence")
+        sentences = {entry.pk: entry.sentence for entry in done.only("sentence")}
+        variants = _fair_variants().filter(entry__in=sentences).order_by("entry", "number")
+        rows = variants.values_list("entry", "pk", "replacements", "translation", "scores__ter")
+        for entry, of_one in groupby(rows, key=itemgetter(0)):
+            ids, options, sentence = [], [], sentences[entry]
+            for _, pk, replacements, translation, ter in of_one:
+                made = tuple(Replacement(*each) for each in replacements)
+                ids.append(pk)
+                options.append(Option(made, translation, ter))
+            yield (
+                entry,
+                ids,
+                Case(sentence.text, options, sentence.given_references, sentence.document),
+            )
 
 
 def _shortlist(case: Case, choice: Choice) -> list[str]:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.choosing import load_paraphraser, record
 from errpara.campaigns.lifecycle import lock_campaign
-from errpara.campaigns.models import ErrorSpan, Paraphrase
+from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.remembering import recall_paraphrases
 from errpara.campaigns.steps.base import Computation
 from errpara.paraphrasers import MEMORY
@@ -36,6 +36,7 @@ class Suggest(Computation[ErrorSpan]):
             remembered = same & {each.span_id for each in made if each.engine == MEMORY}
             unposted = remembered if self.campaign.paraphrase_workers else same
             stored.filter(pk__in=unposted).update(is_answered=True)
+            Entry.objects.filter(spans__in=unposted, is_held=True).update(is_held=False)
 
     def _suggestions(self, spans: list[ErrorSpan]) -> Iterator[Paraphrase]:
         """Where two machines give the same words, the first is credited, and so the memory is."""

@@ -4,18 +4,20 @@ from collections import defaultdict
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from errpara.campaigns import gold
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
 from errpara.campaigns.verdicts import recollect_judgments, tally, votes_to_ask
 from evaluation.packing import Comparison, pack
 from hits.kinds import verify
-from hits.models import Worker
+from hits.models import Batch, Worker
 from hits.posting import post_hit
 
 
@@ -43,10 +45,20 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         rows = list(self.due()[: self.chunk_size])
         return bool(rows and self._ready(rows))
 
+    def _do_chunk(self) -> int:
+        # Not by way of has_work(), which would read and pack the same rows a first time.
+        if not self.due().exists():
+            return 0
+        with transaction.atomic():
+            self.campaign = lock_campaign(self.campaign)
+            return self.run(list(self.due()[: self.chunk_size]))
+
     def run(self, rows: list[Paraphrase]) -> int:
         plans = self._ready(rows)
+        batch, pools = get_batch(self.campaign, verify.KIND.name), gold.Pools(self.campaign)
+        spare = {slots: self._spare_workers(slots) for slots in {plan.slots for plan in plans}}
         for plan in plans:
-            self._post(plan)
+            self._post(plan, batch, pools, spare[plan.slots])
         return sum(len(plan.paraphrases) for plan in plans)
 
     def _ready(self, rows: list[Paraphrase]) -> list[Plan]:
@@ -95,13 +107,10 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         waited = timezone.now() - min(each.waiting_since for each in plan.paraphrases)
         return has_room and waited < timedelta(minutes=self.campaign.verify_wait_minutes)
 
-    def _post(self, plan: Plan) -> None:
-        campaign = self.campaign
-        shown = gold.lay_out(
-            campaign, plan.paraphrases, plan.barred, self._spare_workers(plan.slots)
-        )
+    def _post(self, plan: Plan, batch: Batch, pools: gold.Pools, spare_workers: int) -> None:
+        shown = gold.lay_out(self.campaign, plan.paraphrases, plan.barred, spare_workers, pools)
         items = post_hit(
-            batch=get_batch(campaign, verify.KIND.name),
+            batch=batch,
             contents=[each.content() for each in shown],
             gold=[each.right for each in shown],
             slots=plan.slots,
@@ -113,7 +122,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             for each, item in zip(shown, items, strict=True)
             if each.paraphrase
         )
-        Paraphrase.objects.filter(items__in=items).update(
+        Paraphrase.objects.filter(pk__in=[each.pk for each in plan.paraphrases]).update(
             status=Paraphrase.Status.POSTED, votes_asked=F("votes") + plan.slots
         )
 
