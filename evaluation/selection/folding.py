@@ -4,8 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
-from scipy.cluster.hierarchy import DisjointSet
-
 FOLDS = 5
 
 
@@ -14,6 +12,8 @@ def folds(texts: Sequence[str], documents: Sequence[str], *, seed: int) -> list[
 
     Where that would leave nothing to learn from, as with one document, only equal texts do.
     """
+    from scipy.cluster.hierarchy import DisjointSet  # SciPy stays out of the web process
+
     linked = DisjointSet(texts)
     first: dict[str, str] = {}
     for text, document in zip(texts, documents, strict=True):
