@@ -1,12 +1,16 @@
 """Writes a dataset bundle: tables to load, a card and a report to read, and records to import."""
 
 import json
+import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from tempfile import TemporaryFile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from django.conf import settings
 from django.db import connection
 
 from errpara.api.tables import TABLES, export_rows
@@ -27,11 +31,17 @@ BEGIN_READING = {
 
 def bundle_chunks(campaign: Campaign) -> Iterator[bytes]:
     """The zip goes by way of the disk, so that a slow download holds no transaction open."""
-    with TemporaryFile() as file:
-        write_bundle(campaign, file)
-        file.seek(0)
-        while chunk := file.read(CHUNK_BYTES):
-            yield chunk
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "bundle.zip")
+        if settings.BUNDLE_IN_CHILD:
+            export = ["dataset", "export", "--", campaign.name, str(path)]
+            subprocess.run([sys.executable, "-m", "errpara", *export], check=True)
+        else:
+            with path.open("wb") as file:
+                write_bundle(campaign, file)
+        with path.open("rb") as file:
+            while chunk := file.read(CHUNK_BYTES):
+                yield chunk
 
 
 def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:

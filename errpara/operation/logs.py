@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
+from django.contrib.admindocs.utils import replace_named_groups
 from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponseBase
 
 logger = logging.getLogger("errpara.requests")
 
 TOKEN = re.compile(r"(/(?:join|work|hit|mturk|prolific)/)[\w-]{20,}")
-GROUP = re.compile(r"\(\?P(<\w+>)[^)]*\)")
 
 
 class PlainFormatter(logging.Formatter):
@@ -67,7 +67,7 @@ def _context(record: logging.LogRecord) -> dict[str, Any]:
     if not isinstance(request, HttpRequest):
         return {}
     match = request.resolver_match
-    route = "/" + GROUP.sub(r"\1", match.route).replace("\\", "").strip("^$") if match else None
+    route = match and "/" + replace_named_groups(match.route).replace("\\", "").strip("^$")
     return {"method": request.method, "route": route, **getattr(record, "outcome", {})}
 
 

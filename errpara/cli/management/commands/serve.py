@@ -1,5 +1,4 @@
 import ctypes
-import os
 import platform
 import signal
 from typing import Any
@@ -30,6 +29,7 @@ class Command(base.Command):
         listener = serving.listen(options["host"], options["port"])
         address = serving.address_of(options["host"], listener.getsockname()[1])
         settings.ALLOWED_HOSTS.append(urlsplit(address).hostname)
+        settings.BUNDLE_IN_CHILD = True
         if (login := serving.generated_login()) and login.is_new:
             self.stdout.write(f"Log in as {login.username}, with the password {login.password}")
             self.stdout.write(f"It is kept in {settings.HOME / 'admin-password'}")
@@ -68,7 +68,6 @@ def _proxy_options() -> dict[str, Any]:
 
 
 def _share_one_heap() -> None:
-    """Otherwise each thread, and Arrow, keeps as much memory as it has ever needed."""
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    """Otherwise each thread keeps as much memory as it has ever needed."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
