@@ -25,7 +25,7 @@ def take_open(hit_id: int, count: int = 1) -> bool:
 def take_first(hits: QuerySet[HIT]) -> HIT | None:
     """Take a slot of the first of `hits` that nobody else is changing. This never waits."""
     unlocked = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=True)
-    hit = unlocked.first()
+    hit = unlocked.only("batch").first()
     return hit if hit and take_open(hit.pk) else None
 
 

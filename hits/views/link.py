@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, F, Func, IntegerField, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.csrf import csrf_exempt
@@ -11,11 +11,11 @@ from django.views.decorators.http import require_POST
 
 from hits import leases
 from hits.amounts import ZERO
-from hits.budget import sum_of
 from hits.errors import TurnedAway
 from hits.fit import batches_fit_for
 from hits.kinds import KINDS, ItemForm
 from hits.models import Assignment, Project, Worker
+from hits.views import turns
 from hits.views.gates import screen
 from hits.views.shared import answers_in, forms_for, render_hit, worker_page
 
@@ -26,19 +26,6 @@ NOTICES = {
     "surplus": "Your answers are saved, but this HIT was no longer yours, so they may not be paid.",
     "returned": "You returned the HIT.",
 }
-
-# A HIT's page is the busiest, so its queries are built once, and one of them has all but the items.
-TURNS = Assignment.objects.filter(listing=None).select_related("worker", "hit__batch")
-_own = Assignment.objects.filter(worker=OuterRef("worker"))
-SHOWN_TURNS = TURNS.select_related("worker__project").annotate(
-    done=Subquery(
-        _own.earning().values(count=Func("status", function="COUNT", output_field=IntegerField()))
-    ),
-    earned=sum_of(_own.earning(), F("reward")),
-    is_first_of_kind=~Exists(
-        _own.filter(hit__batch=OuterRef("hit__batch"), submitted_at__isnull=False)
-    ),
-)
 
 
 @worker_page
@@ -90,17 +77,17 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 @worker_page
 def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     if request.method != "POST":
-        turn = _find_assignment(token, pk, SHOWN_TURNS)
-        if turn.submitted_at or turn.status == Status.RETURNED:
-            return redirect(turn.worker.link)
-        return _show(request, turn, forms_for(request, turn))
+        shown = turns.find_to_show(token, pk)
+        if shown.submitted_at or shown.status == Status.RETURNED:
+            return redirect(shown.worker.link)
+        return _show(request, shown, forms_for(request, shown))
 
-    turn, stop = _find_assignment(token, pk, TURNS), "stop" in request.POST
+    turn, stop = turns.find(token, pk), "stop" in request.POST
     if turn.submitted_at:
         return _to_next_hit(turn.worker, turn.status, stop=stop)
     forms = forms_for(request, turn)
     if not (values := answers_in(forms)):
-        return _show(request, _find_assignment(token, pk, SHOWN_TURNS), forms)
+        return _show(request, turns.find_to_show(token, pk), forms)
     if stop:
         return _go_to(turn.worker, leases.submit(assignment=turn, values=values).status)
     stored, lease = leases.submit_and_accept(assignment=turn, values=values)
@@ -110,17 +97,12 @@ def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
-    turn = _find_assignment(token, pk, TURNS)
+    turn = turns.find(token, pk)
     leases.give_back(assignment=turn)
     return _to_next_hit(turn.worker, "" if turn.submitted_at else "returned", stop=True)
 
 
-def _find_assignment(token: str, pk: int, turns: QuerySet[Any]) -> Any:
-    return get_object_or_404(turns, worker__token=token, pk=pk)
-
-
-def _show(request: HttpRequest, turn: Any, forms: list[ItemForm]) -> HttpResponse:
-    """`turn` is one of `SHOWN_TURNS`."""
+def _show(request: HttpRequest, turn: turns.Shown, forms: list[ItemForm]) -> HttpResponse:
     facts = {"done": turn.done, "earned": turn.earned, "is_first_of_kind": turn.is_first_of_kind}
     return render_hit(request, turn, forms, _heading(request, turn.worker) | facts)
 
