@@ -21,6 +21,10 @@ services:
     command: errpara serve --host 0.0.0.0
     ports:
       - 127.0.0.1:8000:8000
+    healthcheck:
+      test: python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/readyz')"
+      interval: 15s
+      start_period: 2m
 
   worker:
     <<: *errpara
