@@ -1,0 +1,122 @@
+"""What a worker's cycle asks of the database, and that its short cuts keep every guarantee."""
+
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from functools import partial
+
+import pytest
+from django.db import connection, connections, transaction
+from django.test import Client
+from django.utils import timezone
+from pytest_django.asserts import assertContains
+
+from hits import budget, leases, review, slots
+from hits.models import Answer, Assignment, Project
+from hits.posting import invite_workers
+from tests.crowd import publish
+from tests.threads import at_once
+
+with_commits = pytest.mark.django_db(transaction=True)
+HOUND = {"1-text": "a hound"}
+
+
+def cap(amount):
+    Project.objects.update(budget=amount and Decimal(amount))
+
+
+def work_through_pages(worker):
+    client = Client()
+    link = client.post(worker.link).url
+    while link.partition("?")[0] != worker.link:
+        link = client.post(link, HOUND).url
+
+
+@with_commits
+@pytest.mark.parametrize(("amount", "queries"), [(None, 14), ("100", 15)])
+def test_the_queries_of_a_cycle_with_begin_and_commit(
+    client, django_assert_num_queries, post, ann, amount, queries
+):
+    post(*"abcde", slots=3), post(*"fghij", slots=3)
+    cap(amount)
+    link = client.post(ann.link).url
+    with django_assert_num_queries(queries):
+        page = client.post(link, {f"{item}-text": "a hound" for item in range(1, 6)}, follow=True)
+    assertContains(page, "<mark>j</mark>")
+    assertContains(page, "1 HIT done · $0.10 earned")
+
+
+def test_instructions_are_open_only_the_first_time(client, post, ann):
+    post(), post()
+    first = client.post(ann.link).url
+    assertContains(client.get(first), '<details class="card" open>')
+    assertContains(client.post(first, HOUND, follow=True), '<details class="card">')
+
+
+def test_a_refused_page_remembers_a_paste(client, post, ann):
+    post()
+    page = client.post(client.post(ann.link).url, {"1-pasted": "true"})
+    assertContains(page, 'name="1-pasted" value="true"')
+
+
+def test_a_submission_frees_an_overdue_slot_before_taking_the_next(client, post, ann, bob):
+    abandoned, _, _ = post(), post(), post()
+    leases.accept_next(worker=bob)
+    link = client.post(ann.link).url
+    bob.assignments.update(expires_at=timezone.now())
+    client.post(link, HOUND)
+    assert ann.assignments.get(status="leased").hit == abandoned
+
+
+@with_commits
+def test_double_clicks_on_submit_give_one_answer_and_one_lease(client, post, ann):
+    post(slots=3), post(slots=3), post(slots=3)
+    link = client.post(ann.link).url
+    assert len(set(at_once(*[lambda: Client().post(link, HOUND).url] * 4))) == 1
+    assert (Answer.objects.count(), Assignment.objects.count()) == (1, 2)
+
+
+@with_commits
+@pytest.mark.parametrize(("amount", "answers"), [(None, 36), ("2.55", 25)])
+def test_a_rush_stops_at_the_last_slot_or_at_the_cap(project, post, amount, answers):
+    for _ in range(12):
+        post(slots=3)
+    cap(amount)
+    workers = invite_workers(project=project, count=6)
+    at_once(*(partial(work_through_pages, worker) for worker in workers))
+    assert Answer.objects.counted().count() == Assignment.objects.count() == answers
+
+
+@pytest.mark.parametrize("event", ["bonus", "lower cap", "no cap", "stale save", "publication"])
+def test_the_ceiling_is_never_below_what_is_committed(client, project, post, ann, event):
+    for _ in range(8):
+        post()
+    cap("2.00")
+    link = client.post(ann.link).url
+    stale = Project.objects.get()
+    link = client.post(link, HOUND).url
+    assert Project.objects.get().ceiling > stale.ceiling
+    {
+        "bonus": lambda: review.give_bonus(
+            assignments=ann.assignments.all(), amount=Decimal("1.70"), reason="Thanks", order="a"
+        ),
+        "lower cap": lambda: cap("0.30"),
+        "no cap": lambda: cap(None),
+        "stale save": stale.save,
+        "publication": lambda: publish(project, "files", limit=1),
+    }[event]()
+    assert Project.objects.get().ceiling is None or "cap" in event
+    work_through_pages(ann)
+    project.refresh_from_db()
+    assert project.ceiling is None or project.ceiling >= budget.committed(project.pk)
+    assert ann.assignments.count() == {"bonus": 3, "lower cap": 3, "publication": 7}.get(event, 8)
+
+
+@with_commits
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has no row locks")
+def test_a_locked_hit_is_passed_over(post, ann):
+    locked, free = post(), post()
+    with ThreadPoolExecutor(1) as elsewhere, transaction.atomic():
+        slots.lock_hits([locked.pk])
+        lease = elsewhere.submit(leases.accept_next, worker=ann)
+        elsewhere.submit(connections.close_all)
+        assert lease.result(timeout=30).hit_id == free.pk
