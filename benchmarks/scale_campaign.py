@@ -74,7 +74,8 @@ def answer(pk: int, count: int) -> int:
     hits = list(waiting.prefetch_related("items", "barred_workers", "assignments", "batch")[:count])
     workers, now = list(project.workers.order_by("pk")), timezone.now()
     done = {"status": Assignment.Status.SUBMITTED, "expires_at": now, "submitted_at": now}
-    turns, answers = [], []
+    turns: list[Assignment] = []
+    answers: list[Answer] = []
     for hit in hits:
         dice = random.Random(hit.pk)
         barred = {each.pk for each in hit.barred_workers.all()}

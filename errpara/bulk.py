@@ -13,8 +13,8 @@ def save_all(rows: Iterable[Model], fields: Sequence[str]) -> None:
     The statement is written once. The ORM takes longer to build one a row, or bulk_update()'s CASE
     for every value, than the database takes to run them.
     """
-    for model, alike in groupby(rows, key=type):
-        meta, quote = model._meta, connection.ops.quote_name
+    quote = connection.ops.quote_name
+    for meta, alike in groupby(rows, key=lambda row: row._meta):
         columns = [cast("Field[Any, Any]", meta.get_field(n)) for n in (*fields, meta.pk.name)]
         *changes, where = (f"{quote(str(each.column))} = %s" for each in columns)
         values = [

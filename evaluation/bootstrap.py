@@ -26,9 +26,12 @@ def estimate(rows: ArrayLike, statistic: Callable[[Totals], float], *, seed: int
     table = np.asarray(rows, dtype=np.float64)
     size = len(table)
     generator = np.random.default_rng(seed)
+    draws = (
+        np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(RESAMPLES)
+    )
+    # Not `@`: BLAS's threads spin on a busy machine, and their number changes the last digits.
     resampled = [
-        statistic(np.bincount(generator.integers(size, size=size), minlength=size) @ table)
-        for _ in range(RESAMPLES)
+        statistic(np.einsum("i,ij->j", counts.astype(np.float64), table)) for counts in draws
     ]
     tail = (1 - CONFIDENCE) / 2
     low, high = np.quantile(resampled, [tail, 1 - tail])

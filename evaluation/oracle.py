@@ -132,7 +132,7 @@ class Sheet:
             return None
 
         def rows(numbers: "array[float]") -> NDArray[np.float64]:
-            return np.frombuffer(numbers).reshape(len(wanted), -1)[wanted]
+            return np.frombuffer(numbers).reshape(len(wanted), -1).compress(wanted, axis=0)
 
         def changes(chosen: _Columns) -> NDArray[np.float64]:
             return (rows(chosen.ter) - rows(self._systems["baseline"].ter)).ravel()

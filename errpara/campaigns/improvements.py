@@ -51,7 +51,7 @@ def final_selections(campaign: Campaign) -> QuerySet[Selection]:
     original = Variant.objects.filter(entry=OuterRef("entry"), number=0)
     return (
         Selection.objects.of(campaign)
-        .exclude(Exists(by_people), by=Selection.By.SELECTOR)
+        .filter(~Exists(by_people.exclude(pk=OuterRef("pk"))))
         .with_sentences()
         .select_related("variant")
         .annotate(original_translation=Subquery(original.values("translation")))

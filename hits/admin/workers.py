@@ -3,7 +3,8 @@ from typing import Any
 
 from django.contrib import admin
 from django.db import transaction
-from django.db.models import Count, Model, Q, QuerySet
+from django.db.models import Count, Model, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
@@ -108,7 +109,9 @@ class WorkerAdmin(Decisions[Worker]):
         obj.save(update_fields=form.changed_data)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Worker]:
-        handed_in = Count("assignments", filter=Q(assignments__status__in=Assignment.HANDED_IN))
+        # Not a join, under which the sums of pay would be taken again for every assignment.
+        turns = Assignment.objects.filter(worker=OuterRef("pk"), status__in=Assignment.HANDED_IN)
+        handed_in = Coalesce(Subquery(turns.values("worker").annotate(n=Count("*")).values("n")), 0)
         return with_hourly_pay(super().get_queryset(request)).annotate(handed_in=handed_in)
 
     @admin.display(description="worker", ordering="pseudonym")

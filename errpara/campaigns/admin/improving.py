@@ -16,6 +16,7 @@ from errpara.access import corpora_for
 from errpara.campaigns.admin.entry import marked_pieces
 from errpara.campaigns.admin.pages import CampaignPage
 from errpara.campaigns.improvements import corpus_of, final_selections, start_improving
+from errpara.campaigns.models import Entry
 from errpara.corpus.models import Corpus
 from errpara.errors import UserError
 from errpara.files.lines import read_lines
@@ -112,7 +113,7 @@ class Improvements(CampaignPage):
             paging=page,
             total=page.paginator.count if shown is selections else selections.count(),
             changed=changed.count(),
-            failed=self.campaign.entries.exclude(failure="").count(),
+            failed=self.campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
             is_simulated=self.campaign.has_simulated_workers(),
         )
 

@@ -23,7 +23,7 @@ from errpara.campaigns.whispers.figures import method_figures
 from errpara.paraphrasers import MEMORY
 from evaluation import bootstrap, oracle, overlap
 from evaluation.votes import krippendorff_alpha
-from hits.models import Answer, Worker
+from hits.models import Answer, Assignment, Worker
 from hits.payouts import spending
 
 # Long texts. The phrase table and the memory are named by digests, among the components.
@@ -57,14 +57,15 @@ def build_report(campaign: Campaign, *, reuse: bool = False) -> Report:
 
 def _oracle_figures(campaign: Campaign) -> Report:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
+    votes = _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
+    alpha = krippendorff_alpha(votes.iterator())  # first, so that its memory is free for the sheet
     sheet = _score_sheet(campaign)
     chrf, bleu = overlap.chrf(), overlap.bleu(campaign.target_language)
     summarise = partial(sheet.summarise, chrf=chrf, bleu=bleu, seed=campaign.seed)
-    votes = _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
     return {
         "target_language": campaign.target_language,
         "funnel": _funnel(campaign),
-        "krippendorff_alpha": krippendorff_alpha(votes.iterator()),
+        "krippendorff_alpha": alpha,
         "paraphrased_sentences": summarise(only_with_variants=True),
         "all_sentences": summarise(),
     }
@@ -109,9 +110,13 @@ def _step_times(campaign: Campaign) -> list[dict[str, Any]]:
 
 
 def _workers(campaign: Campaign) -> dict[str, int]:
-    answered = Answer.objects.counted().filter(assignment__worker=OuterRef("pk"))
-    took_part = Q(Exists(answered)) | Q(Exists(Judgment.objects.filter(worker=OuterRef("pk"))))
-    return Worker.objects.filter(project=campaign.project_id).aggregate(
+    workers = Worker.objects.filter(project=campaign.project_id)
+    answered = Assignment.objects.filter(worker=OuterRef("pk"), status=Assignment.Status.SUBMITTED)
+    # Judgments can be imported without answers. Ids, or PostgreSQL scans them all for each worker.
+    others = list(workers.filter(~Exists(answered)).values_list("pk", flat=True))
+    judges = Judgment.objects.filter(worker__in=others).values_list("worker", flat=True).distinct()
+    took_part = ~Q(pk__in={*others} - {*judges})
+    return workers.aggregate(
         people=Count("pk", filter=took_part & Q(is_simulated=False)),
         simulated=Count("pk", filter=took_part & Q(is_simulated=True)),
         excluded=Count("pk", filter=Q(standing=Worker.Standing.EXCLUDED)),

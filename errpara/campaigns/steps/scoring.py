@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.choosing import record
@@ -33,10 +34,12 @@ def _by_place(paraphrases: Iterable[Paraphrase]) -> dict[Range, list[str]]:
     return {place: sorted(found) for place, found in sorted(texts.items())}
 
 
-def _awaits_crowd() -> Q:
-    unanswered = ErrorSpan.objects.filter(entry=OuterRef("pk"), is_answered=False)
-    undecided = Paraphrase.objects.filter(entry=OuterRef("pk"), status__in=Paraphrase.UNDECIDED)
-    return Q(Exists(unanswered)) | Q(Exists(undecided))
+def _undone() -> list[QuerySet[Any]]:
+    """What a sentence waits for. Asked one by one, since under an OR PostgreSQL reads them all."""
+    return [
+        ErrorSpan.objects.filter(is_answered=False),
+        Paraphrase.objects.filter(status__in=Paraphrase.UNDECIDED),
+    ]
 
 
 class BuildVariants(Bookkeeping[Entry]):
@@ -49,7 +52,9 @@ class BuildVariants(Bookkeeping[Entry]):
     chunk_size = 100
 
     def due(self) -> QuerySet[Entry]:
-        ready = self._unheld().exclude(_awaits_crowd())
+        ready = self._unheld().filter(
+            *(~Exists(rows.filter(entry=OuterRef("pk"))) for rows in _undone())
+        )
         return ready.select_related("sentence").prefetch_related(_accepted())
 
     def _unheld(self) -> QuerySet[Entry]:
@@ -60,7 +65,9 @@ class BuildVariants(Bookkeeping[Entry]):
             return 0
         with transaction.atomic():
             lock_campaign(self.campaign)
-            self._unheld().filter(_awaits_crowd(), pk__in=ids).update(is_held=True)
+            for rows in _undone():
+                waiting = set(rows.filter(entry__in=ids).values_list("entry", flat=True))
+                Entry.objects.filter(pk__in=waiting, stage=Entry.Stage.CROWD).update(is_held=True)
         return super()._do_chunk()
 
     def run(self, rows: list[Entry]) -> int:

@@ -173,6 +173,7 @@ class CountChoices(Bookkeeping[Entry]):
     def due(self) -> QuerySet[Entry]:
         return (
             _without(self.campaign, By.PEOPLE)
+            .filter(choosing_item__isnull=False)  # or PostgreSQL starts from every answered HIT
             .filter(choosing_item__hit__unfilled_slots=0, choosing_item__hit__has_news=False)
             .prefetch_related(Prefetch("variants", _fair_variants().order_by("number")))
             .order_by("pk")
