@@ -3,6 +3,7 @@
 Every part can be cut short and run again. The caller lets one round of a listing run at a time.
 """
 
+import logging
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -17,6 +18,8 @@ from hits.channels.base import Remote, Submission
 from hits.errors import Busy, ChannelError, Refusal
 from hits.models import Assignment, Listing, Payment
 
+logger = logging.getLogger(__name__)
+
 Decision = Assignment.Decision
 
 BUSY_INTERVAL, SETTLED_INTERVAL = timedelta(minutes=1), timedelta(days=1)
@@ -29,11 +32,11 @@ def due_listings() -> QuerySet[Listing]:
     return Listing.objects.filter(sync_due_at__lte=timezone.now())
 
 
-def sync_listing(*, listing_id: int) -> None:
+def sync_listing(*, listing_id: int, interval: timedelta = BUSY_INTERVAL) -> None:
     """Run a round. What goes wrong is raised, and shown on the listing."""
     listings = Listing.objects.filter(pk=listing_id)
     # Set before anything is read, so that a decision made meanwhile asks for another round.
-    retry_at = timezone.now() + BUSY_INTERVAL
+    retry_at = timezone.now() + interval
     listings.update(sync_due_at=retry_at)
     listing, started = listings.select_related("batch__project").get(), time.monotonic()
 
@@ -45,7 +48,7 @@ def sync_listing(*, listing_id: int) -> None:
         listings.update(problem=str(error))
         raise
     listings.update(mismatches=mismatches, synced_at=timezone.now(), problem=str(refusal or ""))
-    rest = timedelta(seconds=REST_FACTOR * (time.monotonic() - started))
+    rest = max(interval, timedelta(seconds=REST_FACTOR * (time.monotonic() - started)))
     listings.filter(sync_due_at=retry_at).update(sync_due_at=_next_round(listing, rest))
     if refusal:
         raise refusal
@@ -110,7 +113,9 @@ def _deliver_bonus(platform: Platform, bonus: Payment) -> str:
     """Returns what is amiss. A bonus is marked as sent before the call that pays it."""
     row = Payment.objects.filter(pk=bonus.pk)
     is_unsure = bonus.status == Payment.Status.SENT
-    if not (is_unsure and platform.is_bonus_paid(bonus)):
+    if is_unsure and platform.is_bonus_paid(bonus):
+        logger.info("%s was sent with no reply, and the platform now shows it as paid.", bonus)
+    else:
         if is_unsure and not (platform.may_resend_bonus or bonus.may_resend):
             return (
                 "was sent with no reply, and the platform does not show it yet. It will not be "
@@ -146,6 +151,6 @@ def _next_round(listing: Listing, rest: timedelta) -> datetime | None:
         or _outstanding(listing).exists()
     )
     if is_busy:
-        return now + max(BUSY_INTERVAL, rest)
+        return now + rest
     is_recent = listing.assignments.filter(accepted_at__gt=now - WATCH_SETTLED_FOR).exists()
     return now + SETTLED_INTERVAL if is_recent else None

@@ -1,6 +1,6 @@
 """Runs a campaign's steps. Any number of processes may do so at once."""
 
-from datetime import timedelta
+import logging
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -9,10 +9,11 @@ from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.presets import STEPS
 from errpara.campaigns.whispers.planning import give_up_direction
+from errpara.celery import RETRY_AFTER
 from errpara.engines.base import EngineError, PairError
 from errpara.errors import UserError
 
-RETRY_AFTER = timedelta(minutes=1)
+logger = logging.getLogger(__name__)
 
 
 def runnable_campaigns() -> QuerySet[Campaign]:
@@ -45,7 +46,8 @@ def advance_campaign(*, campaign_id: int) -> bool:
         except Exception as error:
             _put_off(campaign_id, f"{step.name}: {type(error).__name__}: {error}")
             raise
-    runnable_campaigns().filter(pk=campaign_id).exclude(problem="").update(problem="")
+    if runnable_campaigns().filter(pk=campaign_id).exclude(problem="").update(problem=""):
+        logger.info("Campaign %s is running again.", campaign_id)
     return bool(moved)
 
 

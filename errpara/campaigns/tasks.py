@@ -2,14 +2,20 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Event
 
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 
 from errpara.campaigns.hiring import sync_if_due
 from errpara.campaigns.lifecycle import reopen_for_news
 from errpara.campaigns.running import advance_campaign, runnable_campaigns
 from errpara.celery import app
+from errpara.engines.base import summarise
 from errpara.errors import UserError
+from errpara.watchdog import watchdog
 from hits.errors import ChannelError
 from hits.syncing import due_listings
 
@@ -17,8 +23,27 @@ logger = logging.getLogger(__name__)
 
 TURN_SECONDS = 20
 
+_database_is_away = Event()
+
+
+@contextmanager
+def _guarded() -> Iterator[None]:
+    """Watch for a hang, and log an outage of the database once, not at every sweep."""
+    try:
+        with watchdog.watching():
+            yield
+    except (InterfaceError, OperationalError) as error:
+        if not _database_is_away.is_set():
+            logger.warning("The database failed (%s). Work waits for it.", summarise(error))
+        _database_is_away.set()
+    else:
+        if _database_is_away.is_set():
+            logger.info("The database answers again.")
+        _database_is_away.clear()
+
 
 @app.task
+@_guarded()
 def sweep() -> None:
     reopen_for_news()
     # Messages expire so that they never pile up; a random order gives each campaign its turns.
@@ -30,6 +55,7 @@ def sweep() -> None:
 
 
 @app.task
+@_guarded()
 def sync(listing_id: int) -> None:
     try:
         sync_if_due(listing_id=listing_id)
@@ -38,6 +64,7 @@ def sync(listing_id: int) -> None:
 
 
 @app.task
+@_guarded()
 def advance(campaign_id: int) -> None:
     deadline = time.monotonic() + TURN_SECONDS
     try:

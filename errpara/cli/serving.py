@@ -1,5 +1,6 @@
 """The web server, and in embedded mode the child process that does the background work."""
 
+import logging
 import os
 import signal
 import socket
@@ -17,6 +18,8 @@ from errpara.addresses import DEFAULT_HOST, DEFAULT_PORT
 from errpara.errors import UserError
 from errpara.home import stored_secret
 from errpara.locks import lock
+
+logger = logging.getLogger(__name__)
 
 PROGRAM = [sys.executable, "-m", "errpara"]
 ADMIN = "admin"
@@ -67,9 +70,12 @@ def keep_worker_running() -> None:
 
     def supervise() -> None:
         while True:
+            started = time.monotonic()
             with subprocess.Popen([*PROGRAM, "worker", "--child"], stdin=subprocess.PIPE) as child:
                 child.wait()
-            time.sleep(RESTART_SECONDS)
+            # At least a moment: Ctrl-C ends the worker first, and this process just after.
+            time.sleep(max(1, started + RESTART_SECONDS - time.monotonic()))
+            logger.warning("The worker ended with status %s. Starting another.", child.returncode)
 
     threading.Thread(target=supervise, daemon=True).start()
 

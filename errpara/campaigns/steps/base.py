@@ -3,6 +3,7 @@
 import logging
 import time
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from typing import ClassVar, Generic, TypeVar
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -11,8 +12,11 @@ from django.db.models import F, Model, QuerySet
 from errpara.bulk import save_all
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry, Output, StepTime, Variant
+from errpara.campaigns.steps.attempts import Attempts
+from errpara.campaigns.steps.probing import probe_engines
 from errpara.errors import UserError
 from errpara.locks import lock
+from errpara.watchdog import watchdog
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +28,10 @@ NOT_A_ROWS_FAULT = (UserError, InterfaceError, OperationalError, MemoryError, OS
 
 # At most this many processes share one step of one campaign.
 LANES = 64
+
+# Before a row is blamed. Once may be the engine's hiccup, or a machine's restart.
+TRIES_ALONE = 3
+MOST_DEATHS = 4
 
 
 class Step(ABC, Generic[Row]):
@@ -85,27 +93,62 @@ class Computation(Step[Row]):
             start = (block + 1) * size
             with lock(f"{self.campaign.pk}/{self.name}/{block % LANES}", wait=False) as held:
                 if held and (rows := list(due.filter(pk__gte=block * size, pk__lt=start))):
-                    self._attempt(rows)
+                    self._work_on(rows, Attempts(self.campaign, self.name, block))
                     return len(rows)
         return 0
+
+    def _work_on(self, rows: list[Row], attempts: Attempts) -> None:
+        deaths = attempts.deaths()
+        if any(deaths[row.pk] for row in rows):
+            logger.warning(
+                "%s of %s was cut short by a hang or a kill. Taking up its %s rows one by one.",
+                *(self.name, self.campaign, len(rows)),
+            )
+            probe_engines(self.campaign, rows)
+            chunks = [[row] for row in rows]
+        else:
+            chunks = [rows]
+        for chunk in chunks:
+            if deaths[chunk[0].pk] >= MOST_DEATHS:
+                attempts.forget()  # so that a retry starts afresh
+                self._give_up(chunk[0], f"hung or killed its process {MOST_DEATHS} times")
+                continue
+            # A step on a whole campaign fetches models, or learns from every sentence.
+            is_long = isinstance(chunk[0], Campaign)
+            with attempts.at(chunk), watchdog.patient() if is_long else nullcontext():
+                self._attempt(chunk)
+        attempts.forget()
 
     def _attempt(self, rows: list[Row]) -> None:
         self.run(rows)
 
+    def _give_up(self, row: Row, cause: str) -> None:
+        raise UserError(
+            f"The step '{self.name}' {cause} on '{row}'. "
+            "Read the worker’s log, then start the campaign again."
+        )
+
 
 class RowComputation(Computation[Fallible]):
-    """A row that raises is marked with its cause, and the rest go on."""
+    """A row that fails while the engine works is marked with its cause, and the rest go on."""
 
     def _attempt(self, rows: list[Fallible]) -> None:
-        try:
-            self.run(rows)
-        except NOT_A_ROWS_FAULT:
-            raise
-        except Exception as error:
-            if len(rows) > 1:
-                self._attempt(rows[: len(rows) // 2])
-                self._attempt(rows[len(rows) // 2 :])
-                return
-            logger.exception("%s failed on row %s of %s", self.name, rows[0].pk, self.campaign)
-            rows[0].fail(f"{self.name}: {type(error).__name__}: {error}")
-            save_all(rows, ["stage", "failure"])
+        for _ in range(TRIES_ALONE if len(rows) == 1 else 1):
+            try:
+                return self.run(rows)
+            except NOT_A_ROWS_FAULT:
+                raise
+            except Exception as error:
+                failure = error
+            probe_engines(self.campaign, rows)
+        if len(rows) == 1:
+            return self._give_up(rows[0], f"{type(failure).__name__}: {failure}", failure)
+        self._attempt(rows[: len(rows) // 2])
+        return self._attempt(rows[len(rows) // 2 :])
+
+    def _give_up(self, row: Fallible, cause: str, error: Exception | None = None) -> None:
+        logger.error(
+            "%s failed on row %s of %s: %s", self.name, row.pk, self.campaign, cause, exc_info=error
+        )
+        row.fail(f"{self.name}: {cause}")
+        save_all([row], ["stage", "failure"])

@@ -8,8 +8,9 @@ from django.core.management import CommandParser
 from django.db import DatabaseError, close_old_connections, connections
 
 from errpara.campaigns.tasks import sweep
-from errpara.celery import app
+from errpara.celery import STALL_SECONDS, app
 from errpara.cli import base, serving
+from errpara.watchdog import watchdog
 
 logger = logging.getLogger(__name__)
 
@@ -27,12 +28,15 @@ class Command(base.Command):
         parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        watchdog.seconds = STALL_SECONDS
         if options["child"]:
             serving.end_with_parent()
         if not settings.REDIS_URL:
             self._sweep_forever()
         connections.close_all()
-        app.worker_main(["worker", f"--concurrency={options['concurrency']}", "--without-gossip"])
+        # Workers have nothing to tell each other, and mingling delays each reconnection.
+        alone = ["--without-gossip", "--without-mingle"]
+        app.worker_main(["worker", f"--concurrency={options['concurrency']}", *alone])
 
     def _sweep_forever(self) -> NoReturn:
         while True:

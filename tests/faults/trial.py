@@ -1,0 +1,71 @@
+"""A campaign under load and faults, from the first process to the audit."""
+
+import os
+import sys
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+from errpara.campaigns.models import Campaign, Entry
+from errpara.cli.database import prepare_database
+from hits.models import HIT, Answer, Assignment, Payment
+from tests.faults import audit, services
+from tests.faults.faults import FAULTS, Saboteur, draw
+from tests.faults.people import People, begin_campaign, patiently
+from tests.faults.services import wait_for
+
+
+def run_trial(*, folder, servers, engine, prolific, port, count, seed):
+    patiently(lambda: Campaign.objects.raw("SELECT 1 AS id")[0])
+    prepare_database()
+    campaign, drawn = begin_campaign(), draw(count or len(FAULTS), seed)
+    lines = {"web": f"serve --port {port}", "worker-1": "worker", "worker-2": "worker"}
+    with ExitStack() as stack:
+        running = servers | {
+            name: stack.enter_context(services.errpara(line, folder / f"{name}.log"))
+            for name, line in (lines | {"beat": "beat"}).items()
+        }
+        site = os.environ["ERRPARA_PUBLIC_URL"]
+        people = stack.enter_context(People(campaign, site, prolific, seed))
+        saboteur = Saboteur(running, engine, people, seed)
+        for number, name in enumerate(drawn, start=1):
+            FAULTS[name](saboteur)
+            print(time.strftime("%X"), f"fault {number}: {name}", file=sys.stderr)
+        people.has_more_sentences = False
+        wait_for("the campaign to finish by itself", lambda: patiently(lambda: _is_over(people)))
+
+    engine.set("refuse")  # the recomputation may use only stored translations
+    return {
+        "faults": Counter(drawn),
+        "counts": _counts(people) | {"submitted_without_redis": saboteur.submitted_without_redis},
+        "wrong": audit.audit(people),
+        "planted": audit.plant_damage(people),
+    }
+
+
+def _is_over(people):
+    """The campaign has finished, and Prolific and the ledger have nothing left to learn."""
+    time.sleep(0.5)
+    approved = Assignment.objects.filter(status="submitted")
+    on_prolific = Payment.objects.filter(assignment__worker__channel="prolific")
+    paid = {(who, kind) for who, kind, _ in list(people.prolific.payments)}
+    sent = on_prolific.filter(status="sent").values_list("assignment__worker__external_id", "kind")
+    return not (
+        Campaign.objects.exclude(state="finished").exists()
+        or approved.exclude(payments__kind="bonus").exists()
+        or on_prolific.filter(status="due").exists()
+        or paid & set(sent)
+    )
+
+
+def _counts(people):
+    return {
+        "sentences": Entry.objects.count(),
+        "hits": HIT.objects.count(),
+        "submissions": len(people.receipts),
+        "submissions_sent_again": people.repeated_submissions,
+        "answers": Answer.objects.count(),
+        "ledger_lines": Payment.objects.count(),
+        "prolific_payments": len(people.prolific.payments),
+        "bonuses_left_unsure": Payment.objects.filter(status="sent").count(),
+    }
