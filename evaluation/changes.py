@@ -3,13 +3,13 @@
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
-from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 import regex
 
 from evaluation.diversity import ENGLISH_STOP_WORDS
+from evaluation.matching import Matcher
 from evaluation.tokens import Token, compounds, fold, is_word, primary_language, tokenize
 
 
@@ -71,7 +71,7 @@ class Piece(NamedTuple):
 def mark_changes(source: str, paraphrase: str) -> list[Piece]:
     """The paraphrase, exactly, in pieces, with the source's lost words where they stood."""
     old, new = _words(source), _words(paraphrase)
-    matcher = SequenceMatcher(None, [w.text for w in old], [w.text for w in new], autojunk=False)
+    matcher = Matcher([w.text for w in old], [w.text for w in new])
     pieces = []
     done = 0
     for operation, i, i_end, j, j_end in matcher.get_opcodes():
@@ -125,7 +125,7 @@ def _plain_words(text: str) -> list[str]:
 
 def _negates_alone(text: str, other: str) -> bool:
     """Presence and not count, as "neither a nor b" and "not a or b" say the same."""
-    words, others = _plain_words(text), _plain_words(other)
+    words, others = set(_plain_words(text)), _plain_words(other)
     # An interjection negates nothing: "No, I agree."
     stated = _plain_words(regex.sub(r"(?i)\bno(?=[,!])", "", text))
     if not _has_negation(_NOT_NEGATING.sub("", " ".join(stated))):
@@ -148,12 +148,13 @@ def _loses_name(source: str, paraphrase: str) -> bool:
     words = _plain_words(paraphrase)
     kept = {_name_key(word) for word in words}
     kept |= {_name_key("".join(words[at : at + n])) for n in (2, 3) for at in range(len(words))}
+    initials = {_initials(other) for other in _names(paraphrase) if len(other) > 1}
     for name in _names(source):
         if _name_key("".join(name)) in kept or all(_name_key(word) in kept for word in name):
             continue
         if len(name) > 1 and _initials(name) in words:
             continue
-        if not any(len(other) > 1 and _initials(other) in name for other in _names(paraphrase)):
+        if initials.isdisjoint(name):
             return True
     return False
 

@@ -1,9 +1,10 @@
 """How far a paraphrase strays from its source, and the size of a set of texts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from statistics import fmean, median
 from typing import NamedTuple
 
+from evaluation.matching import levenshtein
 from evaluation.tokens import fold, is_word, primary_language, tokenize
 
 _ENGLISH_WORD_CLASSES = {
@@ -42,7 +43,7 @@ class CorpusStatistics(NamedTuple):
 
 def token_edits(source: str, paraphrase: str, language: str) -> int:
     """Levenshtein distance over words, without case, punctuation or English stop words."""
-    return _levenshtein(_content_words(source, language), _content_words(paraphrase, language))
+    return levenshtein(_content_words(source, language), _content_words(paraphrase, language))
 
 
 def corpus_statistics(texts: Iterable[str]) -> CorpusStatistics:
@@ -74,12 +75,3 @@ def _content_words(text: str, language: str) -> list[str]:
             and not (token in _ALSO_CONTENT_WORDS and tokens[at + 1 : at + 3] == ["'", "t"])
         ]
     return [token for token in tokens if is_word(token)]
-
-
-def _levenshtein(first: Sequence[str], second: Sequence[str]) -> int:
-    row = list(range(len(second) + 1))
-    for i, word in enumerate(first, 1):
-        above, row = row, [i]
-        for j, other in enumerate(second):
-            row.append(min(above[j] + (word != other), above[j + 1] + 1, row[j] + 1))
-    return row[-1]

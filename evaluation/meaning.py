@@ -2,7 +2,6 @@
 
 import gzip
 from collections import Counter, defaultdict
-from difflib import SequenceMatcher
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import regex
 from evaluation import wordnet
 from evaluation.changes import error_flags
 from evaluation.diversity import ENGLISH_STOP_WORDS
+from evaluation.matching import Matcher
 from evaluation.tokens import fold, is_word, primary_language, tokenize
 
 ANTONYMS = Path(__file__).parent / "data" / "antonyms.txt.gz"
@@ -130,19 +130,20 @@ def _content_change(old: list[str], new: list[str], strict: bool) -> str:
 
 def _unmatched(words: list[str], others: list[str]) -> list[str]:
     """The content words that nothing among `others` accounts for."""
+    joined, distinct = "".join(others), set(others)
     return [
         word
-        for word in words
+        for word in dict.fromkeys(words)
         if word not in ENGLISH_STOP_WORDS
-        and word not in "".join(others)  # "anymore" and "any more"
-        and not any(_are_related(word, other) for other in others)
+        and word not in joined  # "anymore" and "any more"
+        and not any(_are_related(word, other) for other in distinct)
     ]
 
 
 def _are_related(word: str, other: str) -> bool:
     if _senses(word) and _senses(other):
         return not _senses(word).isdisjoint(_senses(other))
-    return SequenceMatcher(None, word, other).ratio() >= LIKENESS
+    return Matcher(word, other).ratio() >= LIKENESS
 
 
 def _are_opposed(word: str, other: str) -> bool:

@@ -1,12 +1,12 @@
 """A text as words and the gaps between them, and which of them became which in a rewrite."""
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
 import regex
 
+from evaluation.matching import Matcher
 from evaluation.tokens import Token, fold, is_word, tokenize
 
 MAX_PHRASE_WORDS = 8
@@ -87,9 +87,7 @@ class Pair:
         self.old, self.new = old, new
         self.edits: list[Link] = []
         self.links: list[Link] = []
-        for operation, i, stop, j, new_stop in SequenceMatcher(
-            None, old.keys, new.keys
-        ).get_opcodes():
+        for operation, i, stop, j, new_stop in Matcher(old.keys, new.keys).get_opcodes():
             if operation == "equal":
                 self.links += [Link(i + n, i + n + 1, j + n, j + n + 1) for n in range(stop - i)]
             else:
@@ -122,4 +120,4 @@ def likeness(word: str, others: list[str]) -> float:
     """From 0 to 1, how much `word` looks like a spelling of `others`, or is their initials."""
     if len(others) > 1 and word == "".join(other[:1] for other in others):
         return 1.0
-    return SequenceMatcher(None, word[:30], "".join(others)[:30]).ratio()
+    return Matcher(word[:30], "".join(others)[:30]).ratio()
