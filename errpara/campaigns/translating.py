@@ -10,6 +10,7 @@ from errpara.campaigns.models import Translation
 from errpara.engines.base import Translator, Untranslated
 from errpara.engines.hosted.translator import HostedTranslator
 from errpara.engines.registry import get_translator
+from errpara.engines.segments import portions
 
 LOOKUP_SIZE = 500
 
@@ -70,7 +71,7 @@ class CachedTranslator:
         if isinstance(self.translator, HostedTranslator):
             return self.translator.translate(texts, *pair, store=self.memory)
         known = self.memory.recall(texts)
-        if missing := [text for text in dict.fromkeys(texts) if text not in known]:
+        for missing in portions([text for text in dict.fromkeys(texts) if text not in known]):
             made = dict(zip(missing, self.translator.translate(missing, *pair), strict=True))
             self.memory.store(made)
             known |= made | self.memory.recall(missing)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
 
+from errpara.engines.neural.conversion import encoder_availability
 from errpara.engines.registry import (
     default_parsers,
     default_translators,
@@ -31,6 +32,12 @@ def diagnose(source: str, target: str) -> list[Finding]:
 def diagnose_engines(names: Iterable[str], source: str, target: str) -> list[Finding]:
     """Whether each of these could make the round trip. No hosted service is asked."""
     return [_finding(name, partial(_round_trip, name, source, target)) for name in names]
+
+
+def diagnose_encoder() -> Finding:
+    from errpara.engines.neural.encoder import LAYERS, MODEL  # it brings in NumPy
+
+    return _finding("encoder", partial(encoder_availability, MODEL, LAYERS))
 
 
 def _round_trip(name: str, source: str, target: str) -> str:

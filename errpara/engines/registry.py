@@ -22,6 +22,9 @@ from errpara.errors import UserError
 
 T = TypeVar("T")
 
+# For an engine whose class has no `chunk_size`.
+CHUNK_SIZE = 200
+
 # Where a name has a colon, what the user writes after it is passed to the class.
 TRANSLATORS: dict[str, Callable[..., Translator]] = {
     "opus": Opus,
@@ -55,6 +58,12 @@ def get_translator(name: str) -> Translator:
 @cache
 def get_parser(name: str) -> Parser:
     return _build("parser", name, PARSERS)
+
+
+def chunk_size_for(name: str) -> int:
+    """How many texts to give an engine at once. Builds nothing, so any name will do."""
+    builders = {known.partition(":")[0]: build for known, build in TRANSLATORS.items()}
+    return getattr(builders.get(name.partition(":")[0].strip().lower()), "chunk_size", CHUNK_SIZE)
 
 
 def register_translators(paths: Mapping[str, str]) -> None:

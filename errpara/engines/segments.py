@@ -8,6 +8,8 @@ from langcodes import Language
 
 from evaluation.ranges import Range
 
+PORTION_CHARACTERS = 300_000  # about 2,000 sentences of news
+
 _LINE = regex.compile(r"[^\s\p{Cc}\uffff](?:[^\p{Cc}\u2028\u2029\uffff]|\t)*(?<!\s)")
 _STOP = regex.compile(
     r"""
@@ -65,6 +67,20 @@ def packed(text: str, language: str, fits: Callable[[str], bool]) -> list[Range]
             else:
                 runs.append(part)
     return runs
+
+
+def portions(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts in runs of bounded size, so that very long ones cannot pass for a hang."""
+    portion: list[str] = []
+    size = 0
+    for text in texts:
+        if portion and size + len(text) > PORTION_CHARACTERS:
+            yield portion
+            portion, size = [], 0
+        portion.append(text)
+        size += len(text)
+    if portion:
+        yield portion
 
 
 def substitute(text: str, replacements: Iterable[tuple[Range, str]]) -> str:

@@ -11,6 +11,7 @@ from errpara.campaigns.steps.forward import take_translation, translate_forward
 from errpara.campaigns.translating import CachedTranslator
 from errpara.detection import RuleDetector
 from errpara.engines.faults import find_fault
+from errpara.engines.registry import chunk_size_for
 from evaluation import alignment
 
 Stage = Entry.Stage
@@ -31,6 +32,10 @@ class EntryStep(RowComputation[Entry]):
 class Translate(EntryStep):
     name = "translate"
     stage = Stage.TRANSLATE
+
+    @property
+    def chunk_size(self) -> int:  # type: ignore[override]
+        return chunk_size_for(self.campaign.engine)
 
     def run(self, rows: list[Entry]) -> None:
         uses_supplied = self.campaign.use_supplied_translations and not self.campaign.is_automatic
@@ -54,6 +59,10 @@ class Translate(EntryStep):
 class BackTranslate(EntryStep):
     name = "back-translate"
     stage = Stage.BACK_TRANSLATE
+
+    @property
+    def chunk_size(self) -> int:  # type: ignore[override]
+        return chunk_size_for(self.campaign.engine_for_way_back)
 
     def run(self, rows: list[Entry]) -> None:
         campaign = self.campaign

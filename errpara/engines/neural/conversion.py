@@ -40,14 +40,22 @@ def converted_encoder(model: str, layers: int) -> Checkpoint:
         snapshot = hub.download(model)
         _write(snapshot, f"{model}@{snapshot.name[:12]}", draft, layers)
 
-    return Checkpoint(build_once(_place(f"{model}-{layers}-layers"), fetch_and_convert))
+    return Checkpoint(build_once(_encoder_place(model, layers), fetch_and_convert))
 
 
 def availability(model: str) -> str:
     """Where the model would come from. Raises EngineError if from nowhere."""
     if Path(model).expanduser().is_dir():
         return f"{model} is a folder"
-    if _place(model).exists():
+    return _hub_availability(model, _place(model))
+
+
+def encoder_availability(model: str, layers: int) -> str:
+    return _hub_availability(model, _encoder_place(model, layers))
+
+
+def _hub_availability(model: str, place: Path) -> str:
+    if place.exists():
         return f"{model} is ready"
     hub.list_files(model)
     return f"{model} will be downloaded on first use"
@@ -55,6 +63,10 @@ def availability(model: str) -> str:
 
 def _place(name: str) -> Path:
     return models_folder() / f"{name.replace('/', '--')}-{QUANTIZATION}"
+
+
+def _encoder_place(model: str, layers: int) -> Path:
+    return _place(f"{model}-{layers}-layers")
 
 
 def _convert(original: Path, origin: str, draft: Path) -> None:

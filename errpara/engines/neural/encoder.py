@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from errpara.engines.base import EngineError, summarise
+from errpara.engines.devices import device
 from errpara.engines.neural.conversion import QUANTIZATION, converted_encoder
 from errpara.engines.threads import thread_count
 from evaluation.tokens import Token, tokenize
@@ -55,7 +56,7 @@ class Encoder:
     def _run(self, left: list[int], right: list[int]) -> tuple[Matrix, Matrix]:
         """One pair at a time: padding would make a state depend on the pair's neighbours."""
         ids = [self._start, *left, self._end, self._end, *right, self._end]
-        states = np.array(self._runtime.forward_batch([ids]).last_hidden_state)[0]
+        states = _as_array(self._runtime.forward_batch([ids]).last_hidden_state)[0]
         return states[1 : len(left) + 1], states[len(left) + 3 : -1]
 
 
@@ -76,11 +77,18 @@ def _pool(text: str, offsets: list[tuple[int, int]], states: Matrix) -> Reading:
     return Reading(tokens, pooled, pieces)
 
 
+def _as_array(states: Any) -> Matrix:
+    """NumPy cannot read a GPU's memory."""
+    import ctranslate2
+
+    return np.array(states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu))
+
+
 def _runtime(folder: Path) -> Any:
     import ctranslate2
 
     try:
-        return ctranslate2.Encoder(str(folder), intra_threads=thread_count())
+        return ctranslate2.Encoder(str(folder), device=device(), intra_threads=thread_count())
     except (RuntimeError, ValueError) as error:
         raise EngineError(
             f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."

@@ -10,6 +10,7 @@ import regex
 from langcodes import Language
 
 from errpara.engines.base import EngineError, summarise
+from errpara.engines.devices import device
 from errpara.engines.faults import find_fault
 from errpara.engines.neural.checkpoint import Checkpoint
 from errpara.engines.neural.conversion import QUANTIZATION
@@ -112,12 +113,11 @@ def _runtime(folder: Path) -> Any:
     """Made on first use, because its threads do not survive a fork."""
     import ctranslate2
 
-    on_gpu = ctranslate2.get_cuda_device_count() > 0
     try:
         return ctranslate2.Translator(
             str(folder),
-            device="cuda" if on_gpu else "cpu",
-            inter_threads=1 if on_gpu else thread_count(),
+            device=device(),
+            inter_threads=thread_count() if device() == "cpu" else 1,
             intra_threads=1,
             max_queued_batches=-1,
         )

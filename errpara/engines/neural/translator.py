@@ -19,6 +19,8 @@ class Candidate(NamedTuple):
 
 class NeuralTranslator(ABC):
     name: str
+    # Only inputs of one length share a batch, and sentences come in about a hundred lengths.
+    chunk_size = 2000
 
     def __init__(self) -> None:
         self._models: dict[tuple[str, str], Model] = {}

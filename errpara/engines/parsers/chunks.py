@@ -50,7 +50,7 @@ _PARTICLES = {"up", "out", "off", "down", "away", "back"}
 
 _CHUNK = regex.compile(
     r"""(?x)
-      (?P<n> (?: (?:D+[GC]*|(?<=S)G*)? (?:R*J(?:[K,]J)?G?|[NC])* [NC] | D+R*J ) | P | D )
+      (?P<n> (?: (?:D++[GC]*|(?<=S)G*)? (?:R*+J(?:[K,]J)?G?|[NC])* [NC] | D++R*+J ) | P | D )
     | (?P<v> T?R*[VG] (?:R*V)? (?:R*G)* U? )
     | (?P<a> R*J | R+ )
     | (?P<p> [IT]+ | U )

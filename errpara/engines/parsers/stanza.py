@@ -119,6 +119,7 @@ def _load(folder: Path, code: str) -> _Loaded:
                 code,
                 dir=str(folder),
                 processors=_PROCESSORS[method],
+                use_gpu=torch.cuda.is_available(),
                 download_method=None,
                 logging_level="ERROR",
             )

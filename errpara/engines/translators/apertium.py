@@ -16,6 +16,8 @@ from errpara.engines.translators.apertium_pipeline import Pipeline
 
 class Apertium:
     name = "apertium"
+    # Starting its programs takes as long as a hundred sentences do.
+    chunk_size = 1000
 
     def supports(self, source: str, target: str) -> bool:
         # The pair may be installed on the workers' machines and not on this one.

@@ -10,11 +10,11 @@ from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from errpara.engines.base import EngineError, summarise
+from errpara.engines.segments import portions
 from errpara.engines.store import fingerprint
 from errpara.engines.threads import thread_count
 
 TIMEOUT_SECONDS = 120
-BATCH_SIZE = 1000  # some seconds of work, so the time-out means a hang
 
 # A mode file leaves two arguments open. These are the values for no unknown-word marks.
 _MODE_ARGUMENTS = {"$1": "-n", "$2": ""}
@@ -37,8 +37,8 @@ class Pipeline:
     def translate(self, segments: Sequence[str]) -> list[str]:
         """Segments hold no line break and no NUL."""
         outputs: list[str] = []
-        for start in range(0, len(segments), BATCH_SIZE):
-            batch = [encode(segment) for segment in segments[start : start + BATCH_SIZE]]
+        for portion in portions(segments):  # some seconds of work, so the time-out means a hang
+            batch = [encode(segment) for segment in portion]
             for stage in self.stages:
                 batch = _tag(stage, batch) if _is_hmm_tagger(stage) else stream(stage, batch)
             outputs += map(decode, batch)
