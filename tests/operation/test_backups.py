@@ -25,7 +25,7 @@ from tests.commands.test_upgrading import trimmed, unpacked
 from tests.crowd import do_hit, publish, sync
 
 FIRST_BACKUP = Path(__file__).parent / "first-backup.zip"
-pytestmark = pytest.mark.django_db(transaction=True)
+commits = pytest.mark.django_db(transaction=True)
 
 
 def everything():
@@ -42,6 +42,7 @@ def rewritten(path, change):
     return path.with_name("changed")
 
 
+@commits
 def test_every_value_comes_back(finished, admin_user, tmp_path, settings):
     moment = datetime(2020, 2, 3, 4, 5, 6, 123456, UTC)
     Worker.objects.update(created_at=moment, note="😀 'x' %s \\n\n", marks=[0.1, {"a": 2**60}])
@@ -59,6 +60,7 @@ def test_every_value_comes_back(finished, admin_user, tmp_path, settings):
     assert finished.project.workers.create().pk > before["hits_worker"][-1]["id"]
 
 
+@commits
 def test_a_backup_sees_one_moment_and_holds_up_no_writer(project, tmp_path, monkeypatch):
     def join():
         project.workers.create()
@@ -74,6 +76,7 @@ def test_a_backup_sees_one_moment_and_holds_up_no_writer(project, tmp_path, monk
     assert (rows["hits_worker"], Worker.objects.count()) == (0, len(rows))
 
 
+@commits
 def test_a_refused_restore_changes_nothing(project, tmp_path, monkeypatch):
     back_up(path=(path := tmp_path / "backup"))
     with pytest.raises(UserError, match="exists"):
