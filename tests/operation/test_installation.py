@@ -86,6 +86,7 @@ def test_the_compose_services_run_as_plain_processes_behind_a_proxy(server, port
         "ERRPARA_TRUSTED_PROXY": "127.0.0.1",
         "ERRPARA_RATE_FACTOR": "0.001",
     }
+    del server.env["DJANGO_ALLOW_ASYNC_UNSAFE"]
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
     for name in ("web", "worker", "beat"):
         line = services[name]["command"].removeprefix("errpara ")

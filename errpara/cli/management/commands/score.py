@@ -9,7 +9,6 @@ from errpara.files.lines import read_parallel
 from errpara.files.phrases import parse_phrases
 from errpara.files.tables import json_line
 from errpara.languages import normalise_language
-from evaluation import ter, terp
 from evaluation.phrases import PhraseTable
 
 Rows = Sequence[tuple[str, ...]]
@@ -48,6 +47,8 @@ class Command(base.Command):
 
 
 def _ter(rows: Rows, language: str, tokenized: bool) -> dict[str, Any]:
+    from evaluation import ter  # --help need not wait for numba
+
     metric = ter.Ter(language, tokenized=tokenized)
     counts = [metric.statistics(hypothesis, references) for hypothesis, *references in rows]
     scores = [each.score for each in counts]
@@ -57,6 +58,8 @@ def _ter(rows: Rows, language: str, tokenized: bool) -> dict[str, Any]:
 def _terp(
     rows: Rows, language: str, phrases: PhraseTable | None, tokenized: bool
 ) -> dict[str, Any]:
+    from evaluation import terp
+
     metric = terp.Terp(language, phrases=phrases, tokenized=tokenized)
     closest = [
         min((metric.align(each, hypothesis) for each in references), key=lambda each: each.score)
