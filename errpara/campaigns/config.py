@@ -34,7 +34,8 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
     settings = {name.lower().replace("-", "_"): value for name, value in given.items()}
     for name, value in settings.items():
         if name in LISTS and isinstance(value, list | dict):
-            settings[name] = value = _as_text(value)
+            is_blank = name == "paraphrasers" and not value
+            settings[name] = value = "" if is_blank else _as_text(value)
         if name not in SETTINGS:
             close = difflib.get_close_matches(name, SETTINGS, n=1)
             remedy = f"Did you mean {close[0]}?" if close else f"Use: {', '.join(SETTINGS)}."

@@ -48,7 +48,8 @@ class Pools:
     def sound(self) -> list[Paraphrase]:
         unrefused = Paraphrase.objects.of(self._campaign).filter(yes_votes=F("votes"))
         vouched_for = Q(votes__gte=WITNESSES) | Q(written__gte=WITNESSES)
-        sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, written__gt=0)
+        has_author = Q(written__gt=0) | ~Q(engine="")
+        sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, has_author)
         best_first = ["-votes", "-pk"]
         ids = list(sound.order_by(*best_first).values_list("pk", flat=True)[:POOL_SIZE])
         rows = Paraphrase.objects.filter(pk__in=ids).with_sentences().order_by(*best_first)

@@ -14,7 +14,7 @@ from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
 from errpara.validation import check
 from hits.access import Role, grant
-from hits.kinds import paraphrase, verify
+from hits.kinds import choose, paraphrase, verify
 from hits.models import HIT, Answer, Payment, Project
 from hits.posting import withdraw_hits
 from hits.review import request_sync
@@ -57,6 +57,9 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
         tally(campaign)
         rebuild_variants(campaign, campaign.entries.all())
     if "choose_workers" in fields:
+        if not campaign.choose_workers:
+            hits = HIT.objects.filter(batch__project=campaign.project_id)
+            withdraw_hits(hits=hits.filter(batch__kind=choose.KIND.name))
         reopen(campaign)
     if {"scales", "rating_tasks"} & set(fields):
         campaign.entries.update(has_candidates=False)

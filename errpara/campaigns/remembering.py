@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from django.contrib.auth.models import User
-from django.db.models import F, OuterRef, Prefetch, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Substr
 
 from errpara.campaigns.models import Campaign, Entry, Paraphrase, Selection, Variant
@@ -44,12 +43,15 @@ def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:
     """Those that have a verified paraphrase, ready for `best_rewrite`."""
     scored = Variant.objects.filter(entry=OuterRef("pk"), scores__isnull=False)
     chosen = Selection.objects.filter(entry=OuterRef("pk"), by=Selection.By.PEOPLE)
+    # With few Yes votes needed, variants hold paraphrases that most judges refused.
+    used = Paraphrase.objects.filter(entry=OuterRef("pk"), status=Paraphrase.Status.ACCEPTED)
     return (
         entries.filter(stage=Entry.Stage.DONE, pk__in=_verified().values("entry"))
         .select_related("sentence")
         .defer("alignment", "outcome")
         .annotate(
             oracle_text=Subquery(scored.order_by("scores__ter", "number").values("text")[:1]),
+            has_doubtful=Exists(used.exclude(pk__in=_verified())),
             chosen_text=Subquery(chosen.values("variant__text")),
         )
         .prefetch_related(Prefetch("paraphrases", _verified()))
@@ -59,6 +61,8 @@ def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:
 def best_rewrite(entry: Entry) -> str:
     """By the reference, or else by people's choice or votes. It may be the sentence as it was."""
     known: str | None = entry.oracle_text or entry.chosen_text  # type: ignore[attr-defined]
+    if entry.has_doubtful:  # type: ignore[attr-defined]
+        known = None
     return known or rewrite(entry.sentence.text, favourites(entry.paraphrases.all()))
 
 
@@ -75,14 +79,22 @@ def _verified() -> QuerySet[Paraphrase]:
 
 
 def _sources(campaign: Campaign) -> list[int]:
-    """A private campaign lends only to its own owners, and a simulated crowd verifies nothing."""
-    owning = Membership.objects.filter(role=Membership.Role.OWNER)
-    owners = User.objects.filter(pk__in=owning.filter(project=campaign.project_id).values("user"))
-    lenders = Q(project__in=owning.filter(user__in=owners).values("project"))
-    if not campaign.project.is_private or any(
-        u.has_perm("campaigns.view_campaign") for u in owners
-    ):
-        lenders |= Q(project__is_private=False)
+    """Anyone can be named a member, so each of them must already have their role in the lender.
+
+    A simulated crowd verifies nothing.
+    """
+    members = list(campaign.project.memberships.select_related("user"))
+    lenders = Q() if members or not campaign.project.is_private else Q(pk=None)
+    if not members:
+        lenders &= Q(project__is_private=False)
+    for each in members:
+        held = Membership.objects.filter(
+            user=each.user, role__in=[each.role, Membership.Role.OWNER]
+        )
+        theirs = Q(project__in=held.values("project"))
+        if each.user.has_perm("campaigns.view_campaign"):
+            theirs |= Q(project__is_private=False)
+        lenders &= theirs
     others = Campaign.objects.filter(lenders).exclude(pk=campaign.pk)
     others = others.exclude(project__workers__is_simulated=True)
     language = primary_language(campaign.source_language)

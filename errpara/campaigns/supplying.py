@@ -55,10 +55,11 @@ def _redo(campaign: Campaign, texts: list[str]) -> None:
     """Score these texts afresh, and look for spans again unless workers already have some."""
     scored = Variant.objects.of(campaign).filter(text__in=texts).values_list("entry", flat=True)
     sentences = campaign.entries.filter(sentence__text__in=texts, is_supplied=False)
-    unposted = list(sentences.exclude(spans__item__isnull=False).values_list("pk", flat=True))
+    unpaid = sentences.exclude(spans__item__isnull=False).exclude(paraphrases__votes_asked__gt=0)
+    unposted = list(unpaid.values_list("pk", flat=True))
     rebuild_variants(campaign, campaign.entries.filter(pk__in=list(scored)))
     Variant.objects.filter(entry__in=unposted).delete()
     ErrorSpan.objects.filter(entry__in=unposted).delete()
-    fresh = {"stage": Entry.Stage.TRANSLATE, "failure": "", "alignment": []}
+    fresh = {"stage": Entry.Stage.TRANSLATE, "failure": "", "alignment": [], "marking_item": None}
     if campaign.entries.filter(pk__in=unposted).update(**fresh):
         reopen(campaign)

@@ -1,10 +1,10 @@
 """Paraphrases from a round trip through another language: `pivot:LANGUAGE[:ENGINE]`."""
 
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 
 from errpara.errors import UserError
 from errpara.paraphrasers.base import Place, Translate, select
+from evaluation.matching import Matcher
 from evaluation.tokens import fold, is_word, primary_language, tokenize
 
 VERSION = 1
@@ -52,7 +52,7 @@ def counterpart(place: Place, back: str) -> str:
     sentence, span = place
     old, new = tokenize(sentence), tokenize(back)
     ours, theirs = ([fold(token.text) for token in tokens] for tokens in (old, new))
-    blocks = SequenceMatcher(None, ours, theirs, autojunk=False).get_matching_blocks()
+    blocks = Matcher(ours, theirs).get_matching_blocks()
     partners = {i + step: j + step for i, j, size in blocks for step in range(size)}
     partners |= {-1: -1, len(old): len(new)}
     before = sum(token.end <= span.start for token in old) - 1

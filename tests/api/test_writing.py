@@ -211,7 +211,7 @@ def test_a_read_without_its_slash_is_redirected(client):
 
 
 def test_a_crash_has_that_shape_too(admin_client, monkeypatch, finished):
-    monkeypatch.setattr("errpara.api.views.campaigns.build_report", lambda campaign: 1 / 0)
+    monkeypatch.setattr("errpara.api.views.campaigns.build_report", lambda *_, **__: 1 / 0)
     admin_client.raise_request_exception = False
     response = admin_client.get(f"/api/v1/{STUDY}/report/")
     assert (response.status_code, response.json()["code"]) == (500, "error")

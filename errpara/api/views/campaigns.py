@@ -132,7 +132,7 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)
     def report(self, request: Request, name: str) -> Response:
-        return Response(build_report(self.campaign))
+        return Response(build_report(self.campaign, reuse=True))
 
 
 class Members(CampaignView):

@@ -20,7 +20,7 @@ class Improve(View):
     def post(self, request: Request) -> Response:
         """Better translations of texts that have no references, with what changed and why.
 
-        After a 202 the work goes on: follow the campaign's `progress/` and `improvements/`.
+        After a 202, read `state` and `problem`, and follow the campaign's `improvements/`.
         """
         self.require("campaigns.add_campaign")
         given = self.given(inputs.ImproveInput)

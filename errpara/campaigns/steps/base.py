@@ -32,11 +32,12 @@ LANES = 64
 # Before a row is blamed. Once may be the engine's hiccup, or a machine's restart.
 TRIES_ALONE = 3
 MOST_DEATHS = 4
+PIECES = 20
 
 
 class Step(ABC, Generic[Row]):
     name: ClassVar[str]
-    chunk_size: ClassVar[int] = 200
+    chunk_size: int = 200
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
@@ -101,11 +102,14 @@ class Computation(Step[Row]):
         deaths = attempts.deaths()
         if any(deaths[row.pk] for row in rows):
             logger.warning(
-                "%s of %s was cut short by a hang or a kill. Taking up its %s rows one by one.",
+                "%s of %s was cut short by a hang or a kill. Taking up its %s rows in pieces.",
                 *(self.name, self.campaign, len(rows)),
             )
             probe_engines(self.campaign, rows)
-            chunks = [[row] for row in rows]
+            # Hundreds of calls for one row each would take far longer than the chunk did.
+            suspects = [[row] for row in rows if deaths[row.pk] > 1]
+            others, size = [row for row in rows if deaths[row.pk] <= 1], len(rows) // PIECES or 1
+            chunks = [others[at : at + size] for at in range(0, len(others), size)] + suspects
         else:
             chunks = [rows]
         for chunk in chunks:
@@ -122,17 +126,17 @@ class Computation(Step[Row]):
     def _attempt(self, rows: list[Row]) -> None:
         self.run(rows)
 
-    def _give_up(self, row: Row, cause: str) -> None:
+    def _give_up(self, row: Row, cause: str, error: Exception | None = None) -> None:
         raise UserError(
             f"The step '{self.name}' {cause} on '{row}'. "
             "Read the worker’s log, then start the campaign again."
         )
 
 
-class RowComputation(Computation[Fallible]):
-    """A row that fails while the engine works is marked with its cause, and the rest go on."""
+class Isolating(Computation[Row]):
+    """A row that fails while the engine works is found by halving and given up. The rest go on."""
 
-    def _attempt(self, rows: list[Fallible]) -> None:
+    def _attempt(self, rows: list[Row]) -> None:
         for _ in range(TRIES_ALONE if len(rows) == 1 else 1):
             try:
                 return self.run(rows)
@@ -145,6 +149,10 @@ class RowComputation(Computation[Fallible]):
             return self._give_up(rows[0], f"{type(failure).__name__}: {failure}", failure)
         self._attempt(rows[: len(rows) // 2])
         return self._attempt(rows[len(rows) // 2 :])
+
+
+class RowComputation(Isolating[Fallible]):
+    """Such a row is marked with its cause."""
 
     def _give_up(self, row: Fallible, cause: str, error: Exception | None = None) -> None:
         logger.error(

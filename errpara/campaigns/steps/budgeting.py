@@ -6,6 +6,7 @@ from django.db.models import Exists, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan
 from errpara.campaigns.steps.base import Bookkeeping
+from errpara.paraphrasers.base import MAX_PARAPHRASES
 from evaluation.proposals import Proposal, count_words, pick
 
 
@@ -14,7 +15,7 @@ def cost_of_a_span(campaign: Campaign) -> Decimal:
     writers = campaign.paraphrase_workers
     writing = writers * campaign.paraphrase_reward / campaign.spans_per_hit
     verifying = campaign.verify_workers * campaign.verify_reward
-    paraphrases = writers + len(campaign.paraphraser_names)
+    paraphrases = writers + MAX_PARAPHRASES * len(campaign.paraphraser_names)
     return writing + paraphrases * verifying / (
         campaign.comparisons_per_hit - campaign.gold_per_hit
     )

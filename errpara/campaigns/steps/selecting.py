@@ -32,7 +32,7 @@ def is_selecting(campaign: Campaign) -> bool:
     return campaign.preset == Campaign.Preset.ERROR_DRIVEN and (
         _without(campaign, By.SELECTOR).exists()
         or PostChoices(campaign).has_work()
-        or _without(campaign, By.PEOPLE).filter(choosing_item__isnull=False).exists()
+        or _without(campaign, By.PEOPLE).filter(choosing_item__hit__slots__gt=0).exists()
     )
 
 
@@ -132,7 +132,7 @@ class PostChoices(Bookkeeping[Selection]):
 
     def __init__(self, campaign: Campaign) -> None:
         super().__init__(campaign)
-        self.chunk_size = 40 * campaign.translations_per_hit  # type: ignore[misc]
+        self.chunk_size = 40 * campaign.translations_per_hit
 
     def due(self) -> QuerySet[Selection]:
         selections = Selection.objects.of(self.campaign).filter(by=By.SELECTOR)
@@ -175,6 +175,7 @@ class CountChoices(Bookkeeping[Entry]):
             _without(self.campaign, By.PEOPLE)
             .filter(choosing_item__isnull=False)  # or PostgreSQL starts from every answered HIT
             .filter(choosing_item__hit__unfilled_slots=0, choosing_item__hit__has_news=False)
+            .filter(choosing_item__hit__slots__gt=0)  # or nobody read it: the selector's stands
             .prefetch_related(Prefetch("variants", _fair_variants().order_by("number")))
             .order_by("pk")
         )
@@ -183,8 +184,18 @@ class CountChoices(Bookkeeping[Entry]):
         votes = {entry.choosing_item_id: Counter[str | None]() for entry in rows}
         for answer in Answer.objects.counted().filter(item__in=votes).select_related("item"):
             votes[answer.item_id][choose.chosen(answer.item.content, answer.value)] += 1
-        Selection.objects.bulk_create(_verdict(row, votes[row.choosing_item_id]) for row in rows)
+        stale = [row for row in rows if _is_stale(row, votes[row.choosing_item_id])]
+        Entry.objects.filter(pk__in=[row.pk for row in stale]).update(choosing_item=None)
+        Selection.objects.bulk_create(
+            _verdict(row, votes[row.choosing_item_id]) for row in rows if row not in stale
+        )
         return len(rows)
+
+
+def _is_stale(entry: Entry, votes: Counter[str | None]) -> bool:
+    """The readers' favourite is no variant's translation any more, so they are asked again."""
+    made = {None, *(variant.translation for variant in entry.variants.all())}
+    return bool(votes) and all(votes[text] < max(votes.values()) for text in made)
 
 
 def _verdict(entry: Entry, votes: Counter[str | None]) -> Selection:

@@ -1,5 +1,6 @@
 """Paraphrases by machine. They are verified as people's are."""
 
+import logging
 from collections.abc import Iterator
 
 from django.db import transaction
@@ -9,12 +10,14 @@ from errpara.campaigns.choosing import load_paraphraser, record
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.remembering import recall_paraphrases
-from errpara.campaigns.steps.base import Computation
+from errpara.campaigns.steps.base import Isolating
 from errpara.paraphrasers import MEMORY
 from evaluation.ranges import Range
 
+logger = logging.getLogger(__name__)
 
-class Suggest(Computation[ErrorSpan]):
+
+class Suggest(Isolating[ErrorSpan]):
     name = "paraphrase by machine"
     chunk_size = 100
 
@@ -23,7 +26,14 @@ class Suggest(Computation[ErrorSpan]):
         return spans if self.campaign.paraphrasers else spans.none()
 
     def run(self, rows: list[ErrorSpan]) -> None:
-        made = list(self._suggestions(rows))
+        self._store(rows, list(self._suggestions(rows)))
+
+    def _give_up(self, row: ErrorSpan, cause: str, error: Exception | None = None) -> None:
+        """The span goes on without the machines."""
+        logger.error("No machine could paraphrase span %s: %s", row.pk, cause, exc_info=error)
+        self._store([row], [])
+
+    def _store(self, rows: list[ErrorSpan], made: list[Paraphrase]) -> None:
         with transaction.atomic():
             lock_campaign(self.campaign)
             # The researcher may have moved or dropped a span meanwhile.
