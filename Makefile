@@ -16,7 +16,7 @@ demo: install
 	$(BIN)/errpara demo $(ARGS)
 
 test: install
-	$(BIN)/pytest -rs --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -rs --numprocesses 2 --dist loadfile --durations 15 $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

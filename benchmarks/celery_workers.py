@@ -40,7 +40,7 @@ def run_campaign(texts: list[str], workers: list[int]) -> tuple[float, list[floa
     create_campaign(campaign=campaign)
     deadline = time.monotonic() + PATIENCE_SECONDS
     # Workers of one machine share a name, so replies are counted and not names.
-    while len(app.control.ping()) < len(workers):
+    while len(app.control.ping() or []) < len(workers):
         if time.monotonic() > deadline:
             raise SystemExit("The workers did not start.")
 

@@ -137,8 +137,8 @@ def main() -> int:
         )
         user = ["createsuperuser", "--no-input", f"--username={USER}", "--email="]
         for command in (fill, user):
-            quiet = {"stdout": subprocess.DEVNULL, "env": environment | {"REDIS_URL": ""}}
-            subprocess.run([*PROGRAM, *command], check=True, **quiet)
+            alone = environment | {"REDIS_URL": ""}
+            subprocess.run([*PROGRAM, *command], check=True, stdout=subprocess.DEVNULL, env=alone)
         with Site(environment).serve() as server:
             visitor = Visitor(server.url)
             for part in tour(visitor):

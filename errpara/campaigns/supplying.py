@@ -60,6 +60,6 @@ def _redo(campaign: Campaign, texts: list[str]) -> None:
     rebuild_variants(campaign, campaign.entries.filter(pk__in=list(scored)))
     Variant.objects.filter(entry__in=unposted).delete()
     ErrorSpan.objects.filter(entry__in=unposted).delete()
-    fresh = {"stage": Entry.Stage.TRANSLATE, "failure": "", "alignment": [], "marking_item": None}
-    if campaign.entries.filter(pk__in=unposted).update(**fresh):
+    fresh = campaign.entries.filter(pk__in=unposted)
+    if fresh.update(stage=Entry.Stage.TRANSLATE, failure="", alignment=[], marking_item=None):
         reopen(campaign)

@@ -102,8 +102,8 @@ def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     return _to_next_hit(turn.worker, "" if turn.submitted_at else "returned", stop=True)
 
 
-def _show(request: HttpRequest, turn: turns.Shown, forms: list[ItemForm]) -> HttpResponse:
-    facts = {"done": turn.done, "earned": turn.earned, "is_first_of_kind": turn.is_first_of_kind}
+def _show(request: HttpRequest, turn: Assignment, forms: list[ItemForm]) -> HttpResponse:
+    facts = turns.record_of(turn)
     return render_hit(request, turn, forms, _heading(request, turn.worker) | facts)
 
 

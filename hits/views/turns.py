@@ -4,26 +4,11 @@ These are the busiest queries, and Django takes longer to write one than the dat
 So they are built once, and name only the columns that the pages need.
 """
 
-from decimal import Decimal
-from typing import Annotated, TypedDict, cast
-
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Subquery
 from django.shortcuts import get_object_or_404
-from django_stubs_ext import Annotations
 
 from hits.budget import sum_of
 from hits.models import Assignment
-
-
-class Record(TypedDict):
-    """What the worker has done so far."""
-
-    done: int
-    earned: Decimal
-    is_first_of_kind: bool
-
-
-Shown = Annotated[Assignment, Annotations[Record]]
 
 TO_SUBMIT = [
     *("status", "listing", "accepted_at", "submitted_at", "worker__token"),
@@ -52,5 +37,10 @@ def find(token: str, pk: int) -> Assignment:
     return get_object_or_404(_to_submit, worker__token=token, pk=pk)
 
 
-def find_to_show(token: str, pk: int) -> Shown:
-    return cast(Shown, get_object_or_404(_to_show, worker__token=token, pk=pk))
+def find_to_show(token: str, pk: int) -> Assignment:
+    return get_object_or_404(_to_show, worker__token=token, pk=pk)
+
+
+def record_of(shown: Assignment) -> dict[str, object]:
+    """What its worker has done so far."""
+    return {name: getattr(shown, name) for name in ("done", "earned", "is_first_of_kind")}
