@@ -17,7 +17,7 @@ STALL_SECONDS: float = env.float("ERRPARA_STALL_SECONDS", 300.0)
 app = Celery("errpara")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.add_defaults(
-    {
+    lambda: {
         # In memory. There is nothing to remember, and a kill can leave a schedule file unreadable.
         "beat_scheduler": "celery.beat:Scheduler",
         # A Redis host that vanishes closes no socket.
