@@ -58,7 +58,7 @@ def test_only_a_sentence_that_keeps_killing_its_process_is_failed(db, toy, death
     campaign = make_campaign(NO_SPAN, ONE_SPAN)
     lifecycle.enrol_sentences(campaign)
     suspect, other = campaign.entries.order_by("pk")
-    attempts = Attempts(campaign, Translate.name, suspect.pk // Translate.chunk_size)
+    attempts = Attempts(campaign, Translate.name, suspect.pk // Translate(campaign).chunk_size)
     for rows in [[suspect, other], *[[suspect]] * (deaths - 1)]:
         if not (child := os.fork()):
             with attempts.at(rows):
