@@ -2,17 +2,10 @@
 
 import logging
 import os
-from datetime import timedelta
 
-import environ
 from celery import Celery
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
-env = environ.Env()
-
-RETRY_AFTER = timedelta(seconds=env.float("ERRPARA_RETRY_SECONDS", 60.0))
-SYNC_INTERVAL = timedelta(seconds=env.float("ERRPARA_SYNC_SECONDS", 60.0))
-STALL_SECONDS: float = env.float("ERRPARA_STALL_SECONDS", 300.0)
 
 app = Celery("errpara")
 app.config_from_object("django.conf:settings", namespace="CELERY")

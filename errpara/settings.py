@@ -140,6 +140,9 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 # Background work
 
 SWEEP_SECONDS = env.float("ERRPARA_SWEEP_SECONDS", 3.0)
+RETRY_AFTER = timedelta(seconds=env.float("ERRPARA_RETRY_SECONDS", 60.0))
+SYNC_INTERVAL = timedelta(seconds=env.float("ERRPARA_SYNC_SECONDS", 60.0))
+STALL_SECONDS: float = env.float("ERRPARA_STALL_SECONDS", 300.0)
 REDIS_URL = env.str("REDIS_URL", "")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_TASK_ALWAYS_EAGER = not REDIS_URL

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from django.conf import settings
 
 from errpara.campaigns.models import Campaign
-from errpara.celery import SYNC_INTERVAL
 from errpara.locks import lock
 from hits.errors import Busy, ChannelError, Refusal
 from hits.kinds import verify
@@ -42,7 +41,7 @@ def warnings(campaign: Campaign, quote: Quote) -> Iterator[str]:
 def sync_if_due(*, listing_id: int) -> None:
     with lock(f"listing/{listing_id}", wait=False) as held:
         if held and due_listings().filter(pk=listing_id).exists():
-            sync_listing(listing_id=listing_id, interval=SYNC_INTERVAL)
+            sync_listing(listing_id=listing_id, interval=settings.SYNC_INTERVAL)
 
 
 def sync_campaign(*, campaign: Campaign, channel: str = "") -> None:
@@ -62,7 +61,7 @@ def sync_campaign(*, campaign: Campaign, channel: str = "") -> None:
 def _sync_with_patience(listing_id: int) -> None:
     for rounds_left in reversed(range(ROUNDS)):
         try:
-            sync_listing(listing_id=listing_id, interval=SYNC_INTERVAL)
+            sync_listing(listing_id=listing_id, interval=settings.SYNC_INTERVAL)
         except ChannelError as error:
             if not rounds_left or (isinstance(error, Refusal) and not isinstance(error, Busy)):
                 raise

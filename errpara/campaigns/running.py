@@ -2,6 +2,7 @@
 
 import logging
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -9,7 +10,6 @@ from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.presets import STEPS
 from errpara.campaigns.whispers.planning import give_up_direction
-from errpara.celery import RETRY_AFTER
 from errpara.engines.base import EngineError, PairError
 from errpara.errors import UserError
 
@@ -58,5 +58,5 @@ def has_work_due(campaign: Campaign) -> bool:
 
 def _put_off(campaign_id: int, problem: str) -> None:
     Campaign.objects.filter(pk=campaign_id).update(
-        problem=problem, retry_at=timezone.now() + RETRY_AFTER
+        problem=problem, retry_at=timezone.now() + settings.RETRY_AFTER
     )

@@ -8,7 +8,7 @@ from django.core.management import CommandParser
 from django.db import DatabaseError, close_old_connections, connections
 
 from errpara.campaigns.tasks import sweep
-from errpara.celery import STALL_SECONDS, app
+from errpara.celery import app
 from errpara.cli import base, serving
 from errpara.watchdog import watchdog
 
@@ -28,7 +28,7 @@ class Command(base.Command):
         parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        watchdog.seconds = STALL_SECONDS
+        watchdog.seconds = settings.STALL_SECONDS
         if options["child"]:
             serving.end_with_parent()
         if not settings.REDIS_URL:
