@@ -1,6 +1,7 @@
 """What a researcher does to a campaign. The admin, the command line and the API all call these."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -70,6 +71,14 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
         unsampled = Candidate.objects.of(campaign).filter(state=Candidate.State.UNSAMPLED)
         unsampled.update(state=Candidate.State.NEW)
         reopen(campaign)
+
+
+def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
+    """Take these values. One that is no different may be given even if it is fixed."""
+    changed = [name for name, value in settings.items() if getattr(campaign, name) != value]
+    for name in changed:
+        setattr(campaign, name, settings[name])
+    change_settings(campaign=campaign, fields=changed)
 
 
 def enrol_sentences(campaign: Campaign) -> None:

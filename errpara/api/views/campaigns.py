@@ -73,10 +73,7 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     def partial_update(self, request: Request, name: str) -> Response:
         """Change settings, and recompute what depended on them."""
         campaign, given = self.campaign, self.given(inputs.SettingsInput, partial=True)
-        changed = [field for field, value in given.items() if getattr(campaign, field) != value]
-        for field in changed:
-            setattr(campaign, field, given[field])
-        lifecycle.change_settings(campaign=campaign, fields=changed)
+        lifecycle.configure(campaign=campaign, settings=given)
         return self.reply(Detail, campaign)
 
     def destroy(self, request: Request, name: str) -> Response:

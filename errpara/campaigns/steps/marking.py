@@ -9,8 +9,9 @@ from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.choosing import record
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan
-from errpara.campaigns.steps.base import Bookkeeping, RowComputation
+from errpara.campaigns.steps.base import RowComputation
 from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.steps.filling import FillHITs
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import get_parser
 from evaluation.projection import project
@@ -25,27 +26,21 @@ def _being_marked(campaign: Campaign) -> QuerySet[Entry]:
     return entries if campaign.detector == Campaign.Detector.MARKING else entries.none()
 
 
-class PostMarking(Bookkeeping[Entry]):
+class PostMarking(FillHITs[Entry]):
     name = "post marking HITs"
 
     def due(self) -> QuerySet[Entry]:
         return _being_marked(self.campaign).filter(marking_item=None).order_by("pk")
 
-    def has_work(self) -> bool:
-        return bool(self._postable(self._count_due()))
+    @property
+    def hit_size(self) -> int:
+        return self.campaign.translations_per_hit
 
-    def _count_due(self) -> int:
-        """It is enough to know that there is more than a chunk."""
-        return self.due().values("pk")[: self.chunk_size + 1].count()
-
-    def _postable(self, count: int) -> int:
-        """Only the very last HIT may be part-filled."""
-        coming = self.campaign.entries.filter(stage__in=Entry.IN_ROUND_TRIP)
-        is_last = count == self._count_due() and not (count and coming.exists())
-        return count if is_last else count - count % self.campaign.translations_per_hit
+    def is_more_coming(self) -> bool:
+        return self.campaign.entries.filter(stage__in=Entry.IN_ROUND_TRIP).exists()
 
     def run(self, rows: list[Entry]) -> int:
-        campaign, size = self.campaign, self.campaign.translations_per_hit
+        campaign, size = self.campaign, self.hit_size
         rows = rows[: self._postable(len(rows))]
         batch = get_batch(campaign, mark.KIND.name, language=campaign.target_language)
         for start in range(0, len(rows), size):

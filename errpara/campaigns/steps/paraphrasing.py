@@ -5,8 +5,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
-from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.steps.filling import FillHITs
 from errpara.campaigns.steps.suggesting import Suggest
 from errpara.campaigns.verdicts import recollect_judgments, tally
 from hits.kinds import Content, paraphrase
@@ -14,7 +14,7 @@ from hits.models import HIT, Answer, Assignment
 from hits.posting import post_hit
 
 
-class PostSpans(Bookkeeping[ErrorSpan]):
+class PostSpans(FillHITs[ErrorSpan]):
     name = "post paraphrase HITs"
 
     def due(self) -> QuerySet[ErrorSpan]:
@@ -23,24 +23,16 @@ class PostSpans(Bookkeeping[ErrorSpan]):
             spans = spans.filter(is_suggested=True).prefetch_related("paraphrases")
         return spans.with_sentences()
 
-    def has_work(self) -> bool:
-        return bool(self._postable(self._count_due()))
+    @property
+    def hit_size(self) -> int:
+        return self.campaign.spans_per_hit
 
-    def _count_due(self) -> int:
-        """It is enough to know that there is more than a chunk."""
-        return self.due().values("pk")[: self.chunk_size + 1].count()
-
-    def _postable(self, count: int) -> int:
-        """A part-filled HIT costs as much as a full one, so only the very last may be one."""
-        if not count:
-            return 0
-        searching = self.campaign.entries.filter(stage__in=Entry.BEFORE_SPANS).exists()
-        searching |= Suggest(self.campaign).has_work()
-        is_last = not searching and count == self._count_due()
-        return count if is_last else count - count % self.campaign.spans_per_hit
+    def is_more_coming(self) -> bool:
+        searching = self.campaign.entries.filter(stage__in=Entry.BEFORE_SPANS)
+        return searching.exists() or Suggest(self.campaign).has_work()
 
     def run(self, rows: list[ErrorSpan]) -> int:
-        campaign, size = self.campaign, self.campaign.spans_per_hit
+        campaign, size = self.campaign, self.hit_size
         rows = rows[: self._postable(len(rows))]
         batch = get_batch(campaign, paraphrase.KIND.name)
         for start in range(0, len(rows), size):

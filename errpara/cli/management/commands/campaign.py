@@ -141,10 +141,7 @@ class Command(base.CommandGroup):
     def configure(self, options: Options) -> None:
         """Change settings, and recompute what depended on them."""
         campaign, given = _campaign(options), _settings(options["config"])
-        changed = [name for name, value in given.items() if getattr(campaign, name) != value]
-        for name in changed:
-            setattr(campaign, name, given[name])
-        lifecycle.change_settings(campaign=campaign, fields=changed)
+        lifecycle.configure(campaign=campaign, settings=given)
         self._say_next(campaign)
 
     def run(self, options: Options) -> None:
