@@ -70,6 +70,20 @@ def unsheeted(project: Project) -> QuerySet[Payment]:
     return due.exclude(assignment__worker__channel__in=PLATFORMS)
 
 
+def held(project: Project) -> QuerySet[Payment]:
+    """Rewards for work from before a restore, which wait for `decide_held`."""
+    return ledger(project).filter(status=Status.HELD)
+
+
+def decide_held(*, payments: QuerySet[Payment], were_paid: bool) -> int:
+    """Record held rewards as paid, or else let them onto the next sheet."""
+    chosen = payments.filter(status=Status.HELD)
+    live = chosen.exclude(assignment__worker__project__status=Project.Status.ARCHIVED)
+    if were_paid:
+        return live.update(status=Status.PAID, paid_at=timezone.now())
+    return live.update(status=Status.DUE)
+
+
 @transaction.atomic
 def open_sheet(*, project: Project) -> int:
     """Put all that you owe directly on a new sheet. No payment is ever on two."""
@@ -78,8 +92,16 @@ def open_sheet(*, project: Project) -> int:
     number: int = ledger(project).aggregate(last=Max("sheet", default=0))["last"] + 1
     if not unsheeted(project).update(status=Status.SENT, sheet=number):
         remedy = f"The last was sheet {number - 1}." if number > 1 else "Approve some work first."
-        raise CrowdError(f"Nothing is waiting for a new payout sheet. {remedy}")
+        raise CrowdError(
+            f"Nothing is waiting for a new payout sheet. {held_note(project) or remedy}"
+        )
     return number
+
+
+def held_note(project: Project) -> str:
+    if not (count := held(project).count()):
+        return ""
+    return f"Rewards held since a restore: {count:,}. Say in the ledger whether you had paid them."
 
 
 def sheet_rows(project: Project, number: int) -> Iterator[dict[str, Any]]:

@@ -108,6 +108,7 @@ def enter_reward(assignment: Assignment) -> Payment:
         "amount": assignment.reward,
         "fee": max(assignment.cost - assignment.reward, ZERO),
         "currency": worker.project.currency,
+        "status": Payment.Status.HELD if _may_have_been_paid(assignment) else Payment.Status.DUE,
     }
     return assignment.payments.get_or_create(kind=Payment.Kind.REWARD, defaults=terms)[0]
 
@@ -121,6 +122,16 @@ def leave_out(assignment: Assignment) -> None:
 
 def request_sync(listings: QuerySet[Listing]) -> None:
     Listing.objects.filter(pk__in=listings).update(sync_due_at=timezone.now())
+
+
+def _may_have_been_paid(assignment: Assignment) -> bool:
+    """Whether a restore may have forgotten its payment. A platform keeps a record of its own."""
+    worker = assignment.worker
+    if not (restored_at := worker.project.restored_at) or worker.channel in PLATFORMS:
+        return False
+    # A file of results may have been imported and paid in the time that was forgotten.
+    began_at = assignment.listing.created_at if assignment.listing else assignment.accepted_at
+    return began_at < restored_at
 
 
 def _undecided(assignments: QuerySet[Assignment]) -> list[Assignment]:

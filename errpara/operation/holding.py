@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.utils import timezone
+
 from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
 from hits import payouts
@@ -16,6 +18,7 @@ def hold_what_may_be_paid(*, since: str) -> Iterator[str]:
     for campaign in Campaign.objects.filter(state=Campaign.State.RUNNING):
         pause_campaign(campaign=campaign, problem=problem)
         yield f"{campaign} is paused. Check what was paid and published since, then start it."
+    Project.objects.update(restored_at=timezone.now())
     for project in Project.objects.exclude(status=Project.Status.ARCHIVED):
         yield from _hold_debts(project)
 
@@ -34,4 +37,4 @@ def _hold_debts(project: Project) -> Iterator[str]:
         yield f"{project}: what was due is on payout sheet {sheet}. You may have paid it already."
     waiting = Assignment.objects.undecided().filter(worker__project=project, reward__gt=0)
     if count := waiting.exclude(worker__channel__in=PLATFORMS).count():
-        yield f"{project}: assignments awaiting review, which you may have paid already: {count}."
+        yield f"{project}: assignments whose pay will be held, as you may have paid it: {count}."

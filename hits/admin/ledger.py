@@ -32,7 +32,7 @@ class PaymentAdmin(Decisions[Payment]):
     ]
     list_select_related = ["assignment__worker"]
     search_fields = ["=code", "assignment__worker__pseudonym", "assignment__worker__note"]
-    actions = ["cancel", "resend"]
+    actions = ["cancel", "resend", "release", "settle"]
     exclude = ["order"]
     list_title = "The ledger"
 
@@ -65,4 +65,25 @@ class PaymentAdmin(Decisions[Payment]):
             explanation="First check on the platform’s own site that these were not paid. "
             "If they were, the worker will be paid twice.",
             act=lambda chosen: f"Bonuses to be sent: {payouts.resend_bonuses(payments=chosen)}.",
+        )
+
+    @admin.action(description="Held rewards: I have not paid these", permissions=["decide"])
+    def release(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        return confirm(
+            request,
+            rows,
+            title="Release held rewards",
+            explanation="First check the payout sheets that you paid before the restore. These "
+            "go on the next sheet, so any that you have paid would be paid twice.",
+            act=lambda chosen: f"Now due: {payouts.decide_held(payments=chosen, were_paid=False)}.",
+        )
+
+    @admin.action(description="Held rewards: I had paid these", permissions=["decide"])
+    def settle(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        return confirm(
+            request,
+            rows,
+            title="Record held rewards as paid",
+            explanation="These will go on no sheet.",
+            act=lambda chosen: f"Paid: {payouts.decide_held(payments=chosen, were_paid=True)}.",
         )

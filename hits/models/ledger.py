@@ -15,11 +15,12 @@ class Payment(models.Model):
 
     class Status(models.TextChoices):
         DUE = "due"
+        HELD = "held", "Held, may have been paid"
         SENT = "sent", "Sent, not confirmed"
         PAID = "paid"
         CANCELLED = "cancelled"
 
-    OUTSTANDING = [Status.DUE, Status.SENT]
+    OUTSTANDING = [Status.DUE, Status.HELD, Status.SENT]
 
     assignment = models.ForeignKey(Assignment, models.PROTECT, related_name="payments")
     kind = models.CharField(max_length=10, choices=Kind)

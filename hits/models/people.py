@@ -84,6 +84,9 @@ class Project(Terms):
         editable=False,
         help_text="No more than this is committed. Blank when that has to be added up again.",
     )
+    restored_at = models.DateTimeField(
+        null=True, editable=False, help_text="When a backup last took the place of a later state."
+    )
 
     class Meta:
         verbose_name = "campaign"  # which is what researchers call it

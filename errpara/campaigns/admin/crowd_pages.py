@@ -117,6 +117,7 @@ class Money(CrowdPage):
             left=budget.left(project),
             sheets=sheets.order_by("number"),
             unsheeted=payouts.unsheeted(project).aggregate(total=Sum("amount"))["total"],
+            held=payouts.held(project).aggregate(total=Sum("amount"))["total"],
         )
 
     def post(self, request: HttpRequest) -> HttpResponse:

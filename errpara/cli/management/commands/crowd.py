@@ -99,6 +99,8 @@ class Command(base.CommandGroup):
         rows = list(payouts.sheet_rows(project, number))
         self.emit(spreadsheet_lines(payouts.SHEET_COLUMNS, rows))
         self.say(f"This is sheet {number}. Once it is paid, record that with --paid {number}.")
+        if note := payouts.held_note(project):
+            self.say(note)
 
     def block(self, options: Options) -> None:
         """Give a worker no more HITs."""
