@@ -102,6 +102,7 @@ MIDDLEWARE = [
 ROOT_URLCONF = "errpara.urls"
 WSGI_APPLICATION = "errpara.wsgi.application"
 TIME_ZONE = env.str("ERRPARA_TIME_ZONE", "UTC")
+USE_I18N = False  # the pages are in English, and every form would look its messages up
 
 TEMPLATES = [
     {
@@ -117,6 +118,11 @@ TEMPLATES = [
         },
     },
 ]
+
+CACHES = {
+    name: {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "LOCATION": name}
+    for name in ("default", "template_fragments")
+}
 
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS / "static"]

@@ -5,15 +5,20 @@ from collections.abc import Iterable
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.tokens import primary_language
+from hits import statements
 from hits.kinds.writing import POST_EDIT, TRANSLATE
 from hits.models import HIT, Assignment, Batch, Item, Worker
+from hits.statements import Blank
 
 WHY_NOT = "has done this HIT or their share, has worked on its sentences, or is of another level"
 
 
 def batches_fit_for(worker: Worker) -> list[Batch]:
     """Those in the worker's languages and at their level."""
-    return [batch for batch in worker.project.batches.order_by("pk") if _suits(batch, worker)]
+    batches = _batches(project=worker.project_id)
+    for batch in batches:
+        batch.project = worker.project
+    return [batch for batch in batches if _suits(batch, worker)]
 
 
 def hits_fit_for(worker: Worker, among: Iterable[Batch] | None = None) -> QuerySet[HIT]:
@@ -23,16 +28,21 @@ def hits_fit_for(worker: Worker, among: Iterable[Batch] | None = None) -> QueryS
     """
     suitable = batches_fit_for(worker) if among is None else among
     batches = [batch for batch in suitable if share_left(worker, batch) != 0]
-    theirs = {"hit": OuterRef("pk"), "worker": worker}
-    turns = Assignment.objects.filter(~Q(status__in=Assignment.UNVOUCHED), **theirs)
-    bars = HIT.barred_workers.through.objects.filter(**theirs)
-    hits = HIT.objects.filter(~Exists(turns), ~Exists(bars), batch__in=batches)
+    hits = hits_new_to(worker, batches)
     if any(batch.is_blind for batch in batches):
         hits = unspoilt(hits, worker)
     if any(batch.hits_per_worker for batch in batches):
         # Emptiest first, or the last HIT would need a fresh set of workers all to itself.
         return hits.order_by("-open_slots", "pk")
-    return hits.order_by("pk")
+    return hits
+
+
+def hits_new_to(worker: Worker | Blank, batches: Iterable[Batch]) -> QuerySet[HIT]:
+    """Those that `worker` has not had and is not barred from, oldest first."""
+    theirs = {"hit": OuterRef("pk"), "worker": worker}
+    turns = Assignment.objects.filter(~Q(status__in=Assignment.UNVOUCHED), **theirs)
+    bars = HIT.barred_workers.through.objects.filter(**theirs)
+    return HIT.objects.filter(~Exists(turns), ~Exists(bars), batch__in=batches).order_by("pk")
 
 
 def unspoilt(hits: QuerySet[HIT], worker: Worker) -> QuerySet[HIT]:
@@ -74,3 +84,8 @@ def _suits(batch: Batch, worker: Worker) -> bool:
         and batch.level in (Batch.Level.ANY, level)
         and (batch.is_blind or not worker.is_blind)
     )
+
+
+@statements.select
+def _batches(*, project: Blank) -> QuerySet[Batch]:
+    return Batch.objects.filter(project=project).order_by("pk")

@@ -4,11 +4,13 @@ A slot is open, allotted, leased or filled, and moves by a conditional UPDATE, s
 get the same one. Rows are locked in one order: worker, project, allotment, HIT.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import F, QuerySet
 
+from hits import statements
 from hits.models import HIT, Allotment, Assignment
+from hits.statements import Blank, Changes
 
 
 def lock_hits(ids: Collection[int]) -> list[int]:
@@ -18,15 +20,21 @@ def lock_hits(ids: Collection[int]) -> list[int]:
 
 
 def take_open(hit_id: int, count: int = 1) -> bool:
-    hits = HIT.objects.filter(pk=hit_id, open_slots__gte=count)
-    return bool(hits.update(open_slots=F("open_slots") - count))
+    return bool(_take_open(hit=hit_id, count=count))
+
+
+def first_unlocked(hits: QuerySet[HIT]) -> QuerySet[HIT]:
+    """The first of `hits` with an open slot that nobody else is changing. This never waits."""
+    unlocked = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=True)
+    return (unlocked if hits.ordered else unlocked.order_by("pk")).only("batch")[:1]
 
 
 def take_first(hits: QuerySet[HIT]) -> HIT | None:
-    """Take a slot of the first of `hits` that nobody else is changing. This never waits."""
-    unlocked = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=True)
-    hit = unlocked.only("batch").first()
-    return hit if hit and take_open(hit.pk) else None
+    return take_any(first_unlocked(hits))
+
+
+def take_any(hits: Iterable[HIT]) -> HIT | None:
+    return next((hit for hit in hits if take_open(hit.pk)), None)
 
 
 def take_allotted(allotment_id: int) -> bool:
@@ -43,7 +51,7 @@ def put_back(hit_id: int, allotment_id: int | None = None) -> None:
 
 
 def fill(hit_id: int) -> None:
-    HIT.objects.filter(pk=hit_id).update(unfilled_slots=F("unfilled_slots") - 1, has_news=True)
+    _fill(hit=hit_id)
 
 
 def reopen(assignment: Assignment, allotment_id: int | None = None) -> None:
@@ -69,3 +77,14 @@ def close_allotment(allotment_id: int) -> None:
     HIT.objects.filter(pk=allotment.hit_id).update(
         open_slots=F("open_slots") + allotment.open_slots
     )
+
+
+@statements.update
+def _take_open(*, hit: Blank, count: Blank) -> Changes:
+    roomy = HIT.objects.filter(pk=hit, open_slots__gte=count)
+    return roomy, {"open_slots": F("open_slots") - count}
+
+
+@statements.update
+def _fill(*, hit: Blank) -> Changes:
+    return HIT.objects.filter(pk=hit), {"unfilled_slots": F("unfilled_slots") - 1, "has_news": True}

@@ -1,3 +1,5 @@
+from functools import lru_cache
+
 import langcodes
 from django import template
 from django.utils.html import format_html
@@ -12,6 +14,7 @@ RIGHT_TO_LEFT_SCRIPTS = {"Adlm", "Arab", "Hebr", "Mand", "Nkoo", "Rohg", "Samr",
 
 
 @register.simple_tag
+@lru_cache
 def written_in(language: str) -> SafeString:
     """The attributes of an element that holds text in `language`.
 

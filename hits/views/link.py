@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.functional import SimpleLazyObject
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
@@ -13,7 +14,7 @@ from hits import leases
 from hits.amounts import ZERO
 from hits.errors import TurnedAway
 from hits.fit import batches_fit_for
-from hits.kinds import KINDS, ItemForm
+from hits.kinds import KINDS
 from hits.models import Assignment, Project, Worker
 from hits.views import turns
 from hits.views.gates import screen
@@ -80,7 +81,8 @@ def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
         shown = turns.find_to_show(token, pk)
         if shown.submitted_at or shown.status == Status.RETURNED:
             return redirect(shown.worker.link)
-        return _show(request, shown, forms_for(request, shown))
+        # Mostly the page has its items cached, and asks for no forms.
+        return _show(request, shown, SimpleLazyObject(lambda: forms_for(request, shown)))
 
     turn, stop = turns.find(token, pk), "stop" in request.POST
     if turn.submitted_at:
@@ -102,7 +104,7 @@ def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     return _to_next_hit(turn.worker, "" if turn.submitted_at else "returned", stop=True)
 
 
-def _show(request: HttpRequest, turn: Assignment, forms: list[ItemForm]) -> HttpResponse:
+def _show(request: HttpRequest, turn: Assignment, forms: Any) -> HttpResponse:
     facts = turns.record_of(turn)
     return render_hit(request, turn, forms, _heading(request, turn.worker) | facts)
 

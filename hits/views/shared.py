@@ -8,6 +8,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -15,10 +16,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
-from hits import leases
+from hits import leases, statements
 from hits.kinds import KINDS, Value
 from hits.kinds.base import ItemForm
 from hits.models import HIT, Assignment, Item
+from hits.statements import Blank
 
 View = Callable[..., HttpResponse]
 
@@ -44,7 +46,10 @@ def show_hit(
 
 def forms_for(request: HttpRequest, turn: Assignment) -> list[ItemForm]:
     data = request.POST if request.method == "POST" else None
-    return KINDS[turn.hit.batch.kind].forms(turn.hit.items.all(), data)
+    items = _items(hit=turn.hit_id)
+    for item in items:
+        item.hit = turn.hit
+    return KINDS[turn.hit.batch.kind].forms(items, data)
 
 
 def answers_in(forms: list[ItemForm]) -> dict[Item, Value] | None:
@@ -77,7 +82,12 @@ def render_hit(
         "batch": batch,
         "kind": KINDS[batch.kind],
         "forms": forms,
-        "refused": [form for form in forms if form.errors],
+        "refused": [form for form in forms if form.errors] if request.method == "POST" else [],
         "seconds_left": max(0, int((turn.expires_at - timezone.now()).total_seconds())),
     }
     return render(request, "hits/assignment.html", context)
+
+
+@statements.select
+def _items(*, hit: Blank) -> QuerySet[Item]:
+    return Item.objects.filter(hit=hit)

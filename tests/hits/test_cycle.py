@@ -8,7 +8,7 @@ import pytest
 from django.db import connection, connections, transaction
 from django.test import Client
 from django.utils import timezone
-from pytest_django.asserts import assertContains
+from pytest_django.asserts import assertContains, assertNotContains
 
 from hits import budget, leases, review, slots
 from hits.models import Answer, Assignment, Project
@@ -43,6 +43,20 @@ def test_the_queries_of_a_cycle_with_begin_and_commit(
         page = client.post(link, {f"{item}-text": "a hound" for item in range(1, 6)}, follow=True)
     assertContains(page, "<mark>j</mark>")
     assertContains(page, "1 HIT done · $0.10 earned")
+
+
+def test_a_hits_next_worker_gets_its_items_from_the_cache_and_nobodys_answers(
+    client, django_assert_num_queries, post, ann, bob
+):
+    post("a big dog", "a tiny cat", slots=2)
+    anns, bobs = client.post(ann.link).url, client.post(bob.link).url
+    client.get(anns)
+    assertContains(client.post(anns, HOUND), 'value="a hound"')
+    with django_assert_num_queries(1):
+        page = client.get(bobs)
+    assertContains(page, "<mark>a tiny cat</mark>")
+    assertNotContains(page, "a hound")
+    assertNotContains(page, ann.token)
 
 
 def test_instructions_are_open_only_the_first_time(client, post, ann):

@@ -1,4 +1,5 @@
 import ctypes
+import gc
 import platform
 import signal
 from typing import Any
@@ -43,6 +44,7 @@ class Command(base.Command):
             serving.keep_worker_running()
 
         self.say(f"Serving at {address}/ (Ctrl-C stops it)")
+        gc.freeze()  # what has been loaded stays, so no collection need look at it
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with announce_serving():
             waitress.serve(
