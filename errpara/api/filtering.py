@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ValidationError
 
-from errpara.api.tables import Table
 from errpara.campaigns.models import Campaign
+from errpara.datasets.tables import Table
 
 
 def parameters_of(table: Table) -> list[OpenApiParameter]:

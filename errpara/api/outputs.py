@@ -5,10 +5,10 @@ from typing import Any
 from rest_framework import serializers
 
 from errpara.addresses import site_url
-from errpara.api.serializers import CampaignSerializer, ImprovementRow
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.corpus.models import Corpus
+from errpara.datasets.rows import ImprovementRow
 from hits.models import Listing, Membership, Worker
 
 
@@ -34,6 +34,30 @@ class ImportSerializer(CorpusSerializer):
 
     class Meta(CorpusSerializer.Meta):
         fields = [*CorpusSerializer.Meta.fields, "notes"]
+
+
+class CampaignSerializer(serializers.ModelSerializer[Campaign]):
+    # The model's pattern is left out, since its \w would mean only ASCII in a schema.
+    name = serializers.CharField(max_length=100)
+    corpus = serializers.CharField(source="corpus.name")
+    source_language = serializers.CharField()
+    back_engine = serializers.CharField(source="engine_for_way_back", allow_blank=True)
+
+    class Meta:
+        model = Campaign
+        fields = [
+            "name",
+            "corpus",
+            "preset",
+            "state",
+            "problem",
+            "source_language",
+            "target_language",
+            "engine",
+            "back_engine",
+            "parser",
+            "created_at",
+        ]
 
 
 class SettingsSerializer(serializers.ModelSerializer[Campaign]):

@@ -7,9 +7,9 @@ from django.views import View
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from errpara.api.tables import TABLES
 from errpara.api.views import campaigns, corpora, crowd, improving, strays, tables
 from errpara.datasets.exports import EXPORTS
+from errpara.datasets.tables import TABLES
 from errpara.files.tables import FORMATS
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from errpara.api.tables import TABLES
 from errpara.campaigns.models import Campaign, Entry, Selection, Variant
+from errpara.datasets.tables import TABLES
 from errpara.files.tmx_writing import Unit, tmx_chunks
 
 

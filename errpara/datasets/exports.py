@@ -7,11 +7,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from errpara.api.tables import TABLES, explain_emptiness
 from errpara.campaigns.models import Campaign
 from errpara.datasets.best import best_lines, best_tmx, translated_variants
 from errpara.datasets.lattices import lattice_lines
 from errpara.datasets.packing import bundle_chunks
+from errpara.datasets.tables import TABLES, explain_emptiness
 
 TEXT = "text/plain; charset=utf-8"
 

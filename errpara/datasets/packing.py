@@ -13,11 +13,11 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.conf import settings
 from django.db import connection
 
-from errpara.api.tables import TABLES, export_rows
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.figures import build_report
 from errpara.datasets.card import dataset_card
 from errpara.datasets.records import FORMAT, MANIFEST, RECORDS, Record
+from errpara.datasets.tables import TABLES, export_rows
 from errpara.files.tables import json_line
 
 CHUNK_BYTES = 1 << 16

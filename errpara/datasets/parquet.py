@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 from rest_framework import serializers
 
-from errpara.api.serializers import ChangesField, ReplacementsField, SignalsField
+from errpara.datasets.rows import ChangesField, ReplacementsField, SignalsField
 from errpara.files.tables import Row
 
 ROWS_A_GROUP = 5000

@@ -4,9 +4,9 @@ import zipfile
 import pytest
 from openpyxl import Workbook
 
-from errpara.api.tables import corpus_lines
 from errpara.corpus.importing import import_corpus
 from errpara.corpus.reading import Upload, read_corpus, read_rows
+from errpara.datasets.tables import corpus_lines
 from errpara.errors import UserError
 from errpara.files import text
 from errpara.files.text import read_text

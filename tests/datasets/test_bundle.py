@@ -12,8 +12,8 @@ import yaml
 from django.core.management import call_command
 from django.db import connection
 
-from errpara.api.tables import TABLES, export_rows
 from errpara.datasets import packing
+from errpara.datasets.tables import TABLES, export_rows
 from errpara.errors import UserError
 from hits.models import Assignment, Payment, Worker
 from tests.datasets.bundles import export, restore, unzip

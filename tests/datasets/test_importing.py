@@ -13,7 +13,6 @@ from django.core.management import call_command
 from django.db import transaction
 from pytest_django.asserts import assertContains
 
-from errpara.api.tables import TABLES, export_rows
 from errpara.campaigns import lifecycle
 from errpara.campaigns.growing import extend_corpus
 from errpara.campaigns.models import Campaign, Candidate, Output
@@ -22,6 +21,7 @@ from errpara.campaigns.running import runnable_campaigns
 from errpara.corpus.models import Corpus, Sentence
 from errpara.datasets.admin import ImportDataset
 from errpara.datasets.records import LEFT_OUT, RECORDS
+from errpara.datasets.tables import TABLES, export_rows
 from errpara.errors import UserError
 from hits import leases, payouts, review
 from hits.errors import CrowdError

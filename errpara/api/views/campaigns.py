@@ -11,7 +11,6 @@ from rest_framework.response import Response
 
 from errpara.access import Rights, campaigns_for, corpora_for, find_user
 from errpara.api import inputs, outputs
-from errpara.api.serializers import CampaignSerializer
 from errpara.api.views.base import (
     A_FILE,
     ByExtension,
@@ -44,7 +43,7 @@ class CampaignFilter(filters.FilterSet):
 
 class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView):
     queryset = Campaign.objects.none()
-    serializer_class = CampaignSerializer
+    serializer_class = outputs.CampaignSerializer
     filter_backends = [filters.DjangoFilterBackend]
     filterset_class = CampaignFilter
     lookup_field = "name"

@@ -13,13 +13,13 @@ from rest_framework.response import Response
 
 from errpara.access import corpora_for
 from errpara.api import inputs, outputs
-from errpara.api.serializers import WholeCorpusRow
-from errpara.api.tables import corpus_lines
 from errpara.api.views.base import A_FILE, ByExtension, View, blaming_the_request, download
 from errpara.campaigns.growing import extend_corpus
 from errpara.corpus.importing import import_corpus
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reading import Upload, read_corpus, read_rows
+from errpara.datasets.rows import WholeCorpusRow
+from errpara.datasets.tables import corpus_lines
 from errpara.errors import UserError
 from errpara.files.tables import FORMATS
 

@@ -6,10 +6,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from errpara.api import inputs, outputs
-from errpara.api.tables import TABLES
 from errpara.api.views.base import View, blaming_the_request
 from errpara.campaigns.improvements import corpus_of, start_improving
 from errpara.campaigns.models import Campaign
+from errpara.datasets.tables import TABLES
 
 POLL_SECONDS = 0.25
 Reply = outputs.ImprovementsSerializer

@@ -15,12 +15,12 @@ from rest_framework.serializers import Serializer
 from errpara.api import inputs
 from errpara.api.filtering import filter_rows, parameters_of
 from errpara.api.schema import AutoSchema
-from errpara.api.serializers import SpanRow
-from errpara.api.tables import TABLES, export_lines
 from errpara.api.views.base import A_FILE, ByExtension, CampaignView, download
 from errpara.campaigns import span_editing
 from errpara.campaigns.models import Campaign, ErrorSpan
 from errpara.datasets.exports import EXPORTS
+from errpara.datasets.rows import SpanRow
+from errpara.datasets.tables import TABLES, export_lines
 from errpara.files.tables import FORMATS
 
 

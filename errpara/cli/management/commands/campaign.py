@@ -7,7 +7,6 @@ from django.contrib.auth.models import User
 
 from errpara.access import find_user
 from errpara.addresses import site_url
-from errpara.api.tables import TABLES, export_lines
 from errpara.campaigns import hiring, lifecycle, supplying
 from errpara.campaigns.choosing import choose_components
 from errpara.campaigns.cloning import clone_campaign
@@ -25,6 +24,7 @@ from errpara.cli.display import report_text
 from errpara.cli.driving import drive
 from errpara.cli.hiring import listing_lines, quote_lines, sync_with_progress
 from errpara.corpus.models import Corpus
+from errpara.datasets.tables import TABLES, export_lines
 from errpara.engines.registry import TRANSLATORS
 from errpara.errors import UserError
 from errpara.languages import normalise_languages

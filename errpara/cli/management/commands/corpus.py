@@ -2,7 +2,6 @@ from contextlib import ExitStack
 
 from django.core.management import CommandParser
 
-from errpara.api.tables import corpus_lines
 from errpara.campaigns.growing import extend_corpus
 from errpara.cli import base
 from errpara.cli.base import Options
@@ -10,6 +9,7 @@ from errpara.corpus.extending import new_sentences
 from errpara.corpus.importing import import_corpus
 from errpara.corpus.models import Corpus
 from errpara.corpus.reading import FORMATS, PREVIEW_SENTENCES, ROLES, Reading, Upload, read_corpus
+from errpara.datasets.tables import corpus_lines
 from errpara.files.tables import json_line
 
 
