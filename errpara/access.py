@@ -8,9 +8,11 @@ from django.db.models import Q, QuerySet
 from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Corpus
 from errpara.errors import UserError
-from hits.access import Role, Visitor, projects_for
+from hits.access import Role, Visitor, grant, projects_for, revoke
 
 VIEWERS_PERMISSIONS = {"campaigns.view_campaign", "hits.view_hit"}
+NO_ROLE = "none"
+ROLE_CHOICES = [*Role.values, NO_ROLE]
 
 
 def campaigns_for(user: Visitor, *, change: bool = False) -> QuerySet[Campaign]:
@@ -85,3 +87,11 @@ def find_user(username: str) -> User:
     if user := User.objects.filter(username=username).first():
         return user
     raise UserError(f"There is no user '{username}'. Add them in the admin.")
+
+
+def set_role(*, campaign: Campaign, user: User, role: str) -> None:
+    """Give `user` one of `ROLE_CHOICES`, in place of the one they have."""
+    if role == NO_ROLE:
+        revoke(project=campaign.project, user=user)
+    else:
+        grant(project=campaign.project, user=user, role=role)

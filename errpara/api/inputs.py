@@ -8,6 +8,7 @@ from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
+from errpara.access import ROLE_CHOICES
 from errpara.campaigns.admin.forms import MAX_LINKS_AT_ONCE
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import SETTINGS
@@ -18,7 +19,6 @@ from errpara.validation import validate_name
 from hits.channels import PUBLISHABLE
 from hits.channels.files.exporting import LAYOUTS
 from hits.kinds import KINDS
-from hits.models import Membership
 
 MAX_ID = 2**63 - 1
 
@@ -141,7 +141,7 @@ class DatasetInput(Input):
 
 class MemberInput(Input):
     username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField([*Membership.Role.values, "none"])
+    role = serializers.ChoiceField(ROLE_CHOICES)
 
 
 class PlaceInput(Input):

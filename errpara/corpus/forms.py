@@ -61,18 +61,14 @@ class CorpusUploadForm(FilesForm, CorpusForm):
         if not self.errors:
             with as_validation_error():
                 data["sentences"] = read_corpus(
-                    source=_upload(data["source"]),
-                    references=[_upload(file) for file in data["references"]],
-                    translation=data["translation"] and _upload(data["translation"]),
+                    source=Upload.of(data["source"]),
+                    references=[Upload.of(file) for file in data["references"]],
+                    translation=data["translation"] and Upload.of(data["translation"]),
                     source_language=data["source_language"],
                     target_language=data["target_language"],
                     encoding=data["encoding"],
                 ).sentences
         return data
-
-
-def _upload(file: Any) -> Upload:
-    return Upload(file.name, file.file)
 
 
 class ReadingForm(FilesForm):

@@ -1,42 +1,14 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
+from errpara.access import corpora_for
 from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.reading import read_sentences as read_sentences
 from errpara.errors import UserError
-from errpara.files.lines import read_parallel
-from errpara.files.text import TextFile
 from errpara.languages import normalise_language
 from errpara.validation import check
-
-
-def read_sentences(
-    *, source: TextFile, references: Sequence[TextFile] = (), translation: TextFile | None = None
-) -> list[Sentence]:
-    """Unsaved sentences, keyed by line number. A line that is blank in every file is skipped."""
-    files = [source, *references, *filter(None, [translation])]
-    sentences = []
-    for number, cells in enumerate(read_parallel(files), start=1):
-        if not any(cells):
-            continue
-        if not cells[0]:
-            other = next(file for file, cell in zip(files, cells, strict=True) if cell)
-            raise UserError(
-                f"Line {number} is blank in {source.name} but not in {other.name}, so the files "
-                "may be out of step. Fill the line in, or remove it from every file."
-            )
-        sentence = Sentence(
-            key=str(number),
-            text=cells[0],
-            references=list(cells[1 : 1 + len(references)]),
-            supplied_translation=cells[-1] if translation else "",
-        )
-        sentence.is_numbered = True
-        sentences.append(sentence)
-    if not sentences:
-        raise UserError(f"{source.name} has no text. Give a file with one sentence a line.")
-    return sentences
 
 
 @transaction.atomic
@@ -49,7 +21,10 @@ def import_corpus(
     description: str = "",
     owner: User | None = None,
 ) -> Corpus:
-    """Store a corpus, all or nothing. Importing the same one again changes nothing."""
+    """Store a corpus, all or nothing. Importing the same one again changes nothing.
+
+    The name of a corpus that `owner` cannot see is refused, whatever the content.
+    """
     corpus = Corpus(
         name=name,
         source_language=normalise_language(source_language),
@@ -58,7 +33,10 @@ def import_corpus(
         owner=owner,
     )
     if existing := Corpus.objects.filter(name=name).first():
-        if _content(existing, list(existing.sentences.all())) == _content(corpus, sentences):
+        is_visible = not owner or corpora_for(owner).contains(existing)
+        if is_visible and _content(existing, existing.sentences.all()) == _content(
+            corpus, sentences
+        ):
             return existing
         raise UserError(f"A different corpus is already named '{name}'. Choose another name.")
     check(corpus)
@@ -72,6 +50,6 @@ def import_corpus(
     return corpus
 
 
-def _content(corpus: Corpus, sentences: Sequence[Sentence]) -> object:
+def _content(corpus: Corpus, sentences: Iterable[Sentence]) -> object:
     rows = [(s.key, s.document, s.text, s.references, s.supplied_translation) for s in sentences]
     return corpus.source_language, corpus.target_language, rows

@@ -4,10 +4,11 @@ import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, Self
+
+from django.core.files.uploadedfile import UploadedFile
 
 from errpara.corpus.checking import to_sentences
-from errpara.corpus.importing import read_sentences
 from errpara.corpus.joining import add_references, add_translations, align
 from errpara.corpus.models import Sentence
 from errpara.errors import UserError
@@ -16,6 +17,8 @@ from errpara.files.corpora.base import Columns, Document, Layout, TableError
 from errpara.files.corpora.delimited import has_tabbed_header
 from errpara.files.corpora.headings import ROLES
 from errpara.files.corpora.table import to_segment
+from errpara.files.lines import read_parallel
+from errpara.files.text import TextFile
 from errpara.languages import normalise_language
 
 PREVIEW_SENTENCES = 10
@@ -24,6 +27,11 @@ PREVIEW_SENTENCES = 10
 class Upload(NamedTuple):
     name: str
     stream: IO[bytes]
+
+    @classmethod
+    def of(cls, file: "UploadedFile[bytes]") -> Self:
+        assert file.file is not None
+        return cls(str(file.name), file.file)
 
 
 class Reading(NamedTuple):
@@ -100,6 +108,34 @@ def read_corpus(
     except UserError as error:
         raise TableError(str(error), layout) if layout else error from None
     return Reading(sentences, language, document.notes, file_format, layout)
+
+
+def read_sentences(
+    *, source: TextFile, references: Sequence[TextFile] = (), translation: TextFile | None = None
+) -> list[Sentence]:
+    """Unsaved sentences, keyed by line number. A line that is blank in every file is skipped."""
+    files = [source, *references, *filter(None, [translation])]
+    sentences = []
+    for number, cells in enumerate(read_parallel(files), start=1):
+        if not any(cells):
+            continue
+        if not cells[0]:
+            other = next(file for file, cell in zip(files, cells, strict=True) if cell)
+            raise UserError(
+                f"Line {number} is blank in {source.name} but not in {other.name}, so the files "
+                "may be out of step. Fill the line in, or remove it from every file."
+            )
+        sentence = Sentence(
+            key=str(number),
+            text=cells[0],
+            references=list(cells[1 : 1 + len(references)]),
+            supplied_translation=cells[-1] if translation else "",
+        )
+        sentence.is_numbered = True
+        sentences.append(sentence)
+    if not sentences:
+        raise UserError(f"{source.name} has no text. Give a file with one sentence a line.")
+    return sentences
 
 
 def read_rows(rows: Sequence[Mapping[str, Any]]) -> list[Sentence]:

@@ -6,8 +6,9 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.cli.base import open_text
 from errpara.cli.driving import drive
-from errpara.corpus.importing import import_corpus, read_sentences
+from errpara.corpus.importing import import_corpus
 from errpara.corpus.models import Corpus
+from errpara.corpus.reading import read_sentences
 from errpara.validation import check
 from hits.models import Worker
 

@@ -196,3 +196,15 @@ def test_a_lone_carriage_return_is_a_line_break():
     reading = read("a.csv", 'id,text\r1,"One\rtwo"\r')
     assert rows(reading) == [("1", "One two", [])]
     assert reading.notes == ["a.csv: sentences whose line breaks became spaces: 1."]
+
+
+def test_a_corpus_is_not_handed_to_a_stranger_who_has_the_same_file(db, django_user_model):
+    ann, bob = map(django_user_model.objects.create_user, ["ann", "bob"])
+
+    def store(owner):
+        sentences = read("a.csv", CLEAN).sentences
+        return import_corpus(name="a", sentences=sentences, source_language="en", owner=owner)
+
+    assert store(ann) == store(ann) == store(None)
+    with pytest.raises(UserError, match="already named 'a'"):
+        store(bob)

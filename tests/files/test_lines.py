@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from errpara.corpus.importing import read_sentences
+from errpara.corpus.reading import read_sentences
 from errpara.errors import UserError
 from errpara.files import text
 from errpara.files.lines import read_lines, read_parallel

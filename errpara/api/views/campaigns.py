@@ -9,7 +9,7 @@ from rest_framework.exceptions import PermissionDenied, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from errpara.access import Rights, campaigns_for, corpora_for, find_user
+from errpara.access import Rights, campaigns_for, corpora_for, find_user, set_role
 from errpara.api import inputs, outputs
 from errpara.api.views.base import (
     A_FILE,
@@ -27,7 +27,6 @@ from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports.figures import build_report
 from errpara.datasets.importing import import_bundle
 from errpara.uploads import upload_text
-from hits import access
 
 Detail = outputs.CampaignDetailSerializer
 NAME = r"\w[\w .+()-]*"
@@ -145,13 +144,10 @@ class Members(CampaignView):
         """Give a user a role, or with `none` take it away."""
         if not Rights(self.user, self.campaign).share:
             raise PermissionDenied("Only a superuser may name a shared campaign’s first owner.")
-        project, given = self.campaign.project, self.given(inputs.MemberInput)
+        given = self.given(inputs.MemberInput)
         with blaming_the_request():
             user = find_user(given["username"])
-        if given["role"] == "none":
-            access.revoke(project=project, user=user)
-        else:
-            access.grant(project=project, user=user, role=given["role"])
+        set_role(campaign=self.campaign, user=user, role=given["role"])
         return self.get(request, name)
 
 

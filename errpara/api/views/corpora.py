@@ -20,7 +20,6 @@ from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reading import Upload, read_corpus, read_rows
 from errpara.datasets.rows import WholeCorpusRow
 from errpara.datasets.tables import corpus_lines
-from errpara.errors import UserError
 from errpara.files.tables import FORMATS
 
 
@@ -41,12 +40,10 @@ class Corpora(mixins.ListModelMixin, View):
         """Import a corpus, all or nothing. Sending the same one again changes nothing."""
         self.require("corpus.add_corpus")
         given = self.given(inputs.CorpusInput)
-        name, source = given["name"], given["source_language"]
+        source = given["source_language"]
         sentences, target, notes = _read(given, source, given["target_language"])
-        if Corpus.objects.filter(name=name).exclude(pk__in=corpora_for(request.user)).exists():
-            raise UserError(f"A different corpus is already named '{name}'. Choose another name.")
         corpus = import_corpus(
-            name=name,
+            name=given["name"],
             sentences=sentences,
             source_language=source,
             target_language=target,
@@ -119,17 +116,14 @@ def _read(given: dict[str, Any], source: str, target: str) -> tuple[list[Sentenc
     if "sentences" in given:
         return read_rows(given["sentences"]), target, []
 
-    def upload(file: Any) -> Upload:
-        return Upload(file.name, file.file)
-
     roles = ("id", "text", "translation", "document")
     columns = {role: [name] for role in roles if (name := given[f"{role}_column"])}
     if given["reference_columns"]:
         columns["references"] = given["reference_columns"]
     reading = read_corpus(
-        source=upload(given["file"]),
-        references=[upload(file) for file in given["references"]],
-        translation=upload(given["translation"]) if "translation" in given else None,
+        source=Upload.of(given["file"]),
+        references=[Upload.of(file) for file in given["references"]],
+        translation=Upload.of(given["translation"]) if "translation" in given else None,
         source_language=source,
         target_language=target,
         file_format=given["format"],

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from errpara.access import find_user
+from errpara.access import ROLE_CHOICES, find_user, set_role
 from errpara.addresses import site_url
 from errpara.campaigns import hiring, lifecycle, supplying
 from errpara.campaigns.choosing import choose_components
@@ -29,7 +29,7 @@ from errpara.engines.registry import TRANSLATORS
 from errpara.errors import UserError
 from errpara.languages import normalise_languages
 from errpara.validation import check
-from hits import access, publishing
+from hits import publishing
 from hits.amounts import money
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.errors import ChannelError
@@ -62,9 +62,7 @@ class Command(base.CommandGroup):
             parsers[action].add_argument("--owner", metavar="USER", help="make it theirs alone")
         parsers["clone"].add_argument("new", help="name of the copy")
         parsers["share"].add_argument("user")
-        parsers["share"].add_argument(
-            "--role", required=True, choices=[*access.Role.values, "none"], type=str.lower
-        )
+        parsers["share"].add_argument("--role", required=True, choices=ROLE_CHOICES, type=str.lower)
         parsers["configure"].add_argument("config", metavar="FILE", help="settings in TOML")
         parsers["run"].add_argument(
             "--simulate", action="store_true", help="have a simulated crowd answer the HITs"
@@ -130,12 +128,10 @@ class Command(base.CommandGroup):
 
     def share(self, options: Options) -> None:
         """Make a user an owner or a viewer, or neither, and print the members."""
-        project, user = _campaign(options).project, find_user(options["user"])
-        if options["role"] == "none":
-            access.revoke(project=project, user=user)
-        else:
-            access.grant(project=project, user=user, role=options["role"])
-        for row in project.memberships.order_by("pk").values_list("user__username", "role"):
+        campaign = _campaign(options)
+        set_role(campaign=campaign, user=find_user(options["user"]), role=options["role"])
+        members = campaign.project.memberships.order_by("pk")
+        for row in members.values_list("user__username", "role"):
             self.stdout.write("\t".join(row))
 
     def configure(self, options: Options) -> None:
