@@ -1,7 +1,5 @@
 """Ratings in the CSV of Appraise, the tool that collects WMT's human judgments."""
 
-import csv
-import io
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,8 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from errpara.errors import UserError
+from errpara.files.tables import csv_line
 from errpara.files.text import TextFile
-from hits.sheets import UnreadableRow, records, trimmed
+from hits.sheets import FORMULA_STARTS, UnreadableRow, records, trimmed
 
 ITEM_TYPES = ("TGT", "CHK", "BAD", "REF")
 # Adequacy runs from 0 to 100, and relative fluency goes below zero.
@@ -39,7 +38,7 @@ _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _UNSPLIT_RATING = re.compile(rf"[,;\t|] ?({'|'.join(ITEM_TYPES)}) ?[,;\t|]", re.IGNORECASE)
 # A spreadsheet shows what follows an apostrophe as text. A name that only looks guarded gets
 # another apostrophe, so that reading can always take one off.
-_NEEDS_GUARD = re.compile(r"'*[=+\-@\s]")
+_NEEDS_GUARD = re.compile(rf"'*[{re.escape(''.join(FORMULA_STARTS))}\s]")
 
 
 class AppraiseRow(NamedTuple):
@@ -99,9 +98,7 @@ def _line(row: AppraiseRow, columns: int) -> str:
     names = [_guard(name) for name in row[:6]]
     score, start, end = (str(number).removesuffix(".0") for number in row[6:9])
     document = [_guard(row.document), row.is_document_score] if columns == 11 else []
-    line = io.StringIO()
-    csv.writer(line).writerow([*names, score, *document, start, end])
-    return line.getvalue()
+    return csv_line([*names, score, *document, start, end])
 
 
 def _guard(name: str) -> str:

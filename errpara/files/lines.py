@@ -8,12 +8,17 @@ from errpara.files.text import TextFile
 MAX_SEGMENT_CHARACTERS = 5000
 
 
-def read_lines(file: TextFile) -> list[str]:
+def split_lines(file: TextFile) -> list[str]:
+    """Every line, without the space around it."""
     # Not splitlines(): a U+2028, a form feed or a stray CR in one file would shift the others.
     ending = "\n" if "\n" in file.text else "\r"
     lines = file.text.removesuffix(ending).split(ending) if file.text else []
     # Joining files with `cat` leaves byte order marks at the start of lines.
-    segments = [line.lstrip("\ufeff").strip() for line in lines]
+    return [line.lstrip("\ufeff").strip() for line in lines]
+
+
+def read_lines(file: TextFile) -> list[str]:
+    segments = split_lines(file)
     for number, segment in enumerate(segments, start=1):
         if len(segment) > MAX_SEGMENT_CHARACTERS:
             raise UserError(

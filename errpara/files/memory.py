@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from errpara.errors import UserError
-from errpara.files.lines import MAX_SEGMENT_CHARACTERS
+from errpara.files.lines import MAX_SEGMENT_CHARACTERS, split_lines
 from errpara.files.text import TextFile
 
 EXAMPLE = '{"text": "…", "rewrite": "…"}'
@@ -18,11 +18,10 @@ class Rewrite(NamedTuple):
 
 def read_memory(file: TextFile) -> list[Rewrite]:
     """Blank lines and other keys are ignored."""
-    lines = file.text.split("\n" if "\n" in file.text else "\r")
     return [
         _read_row(line, f"{file.name}, line {number},")
-        for number, raw in enumerate(lines, start=1)
-        if (line := raw.lstrip("\ufeff").strip())
+        for number, line in enumerate(split_lines(file), start=1)
+        if line
     ]
 
 

@@ -1,12 +1,13 @@
 """Plots as standalone SVG. Every series is named in place, so that colour is never needed."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import count, cycle
 from typing import NamedTuple
+
+from errpara.files.xml_text import legal
 
 Point = tuple[float, float]
 
@@ -18,8 +19,6 @@ INK, FAINT, GRID = "#222", "#888", "#e8e8e8"
 # Dark enough to read as text on white. Seven colours and five dashes repeat only after 35 lines.
 COLOURS = ("#0b62a4", "#b84a00", "#00775a", "#a03a7c", "#5b47b0", "#806400", "#333333")
 DASHES = ("none", "7 3", "2 2", "9 3 2 3", "13 4")
-
-_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Axis(NamedTuple):
@@ -250,7 +249,7 @@ def _widest(texts: Iterable[str]) -> float:
 
 
 def _escape(text: str) -> str:
-    return escape(_FORBIDDEN.sub("\ufffd", text))
+    return escape(legal(text))
 
 
 def _text(text: str, x: float, y: float, attributes: str) -> str:

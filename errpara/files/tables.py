@@ -24,9 +24,9 @@ def jsonl_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
 
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
-    yield _csv_line([_cell(column) for column in columns])
+    yield csv_line([_cell(column) for column in columns])
     for row in rows:
-        yield _csv_line([_cell(row[column]) for column in columns])
+        yield csv_line([_cell(row[column]) for column in columns])
 
 
 def spreadsheet_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:
@@ -35,7 +35,7 @@ def spreadsheet_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[s
     yield from csv_lines(columns, rows)
 
 
-def _csv_line(cells: Sequence[Any]) -> str:
+def csv_line(cells: Sequence[Any]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue()

@@ -82,12 +82,13 @@ def test_other_mistakes(text, cause):
         read(text)
 
 
-def test_formulas_are_guarded_and_negative_scores_are_not():
-    [line] = rating_lines([ROW._replace(system="=1+1", score=-20.0)])
-    assert line == "ann,'=1+1,7,TGT,eng,deu,-20,10.25,12\r\n"
+@pytest.mark.parametrize("system", ["=1+1", "＝1+1"])
+def test_formulas_are_guarded_and_negative_scores_are_not(system):
+    [line] = rating_lines([ROW._replace(system=system, score=-20.0)])
+    assert line == f"ann,'{system},7,TGT,eng,deu,-20,10.25,12\r\n"
 
 
-names = st.text("a1'\"=-@,;\t\r\n é", max_size=6).map(lambda name: name + "z")
+names = st.text("a1'\"=＝-@,;\t\r\n é", max_size=6).map(lambda name: name + "z")
 times = st.floats(0, 2e9)
 rows = st.builds(
     AppraiseRow,

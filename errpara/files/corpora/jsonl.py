@@ -5,6 +5,7 @@ from typing import Any
 from errpara.errors import UserError
 from errpara.files.corpora.base import Contents, Document, Layout
 from errpara.files.corpora.table import choose_columns, target_language, to_segment
+from errpara.files.lines import split_lines
 
 
 def read(document: Document) -> Contents:
@@ -19,13 +20,13 @@ def read(document: Document) -> Contents:
 
 
 def _values(document: Document) -> Iterator[tuple[str, Any]]:
-    text = document.decode().text
-    if text.lstrip().startswith("["):
-        for number, value in enumerate(_parse(text, 1, document), start=1):
+    file = document.decode()
+    if file.text.lstrip().startswith("["):
+        for number, value in enumerate(_parse(file.text, 1, document), start=1):
             yield f"item {number}", value
         return
-    for number, line in enumerate(text.split("\n" if "\n" in text else "\r"), start=1):
-        if line := line.lstrip("\ufeff").strip():
+    for number, line in enumerate(split_lines(file), start=1):
+        if line:
             yield f"line {number}", _parse(line, number, document)
 
 

@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element
 
 from errpara.files.corpora.base import Contents, Document, Segment
 from errpara.files.corpora.markup import inline_text, parse_xml
+from errpara.files.xml_text import XML_LANG
 from errpara.languages import named_language
 
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _DOCUMENT_PROPERTIES = ("x-document", "document", "x-docid")
 
 
@@ -16,7 +16,7 @@ def read(document: Document) -> Contents:
     for unit in parse_xml(document, "tmx").iter("tu"):
         texts = defaultdict(list)
         for variant in unit.iterfind("tuv"):
-            if language := code(variant.get(_XML_LANG) or variant.get("lang", "")):
+            if language := code(variant.get(XML_LANG) or variant.get("lang", "")):
                 texts[language].append(inline_text(variant.find("seg")))
         units.append((unit, texts))
     languages = {language for _, texts in units for language in texts}
