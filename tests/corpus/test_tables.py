@@ -39,7 +39,7 @@ def test_a_table_as_people_save_it(data):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-@pytest.mark.parametrize("words", ["é", "€5", "¿Qué?", "… ñ", "Größe\n" * 2000])
+@pytest.mark.parametrize("words", ["é", "€5", "1,€5\n2,£3", "¿Qué?", "… ñ", "Größe\n" * 2000])
 def test_encodings_are_recognised_and_told(words, encoding):
     file = read_text(io.BytesIO(words.encode(encoding)), name="a", encoding="")
     assert file.text == words
@@ -96,6 +96,14 @@ def test_two_columns_need_no_header():
     )
     assert rows(read("a.csv", "s1,It rains.\n")) == [("s1", "It rains.", [])]
     assert rows(read("a.csv", "a,b,c\n", columns={"text": ["2"]})) == [("1", "b", [])]
+
+
+def test_a_guess_at_columns_never_overrules_a_choice():
+    data = "Es regnet.,It rains.\n"
+    for columns in ({"references": ["1"]}, {"translation": ["2"]}):
+        with pytest.raises(UserError, match="choose the text column"):
+            read("a.csv", data, columns=columns)
+    assert read("a.csv", data, columns={"references": ["2"], "id": []}).reference_count == 1
 
 
 def test_a_reference_file_joins_a_table_by_id_or_in_order():

@@ -163,8 +163,12 @@ def _without_header(
         raise _no_text_column(max(rows, key=len), offered, document)
     has_ids = len(numbers) == 2 and all(_ID.fullmatch(cells[0]) for cells in rows)
     roles = ("id", "text") if has_ids else ("text", "references")[: len(numbers)]
+    columns = {role: [str(roles.index(role) + 1)] if role in roles else [] for role in ROLES}
+    # Any other choice than the guess leaves it open which column is the text.
+    if any(list(names) != columns[role] for role, names in document.columns.items()):
+        raise _no_text_column(rows[0], offered, document)
     document.notes.append(f"{document.name} has no header. It was read as {' and '.join(roles)}.")
-    return {role: [str(roles.index(role) + 1)] if role in roles else [] for role in ROLES}
+    return columns
 
 
 def _no_text_column(cells: Sequence[str], offered: Sequence[str], document: Document) -> UserError:
