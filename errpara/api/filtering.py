@@ -15,8 +15,12 @@ from errpara.datasets.tables import Table
 def parameters_of(table: Table) -> list[OpenApiParameter]:
     return [
         OpenApiParameter(name, description=f"Only the rows with this {name}.")
-        for name in _paths(table)
+        for name in filter_names(table)
     ]
+
+
+def filter_names(table: Table) -> list[str]:
+    return list(_paths(table))
 
 
 def filter_rows(table: Table, campaign: Campaign, query: Mapping[str, Any]) -> QuerySet[Any]:

@@ -52,7 +52,8 @@ class Table:
     path_to_sentence: str  # blank where rows belong to no one sentence
     arrives: str
     preset: str = ""  # the only one that has such rows
-    filters: Mapping[str, str] = field(default_factory=dict)  # query parameter: path to a field
+    # Query parameter: path to a field. An id's ends in `__id`, or too large a number overflows.
+    filters: Mapping[str, str] = field(default_factory=dict)
     is_automatic_too: bool = False  # the preset `improve` has such rows as well
 
     def serves(self, campaign: Campaign) -> bool:
@@ -189,7 +190,7 @@ TABLES = {
         "when workers paraphrase",
         filters={
             "document": "entry__sentence__document",
-            "span": "span",
+            "span": "span__id",
             "status": "status",
             "method": "methods__name",
             "engine": "engine",
@@ -202,7 +203,7 @@ TABLES = {
         "when workers verify",
         filters={
             "document": "paraphrase__entry__sentence__document",
-            "paraphrase": "paraphrase",
+            "paraphrase": "paraphrase__id",
             "worker": "worker__pseudonym",
             "scale": "scale",
         },
@@ -264,7 +265,7 @@ TABLES = {
         "",
         "when workers take HITs",
         filters={
-            "hit": "hit",
+            "hit": "hit__id",
             "kind": "hit__batch__kind",
             "worker": "worker__pseudonym",
             "status": "status",

@@ -189,6 +189,33 @@ def test_tables_are_filtered(api, finished, researcher):
 
 
 @pytest.mark.parametrize(
+    ("path", "ignored"),
+    [
+        (f"{STUDY}/paraphrases/?status=accepted&sentence=1&page_size=2&format=json", None),
+        (f"{STUDY}/paraphrases/?staus=accepted&span=1&%0Ad%C3%A9=", "staus, %0Ad%C3%A9"),
+        (f"{STUDY}/paraphrases.csv?status=accepted&page_size=2", "page_size"),
+        (f"{STUDY}/report/?sentence=1", "sentence"),
+        (f"{STUDY}/report/?{'x' * 9000}", "x" * 500),
+        (f"{STUDY}/quote/?channel=files", None),
+        (f"{STUDY}/links/?page_size=2", None),
+        ("campaigns/?state=draft&corpus=a&corpsu=a", "corpsu"),
+        ("corpora/?source_language=en&name=a", "name"),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_parameters_that_had_no_effect_are_named(admin_client, finished, path, ignored):
+    response = admin_client.get(f"/api/v1/{path}")
+    assert (response.status_code, response.get("Ignored-Parameters")) == (200, ignored)
+
+
+@pytest.mark.parametrize(
+    ("query", "status"), [(f"span={10**30}", 200), ("span=x", 400), ("cursor=cD14", 404)]
+)
+def test_a_query_that_no_row_can_meet_is_no_crash(api, running, query, status):
+    api(f"GET {STUDY}/paraphrases/?{query}", status=status)
+
+
+@pytest.mark.parametrize(
     ("line", "body", "status", "code"),
     [
         ("POST campaigns/", "{", 400, "parse_error"),

@@ -2,6 +2,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, cast
+from urllib.parse import quote
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -15,12 +16,16 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
+from rest_framework.status import is_success
 
 from errpara.access import Rights, campaigns_for
+from errpara.api.paging import CursorPaging
+from errpara.api.schema import IGNORED_HEADER
 from errpara.campaigns.models import Campaign
 from errpara.errors import UserError
 
 A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
+MAX_HEADER_CHARACTERS = 500  # proxies refuse a reply with long headers
 
 
 class View(GenericAPIView[Any]):
@@ -30,6 +35,29 @@ class View(GenericAPIView[Any]):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    @cached_property
+    def heeded(self) -> set[str]:
+        """The query parameters that have been read so far. DRF itself reads `format`."""
+        return {"format"}
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        for backend in self.filter_backends:
+            self.heeded.update(backend().get_filterset_class(self, queryset).base_filters)
+        return super().filter_queryset(queryset)
+
+    def paginate_queryset(self, queryset: Any) -> Any:
+        self.heeded.update([CursorPaging.cursor_query_param, CursorPaging.page_size_query_param])
+        return super().paginate_queryset(queryset)
+
+    def finalize_response(
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
+        """Name the parameters that nothing read. Programs may send them, so they are no error."""
+        ignored = [quote(name) for name in request.query_params if name not in self.heeded]
+        if ignored and is_success(response.status_code):
+            response[IGNORED_HEADER] = ", ".join(ignored)[:MAX_HEADER_CHARACTERS]
+        return super().finalize_response(request, response, *args, **kwargs)
+
     def given(self, shape: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
         """The request's checked body or, for a GET, its query."""
         is_query = self.request.method in SAFE_METHODS
@@ -37,6 +65,8 @@ class View(GenericAPIView[Any]):
             data=self.request.query_params if is_query else self.request.data, **options
         )
         serializer.is_valid(raise_exception=True)
+        if is_query:
+            self.heeded.update(self.request.query_params)  # an unknown one has been refused
         return dict(serializer.validated_data)
 
     def reply(self, shape: type[BaseSerializer[Any]], value: Any, status: int = 200) -> Response:

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from errpara.api import inputs
-from errpara.api.filtering import filter_rows, parameters_of
+from errpara.api.filtering import filter_names, filter_rows, parameters_of
 from errpara.api.schema import AutoSchema
 from errpara.api.views.base import A_FILE, ByExtension, CampaignView, download
 from errpara.campaigns import span_editing
@@ -34,6 +34,10 @@ class TableView(CampaignView):
     tag = "tables"
     queryset = Campaign.objects.none()
 
+    def filtered(self, table: str) -> QuerySet[Any]:
+        self.heeded.update(filter_names(TABLES[table]))
+        return filter_rows(TABLES[table], self.campaign, self.request.query_params)
+
 
 class TablePages(mixins.ListModelMixin, TableView):
     """One of a campaign's tables, a page at a time."""
@@ -45,7 +49,7 @@ class TablePages(mixins.ListModelMixin, TableView):
         return TABLES[self.table].serializer
 
     def get_queryset(self) -> QuerySet[Any]:
-        return filter_rows(TABLES[self.table], self.campaign, self.request.query_params)
+        return self.filtered(self.table)
 
     def get(self, request: Request, name: str) -> Response:
         return self.list(request)
@@ -96,8 +100,7 @@ class TableFile(TableView):
         """One of a campaign's tables, streamed as a file. If it is empty, a 404 says why."""
         if why_empty := TABLES[table].why_empty(self.campaign):
             raise NotFound(why_empty, code="empty")
-        rows = filter_rows(TABLES[table], self.campaign, request.query_params)
-        lines = export_lines(TABLES[table].serializer, rows, extension)
+        lines = export_lines(TABLES[table].serializer, self.filtered(table), extension)
         return download(f"{name}-{table}.{extension}", FORMATS[extension].content_type, lines)
 
 
