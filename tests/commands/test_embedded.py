@@ -62,8 +62,10 @@ def test_doctor_says_what_is_missing(errpara, port):
         "DATABASE_URL": f"postgres://nobody@127.0.0.1:{port}/none",
         "REDIS_URL": f"redis://127.0.0.1:{port}/0",
         "HF_HUB_OFFLINE": "1",
+        "ERRPARA_MODELS": str(errpara.folder / "no-models"),
     }
     done = errpara("doctor --source-lang fi --target-lang sw", status=1)
     assert re.search(r"missing database: .*Check DATABASE_URL", done.stdout)
     assert re.search(r"missing Redis: .*Start it", done.stdout)
-    assert "database, Redis, an engine, a parser" in done.stderr
+    assert re.search(r"missing encoder: .*xlm-roberta", done.stdout)
+    assert "database, Redis, an engine, a parser. " in done.stderr
