@@ -30,6 +30,8 @@ class Export:
 
     def why_empty(self, campaign: Campaign) -> str:
         """Why there is nothing to export, or "" if there is something."""
+        if not self.serves(campaign):
+            return "A Whispers campaign has no best variants. Export its paraphrases instead."
         return explain_emptiness(campaign, self.made_from(campaign), self.arrives)
 
 

@@ -58,12 +58,14 @@ def test_lattices_hold_the_original_and_accepted_paraphrases(paid):
     assert last == "((('We',1.0,1),),(('like',1.0,1),),(('tea',1.0,1),),(('.',1.0,1),),)"
 
 
-def test_whispers_has_lattices_of_whole_sentences_and_no_best_variants():
+def test_whispers_has_lattices_of_whole_sentences_and_no_best_variants(admin_client):
     campaign = whispers(texts=["It can't be 3.5 murky."], methods="NMT French")
     line = text_of("lattices.plf", campaign)
     assert sentences_in(line) == {"It can't be 3.5 murky .", "It can't be 3.5 quux ."}
     with pytest.raises(UserError, match="Whispers campaign has no"):
         call_command("dataset", "print", "study", "best.tmx")
+    reply = admin_client.get("/api/v1/campaigns/study/exports/best.tmx")
+    assert reply.json()["detail"].startswith("A Whispers campaign has no")
 
 
 def test_the_best_variants_are_the_oracles_and_stay_in_step(paid):
