@@ -11,10 +11,12 @@ from typing import IO, Any, ClassVar, NoReturn, TypeVar
 from django.core.management import BaseCommand, CommandParser
 from django.db.models import Model
 
+from errpara.campaigns.models import Campaign
 from errpara.cli.database import prepare_database
 from errpara.errors import UserError
 from errpara.files.tables import FORMATS
 from errpara.files.text import TextFile, read_text
+from errpara.languages import normalise_language
 
 Named = TypeVar("Named", bound=Model)
 Options = dict[str, Any]
@@ -141,6 +143,18 @@ def find(model: type[Named], name: str) -> Named:
     known = ", ".join(rows.order_by("-pk").values_list("name", flat=True)[:10])
     remedy = f"Use one of: {known}." if known else "None has been made yet."
     raise UserError(f"There is no {model._meta.verbose_name} '{name}'. {remedy}")
+
+
+def find_campaign(options: Options) -> Campaign:
+    """The one that a named action was given."""
+    return find(Campaign, options["name"])
+
+
+def language_pair(options: Options) -> tuple[str, str]:
+    source, target = (normalise_language(options[f"{end}_lang"]) for end in ("source", "target"))
+    if source == target:
+        raise UserError("The source and target languages are the same. Change one of them.")
+    return source, target
 
 
 def positive(text: str) -> int:

@@ -2,9 +2,9 @@
 
 import io
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from rich import box, progress
 from rich.console import Console
@@ -15,6 +15,8 @@ from errpara.campaigns.reports import layout, tables
 from errpara.campaigns.reports.figures import Report
 
 SECONDS_BETWEEN_LINES = 5
+
+Line = TypeVar("Line")
 
 
 class ShowBars(Protocol):
@@ -54,6 +56,15 @@ def progress_bars() -> Iterator[ShowBars]:
 
     with live:
         yield show
+
+
+def in_chunks(lines: Sequence[Line], size: int, label: str) -> Iterator[Sequence[Line]]:
+    """The lines of a file, `size` at a time, with a bar that shows how many are done."""
+    with progress_bars() as show:
+        for start in range(0, len(lines), size):
+            show(Bar(label, start, len(lines), "lines"))
+            yield lines[start : start + size]
+        show(Bar(label, len(lines), len(lines), "lines"))
 
 
 @contextmanager

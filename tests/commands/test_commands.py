@@ -69,6 +69,13 @@ def test_a_campaign_from_creation_to_its_report():
     assert "study: running" in run("campaign configure study study.toml", "stderr")
 
 
+def test_settings_and_the_files_they_name_are_read_as_other_files_are():
+    Path("study.toml").write_text('phrase_table = "p.csv"  # café', encoding="cp1252")
+    Path("p.csv").write_text("café;bar", encoding="cp1252")
+    run(f"{CREATE} --config study.toml")
+    assert Campaign.objects.get().phrase_table == "café;bar"
+
+
 def test_links_use_the_public_address(settings, client):
     settings.PUBLIC_URL = "https://lab.example"
     run(CREATE)

@@ -44,11 +44,11 @@ class Command(base.CommandGroup):
 
     def sync(self, options: Options) -> None:
         """Deliver decisions to the platforms, read their records, and print every mismatch."""
-        self._sync(base.find(Campaign, options["name"]))
+        self._sync(base.find_campaign(options))
 
     def withdraw(self, options: Options) -> None:
         """Take the campaign off a channel. Those already at work may finish."""
-        campaign = base.find(Campaign, options["name"])
+        campaign = base.find_campaign(options)
         publishing.withdraw(project=campaign.project, channel=options["channel"])
         self._sync(campaign)
 
@@ -76,7 +76,7 @@ class Command(base.CommandGroup):
 
     def approve(self, options: Options) -> None:
         """Approve the waiting work of workers who have no flag. The admin has finer control."""
-        campaign = base.find(Campaign, options["name"])
+        campaign = base.find_campaign(options)
         waiting = review.unsuspicious(campaign.project)
         if options["flagged"]:
             waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
@@ -132,7 +132,7 @@ class Command(base.CommandGroup):
 
 
 def _project(options: Options) -> Project:
-    return base.find(Campaign, options["name"]).project
+    return base.find_campaign(options).project
 
 
 def _worker(options: Options) -> Worker:

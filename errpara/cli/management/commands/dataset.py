@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from errpara.campaigns.models import Campaign
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.datasets.exports import EXPORTS
@@ -24,7 +23,7 @@ class Command(base.CommandGroup):
 
     def export(self, options: Options) -> None:
         """Save all of a campaign's tables with its report and a dataset card."""
-        campaign = base.find(Campaign, options["name"])
+        campaign = base.find_campaign(options)
         if why_empty := EXPORTS["dataset.zip"].why_empty(campaign):
             raise UserError(why_empty)
         save_bundle(campaign, options["out"])
@@ -32,9 +31,9 @@ class Command(base.CommandGroup):
 
     def print(self, options: Options) -> None:
         """Print the paraphrase lattices, or the best variants as parallel text or TMX."""
-        campaign, export = base.find(Campaign, options["name"]), EXPORTS[options["file"]]
+        campaign, export = base.find_campaign(options), EXPORTS[options["file"]]
         if not export.serves(campaign):
-            raise UserError(f"A Whispers campaign has no {options['file']}.")
+            raise UserError(export.why_empty(campaign))
         for chunk in export.chunks(campaign):
             self.stdout.write(chunk.decode(), ending="")
         if why_empty := export.why_empty(campaign):

@@ -4,10 +4,9 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.campaigns.estimates import Leg, characters_along, describe
-from errpara.campaigns.progress import Bar
 from errpara.campaigns.translating import CachedTranslator
 from errpara.cli import base
-from errpara.cli.display import progress_bars, waiting
+from errpara.cli.display import in_chunks, waiting
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import TRANSLATORS, choose_translator
 from errpara.errors import UserError
@@ -16,7 +15,6 @@ from errpara.files.memory import read_memory
 from errpara.files.tables import json_line
 from errpara.improving.improver import Improvement, Improver, apply_changes
 from errpara.improving.lessons import MAX_TRIALS, MIN_EXAMPLES, Example, learn
-from errpara.languages import normalise_language
 from evaluation.rewriting import Rewriter
 
 CHUNK_SIZE = 200
@@ -49,11 +47,7 @@ class Command(base.Command):
         base.add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        source, target = (
-            normalise_language(options[f"{end}_lang"]) for end in ("source", "target")
-        )
-        if source == target:
-            raise UserError("The source and target languages are the same. Change one of them.")
+        source, target = base.language_pair(options)
         paths = [options["file"], options["examples"], *options["memory"], *options["reference"]]
         if paths.count("-") > 1:
             raise UserError("Standard input can be read only once. Give '-' for one file alone.")
@@ -78,13 +72,10 @@ class Command(base.Command):
 
         improver = Improver(translate=translate, rewriter=rewriter, lessons=lessons)
         changed = 0
-        with progress_bars() as show:
-            for start in range(0, len(texts), CHUNK_SIZE):
-                show(Bar("Improve", start, len(texts), "lines"))
-                improvements = improver.improve(texts[start : start + CHUNK_SIZE])
-                self.emit(json_line(_row(each)) for each in improvements)
-                changed += sum(bool(each.changes) for each in improvements)
-            show(Bar("Improve", len(texts), len(texts), "lines"))
+        for chunk in in_chunks(texts, CHUNK_SIZE, "Improve"):
+            improvements = improver.improve(chunk)
+            self.emit(json_line(_row(each)) for each in improvements)
+            changed += sum(bool(each.changes) for each in improvements)
         self.say(f"Lines changed: {changed:,} of {len(texts):,}.")
 
     def _read_pairs(self, path: str, options: base.Options) -> list[tuple[str, str]]:

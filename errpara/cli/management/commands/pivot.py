@@ -5,13 +5,12 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.campaigns.estimates import Leg, characters_along, describe
-from errpara.campaigns.progress import Bar
 from errpara.campaigns.reports.layout import Cell, Table, number_cell
 from errpara.campaigns.translating import CachedTranslator
 from errpara.campaigns.whispers.crediting import measure
 from errpara.campaigns.whispers.figures import diversity
 from errpara.cli import base
-from errpara.cli.display import progress_bars, table_text
+from errpara.cli.display import in_chunks, table_text
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator
 from errpara.files.lines import read_lines
@@ -49,23 +48,17 @@ class Command(base.Command):
         bleu = overlap.bleu(language)
         measures: dict[str, list[dict[str, Any]]] = {via: [] for via in routes}
 
-        with progress_bars() as show:
-            for start in range(0, len(lines), CHUNK_SIZE):
-                show(Bar("Paraphrase", start, len(lines), "lines"))
-                texts = lines[start : start + CHUNK_SIZE]
-                results = {via: _travel(texts, engines) for via, engines in routes.items()}
-                for number, text in enumerate(texts):
-                    made = []
-                    for via in routes if text else ():
-                        row = {"via": via, **results[via][number]}
-                        if "text" in row:
-                            measures[via].append(
-                                measured := measure(text, row["text"], language, bleu)
-                            )
-                            row |= {key: measured[key] for key in ("edits", "flags")}
-                        made.append(row)
-                    self.emit([json_line({"text": text, "paraphrases": made})])
-            show(Bar("Paraphrase", len(lines), len(lines), "lines"))
+        for texts in in_chunks(lines, CHUNK_SIZE, "Paraphrase"):
+            results = {via: _travel(texts, engines) for via, engines in routes.items()}
+            for number, text in enumerate(texts):
+                made = []
+                for via in routes if text else ():
+                    row = {"via": via, **results[via][number]}
+                    if "text" in row:
+                        measures[via].append(measured := measure(text, row["text"], language, bleu))
+                        row |= {key: measured[key] for key in ("edits", "flags")}
+                    made.append(row)
+                self.emit([json_line({"text": text, "paraphrases": made})])
         self.say(
             table_text(_summary({via: diversity(each, bleu) for via, each in measures.items()}))
         )

@@ -1,4 +1,3 @@
-from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.rating.exchange import export_ratings, import_ratings
 from errpara.cli import base
@@ -19,16 +18,14 @@ class Command(base.CommandGroup):
 
     def export(self, options: Options) -> None:
         """Print the ratings of the raters who count."""
-        rows = list(export_ratings(base.find(Campaign, options["name"]), options["scale"]))
+        rows = list(export_ratings(base.find_campaign(options), options["scale"]))
         self.emit(rating_lines(rows, columns=options["columns"]))
         if not rows:
             self.say(f"Empty. No rater who counts has rated {options['scale']} yet.")
 
     def import_(self, options: Options) -> None:
         """Add ratings of the campaign's texts that were collected elsewhere."""
-        campaign, file = (
-            base.find(Campaign, options["name"]),
-            base.open_text(options["file"], options["encoding"]),
-        )
+        campaign = base.find_campaign(options)
+        file = base.open_text(options["file"], options["encoding"])
         count = import_ratings(campaign=campaign, scale=options["scale"], file=file)
         self.say(f"New ratings: {count:,}.")

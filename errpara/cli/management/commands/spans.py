@@ -7,10 +7,9 @@ from django.core.management import CommandParser
 
 from errpara.campaigns.estimates import Leg, characters_along, describe
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.progress import Bar
 from errpara.campaigns.translating import CachedTranslator
 from errpara.cli import base
-from errpara.cli.display import progress_bars
+from errpara.cli.display import in_chunks
 from errpara.detection import RuleDetector
 from errpara.detectors import DETECTORS, make_detector
 from errpara.detectors.base import Detector
@@ -20,7 +19,6 @@ from errpara.errors import UserError
 from errpara.files.lines import read_parallel
 from errpara.files.phrases import parse_phrases
 from errpara.files.tables import json_line
-from errpara.languages import normalise_language
 from evaluation.proposals import Proposal, pick_share
 
 CHUNK_SIZE = 200
@@ -56,11 +54,7 @@ class Command(base.Command):
         base.add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        source, target = (
-            normalise_language(options[f"{end}_lang"]) for end in ("source", "target")
-        )
-        if source == target:
-            raise UserError("The source and target languages are the same. Change one of them.")
+        source, target = base.language_pair(options)
         by_rule = options["detector"] == "rule"
         if by_rule and options["share"] is not None:
             raise UserError("The rule has no scores, so no --share. Add --detector learned.")
@@ -91,14 +85,10 @@ class Command(base.Command):
         self.say(parser.reason)
 
         def chunks() -> Iterator[Sequence[Line]]:
-            with progress_bars() as show:
-                for start in range(0, len(lines), CHUNK_SIZE):
-                    show(Bar("Find spans", start, len(lines), "lines"))
-                    chunk = lines[start : start + CHUNK_SIZE]
-                    for given, made, *ends in legs:
-                        _translate(chunk, given, made, CachedTranslator.load(engine.name, *ends))
-                    yield chunk
-                show(Bar("Find spans", len(lines), len(lines), "lines"))
+            for chunk in in_chunks(lines, CHUNK_SIZE, "Find spans"):
+                for given, made, *ends in legs:
+                    _translate(chunk, given, made, CachedTranslator.load(engine.name, *ends))
+                yield chunk
 
         if by_rule:
             rule = RuleDetector(

@@ -1,0 +1,1 @@
+"""The actions of `errpara campaign`, by subject."""
