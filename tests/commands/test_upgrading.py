@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 RELEASES = Path(__file__).parent.parent / "releases"
 
 
@@ -22,11 +24,12 @@ def trimmed(now, then):
     return now
 
 
-def test_the_first_release_is_migrated_and_goes_on(errpara):
+@pytest.mark.parametrize("release", ["first", "second"])
+def test_a_release_is_migrated_and_goes_on(errpara, release):
     (home := errpara.folder / "home").mkdir()
     with closing(sqlite3.connect(home / "errpara.db")) as database:
-        database.executescript(unpacked("first.sql.gz"))
-    for name, then in json.loads(unpacked("first.reports.json.gz")).items():
+        database.executescript(unpacked(f"{release}.sql.gz"))
+    for name, then in json.loads(unpacked(f"{release}.reports.json.gz")).items():
         del then["signature"]["errpara"]
         assert trimmed(json.loads(errpara(f"campaign report {name} --json").stdout), then) == then
     assert "open: finished" in errpara("campaign run open --simulate").stderr
