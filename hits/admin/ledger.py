@@ -1,12 +1,13 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
 
 from hits import payouts
 from hits.admin.base import Decisions, confirm
 from hits.admin.scoping import ProjectFilter
 from hits.amounts import money
-from hits.models import Payment, Worker
+from hits.models import Payment
 
 Rows = QuerySet[Payment]
 
@@ -37,8 +38,8 @@ class PaymentAdmin(Decisions[Payment]):
     list_title = "The ledger"
 
     @admin.display(ordering="assignment__worker")
-    def worker(self, payment: Payment) -> Worker:
-        return payment.assignment.worker
+    def worker(self, payment: Payment) -> str:
+        return format_html('<span class="whole">{}</span>', payment.assignment.worker)
 
     @admin.display(ordering="assignment__worker__channel")
     def channel(self, payment: Payment) -> str:

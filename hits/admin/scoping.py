@@ -72,6 +72,10 @@ class ProjectFilter(admin.RelatedFieldListFilter):
 
     project_path = "pk"  # from a choice to its project
 
+    def __init__(self, field: Any, *args: Any, **kwargs: Any) -> None:
+        super().__init__(field, *args, **kwargs)
+        self.title = field.related_model._meta.verbose_name
+
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
         visible = {f"{self.project_path}__in": model_admin.visible_projects(request)}
         return field.get_choices(include_blank=False, limit_choices_to=visible, ordering=["name"])
