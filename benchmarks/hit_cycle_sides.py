@@ -3,26 +3,20 @@
 import json
 import os
 import re
-import secrets
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
-from urllib.parse import urlsplit
-
-import psycopg2
 
 from benchmarks.hit_cycle_load import Browser, Entrance, Tally, work_at_once
+from benchmarks.scratch import Environment, execute
+from benchmarks.scratch import scratch as scratch
 
 ERRPARA = [sys.executable, "-m", "errpara"]
-
-Environment = dict[str, str]
 
 
 @dataclass
@@ -68,29 +62,6 @@ def cpu_seconds(pid: int) -> float:
         fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
     return 0.0
-
-
-def execute(url: str, sql: str) -> list[Any]:
-    with closing(psycopg2.connect(url)) as connection:
-        connection.autocommit = True
-        cursor = connection.cursor()
-        cursor.execute(sql)
-        return list(cursor) if cursor.description else []
-
-
-@contextmanager
-def scratch(server_url: str) -> Iterator[Environment]:
-    """A new home, and a new database on the PostgreSQL at `server_url`, or else in SQLite."""
-    with ExitStack() as stack:
-        home, url = stack.enter_context(TemporaryDirectory()), ""
-        if server_url:
-            name = f"errpara_cycle_{secrets.token_hex(4)}"
-            execute(server_url, f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
-            stack.callback(execute, server_url, f"DROP DATABASE {name} WITH (FORCE)")
-            url = urlsplit(server_url)._replace(path=f"/{name}").geturl()
-        # With a broker named, `serve` starts no child; the web process never talks to it.
-        broker = "memory://" if url else ""
-        yield {**os.environ, "DATABASE_URL": url, "REDIS_URL": broker, "ERRPARA_HOME": home}
 
 
 def run(command: list[str], environment: Environment) -> bytes:

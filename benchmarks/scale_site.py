@@ -2,22 +2,20 @@
 
 import os
 import re
-import secrets
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from multiprocessing import get_context
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import django
-import psycopg2
+
+from benchmarks.scratch import scratch
 
 PROGRAM = [sys.executable, "-m", "errpara"]
 START_SECONDS = 120
@@ -53,22 +51,8 @@ class Site:
 def scratch_site(**variables: str) -> Iterator[Site]:
     if not (given := os.environ.get("DATABASE_URL", "")).startswith("postgres"):
         sys.exit("Set DATABASE_URL to a PostgreSQL server on which a database may be created.")
-    name = f"errpara_scale_{secrets.token_hex(4)}"
-    with ExitStack() as stack:
-        connection = stack.enter_context(closing(psycopg2.connect(given)))
-        connection.autocommit = True
-        server = connection.cursor()
-        server.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
-        stack.callback(server.execute, f"DROP DATABASE {name} WITH (FORCE)")
-        environment = {
-            **os.environ,
-            "DATABASE_URL": urlsplit(given)._replace(path=f"/{name}").geturl(),
-            "DJANGO_SETTINGS_MODULE": "errpara.settings",
-            "ERRPARA_HOME": stack.enter_context(TemporaryDirectory()),
-            # With a broker named, `serve` starts no worker of its own.
-            "REDIS_URL": "memory://",
-            **variables,
-        }
+    with scratch(given) as environment:
+        environment |= {"DJANGO_SETTINGS_MODULE": "errpara.settings", **variables}
         subprocess.run([*PROGRAM, "migrate", "-v", "0"], env=environment, check=True)
         yield Site(environment)
 
