@@ -1,15 +1,17 @@
 """What the researcher should do next."""
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.supplying import pending_texts
+from errpara.campaigns.supplying import awaits_translations
 from hits import budget
 from hits.amounts import ZERO
 from hits.kinds import paraphrase, verify
 from hits.models import HIT, Batch, Listing
 
 BATCHES_NAMED = 5
+# Work is handed out oldest first, so HITs that nobody may take gather at the front.
+HITS_EXAMINED = 50
 
 
 def next_action(
@@ -30,7 +32,7 @@ def next_action(
             return "Mend the problem, then resume the campaign."
         case Campaign.State.PAUSED:
             return "Resume the campaign when you are ready."
-    if campaign.translates_by_file and pending_texts(campaign):
+    if campaign.translates_by_file and awaits_translations(campaign):
         return "Translate the pending texts with your own system, and supply the result."
     if not hits.filter(unfilled_slots__gt=0).exists():
         return "Wait while the machine works."
@@ -40,15 +42,15 @@ def next_action(
 def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing]) -> str:
     if troubled := next((listing for listing in listings if listing.problem), None):
         return f"Mend the problem with the {troubled}."
-    rewards = hits.filter(open_slots__gt=0).values_list("batch__reward", flat=True)
-    if (cheapest := rewards.order_by("batch__reward").first()) is None:
+    is_open = Exists(HIT.objects.filter(batch=OuterRef("pk"), open_slots__gt=0))
+    if not (batches := list(campaign.project.batches.filter(is_open).order_by("pk"))):
         return "Wait for your workers."
     left = budget.left(campaign.project)
-    if left is not None and cheapest > max(left, ZERO):
+    if left is not None and min(batch.reward for batch in batches) > max(left, ZERO):
         return "Raise the budget: what is left does not cover another HIT."
     if listings:
         return "Publish the HITs that have opened since you last did."
-    if wanted := _open_work_for_specialists(campaign):
+    if wanted := _work_for_specialists(campaign, batches):
         return f"Bring in workers for: {wanted}."
     if not (workers := campaign.people_at_work()):
         return "Send links to your workers, or hire a crowd."
@@ -60,11 +62,11 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
     return "Wait for your workers, or send out more links."
 
 
-def _open_work_for_specialists(campaign: Campaign) -> str:
-    batches = campaign.project.batches.exclude(kind__in=[paraphrase.KIND.name, verify.KIND.name])
+def _work_for_specialists(campaign: Campaign, batches: list[Batch]) -> str:
     titles = [
         f"{batch.title} (back only)" if batch.is_blind else _with_language(campaign, batch)
-        for batch in batches.filter(hits__open_slots__gt=0).distinct().order_by("pk")
+        for batch in batches
+        if batch.kind not in (paraphrase.KIND.name, verify.KIND.name)
     ]
     named, rest = titles[:BATCHES_NAMED], titles[BATCHES_NAMED:]
     return ", ".join([*named, f"and {len(rest)} more"] if rest else named)
@@ -77,5 +79,8 @@ def _with_language(campaign: Campaign, batch: Batch) -> str:
 
 def _most_people_needed(hits: QuerySet[HIT]) -> int:
     used_up = Count("assignments", distinct=True) + Count("barred_workers", distinct=True)
-    needs = hits.filter(open_slots__gt=0).annotate(people=F("open_slots") + used_up)
+    oldest = hits.filter(open_slots__gt=0).order_by("pk").values_list("pk", flat=True)
+    needs = HIT.objects.filter(pk__in=list(oldest[:HITS_EXAMINED])).annotate(
+        people=F("open_slots") + used_up
+    )
     return needs.order_by("-people").values_list("people", flat=True).first() or 0

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Subquery
 
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign, Selection, Variant
+from errpara.campaigns.models.results import EntryRows
 from errpara.corpus.importing import import_corpus
 from errpara.corpus.models import Corpus
 from errpara.corpus.reading import read_rows
@@ -47,15 +48,29 @@ def start_improving(
 
 def final_selections(campaign: Campaign) -> QuerySet[Selection]:
     """For each sentence, people's choice if they made one, and else the selector's."""
-    by_people = Selection.objects.filter(entry=OuterRef("entry"), by=Selection.By.PEOPLE)
     original = Variant.objects.filter(entry=OuterRef("entry"), number=0)
     return (
-        Selection.objects.of(campaign)
-        .filter(~Exists(by_people.exclude(pk=OuterRef("pk"))))
+        _final(campaign)
         .with_sentences()
         .select_related("variant")
         .annotate(original_translation=Subquery(original.values("translation")))
     )
+
+
+def count_selections(campaign: Campaign) -> tuple[int, int]:
+    """How many final selections there are, and how many of them change their sentence."""
+    original = FilteredRelation("entry__variants", condition=Q(entry__variants__number=0))
+    counts = (
+        _final(campaign)
+        .alias(original=original)
+        .aggregate(total=Count("*"), kept=Count("pk", filter=Q(variant=F("original__pk"))))
+    )
+    return counts["total"], counts["total"] - counts["kept"]
+
+
+def _final(campaign: Campaign) -> EntryRows[Selection]:
+    by_people = Selection.objects.filter(entry=OuterRef("entry"), by=Selection.By.PEOPLE)
+    return Selection.objects.of(campaign).filter(~Exists(by_people.exclude(pk=OuterRef("pk"))))
 
 
 def _new_name(kind: str) -> str:

@@ -39,7 +39,7 @@ class Progress:
 def measure_bars(campaign: Campaign) -> list[Bar]:
     sentences = campaign.corpus.sentences.count()
     entries = Counter(dict(campaign.entries.values_list("stage").annotate(count=Count("*"))))
-    hits = HIT.objects.filter(batch__project=campaign.project_id)
+    hits = campaign.hits()
 
     rated = hits.filter(batch__kind__in=SCALES)
     rating = [_crowd_bar("Rate", rated)] if campaign.rating_scales else []
@@ -61,9 +61,10 @@ def measure_bars(campaign: Campaign) -> list[Bar]:
     unspanned = sum(
         entries[s] for s in (Entry.Stage.FIND_SPANS, Entry.Stage.PICK_SPANS, Entry.Stage.MARK)
     )
+    back = [Bar("Translate back", returned, sentences, "sentences")]
     return [
         Bar("Translate", translated, sentences, "sentences"),
-        *([Bar("Translate back", returned, sentences, "sentences")] * campaign.translates_back),
+        *(back if campaign.translates_back else []),
         *marking,
         Bar("Find spans", returned - unspanned, sentences, "sentences"),
         _crowd_bar("Paraphrase", hits.filter(batch__kind=paraphrase.KIND.name)),
@@ -88,7 +89,7 @@ def _whispers_bars(campaign: Campaign, entries: Counter[str], sentences: int) ->
 
 
 def measure_progress(campaign: Campaign) -> Progress:
-    hits = HIT.objects.filter(batch__project=campaign.project_id)
+    hits = campaign.hits()
     to_review = Assignment.objects.undecided().filter(worker__project=campaign.project_id).count()
     listings = list(campaign.listings())
     return Progress(

@@ -9,9 +9,9 @@ import codecs
 import random
 import re
 from collections.abc import Callable
-from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from evaluation.matching import Matcher
 from evaluation.tokens import is_word
 from evaluation.wordnet import synonyms
 from hits.kinds import choose, mark, paraphrase, rating, screen, verify, writing
@@ -93,7 +93,7 @@ def _translate(item: Item, dice: Dice) -> Typed:
 
 
 def _likeness(item: Item, dice: Dice) -> float:
-    kept = SequenceMatcher(None, item.content["a"], item.content["b"]).ratio()
+    kept = Matcher(item.content["a"], item.content["b"]).ratio()
     score = 100 * kept - CONTROL_PENALTY * item.showing.is_control + dice.own.gauss(0, RATING_NOISE)
     return min(max(score, 0), 100)
 

@@ -7,7 +7,7 @@ from errpara.campaigns.simulated_answers import ANSWERS, Dice
 from errpara.errors import UserError
 from hits import leases
 from hits.kinds import KINDS
-from hits.models import HIT, Batch, Worker
+from hits.models import Batch, Worker
 
 CHANNEL = "simulated"
 
@@ -36,7 +36,7 @@ class SimulatedCrowd:
 
     def _recruit(self) -> bool:
         """Where nobody is left who may take the open HITs, bring in those who may."""
-        hits = HIT.objects.filter(batch__project=self._campaign.project_id, open_slots__gt=0)
+        hits = self._campaign.hits().filter(open_slots__gt=0)
         is_any_done = False
         while hit := hits.select_related("batch").order_by("pk").first():
             number = self._workers.count()

@@ -98,7 +98,7 @@ def _unpack(campaign: Campaign, span: ErrorSpan) -> None:
     Part-filled HITs go with it, or each edit would leave one more to be paid for in full.
     """
     own = span.item.hit_id if span.item else None
-    hits = HIT.objects.filter(batch__project=campaign.project_id, batch__kind=paraphrase.KIND.name)
+    hits = campaign.hits().filter(batch__kind=paraphrase.KIND.name)
     wanted = Q(pk=own) | Q(size__lt=campaign.spans_per_hit, open_slots__gt=0)
     ids = hits.annotate(size=Count("items")).filter(wanted).values_list("pk", flat=True)
     # Locked before they are checked: a worker either has their lease by now, or finds no slot.

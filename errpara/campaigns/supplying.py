@@ -1,6 +1,7 @@
 """A researcher's own system as the engine: texts go out as a file, and translations come back."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from errpara.campaigns.lifecycle import lock_campaign, rebuild_variants, reopen
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Variant
@@ -17,13 +18,16 @@ def supplied_memory(campaign: Campaign) -> Memory:
 
 def pending_texts(campaign: Campaign) -> list[str]:
     """The texts whose translations the campaign is waiting to be given."""
-    entries = campaign.entries.filter(stage=Entry.Stage.AWAIT_FILE).order_by("pk")
-    variants = Variant.objects.of(campaign).filter(stage=Variant.Stage.AWAIT_FILE).order_by("pk")
+    entries, variants = _waiting(campaign)
     texts = [
-        *entries.values_list("sentence__text", flat=True),
-        *variants.values_list("text", flat=True),
+        *entries.order_by("pk").values_list("sentence__text", flat=True),
+        *variants.order_by("pk").values_list("text", flat=True),
     ]
     return list(dict.fromkeys(texts))
+
+
+def awaits_translations(campaign: Campaign) -> bool:
+    return any(rows.exists() for rows in _waiting(campaign))
 
 
 @transaction.atomic
@@ -45,10 +49,17 @@ def supply_translations(*, campaign: Campaign, texts: TextFile, translations: Te
     memory.forget(corrected)
     memory.store(taken)
     _redo(campaign, corrected)
-    campaign.entries.filter(stage=Entry.Stage.AWAIT_FILE).update(stage=Entry.Stage.TRANSLATE)
-    waiting = Variant.objects.of(campaign).filter(stage=Variant.Stage.AWAIT_FILE)
-    waiting.update(stage=Variant.Stage.TRANSLATE)
+    entries, variants = _waiting(campaign)
+    entries.update(stage=Entry.Stage.TRANSLATE)
+    variants.update(stage=Variant.Stage.TRANSLATE)
     return len(taken)
+
+
+def _waiting(campaign: Campaign) -> tuple[QuerySet[Entry], QuerySet[Variant]]:
+    return (
+        campaign.entries.filter(stage=Entry.Stage.AWAIT_FILE),
+        Variant.objects.of(campaign).filter(stage=Variant.Stage.AWAIT_FILE),
+    )
 
 
 def _redo(campaign: Campaign, texts: list[str]) -> None:
@@ -61,5 +72,7 @@ def _redo(campaign: Campaign, texts: list[str]) -> None:
     Variant.objects.filter(entry__in=unposted).delete()
     ErrorSpan.objects.filter(entry__in=unposted).delete()
     fresh = campaign.entries.filter(pk__in=unposted)
-    if fresh.update(stage=Entry.Stage.TRANSLATE, failure="", alignment=[], marking_item=None):
+    if fresh.update(
+        stage=Entry.Stage.TRANSLATE, failure="", alignment=[], marking_item=None, is_held=False
+    ):
         reopen(campaign)

@@ -64,3 +64,18 @@ def test_a_supplied_translation_can_be_corrected(wrong):
         foreign(NO_SPAN),
     )
     assert build_report(campaign)["all_sentences"]["baseline"]["ter"]["value"] == 0
+
+
+def test_a_held_sentence_goes_on_when_its_correction_has_no_span():
+    campaign = run(make_campaign(ONE_SPAN, NO_SPAN, engine="file", back_engine="toy"))
+    wrong = file(foreign(ONE_SPAN, toys.MISTAKES), foreign(NO_SPAN))
+    supply_translations(campaign=campaign, texts=file(ONE_SPAN, NO_SPAN), translations=wrong)
+    # The other sentence lags, so the span waits for a fuller HIT.
+    lagging = campaign.entries.filter(sentence__text=NO_SPAN)
+    lagging.update(stage="mark")
+    assert run(campaign).entries.get(sentence__text=ONE_SPAN).is_held
+
+    right = file(foreign(ONE_SPAN))
+    supply_translations(campaign=campaign, texts=file(ONE_SPAN), translations=right)
+    lagging.update(stage="translate")
+    assert run(campaign).state == "finished"

@@ -7,6 +7,7 @@ from errpara.campaigns import tasks
 from errpara.campaigns.models import Output, Paraphrase
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.whispers.importing import import_method
+from errpara.engines import registry
 from errpara.errors import UserError
 from errpara.files.tables import csv_lines
 from hits import leases, review
@@ -200,3 +201,19 @@ def test_a_draft_copied_from_a_file_comes_back_as_it_was():
         project=campaign.project, text=f"{','.join(header)}\n{','.join(map(json.dumps, row))}"
     )
     assert list(made(run(campaign))) == ["- We like tea."]
+
+
+def test_only_the_last_screening_hit_is_part_filled(monkeypatch):
+    monkeypatch.setattr("errpara.campaigns.whispers.screening.FlagSources.chunk_size", 2)
+    campaign = whispers(7, methods="NMT", screening="people", texts_per_hit=3)
+    assert [hit.items.count() for hit in campaign.hits().order_by("pk")] == [3, 3, 1]
+
+
+def test_an_engine_is_given_as_many_texts_at_once_as_it_asks_for(monkeypatch, toy):
+    monkeypatch.setattr(registry.TRANSLATORS["toy"], "chunk_size", 1, raising=False)
+    sizes, translate = [], toy.translate
+    monkeypatch.setattr(
+        toy, "translate", lambda texts, *pair: sizes.append(len(texts)) or translate(texts, *pair)
+    )
+    assert whispers(3, methods="NMT").state == "finished"
+    assert set(sizes) == {1}

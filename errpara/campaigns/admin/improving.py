@@ -15,7 +15,12 @@ from django.views.generic import FormView
 from errpara.access import corpora_for
 from errpara.campaigns.admin.entry import marked_pieces
 from errpara.campaigns.admin.pages import CampaignPage
-from errpara.campaigns.improvements import corpus_of, final_selections, start_improving
+from errpara.campaigns.improvements import (
+    corpus_of,
+    count_selections,
+    final_selections,
+    start_improving,
+)
 from errpara.campaigns.models import Entry
 from errpara.corpus.models import Corpus
 from errpara.errors import UserError
@@ -100,19 +105,21 @@ class Improvements(CampaignPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         selections = final_selections(self.campaign).order_by("entry")
-        changed = selections.filter(variant__number__gt=0)
-        shown = changed if "changed" in request.GET else selections
-        page = Paginator(shown.values_list("pk", flat=True), PAGE_SIZE).get_page(
-            request.GET.get("page")
-        )
+        total, changed = count_selections(self.campaign)
+        shown, count = selections, total
+        if "changed" in request.GET:
+            shown, count = selections.filter(variant__number__gt=0), changed
+        # Places are paged, so that the rows are not counted a second time.
+        page = Paginator(range(count), PAGE_SIZE).get_page(request.GET.get("page"))
+        ids = shown.values_list("pk", flat=True)[(page.number - 1) * PAGE_SIZE :][:PAGE_SIZE]
         return self.show(
             rows=[
                 (each, marked_pieces(each.entry.sentence.text, each.variant.replacements))
-                for each in selections.filter(pk__in=list(page))
+                for each in selections.filter(pk__in=list(ids))
             ],
             paging=page,
-            total=page.paginator.count if shown is selections else selections.count(),
-            changed=changed.count(),
+            total=total,
+            changed=changed,
             failed=self.campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
             is_simulated=self.campaign.has_simulated_workers(),
         )

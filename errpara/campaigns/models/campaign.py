@@ -162,9 +162,12 @@ class Campaign(Settings):
     def listings(self) -> models.QuerySet[Listing]:
         return Listing.objects.filter(batch__project=self.project_id).select_related("batch")
 
+    def hits(self) -> models.QuerySet[HIT]:
+        return HIT.objects.filter(batch__project=self.project_id)
+
     def unread_hits(self) -> models.QuerySet[HIT]:
         """Those whose answers have changed since the results were last brought up to date."""
-        return HIT.objects.filter(batch__project=self.project_id, has_news=True)
+        return self.hits().filter(has_news=True)
 
     def phrases(self) -> PhraseTable | None:
         file = TextFile("The phrase table", self.phrase_table)

@@ -171,6 +171,11 @@ class ErrorSpan(SentencePart):
     def __str__(self) -> str:
         return self.own_words
 
+    def reworded(self, text: str, engine: str = "") -> "Paraphrase":
+        """An unsaved paraphrase of it."""
+        place = {"entry_id": self.entry_id, "start": self.start, "end": self.end}
+        return Paraphrase(span=self, text=text, engine=engine, **place)
+
 
 class Paraphrase(SentencePart):
     """Other words for a part of a sentence. Workers who gave the same words share one row."""
@@ -256,7 +261,11 @@ class Variant(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["entry", "number"], name="one_variant")]
-        indexes = [models.Index(fields=["stage", "id"], name="variant_stage")]
+        indexes = [
+            models.Index(fields=["stage", "id"], name="variant_stage"),
+            # Tells which selections keep the original, without reading the widest table.
+            models.Index(fields=["entry", "id"], condition=Q(number=0), name="variant_original"),
+        ]
 
     def __str__(self) -> str:
         return self.text

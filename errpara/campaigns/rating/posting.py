@@ -14,7 +14,7 @@ from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
 from evaluation.rating_tasks import lay_out_task
 from hits.kinds import rating
-from hits.models import HIT, Answer, Batch
+from hits.models import Answer, Batch
 from hits.posting import post_hit
 
 State = Candidate.State
@@ -31,15 +31,14 @@ def new_candidates(campaign: Campaign) -> QuerySet[Candidate]:
 
 def is_offering(campaign: Campaign) -> bool:
     """Whether more candidates are on their way."""
-    entries = campaign.entries
-    unoffered = entries.filter(stage=Entry.Stage.DONE, has_candidates=False)
-    return entries.exclude(stage__in=Entry.ENDED).exists() or unoffered.exists()
+    unoffered = campaign.entries.filter(stage=Entry.Stage.DONE, has_candidates=False)
+    return campaign.entries_under_way().exists() or unoffered.exists()
 
 
 def is_rating(campaign: Campaign) -> bool:
     if not campaign.rating_scales:
         return False
-    tasks = HIT.objects.filter(batch__project=campaign.project_id, batch__kind__in=SCALES)
+    tasks = campaign.hits().filter(batch__kind__in=SCALES)
     return (
         is_offering(campaign)
         or new_candidates(campaign).exists()

@@ -39,8 +39,11 @@ class PickSpans(Bookkeeping[Campaign]):
 
     def run(self, rows: list[Campaign]) -> int:
         waiting = self._waiting().order_by("pk").values_list("pk", "sentence__text", "proposals")
-        ids, texts, proposed = zip(*waiting, strict=True)
-        proposals = [[Proposal(*each) for each in of_one] for of_one in proposed]
+        read = (
+            (pk, text, [Proposal(*each) for each in proposed])
+            for pk, text, proposed in waiting.iterator(1000)
+        )
+        ids, texts, proposals = zip(*read, strict=True)
         ErrorSpan.objects.bulk_create(
             (
                 ErrorSpan(entry_id=pk, start=start, end=end)

@@ -11,14 +11,13 @@ from errpara.campaigns.choosing import record
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan
 from errpara.campaigns.steps.base import RowComputation
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.steps.filling import FillHITs
+from errpara.campaigns.steps.filling import FillHITs, post_in_hits
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import get_parser
 from evaluation.projection import project
 from evaluation.ranges import Range
 from hits.kinds import mark
 from hits.models import Answer
-from hits.posting import post_hit
 
 
 def _being_marked(campaign: Campaign) -> QuerySet[Entry]:
@@ -40,15 +39,15 @@ class PostMarking(FillHITs[Entry]):
         return self.campaign.entries.filter(stage__in=Entry.IN_ROUND_TRIP).exists()
 
     def run(self, rows: list[Entry]) -> int:
-        campaign, size = self.campaign, self.hit_size
-        rows = rows[: self._postable(len(rows))]
-        batch = get_batch(campaign, mark.KIND.name, language=campaign.target_language)
-        for start in range(0, len(rows), size):
-            entries = rows[start : start + size]
-            contents = [mark.content(text=entry.translation) for entry in entries]
-            items = post_hit(batch=batch, contents=contents, slots=campaign.mark_workers)
-            for entry, item in zip(entries, items, strict=True):
-                entry.marking_item = item
+        campaign, rows = self.campaign, rows[: self._postable(len(rows))]
+        items = post_in_hits(
+            batch=get_batch(campaign, mark.KIND.name, language=campaign.target_language),
+            contents=[mark.content(text=entry.translation) for entry in rows],
+            size=self.hit_size,
+            slots=campaign.mark_workers,
+        )
+        for entry, item in zip(rows, items, strict=True):
+            entry.marking_item = item
         save_all(rows, ["marking_item"])
         return len(rows)
 

@@ -6,12 +6,11 @@ from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.steps.filling import FillHITs
+from errpara.campaigns.steps.filling import FillHITs, post_in_hits
 from errpara.campaigns.steps.suggesting import Suggest
 from errpara.campaigns.verdicts import recollect_judgments, tally
 from hits.kinds import Content, paraphrase
 from hits.models import HIT, Answer, Assignment
-from hits.posting import post_hit
 
 
 class PostSpans(FillHITs[ErrorSpan]):
@@ -32,15 +31,15 @@ class PostSpans(FillHITs[ErrorSpan]):
         return searching.exists() or Suggest(self.campaign).has_work()
 
     def run(self, rows: list[ErrorSpan]) -> int:
-        campaign, size = self.campaign, self.hit_size
         rows = rows[: self._postable(len(rows))]
-        batch = get_batch(campaign, paraphrase.KIND.name)
-        for start in range(0, len(rows), size):
-            spans = rows[start : start + size]
-            contents = [self._content(span) for span in spans]
-            items = post_hit(batch=batch, contents=contents, slots=campaign.paraphrase_workers)
-            for span, item in zip(spans, items, strict=True):
-                span.item = item
+        items = post_in_hits(
+            batch=get_batch(self.campaign, paraphrase.KIND.name),
+            contents=[self._content(span) for span in rows],
+            size=self.hit_size,
+            slots=self.campaign.paraphrase_workers,
+        )
+        for span, item in zip(rows, items, strict=True):
+            span.item = item
         save_all(rows, ["item"])
         return len(rows)
 
@@ -87,8 +86,7 @@ class CollectParaphrases(Collect):
         credits = []
         for answer in answers:
             span, text = answer.item.span, answer.value["text"]
-            place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
-            shared = by_words.setdefault((span.pk, text), Paraphrase(span=span, text=text, **place))
+            shared = by_words.setdefault((span.pk, text), span.reworded(text))
             credits.append((shared, answer))
             if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
                 for hit in HIT.objects.filter(items__paraphrases=shared):

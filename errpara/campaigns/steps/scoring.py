@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from errpara.bulk import save_all
 from errpara.campaigns.choosing import record
@@ -15,6 +15,7 @@ from errpara.campaigns.models import Campaign, Entry, ErrorSpan, Paraphrase, Var
 from errpara.campaigns.remembering import favourites
 from errpara.campaigns.steps.base import Bookkeeping, RowComputation
 from errpara.campaigns.steps.forward import take_translation, translate_forward
+from errpara.engines.registry import chunk_size_for
 from evaluation import lattice, oracle, overlap
 from evaluation.ranges import Range
 from evaluation.variants import Replacement, Variants, build_variants, rewrite
@@ -116,6 +117,10 @@ class TranslateVariants(VariantStep):
     name = "translate variants"
     stage = Variant.Stage.TRANSLATE
 
+    @property
+    def chunk_size(self) -> int:  # type: ignore[override]
+        return chunk_size_for(self.campaign.engine)
+
     def run(self, rows: list[Variant]) -> None:
         made = translate_forward(self.campaign, [variant.text for variant in rows])
         for variant in rows:
@@ -154,7 +159,7 @@ class RankVariants(Bookkeeping[Entry]):
     def due(self) -> QuerySet[Entry]:
         unscored = Variant.objects.filter(entry=OuterRef("pk")).exclude(stage__in=Variant.ENDED)
         entries = (
-            self.campaign.entries.filter(stage=Entry.Stage.SCORE)
+            self.campaign.entries.filter(self._reached(), stage=Entry.Stage.SCORE)
             .exclude(Exists(unscored))
             .prefetch_related(Prefetch("variants", Variant.objects.order_by("number")))
             .order_by("pk")
@@ -162,6 +167,16 @@ class RankVariants(Bookkeeping[Entry]):
         if self.campaign.search == Campaign.Search.ALL:
             return entries
         return entries.select_related("sentence").prefetch_related(_accepted())
+
+    def _reached(self) -> Q:
+        """The sentences before the head of the variants' queue, or all once it is empty.
+
+        Asking about those behind it would read the whole queue at every turn.
+        """
+        stages = [Variant.Stage.SCORE, Variant.Stage.TRANSLATE]
+        queue = Variant.objects.of(self.campaign).filter(stage__in=stages).order_by("stage", "pk")
+        head = queue.values_list("entry", flat=True).first()
+        return Q(pk__lt=head) if head else Q()
 
     def run(self, rows: list[Entry]) -> int:
         for entry in rows:

@@ -17,11 +17,11 @@ from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry, Selection, Variant
 from errpara.campaigns.steps.base import Bookkeeping, Computation
 from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.steps.filling import post_in_hits
 from evaluation.selection import Case, Choice, CrossSelector, Option
 from evaluation.variants import Replacement
 from hits.kinds import choose
 from hits.models import Answer
-from hits.posting import post_hit
 
 By = Selection.By
 SHORTLIST = 3
@@ -141,19 +141,21 @@ class PostChoices(Bookkeeping[Selection]):
         return wanted if self.campaign.choose_workers else wanted.none()
 
     def run(self, rows: list[Selection]) -> int:
-        campaign, size = self.campaign, self.campaign.translations_per_hit
+        campaign, contents = self.campaign, []
         originals = Variant.objects.filter(entry__in=[row.entry_id for row in rows], number=0)
         baselines = dict(originals.values_list("entry", "translation"))
-        batch = get_batch(campaign, choose.KIND.name, language=campaign.target_language)
-        for start in range(0, len(rows), size):
-            selections, contents = rows[start : start + size], []
-            for selection in selections:
-                options = [baselines[selection.entry_id], *selection.shortlist]
-                random.Random(f"{campaign.seed}:{options}").shuffle(options)
-                contents.append(choose.content(options=options))
-            items = post_hit(batch=batch, contents=contents, slots=campaign.choose_workers)
-            for selection, item in zip(selections, items, strict=True):
-                selection.entry.choosing_item = item
+        for selection in rows:
+            options = [baselines[selection.entry_id], *selection.shortlist]
+            random.Random(f"{campaign.seed}:{options}").shuffle(options)
+            contents.append(choose.content(options=options))
+        items = post_in_hits(
+            batch=get_batch(campaign, choose.KIND.name, language=campaign.target_language),
+            contents=contents,
+            size=campaign.translations_per_hit,
+            slots=campaign.choose_workers,
+        )
+        for selection, item in zip(rows, items, strict=True):
+            selection.entry.choosing_item = item
         save_all((row.entry for row in rows), ["choosing_item"])
         return len(rows)
 

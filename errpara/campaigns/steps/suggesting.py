@@ -52,8 +52,7 @@ class Suggest(Isolating[ErrorSpan]):
         """Where two machines give the same words, the first is credited, and so the memory is."""
         for name in sorted(self.campaign.paraphraser_names, key=lambda name: name != MEMORY):
             for span, texts in zip(spans, self._ask(name, spans), strict=True):
-                place = {"entry_id": span.entry_id, "start": span.start, "end": span.end}
-                yield from (Paraphrase(span=span, text=t, engine=name, **place) for t in texts)
+                yield from (span.reworded(text, engine=name) for text in texts)
 
     def _ask(self, name: str, spans: list[ErrorSpan]) -> list[list[str]]:
         if name == MEMORY:

@@ -15,6 +15,7 @@ from errpara.campaigns.steps.base import Bookkeeping, RowComputation
 from errpara.campaigns.steps.collecting import Collect
 from errpara.campaigns.translating import CachedTranslator
 from errpara.engines.faults import find_fault
+from errpara.engines.registry import chunk_size_for
 from errpara.methods import Operation
 from hits.kinds import Content, writing
 from hits.models import HIT, Answer, Batch, Item
@@ -62,6 +63,13 @@ class PlanOutputs(Bookkeeping[Entry]):
 
 class TranslateOutputs(RowComputation[Output]):
     name = "translate"
+
+    @property
+    def chunk_size(self) -> int:  # type: ignore[override]
+        """Each direction may have its own engine, and a chunk may mix them."""
+        steps = self.campaign.chain_steps.filter(operation=Operation.MT)
+        engines = steps.values_list("engine", flat=True)
+        return min(map(chunk_size_for, engines), default=super().chunk_size)
 
     def due(self) -> QuerySet[Output]:
         return ready(self.campaign).filter(step__operation=Operation.MT)

@@ -5,13 +5,12 @@ from django.db.models import QuerySet
 from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Campaign, Entry, Paraphrase
-from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
+from errpara.campaigns.steps.filling import FillHITs, post_in_hits
 from errpara.campaigns.steps.round_trip import EntryStep
 from evaluation.screening import screening_flags
 from hits.kinds import screen
 from hits.models import Answer
-from hits.posting import post_hit
 
 Stage = Entry.Stage
 
@@ -34,30 +33,31 @@ class FlagSources(EntryStep):
         save_all(rows, ["flags", "stage"])
 
 
-class PostScreening(Bookkeeping[Entry]):
+class PostScreening(FillHITs[Entry]):
     name = "post screening HITs"
 
     def due(self) -> QuerySet[Entry]:
-        entries = self.campaign.entries
-        if entries.filter(stage=Stage.FLAG).exists():  # so that only the last HIT is part-filled
-            return entries.none()
-        unposted = entries.filter(stage=Stage.SCREEN, screening_item=None)
+        unposted = self.campaign.entries.filter(stage=Stage.SCREEN, screening_item=None)
         return unposted.select_related("sentence").order_by("pk")
 
+    @property
+    def hit_size(self) -> int:
+        return self.campaign.texts_per_hit
+
+    def is_more_coming(self) -> bool:
+        return self.campaign.entries.filter(stage=Stage.FLAG).exists()
+
     def run(self, rows: list[Entry]) -> int:
-        batch, size = get_batch(self.campaign, screen.KIND.name), self.campaign.texts_per_hit
-        if len(rows) == self.chunk_size:
-            rows = rows[: len(rows) - len(rows) % size]
-        for start in range(0, len(rows), size):
-            entries = rows[start : start + size]
-            items = post_hit(
-                batch=batch,
-                contents=[screen.content(text=entry.sentence.text) for entry in entries],
-                subjects=[entry.pk for entry in entries],
-                slots=1,
-            )
-            for entry, item in zip(entries, items, strict=True):
-                entry.screening_item = item
+        rows = rows[: self._postable(len(rows))]
+        items = post_in_hits(
+            batch=get_batch(self.campaign, screen.KIND.name),
+            contents=[screen.content(text=entry.sentence.text) for entry in rows],
+            subjects=[entry.pk for entry in rows],
+            size=self.hit_size,
+            slots=1,
+        )
+        for entry, item in zip(rows, items, strict=True):
+            entry.screening_item = item
         save_all(rows, ["screening_item"])
         return len(rows)
 
