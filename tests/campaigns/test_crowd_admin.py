@@ -45,6 +45,14 @@ def test_the_cost_is_shown_and_only_that_cost_is_published(admin_client, campaig
     assert [study["total_available_places"] for study in prolific.studies.values()] == [3]
 
 
+def test_only_a_campaign_that_verifies_is_warned_about_verification(
+    admin_client, campaign, prolific
+):
+    automatic = run(make_campaign(ONE_SPAN, name="automatic", preset="improve"))
+    for each, check in ((campaign, assertContains), (automatic, assertNotContains)):
+        check(admin_client.get(f"{page(each, 'publish')}?channel=prolific"), "Verification HITs")
+
+
 def test_pausing_and_withdrawing_reach_the_platform(admin_client, campaign, prolific):
     publish(admin_client, campaign, "prolific")
     (study,) = prolific.studies.values()
