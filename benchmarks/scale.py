@@ -83,9 +83,11 @@ class Study:
         url = self.server.url + self.outside("pages", self.pk)[page]
         started = time.perf_counter()
         with urlopen(Request(url, headers={"Cookie": self._cookie})) as response:
-            response.read()
+            body = response.read()
         if response.url != url:
             raise RuntimeError(f"{url} led to {response.url}.")
+        if page == "report" and b"Best variant" not in body:
+            raise RuntimeError(f"{url} has no scores yet.")
         return time.perf_counter() - started
 
 

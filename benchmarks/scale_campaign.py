@@ -3,6 +3,8 @@
 import os
 import random
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
@@ -16,6 +18,7 @@ from benchmarks.scale_site import cpu_seconds, peak_megabytes
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign, ErrorSpan, Judgment, Variant
 from errpara.campaigns.presets import STEPS
+from errpara.campaigns.reports.background import compute_if_wanted, wanted_figures
 from errpara.campaigns.running import runnable_campaigns
 from errpara.campaigns.simulation import CHANNEL
 from errpara.corpus.importing import import_corpus
@@ -48,7 +51,7 @@ def begin(name: str, numbers: range, crowd: int, changes: dict[str, Any]) -> int
 
 
 def take_turn(pk: int) -> tuple[bool, dict[str, tuple[float, float]]]:
-    """As `advance_campaign`, with each step's wall and CPU seconds, due or not."""
+    """As a sweep, with each step's wall and CPU seconds, due or not."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_backend_pid()")
         (backend,) = cursor.fetchone()
@@ -57,12 +60,21 @@ def take_turn(pk: int) -> tuple[bool, dict[str, tuple[float, float]]]:
         return time.perf_counter(), time.process_time() + cpu_seconds(backend)
 
     moved, spent = 0, {}
-    for step in STEPS[Campaign.Preset.ERROR_DRIVEN]:
+
+    @contextmanager
+    def timed(name: str) -> Iterator[None]:
         wall, cpu = clocks()
-        if campaign := runnable_campaigns().filter(pk=pk).first():
-            moved += step(campaign).advance()
+        yield
         wall_after, cpu_after = clocks()
-        spent[step.name] = wall_after - wall, cpu_after - cpu
+        spent[name] = wall_after - wall, cpu_after - cpu
+
+    for step in STEPS[Campaign.Preset.ERROR_DRIVEN]:
+        with timed(step.name):
+            if campaign := runnable_campaigns().filter(pk=pk).first():
+                moved += step(campaign).advance()
+    with timed("compute the report"):
+        for wanted in wanted_figures().values_list("campaign", flat=True):
+            compute_if_wanted(campaign_id=wanted)
     return bool(moved), spent
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ TOLERANCE = 1e-6
 # Adaptive redundancy starts with this many votes, and by default stops at this certainty.
 FIRST_VOTES = 2
 CONFIDENCE = 0.9
+
+Label = TypeVar("Label", bound=Hashable)
 
 
 class Vote(NamedTuple):
@@ -67,13 +69,18 @@ def krippendorff_alpha(labels: Iterable[tuple[Hashable, Hashable]]) -> float | N
     by_item: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
     for item, label in labels:
         by_item[item][label] += 1
+    return alpha_from_counts(by_item.values())
 
-    def unlike_pairs(counts: Counter[Hashable]) -> int:
+
+def alpha_from_counts(items: Iterable[Counter[Label]]) -> float | None:
+    """Krippendorff's alpha from each item's counts of labels, which are read one at a time."""
+
+    def unlike_pairs(counts: Counter[Label]) -> int:
         return counts.total() ** 2 - sum(count**2 for count in counts.values())
 
-    pooled: Counter[Hashable] = Counter()
+    pooled: Counter[Label] = Counter()
     observed = 0.0
-    for counts in by_item.values():
+    for counts in items:
         if counts.total() > 1:
             pooled += counts
             observed += unlike_pairs(counts) / (counts.total() - 1)

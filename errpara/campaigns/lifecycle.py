@@ -11,12 +11,13 @@ from errpara.campaigns.batches import get_batch, update_terms
 from errpara.campaigns.models import Campaign, Candidate, Entry, KeptFigures, Output, Variant
 from errpara.campaigns.models.campaign import SCALES
 from errpara.campaigns.models.settings import COMBINING, TERMS, VOTING
+from errpara.campaigns.reports.keeping import ask_for_figures
 from errpara.campaigns.verdicts import tally
 from errpara.errors import UserError
 from errpara.validation import check
 from hits.access import Role, grant
 from hits.kinds import choose, paraphrase, verify
-from hits.models import HIT, Answer, Payment, Project
+from hits.models import Answer, Payment, Project
 from hits.posting import withdraw_hits
 from hits.review import request_sync
 
@@ -59,15 +60,12 @@ def change_settings(*, campaign: Campaign, fields: Collection[str]) -> None:
         rebuild_variants(campaign, campaign.entries.all())
     if "choose_workers" in fields:
         if not campaign.choose_workers:
-            hits = HIT.objects.filter(batch__project=campaign.project_id)
-            withdraw_hits(hits=hits.filter(batch__kind=choose.KIND.name))
+            withdraw_hits(hits=campaign.hits().filter(batch__kind=choose.KIND.name))
         reopen(campaign)
     if {"scales", "rating_tasks"} & set(fields):
         campaign.entries.update(has_candidates=False)
         dropped = set(SCALES) - set(campaign.rating_scales)
-        withdraw_hits(
-            hits=HIT.objects.filter(batch__project=campaign.project_id, batch__kind__in=dropped)
-        )
+        withdraw_hits(hits=campaign.hits().filter(batch__kind__in=dropped))
         unsampled = Candidate.objects.of(campaign).filter(state=Candidate.State.UNSAMPLED)
         unsampled.update(state=Candidate.State.NEW)
         reopen(campaign)
@@ -101,8 +99,11 @@ def pause_campaign(*, campaign: Campaign, problem: str = "") -> None:
     _move(campaign, [State.RUNNING], State.PAUSED, problem)
 
 
+@transaction.atomic
 def finish_campaign(*, campaign: Campaign) -> None:
     _move(campaign, [State.RUNNING], State.FINISHED)
+    if not campaign.is_whispers:
+        ask_for_figures(campaign)
 
 
 @transaction.atomic

@@ -11,6 +11,7 @@ from django.db import InterfaceError, OperationalError
 
 from errpara.campaigns.hiring import sync_if_due
 from errpara.campaigns.lifecycle import reopen_for_news
+from errpara.campaigns.reports.background import compute_if_wanted, wanted_figures
 from errpara.campaigns.running import advance_campaign, runnable_campaigns
 from errpara.celery import app
 from errpara.engines.base import summarise
@@ -52,6 +53,14 @@ def sweep() -> None:
     for listing_id in due_listings().values_list("pk", flat=True):
         # These outlast a campaign's turn, or a busy worker would never reach them.
         sync.apply_async((listing_id,), expires=3 * TURN_SECONDS)
+    for campaign_id in wanted_figures().values_list("campaign", flat=True):
+        compute_figures.apply_async((campaign_id,), expires=3 * TURN_SECONDS)
+
+
+@app.task
+@_guarded()
+def compute_figures(campaign_id: int) -> None:
+    compute_if_wanted(campaign_id=campaign_id)
 
 
 @app.task

@@ -1,20 +1,29 @@
 """What is kept, held or batched for a large campaign's sake changes no result."""
 
 import json
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
+from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.bulk import save_all
+from errpara.campaigns import tasks
 from errpara.campaigns.growing import extend_corpus
-from errpara.campaigns.lifecycle import change_settings, reopen_for_news
-from errpara.campaigns.models import Entry, KeptFigures
+from errpara.campaigns.improvements import count_selections
+from errpara.campaigns.lifecycle import change_settings, rebuild_variants, reopen_for_news
+from errpara.campaigns.models import Entry, Judgment, KeptFigures, Selection, Variant
+from errpara.campaigns.reports.background import latest_report
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.reports.keeping import kept_figures
 from errpara.campaigns.span_editing import drop_span
+from errpara.campaigns.steps.scoring import BuildVariants, RankVariants
 from errpara.corpus.models import Sentence
+from evaluation.votes import krippendorff_alpha
 from hits.models import Worker
 from hits.review import set_standing
-from tests.toy import ONE_SPAN, make_campaign, run
+from tests.campaigns.test_admin import page
+from tests.toy import NO_SPAN, ONE_SPAN, make_campaign, run
 
 
 def change(campaign, **settings):
@@ -62,6 +71,80 @@ def test_figures_are_computed_once_unless_the_campaign_changes_meanwhile(finishe
     assert finished.state == "finished"
     assert kept_figures(finished, lambda campaign: {"count": 2}) == {"count": 2}
     assert kept_figures(finished, lambda campaign: {"count": 3}) == {"count": 2}
+
+
+@pytest.fixture
+def large(monkeypatch):
+    monkeypatch.setattr("errpara.campaigns.reports.background.SMALL_CAMPAIGN", 1)
+
+
+def test_a_large_campaigns_page_waits_for_the_worker(large, finished, admin_client):
+    assertContains(admin_client.get(page(finished, "report")), "being computed")
+    assert not KeptFigures.objects.get().text
+    tasks.sweep()
+    shown = admin_client.get(page(finished, "report"))
+    assertContains(shown, "Best variant (oracle)")
+    assertNotContains(shown, "as of")
+    assert json.dumps(latest_report(finished).report) == json.dumps(build_report(finished))
+
+    change(finished, seed=2)
+    assert latest_report(finished) is None
+
+
+def test_a_finished_campaign_has_its_figures_before_anyone_asks(large, finished):
+    tasks.sweep()
+    assert latest_report(finished).as_of is None
+    exclude_a_judge(finished)
+    assert latest_report(finished).as_of == KeptFigures.objects.get().as_of
+
+
+def test_only_the_page_of_a_large_running_campaign_may_be_behind(request, admin_client):
+    campaign = run(make_campaign(ONE_SPAN, NO_SPAN))
+    assert latest_report(campaign).as_of is None
+    request.getfixturevalue("large")
+    assert latest_report(campaign) is None
+    tasks.sweep()
+    add_a_sentence(campaign)
+
+    def sentences_after_a_sweep():
+        latest_report(campaign)
+        tasks.sweep()
+        return latest_report(campaign).report["funnel"]["sentences"]
+
+    assert sentences_after_a_sweep() == 2
+    assertContains(admin_client.get(page(campaign, "report")), "are as of")
+    assertContains(admin_client.get(page(campaign, "report") + "?file=funnel.csv"), "Sentences,3")
+    assert build_report(campaign, reuse=True)["funnel"]["sentences"] == 3
+    KeptFigures.objects.update(as_of=timezone.now() - timedelta(minutes=2))
+    assert sentences_after_a_sweep() == 3
+
+
+def test_agreement_from_counts_is_that_of_the_votes(finished):
+    votes = Judgment.objects.order_by("pk").values_list("paraphrase", "value")
+    assert build_report(finished)["krippendorff_alpha"] == krippendorff_alpha(votes) is not None
+
+
+def test_ranking_looks_no_further_than_the_head_of_the_variants_queue(finished):
+    rebuild_variants(finished, finished.entries.all())
+    BuildVariants(finished).advance()
+    first, second, third = finished.entries.order_by("pk")
+    Variant.objects.exclude(entry=second).update(stage="done")
+    assert list(RankVariants(finished).due()) == [first]
+    second.variants.update(stage="await-file")
+    assert list(RankVariants(finished).due()) == [first, third]
+
+
+def test_improvements_are_counted_and_paged(finished, admin_client, monkeypatch):
+    monkeypatch.setattr("errpara.campaigns.admin.improving.PAGE_SIZE", 2)
+    variant = Variant.objects.get(number=1)
+    Selection.objects.create(entry=variant.entry, variant=variant, by="people")
+    assert count_selections(finished) == (3, 1)
+
+    def shown(query):
+        rows = admin_client.get(page(finished, "improvements") + query).context["rows"]
+        return [selection.entry.sentence.key for selection, _ in rows]
+
+    assert [shown(query) for query in ("", "?page=2", "?changed")] == [["1", "2"], ["3"], ["1"]]
 
 
 def test_a_held_sentence_goes_on_when_its_last_span_is_dropped():

@@ -22,6 +22,7 @@ from errpara.campaigns.estimates import charges_before_start
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.background import latest_report
 from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_file
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
@@ -151,12 +152,17 @@ class Report(CampaignPage):
     slug, title = "report", "Report"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        report = build_report(self.campaign, reuse=True)
         if name := request.GET.get("file"):
+            # A file cannot say that it is behind, so it never is.
+            report = build_report(self.campaign, reuse=True)
             if (text := report_file(self.campaign, report, name)) is None:
                 raise Http404
             return self.download(name, CONTENT_TYPES[name.rpartition(".")[2]], [text])
+        if not (latest := latest_report(self.campaign)):
+            return self.show(is_awaited=True)
+        report = latest.report
         return self.show(
+            as_of=latest.as_of,
             plots=[
                 (plot, b64encode(plot.svg.encode()).decode())
                 for plot in plots(self.campaign, report)

@@ -1,9 +1,10 @@
+from collections import Counter
 from decimal import Decimal
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from errpara.campaigns.models import (
     Campaign,
@@ -18,11 +19,11 @@ from errpara.campaigns.models.settings import SETTINGS
 from errpara.campaigns.presets import STEPS
 from errpara.campaigns.rating.raters import check_raters
 from errpara.campaigns.rating.results import counted_ratings, rating_figures
-from errpara.campaigns.reports.keeping import kept_figures
+from errpara.campaigns.reports.keeping import Figures, kept_figures
 from errpara.campaigns.whispers.figures import method_figures
 from errpara.paraphrasers import MEMORY
 from evaluation import bootstrap, oracle, overlap
-from evaluation.votes import krippendorff_alpha
+from evaluation.votes import alpha_from_counts
 from hits.models import Answer, Assignment, Worker
 from hits.payouts import spending
 
@@ -33,12 +34,20 @@ UNSIGNED = {"phrase_table", "memory", "consent_text", "qualification_test"}
 Report = dict[str, Any]
 
 
-def build_report(campaign: Campaign, *, reuse: bool = False) -> Report:
-    """With `reuse`, an ended campaign's scores are computed once and kept. They are the same."""
-    scores = partial(kept_figures, compute=_oracle_figures) if reuse else _oracle_figures
+def build_report(
+    campaign: Campaign, *, reuse: bool = False, scores: Figures | None = None
+) -> Report:
+    """With `reuse`, an ended campaign's scores are computed once and kept. They are the same.
+
+    `scores` are ones that were kept earlier, to be taken as they are.
+    """
     workers, raters = _workers(campaign), check_raters(campaign)
     # Segments are resampled in order of their ids, and padding keeps that order on an import.
     rated = [r._replace(segment=r.segment.zfill(20)) for r in counted_ratings(campaign, raters)]
+    if campaign.is_whispers:
+        scores = method_figures(campaign, rated)
+    elif scores is None:
+        scores = kept_figures(campaign, oracle_figures) if reuse else oracle_figures(campaign)
     return {
         "campaign": campaign.name,
         "preset": campaign.preset,
@@ -47,7 +56,7 @@ def build_report(campaign: Campaign, *, reuse: bool = False) -> Report:
         "simulated": workers["simulated"] > 0,
         "is_stale": campaign.unread_hits().exists(),
         "workers": workers,
-        **(method_figures(campaign, rated) if campaign.is_whispers else scores(campaign)),
+        **scores,
         "ratings": rating_figures(campaign, raters, rated),
         "pay": _pay(campaign),
         "steps": _step_times(campaign),
@@ -55,20 +64,26 @@ def build_report(campaign: Campaign, *, reuse: bool = False) -> Report:
     }
 
 
-def _oracle_figures(campaign: Campaign) -> Report:
+def oracle_figures(campaign: Campaign) -> Figures:
     """Scores are given over the sentences with a variant, as in the paper, and over all."""
-    votes = _judgments(campaign).order_by("pk").values_list("paraphrase", "value")
-    alpha = krippendorff_alpha(votes.iterator())  # first, so that its memory is free for the sheet
     sheet = _score_sheet(campaign)
     chrf, bleu = overlap.chrf(), overlap.bleu(campaign.target_language)
     summarise = partial(sheet.summarise, chrf=chrf, bleu=bleu, seed=campaign.seed)
     return {
         "target_language": campaign.target_language,
         "funnel": _funnel(campaign),
-        "krippendorff_alpha": alpha,
+        "krippendorff_alpha": _agreement(campaign),
         "paraphrased_sentences": summarise(only_with_variants=True),
         "all_sentences": summarise(),
     }
+
+
+def _agreement(campaign: Campaign) -> float | None:
+    ballots = _judgments(campaign).values("paraphrase")
+    ballots = ballots.annotate(yes=Sum("value"), cast=Count("*"), first=Min("pk"))
+    # In the order of arrival, which an import keeps, since it decides the last digits.
+    counts = ballots.order_by("first").values_list("yes", "cast").iterator()
+    return alpha_from_counts(Counter(yes=yes, no=cast - yes) for yes, cast in counts)
 
 
 def _score_sheet(campaign: Campaign) -> oracle.Sheet:

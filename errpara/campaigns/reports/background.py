@@ -1,0 +1,50 @@
+"""A worker computes a large campaign's scores, so that its page never waits for them."""
+
+import json
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from errpara.campaigns.models import Campaign, KeptFigures
+from errpara.campaigns.reports.figures import Report, build_report, oracle_figures
+from errpara.campaigns.reports.keeping import ask_for_figures, is_at_rest, keep_figures, last_kept
+from errpara.locks import lock
+from errpara.watchdog import watchdog
+
+# Up to this many sentences, a page computes the scores itself if none are kept.
+SMALL_CAMPAIGN = 2000
+REFRESH_AFTER = timedelta(minutes=1)
+
+
+class Latest(NamedTuple):
+    report: Report
+    as_of: datetime | None = None  # of its scores and funnel, if they may be behind
+
+
+def latest_report(campaign: Campaign) -> Latest | None:
+    """What can be shown at once, if anything. Newer scores are asked for when they are due."""
+    if campaign.is_whispers or not campaign.entries.all()[SMALL_CAMPAIGN:].exists():
+        return Latest(build_report(campaign, reuse=True))
+    if not (kept := last_kept(campaign)):
+        ask_for_figures(campaign)
+        return None
+    report = build_report(campaign, scores=json.loads(kept.text))
+    if is_at_rest(campaign):
+        return Latest(report)
+    if timezone.now() - kept.as_of > REFRESH_AFTER:
+        ask_for_figures(campaign)
+    return Latest(report, kept.as_of)
+
+
+def wanted_figures() -> QuerySet[KeptFigures]:
+    return KeptFigures.objects.filter(is_wanted=True)
+
+
+def compute_if_wanted(*, campaign_id: int) -> None:
+    with lock(f"{campaign_id}/figures", wait=False) as held:
+        # Struck out first, so that a failure is tried again by the next reader, not every sweep.
+        if held and wanted_figures().filter(campaign=campaign_id).update(is_wanted=False):
+            with watchdog.patient():
+                keep_figures(Campaign.objects.get(pk=campaign_id), oracle_figures)
