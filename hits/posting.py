@@ -7,9 +7,13 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from hits import leases
+from hits.errors import CrowdError
 from hits.kinds import Content
 from hits.models import HIT, Allotment, Assignment, Batch, Item, Project, Worker
+from hits.models.people import MAX_NOTE_CHARACTERS
 from hits.slots import lock_hits
+
+MAX_LINKS_AT_ONCE = 500
 
 
 @transaction.atomic
@@ -79,7 +83,14 @@ def invite_workers(
     languages: str = "",
     is_expert: bool = False,
     is_blind: bool = False,
+    names: Sequence[str] = (),
 ) -> list[Worker]:
+    """The first workers get `names` as their notes, which is how a payout sheet knows them."""
     project.refuse_if_archive()
+    if any(len(name) > MAX_NOTE_CHARACTERS for name in names):
+        raise CrowdError(f"A name can have at most {MAX_NOTE_CHARACTERS} characters.")
+    notes = [*names, *[""] * (count - len(names))]
     profile = {"languages": languages, "is_expert": is_expert, "is_blind": is_blind}
-    return Worker.objects.bulk_create(Worker(project=project, **profile) for _ in range(count))
+    return Worker.objects.bulk_create(
+        Worker(project=project, note=note, **profile) for note in notes
+    )

@@ -9,7 +9,6 @@ from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 from errpara.access import ROLE_CHOICES
-from errpara.campaigns.admin.forms import MAX_LINKS_AT_ONCE
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.settings import SETTINGS
 from errpara.corpus.reading import FORMATS
@@ -19,6 +18,7 @@ from errpara.validation import validate_name
 from hits.channels import PUBLISHABLE
 from hits.channels.files.exporting import LAYOUTS
 from hits.kinds import KINDS
+from hits.posting import MAX_LINKS_AT_ONCE
 
 MAX_ID = 2**63 - 1
 

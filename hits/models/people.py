@@ -10,6 +10,8 @@ from hits.amounts import pay_field
 from hits.errors import CrowdError
 from hits.questions import validate_test
 
+MAX_NOTE_CHARACTERS = 200
+
 
 def new_token() -> str:
     return secrets.token_urlsafe(18)
@@ -121,7 +123,9 @@ class Worker(models.Model):
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     channel = models.CharField(max_length=20, default="link", editable=False)
     external_id = models.CharField("id on the channel", max_length=100, blank=True, editable=False)
-    note = models.CharField(max_length=200, blank=True, help_text="For you alone: who this is.")
+    note = models.CharField(
+        max_length=MAX_NOTE_CHARACTERS, blank=True, help_text="For you alone: who this is."
+    )
     is_simulated = models.BooleanField("simulated", default=False, editable=False)
     languages = models.CharField(
         max_length=200,

@@ -13,8 +13,7 @@ from hits.channels import PUBLISHABLE
 from hits.channels.files.exporting import LAYOUTS
 from hits.kinds import KINDS
 from hits.models import Membership
-
-MAX_LINKS_AT_ONCE = 500
+from hits.posting import MAX_LINKS_AT_ONCE
 
 
 class CampaignForm(forms.ModelForm[Campaign]):

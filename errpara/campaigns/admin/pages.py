@@ -15,7 +15,6 @@ from django.views import View
 
 from errpara.access import Rights
 from errpara.addresses import site_url
-from errpara.api.tables import TABLES
 from errpara.campaigns import lifecycle
 from errpara.campaigns.admin.forms import InviteForm, SupplyForm
 from errpara.campaigns.estimates import charges_before_start
@@ -27,6 +26,7 @@ from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_fil
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.supplying import pending_texts, supply_translations
 from errpara.datasets.exports import EXPORTS
+from errpara.datasets.tables import TABLES
 from errpara.errors import UserError
 from errpara.files.text import TextFile
 from errpara.uploads import upload_text
