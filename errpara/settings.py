@@ -248,6 +248,7 @@ LOGGING = {
         # With nothing due, every few seconds would add a line about an expired task.
         "celery": {"level": "WARNING"},
         "celery.worker.state": {"level": "ERROR"},
+        "urllib3": {"level": "ERROR"},  # it warns of each retry
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -71,17 +71,23 @@ def unsheeted(project: Project) -> QuerySet[Payment]:
 
 
 def held(project: Project) -> QuerySet[Payment]:
-    """Rewards for work from before a restore, which wait for `decide_held`."""
+    """Direct payments that a restore has put in doubt. They wait for `decide_held`."""
     return ledger(project).filter(status=Status.HELD)
 
 
+def hold_outstanding(*, project: Project) -> int:
+    direct = ledger(project).exclude(assignment__worker__channel__in=PLATFORMS)
+    return direct.filter(status__in=Payment.OUTSTANDING).update(status=Status.HELD)
+
+
+@transaction.atomic
 def decide_held(*, payments: QuerySet[Payment], were_paid: bool) -> int:
-    """Record held rewards as paid, or else let them onto the next sheet."""
+    """Record held payments as paid, or else let them onto their sheet, or the next."""
     chosen = payments.filter(status=Status.HELD)
     live = chosen.exclude(assignment__worker__project__status=Project.Status.ARCHIVED)
     if were_paid:
         return live.update(status=Status.PAID, paid_at=timezone.now())
-    return live.update(status=Status.DUE)
+    return live.filter(sheet=None).update(status=Status.DUE) + live.update(status=Status.SENT)
 
 
 @transaction.atomic
@@ -101,15 +107,28 @@ def open_sheet(*, project: Project) -> int:
 def held_note(project: Project) -> str:
     if not (count := held(project).count()):
         return ""
-    return f"Rewards held since a restore: {count:,}. Say in the ledger whether you had paid them."
+    return f"Payments held since a restore: {count:,}. Say under Money whether you had paid them."
 
 
 def sheet_rows(project: Project, number: int) -> Iterator[dict[str, Any]]:
     """A row for each worker. It names them, since you must know whom to pay."""
+    payments = _on_sheet(project, number)
+    if payments.filter(status=Status.HELD).exists():
+        raise CrowdError(f"Sheet {number} may have been paid already. {held_note(project)}")
+    return _rows(payments, project.currency)
+
+
+def held_rows(project: Project) -> Iterator[dict[str, Any]]:
+    """In the form of a sheet, to be compared with those that were paid."""
+    return _rows(held(project), project.currency)
+
+
+def _rows(payments: QuerySet[Payment], currency: str) -> Iterator[dict[str, Any]]:
     worker = "assignment__worker__"
     totals = (
-        _on_sheet(project, number)
-        .values_list(*(worker + name for name in ("pseudonym", "note", "external_id", "channel")))
+        payments.values_list(
+            *(worker + name for name in ("pseudonym", "note", "external_id", "channel"))
+        )
         .annotate(
             rewards=Sum("amount", filter=Q(kind=Payment.Kind.REWARD), default=ZERO),
             bonuses=Sum("amount", filter=Q(kind=Payment.Kind.BONUS), default=ZERO),
@@ -118,13 +137,13 @@ def sheet_rows(project: Project, number: int) -> Iterator[dict[str, Any]]:
     )
     for pseudonym, note, external_id, channel, rewards, bonuses in totals:
         amounts = map(to_cents, (rewards, bonuses, rewards + bonuses))
-        cells = [pseudonym, note or external_id, channel, *amounts, project.currency]
+        cells = [pseudonym, note or external_id, channel, *amounts, currency]
         yield dict(zip(SHEET_COLUMNS, cells, strict=True))
 
 
 def settle_sheet(*, project: Project, number: int) -> int:
     """Record that you have paid everyone on a sheet."""
-    unpaid = _on_sheet(project, number).filter(status=Status.SENT)
+    unpaid = _on_sheet(project, number).filter(status__in=[Status.SENT, Status.HELD])
     return unpaid.update(status=Status.PAID, paid_at=timezone.now())
 
 

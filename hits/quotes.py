@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import fmean, median
 from urllib.parse import urlsplit
@@ -89,24 +89,26 @@ def get_quote(
 ) -> Quote:
     """Price the open slots of the oldest `limit` HITs of each kind, or of one. Changes nothing."""
     chosen = CHANNELS[channel]
-    if isinstance(chosen, Platform):
-        _check_reachable(chosen, site_url)
     leases.expire_overdue()
     batches = project.batches.filter(kind=kind) if kind else project.batches.all()
     if isinstance(chosen, Platform):  # a marketplace cannot vouch for an expert
         batches = batches.exclude(level=Batch.Level.EXPERT)
     lines = [line for batch in batches.order_by("pk") if (line := _line(batch, chosen, limit))]
-    return Quote(project, chosen, site_url, lines, chosen.balance(project), budget.left(project))
+    quote = Quote(project, chosen, site_url, lines, None, budget.left(project))
+    if isinstance(chosen, Platform):
+        _check_reachable(chosen, quote)
+    return replace(quote, balance=chosen.balance(project))
 
 
-def _check_reachable(platform: Platform, site_url: str) -> None:
+def _check_reachable(platform: Platform, quote: Quote) -> None:
+    site_url, cost = quote.site_url, money(quote.total, quote.project.currency)
     site_is_local, platform_is_local = (
         urlsplit(url).hostname in LOOPBACK for url in (site_url, platform.endpoint())
     )
     if not site_url or (site_is_local and not platform_is_local):
         raise CrowdError(
-            f"Workers on {platform.title} must be able to reach this site. "
-            f"Set ERRPARA_PUBLIC_URL to its public https address. {platform.caution}".strip()
+            f"This would cost {cost}, but workers on {platform.title} must be able to reach this "
+            f"site. Set ERRPARA_PUBLIC_URL to its public https address. {platform.caution}".strip()
         )
 
 

@@ -36,7 +36,7 @@ def warnings(campaign: Campaign, quote: Quote) -> Iterator[str]:
     if all(line.batch.kind != verify.KIND.name for line in quote.lines):
         yield "Verification HITs open as paraphrases arrive. Publish them separately."
     if not campaign.gold_per_hit:
-        yield "Verification HITs get no gold items. Set gold_per_hit to check strangers’ work."
+        yield "Verification HITs get no gold items. Add some (gold_per_hit) to check strangers."
 
 
 def sync_if_due(*, listing_id: int) -> None:

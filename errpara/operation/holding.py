@@ -32,9 +32,11 @@ def _hold_debts(project: Project) -> Iterator[str]:
     )
     if count := bonuses.update(status=Payment.Status.SENT, may_resend=False):
         yield f"{project}: bonuses held until they are checked against the platform: {count}."
-    if payouts.unsheeted(project).exists():
-        sheet = payouts.open_sheet(project=project)
-        yield f"{project}: what was due is on payout sheet {sheet}. You may have paid it already."
+    sheet = payouts.open_sheet(project=project) if payouts.unsheeted(project).exists() else None
+    if count := payouts.hold_outstanding(project=project):
+        yield f"{project}: direct payments held until you say under Money if you paid: {count}."
+    if sheet:
+        yield f"{project}: those that were on no sheet are on payout sheet {sheet}."
     waiting = Assignment.objects.undecided().filter(worker__project=project, reward__gt=0)
     if count := waiting.exclude(worker__channel__in=PLATFORMS).count():
         yield f"{project}: assignments whose pay will be held, as you may have paid it: {count}."

@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
@@ -12,19 +12,17 @@ from hits.models import Payment
 Rows = QuerySet[Payment]
 
 
+def _held(rows: Rows) -> str:
+    totals = rows.filter(status=Payment.Status.HELD).order_by().values_list("currency")
+    sums = (money(total, currency) for currency, total in totals.annotate(Sum("amount")))
+    return " and ".join(sums) or "none"
+
+
 @admin.register(Payment)
 class PaymentAdmin(Decisions[Payment]):
     project_path = "assignment__worker__project"
-    list_display = [
-        "__str__",
-        "worker",
-        "channel",
-        "pay",
-        "platform_fee",
-        "status",
-        "sheet",
-        "paid_at",
-    ]
+    list_display = ["worker", "pay", "standing", "__str__", "channel", "platform_fee", "paid_at"]
+    list_display_links = ["__str__"]
     list_filter = [
         ("assignment__worker__project", ProjectFilter),
         "status",
@@ -49,6 +47,13 @@ class PaymentAdmin(Decisions[Payment]):
     def pay(self, payment: Payment) -> str:
         return money(payment.amount, payment.currency)
 
+    @admin.display(description="status", ordering="status")
+    def standing(self, payment: Payment) -> str:
+        if not payment.sheet:
+            return payment.get_status_display()
+        status = "Unpaid" if payment.status == Payment.Status.SENT else payment.status.title()
+        return f"{status}, sheet\u00a0{payment.sheet}"
+
     @admin.display(description="fee", ordering="fee")
     def platform_fee(self, payment: Payment) -> str:
         return money(payment.fee, payment.currency)
@@ -68,23 +73,25 @@ class PaymentAdmin(Decisions[Payment]):
             act=lambda chosen: f"Bonuses to be sent: {payouts.resend_bonuses(payments=chosen)}.",
         )
 
-    @admin.action(description="Held rewards: I have not paid these", permissions=["decide"])
+    @admin.action(description="Held payments: I still owe these", permissions=["decide"])
     def release(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
         return confirm(
             request,
             rows,
-            title="Release held rewards",
+            title=f"Release held payments: {_held(rows)}",
             explanation="First check the payout sheets that you paid before the restore. These "
-            "go on the next sheet, so any that you have paid would be paid twice.",
-            act=lambda chosen: f"Now due: {payouts.decide_held(payments=chosen, were_paid=False)}.",
+            "go on a sheet to be paid, so any that you have paid would be paid twice.",
+            act=lambda chosen: (
+                f"Now owed: {payouts.decide_held(payments=chosen, were_paid=False)}."
+            ),
         )
 
-    @admin.action(description="Held rewards: I had paid these", permissions=["decide"])
+    @admin.action(description="Held payments: I had paid these", permissions=["decide"])
     def settle(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
         return confirm(
             request,
             rows,
-            title="Record held rewards as paid",
-            explanation="These will go on no sheet.",
+            title=f"Record held payments as paid: {_held(rows)}",
+            explanation="You will not be asked to pay these again.",
             act=lambda chosen: f"Paid: {payouts.decide_held(payments=chosen, were_paid=True)}.",
         )

@@ -10,6 +10,8 @@ from django.core.management import call_command
 from errpara.campaigns.models import Campaign
 from errpara.errors import UserError
 from errpara.files.tables import spreadsheet_lines
+from hits.errors import CrowdError
+from hits.models import Worker
 from tests.toy import NO_SPAN, ONE_SPAN, foreign
 
 CREATE = "campaign create study --corpus news --engine toy --parser toy"
@@ -82,6 +84,23 @@ def test_links_use_the_public_address(settings, client):
     links = [*run("campaign links study --count 2").split(), run("campaign links study --open")]
     paths = {link.strip().removeprefix("https://lab.example") for link in links}
     assert [client.get(path).status_code for path in paths] == [200] * 3
+
+
+def test_links_can_be_named_for_the_payout_sheet():
+    run(CREATE)
+    named = [line.split("\t") for line in run("campaign links study --for Ana Ben").splitlines()]
+    workers = Campaign.objects.get().project.workers
+    assert [(workers.get(token=link.split("/")[-2]).note, name) for link, name in named] == [
+        ("Ana", "Ana"),
+        ("Ben", "Ben"),
+    ]
+
+
+def test_prolific_is_priced_before_the_site_is_online(settings):
+    settings.PUBLIC_URL = ""
+    run(CREATE), run("campaign run study")
+    with pytest.raises(CrowdError, match=r"would cost \$0.43.*ERRPARA_PUBLIC_URL"):
+        run("campaign publish study --channel prolific --yes")
 
 
 def test_a_campaign_can_stop_waiting():
@@ -214,7 +233,9 @@ def test_a_campaign_through_files_from_export_to_payout():
     annotate(["w4", "w5", "w6"], "Answer.vote", "Yes")
     assert rows("campaign export study variants")[-1]["text"] == "She read the news."
 
-    run("crowd approve study --yes")
+    Worker.objects.filter(external_id="w1").update(flags="speed")
+    assert "do not count: 1." in run("crowd approve study --yes", "stderr")
+    run("crowd approve study --yes --flagged")
     sheet = list(csv.DictReader(io.StringIO(run("crowd payout study"))))
     assert sorted((row["name"], row["total"]) for row in sheet)[2:4] == [
         ("w3", "0.10"),

@@ -11,6 +11,7 @@ import pytest
 from django.apps import apps
 from django.db import connection
 from django.db.models import JSONField, Value
+from pytest_django.asserts import assertContains
 
 from errpara.campaigns.models import Campaign
 from errpara.errors import UserError
@@ -131,6 +132,19 @@ def test_what_was_due_by_hand_stays_off_the_next_sheet(finished):
     assert "payout sheet 1" in list(hold_what_may_be_paid(since="then"))[-1]
     assert not payouts.unsheeted(finished.project).exists()
     assert (Campaign.objects.get().state, Project.objects.get().status) == ("paused", "paused")
+
+
+def test_held_pay_is_decided_worker_by_worker_under_money(finished, admin_client):
+    Assignment.objects.update(reward=1, cost=1)
+    review.approve(assignments=Assignment.objects.all())
+    list(hold_what_may_be_paid(since="then"))
+    page, (paid, owed, *_) = f"/admin/campaigns/campaign/{finished.pk}/money/", Worker.objects.all()
+    assertContains(admin_client.get(f"{page}?sheet=1", follow=True), "may have been paid already")
+    admin_client.post(page, {"paid": paid.pseudonym})
+    admin_client.post(page, {"unpaid": owed.pseudonym})
+    statuses = dict(Payment.objects.values_list("assignment__worker", "status"))
+    assert (statuses.pop(paid.pk), statuses.pop(owed.pk)) == ("paid", "sent")
+    assert set(statuses.values()) == {"held"}
 
 
 def test_an_old_backup_restores_and_moves_to_postgresql(server):

@@ -110,19 +110,28 @@ class Money(CrowdPage):
             payouts.ledger(project)
             .exclude(sheet=None)
             .values(number=F("sheet"))
-            .annotate(total=Sum("amount"), unpaid=Count("pk", filter=Q(status=Payment.Status.SENT)))
+            .annotate(
+                total=Sum("amount"),
+                unpaid=Count("pk", filter=Q(status=Payment.Status.SENT)),
+                held=Count("pk", filter=Q(status=Payment.Status.HELD)),
+            )
         )
         return self.show(
             spending=payouts.spending(project),
             left=budget.left(project),
             sheets=sheets.order_by("number"),
             unsheeted=payouts.unsheeted(project).aggregate(total=Sum("amount"))["total"],
-            held=payouts.held(project).aggregate(total=Sum("amount"))["total"],
+            held=list(payouts.held_rows(project)),
         )
 
     def post(self, request: HttpRequest) -> HttpResponse:
         if (number := request.POST.get("settle", "")).isdecimal():
             payouts.settle_sheet(project=self.campaign.project, number=int(number))
+        elif pseudonym := request.POST.get("paid") or request.POST.get("unpaid"):
+            theirs = payouts.held(self.campaign.project).filter(
+                assignment__worker__pseudonym=pseudonym
+            )
+            payouts.decide_held(payments=theirs, were_paid="paid" in request.POST)
         else:
             payouts.open_sheet(project=self.campaign.project)
         return redirect(request.path)

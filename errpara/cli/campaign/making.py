@@ -17,6 +17,7 @@ from errpara.cli.base import Options
 from errpara.corpus.models import Corpus
 from errpara.engines.registry import TRANSLATORS
 from errpara.validation import check
+from hits.amounts import money
 
 
 class Making(base.CommandGroup):
@@ -60,13 +61,15 @@ class Making(base.CommandGroup):
         lifecycle.create_campaign(campaign=campaign, owner=owner)
         for note in (*campaign.choice_notes.splitlines(), *charges_before_start(campaign)):
             self.say(note)
-        self.say(f"Created {campaign}. Start it with `errpara campaign run`.")
+        if campaign.preset == Campaign.Preset.ERROR_DRIVEN:
+            self.say(_terms(campaign))
+        self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
 
     def clone(self, options: Options) -> None:
         """Make a draft with the same corpus and settings."""
         campaign, owner = base.find_campaign(options), _owner(options)
         copy = clone_campaign(campaign=campaign, name=options["new"], owner=owner)
-        self.say(f"Created {copy}. Start it with `errpara campaign run`.")
+        self.say(f"Created {copy}. Start it with `errpara campaign run {copy}`.")
 
     def share(self, options: Options) -> None:
         """Make a user an owner or a viewer, or neither, and print the members."""
@@ -75,6 +78,17 @@ class Making(base.CommandGroup):
         members = campaign.project.memberships.order_by("pk")
         for row in members.values_list("user__username", "role"):
             self.stdout.write("\t".join(row))
+
+
+def _terms(campaign: Campaign) -> str:
+    paraphrase, verify, budget = (
+        "none" if amount is None else money(amount, campaign.currency)
+        for amount in (campaign.paraphrase_reward, campaign.verify_reward, campaign.budget)
+    )
+    return (
+        f"Detector: {campaign.detector}. A HIT pays {paraphrase} to paraphrase and {verify} to "
+        f"verify. Budget cap: {budget}."
+    )
 
 
 def _owner(options: Options) -> User | None:

@@ -27,6 +27,7 @@ class Recruiting(base.CommandGroup):
         parsers["stop-waiting"].add_argument("--yes", action="store_true", help="do not ask")
         which = parsers["links"].add_mutually_exclusive_group()
         which.add_argument("--count", type=base.positive, default=1, help="personal links to make")
+        which.add_argument("--for", nargs="+", metavar="NAME", dest="names", help="one for each")
         which.add_argument("--open", action="store_true", help="print the link open to anyone")
         parsers["links"].add_argument(
             "--languages", default="", metavar="L,L", help="that they know"
@@ -48,8 +49,9 @@ class Recruiting(base.CommandGroup):
             languages=normalise_languages(options["languages"]),
             is_expert=options["expert"],
             is_blind=options["back_only"],
+            names=options["names"] or (),
         ):
-            self.stdout.write(site_url() + worker.link)
+            self.stdout.write("\t".join(filter(None, [site_url() + worker.link, worker.note])))
 
     def publish(self, options: Options) -> None:
         """Offer the open HITs on a channel, once you have seen and accepted the cost."""

@@ -77,15 +77,19 @@ class Command(base.CommandGroup):
     def approve(self, options: Options) -> None:
         """Approve the waiting work of workers who have no flag. The admin has finer control."""
         campaign = base.find_campaign(options)
-        waiting = review.unsuspicious(campaign.project)
-        if options["flagged"]:
-            waiting = Assignment.objects.undecided().filter(worker__project=campaign.project)
+        undecided = Assignment.objects.undecided().filter(worker__project=campaign.project)
+        waiting = undecided if options["flagged"] else review.unsuspicious(campaign.project)
         rewards = dict(waiting.values_list("pk", "reward"))
         if rewards and not options["yes"]:
             total = money(sum(rewards.values(), ZERO), campaign.currency)
             self.confirm(f"Approve {len(rewards):,} assignments, for {total} before fees?")
         count = review.approve(assignments=Assignment.objects.filter(pk__in=rewards))
         self.say(f"Assignments approved: {count:,}.")
+        if left := undecided.count():
+            self.say(
+                f"Still waiting, as their workers are flagged or they do not count: {left:,}. "
+                "Look at them under Review in the admin, or add --flagged."
+            )
         self._sync(campaign)
 
     def payout(self, options: Options) -> None:

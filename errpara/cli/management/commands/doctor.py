@@ -47,6 +47,7 @@ class Command(base.Command):
             self._show("The engine that you named", engines)
         self._show(f"Parsers for {source} (one is enough)", parsers)
         self._show("For the detectors `learned` and `marking` only", [diagnose_encoder()])
+        self._show("For hiring on Prolific only", [_prolific()])
 
         lacking = [each.name for each in services if not each.ok]
         for name, findings in (("an engine", engines), ("a parser", parsers)):
@@ -91,6 +92,12 @@ def _background_work() -> Iterator[Finding]:
     count = len(app.control.ping(timeout=PATIENCE_SECONDS) or [])
     remedy = "None answers. Start `errpara worker` and `errpara beat`."
     yield Finding("Celery workers", count > 0, f"{count} answering" if count else remedy)
+
+
+def _prolific() -> Finding:
+    needed = {"PROLIFIC_TOKEN": settings.PROLIFIC_TOKEN, "ERRPARA_PUBLIC_URL": settings.PUBLIC_URL}
+    names = " and ".join(name for name, value in needed.items() if not value)
+    return Finding("Prolific", not names, f"Set {names}." if names else "has a token; not tried")
 
 
 def _site() -> Iterator[Finding]:
