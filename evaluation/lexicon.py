@@ -1,8 +1,7 @@
 """What TERp knows of a language: its stems, its synonyms and its stop words."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 
 import numpy as np
 from nltk.stem import PorterStemmer, SnowballStemmer
@@ -14,6 +13,7 @@ from evaluation.tokens import is_word, primary_language
 
 # How two words can be related, from the loosest to the closest.
 RELATIONS = (Edit.SUBSTITUTION, Edit.SYNONYM, Edit.STEM, Edit.MATCH)
+_UNRELATED, _SYNONYM, _STEM, _MATCH = range(len(RELATIONS))
 
 _SNOWBALL = {
     "ar": "arabic", "da": "danish", "de": "german", "es": "spanish", "fi": "finnish",
@@ -47,14 +47,7 @@ class Lexicon:
     def __init__(self, language: str) -> None:
         language = primary_language(language)
         self._english = language == "en"
-        stem: Callable[[str], str]
-        if self._english:
-            stemmer, stem = "porter", PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem
-        elif name := _SNOWBALL.get(language):
-            stemmer, stem = f"snowball-{name}", SnowballStemmer(name).stem
-        else:
-            stemmer, stem = "no", str
-        self._stem = lru_cache(_STEMS_CACHED)(stem)
+        stemmer, self._stem = _stemmer(language)
         self.signature = f"stem:{stemmer}|syn:{'wordnet-3.0' if self._english else 'no'}"
 
     def is_content(self, word: str) -> bool:
@@ -63,27 +56,34 @@ class Lexicon:
 
     def relate(self, hypothesis: Sequence[str], reference: Sequence[str]) -> NDArray[np.uint8]:
         """For each hypothesis word and each reference word, an index into `RELATIONS`."""
-        relations = np.zeros((len(hypothesis), len(reference)), np.uint8)
-        for relation, keys in enumerate((self._senses, self._stems, _itself), start=1):
-            places = defaultdict(list)
-            for column, word in enumerate(reference):
-                for key in keys(word):
-                    places[key].append(column)
-            related = {
-                word: np.array([*{at for key in keys(word) for at in places.get(key, ())}], np.intp)
-                for word in set(hypothesis)
-            }
-            for row, word in enumerate(hypothesis):
-                relations[row, related[word]] = relation
-        return relations
+        rows, columns = _numbered(hypothesis), _numbered(reference)
+        others = [self._keys(word) for word in columns]
+        distinct = np.empty((len(rows), len(columns)), np.uint8)
+        for row, (word, stem, senses) in enumerate(map(self._keys, rows)):
+            distinct[row] = [
+                (_MATCH if word == other else _STEM)
+                if stem == its_stem
+                else (_UNRELATED if senses.isdisjoint(its_senses) else _SYNONYM)
+                for other, its_stem, its_senses in others
+            ]
+        by_token = distinct.take([rows[word] for word in hypothesis], axis=0)
+        return by_token.take([columns[word] for word in reference], axis=1)
 
-    def _senses(self, word: str) -> Iterable[Hashable]:
-        return wordnet.synsets(word) if self._english else ()
-
-    def _stems(self, word: str) -> Iterable[Hashable]:
+    def _keys(self, word: str) -> tuple[str, str, frozenset[int]]:
         stem = self._stem(word) if len(word) <= _MAX_STEMMED_LENGTH else word
-        return (stem or word,)
+        return word, stem or word, wordnet.senses(word) if self._english else frozenset()
 
 
-def _itself(word: str) -> Iterable[Hashable]:
-    return (word,)
+@cache
+def _stemmer(language: str) -> tuple[str, Callable[[str], str]]:
+    """Its name, and a function that remembers stems from one chunk of sentences to the next."""
+    remembering = lru_cache(_STEMS_CACHED)
+    if language == "en":
+        return "porter", remembering(PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem)
+    if name := _SNOWBALL.get(language):
+        return f"snowball-{name}", remembering(SnowballStemmer(name).stem)
+    return "no", str
+
+
+def _numbered(words: Iterable[str]) -> dict[str, int]:
+    return {word: number for number, word in enumerate(dict.fromkeys(words))}

@@ -2,16 +2,16 @@
 
 import gzip
 from collections import Counter, defaultdict
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import regex
 
-from evaluation import wordnet
 from evaluation.changes import error_flags
 from evaluation.diversity import ENGLISH_STOP_WORDS
 from evaluation.matching import Matcher
 from evaluation.tokens import fold, is_word, primary_language, tokenize
+from evaluation.wordnet import senses
 
 ANTONYMS = Path(__file__).parent / "data" / "antonyms.txt.gz"
 # A span may grow or shrink by this factor, and by this many characters more: "idk" is short.
@@ -113,7 +113,7 @@ def _opens_with_name(text: str) -> bool:
     if not _CASED_WORD.match(text):
         return False
     first = _words(text)[0]
-    return first not in ENGLISH_STOP_WORDS and not _senses(first)
+    return first not in ENGLISH_STOP_WORDS and not senses(first)
 
 
 def _content_change(old: list[str], new: list[str], strict: bool) -> str:
@@ -121,7 +121,7 @@ def _content_change(old: list[str], new: list[str], strict: bool) -> str:
     if lost and added:
         return "content changed" if strict else ""
     # A word with no known sense may be slang for anything.
-    if lost and (strict or (set(new) <= set(old) and any(map(_senses, lost)))):
+    if lost and (strict or (set(new) <= set(old) and any(map(senses, lost)))):
         return "content lost"
     if added and (strict or set(old) <= set(new)):
         return "content added"
@@ -141,8 +141,8 @@ def _unmatched(words: list[str], others: list[str]) -> list[str]:
 
 
 def _are_related(word: str, other: str) -> bool:
-    if _senses(word) and _senses(other):
-        return not _senses(word).isdisjoint(_senses(other))
+    if senses(word) and senses(other):
+        return not senses(word).isdisjoint(senses(other))
     return Matcher(word, other).ratio() >= LIKENESS
 
 
@@ -154,12 +154,7 @@ def _bases(word: str) -> set[str]:
     """The word and its regular base forms: "rising" gives "rise", and "bigger" gives "big"."""
     stem = _INFLECTION.sub("", word)
     guesses = (stem, f"{stem}e", stem[:-1], f"{stem[:-1]}y")
-    return {word, *(guess for guess in guesses if stem != word and _senses(guess) & _senses(word))}
-
-
-@lru_cache(1 << 14)
-def _senses(word: str) -> frozenset[int]:
-    return frozenset(wordnet.synsets(word))
+    return {word, *(guess for guess in guesses if stem != word and senses(guess) & senses(word))}
 
 
 @cache

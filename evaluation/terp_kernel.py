@@ -1,4 +1,4 @@
-"""TERp's weighted edit distance with phrase substitutions, compiled."""
+"""TERp's weighted edit distance with phrase substitutions, and its blocks to shift, compiled."""
 
 import numpy as np
 from numba import njit
@@ -71,3 +71,66 @@ def edit_distance(
             if row[j - 1] + DELETION_COST < row[j]:
                 row[j], moves[i, j] = row[j - 1] + DELETION_COST, DELETE
     return float(costs[n % depth, m])
+
+
+@njit(cache=True, nogil=True)
+def matching_blocks(
+    order: NDArray[np.int64],
+    relations: NDArray[np.uint8],
+    phrases: NDArray[np.void],
+    partners: NDArray[np.int64],
+    max_length: int,
+    max_distance: int,
+    budget: int,
+) -> tuple[list[tuple[int, int, int, int]], int]:
+    """Start and stop of each block, then those of its match; and what is left of `budget`.
+
+    `phrases` are sorted by their first hypothesis token. `partners` has the place in `order` with
+    which each reference token is aligned.
+    """
+    n, m = relations.shape
+    # The phrases that begin at token t are those from firsts[t] up to firsts[t + 1].
+    firsts = np.searchsorted(phrases["hypothesis_start"], np.arange(n + 1))
+    found: list[tuple[int, int, int, int]] = []
+    for start in range(n):
+        token = order[start]
+        for goal in range(m):
+            may_match = relations[token, goal] or firsts[token] < firsts[token + 1]
+            if not may_match or abs(partners[goal] - start) > max_distance:
+                continue
+            ends = [(start, goal)]
+            while ends:
+                ends = _extend(ends, min(start + max_length, n), order, relations, phrases, firsts)
+                budget -= len(ends)
+                if budget < 0:
+                    return found, budget
+                for i, j in ends:
+                    if not start <= partners[goal] < i:
+                        found.append((start, i, goal, j))
+    return found, budget
+
+
+@njit(cache=True, nogil=True)
+def _extend(
+    ends: list[tuple[int, int]],
+    limit: int,
+    order: NDArray[np.int64],
+    relations: NDArray[np.uint8],
+    phrases: NDArray[np.void],
+    firsts: NDArray[np.int64],
+) -> list[tuple[int, int]]:
+    """Where one more related word, or one more phrase, leads from pairs of positions."""
+    further = []
+    for i, j in ends:
+        if i == limit or j == relations.shape[1]:
+            continue
+        token = order[i]
+        if relations[token, j] and (i + 1, j + 1) not in further:
+            further.append((i + 1, j + 1))
+        for phrase in phrases[firsts[token] : firsts[token + 1]]:
+            end = i + phrase["hypothesis_length"], j + phrase["reference_length"]
+            if phrase["reference_start"] != j or end[0] > limit or end in further:
+                continue
+            if (order[i : end[0]] == np.arange(token, token + end[0] - i)).all():  # not split
+                further.append(end)
+    return further

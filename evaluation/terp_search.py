@@ -1,6 +1,5 @@
 """TERp's greedy search: make the best shift, and again, until none pays for itself."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,15 @@ import numpy as np
 
 from evaluation.alignment import Edit
 from evaluation.lexicon import RELATIONS, Lexicon
-from evaluation.terp_kernel import DELETE, INSERT, PAIR, PHRASE, SHIFT_COST, edit_distance
+from evaluation.terp_kernel import (
+    DELETE,
+    INSERT,
+    PAIR,
+    PHRASE,
+    SHIFT_COST,
+    edit_distance,
+    matching_blocks,
+)
 
 MAX_SHIFT_LENGTH = 10
 MAX_SHIFT_DISTANCE = 50
@@ -77,9 +84,7 @@ class Search:
         self._hypothesis_content = [lexicon.is_content(word) for word in hypothesis]
         self._phrases = sorted(phrases, key=lambda p: p.hypothesis_start + p.hypothesis_length)
         self._phrase_array = np.array(self._phrases, PHRASE)
-        self._phrases_from: dict[int, list[Phrase]] = defaultdict(list)
-        for phrase in phrases:
-            self._phrases_from[phrase.hypothesis_start].append(phrase)
+        self._phrases_by_start = np.array(sorted(phrases), PHRASE)
         self._moves = np.empty((len(hypothesis) + 1, len(reference) + 1), np.int32)
         self._blocks_left, self._cells_left = _MAX_BLOCKS, _MAX_CELLS
 
@@ -103,12 +108,12 @@ class Search:
 
     def _align(self) -> tuple[float, list[Step]]:
         distance = self._distance(self.order)
-        steps = []
+        steps, relation = [], self._relations.item
         i, j = self._relations.shape
         while i or j:
-            move = self._moves[i, j]
+            move = self._moves.item(i, j)
             if move == PAIR:
-                edit, down, across = RELATIONS[self._relations[self.order[i - 1], j - 1]], 1, 1
+                edit, down, across = RELATIONS[relation(self.order[i - 1], j - 1)], 1, 1
             elif move == INSERT:
                 edit, down, across = Edit.INSERTION, 1, 0
             elif move == DELETE:
@@ -143,8 +148,7 @@ class Search:
 
         for here, there in self._blocks(after):
             if (
-                after[there.start + 1] - 1 in here
-                or wrong_here.isdisjoint(here)
+                wrong_here.isdisjoint(here)
                 or wrong_there.isdisjoint(there)
                 or not any(self._hypothesis_content[self.order[i]] for i in here)
                 or not any(self._reference_content[j] for j in there)
@@ -155,34 +159,18 @@ class Search:
                     yield _Shift(max(len(here), len(there)), here.start, len(here), target)
 
     def _blocks(self, after: list[int]) -> Iterator[tuple[range, range]]:
-        """Stretches of the hypothesis, each with a nearby one of the reference that it matches."""
-        partners = np.array(after[1:]) - 1
-        for start, token in enumerate(self.order):
-            goals = self._relations[token] > 0
-            goals[[phrase.reference_start for phrase in self._phrases_from[token]]] = True
-            goals &= abs(partners - start) <= MAX_SHIFT_DISTANCE
-            for goal in goals.nonzero()[0].tolist():
-                ends = {(start, goal)}
-                while ends := {
-                    (i, j)
-                    for end in ends
-                    for i, j in self._extensions(*end)
-                    if i - start <= MAX_SHIFT_LENGTH
-                }:
-                    self._blocks_left -= len(ends)
-                    if self._blocks_left < 0:
-                        return
-                    yield from ((range(start, i), range(goal, j)) for i, j in ends)
+        """Stretches of the hypothesis, each with a nearby one of the reference that it matches.
 
-    def _extensions(self, i: int, j: int) -> Iterator[tuple[int, int]]:
-        """Where one more related word, or one more phrase, leads from a pair of positions."""
-        if i == len(self.order) or j == len(self._reference_content):
-            return
-        token = self.order[i]
-        if self._relations[token, j]:
-            yield i + 1, j + 1
-        for _, length, reference_start, reference_length, _ in self._phrases_from[token]:
-            if reference_start == j and self.order[i : i + length] == [
-                *range(token, token + length)
-            ]:
-                yield i + length, j + reference_length
+        One that is aligned with its match already is left out, but counts as work.
+        """
+        partners = np.array(after[1:], np.int64) - 1
+        blocks, self._blocks_left = matching_blocks(
+            np.array(self.order, np.int64),
+            self._relations,
+            self._phrases_by_start,
+            partners,
+            MAX_SHIFT_LENGTH,
+            MAX_SHIFT_DISTANCE,
+            self._blocks_left,
+        )
+        return ((range(start, i), range(goal, j)) for start, i, goal, j in blocks)

@@ -2,7 +2,7 @@
 
 import gzip
 from collections import Counter, defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,28 +24,35 @@ _ENDINGS = {
 
 
 class _PartOfSpeech(NamedTuple):
-    synsets: dict[str, list[int]]
-    irregular: dict[str, list[str]]
+    """Tuples, since the garbage collector would go through so many lists again and again."""
+
+    synsets: dict[str, tuple[int, ...]]
+    irregular: dict[str, tuple[str, ...]]
+
+
+@lru_cache(1 << 16)
+def senses(word: str) -> frozenset[int]:
+    """The senses of a lower-case word and of its base forms. Synonyms have one in common."""
+    found: list[int] = []
+    for name, part in _load().items():
+        forms = [word, *part.irregular.get(word, ())]
+        for ending, replacement in _ENDINGS[name]:
+            if word.endswith(ending):
+                forms.append(word.removesuffix(ending) + replacement)
+        for form in forms:
+            found += part.synsets.get(form, ())
+    return frozenset(found)
 
 
 def synsets(word: str) -> set[int]:
-    """The senses of a lower-case word and of its base forms. Synonyms have one in common."""
-    found: set[int] = set()
-    for name, part in _load().items():
-        regular = (
-            word.removesuffix(ending) + replacement
-            for ending, replacement in _ENDINGS[name]
-            if word.endswith(ending)
-        )
-        for form in (word, *part.irregular.get(word, ()), *regular):
-            found.update(part.synsets.get(form, ()))
-    return found
+    """`senses`, as a set that the caller may change."""
+    return set(senses(word))
 
 
 def synonyms(word: str) -> list[str]:
     """The other words of a base form's senses. Those that share most of them come first."""
-    senses = (sense for part in _load().values() for sense in part.synsets.get(word, ()))
-    shared = Counter(other for sense in senses for other in _members()[sense] if other != word)
+    own = (sense for part in _load().values() for sense in part.synsets.get(word, ()))
+    shared = Counter(other for sense in own for other in _members()[sense] if other != word)
     return [other for other, _ in shared.most_common()]
 
 
@@ -53,21 +60,21 @@ def synonyms(word: str) -> list[str]:
 def _members() -> dict[int, list[str]]:
     members = defaultdict(list)
     for part in _load().values():
-        for word, senses in part.synsets.items():
-            for sense in senses:
+        for word, own in part.synsets.items():
+            for sense in own:
                 members[sense].append(word)
     return members
 
 
 @cache
 def _load() -> dict[str, _PartOfSpeech]:
-    parts = {name: _PartOfSpeech(defaultdict(list), defaultdict(list)) for name in _ENDINGS}
+    parts = {name: _PartOfSpeech(defaultdict(tuple), defaultdict(tuple)) for name in _ENDINGS}
     with gzip.open(EXTRACT, "rt", encoding="ascii") as lines:
         for number, line in enumerate(lines):
             kind, name, *words = line.split()
             if kind == "irregular":
-                parts[name].irregular[words[0]] += words[1:]
+                parts[name].irregular[words[0]] += tuple(words[1:])
             else:
                 for word in words:
-                    parts[name].synsets[word].append(number)
+                    parts[name].synsets[word] += (number,)
     return parts
