@@ -1,12 +1,16 @@
-"""chrF and BLEU as per-sentence counts, so that any choice or resample of sentences is a sum."""
+"""chrF and BLEU as per-sentence counts, so that any choice or resample of sentences is a sum.
+
+sacrebleu is imported on first use: with Redis's client and lxml, it would swell the web process.
+"""
 
 from collections.abc import Sequence
-
-import sacrebleu
-from sacrebleu.metrics import BLEU, CHRF
-from sacrebleu.metrics.base import Metric
+from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from evaluation.tokens import primary_language
+
+if TYPE_CHECKING:
+    from sacrebleu.metrics.base import Metric
 
 # sacrebleu's choice for Japanese and Korean needs MeCab and a dictionary.
 BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "ko": "char"}
@@ -15,9 +19,9 @@ BLEU_TOKENIZERS = {"zh": "zh", "ja": "char", "ko": "char"}
 class Overlap:
     """One of sacrebleu's metrics, split where sacrebleu itself splits it for resampling."""
 
-    def __init__(self, metric: Metric, settings: str) -> None:
+    def __init__(self, metric: "Metric", settings: str) -> None:
         self._metric = metric
-        self.signature = f"{settings}|sacrebleu:{sacrebleu.__version__}"
+        self.signature = f"{settings}|sacrebleu:{version('sacrebleu')}"
 
     def statistics(self, hypothesis: str, references: Sequence[str]) -> list[float]:
         streams = [[reference] for reference in references]
@@ -28,9 +32,13 @@ class Overlap:
 
 
 def chrf() -> Overlap:
+    from sacrebleu.metrics import CHRF
+
     return Overlap(CHRF(), "chrF2|nc:6|nw:0")
 
 
 def bleu(language: str) -> Overlap:
+    from sacrebleu.metrics import BLEU
+
     tokenizer = BLEU_TOKENIZERS.get(primary_language(language), "13a")
     return Overlap(BLEU(tokenize=tokenizer, force=True), f"BLEU|tok:{tokenizer}|smooth:exp")

@@ -19,7 +19,7 @@ from tests.commands.conftest import eventually
 
 ROOT = Path(__file__).parent.parent.parent
 PACKAGES = ["errpara", "evaluation", "hits"]
-HEAVY = "boto3 ctranslate2 nltk numba pyarrow scipy spacy stanza torch transformers"
+HEAVY = "boto3 ctranslate2 nltk numba pyarrow sacrebleu scipy spacy stanza torch transformers"
 ASK_FOR_HELP = """
 import contextlib, sys
 from pathlib import Path
