@@ -4,6 +4,7 @@ import math
 import random
 from bisect import bisect_right
 from collections.abc import Sequence
+from operator import ne
 from typing import NamedTuple
 
 from evaluation.rank_sums import MAX_EXACT_PAIRS as MAX_EXACT_PAIRS
@@ -37,17 +38,28 @@ def degrade(text: str, donors: Sequence[str], dice: random.Random) -> str | None
     if not words:
         return None
     length = max(bisect_right(RUN_STEPS, len(words)), len(words) // 4)
-    own_runs = _runs(words, length, dice)
+    keys, own_starts = _folded(words), _starts(len(words), length, dice)
     for donor in dice.sample(donors, len(donors)):
         theirs = _words(donor)
-        if _folded(theirs) == _folded(words):
+        if (their_keys := _folded(theirs)) == keys:
             continue
-        their_runs = _runs(theirs, length, dice)
-        for old in own_runs:
-            if usable := [run for run in their_runs if _folded(run) != _folded(old)]:
-                new = max(usable, key=lambda run: _fitness(old, run))
-                patch = donor[new[0].start : new[-1].end]
-                return text[: old[0].start] + patch + text[old[-1].end :]
+        starts = _starts(len(theirs), length, dice)
+        failed = None
+        for old in own_starts:
+            if (run := keys[old : old + length]) == failed:
+                continue  # or a text that repeats one word would take time in its length cubed
+            changed = {new: sum(map(ne, run, their_keys[new : new + length])) for new in starts}
+            # The best run has no stray capital to give it away unread, and changes every word.
+            fitness = {
+                new: (words[old].text[0].isupper() == theirs[new].text[0].isupper(), count)
+                for new, count in changed.items()
+                if count
+            }
+            if fitness:
+                new = max(fitness, key=fitness.__getitem__)
+                patch = donor[theirs[new].start : theirs[new + length - 1].end]
+                return text[: words[old].start] + patch + text[words[old + length - 1].end :]
+            failed = run
     return None
 
 
@@ -107,20 +119,15 @@ def _words(text: str) -> list[Token]:
     return words
 
 
-def _runs(words: list[Token], length: int, dice: random.Random) -> list[list[Token]]:
-    runs = [words[start : start + length] for start in range(len(words) - length + 1)]
-    dice.shuffle(runs)
-    return runs
+def _starts(words: int, length: int, dice: random.Random) -> list[int]:
+    """Where a run of `length` words can start, in random order."""
+    starts = list(range(words - length + 1))
+    dice.shuffle(starts)
+    return starts
 
 
 def _folded(words: Sequence[Token]) -> list[str]:
     return [fold(word.text) for word in words]
-
-
-def _fitness(old: Sequence[Token], new: Sequence[Token]) -> tuple[bool, int]:
-    """The best run has no stray capital to give it away unread, and changes every word."""
-    changed = sum(map(str.__ne__, _folded(old), _folded(new)))
-    return old[0].text[0].isupper() == new[0].text[0].isupper(), changed
 
 
 def _distant_pairs(count: int, size: int, dice: random.Random) -> list[tuple[int, int]]:

@@ -101,3 +101,9 @@ def test_p_values_with_ties_are_exact(drops):
 )
 def test_plan(tasks, each, expected):
     assert plan(tasks=tasks, candidates_per_task=88, redundancy=4, tasks_per_rater=each) == expected
+
+
+def test_long_texts_of_one_word_are_soon_found_to_have_nothing_to_swap():
+    dice = Random(0)
+    assert degrade("房" * 3000, ["房" * 2999], dice) is None
+    assert degrade("房" * 2999 + "子", ["房" * 2999], dice) == "房" * 3000
