@@ -7,6 +7,9 @@ from typing import Protocol, Self
 from errpara.errors import UserError
 from evaluation.ranges import Range
 
+# An engine that fails on this is broken, and no text is to blame.
+HARMLESS_TEXT = "Hello."
+
 
 class EngineError(UserError):
     """An engine failed as a whole. Unless it is `permanent`, a later try may succeed."""

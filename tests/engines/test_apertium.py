@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from benchmarks.apertium import translate_alone, translate_streamed
 from errpara.engines.base import EngineError
+from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator, get_translator
 from errpara.engines.translators import apertium_pipeline
-from errpara.engines.translators.apertium import find_mode
+from errpara.engines.translators.apertium import _pipeline, find_mode
 
 SYMBOLS = "[]^$/\\@<>{}*#~&😀𠮷\0\n\t"
 
@@ -47,6 +48,27 @@ def test_symbols_are_text(apertium, pieces):
     texts = [SYMBOLS, *map("".join, pieces)]
     for text, output in zip(texts, apertium.translate(texts, "en", "es"), strict=True):
         assert [output.count(symbol) for symbol in SYMBOLS] == [text.count(s) for s in SYMBOLS]
+
+
+@pytest.mark.parametrize("unit", [".", "a-", "[\\]"])
+def test_a_long_run_with_no_space_comes_back_whole(apertium, unit):
+    run = (unit * 4900)[:4900]
+    (output,) = apertium.translate([f"The red house {run} and the cat"], "en", "es")
+    assert output == f"La casa roja {run} y el gato"
+
+
+@pytest.mark.parametrize("word", ["tarpit", ""])
+def test_a_text_that_crashes_a_stage_fails_alone_unless_all_do(apertium, monkeypatch, word):
+    crash = f"import sys; got = input(); print(got, end=''); sys.exit({word!r} in got)"
+    monkeypatch.setattr(_pipeline(find_mode("en", "es")), "stages", [[sys.executable, "-c", crash]])
+    texts = ["One", "Two\nin a tarpit", "Three"]
+    if word:
+        outputs = apertium.translate(texts, "en", "es")
+        assert outputs == ["One", "", "Three"]
+        assert find_fault(texts[1], outputs[1]) == "crashed or hung Apertium"
+    else:
+        with pytest.raises(EngineError, match="Reinstall the pair"):
+            apertium.translate(texts, "en", "es")
 
 
 def test_a_region_picks_the_variant_if_there_is_one(apertium):

@@ -2,14 +2,14 @@
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
 
 from langcodes import Language
 
-from errpara.engines.base import EngineError
+from errpara.engines.base import EngineError, Untranslated
 from errpara.engines.segments import lines, substitute
 from errpara.engines.translators.apertium_pipeline import Pipeline
 
@@ -17,7 +17,7 @@ from errpara.engines.translators.apertium_pipeline import Pipeline
 class Apertium:
     name = "apertium"
     # Starting its programs takes as long as a hundred sentences do.
-    chunk_size = 1000
+    chunk_size = 2000
 
     def supports(self, source: str, target: str) -> bool:
         # The pair may be installed on the workers' machines and not on this one.
@@ -34,10 +34,7 @@ class Apertium:
         segments = list(dict.fromkeys(text[a:b] for text in texts for a, b in lines(text)))
         outputs = _pipeline(find_mode(source, target)).translate(segments)
         known = dict(zip(segments, outputs, strict=True))
-        return [
-            substitute(text, ((line, known[text[line.start : line.end]]) for line in lines(text)))
-            for text in texts
-        ]
+        return [_assemble(text, known) for text in texts]
 
 
 def find_mode(source: str, target: str) -> Path:
@@ -58,6 +55,12 @@ def find_mode(source: str, target: str) -> Path:
         f"Apertium has no pair installed for {source} to {target}. "
         "Look for one with: apt search apertium."
     )
+
+
+def _assemble(text: str, known: Mapping[str, str]) -> str:
+    outputs = {line: known[text[line.start : line.end]] for line in lines(text)}
+    failures = [output for output in outputs.values() if isinstance(output, Untranslated)]
+    return failures[0] if failures else substitute(text, outputs.items())
 
 
 def _codes(tag: str) -> list[str]:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, groupby, pairwise
 from pathlib import Path
 
-from errpara.engines.base import EngineError, summarise
+from errpara.engines.base import HARMLESS_TEXT, EngineError, Untranslated, summarise
 from errpara.engines.segments import portions
 from errpara.engines.store import fingerprint
 from errpara.engines.threads import thread_count
@@ -19,7 +19,9 @@ TIMEOUT_SECONDS = 120
 # A mode file leaves two arguments open. These are the values for no unknown-word marks.
 _MODE_ARGUMENTS = {"$1": "-n", "$2": ""}
 _RESERVED = re.compile(r"[][^$/\\@<>{}]")
-_FORMATTING = re.compile(r"[ \t~]{2,}|[\t~]")
+# A very long run is no word, and is passed on as formatting is. The analyser would take seconds
+# over it, and drop 2,048 characters of a longer one.
+_FORMATTING = re.compile(r"[ \t~]{2,}|[\t~]|[^ \t~]{200,}")
 _MARKUP = re.compile(r"\\(.)|\.\[\]|[][]")
 _UNSEEN_CLASS = b"A new ambiguity class"
 
@@ -36,13 +38,25 @@ class Pipeline:
 
     def translate(self, segments: Sequence[str]) -> list[str]:
         """Segments hold no line break and no NUL."""
-        outputs: list[str] = []
-        for portion in portions(segments):  # some seconds of work, so the time-out means a hang
-            batch = [encode(segment) for segment in portion]
-            for stage in self.stages:
-                batch = _tag(stage, batch) if _is_hmm_tagger(stage) else stream(stage, batch)
-            outputs += map(decode, batch)
-        return outputs
+        # A portion is some seconds of work, so the time-out means a hang.
+        return list(chain.from_iterable(map(self._isolating, portions(segments))))
+
+    def _isolating(self, segments: list[str]) -> list[str]:
+        """A segment that crashes or hangs a sound stage is found by halving, and fails alone."""
+        try:
+            return self._pass_through(segments)
+        except EngineError:
+            self._pass_through([HARMLESS_TEXT] * 2)  # two, since a stage may lose count
+        if len(segments) == 1:
+            return [Untranslated.because("crashed or hung Apertium")]
+        half = len(segments) // 2
+        return self._isolating(segments[:half]) + self._isolating(segments[half:])
+
+    def _pass_through(self, segments: list[str]) -> list[str]:
+        batch = [encode(segment) for segment in segments]
+        for stage in self.stages:
+            batch = _tag(stage, batch) if _is_hmm_tagger(stage) else stream(stage, batch)
+        return list(map(decode, batch))
 
 
 def encode(segment: str) -> bytes:
