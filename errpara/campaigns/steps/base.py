@@ -1,9 +1,11 @@
 """A step asks the database what is due, and does a chunk of it. Doing it twice changes nothing."""
 
+import gc
 import logging
 import time
 from abc import ABC, abstractmethod
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import ClassVar, Generic, TypeVar
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -13,7 +15,7 @@ from errpara.bulk import save_all
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry, Output, StepTime, Variant
 from errpara.campaigns.steps.attempts import Attempts
-from errpara.campaigns.steps.probing import probe_engines
+from errpara.campaigns.steps.probing import probe_after_death, probe_engines
 from errpara.errors import UserError
 from errpara.locks import lock
 from errpara.watchdog import watchdog
@@ -34,10 +36,24 @@ TRIES_ALONE = 3
 MOST_DEATHS = 4
 PIECES = 20
 
+# New objects, beyond which the garbage collector runs even within a chunk.
+CHUNK_OBJECTS = 200_000
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """A chunk's objects are freed when it ends, but would first set off many full collections."""
+    usual = gc.get_threshold()
+    gc.set_threshold(CHUNK_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
 
 class Step(ABC, Generic[Row]):
     name: ClassVar[str]
-    chunk_size: int = 200
+    chunk_size: int = 400
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
@@ -52,6 +68,7 @@ class Step(ABC, Generic[Row]):
     def has_work(self) -> bool:
         return self.due().exists()
 
+    @_collecting_seldom()
     def advance(self) -> int:
         """Do one chunk, and return how many rows moved on."""
         started = time.perf_counter()
@@ -94,18 +111,20 @@ class Computation(Step[Row]):
             start = (block + 1) * size
             with lock(f"{self.campaign.pk}/{self.name}/{block % LANES}", wait=False) as held:
                 if held and (rows := list(due.filter(pk__gte=block * size, pk__lt=start))):
-                    self._work_on(rows, Attempts(self.campaign, self.name, block))
+                    self._work_on(rows, block)
                     return len(rows)
         return 0
 
-    def _work_on(self, rows: list[Row], attempts: Attempts) -> None:
+    def _work_on(self, rows: list[Row], block: int) -> None:
+        attempts = Attempts(self.campaign, self.name, block)
         deaths = attempts.deaths()
         if any(deaths[row.pk] for row in rows):
             logger.warning(
                 "%s of %s was cut short by a hang or a kill. Taking up its %s rows in pieces.",
                 *(self.name, self.campaign, len(rows)),
             )
-            probe_engines(self.campaign, rows)
+            probes = Attempts(self.campaign, f"{self.name} probe", block)
+            probe_after_death(self.campaign, rows, probes)
             # Hundreds of calls for one row each would take far longer than the chunk did.
             suspects = [[row] for row in rows if deaths[row.pk] > 1]
             others, size = [row for row in rows if deaths[row.pk] <= 1], len(rows) // PIECES or 1

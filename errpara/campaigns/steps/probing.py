@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Model
 
 from errpara.campaigns.models import Campaign, Output
-from errpara.engines.base import EngineError, summarise
+from errpara.campaigns.steps.attempts import Attempts
+from errpara.engines.base import HARMLESS_TEXT, EngineError, summarise
 from errpara.engines.hosted.translator import HostedTranslator
 from errpara.engines.registry import get_translator
 from errpara.errors import UserError
 from errpara.watchdog import watchdog
-
-HARMLESS_TEXT = "Hello."
 
 
 def probe_engines(campaign: Campaign, rows: Sequence[Model]) -> None:
@@ -32,6 +31,21 @@ def probe_engines(campaign: Campaign, rows: Sequence[Model]) -> None:
                 f"{summarise(error)}). Check it; the work will be tried again.",
                 permanent=False,
             ) from error
+
+
+def probe_after_death(campaign: Campaign, rows: Sequence[Model], probes: Attempts) -> None:
+    """A probe that hangs ends its process, so it is the next process that reports it."""
+    has_hung = probes.deaths()
+    probes.forget()
+    if has_hung:
+        raise EngineError(
+            f"The engine hung, or its process was killed, even on '{HARMLESS_TEXT}'. "
+            "Check it, and read the worker’s log.",
+            permanent=False,
+        )
+    with probes.at([campaign]):
+        probe_engines(campaign, rows)
+    probes.forget()
 
 
 def _directions(campaign: Campaign, rows: Sequence[Model]) -> Iterator[tuple[str, str, str]]:
