@@ -1,6 +1,6 @@
 """Percentile intervals from resampling sentences."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TypedDict
 
 import numpy as np
@@ -24,15 +24,7 @@ def estimate(rows: ArrayLike, statistic: Callable[[Totals], float], *, seed: int
     One seed and row count give the same resamples, so estimates on one corpus are paired.
     """
     table = np.asarray(rows, dtype=np.float64)
-    size = len(table)
-    generator = np.random.default_rng(seed)
-    draws = (
-        np.bincount(generator.integers(size, size=size), minlength=size) for _ in range(RESAMPLES)
-    )
-    # Not `@`: BLAS's threads spin on a busy machine, and their number changes the last digits.
-    resampled = [
-        statistic(np.einsum("i,ij->j", counts.astype(np.float64), table)) for counts in draws
-    ]
+    resampled = [statistic(_sums(counts, table)) for counts in _draws(len(table), seed)]
     tail = (1 - CONFIDENCE) / 2
     low, high = np.quantile(resampled, [tail, 1 - tail])
     return {"value": float(statistic(table.sum(axis=0))), "low": float(low), "high": float(high)}
@@ -53,15 +45,22 @@ def paired_p(
     tables = np.asarray([first, second], dtype=np.float64)
     size = tables.shape[1]
 
-    def difference(counts: ArrayLike) -> float:
-        one, other = np.asarray(counts) @ tables
-        return statistic(one) - statistic(other)
+    def difference(counts: Totals) -> float:
+        one, other = (statistic(_sums(counts, table)) for table in tables)
+        return one - other
 
     observed = difference(np.ones(size))
-    generator = np.random.default_rng(seed)
-    as_far = sum(
-        abs(difference(np.bincount(generator.integers(size, size=size), minlength=size)) - observed)
-        >= abs(observed)
-        for _ in range(RESAMPLES)
-    )
+    as_far = sum(abs(difference(draw) - observed) >= abs(observed) for draw in _draws(size, seed))
     return float((as_far + 1) / (RESAMPLES + 1))
+
+
+def _draws(size: int, seed: int) -> Iterator[Totals]:
+    """For each resample, how often it holds each row."""
+    generator = np.random.default_rng(seed)
+    for _ in range(RESAMPLES):
+        yield np.bincount(generator.integers(size, size=size), minlength=size).astype(np.float64)
+
+
+def _sums(counts: Totals, table: Totals) -> Totals:
+    # Not `@`: BLAS's threads spin on a busy machine, and their number changes the last digits.
+    return np.asarray(np.einsum("i,ij->j", counts, table))

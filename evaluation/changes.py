@@ -10,7 +10,15 @@ import regex
 
 from evaluation.diversity import ENGLISH_STOP_WORDS
 from evaluation.matching import Matcher
-from evaluation.tokens import Token, compounds, fold, is_word, primary_language, tokenize
+from evaluation.tokens import (
+    Token,
+    compounds,
+    fold,
+    folded_words,
+    is_word,
+    primary_language,
+    tokenize,
+)
 
 
 def _set(words: str) -> frozenset[str]:
@@ -119,15 +127,11 @@ def _words(text: str) -> list[Token]:
     return words
 
 
-def _plain_words(text: str) -> list[str]:
-    return [fold(token.text) for token in tokenize(text) if is_word(token.text)]
-
-
 def _negates_alone(text: str, other: str) -> bool:
     """Presence and not count, as "neither a nor b" and "not a or b" say the same."""
-    words, others = set(_plain_words(text)), _plain_words(other)
+    words, others = set(folded_words(text)), folded_words(other)
     # An interjection negates nothing: "No, I agree."
-    stated = _plain_words(regex.sub(r"(?i)\bno(?=[,!])", "", text))
+    stated = folded_words(regex.sub(r"(?i)\bno(?=[,!])", "", text))
     if not _has_negation(_NOT_NEGATING.sub("", " ".join(stated))):
         return False
     if _has_negation(" ".join(others)):
@@ -145,7 +149,7 @@ def _has_negation(plain_words: str) -> bool:
 
 def _loses_name(source: str, paraphrase: str) -> bool:
     """A capital only in the paraphrase is no evidence: "the US" may become "the United States"."""
-    words = _plain_words(paraphrase)
+    words = folded_words(paraphrase)
     kept = {_name_key(word) for word in words}
     kept |= {_name_key("".join(words[at : at + n])) for n in (2, 3) for at in range(len(words))}
     initials = {_initials(other) for other in _names(paraphrase) if len(other) > 1}

@@ -5,7 +5,7 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from evaluation.matching import levenshtein
-from evaluation.tokens import fold, is_word, primary_language, tokenize
+from evaluation.tokens import folded_tokens, is_word, primary_language
 
 _ENGLISH_WORD_CLASSES = {
     "determiners": "a an the this that these those all any both each no other own same some such",
@@ -48,7 +48,7 @@ def token_edits(source: str, paraphrase: str, language: str) -> int:
 
 def corpus_statistics(texts: Iterable[str]) -> CorpusStatistics:
     """Punctuation counts as tokens, and types ignore case. No texts give all zeros."""
-    segments = [_folded(text) for text in texts]
+    segments = [folded_tokens(text) for text in texts]
     lengths = [len(segment) for segment in segments] or [0]
     return CorpusStatistics(
         segments=len(segments),
@@ -61,12 +61,8 @@ def corpus_statistics(texts: Iterable[str]) -> CorpusStatistics:
     )
 
 
-def _folded(text: str) -> list[str]:
-    return [fold(token.text) for token in tokenize(text)]
-
-
 def _content_words(text: str, language: str) -> list[str]:
-    tokens = _folded(text)
+    tokens = folded_tokens(text)
     if primary_language(language) == "en":
         tokens = [
             token

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from evaluation.phrase_formats import PhrasePair, read_pairs
-from evaluation.tokens import fold, tokenize
+from evaluation.tokens import folded_tokens
 
 MAX_PHRASE_TOKENS = 50
 
@@ -72,7 +72,7 @@ class PhraseTable:
 
 
 def _key(phrase: str) -> str:
-    return " ".join(fold(token.text) for token in tokenize(phrase))
+    return " ".join(folded_tokens(phrase))
 
 
 def _certainty(probability: float | None) -> float:

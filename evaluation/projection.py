@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from evaluation.proposals import Proposal, pick, touched, whole_constituents
+from evaluation.proposals import Proposal, pick, whole_constituents
 from evaluation.ranges import Range
-from evaluation.tokens import is_word, tokenize
+from evaluation.tokens import is_word, tokenize, touched
 
 Link = tuple[Range, Range]
 """A source word and a target word that translates it."""

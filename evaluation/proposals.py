@@ -1,15 +1,14 @@
 """From scored words to scored constituents, and from those to the spans that a budget buys."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import regex
 
 from evaluation.ranges import Range
-from evaluation.tokens import Token, compounds, is_word, tokenize
+from evaluation.tokens import UNSPACED_SCRIPTS, compounds, is_word, tokenize, touched
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]"
+_UNSPACED = f"[{UNSPACED_SCRIPTS}]"
 _RUN = regex.compile(rf"(?={_UNSPACED})\X|[\S--{_UNSPACED}]+", regex.V1)
 
 
@@ -41,12 +40,6 @@ def whole_constituents(text: str, constituents: Iterable[Range], max_tokens: int
     return sorted(found)
 
 
-def touched(tokens: Sequence[Token], span: Range) -> slice:
-    """The tokens that share a character with a span."""
-    first = bisect_right(tokens, span.start, key=lambda token: token.end)
-    return slice(first, bisect_left(tokens, span.end, key=lambda token: token.start))
-
-
 def score_constituents(
     text: str, scores: Sequence[float], constituents: Iterable[Range], *, max_tokens: int
 ) -> list[Proposal]:
@@ -58,7 +51,7 @@ def score_constituents(
     tokens = tokenize(text)
     of_token = list(scores)
     for compound in compounds(text):
-        parts = touched(tokens, Range(compound.start, compound.end))
+        parts = touched(tokens, compound)
         of_token[parts] = [max(of_token[parts])] * len(of_token[parts])
     proposals = []
     for span in whole_constituents(text, constituents, max_tokens):

@@ -1,4 +1,5 @@
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
 
 
 class Range(NamedTuple):
@@ -6,3 +7,22 @@ class Range(NamedTuple):
 
     start: int
     end: int
+
+
+class Placed(Protocol):
+    """A range, or anything that has one, such as a token or a replacement."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+def cover(parts: Sequence[Placed]) -> Range:
+    return Range(min(part.start for part in parts), max(part.end for part in parts))
+
+
+def overlap(first: Placed, second: Placed) -> bool:
+    """Two empty ranges never do, even at one place."""
+    return first.start < second.end and second.start < first.end

@@ -1,11 +1,11 @@
 """Reasons why a sentence may be unfit to paraphrase. They are hints for a person to confirm."""
 
-from collections.abc import Container
 from functools import cache
 from typing import Any
 
 import regex
 
+from evaluation.rewriting.dictionary import load_dictionary
 from evaluation.tokens import fold, primary_language
 
 FLAGS = ("url", "code", "markup", "personal data", "wrong language", "misspelling", "profanity")
@@ -163,17 +163,10 @@ def _misspelled(text: str) -> list[str]:
 
 
 def _is_english_word(word: str) -> bool:
-    known = _english_words()
+    known = load_dictionary("en").counts
     american = stem = regex.sub(r"'(?:s|d|ll|re|ve)$", "", word)
     for british, replacement in _BRITISH_TO_AMERICAN:
         american = british.sub(replacement, american)
-    return word in known or stem in known or american in known or bool(_PROFANITY.match(word))
-
-
-@cache
-def _english_words() -> Container[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker(language="en").word_frequency.keys()).union(
-        _MISSING_FROM_DICTIONARY
-    )
+    forms = (word, stem, american)
+    is_known = any(form in known or form in _MISSING_FROM_DICTIONARY for form in forms)
+    return is_known or bool(_PROFANITY.match(word))

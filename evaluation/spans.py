@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from evaluation.alignment import Column
-from evaluation.ranges import Range
-from evaluation.tokens import Token, compounds, is_word, tokenize
+from evaluation.ranges import Range, cover
+from evaluation.tokens import Token, compounds, is_word, tokenize, touched
 
 
 def find_spans(
@@ -26,9 +26,9 @@ def find_spans(
         words = [token for token in _blamed(tokens, run) if is_word(token.text)]
         if not words:
             continue
-        constituent = _smallest_around(_cover(words), constituents) or Range(0, len(text))
+        constituent = _smallest_around(cover(words), constituents) or Range(0, len(text))
         # A parser may cut where we do not, or inside a word: `ca` + `n't`.
-        spans.append(_cover(_touching(tokens, constituent) + _touching(whole_words, constituent)))
+        spans.append(cover(_touching(tokens, constituent) + _touching(whole_words, constituent)))
     return _disjoint(spans, tokens, max_tokens)
 
 
@@ -38,7 +38,7 @@ def _error_runs(columns: Sequence[Column], min_run: int) -> Iterator[Range]:
     for is_error, group in groupby(columns, key=lambda column: column.is_error):
         run = list(group)
         pieces = [column.reference for column in run if column.reference]
-        source = _cover(pieces) if pieces else Range(position, position)
+        source = cover(pieces) if pieces else Range(position, position)
         position = source.end
         if is_error and len(run) >= min_run:
             yield source
@@ -67,14 +67,10 @@ def _disjoint(spans: Iterable[Range], tokens: Sequence[Token], max_tokens: int) 
     for span in sorted(filter(fits, spans)):
         if not kept or kept[-1].end <= span.start:
             kept.append(span)
-        elif fits(union := _cover([kept[-1], span])):
+        elif fits(union := cover([kept[-1], span])):
             kept[-1] = union
     return kept
 
 
-def _touching(tokens: Iterable[Token], span: Range) -> list[Token]:
-    return [token for token in tokens if token.start < span.end and span.start < token.end]
-
-
-def _cover(pieces: Sequence[Token | Range]) -> Range:
-    return Range(min(piece.start for piece in pieces), max(piece.end for piece in pieces))
+def _touching(tokens: Sequence[Token], span: Range) -> list[Token]:
+    return list(tokens[touched(tokens, span)])

@@ -1,12 +1,17 @@
 """Words and punctuation, with offsets into the untouched text."""
 
 import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import regex
 
+from evaluation.ranges import Placed
+
 # Scripts written without spaces. Line_Break=SA is Thai, Lao, Khmer, Burmese and their kin.
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Line_Break=SA}]"
+UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}"
+_UNSPACED = rf"[{UNSPACED_SCRIPTS}ーｰ]"
 # Unicode files one of its apostrophes, U+02BC, under letters.
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--\u02bc]"
 # Soft hyphens, joiners and direction marks do not end a word, but a zero-width space does.
@@ -14,9 +19,10 @@ _WORD = rf"{_LETTER}(?:{_LETTER}|\p{{M}}|[\p{{Cf}}--\u200b]++(?={_LETTER}))*"
 _GRAPHEME = r"(?![\s\p{Cc}\p{Cf}])\X"
 
 _TOKEN = regex.compile(rf"{_WORD}|\.\.\.|{_GRAPHEME}", regex.V1)
+# Inside "can't" and "3.5".
+JOINT = r"(?:['’\u02bc]|(?<=\d)[.,:](?=\d))"
 # Without the skip, a long word would be read again from each of its letters.
-_JOINT = r"(?:['’\u02bc]|(?<=\d)[.,:](?=\d))"
-_COMPOUND = regex.compile(rf"(?>{_WORD})(*SKIP)(?:{_JOINT}{_WORD})+", regex.V1)
+_COMPOUND = regex.compile(rf"(?>{_WORD})(*SKIP)(?:{JOINT}{_WORD})+", regex.V1)
 _UNBROKEN = regex.compile(r"\S+")
 _ALPHANUMERIC = regex.compile(r"[[\p{L}\p{N}]--\u02bc]", regex.V1)
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
@@ -48,12 +54,27 @@ def compounds(text: str) -> list[Token]:
     return _find(_COMPOUND, text)
 
 
+def touched(tokens: Sequence[Token], span: Placed) -> slice:
+    """The tokens that share a character with a span."""
+    first = bisect_right(tokens, span.start, key=lambda token: token.end)
+    return slice(first, bisect_left(tokens, span.end, key=lambda token: token.start))
+
+
 def fold(token: str) -> str:
     """The form in which tokens are compared: without case or typographic differences."""
     if token.isascii():
         return token.lower()
     plain = _INVISIBLE.sub("", token).translate(_PLAIN_PUNCTUATION)
     return unicodedata.normalize("NFKC", plain).casefold()
+
+
+def folded_tokens(text: str) -> list[str]:
+    return [fold(token) for token in _TOKEN.findall(text)]
+
+
+def folded_words(text: str) -> list[str]:
+    """What is left to compare without case and punctuation."""
+    return [fold(token) for token in _TOKEN.findall(text) if is_word(token)]
 
 
 def is_word(token: str) -> bool:

@@ -2,6 +2,7 @@
 
 from errpara.detectors.base import Detector, Scorer
 from errpara.detectors.chance import RandomScorer
+from errpara.detectors.learned import LearnedScorer
 from errpara.errors import UserError
 
 DETECTORS = ("learned", "random")
@@ -20,8 +21,6 @@ def make_detector(
     if name == "random":
         scorer = RandomScorer(seed)
     elif name == "learned":
-        from errpara.detectors.learned import LearnedScorer  # numpy stays out of the web process
-
         scorer = LearnedScorer(source)
     else:
         raise UserError(f"There is no detector '{name}'. Use one of: {', '.join(DETECTORS)}.")

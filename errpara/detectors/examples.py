@@ -7,9 +7,8 @@ from typing import NamedTuple
 from errpara.errors import UserError
 from errpara.files.lines import MAX_SEGMENT_CHARACTERS, read_parallel
 from errpara.files.text import TextFile
-from evaluation.proposals import touched
 from evaluation.ranges import Range
-from evaluation.tokens import is_word, split_at_spaces, tokenize
+from evaluation.tokens import is_word, split_at_spaces, tokenize, touched
 
 # What a change of case or of an apostrophe counts for, where a change of word counts 1.
 SLIGHT = 0.6

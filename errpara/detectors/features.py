@@ -1,15 +1,13 @@
 """What the learned detector knows of each source token, as a row of numbers. NaN is unknown."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from errpara.engines.aligning import similarities
 from errpara.engines.neural.encoder import Matrix, Reading
-from evaluation.proposals import touched
-from evaluation.ranges import Range
-from evaluation.tokens import compounds, fold, is_word, primary_language
+from evaluation.rewriting.dictionary import load_dictionary
+from evaluation.tokens import compounds, fold, is_word, primary_language, touched
 
 # Weights are fitted to these columns. Raise it when they change, and train again.
 VERSION = 1
@@ -65,7 +63,7 @@ def _counterparts(source: Reading, target: Reading) -> tuple[Matrix, Matrix]:
 def _signs(text: str, source: Reading, language: str) -> Matrix:
     words = [token.text for token in source.tokens]
     for compound in compounds(text):
-        parts = touched(source.tokens, Range(compound.start, compound.end))
+        parts = touched(source.tokens, compound)
         words[parts] = [compound.text] * len(words[parts])
     is_english = primary_language(language) == "en"
     rows = [
@@ -87,16 +85,9 @@ def _signs(text: str, source: Reading, language: str) -> Matrix:
 
 
 def _english_signs(word: str) -> list[float]:
-    frequency = _english_frequencies().get(word, 0)
+    frequency = load_dictionary("en").counts.get(word, 0)
     return [
         np.log1p(frequency),
         word.isalpha() and not frequency,
         word.isalpha() and set(word).isdisjoint("aeiouy"),
     ]
-
-
-@cache
-def _english_frequencies() -> dict[str, int]:
-    from spellchecker import SpellChecker
-
-    return dict(SpellChecker(language="en").word_frequency.dictionary)

@@ -1,18 +1,23 @@
 """Output that is no translation at all."""
 
+from itertools import pairwise, starmap
+from operator import ne
+
 import regex
 
 from errpara.engines.base import Untranslated
+from evaluation.tokens import UNSPACED_SCRIPTS
 
 MIN_REPEATS = 4
 MIN_LOOP_CHARACTERS = 8  # 哈哈哈哈 is laughter
 MAX_PHRASE_UNITS = 40
 QUOTED_CHARACTERS = 30
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]"
+_UNSPACED = f"[{UNSPACED_SCRIPTS}]"
 _UNIT = regex.compile(rf"(?={_UNSPACED})\X|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]+", regex.V1)
 # A loop inside one word, or of punctuation alone.
-_STUTTER = regex.compile(r"(\D{1,12}?)\1{15,}")
+_STUTTER_REPEATS = 16
+_STUTTER = regex.compile(rf"(\D{{1,12}}?)\1{{{_STUTTER_REPEATS - 1},}}")
 
 
 def find_fault(source_text: str, translation: str) -> str:
@@ -26,10 +31,17 @@ def find_fault(source_text: str, translation: str) -> str:
     # A source that repeats itself may be rendered with a few more repeats.
     if is_long and repeats > 2 * _longest_loop(source_text)[0]:
         return f"loops on '{phrase[:QUOTED_CHARACTERS]}'"
-    stutter = _STUTTER.search(" ".join(translation.split()))
+    words = translation.split()
+    stutter = _may_stutter(words) and _STUTTER.search(" ".join(words))
     if stutter and not _STUTTER.search(source_text):
         return f"loops on '{stutter[1].strip()}'"
     return ""
+
+
+def _may_stutter(words: list[str]) -> bool:
+    """Spares most texts a slow search. A stutter is in a long word, or repeats its inner words."""
+    repeated = len(words) - len(set(words))
+    return max(map(len, words)) >= _STUTTER_REPEATS or repeated >= _STUTTER_REPEATS - 2
 
 
 def _longest_loop(text: str) -> tuple[int, str]:
@@ -37,6 +49,8 @@ def _longest_loop(text: str) -> tuple[int, str]:
     matches = list(_UNIT.finditer(text))
     units = [match[0].casefold() for match in matches]
     most, phrase = 1, ""
+    if len(set(pairwise(units))) == len(units) - 1 and all(starmap(ne, pairwise(units))):
+        return most, phrase  # no word is doubled, and no two words recur
     for period in range(1, min(MAX_PHRASE_UNITS, len(units) // 2) + 1):
         echoes = 0
         for index in range(period, len(units)):

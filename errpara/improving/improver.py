@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from errpara.engines.faults import find_fault
+from evaluation.ranges import overlap
 from evaluation.rewriting import Rewriter
 from evaluation.variants import Change, Replacement, rewrite
 
@@ -61,4 +62,4 @@ def _merge(first: list[Change], second: list[Change]) -> list[Change]:
 
 def _clash(a: Change, b: Change) -> bool:
     """Two insertions at one place clash too, as neither comes first."""
-    return (a.start < b.end and b.start < a.end) or (a.start, a.end) == (b.start, b.end)
+    return overlap(a, b) or (a.start, a.end) == (b.start, b.end)

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from errpara.improving.rules import Rule, candidate_rules, overlap
+from errpara.improving.rules import Rule, candidate_rules
 from evaluation.changes import error_flags
+from evaluation.ranges import overlap
 from evaluation.selection import Case, Option, Selector
 from evaluation.variants import Change, Replacement, rewrite
 

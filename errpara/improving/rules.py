@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import regex
 
 from evaluation.diversity import ENGLISH_STOP_WORDS
+from evaluation.ranges import overlap
 from evaluation.tokens import primary_language
 from evaluation.variants import Replacement
 
@@ -41,11 +42,6 @@ class Rule:
                 if new.text != match[0] and not any(overlap(new, other) for other in found):
                     found.append(new)
         return tuple(sorted(found))
-
-
-def overlap(first: Replacement, second: Replacement) -> bool:
-    """No rule matches an empty string, so two insertions never meet."""
-    return first.start < second.end and second.start < first.end
 
 
 def candidate_rules(references: Sequence[str], source: str) -> list[Rule]:

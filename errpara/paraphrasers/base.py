@@ -7,7 +7,7 @@ from typing import Protocol
 
 from evaluation.meaning import why_unsafe
 from evaluation.ranges import Range
-from evaluation.tokens import fold, is_word, tokenize
+from evaluation.tokens import folded_words, is_word, tokenize
 
 MAX_PARAPHRASES = 3
 MAX_CHARACTERS = 500
@@ -68,5 +68,4 @@ def _is_usable(text: str) -> bool:
 
 
 def wording(text: str) -> tuple[str, ...]:
-    """What is left to compare without case and punctuation."""
-    return tuple(fold(token.text) for token in tokenize(text) if is_word(token.text))
+    return tuple(folded_words(text))

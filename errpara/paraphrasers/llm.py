@@ -3,12 +3,11 @@
 import json
 from collections.abc import Callable, Sequence
 
-from langcodes import Language
-
 from errpara.engines.hosted.chat import Chat
 from errpara.engines.hosted.service import TextError
 from errpara.engines.hosted.translator import Store
 from errpara.paraphrasers.base import Place, select
+from evaluation.language_names import language_name
 
 # Replies are stored by signature, so change this with the instruction.
 VERSION = "prompt:1 temperature:0"
@@ -26,7 +25,7 @@ class LlmParaphraser:
     def __init__(self, model: str, language: str, remember: Callable[[str], Store] | None) -> None:
         self._chat, self._language = Chat(model), language
         self._chat.check()
-        self._instruction = INSTRUCTION.format(language=Language.get(language).display_name())
+        self._instruction = INSTRUCTION.format(language=language_name(language))
         self.signature = f"{self._chat.signature} paraphrase:{language} {VERSION}"
         self._store = remember(self.signature) if remember else None
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from errpara.errors import UserError
 from errpara.paraphrasers.base import Place, Translate, select
 from evaluation.matching import Matcher
-from evaluation.tokens import fold, is_word, primary_language, tokenize
+from evaluation.tokens import fold, folded_tokens, is_word, primary_language, tokenize
 
 VERSION = 1
 # Apertium puts these on words that it cannot analyse, look up or inflect, and between guesses.
@@ -72,4 +72,4 @@ def _is_clean(span: str, abroad: str, back: str) -> bool:
 
 
 def _tokens(text: str) -> set[str]:
-    return {fold(token.text) for token in tokenize(text)}
+    return set(folded_tokens(text))

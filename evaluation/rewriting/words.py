@@ -7,7 +7,7 @@ from typing import NamedTuple
 import regex
 
 from evaluation.matching import Matcher
-from evaluation.tokens import Token, fold, is_word, tokenize
+from evaluation.tokens import JOINT, Token, fold, is_word, tokenize
 
 MAX_PHRASE_WORDS = 8
 MIN_LIKENESS = 0.5
@@ -19,8 +19,7 @@ _VERBATIM = regex.compile(
     r"|\b\w++(?:\.[a-z]++){0,3}?\.(?:com|org|net|gov|edu|io|co\.uk|txt|exe|pdf|jpg|png)\b"
     r"|\b[^\W_]++_\w+|\b\p{L}(?:\.\p{L}\b)+"
 )
-# Inside "can't" and "3.5".
-_JOINER = regex.compile(r"['’\u02bc]|(?<=\d)[.,:](?=\d)")
+_JOINER = regex.compile(JOINT)
 
 
 class Words:

@@ -10,13 +10,13 @@ import regex
 from numpy.typing import NDArray
 
 from evaluation.selection.cases import Case
+from evaluation.tokens import UNSPACED_SCRIPTS
 
 Matrix = NDArray[np.float64]
 # A kind, then what is of that kind.
 Gram = tuple[str, str]
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}"
-_TOKEN = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+|\S")
+_TOKEN = regex.compile(rf"[{UNSPACED_SCRIPTS}]|[^\W{UNSPACED_SCRIPTS}]+|\S")
 _LETTERS = regex.compile(r"\w+")
 _KINDS = ("word", "pair", "punctuation")
 _MEASURES = 6

@@ -35,3 +35,9 @@ def test_faults(source, translation, fault):
 )
 def test_fair_translations(source, translation):
     assert find_fault(source, translation) == ""
+
+
+@pytest.mark.parametrize("unit", ["!", "! ", "?! ", "- . "])
+def test_a_stutter_is_sixteen_repeats_with_or_without_spaces(unit):
+    assert find_fault("Stop.", f"Halt{unit * 16}jetzt").startswith("loops on")
+    assert not find_fault("Stop.", f"Halt{unit * 15}jetzt")

@@ -1,10 +1,13 @@
 """The layout of a converted model's folder."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+from errpara.engines.base import EngineError, summarise
 
 KEPT_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "*.spm", "*.model")
 
@@ -38,3 +41,13 @@ class Checkpoint:
     def vocabulary(self) -> frozenset[str]:
         files = self.folder.glob("*_vocabulary.json")
         return frozenset(token for file in files for token in json.loads(file.read_bytes()))
+
+
+def open_runtime(kind: Callable[..., Any], folder: Path, **options: Any) -> Any:
+    """CTranslate2's Translator or Encoder, on a converted model."""
+    try:
+        return kind(str(folder), **options)
+    except (RuntimeError, ValueError) as error:
+        raise EngineError(
+            f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."
+        ) from error

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from errpara.engines.base import EngineError, summarise
 from errpara.engines.devices import device
+from errpara.engines.neural.checkpoint import open_runtime
 from errpara.engines.neural.conversion import QUANTIZATION, converted_encoder
 from errpara.engines.threads import thread_count
 from evaluation.tokens import Token, tokenize
@@ -87,9 +87,4 @@ def _as_array(states: Any) -> Matrix:
 def _runtime(folder: Path) -> Any:
     import ctranslate2
 
-    try:
-        return ctranslate2.Encoder(str(folder), device=device(), intra_threads=thread_count())
-    except (RuntimeError, ValueError) as error:
-        raise EngineError(
-            f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."
-        ) from error
+    return open_runtime(ctranslate2.Encoder, folder, device=device(), intra_threads=thread_count())

@@ -12,7 +12,7 @@ from langcodes import Language
 from errpara.engines.base import EngineError, summarise
 from errpara.engines.devices import device
 from errpara.engines.faults import find_fault
-from errpara.engines.neural.checkpoint import Checkpoint
+from errpara.engines.neural.checkpoint import Checkpoint, open_runtime
 from errpara.engines.neural.conversion import QUANTIZATION
 from errpara.engines.neural.pieces import load_pieces
 from errpara.engines.neural.prompts import Prompt
@@ -113,15 +113,11 @@ def _runtime(folder: Path) -> Any:
     """Made on first use, because its threads do not survive a fork."""
     import ctranslate2
 
-    try:
-        return ctranslate2.Translator(
-            str(folder),
-            device=device(),
-            inter_threads=thread_count() if device() == "cpu" else 1,
-            intra_threads=1,
-            max_queued_batches=-1,
-        )
-    except (RuntimeError, ValueError) as error:
-        raise EngineError(
-            f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."
-        ) from error
+    return open_runtime(
+        ctranslate2.Translator,
+        folder,
+        device=device(),
+        inter_threads=thread_count() if device() == "cpu" else 1,
+        intra_threads=1,
+        max_queued_batches=-1,
+    )

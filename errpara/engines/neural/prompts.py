@@ -9,6 +9,7 @@ from langcodes import Language, tag_is_valid
 
 from errpara.engines.base import EngineError
 from errpara.engines.neural.checkpoint import Checkpoint
+from evaluation.language_names import language_name
 
 # Multilingual vocabularies name the standard variety where a tag names the macrolanguage.
 _STANDARD_VARIETY = {"ar": "arb", "fa": "pes", "lv": "lvs", "ms": "zsm", "sw": "swh", "zh": "cmn"}
@@ -56,8 +57,8 @@ def _t5(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt:
         f"translation_{source.language}_to_{target.language}" in tasks
         or "flan" in checkpoint.origin.lower()
     )
-    instruction = f"translate {source.language_name()} to {target.language_name()}:"
-    return Prompt(declared, instruction, beam_size=1)
+    first, second = (language_name(str(each.language)) for each in (source, target))
+    return Prompt(declared, f"translate {first} to {second}:", beam_size=1)
 
 
 def _m2m100(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt | None:

@@ -15,8 +15,8 @@ import regex
 from langcodes import Language
 
 from errpara.engines.base import EngineError
-from errpara.engines.parsers.constituents import cover, tidy
-from evaluation.ranges import Range
+from errpara.engines.parsers.constituents import tidy
+from evaluation.ranges import Range, cover
 
 GRAMMAR_VERSION = 1
 

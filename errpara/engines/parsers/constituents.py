@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from evaluation.ranges import Range
+from evaluation.ranges import Range, cover
 
 
 def tidy(text: str, found: Iterable[Range]) -> list[Range]:
@@ -13,10 +13,6 @@ def tidy(text: str, found: Iterable[Range]) -> list[Range]:
         if piece.strip():
             ranges.add(Range(end - len(piece.lstrip()), start + len(piece.rstrip())))
     return sorted(ranges)
-
-
-def cover(parts: Sequence[Range]) -> Range:
-    return Range(min(part.start for part in parts), max(part.end for part in parts))
 
 
 def subtrees(words: Sequence[Range], heads: Sequence[int | None]) -> list[Range]:
