@@ -1,14 +1,18 @@
 """Write a whole sentence, from nothing or from a draft."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from hits.kinds.base import Content, ItemForm, Kind
 from hits.kinds.fields import tidy, visible
+from hits.models import Item
 
 MAX_CHARACTERS = 5000
+MOST_GROWTH = 1000  # a text near the limit, or a draft past it, must leave room to answer
 MAX_SECONDS = 7 * 24 * 3600
 
 
@@ -43,13 +47,17 @@ class Seconds(forms.FloatField):
 
 
 class WritingForm(ItemForm):
-    text = Sentence(
-        max_length=MAX_CHARACTERS, error_messages={"required": "Write the whole sentence."}
-    )
+    text = Sentence(error_messages={"required": "Write the whole sentence."})
     pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
     seconds = Seconds(required=False, min_value=0, max_value=MAX_SECONDS)
 
     typed_fields = ["text"]
+
+    def __init__(self, item: Item, data: Mapping[str, Any] | None = None) -> None:
+        super().__init__(item, data)
+        shown = max(len(self.content["source"]), len(self.content["draft"]))
+        limit = max(MAX_CHARACTERS, shown + MOST_GROWTH)
+        self.fields["text"].validators.append(MaxLengthValidator(limit))
 
 
 class FromScratchForm(WritingForm):

@@ -26,6 +26,13 @@ def test_written_text_is_tidied():
     assert value == {"text": "A café dog.", "pasted": False, "seconds": 2.5}
 
 
+def test_a_draft_past_the_limit_can_be_handed_in():
+    draft = "A dog. " * 900 + "Yes."
+    assert (
+        stored("post-edit", writing.content(source="x", draft=draft), text=draft)["text"] == draft
+    )
+
+
 @pytest.mark.parametrize("kind", ["rewrite", "translate"])
 def test_a_copy_of_the_source_is_refused(kind):
     assert fill(kind, SOURCE, text="a  BIG\u200b dog.").errors

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sacrebleu.metrics import BLEU, CHRF
+
+from evaluation import overlap
+
+SENTENCE = st.lists(st.sampled_from(["a", "b", "cat", "sat", "on", "."]), max_size=8).map(" ".join)
+PAIRS = st.lists(st.tuples(SENTENCE, SENTENCE), min_size=1, max_size=4)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"), [(overlap.chrf(), CHRF()), (overlap.bleu("en"), BLEU())]
+)
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(pairs=PAIRS, weight=st.sampled_from([1 / 3, 0.7, 5]))
+def test_scores_have_sacrebleus_digits(ours, theirs, pairs, weight):
+    sums = np.sum([ours.statistics(made, [wanted]) for made, wanted in pairs], axis=0)
+    outputs, references = map(list, zip(*pairs, strict=True))
+    assert ours.score(sums.tolist()) == theirs.corpus_score(outputs, [references]).score
+    # The mean variant has fractions of counts.
+    scaled = (weight * sums).tolist()
+    assert ours.score(scaled) == overlap.Overlap(theirs, "").score(scaled)
