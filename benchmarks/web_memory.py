@@ -36,6 +36,7 @@ NOWHERE = {
     "AWS_MAX_ATTEMPTS": "1",
     "PROLIFIC_URL": "http://127.0.0.1:9/",
     "PROLIFIC_TOKEN": "made-up",
+    "ERRPARA_CHANNEL_ATTEMPTS": "1",
 }
 
 

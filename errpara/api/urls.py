@@ -4,10 +4,10 @@ from typing import Any
 
 from django.urls import URLPattern, re_path
 from django.views import View
-from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from errpara.api.views import campaigns, corpora, crowd, improving, strays, tables
+from errpara.api.views import campaigns, corpora, crowd, describing, improving, strays, tables
 from errpara.datasets.exports import EXPORTS
 from errpara.datasets.tables import TABLES
 from errpara.files.tables import FORMATS
@@ -51,7 +51,7 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/exports/{_one_of('file', EXPORTS)}", tables.ExportFile, "export"),
     _route("improve/", improving.Improve, "improve"),
     _route("datasets/", campaigns.Datasets, "datasets"),
-    _route("schema/", SpectacularJSONAPIView, "schema"),
+    _route("schema/", describing.Schema, "schema"),
     _route(
         "docs/",
         SpectacularSwaggerSplitView,

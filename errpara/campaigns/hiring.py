@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 from django.conf import settings
 
 from errpara.campaigns.models import Campaign
+from errpara.children import in_child
 from errpara.locks import lock
+from hits.channels.mturk import MTurk
 from hits.errors import Busy, ChannelError, Refusal
 from hits.kinds import verify
 from hits.quotes import Quote, get_quote
@@ -19,10 +22,9 @@ SECONDS_BETWEEN_ROUNDS = 1.0
 def quote_for(
     campaign: Campaign, *, channel: str, kind: str = "", limit: int | None = None
 ) -> Quote:
-    site = settings.PUBLIC_URL
-    return get_quote(
-        project=campaign.project, channel=channel, site_url=site, kind=kind, limit=limit
-    )
+    asked = {"channel": channel, "site_url": settings.PUBLIC_URL, "kind": kind, "limit": limit}
+    quote = partial(get_quote, project=campaign.project, **asked)
+    return in_child(quote) if channel == MTurk.name else quote()  # boto3 takes 17 MB
 
 
 def warnings(campaign: Campaign, quote: Quote) -> Iterator[str]:

@@ -1,20 +1,19 @@
 """Writes a dataset bundle: tables to load, a card and a report to read, and records to import."""
 
 import json
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.conf import settings
 from django.db import connection
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.figures import build_report
+from errpara.children import in_child
 from errpara.datasets.card import dataset_card
 from errpara.datasets.records import FORMAT, MANIFEST, RECORDS, Record
 from errpara.datasets.tables import TABLES, export_rows
@@ -33,15 +32,15 @@ def bundle_chunks(campaign: Campaign) -> Iterator[bytes]:
     """The zip goes by way of the disk, so that a slow download holds no transaction open."""
     with TemporaryDirectory() as folder:
         path = Path(folder, "bundle.zip")
-        if settings.BUNDLE_IN_CHILD:
-            export = ["dataset", "export", "--", campaign.name, str(path)]
-            subprocess.run([sys.executable, "-m", "errpara", *export], check=True)
-        else:
-            with path.open("wb") as file:
-                write_bundle(campaign, file)
+        in_child(partial(_save_bundle, campaign, path))
         with path.open("rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 yield chunk
+
+
+def _save_bundle(campaign: Campaign, path: Path) -> None:
+    with path.open("wb") as file:
+        write_bundle(campaign, file)
 
 
 def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:

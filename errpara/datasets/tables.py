@@ -85,7 +85,7 @@ def corpus_lines(corpus: Corpus, file_format: str) -> Iterator[str]:
 
 
 def export_rows(serializer: type[Serializer[Any]], rows: QuerySet[Any]) -> Iterator[Row]:
-    return map(serializer().to_representation, rows.order_by("pk").iterator(chunk_size=1000))
+    return map(serializer().to_representation, rows.order_by("pk").iterator(chunk_size=250))
 
 
 def _touched_by_simulation(entry: str) -> Exists:

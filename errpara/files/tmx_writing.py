@@ -1,10 +1,9 @@
 """TMX 1.4, written a unit at a time."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from importlib.metadata import version
-from typing import Any, NamedTuple
-
-from lxml import etree
+from typing import NamedTuple
 
 from errpara.files.xml_text import ILLEGAL as ILLEGAL
 from errpara.files.xml_text import XML_LANG, legal
@@ -20,6 +19,8 @@ class Unit(NamedTuple):
 def tmx_chunks(
     units: Iterable[Unit], *, source_language: str, target_language: str
 ) -> Iterator[bytes]:
+    from lxml import etree  # 4 MB that most web processes never need
+
     header = {
         "creationtool": "errpara",
         "creationtoolversion": version("errpara"),
@@ -29,8 +30,9 @@ def tmx_chunks(
         "srclang": source_language,
         "datatype": "plaintext",
     }
+    serialise = partial(etree.tostring, encoding="utf-8", pretty_print=True)
     yield b'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
-    yield _serialise(etree.Element("header", header)) + b"<body>\n"
+    yield serialise(etree.Element("header", header)) + b"<body>\n"
     for unit in units:
         element = etree.Element("tu", tuid=legal(unit.id))
         for name, value in unit.properties.items():
@@ -38,9 +40,5 @@ def tmx_chunks(
         for language, text in ((source_language, unit.source), (target_language, unit.target)):
             side = etree.SubElement(element, "tuv", {XML_LANG: language})
             etree.SubElement(side, "seg").text = legal(text)
-        yield _serialise(element)
+        yield serialise(element)
     yield b"</body>\n</tmx>\n"
-
-
-def _serialise(element: Any) -> bytes:
-    return bytes(etree.tostring(element, encoding="utf-8", pretty_print=True))

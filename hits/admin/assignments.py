@@ -67,7 +67,7 @@ class AssignmentAdmin(Decisions[Assignment]):
         "status",
     ]
     search_fields = ["worker__pseudonym", "worker__note", "=worker__external_id", "=external_id"]
-    list_per_page = 50
+    list_per_page = 30
     list_title = "Review work"
     actions = ["approve", "reject", "bonus", "block", "exclude_workers"]
     fields = [

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Subquery
 
 from errpara.bulk import save_all
 from errpara.campaigns.choosing import record
@@ -158,10 +158,13 @@ class RankVariants(Bookkeeping[Entry]):
 
     def due(self) -> QuerySet[Entry]:
         unscored = Variant.objects.filter(entry=OuterRef("pk")).exclude(stage__in=Variant.ENDED)
+        variants = Variant.objects.defer("text", "translation").order_by("number")
         entries = (
             self.campaign.entries.filter(self._reached(), stage=Entry.Stage.SCORE)
-            .exclude(Exists(unscored))
-            .prefetch_related(Prefetch("variants", Variant.objects.order_by("number")))
+            # Not Exists, for which PostgreSQL may read every unscored variant.
+            .alias(unscored=Subquery(unscored.values("number")[:1]))
+            .filter(unscored=None)
+            .prefetch_related(Prefetch("variants", variants))
             .order_by("pk")
         )
         if self.campaign.search == Campaign.Search.ALL:

@@ -9,6 +9,7 @@ import waitress
 from django.conf import settings
 from django.core.management import CommandParser
 from django.db import connection
+from django.urls import get_resolver
 
 from errpara.cli import base, serving
 from errpara.operation.presence import announce_serving
@@ -44,7 +45,7 @@ class Command(base.Command):
             serving.keep_worker_running()
 
         self.say(f"Serving at {address}/ (Ctrl-C stops it)")
-        gc.freeze()  # what has been loaded stays, so no collection need look at it
+        _set_code_aside()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with announce_serving():
             waitress.serve(
@@ -73,3 +74,10 @@ def _share_one_heap() -> None:
     """Otherwise each thread keeps as much memory as it has ever needed."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
+
+def _set_code_aside() -> None:
+    """Python collects garbage the more seldom, and the more slowly, the more it has to look at."""
+    get_resolver().check()  # imports every view
+    gc.freeze()
+    gc.collect()
