@@ -1,5 +1,6 @@
 import json
 import os
+from decimal import Decimal
 from urllib.parse import urlsplit
 
 import pytest
@@ -30,7 +31,7 @@ def test_a_child_prices_mturk_and_reports_its_errors(toy, mturk, settings, monke
     campaign = toys.run(toys.make_campaign(toys.ONE_SPAN))
     monkeypatch.delattr("hits.channels.mturk.client._client")
     quote = hiring.quote_for(campaign, channel="mturk")
-    assert (str(quote.total), quote.balance > 0) == ("0.36", True)
+    assert (quote.total, quote.balance > 0) == (Decimal("0.36"), True)
     campaign.project.currency = "GBP"
     with pytest.raises(CrowdError, match="pays in USD"):
         hiring.quote_for(campaign, channel="mturk")

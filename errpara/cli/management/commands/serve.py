@@ -81,3 +81,4 @@ def _set_code_aside() -> None:
     get_resolver().check()  # imports every view
     gc.freeze()
     gc.collect()
+    gc.set_threshold(700, 10, 2)  # an admin page leaves megabytes in cycles
