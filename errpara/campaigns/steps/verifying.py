@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import timedelta
+from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
@@ -15,7 +16,7 @@ from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collecting import Collect
 from errpara.campaigns.verdicts import recollect_judgments, tally, votes_to_ask
-from evaluation.packing import Comparison, pack
+from evaluation.packing import Comparison, Pack, pack
 from hits.kinds import verify
 from hits.models import Batch, Worker
 from hits.posting import post_hit
@@ -25,6 +26,23 @@ class Plan(NamedTuple):
     paraphrases: list[Paraphrase]
     slots: int
     barred: set[int]
+
+
+def pack_for_team(
+    comparisons: list[Comparison], *, per_original: int, per_hit: int, spare_workers: int
+) -> list[Pack]:
+    """What the present team can judge is packed so that it still can.
+
+    The rest has too many authors, and waits for newcomers however it is packed. Its HITs may bar
+    as many workers as one of its comparisons does, which calls for nobody more.
+    """
+    fill = partial(pack, per_original=per_original, per_hit=per_hit)
+    if not spare_workers:  # there is no team to speak of, as with a platform's crowd
+        return fill(comparisons)
+    within = [each for each in comparisons if len(each.authors) <= spare_workers]
+    beyond = [each for each in comparisons if len(each.authors) > spare_workers]
+    widest = max((len(each.authors) for each in beyond), default=0)
+    return [*fill(within, max_authors=spare_workers), *fill(beyond, max_authors=widest)]
 
 
 class PostParaphrases(Bookkeeping[Paraphrase]):
@@ -72,11 +90,11 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         plans = [
             Plan([by_id[comparison.id] for comparison in hit.comparisons], slots, hit.authors)
             for slots, comparisons in by_slots.items()
-            for hit in pack(
+            for hit in pack_for_team(
                 comparisons,
                 per_original=campaign.alternatives_per_original,
                 per_hit=self._capacity,
-                max_authors=self._spare_workers(slots) or None,
+                spare_workers=self._spare_workers(slots),
             )
         ]
         if self._more_is_coming():
