@@ -7,6 +7,7 @@ from errpara.campaigns.lifecycle import change_settings, reopen_for_news
 from errpara.campaigns.models import Selection, Variant
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.reports.tables import score_tables
+from errpara.cli.display import report_text
 from hits.kinds import choose
 from hits.models import HIT, Worker
 from hits.review import set_standing
@@ -43,6 +44,15 @@ def ter_changes(campaign):
 def test_with_little_to_learn_from_the_selector_keeps_every_original(finished):
     assert [each.variant.is_original for each in final_selections(finished)] == [True] * 3
     assert ter_changes(finished) == {"selector": 0}
+
+
+def test_the_report_says_how_many_sentences_were_changed_and_if_none_why(finished):
+    report = build_report(finished)
+    assert "The selector changed no sentence: it needs at least 20" in report_text(report)
+    report["paraphrased_sentences"]["sentences"] = 20
+    assert "is clearly better, and here they did not" in score_tables(report)[0].note
+    report["funnel"]["changed_by_selector"] = 2
+    assert "The selector changed 2 of the campaign’s 3 sentences." in score_tables(report)[0].note
 
 
 def test_the_selector_learns_from_other_sentences_and_serves_those_without_a_reference():

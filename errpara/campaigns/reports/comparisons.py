@@ -1,5 +1,6 @@
 """The tables that compare methods, and those of the ratings."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -19,13 +20,26 @@ TIMES = ["min", "p25", "median", "mean", "p75", "max", "stdev"]
 FLAGS = ["negation added", "negation lost", "name changed", "number changed"]
 DIVERSITY_NOTE = (
     "Edits are token edits from the source, without case, punctuation and stop words. "
-    "BLEU is against the source. Translation is the adequacy of the translation steps."
+    "BLEU is against the source."
 )
+COLUMN_NOTES = {
+    "Adequacy ↑": "Adequacy runs from 0 to 100.",
+    "Fluency ↑": "Fluency runs from -50 to 50: below 0, raters found the source more fluent.",
+    "Edits ↑": DIVERSITY_NOTE,
+    "Translation ↑": "Translation is the adequacy of the translation steps.",
+}
+ABBREVIATIONS = {
+    "HT": "human translation to a pivot language and back",
+    "PE": "machine translation to a pivot language and back, post-edited by people each way",
+    "NMT": "neural machine translation to a pivot language and back",
+    "GNE": "a grounded non-expert, who rewrites with another method’s paraphrase in view",
+}
 
 
 def method_tables(report: Report) -> Iterator[Table]:
     methods = sorted(report["methods"], key=lambda row: -(row[Scale.ADEQUACY] or 0))
-    yield _scores("By family", "Family", report["families"])._replace(note=DIVERSITY_NOTE)
+    families = _scores("By family", "Family", report["families"])
+    yield families._replace(note=" ".join(_legend(families.headings, methods)))
     if report["pivots"]:
         yield _scores("By pivot", "Pivot", report["pivots"])
     each = _scores("By method", "Method", methods)
@@ -73,6 +87,13 @@ def ranking_tables(report: Report) -> Iterator[Table]:
         ]
         headings = ["System", "Mean", "z", "Wins", "Rank", "Cluster"]
         yield Table(f"{title} ({ranking['ratings']:,})", headings, rows)
+
+
+def _legend(headings: list[str], methods: list[dict[str, Any]]) -> Iterator[str]:
+    """Only what this report shows."""
+    words = {word for method in methods for word in re.findall(r"\w+", method["name"])}
+    yield from (f"{name} is {meaning}." for name, meaning in ABBREVIATIONS.items() if name in words)
+    yield from (COLUMN_NOTES[heading] for heading in headings if heading in COLUMN_NOTES)
 
 
 def _scores(title: str, heading: str, rows: list[dict[str, Any]]) -> Table:

@@ -1,13 +1,15 @@
 """A report in words and tables, which the admin and the command line both show."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.models import Campaign, Selection
 from errpara.campaigns.models.settings import BY_FILE
 from errpara.campaigns.reports.comparisons import method_tables, ranking_tables
 from errpara.campaigns.reports.figures import Report
 from errpara.campaigns.reports.layout import Cell, Table, estimate_cell
 from evaluation.oracle import Summary, System
+from evaluation.selection.selector import MIN_CASES
 from hits.amounts import money
 
 FUNNEL_LABELS = {
@@ -42,6 +44,7 @@ REALISED_LABELS = {
     "selector": "Selector’s choice (realised)",
     "people": "Readers’ choice (realised)",
 }
+CHOOSERS = {"selector": "The selector", "people": "Readers"}
 
 
 def caveats(report: Report) -> list[str]:
@@ -110,6 +113,41 @@ def _oracle_caveats(report: Report) -> list[str]:
 def score_tables(report: Report) -> list[Table]:
     if _is_whispers(report):
         return [*method_tables(report), *ranking_tables(report)]
+    if tables := _oracle_tables(report):
+        tables[0] = tables[0]._replace(note=" ".join([*_choices_made(report), tables[0].note]))
+    return [*tables, *ranking_tables(report)]
+
+
+def _choices_made(report: Report) -> Iterator[str]:
+    """A choice that changed nothing scores the same as the baseline, and so looks broken."""
+    funnel, realised = report["funnel"], report["all_sentences"]["realised"]
+    for by, who in CHOOSERS.items():
+        if by not in realised:
+            continue
+        if changed := funnel.get(f"changed_by_{by}"):
+            yield f"{who} changed {changed:,} of the campaign’s {funnel['sentences']:,} sentences."
+        else:
+            yield f"{who} changed no sentence: {_why_none_changed(report, by)}."
+
+
+def _why_none_changed(report: Report, by: str) -> str:
+    if by == Selection.By.PEOPLE:
+        return "no variant’s translation got more votes than the original’s"
+    if _is_automatic(report):
+        return "it found no rewrite that is clearly better than the original"
+    examples = summary["sentences"] if (summary := report["paraphrased_sentences"]) else 0
+    if examples < MIN_CASES:
+        return (
+            f"it needs at least {MIN_CASES} sentences with a variant and a reference to learn "
+            f"from, and this campaign has {examples}"
+        )
+    return (
+        "it keeps the original unless the other sentences’ references show that a variant is "
+        "clearly better, and here they did not"
+    )
+
+
+def _oracle_tables(report: Report) -> list[Table]:
     tables = []
     if _is_automatic(report):
         summaries = [
@@ -118,12 +156,12 @@ def score_tables(report: Report) -> list[Table]:
         ]
         # A sentence has one variant at most, so its mean variant is the selector's choice again.
         full = [_systems(title, summary) for title, summary in summaries if summary]
-        return [*(each._replace(rows=each.rows[:-1]) for each in full), *ranking_tables(report)]
+        return [each._replace(rows=each.rows[:-1]) for each in full]
     if paraphrased := report["paraphrased_sentences"]:
         tables += [_systems("Sentences with a variant", paraphrased), _held_out(paraphrased)]
     if everything := report["all_sentences"]:
         tables.append(_systems("All sentences with a reference", everything))
-    return [*tables, *ranking_tables(report)]
+    return tables
 
 
 def funnel_table(report: Report) -> Table:
