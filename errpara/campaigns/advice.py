@@ -1,15 +1,19 @@
 """What the researcher should do next."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.supplying import awaits_translations
+from evaluation.language_names import language_name
 from hits import budget
 from hits.amounts import ZERO
 from hits.kinds import paraphrase, verify
 from hits.models import HIT, Batch, Listing
 
-BATCHES_NAMED = 5
+BATCHES_NAMED = 5  # more than this are named by kind
 # Work is handed out oldest first, so HITs that nobody may take gather at the front.
 HITS_EXAMINED = 50
 
@@ -29,7 +33,7 @@ def next_action(
         case Campaign.State.ARCHIVED:
             return "Read the report. This is an imported archive, which never runs or pays."
         case Campaign.State.PAUSED if campaign.problem:
-            return "Mend the problem, then resume the campaign."
+            return "See to what paused the campaign, then resume it."
         case Campaign.State.PAUSED:
             return "Resume the campaign when you are ready."
     if campaign.translates_by_file and awaits_translations(campaign):
@@ -63,13 +67,24 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
 
 
 def _work_for_specialists(campaign: Campaign, batches: list[Batch]) -> str:
+    plain = (paraphrase.KIND.name, verify.KIND.name)
+    wanted = [batch for batch in batches if batch.kind not in plain]
+    grouped = [each for each in wanted if each.source_language and len(wanted) > BATCHES_NAMED]
     titles = [
         f"{batch.title} (back only)" if batch.is_blind else _with_language(campaign, batch)
-        for batch in batches
-        if batch.kind not in (paraphrase.KIND.name, verify.KIND.name)
+        for batch in wanted
+        if batch not in grouped
     ]
-    named, rest = titles[:BATCHES_NAMED], titles[BATCHES_NAMED:]
-    return ", ".join([*named, f"and {len(rest)} more"] if rest else named)
+    return ", ".join([*titles, *_by_kind(campaign, grouped)])
+
+
+def _by_kind(campaign: Campaign, bilingual: list[Batch]) -> Iterator[str]:
+    pivots = defaultdict(list)
+    for batch in bilingual:
+        codes = sorted(batch.languages - {campaign.source_language})
+        pivots[batch.kind, batch.is_blind].append("-".join(map(language_name, codes)))
+    for (kind, is_blind), names in pivots.items():
+        yield f"{kind} ({'back only: ' if is_blind else ''}{', '.join(dict.fromkeys(names))})"
 
 
 def _with_language(campaign: Campaign, batch: Batch) -> str:

@@ -1,8 +1,9 @@
 """The terms on which a campaign offers each kind of HIT."""
 
+from decimal import Decimal
 from typing import Any
 
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.models import Campaign, ChainStep
 from errpara.campaigns.models.campaign import SCALES
 from hits.kinds import choose, mark, paraphrase, screen, verify
 from hits.models import Batch
@@ -18,6 +19,19 @@ def get_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
     }
     identity = {"project_id": campaign.project_id, "kind": kind, **plain, **needs}
     return Batch.objects.get_or_create(**identity, defaults=_terms(campaign, Batch(**identity)))[0]
+
+
+def reward_for(campaign: Campaign, kind: str, **needs: Any) -> Decimal:
+    """What `get_batch` would offer for a HIT."""
+    return Decimal(_terms(campaign, Batch(kind=kind, **needs))["reward"])
+
+
+def step_needs(step: ChainStep) -> dict[str, Any]:
+    """What a worker must be to do this step of a method."""
+    needs = {"language": step.language, "is_blind": step.is_blind}
+    if step.source_language != step.language:
+        return needs | {"source_language": step.source_language}
+    return needs | {"level": Batch.Level.EXPERT if step.is_expert else Batch.Level.QUALIFIED}
 
 
 def update_terms(campaign: Campaign) -> None:

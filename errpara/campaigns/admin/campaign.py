@@ -28,7 +28,6 @@ from hits.admin.scoping import ScopedAdmin
 
 SECTIONS = {
     "Finding spans": [
-        "detector",
         "span_percent",
         "span_money",
         "mark_workers",
@@ -57,11 +56,12 @@ SECTIONS = {
         "gold_per_hit",
     ],
     "Votes": VOTING,
-    "Variants": COMBINING,
+    "Variants": [name for name in COMBINING if name != "seed"],
     "Marking and choosing HITs": READING,
     "Whispers: methods": CHOOSING_METHODS,
     "Whispers: writing HITs": PAYING_WRITERS,
     "Rating": RATING,
+    "Sampling": ["seed"],
     "Money": ["currency", "budget"],
     "Who may work": [
         "consent_text",
@@ -72,6 +72,7 @@ SECTIONS = {
         "mturk_countries",
     ],
 }
+OPEN_SECTIONS = [None, "Whispers: methods"]
 
 
 @admin.register(Campaign)
@@ -108,14 +109,16 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
 
     def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
         hidden = set() if obj and obj.phrase_table else {"drop_phrases"}
-        if obj and "phrase_table" in obj.fixed_fields:
-            hidden = {"phrase_file", "drop_phrases", *obj.unused_settings}
+        if obj and "preset" in (fixed := obj.fixed_fields):
+            hidden |= obj.unused_settings
+            if "phrase_table" in {*fixed, *hidden}:
+                hidden |= {"phrase_file", "drop_phrases"}
         sections: dict[Any, list[str]] = {
-            None: ["name", "corpus", "preset", "target_language", "engine"],
+            None: ["name", "corpus", "preset", "target_language", "engine", "detector"],
             **SECTIONS,
         }
         return [
-            (title, {"fields": shown, "classes": ["collapse"] if title else []})
+            (title, {"fields": shown, "classes": [] if title in OPEN_SECTIONS else ["collapse"]})
             for title, fields in sections.items()
             if (shown := [field for field in fields if field not in hidden])
         ]

@@ -86,7 +86,8 @@ class Publish(CrowdPage):
         return redirect("admin:campaigns_campaign_hire", self.campaign.pk)
 
     def _quote(self, request: HttpRequest) -> tuple[PublishForm, Quote]:
-        form = PublishForm(request.GET)
+        kinds = set(self.campaign.project.batches.values_list("kind", flat=True))
+        form = PublishForm(request.GET, kinds=kinds)
         if not form.is_valid():
             raise BadRequest
         return form, hiring.quote_for(self.campaign, **form.cleaned_data)

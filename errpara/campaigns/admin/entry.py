@@ -122,6 +122,7 @@ def _describe(entry: Entry) -> dict[str, Any]:
         "title": entry.campaign.name,
         "campaign": entry.campaign,
         "entry": entry,
+        "tab": "sentences",
         "marked": marked_pieces(text, [(span.start, span.end, span.own_words) for span in spans]),
         "columns": [
             (column, _cut(text, column.reference), _cut(entry.back_translation, column.hypothesis))

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from hits.channels import PUBLISHABLE
 from hits.channels.files.exporting import LAYOUTS
 from hits.kinds import KINDS
 from hits.models import Membership
+from hits.models.people import MAX_NOTE_CHARACTERS
 from hits.posting import MAX_LINKS_AT_ONCE
 
 
@@ -25,12 +27,32 @@ class CampaignForm(forms.ModelForm[Campaign]):
 
     drop_phrases = forms.BooleanField(label="Remove the current phrase table", required=False)
 
+    class Meta:
+        help_texts = {
+            "detector": "How spans are found. The command line’s default is the 2010 rule.",
+            "pivots": "Codes of the languages to translate through, such as fr de. Each adds "
+            "three methods, and needs bilingual workers. The paper’s six make a large study.",
+        }
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._mark_presets()
         # A program that posts this form may be older than a setting, which then stays as it is.
         for name in set(SETTINGS) & self.fields.keys():
             if self.is_bound and self.fields[name].required and name not in self.data:
                 self.fields[name].disabled = True
+
+    def _mark_presets(self) -> None:
+        """The style sheet hides what the chosen preset does not use."""
+        unused = {preset: Campaign(preset=preset).unused_settings for preset in Campaign.Preset}
+        for name, field in self.fields.items():
+            users = (preset for preset in unused if self._setting(name) not in unused[preset])
+            # The admin wraps the widget of a foreign key.
+            widget: Any = getattr(field.widget, "widget", field.widget)
+            widget.attrs["data-presets"] = " ".join(users)
+
+    def _setting(self, name: str) -> str:
+        return "phrase_table" if name in self.declared_fields else name
 
     def clean_drop_phrases(self) -> bool:
         if self.cleaned_data["drop_phrases"] and not self.files.get("phrase_file"):
@@ -45,9 +67,7 @@ class CampaignForm(forms.ModelForm[Campaign]):
 
     @property
     def changed_fields(self) -> list[str]:
-        return [
-            "phrase_table" if name in self.declared_fields else name for name in self.changed_data
-        ]
+        return [self._setting(name) for name in self.changed_data]
 
 
 class SpeakerForm(forms.Form):
@@ -63,9 +83,34 @@ class SpeakerForm(forms.Form):
 
 
 class InviteForm(SpeakerForm):
-    count = forms.IntegerField(
-        label="How many", min_value=1, max_value=MAX_LINKS_AT_ONCE, initial=6
+    names = forms.CharField(
+        label="Names (optional)",
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="One a line, for one link each. Payout sheets then say whom to pay.",
     )
+    count = forms.IntegerField(
+        label="How many, if unnamed",
+        required=False,
+        min_value=1,
+        max_value=MAX_LINKS_AT_ONCE,
+        initial=6,
+    )
+
+    def clean_names(self) -> list[str]:
+        names = list(filter(None, map(str.strip, self.cleaned_data["names"].splitlines())))
+        if len(names) > MAX_LINKS_AT_ONCE:
+            raise forms.ValidationError(f"Give at most {MAX_LINKS_AT_ONCE} names at once.")
+        if any(len(name) > MAX_NOTE_CHARACTERS for name in names):
+            raise forms.ValidationError(
+                f"A name can have at most {MAX_NOTE_CHARACTERS} characters. Put one on each line."
+            )
+        return names
+
+    def clean_count(self) -> int:
+        if not (count := len(self.cleaned_data.get("names", [])) or self.cleaned_data["count"]):
+            raise forms.ValidationError("Give names, or say how many links to make.")
+        return int(count)
 
 
 class SupplyForm(forms.Form):
@@ -77,6 +122,12 @@ class PublishForm(forms.Form):
     channel = forms.ChoiceField(choices=[(n, n) for n in PUBLISHABLE], widget=forms.HiddenInput)
     kind = forms.ChoiceField(required=False, choices=[("", "every kind"), *((n, n) for n in KINDS)])
     limit = forms.IntegerField(label="Most HITs", required=False, min_value=1, max_value=10**9)
+
+    def __init__(self, *args: Any, kinds: Collection[str] = KINDS, **kwargs: Any) -> None:
+        """Only `kinds` are offered. Any other is still valid, and has no open HITs."""
+        super().__init__(*args, **kwargs)
+        select = self.fields["kind"].widget
+        select.choices = [(n, label) for n, label in select.choices if not n or n in kinds]
 
 
 class ItemsForm(SpeakerForm):

@@ -24,7 +24,10 @@ from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.background import latest_report
 from errpara.campaigns.reports.downloads import CONTENT_TYPES, plots, report_file
 from errpara.campaigns.reports.figures import build_report
+from errpara.campaigns.steps.budgeting import cost_of_a_span
 from errpara.campaigns.supplying import pending_texts, supply_translations
+from errpara.campaigns.whispers.forecast import forecast
+from errpara.campaigns.whispers.planning import methods_left_out
 from errpara.datasets.exports import EXPORTS
 from errpara.datasets.tables import TABLES
 from errpara.errors import UserError
@@ -64,6 +67,7 @@ class CampaignPage(View):
             "campaign": self.campaign,
             "may": self.may,
             "page": self,
+            "tab": self.slug,
             "title": self.campaign.name,
         }
         return render(self.request, f"errpara/campaign/{self.slug}.html", context)
@@ -87,11 +91,8 @@ class Overview(CampaignPage):
     slug, title = "overview", "Overview"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        downloads = [
-            (name, table.why_empty(self.campaign))
-            for name, table in TABLES.items()
-            if table.serves(self.campaign)
-        ]
+        served = {name: table for name, table in TABLES.items() if table.serves(self.campaign)}
+        empty = [name for name, table in served.items() if table.why_empty(self.campaign)]
         exports = [
             (file, export)
             for file, export in EXPORTS.items()
@@ -100,9 +101,21 @@ class Overview(CampaignPage):
         return self.show(
             progress=measure_progress(self.campaign),
             charges=charges_before_start(self.campaign),
-            tables=downloads,
+            left_out=methods_left_out(self.campaign),
+            tables=[name for name in served if name not in empty],
+            empty_tables=empty,
             exports=exports,
+            **self._outlook(),
         )
+
+    def _outlook(self) -> dict[str, Any]:
+        """What a draft will take."""
+        campaign = self.campaign
+        if campaign.state != Campaign.State.DRAFT or campaign.is_automatic:
+            return {}
+        if campaign.is_whispers:
+            return {"forecast": forecast(campaign)}
+        return {"cost_of_100_spans": 100 * cost_of_a_span(campaign)}
 
     def post(self, request: HttpRequest) -> HttpResponse:
         campaign = self.campaign

@@ -9,6 +9,7 @@ from errpara.campaigns.admin.pages import CampaignPage
 from errpara.campaigns.rating.exchange import export_ratings, import_ratings
 from errpara.campaigns.rating.raters import check_raters, choose_rater
 from errpara.campaigns.whispers.importing import import_method
+from errpara.campaigns.whispers.planning import methods_left_out
 from errpara.files.appraise import rating_lines
 from evaluation.rating_tasks import plan
 
@@ -35,7 +36,7 @@ class Methods(CampaignPage):
         chains = list(campaign.method_rows.values_list("name", "last_step__path"))
         if not campaign.is_prepared:
             chains += [(each.name, " > ".join(map(str, each.links))) for each in campaign.recipes()]
-        return self.show(form=form, chains=chains)
+        return self.show(form=form, chains=chains, left_out=methods_left_out(campaign))
 
 
 class Raters(CampaignPage):

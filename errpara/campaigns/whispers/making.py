@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from errpara.bulk import save_all
-from errpara.campaigns.batches import get_batch
+from errpara.campaigns.batches import get_batch, step_needs
 from errpara.campaigns.choosing import record
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, ChainStep, Entry, Output
@@ -136,7 +136,8 @@ class PostOutputs(Bookkeeping[ChainStep]):
         return sum(self._post_step(step) for step in rows)
 
     def _post_step(self, step: ChainStep) -> int:
-        batch, size = self._batch(step), self.campaign.texts_per_hit
+        batch = get_batch(self.campaign, step.operation, **step_needs(step))
+        size = self.campaign.texts_per_hit
         outputs = list(
             ready(self.campaign).filter(step=step).order_by("entry_id")[: self.HITS_AT_ONCE * size]
         )
@@ -159,15 +160,6 @@ class PostOutputs(Bookkeeping[ChainStep]):
             output.stage = Stage.POSTED
         save_all(outputs, ["item", "stage"])
         return len(outputs)
-
-    def _batch(self, step: ChainStep) -> Batch:
-        needs = {"language": step.language, "is_blind": step.is_blind}
-        if step.source_language != step.language:
-            return get_batch(
-                self.campaign, step.operation, source_language=step.source_language, **needs
-            )
-        level = Batch.Level.EXPERT if step.is_expert else Batch.Level.QUALIFIED
-        return get_batch(self.campaign, step.operation, level=level, **needs)
 
     def _reuse_items(self, batch: Batch, outputs: list[Output]) -> None:
         """When a worker is readmitted, what was built on their text need not be paid for again."""

@@ -1,7 +1,7 @@
 """From a campaign's settings to its methods and the steps that they share."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from errpara.campaigns.models import Campaign, ChainStep, Method, Output
 from errpara.engines.base import EngineError, PairError, SetupError
@@ -44,10 +44,39 @@ def load_engines(campaign: Campaign) -> tuple[dict[Pair, str], list[str]]:
 
 def foreseen_gaps(campaign: Campaign) -> list[str]:
     """What is certain to be left out, as far as can be told without loading an engine."""
-    names = [campaign.engine] if campaign.engine else default_translators()
-    return _left_out(
-        campaign, lambda pair: any(get_translator(n).supports(*pair) for n in names), {}
-    )
+    return _left_out(campaign, partial(_may_be_served, campaign), {})
+
+
+def foreseen_recipes(campaign: Campaign) -> list[Recipe]:
+    """All but those of `foreseen_gaps`."""
+    may_be_served = cache(partial(_may_be_served, campaign))
+    return [r for r in campaign.recipes() if all(map(may_be_served, machine_pairs(campaign, r)))]
+
+
+def methods_left_out(campaign: Campaign) -> list[str]:
+    """Those for which no engine loaded when the campaign began."""
+    if campaign.is_archive or not (campaign.is_whispers and campaign.is_prepared):
+        return []
+    stored = set(campaign.method_rows.values_list("name", flat=True))
+    return [recipe.name for recipe in campaign.recipes() if recipe.name not in stored]
+
+
+def plan_steps(campaign: Campaign, recipe: Recipe) -> Iterator[ChainStep]:
+    """Unsaved, and with no parent or engine."""
+    step = None
+    for count, link in enumerate(recipe.links, start=1):
+        source = step.language if step else campaign.source_language
+        is_blind = bool(step) and link.operation in (Operation.MT, Operation.TRANSLATE)
+        if step and link.operation == Operation.POST_EDIT:
+            source, is_blind = step.source_language, step.is_blind
+        step = ChainStep(
+            campaign=campaign,
+            path=" > ".join(map(str, recipe.links[:count])),
+            source_language=source,
+            is_blind=is_blind,
+            **link._asdict(),
+        )
+        yield step
 
 
 def store_methods(campaign: Campaign, engines: dict[Pair, str]) -> None:
@@ -73,6 +102,11 @@ def give_up_direction(campaign: Campaign, error: PairError) -> int:
     ).update(stage=Output.Stage.FAILED, failure=f"Translation: {error}")
 
 
+def _may_be_served(campaign: Campaign, pair: Pair) -> bool:
+    names = [campaign.engine] if campaign.engine else default_translators()
+    return any(get_translator(name).supports(*pair) for name in names)
+
+
 def _left_out(
     campaign: Campaign, is_served: Callable[[Pair], bool], why: dict[Pair, str]
 ) -> list[str]:
@@ -88,21 +122,13 @@ def _left_out(
 
 
 def _store_steps(campaign: Campaign, recipe: Recipe, engines: dict[Pair, str]) -> ChainStep:
-    step = None
-    for count, link in enumerate(recipe.links, start=1):
-        source = step.language if step else campaign.source_language
-        is_blind = bool(step) and link.operation in (Operation.MT, Operation.TRANSLATE)
-        if step and link.operation == Operation.POST_EDIT:
-            source, is_blind = step.source_language, step.is_blind
-        step, _ = campaign.chain_steps.get_or_create(
-            path=" > ".join(map(str, recipe.links[:count])),
-            defaults={
-                "parent": step,
-                "source_language": source,
-                "is_blind": is_blind,
-                "engine": engines[source, link.language] if link.operation == Operation.MT else "",
-                **link._asdict(),
-            },
-        )
-    assert step
-    return step
+    stored = None
+    for step in plan_steps(campaign, recipe):
+        step.parent = stored
+        if step.operation == Operation.MT:
+            step.engine = engines[step.source_language, step.language]
+        if not (stored := campaign.chain_steps.filter(path=step.path).first()):
+            step.save()
+            stored = step
+    assert stored
+    return stored

@@ -1,0 +1,47 @@
+"""Puts a campaign's heading and tabs on the pages that Django's admin makes."""
+
+from typing import Any, NamedTuple
+
+from django import template
+from django.contrib.admin.views.main import ChangeList
+
+from errpara.access import Rights, campaigns_for
+from errpara.campaigns.models import Campaign, Entry
+from hits.models import HIT, Assignment, Payment, Worker
+
+register = template.Library()
+
+# The tab and title of each list, the filter that narrows it, and what that is to a campaign.
+LISTS = {
+    Assignment: ("review", "Review", "worker__project", "project__id"),
+    Worker: ("workers", "Workers", "project", "project__id"),
+    HIT: ("hits", "HITs", "batch__project", "project__id"),
+    Payment: ("money", "Ledger", "assignment__worker__project", "project__id"),
+    Entry: ("sentences", "Sentences", "campaign", "pk"),
+}
+
+
+class CampaignList(NamedTuple):
+    campaign: Campaign
+    tab: str
+    title: str
+
+
+@register.simple_tag(takes_context=True)
+def campaign_list(context: template.RequestContext, rows: ChangeList) -> CampaignList | None:
+    """None unless the list is filtered to one campaign, which the user may see."""
+    if rows.is_popup or rows.model not in LISTS:
+        return None
+    tab, title, path, field = LISTS[rows.model]
+    ids = context.request.GET.getlist(f"{path}__id__exact")
+    if len(ids) != 1 or not ids[0].isdecimal():
+        return None
+    campaign = campaigns_for(context.request.user).filter(**{field: ids[0]}).first()
+    return CampaignList(campaign, tab, title) if campaign else None
+
+
+@register.inclusion_tag("errpara/campaign/heading.html", takes_context=True)
+def campaign_heading(
+    context: template.RequestContext, campaign: Campaign, tab: str
+) -> dict[str, Any]:
+    return {"campaign": campaign, "tab": tab, "may": Rights(context.request.user, campaign)}
