@@ -7,6 +7,7 @@ Directly: all lines go to the engine in one call, back in another, and to the pa
 The campaign: reading and importing the file, creating the campaign, and all that `errpara campaign
 run` would then do, on an embedded database with an empty cache. That is the same three jobs, and
 also the cache, the checks for faulty output, TERp, the span rule, and posting the spans as HITs.
+It parses only the sentences whose round trip has a run of errors.
 
 Models and libraries are loaded first, as in a worker that has run before, and that time is shown
 apart. Creating the database's tables is not counted.

@@ -7,7 +7,7 @@ from errpara.engines.registry import get_parser
 from evaluation.alignment import Column
 from evaluation.phrases import PhraseTable
 from evaluation.ranges import Range
-from evaluation.spans import find_spans
+from evaluation.spans import find_spans, has_error_run
 
 
 class Detection(NamedTuple):
@@ -33,12 +33,13 @@ class RuleDetector:
         self.signatures = {"parser": self._parser.load(language), "terp": self._terp.signature}
 
     def detect(self, texts: Sequence[str], back_translations: Sequence[str]) -> list[Detection]:
-        parses = self._parser.parse(texts, self._language)
-        detections = []
-        for text, back, constituents in zip(texts, back_translations, parses, strict=True):
-            columns = self._terp.align(text, back).columns
-            spans = find_spans(
-                text, columns, constituents, min_run=self._min_run, max_tokens=self._max_tokens
-            )
-            detections.append(Detection(columns, spans))
-        return detections
+        pairs = zip(texts, back_translations, strict=True)
+        found = [Detection(self._terp.align(text, back).columns, []) for text, back in pairs]
+        suspects = [
+            at for at, each in enumerate(found) if has_error_run(each.columns, self._min_run)
+        ]
+        parses = self._parser.parse([texts[at] for at in suspects], self._language)
+        limits = {"min_run": self._min_run, "max_tokens": self._max_tokens}
+        for at, constituents in zip(suspects, parses, strict=True):
+            found[at].spans.extend(find_spans(texts[at], found[at].columns, constituents, **limits))
+        return found

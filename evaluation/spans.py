@@ -32,6 +32,11 @@ def find_spans(
     return _disjoint(spans, tokens, max_tokens)
 
 
+def has_error_run(columns: Sequence[Column], min_run: int) -> bool:
+    """Without one there is no span, whatever the constituents."""
+    return next(_error_runs(columns, min_run), None) is not None
+
+
 def _error_runs(columns: Sequence[Column], min_run: int) -> Iterator[Range]:
     """The source side of each long enough run; an empty range if it has only insertions."""
     position = 0

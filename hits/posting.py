@@ -40,6 +40,26 @@ def post_hit(
     )
 
 
+@transaction.atomic
+def post_in_hits(
+    *,
+    batch: Batch,
+    contents: Sequence[Content],
+    size: int,
+    slots: int,
+    subjects: Sequence[int] = (),
+) -> list[Item]:
+    """Post `size` to a HIT, for every worker. Returns an item for each of `contents`."""
+    hits = HIT.objects.bulk_create(
+        HIT(batch=batch, slots=slots, unfilled_slots=slots, open_slots=slots)
+        for _ in range(0, len(contents), size)
+    )
+    return Item.objects.bulk_create(
+        Item(hit=hits[at // size], position=at % size + 1, content=content, subject=subject)
+        for at, (content, subject) in enumerate(zip_longest(contents, subjects))
+    )
+
+
 def withdraw_open_slots(*, project: Project) -> int:
     """Stop waiting for the slots that nobody holds. Returns how many HITs had any."""
     project.refuse_if_archive()

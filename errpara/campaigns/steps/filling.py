@@ -1,29 +1,6 @@
 from abc import abstractmethod
-from collections.abc import Sequence
 
 from errpara.campaigns.steps.base import Bookkeeping, Row
-from hits.kinds import Content
-from hits.models import Batch, Item
-from hits.posting import post_hit
-
-
-def post_in_hits(
-    *,
-    batch: Batch,
-    contents: Sequence[Content],
-    size: int,
-    slots: int,
-    subjects: Sequence[int] = (),
-) -> list[Item]:
-    """Post `size` to a HIT, and return an item for each of `contents`."""
-    parts = (slice(start, start + size) for start in range(0, len(contents), size))
-    return [
-        item
-        for part in parts
-        for item in post_hit(
-            batch=batch, contents=contents[part], subjects=subjects[part], slots=slots
-        )
-    ]
 
 
 class FillHITs(Bookkeeping[Row]):

@@ -11,13 +11,14 @@ from errpara.campaigns.choosing import record
 from errpara.campaigns.models import Campaign, Entry, ErrorSpan
 from errpara.campaigns.steps.base import RowComputation
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.steps.filling import FillHITs, post_in_hits
+from errpara.campaigns.steps.filling import FillHITs
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import get_parser
 from evaluation.projection import project
 from evaluation.ranges import Range
 from hits.kinds import mark
 from hits.models import Answer
+from hits.posting import post_in_hits
 
 
 def _being_marked(campaign: Campaign) -> QuerySet[Entry]:

@@ -6,11 +6,12 @@ from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry, ErrorSpan, Paraphrase
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.steps.filling import FillHITs, post_in_hits
+from errpara.campaigns.steps.filling import FillHITs
 from errpara.campaigns.steps.suggesting import Suggest
 from errpara.campaigns.verdicts import recollect_judgments, tally
 from hits.kinds import Content, paraphrase
 from hits.models import HIT, Answer, Assignment
+from hits.posting import post_in_hits
 
 
 class PostSpans(FillHITs[ErrorSpan]):

@@ -17,11 +17,11 @@ from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry, Selection, Variant
 from errpara.campaigns.steps.base import Bookkeeping, Computation
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.steps.filling import post_in_hits
 from evaluation.selection import Case, Choice, CrossSelector, Option
 from evaluation.variants import Replacement
 from hits.kinds import choose
 from hits.models import Answer
+from hits.posting import post_in_hits
 
 By = Selection.By
 SHORTLIST = 3

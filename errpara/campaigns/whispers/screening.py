@@ -6,11 +6,12 @@ from errpara.bulk import save_all
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Campaign, Entry, Paraphrase
 from errpara.campaigns.steps.collecting import Collect
-from errpara.campaigns.steps.filling import FillHITs, post_in_hits
+from errpara.campaigns.steps.filling import FillHITs
 from errpara.campaigns.steps.round_trip import EntryStep
 from evaluation.screening import screening_flags
 from hits.kinds import screen
 from hits.models import Answer
+from hits.posting import post_in_hits
 
 Stage = Entry.Stage
 
