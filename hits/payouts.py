@@ -80,14 +80,13 @@ def hold_outstanding(*, project: Project) -> int:
     return direct.filter(status__in=Payment.OUTSTANDING).update(status=Status.HELD)
 
 
-@transaction.atomic
 def decide_held(*, payments: QuerySet[Payment], were_paid: bool) -> int:
-    """Record held payments as paid, or else let them onto their sheet, or the next."""
+    """Record held payments as paid, or else as due, for a sheet that has only what is owed."""
     chosen = payments.filter(status=Status.HELD)
     live = chosen.exclude(assignment__worker__project__status=Project.Status.ARCHIVED)
     if were_paid:
         return live.update(status=Status.PAID, paid_at=timezone.now())
-    return live.filter(sheet=None).update(status=Status.DUE) + live.update(status=Status.SENT)
+    return live.update(status=Status.DUE, sheet=None)
 
 
 @transaction.atomic

@@ -80,7 +80,7 @@ class PaymentAdmin(Decisions[Payment]):
             rows,
             title=f"Release held payments: {_held(rows)}",
             explanation="First check the payout sheets that you paid before the restore. These "
-            "go on a sheet to be paid, so any that you have paid would be paid twice.",
+            "go on the next sheet, so any that you have paid would be paid twice.",
             act=lambda chosen: (
                 f"Now owed: {payouts.decide_held(payments=chosen, were_paid=False)}."
             ),

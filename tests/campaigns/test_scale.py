@@ -13,7 +13,7 @@ from errpara.campaigns.growing import extend_corpus
 from errpara.campaigns.improvements import count_selections
 from errpara.campaigns.lifecycle import change_settings, rebuild_variants, reopen_for_news
 from errpara.campaigns.models import Entry, Judgment, KeptFigures, Selection, Variant
-from errpara.campaigns.reports.background import latest_report
+from errpara.campaigns.reports.background import compute_if_wanted, latest_report
 from errpara.campaigns.reports.figures import build_report
 from errpara.campaigns.reports.keeping import kept_figures
 from errpara.campaigns.span_editing import drop_span
@@ -89,6 +89,15 @@ def test_a_large_campaigns_page_waits_for_the_worker(large, finished, admin_clie
 
     change(finished, seed=2)
     assert latest_report(finished) is None
+
+
+def test_a_report_that_fails_is_not_computed_again_at_once(large, finished, monkeypatch):
+    monkeypatch.setattr("errpara.campaigns.reports.background.oracle_figures", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        compute_if_wanted(campaign_id=finished.pk)
+    assert (latest_report(finished), KeptFigures.objects.get().is_wanted) == (None, False)
+    KeptFigures.objects.update(as_of=timezone.now() - timedelta(minutes=2))
+    assert (latest_report(finished), KeptFigures.objects.get().is_wanted) == (None, True)
 
 
 def test_a_finished_campaign_has_its_figures_before_anyone_asks(large, finished):

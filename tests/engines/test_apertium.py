@@ -71,6 +71,13 @@ def test_a_text_that_crashes_a_stage_fails_alone_unless_all_do(apertium, monkeyp
             apertium.translate(texts, "en", "es")
 
 
+def test_a_stage_that_is_killed_once_fails_no_text(apertium, monkeypatch, tmp_path):
+    once = f"mkdir {tmp_path}/once 2>/dev/null && kill -9 $$; cat"
+    monkeypatch.setattr(_pipeline(find_mode("en", "es")), "stages", [["sh", "-c", once]])
+    assert apertium.translate(["One"], "en", "es") == ["One"]
+    assert (tmp_path / "once").exists()
+
+
 def test_a_region_picks_the_variant_if_there_is_one(apertium):
     assert apertium.translate(["el color"], "es-MX", "en-US") == ["The color"]
     assert apertium.translate(["el color"], "es-MX", "en-GB") == ["The colour"]

@@ -47,23 +47,26 @@ def test_a_file_that_was_exported_before_the_restore_is_held(project, post):
     assert restore_and_then(lambda: import_results(project=project, text=results)) == ["held"]
 
 
-def test_unpaid_sheets_cannot_be_printed_until_each_worker_is_decided(project, post, ann, bob):
+@pytest.mark.parametrize("was_on_a_sheet", [True, False])
+def test_what_is_still_owed_gets_a_sheet_without_what_was_paid(
+    project, post, ann, bob, was_on_a_sheet
+):
     post(slots=2)
     for worker in (ann, bob):
         hand_in(leases.accept_next(worker=worker))
         review.approve(assignments=worker.assignments.all())
-        if worker == ann:
-            payouts.open_sheet(project=project)
+    if was_on_a_sheet:
+        payouts.open_sheet(project=project)
     assert restore_and_then() == ["held", "held"]
     assert [row["total"] for row in payouts.held_rows(project)] == [Decimal("0.10")] * 2
-    for number in (1, 2):
-        with pytest.raises(CrowdError, match="may have been paid"):
-            payouts.sheet_rows(project, number)
+    with pytest.raises(CrowdError, match="may have been paid"):
+        payouts.sheet_rows(project, 1)
     payouts.decide_held(payments=Payment.objects.filter(assignment__worker=ann), were_paid=True)
     assert payouts.decide_held(payments=Payment.objects.all(), were_paid=False) == 1
+    assert payouts.open_sheet(project=project) == 2
     assert [row["worker"] for row in payouts.sheet_rows(project, 2)] == [bob.pseudonym]
     assert payouts.spending(project).owed == Decimal("0.10")
-    assert not payouts.unsheeted(project).exists()
+    assert payouts.settle_sheet(project=project, number=1) == 0
 
 
 @pytest.mark.parametrize(("action", "status"), [("release", "due"), ("settle", "paid")])

@@ -140,10 +140,12 @@ def test_held_pay_is_decided_worker_by_worker_under_money(finished, admin_client
     list(hold_what_may_be_paid(since="then"))
     page, (paid, owed, *_) = f"/admin/campaigns/campaign/{finished.pk}/money/", Worker.objects.all()
     assertContains(admin_client.get(f"{page}?sheet=1", follow=True), "may have been paid already")
-    admin_client.post(page, {"paid": paid.pseudonym})
-    admin_client.post(page, {"unpaid": owed.pseudonym})
+    last = admin_client.get(page).context["last_held"]
+    admin_client.post(page, {"paid": owed.pseudonym, "last": 0})  # from a page that lacked them
+    admin_client.post(page, {"paid": paid.pseudonym, "last": last})
+    admin_client.post(page, {"unpaid": owed.pseudonym, "last": last})
     statuses = dict(Payment.objects.values_list("assignment__worker", "status"))
-    assert (statuses.pop(paid.pk), statuses.pop(owed.pk)) == ("paid", "sent")
+    assert (statuses.pop(paid.pk), statuses.pop(owed.pk)) == ("paid", "due")
     assert set(statuses.values()) == {"held"}
 
 

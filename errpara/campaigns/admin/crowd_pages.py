@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, F, Max, Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -123,19 +123,26 @@ class Money(CrowdPage):
             sheets=sheets.order_by("number"),
             unsheeted=payouts.unsheeted(project).aggregate(total=Sum("amount"))["total"],
             held=list(payouts.held_rows(project)),
+            last_held=payouts.held(project).aggregate(last=Max("pk"))["last"],
         )
 
     def post(self, request: HttpRequest) -> HttpResponse:
         if (number := request.POST.get("settle", "")).isdecimal():
             payouts.settle_sheet(project=self.campaign.project, number=int(number))
         elif pseudonym := request.POST.get("paid") or request.POST.get("unpaid"):
-            theirs = payouts.held(self.campaign.project).filter(
-                assignment__worker__pseudonym=pseudonym
-            )
+            # Not those that have been approved, and held, since the page was drawn.
+            shown = {"assignment__worker__pseudonym": pseudonym, "pk__lte": _last_shown(request)}
+            theirs = payouts.held(self.campaign.project).filter(**shown)
             payouts.decide_held(payments=theirs, were_paid="paid" in request.POST)
         else:
             payouts.open_sheet(project=self.campaign.project)
         return redirect(request.path)
+
+
+def _last_shown(request: HttpRequest) -> int:
+    if not (number := request.POST.get("last", "")).isdecimal():
+        raise BadRequest
+    return int(number)
 
 
 PAGES: list[type[CampaignPage]] = [Hire, Publish, Money]

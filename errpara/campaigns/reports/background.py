@@ -28,7 +28,10 @@ def latest_report(campaign: Campaign) -> Latest | None:
     if campaign.is_whispers or not campaign.entries.all()[SMALL_CAMPAIGN:].exists():
         return Latest(build_report(campaign, reuse=True))
     if not (kept := last_kept(campaign)):
-        ask_for_figures(campaign)
+        # An empty row is being filled, or was left by a failure, which must not repeat at once.
+        recent = {"as_of__gt": timezone.now() - REFRESH_AFTER, "text": ""}
+        if not KeptFigures.objects.filter(campaign=campaign, **recent).exists():
+            ask_for_figures(campaign)
         return None
     report = build_report(campaign, scores=json.loads(kept.text))
     if is_at_rest(campaign):
@@ -44,7 +47,10 @@ def wanted_figures() -> QuerySet[KeptFigures]:
 
 def compute_if_wanted(*, campaign_id: int) -> None:
     with lock(f"{campaign_id}/figures", wait=False) as held:
-        # Struck out first, so that a failure is tried again by the next reader, not every sweep.
-        if held and wanted_figures().filter(campaign=campaign_id).update(is_wanted=False):
+        # Struck out first, so that a failure is tried again for a later reader, not every sweep.
+        wanted = wanted_figures().filter(campaign=campaign_id)
+        if held and wanted.exists():
+            wanted.filter(text="").update(as_of=timezone.now())
+            wanted.update(is_wanted=False)
             with watchdog.patient():
                 keep_figures(Campaign.objects.get(pk=campaign_id), oracle_figures)

@@ -15,6 +15,9 @@ from errpara.engines.store import fingerprint
 from errpara.engines.threads import thread_count
 
 TIMEOUT_SECONDS = 120
+# Small batches wait less, so that halving finds a hang before the watchdog ends the process.
+LEAST_SECONDS, BYTES_A_SECOND = 10, 50_000
+TRIES_ALONE = 2  # once may be a stage that was killed from outside
 
 # A mode file leaves two arguments open. These are the values for no unknown-word marks.
 _MODE_ARGUMENTS = {"$1": "-n", "$2": ""}
@@ -43,10 +46,11 @@ class Pipeline:
 
     def _isolating(self, segments: list[str]) -> list[str]:
         """A segment that crashes or hangs a sound stage is found by halving, and fails alone."""
-        try:
-            return self._pass_through(segments)
-        except EngineError:
-            self._pass_through([HARMLESS_TEXT] * 2)  # two, since a stage may lose count
+        for _ in range(TRIES_ALONE if len(segments) == 1 else 1):
+            try:
+                return self._pass_through(segments)
+            except EngineError:
+                self._pass_through([HARMLESS_TEXT] * 2)  # two, since a stage may lose count
         if len(segments) == 1:
             return [Untranslated.because("crashed or hung Apertium")]
         half = len(segments) // 2
@@ -97,18 +101,19 @@ def _tag(tagger: list[str], batch: list[bytes]) -> list[bytes]:
 
 
 def _run(command: list[str], given: bytes = b"", *, stderr: int = subprocess.PIPE) -> bytes:
+    seconds = min(LEAST_SECONDS + len(given) // BYTES_A_SECOND, TIMEOUT_SECONDS)
     try:
         return subprocess.run(
             command,
             input=given,
             stdout=subprocess.PIPE,
             stderr=stderr,
-            timeout=TIMEOUT_SECONDS,
+            timeout=seconds,
             check=True,
         ).stdout
     except subprocess.TimeoutExpired as error:
         raise EngineError(
-            f"{command[0]} gave no answer in {TIMEOUT_SECONDS} s. Try again later.",
+            f"{command[0]} gave no answer in {seconds} s. Try again later.",
             permanent=False,
         ) from error
     except subprocess.CalledProcessError as error:
