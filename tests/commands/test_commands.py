@@ -275,6 +275,8 @@ def test_a_whispers_campaign_from_a_toml_file():
         "stderr",
     )
     assert "No engine serves en to tlh" in created
+    assert "People will write up to 4 texts and give up to " in created
+    assert created.count("before fees. Budget cap: none.") == 1
     run("campaign run study"), run("campaign import-method study Ours en.txt")
     assert "finished" in run("campaign run study --simulate", "stderr")
     assert "Twice" in run("campaign report study --out tables")

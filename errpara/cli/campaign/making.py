@@ -12,6 +12,7 @@ from errpara.campaigns.cloning import clone_campaign
 from errpara.campaigns.config import read_settings
 from errpara.campaigns.estimates import charges_before_start
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.whispers.forecast import forecast
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.corpus.models import Corpus
@@ -63,6 +64,8 @@ class Making(base.CommandGroup):
             self.say(note)
         if campaign.preset == Campaign.Preset.ERROR_DRIVEN:
             self.say(_terms(campaign))
+        elif campaign.is_whispers:
+            self.say(_outlook(campaign))
         self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
 
     def clone(self, options: Options) -> None:
@@ -81,14 +84,25 @@ class Making(base.CommandGroup):
 
 
 def _terms(campaign: Campaign) -> str:
-    paraphrase, verify, budget = (
-        "none" if amount is None else money(amount, campaign.currency)
-        for amount in (campaign.paraphrase_reward, campaign.verify_reward, campaign.budget)
-    )
+    paraphrase = money(campaign.paraphrase_reward, campaign.currency)
+    verify = money(campaign.verify_reward, campaign.currency)
     return (
         f"Detector: {campaign.detector}. A HIT pays {paraphrase} to paraphrase and {verify} to "
-        f"verify. Budget cap: {budget}."
+        f"verify. {_cap(campaign)}"
     )
+
+
+def _outlook(campaign: Campaign) -> str:
+    total = forecast(campaign).total
+    return (
+        f"People will write up to {total.texts:,} texts and give up to {total.ratings:,} ratings, "
+        f"for {money(total.rewards, campaign.currency)} before fees. {_cap(campaign)}"
+    )
+
+
+def _cap(campaign: Campaign) -> str:
+    budget = campaign.budget
+    return f"Budget cap: {'none' if budget is None else money(budget, campaign.currency)}."
 
 
 def _owner(options: Options) -> User | None:
