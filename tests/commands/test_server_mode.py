@@ -10,7 +10,10 @@ from urllib.parse import urlsplit
 import psycopg2
 import pytest
 import redis
+from celery import Celery
 
+from errpara.campaigns.models import KeptFigures
+from errpara.campaigns.tasks import compute_figures
 from errpara.demo.campaigns import SAMPLE
 from tests.commands.conftest import eventually
 from tests.parts import need
@@ -69,3 +72,27 @@ def test_a_forked_worker_runs_a_neural_model_twice(server):
         )
         assert server.start(f"campaign run {name} --on-workers").wait(timeout=240) == 0
         assert word in server(f"campaign export {name} sentences").stdout
+
+
+def test_a_busy_worker_leaves_the_next_message_to_an_idle_one(server):
+    server("migrate")
+    redis.Redis.from_url(server.env["REDIS_URL"]).flushdb()
+    with Celery(set_as_current=False) as sender:
+        with sender.connection_for_write(server.env["REDIS_URL"]) as broker:
+            for campaign_id in (1, 2):
+                sender.send_task(compute_figures.name, [campaign_id], connection=broker)
+    table = KeptFigures._meta.db_table
+
+    with closing(psycopg2.connect(server.env["DATABASE_URL"])) as connection:
+        cursor = connection.cursor()
+        cursor.execute(f"LOCK TABLE {table}")
+
+        def busy_workers():
+            waiting = "SELECT count(*) FROM pg_locks WHERE relation = %s::regclass AND NOT granted"
+            cursor.execute(waiting, [table])
+            return cursor.fetchone()[0]
+
+        server.start("worker")
+        eventually(busy_workers)
+        server.start("worker")
+        assert eventually(lambda: busy_workers() == 2, seconds=60)
