@@ -42,7 +42,9 @@ def hits_new_to(worker: Worker | Blank, batches: Iterable[Batch]) -> QuerySet[HI
     theirs = {"hit": OuterRef("pk"), "worker": worker}
     turns = Assignment.objects.filter(~Q(status__in=Assignment.UNVOUCHED), **theirs)
     bars = HIT.barred_workers.through.objects.filter(**theirs)
-    return HIT.objects.filter(~Exists(turns), ~Exists(bars), batch__in=batches).order_by("pk")
+    # As two conditions, PostgreSQL may merge-join them, and read past every earlier assignment.
+    is_new = ~Q(Exists(turns) | Exists(bars))
+    return HIT.objects.filter(is_new, batch__in=batches).order_by("pk")
 
 
 def unspoilt(hits: QuerySet[HIT], worker: Worker) -> QuerySet[HIT]:

@@ -77,10 +77,10 @@ def test_a_forked_worker_runs_a_neural_model_twice(server):
 def test_a_busy_worker_leaves_the_next_message_to_an_idle_one(server):
     server("migrate")
     redis.Redis.from_url(server.env["REDIS_URL"]).flushdb()
-    with Celery(set_as_current=False) as sender:
-        with sender.connection_for_write(server.env["REDIS_URL"]) as broker:
-            for campaign_id in (1, 2):
-                sender.send_task(compute_figures.name, [campaign_id], connection=broker)
+    sender = Celery(set_as_current=False)
+    with sender, sender.connection_for_write(server.env["REDIS_URL"]) as broker:
+        for campaign_id in (1, 2):
+            sender.send_task(compute_figures.name, [campaign_id], connection=broker)
     table = KeptFigures._meta.db_table
 
     with closing(psycopg2.connect(server.env["DATABASE_URL"])) as connection:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from hits import budget, leases, review, slots
-from hits.models import Answer, Assignment, Project
+from hits.models import HIT, Answer, Assignment, Project
 from hits.posting import invite_workers
 from tests.crowd import publish
 from tests.threads import at_once
@@ -134,3 +134,29 @@ def test_a_locked_hit_is_passed_over(post, ann):
         lease = elsewhere.submit(leases.accept_next, worker=ann)
         elsewhere.submit(connections.close_all)
         assert lease.result(timeout=30).hit_id == free.pk
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="It reads PostgreSQL's statistics")
+def test_finding_a_hit_reads_no_other_workers_history(db):
+    project = Project.objects.create(name="long", status=Project.Status.OPEN)
+    batch = project.batches.create(kind="paraphrase", language="en", reward=0, minutes=60)
+    crowd = invite_workers(project=project, count=50)
+    hits = HIT.objects.bulk_create(
+        HIT(batch=batch, slots=1, unfilled_slots=left, open_slots=left)
+        for left in [0] * 5000 + [1] * 500
+    )
+    terms = {"status": "submitted", "reward": 0, "cost": 0, "expires_at": timezone.now()}
+    Assignment.objects.bulk_create(
+        Assignment(hit=hit, worker=crowd[n % 50], **terms) for n, hit in enumerate(hits[:5000])
+    )
+    with connection.cursor() as cursor:
+
+        def assignments_read():
+            rows = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables"
+            cursor.execute(f"{rows} WHERE relname = %s", [Assignment._meta.db_table])
+            return cursor.fetchone()[0]
+
+        cursor.execute("ANALYZE hits_hit, hits_assignment")
+        before = assignments_read()
+        assert leases.accept_next(worker=crowd[0]).hit == hits[5000]
+        assert assignments_read() - before < 200
