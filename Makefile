@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -rsfE --numprocesses 2 --dist loadfile --durations 15
 
-.PHONY: install comet demo test lint translations lock
+.PHONY: install comet demo test test-slow lint translations lock
 
 install: .venv/installed
 
@@ -25,7 +26,10 @@ demo: install
 	$(BIN)/errpara demo $(ARGS)
 
 test: install
-	$(BIN)/pytest -rs --numprocesses 2 --dist loadfile --durations 15 $(ARGS)
+	$(PYTEST) -m 'not slow' $(ARGS)
+
+test-slow: install
+	$(PYTEST) -m slow $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

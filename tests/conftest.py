@@ -5,6 +5,21 @@ from errpara.improving import embedding
 from tests import standins
 from tests import toy as toys
 
+# A test that uses one of these, directly or through another fixture, is marked `slow`.
+SLOW_FIXTURES = {"browser", "errpara", "python", "real_models", "marian", "stanza_folder"}
+
+
+def pytest_itemcollected(item):
+    if SLOW_FIXTURES.intersection(item.fixturenames):
+        item.add_marker("slow")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    if config.option.markexpr == "not slow":
+        terminalreporter.write_line(
+            "Left out: the browser, process, model and fault tests. `make test-slow` runs them."
+        )
+
 
 @pytest.fixture
 def toy(monkeypatch):

@@ -35,6 +35,7 @@ def test_links_and_paths_lead_somewhere(page):
         assert (ROOT / path).exists(), path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 def test_the_commands_run_as_written(page, tmp_path):
     need(shutil.which("apertium"), "Apertium")

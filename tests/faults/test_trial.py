@@ -6,10 +6,13 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.faults.services import postgres_programs
 from tests.parts import need
 
 
+@pytest.mark.slow
 def test_a_campaign_survives_faults(tmp_path, pytestconfig):
     need(postgres_programs(), "PostgreSQL's programs")
     need(shutil.which("redis-server"), "redis-server")
