@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from decimal import Decimal
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from django.db.models import Count, F, Sum
 
+from errpara.campaigns.estimates import Estimate, describe
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Campaign, Entry
 from hits.money.quotes import Quote
@@ -32,7 +32,7 @@ class Guide:
     result_template: ClassVar[str] = ""  # the buttons that take it
     everyday_kinds: ClassVar[Sequence[str]] = ()  # any speaker of the source language can do these
     has_specialists: ClassVar[bool] = False  # experts, and those who only translate back
-    outlook_template: ClassVar[str] = ""  # shows a draft's `outlook`
+    outlook_template: ClassVar[str] = ""  # what a draft shows below its estimate
     charges_note: ClassVar[str] = ""  # what `charges` leaves out
 
     def __init__(self, campaign: Campaign) -> None:
@@ -44,20 +44,19 @@ class Guide:
         """What the researcher will get, and how it is measured."""
         return []
 
-    def outlook(self) -> dict[str, Any]:
-        return {}
+    def estimate(self) -> Estimate:
+        """What the whole campaign will take. The web process asks, so it loads no model.
+
+        A study adds its own work to this, which counts the words.
+        """
+        return Estimate(words=self.campaign.corpus.count_words())
+
+    def cost_summary(self) -> str:
+        return describe(self.estimate(), self.campaign.currency)
 
     def can_sample(self) -> bool:
         """Whether a draft can show what it makes of a few sentences."""
         return False
-
-    def cost_summary(self) -> str:
-        """The outlook in a sentence, for a terminal."""
-        return ""
-
-    def foreseen_cost(self) -> Decimal | None:
-        """The rewards that it will pay, if they can be told yet."""
-        return None
 
     def charges(self) -> list[Charge]:
         """What hosted engines have yet to be sent."""

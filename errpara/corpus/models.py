@@ -2,13 +2,16 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, Sum
+from django.db.models.functions import Length
 
 from errpara.core.validation import validate_name
+from evaluation.spans.proposals import count_words
 
 MAX_KEY_CHARACTERS = 200
 MAX_DOCUMENT_CHARACTERS = 300
 MAX_SYSTEM_CHARACTERS = 100
+SENTENCES_COUNTED = 5000
 
 
 class Corpora(models.QuerySet["Corpus"]):
@@ -62,6 +65,12 @@ class Corpus(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def count_words(self) -> int:
+        """Of the source. In a large corpus, the first sentences give the length of a word."""
+        first = self.sentences.values_list("text", flat=True)[:SENTENCES_COUNTED]
+        characters: int = self.sentences.aggregate(sum=Sum(Length("text"), default=0))["sum"]
+        return sum(map(count_words, first)) * characters // max(sum(map(len, first)), 1)
 
     def count_referenced(self) -> int:
         references = self.sentences.exclude(references=[]).values_list("references", flat=True)

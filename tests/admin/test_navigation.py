@@ -80,7 +80,7 @@ def test_the_form_says_which_presets_use_each_setting(admin_client):
 def test_a_draft_shows_its_rewards_and_that_it_has_no_cap(admin_client, campaign):
     shown = admin_client.get(page(campaign, "overview"))
     assertContains(shown, "3 × $0.10 for a HIT of 5 spans")
-    assertContains(shown, "100 spans costs about <strong>$8.25</strong>")
+    assertContains(shown, "for $0.45 before fees")
     assertContains(shown, "Spending has no cap")
     capped = make_campaign(ONE_SPAN, name="capped", budget=5)
     assertNotContains(admin_client.get(page(capped, "overview")), "Spending has no cap")

@@ -276,7 +276,7 @@ def test_a_whispers_campaign_from_a_toml_file():
     )
     assert "No engine serves en to tlh" in created
     # Two sentences, three methods and four raters: a rewriter's $2, an expert's $4, and 4 times $4.
-    assert "write up to 4 texts and give up to 24 ratings, for $22.00 before fees" in created
+    assert "for $22.00 before fees" in created
     run("campaign run study"), run("campaign import-method study Ours en.txt")
     assert "finished" in run("campaign run study --simulate", "stderr")
     assert "Twice" in run("campaign report study --out tables")

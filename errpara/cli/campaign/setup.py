@@ -104,8 +104,8 @@ class SetupActions(base.CommandGroup):
 
     def _introduce(self, campaign: Campaign) -> None:
         self.say(" ".join(campaign.study.guide.promise()))
-        if cost := campaign.study.guide.cost_summary():
-            self.say(f"{cost} {_cap(campaign)}")
+        if campaign.study.guide.has_crowd():
+            self.say(f"{campaign.study.guide.cost_summary()} {_cap(campaign)}")
         self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
 
     def clone(self, options: Options) -> None:

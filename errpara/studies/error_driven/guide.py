@@ -1,22 +1,25 @@
 import math
 from collections.abc import Iterator
-from decimal import Decimal
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 from django.template.defaultfilters import pluralize
 
+from errpara.campaigns.estimates import Estimate, estimate_hits, total
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, hosted_engine
 from errpara.campaigns.models import Entry, Sample
+from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import SpanStage
 from errpara.studies.error_driven.steps.span_budget import cost_of_a_span
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.stages import UNTRANSLATED
-from hits.amounts import money
 from hits.kinds import choose, mark, paraphrase, verify
 from hits.money.quotes import Quote
+
+# The 2010 rule flagged 1.3 spans in a sentence of news.
+SPANS_IN_A_SENTENCE, WORDS_IN_A_SENTENCE, WORDS_IN_A_SPAN = 1.3, 25, 2.5
+SHARE_THAT_CHANGES = 0.5  # of the translations of sentences that have a span
 
 
 class SpanGuide(TranslationGuide):
@@ -35,29 +38,59 @@ class SpanGuide(TranslationGuide):
             else super().chooser()
         )
 
-    def outlook(self) -> dict[str, Any]:
-        return {
-            "cost_of_100_spans": 100 * cost_of_a_span(self.campaign),
-            "sample": self._sample,
-            "known_errors": self._known_errors,
-        }
+    def estimate(self) -> Estimate:
+        """It takes every paraphrase to differ, and so to be verified."""
+        campaign, settings, text = self.campaign, Settings.of(self.campaign), super().estimate()
+        sentences = campaign.corpus.sentences.count()
+        spans = self._foreseen_spans(sentences, text.words)
+        with_spans = sentences * (1 - math.exp(-spans / max(sentences, 1)))
+        changes = math.ceil(with_spans * SHARE_THAT_CHANGES)
+        each = settings.paraphrase_workers + MAX_PARAPHRASES * len(settings.paraphraser_names)
+        markers = settings.mark_workers if settings.detector == Settings.Detector.MARKING else 0
+        reading = partial(estimate_hits, campaign, per_hit=settings.translations_per_hit)
+        size = settings.comparisons_per_hit
+        gold = math.ceil(spans * each / (size - settings.gold_per_hit)) * settings.gold_per_hit
+        parts = [
+            reading(mark.KIND.name, items=sentences, workers=markers),
+            estimate_hits(
+                campaign,
+                paraphrase.KIND.name,
+                items=spans,
+                per_hit=settings.spans_per_hit,
+                workers=settings.paraphrase_workers,
+            ),
+            estimate_hits(
+                campaign,
+                verify.KIND.name,
+                items=spans * each + gold,
+                per_hit=size,
+                workers=settings.verify_workers,
+            ),
+            reading(choose.KIND.name, items=with_spans, workers=settings.choose_workers),
+            self.rating_estimate(2 * changes),
+        ]
+        return text + total(parts) + Estimate(changes=changes)
 
-    def foreseen_cost(self) -> Decimal | None:
-        settings, sample = Settings.of(self.campaign), self._sample
-        spans = sample.found["spans"] if sample and sample.found else self._known_errors
-        if spans is None:
-            return None
-        if settings.span_money and not settings.translates_back:
-            return settings.span_money
-        size = settings.spans_per_hit  # the last HIT is paid in full
-        return cost_of_a_span(self.campaign) * size * math.ceil(spans / size)
+    def _foreseen_spans(self, sentences: int, words: int) -> int:
+        settings = Settings.of(self.campaign)
+        is_ranked = settings.detector in Settings.RANKING_DETECTORS
+        if is_ranked and settings.span_money and (cost := cost_of_a_span(self.campaign)):
+            return int(settings.span_money / cost)
+        if self.sample and self.sample.found:
+            return int(self.sample.found["spans"])
+        if self.known_errors is not None:
+            return self.known_errors
+        guess = SPANS_IN_A_SENTENCE * max(sentences, words / WORDS_IN_A_SENTENCE)
+        if is_ranked:
+            guess = words * settings.span_percent / 100 / WORDS_IN_A_SPAN
+        return math.ceil(guess)
 
     @cached_property
-    def _sample(self) -> Sample | None:
+    def sample(self) -> Sample | None:
         return Sample.objects.filter(campaign=self.campaign).first()
 
     @cached_property
-    def _known_errors(self) -> int | None:
+    def known_errors(self) -> int | None:
         if Settings.of(self.campaign).detector != Settings.Detector.KNOWN:
             return None
         marked = self.campaign.corpus.sentences.values_list("known_errors", flat=True)
@@ -69,15 +102,6 @@ class SpanGuide(TranslationGuide):
         is_stuck = campaign.translates_by_file and (lacking.exists() or not self._keeps_supplied())
         return not is_stuck and (
             settings.translates_back or settings.detector in Settings.RANKING_DETECTORS
-        )
-
-    def cost_summary(self) -> str:
-        settings = Settings.of(self.campaign)
-        writing = money(settings.paraphrase_reward, self.campaign.currency)
-        verifying = money(settings.verify_reward, self.campaign.currency)
-        return (
-            f"Detector: {settings.detector}. "
-            f"A HIT pays {writing} to paraphrase and {verifying} to verify."
         )
 
     def has_hosted_engine(self) -> bool:

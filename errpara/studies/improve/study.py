@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from django.core.exceptions import ValidationError
 
+from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import Bar
 from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Entry
@@ -26,6 +27,10 @@ from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 class ImproveGuide(TranslationGuide):
     def rewrite(self) -> str:
         return "a rewrite by machine"
+
+    def estimate(self) -> Estimate:
+        """How many translations change depends on what is learned, so all of them may be rated."""
+        return super().estimate() + self.rating_estimate(2 * self.campaign.corpus.sentences.count())
 
     def has_crowd(self) -> bool:
         return bool(Settings.of(self.campaign).rating_scales)

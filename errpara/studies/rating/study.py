@@ -1,10 +1,13 @@
 """The base classes of a study whose texts people rate."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from errpara.campaigns.estimates import Estimate, estimate_hits, total
 from errpara.campaigns.guide import Bar, Guide
 from errpara.campaigns.lifecycle import reopen
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.study import Study
 from errpara.formats.appraise import rating_lines
 from errpara.formats.text import InputFile
@@ -18,9 +21,25 @@ from hits.models import Batch, Item
 from hits.offers import withdraw_hits
 
 
+def estimate_ratings(campaign: Campaign, scale: str, candidates: int) -> Estimate:
+    """For one set of tasks, with their controls. Candidates beyond the last task go unrated."""
+    settings = RatingSettings.of(campaign)
+    size = settings.candidates_per_task
+    controls = min(settings.controls_per_task, size)
+    rated = min(candidates, settings.rating_tasks * size)
+    items = rated + min(rated, math.ceil(rated / size) * controls)
+    workers = settings.ratings_per_task
+    return estimate_hits(campaign, scale, items=items, per_hit=size + controls, workers=workers)
+
+
 class RatedGuide(Guide):
     def needs_other_languages(self) -> bool:
         return bool(RatingSettings.of(self.campaign).rating_scales)
+
+    def rating_estimate(self, candidates: int) -> Estimate:
+        """For rating this many texts on each of the campaign's scales."""
+        scales = RatingSettings.of(self.campaign).rating_scales
+        return total(estimate_ratings(self.campaign, scale, candidates) for scale in scales)
 
     def rating_bars(self) -> list[Bar]:
         return (

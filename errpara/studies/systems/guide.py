@@ -1,13 +1,12 @@
-import math
 import shlex
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
+from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import Bar, Guide
 from errpara.campaigns.hosted_charges import Charge, Leg, characters_along, sentences_at
 from errpara.campaigns.models import Campaign
@@ -22,14 +21,12 @@ from evaluation.statistics.adaptive import dearest_rounds
 from evaluation.statistics.passages import fill_evenly
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
 from evaluation.text.language_names import language_name
-from hits.amounts import money
 
 
 class Forecast(NamedTuple):
     ratings: int  # with controls
     assignments: int
-    minutes: int
-    rewards: Decimal
+    work: Estimate
 
 
 def forecast(campaign: Campaign) -> Forecast:
@@ -44,7 +41,7 @@ def forecast(campaign: Campaign) -> Forecast:
         items += (size + min(size, settings.controls_per_hit) for size in hits)
     ratings, assignments = (each * settings.raters_per_hit for each in (sum(items), len(items)))
     rewards = assignments * max(items, default=0) * settings.reward_per_rating
-    return Forecast(ratings, assignments, math.ceil(ratings * settings.rules.seconds / 60), rewards)
+    return Forecast(ratings, assignments, Estimate(ratings * settings.rules.seconds, rewards))
 
 
 def _rounds(passages: Sequence[Passage], percent: int) -> Iterable[range]:
@@ -63,9 +60,10 @@ def engine_legs(campaign: Campaign) -> list[Leg]:
 class SystemsGuide(Guide):
     result_action = "Read the ranking"
     result_template = "systems/result.html"
+    outlook_template = "systems/outlook.html"
 
     @cached_property
-    def _forecast(self) -> Forecast:
+    def forecast(self) -> Forecast:
         return forecast(self.campaign)
 
     def promise(self) -> list[str]:
@@ -74,17 +72,8 @@ class SystemsGuide(Guide):
         errors = ", and the errors that they mark in each" * has_marks
         return [f"You get a ranking of {names} by people who rate them blind{errors}."]
 
-    def cost_summary(self) -> str:
-        ratings, assignments, minutes, rewards = self._forecast
-        time = f"{minutes:,} minutes" if minutes < 120 else f"{minutes / 60:,.0f} hours"
-        return (
-            f"Raters will give about {ratings:,} ratings in {assignments:,} "
-            f"HIT{pluralize(assignments)}. That is about {time} of work, for "
-            f"{money(rewards, self.campaign.currency)} before fees."
-        )
-
-    def foreseen_cost(self) -> Decimal:
-        return self._forecast.rewards
+    def estimate(self) -> Estimate:
+        return super().estimate() + self.forecast.work
 
     def foreseen_gaps(self) -> list[str]:
         if (count := self.campaign.corpus.sentences.count()) >= LEAST_PAIRS:

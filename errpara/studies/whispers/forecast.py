@@ -2,22 +2,22 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
-from math import ceil
 from typing import NamedTuple
 
-from errpara.campaigns.batches import reward_for
+from errpara.campaigns.estimates import Estimate, estimate_hits
 from errpara.campaigns.models import Campaign
 from errpara.studies.models.ratings import Scale
+from errpara.studies.rating.study import estimate_ratings
 from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.methods import foreseen_recipes, plan_steps, step_needs
 from errpara.studies.whispers.models import ChainStep
 from errpara.studies.whispers.settings import Settings
 from evaluation.errors import UserError
 from evaluation.text.language_names import language_name
-from hits.amounts import ZERO
+from hits.kinds import screen
 
 Chain = list[ChainStep]
 
@@ -28,7 +28,7 @@ class Work:
 
     texts: int = 0
     ratings: int = 0
-    rewards: Decimal = ZERO
+    cost: Estimate = field(default_factory=Estimate)
 
 
 class Forecast(NamedTuple):
@@ -37,39 +37,29 @@ class Forecast(NamedTuple):
     work: dict[str, Work]  # by who must do it
     needs_back_translators: bool
 
-    @property
-    def total(self) -> Work:
-        parts = self.work.values()
-        return Work(
-            texts=sum(each.texts for each in parts),
-            ratings=sum(each.ratings for each in parts),
-            rewards=sum((each.rewards for each in parts), ZERO),
-        )
-
 
 def forecast(campaign: Campaign) -> Forecast:
     """It errs high: engines may not load, sentences be discarded, and equal texts rated once."""
     settings = Settings.of(campaign)
     sentences, imported = campaign.corpus.sentences.count(), campaign.method_rows.count()
     chains = _chains(campaign)
-    methods, writing_hits = len(chains) + imported, ceil(sentences / settings.texts_per_hit)
+    methods = len(chains) + imported
+    writing = partial(estimate_hits, campaign, items=sentences, per_hit=settings.texts_per_hit)
     by_people = {s.path: s for chain in chains for s in chain if s.operation != Operation.MT}
     work: dict[str, Work] = defaultdict(Work)
 
     if settings.screening == Settings.Screening.PEOPLE:
-        work[_who(campaign)].rewards += writing_hits * settings.screening_reward
+        work[_who(campaign)].cost += writing(screen.KIND.name)
     for step in by_people.values():
         share = work[_who(campaign, step.source_language, step.language, is_expert=step.is_expert)]
         share.texts += sentences
-        share.rewards += writing_hits * reward_for(campaign, step.operation, **step_needs(step))
-    for languages, texts in _rated(campaign, chains, methods):
+        share.cost += writing(step.operation, **step_needs(step))
+    for scale, languages, texts in _rated(campaign, chains, methods):
         size = settings.candidates_per_task
         candidates = min(sentences * texts, settings.rating_tasks * size)
         share = work[_who(campaign, *languages)]
         share.ratings += candidates * settings.ratings_per_task
-        share.rewards += (
-            ceil(candidates / size) * settings.ratings_per_task * settings.rating_reward
-        )
+        share.cost += estimate_ratings(campaign, scale, candidates)
     is_blind = any(step.is_blind for step in by_people.values())
     return Forecast(sentences, methods, dict(work), is_blind)
 
@@ -84,11 +74,11 @@ def _chains(campaign: Campaign) -> list[Chain]:
 
 def _rated(
     campaign: Campaign, chains: list[Chain], methods: int
-) -> Iterator[tuple[tuple[str, ...], int]]:
-    """For each set of rating tasks, the languages translated and the texts of one sentence."""
+) -> Iterator[tuple[str, tuple[str, ...], int]]:
+    """For each set of rating tasks: its scale, its languages and the texts of one sentence."""
     for scale in Settings.of(campaign).rating_scales:
         if scale != Scale.TRANSLATION_ADEQUACY:
-            yield (), methods
+            yield scale, (), methods
             continue
         translations = {
             step.path: (step.source_language, step.language)
@@ -97,7 +87,7 @@ def _rated(
             for step, following in pairwise([*chain, ChainStep()])
             if step.source_language != step.language and following.operation != Operation.POST_EDIT
         }
-        yield from Counter(translations.values()).items()
+        yield from ((scale, *each) for each in Counter(translations.values()).items())
 
 
 def _who(campaign: Campaign, *languages: str, is_expert: bool = False) -> str:

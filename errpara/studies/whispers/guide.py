@@ -1,11 +1,10 @@
 from collections.abc import Iterator
-from decimal import Decimal
 from functools import cached_property
-from typing import Any
 
 from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
 
+from errpara.campaigns.estimates import Estimate, total
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Entry
@@ -18,7 +17,6 @@ from errpara.studies.whispers.models import Output
 from errpara.studies.whispers.outputs import BY_PEOPLE
 from errpara.studies.whispers.settings import Settings
 from errpara.studies.whispers.stages import MethodStage
-from hits.amounts import money
 from hits.money.quotes import Quote
 
 
@@ -27,7 +25,7 @@ class MethodGuide(RatedGuide):
     outlook_template = "whispers/outlook.html"
 
     @cached_property
-    def _forecast(self) -> Forecast:
+    def forecast(self) -> Forecast:
         return forecast(self.campaign)
 
     def promise(self) -> list[str]:
@@ -37,18 +35,8 @@ class MethodGuide(RatedGuide):
             f"The methods are compared {rated}by how far they differ from the source.",
         ]
 
-    def outlook(self) -> dict[str, Any]:
-        return {"forecast": self._forecast}
-
-    def cost_summary(self) -> str:
-        total = self._forecast.total
-        return (
-            f"People will write up to {total.texts:,} texts and give up to {total.ratings:,} "
-            f"ratings, for {money(total.rewards, self.campaign.currency)} before fees."
-        )
-
-    def foreseen_cost(self) -> Decimal:
-        return self._forecast.total.rewards
+    def estimate(self) -> Estimate:
+        return super().estimate() + total(each.cost for each in self.forecast.work.values())
 
     def charges(self) -> list[Charge]:
         return method_charges(self.campaign)

@@ -122,7 +122,7 @@ def test_the_estimate_is_what_is_offered():
 
     batch = campaign.project.batches.get()
     assert foreseen.ratings == 2 * Item.objects.count() == 2 * (72 + 12)
-    assert foreseen.rewards == 4 * batch.reward == 4 * 42 * Decimal("0.12")
+    assert campaign.study.guide.estimate().rewards == 4 * batch.reward == 4 * 42 * Decimal("0.12")
 
 
 def test_a_careless_rater_is_left_out_and_an_excluded_one_is_replaced():

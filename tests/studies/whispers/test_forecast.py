@@ -21,14 +21,14 @@ def draft(count, **settings):
 def test_the_forecast_is_what_the_writing_then_takes():
     campaign = draft(3, pivots="fr tlh", methods="Expert, PE, GNE-NMT French", texts_per_hit=2)
     configure(campaign=campaign, settings={"scales": "none"})
-    foreseen = forecast(campaign)
+    foreseen, estimate = forecast(campaign), campaign.study.guide.estimate()
     assert list(foreseen.work) == ["English, as experts", "English and French", "English"]
     simulate(run(campaign))
     assert campaign.state == "finished"
     assert foreseen.methods == campaign.method_rows.count() == 3
-    assert foreseen.total.texts == Item.objects.count() == 12
+    assert sum(each.texts for each in foreseen.work.values()) == Item.objects.count() == 12
     rewards = campaign.hits().aggregate(sum=Sum(F("slots") * F("batch__reward")))["sum"]
-    assert foreseen.total.rewards == rewards == 28
+    assert estimate.rewards == rewards == 28
 
 
 def test_the_forecast_counts_rating_tasks_up_to_their_cap():
@@ -37,7 +37,7 @@ def test_the_forecast_counts_rating_tasks_up_to_their_cap():
     work = forecast(campaign).work
     assert (work["English"].ratings, work["English and French"].ratings) == (2 * 8 * 3, 2 * 5 * 3)
     tasks = run(campaign).hits().count()
-    assert sum(each.rewards for each in work.values()) == tasks * 3 * campaign.value_of(
+    assert sum(each.cost.rewards for each in work.values()) == tasks * 3 * campaign.value_of(
         "rating_reward"
     )
 
@@ -56,7 +56,7 @@ def test_a_draft_whose_engine_has_gone_still_opens(admin_client):
     campaign = draft(1)
     campaign.assign({"engine": "gone"})
     campaign.save()
-    assertContains(admin_client.get(page(campaign, "overview")), "29 methods on 1 sentence:")
+    assertContains(admin_client.get(page(campaign, "overview")), "29 methods on 1 sentence.")
 
 
 def test_engine_errors_fold_to_a_summary(admin_client):
