@@ -1,12 +1,14 @@
 """The kinds of HIT. Each is a folder with a form and three templates, and a line here."""
 
-from hits.kinds import assess, choose, mark, paraphrase, rating, screen, verify, writing
+from hits.kinds import assess, choose, edit, mark, paraphrase, rating, screen, verify, writing
 from hits.kinds.base import Content, ItemForm, Kind, Value
+from hits.kinds.sentences import Context
 
 KINDS = {
     kind.name: kind
     for kind in (
         paraphrase.KIND,
+        edit.KIND,
         verify.KIND,
         mark.KIND,
         choose.KIND,
@@ -22,4 +24,4 @@ KINDS = {
     )
 }
 
-__all__ = ["KINDS", "Content", "ItemForm", "Kind", "Value"]
+__all__ = ["KINDS", "Content", "Context", "ItemForm", "Kind", "Value"]

@@ -1,6 +1,9 @@
 // Placeholders, tags and fixed terms, which a worker may move but must keep.
 const buttonsOf = (item) => [...item.querySelectorAll("[data-fixed] button")];
 
+export const element = (tag, textContent, properties) => Object.assign(document.createElement(tag), { textContent }, properties);
+export const pieceElement = (text) => element("code", text, { className: "piece", dir: "ltr" });
+
 export function showWithPieces(element, text, item) {
   const pieces = buttonsOf(item).map((button) => button.textContent).sort((a, b) => b.length - a.length);
   const escaped = pieces.map((piece) => piece.replace(/[^\w\s]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`));

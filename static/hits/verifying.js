@@ -1,13 +1,17 @@
+import { element } from "./pieces.js";
+
 const VOTES = { KeyY: "yes", KeyN: "no" };
 
 // The original marks the words that the item in hand replaces. Y and N answer it, and move on.
 export function verifyByKeys(form, items, submit) {
   const firstOpen = () => items.find((item) => !item.querySelector(":checked"));
+  let inHand;
 
   function take(item) {
-    if (!item) return;
-    const shown = item.closest("[data-verifying]").querySelector(".original").children;
-    JSON.parse(item.dataset.parts).forEach((part, at) => (shown[at].textContent = part));
+    if (!item || item === inHand) return;
+    inHand = item;
+    const stretches = JSON.parse(item.dataset.parts).map((text, at) => (at % 2 ? element("mark", text) : text));
+    item.closest("[data-verifying]").querySelector(".original").replaceChildren(...stretches);
   }
 
   for (const type of ["focusin", "pointermove"]) form.addEventListener(type, (event) => take(event.target.closest("[data-item]")));

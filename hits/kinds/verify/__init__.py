@@ -1,11 +1,13 @@
 """Say whether a changed sentence is grammatical and still means what the original does."""
 
 import json
+from functools import cached_property
 
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed
 from hits.kinds.fields import Word
+from hits.kinds.sentences import Context, bracketed, context_of, cut_at_changes
 from hits.models import Item
 
 # Of simulated workers.
@@ -13,19 +15,34 @@ ACCEPTABLE = 0.75
 VOTES_RIGHT = 0.9
 
 
-def content(*, original: str, before: str, change: str, after: str) -> Content:
-    return {"original": original, "before": before, "change": change, "after": after}
+def content(
+    *, original: str, before: str, change: str, after: str, context: Context | None = None
+) -> Content:
+    """With a `context`, even an empty one, the vote is on a whole rewritten sentence.
+
+    Each change within `change` is then marked by itself. Give gold items a context whenever the
+    others have one, or they stand out.
+    """
+    span = {"original": original, "before": before, "change": change, "after": after}
+    return span if context is None else span | {"is_whole": True} | context.stored
 
 
-def replaced(content: Content) -> str:
-    """The original's words that the change stands for."""
-    original: str = content["original"]
-    return original.removeprefix(content["before"]).removesuffix(content["after"])
+def sides(content: Content) -> tuple[list[str], list[str]]:
+    """The stretches of the original and of the new sentence, with what differs marked."""
+    original, new = content["original"], [content["before"], content["change"], content["after"]]
+    if content.get("is_whole") and len(changes := cut_at_changes("".join(new), original)) > 1:
+        return cut_at_changes(original, "".join(new)), changes
+    before = new[0] if original.startswith(new[0]) else ""
+    words = original.removeprefix(before).removesuffix(new[2])
+    return [before, words, original[len(before + words) :]], new
 
 
 def columns(content: Content) -> dict[str, str]:
-    new = "{before}[[{change}]]{after}".format(**content)
-    return {"original": content["original"], "new": new, "replaced": replaced(content)}
+    old, new = sides(content)
+    shown = {"original": content["original"], "new": bracketed(new)}
+    if content.get("is_whole"):
+        return shown | {"original_marked": bracketed(old)} | context_of(content).stored
+    return shown | {"replaced": old[1]}
 
 
 class YesOrNo(Word):
@@ -42,20 +59,18 @@ class VerifyForm(ItemForm):
 
     typed_fields = ["vote"]
 
-    @property
-    def replaced(self) -> str:
-        return replaced(self.content)
+    @cached_property
+    def sides(self) -> tuple[list[str], list[str]]:
+        return sides(self.content)
 
     @property
-    def original_parts(self) -> tuple[str, str, str]:
-        """The original, cut around the words that were replaced."""
-        original, words = self.content["original"], self.replaced
-        before = self.content["before"] if original.startswith(self.content["before"]) else ""
-        return before, words, original[len(before + words) :]
+    def original_json(self) -> str:
+        return json.dumps(self.sides[0], ensure_ascii=False)
 
     @property
-    def original_parts_json(self) -> str:
-        return json.dumps(self.original_parts, ensure_ascii=False)
+    def source(self) -> tuple[str, Context]:
+        """Items that share this are shown under one original."""
+        return self.content["original"], context_of(self.content)
 
 
 def _simulate(item: Item, dice: Dice) -> Typed:
@@ -71,10 +86,11 @@ KIND = Kind(
     seconds_per_item=10,
     columns=columns,
     file_prompt=(
-        "In Answer.vote, put yes if the [[change]] in new is grammatical and keeps the original’s "
-        "meaning; else no. Faults elsewhere in the sentence do not count."
+        "In Answer.vote, put yes if each [[change]] in new is grammatical and keeps the "
+        "original’s meaning; else no. Faults elsewhere in the sentence do not count."
     ),
     choice_field="vote",
     has_varied_answers=True,
     simulate=_simulate,
+    review=lambda content, value: sides(content)[1],
 )

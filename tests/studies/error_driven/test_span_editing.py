@@ -9,7 +9,7 @@ from errpara.studies.error_driven.span_edits import add_span, drop_span, move_sp
 from errpara.studies.models import ErrorSpan
 from evaluation.errors import UserError
 from hits import leases
-from hits.kinds import KINDS, assess, rating, screen, writing
+from hits.kinds import KINDS, assess, edit, rating, screen, writing
 from hits.models import HIT, Assignment, Item
 from hits.offers import post_hit, withdraw_open_slots
 from tests.crowd import assert_slots_add_up, publish
@@ -182,6 +182,7 @@ def test_every_kind_of_hit_has_a_preview(admin_client, finished):
     content = writing.content(source="Tea.", draft="Tee.") | screen.content(text="Tea.")
     content |= rating.content(a="Tea.", b="Tee.", shows_number=False)
     content |= assess.content(source="Tea.", text="Tea.", document=1, row=1)
+    content |= edit.content(original="Tea.", draft="Tea.", spans=[])
     for kind in set(KINDS) - {"paraphrase", "verify"}:
         batch = finished.project.batches.create(
             kind=kind, language="de", source_language="en", reward=1, minutes=5

@@ -1,0 +1,199 @@
+"""Edit a whole sentence so that a machine translates it better, or say that it is fine."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from django import forms
+from django.utils.translation import gettext, gettext_noop
+
+from evaluation.text.changes import mark_changes
+from evaluation.text.matching import Matcher
+from evaluation.text.protected import Glossary, broken_piece, find_pieces
+from evaluation.text.ranges import Range
+from evaluation.text.tokens import folded_words, split_at_spaces
+from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
+from hits.kinds.fields import Tick, drawn, keep_pieces
+from hits.kinds.paraphrase import Reason
+from hits.kinds.sentences import NO_CONTEXT, Context, bracketed, context_of, cut_at
+from hits.kinds.simulation import rewordings
+from hits.kinds.writing import MOST_GROWTH
+from hits.models import Item
+
+# An answer is a fragment if it lacks this many of the sentence's words, and over half of them.
+FRAGMENT_LACKS = 3
+
+SAYS_FINE = 0.3  # of simulated workers
+
+
+def content(
+    *,
+    original: str,
+    draft: str,
+    spans: Sequence[Range],
+    context: Context = NO_CONTEXT,
+    terms: Sequence[str] = (),
+) -> Content:
+    """`draft` is what the box starts with, and `spans` are hints within it.
+
+    `terms` must be kept, as placeholders and tags always must.
+    """
+    marked = flatten("stretch", cut_at(draft, spans))
+    return {"original": original, "draft": draft} | marked | context.stored | flatten("term", terms)
+
+
+def rewritten(content: Content, value: Value) -> str:
+    """The sentence that an answer stands for: the draft, unless the worker changed it."""
+    return str(content["draft"] if value["unable"] else value["text"])
+
+
+def _terms(content: Content) -> Glossary:
+    return Glossary.keeping(unflatten("term", content))
+
+
+def _pieces(content: Content, text: str) -> list[str]:
+    return [piece.text for piece in find_pieces(text, _terms(content))]
+
+
+def columns(content: Content) -> dict[str, str]:
+    shown = {"sentence": bracketed(unflatten("stretch", content))}
+    if content["draft"] != content["original"]:
+        shown["before_machine_changes"] = content["original"]
+    if kept := dict.fromkeys(_pieces(content, content["original"])):
+        shown["keep_exactly"] = "  ".join(kept)
+    return shown | context_of(content).stored
+
+
+def _without_brackets(content: Content, typed: str) -> str:
+    """Drop the [[ ]] that a vendor's file puts round the spans, but none of the text's own."""
+    own = content["original"] + content["draft"]
+    if "[[" not in own and "]]" not in own:
+        return typed.replace("[[", "").replace("]]", "")
+    stretches = unflatten("stretch", content)
+    if typed.split() == bracketed(stretches).split():
+        return str(content["draft"])
+    kept = "|".join(map(re.escape, re.findall(r"\[\[[^\[\]]*\]\]", own))) or "(?!)"
+    # Among brackets of the text's own, only a pair that stands where a span's did is known.
+    for before, after in zip(stretches[::2], stretches[2::2], strict=False):
+        left, right = re.escape(before[-3:]), re.escape(after[:3])
+        typed = re.sub(rf"(?<={left})(?!{kept})\[\[(.*?)\]\](?={right})", r"\1", typed, count=1)
+    return typed
+
+
+def _spaced_like(model: str, typed: str) -> str:
+    """`typed`, with the characters of `model` wherever their words are the same.
+
+    Browsers and spreadsheets alter no-break spaces, line breaks and accents, which is no edit.
+    """
+    typed = unicodedata.normalize("NFC", typed).strip()
+    typed = re.sub(r"[ \t\r\n]+", lambda gap: _tidy_gap(gap[0], model), typed)
+    old, new = split_at_spaces(model), split_at_spaces(typed)
+    words = [unicodedata.normalize("NFC", word.text) for word in old]
+    for i, j, size in reversed(Matcher(words, [word.text for word in new]).get_matching_blocks()):
+        if size:
+            same = model[old[i].start : old[i + size - 1].end]
+            typed = typed[: new[j].start] + same + typed[new[j + size - 1].end :]
+    return model[: old[0].start] + typed + model[old[-1].end :] if old else typed
+
+
+def _tidy_gap(gap: str, model: str) -> str:
+    """A line break or a tab is kept only in a text that has them."""
+    return "".join(sign for sign in gap if sign in "\t\n" and sign in model) or " "
+
+
+def _fault(content: Content, text: str) -> str:
+    original = content["original"]
+    if text == original:
+        return ""
+    words, had = len(folded_words(text)), len(folded_words(original))
+    if not drawn(text) or (2 * words < had and had - words >= FRAGMENT_LACKS):
+        return gettext("Give the whole sentence with your changes in it, not only the new words.")
+    if len(text) > 2 * len(original) + MOST_GROWTH:
+        return gettext("This is far longer than the sentence. Add nothing to its meaning.")
+    if fault := broken_piece(original, text, _terms(content)):
+        return keep_pieces(fault)
+    for piece, count in Counter(_pieces(content, text)).items():
+        if 0 < original.casefold().count(piece.casefold()) < count:
+            return keep_pieces(f"repeats “{piece}”")
+    return ""
+
+
+class EditForm(ItemForm):
+    """Stores `why` only with `unable`, and then `text` is empty."""
+
+    text = forms.CharField(required=False)
+    unable = Tick(required=False)
+    why = Reason(
+        choices=[("fine", "fine"), ("unclear", "unclear")],
+        required=False,
+        error_messages={"invalid_choice": "For “why”, write fine or unclear."},
+    )
+    pasted = forms.BooleanField(required=False)
+    # The page fills the box in, so there the draft alone is no answer. In a file it is one.
+    prefilled = forms.BooleanField(required=False)
+
+    typed_fields = ["text", "unable", "why"]
+
+    @property
+    def stretches(self) -> list[str]:
+        return unflatten("stretch", self.content)
+
+    @property
+    def context(self) -> Context:
+        return context_of(self.content)
+
+    @property
+    def fixed_pieces(self) -> list[str]:
+        return list(dict.fromkeys(_pieces(self.content, self.content["original"])))
+
+    def clean(self) -> Value:
+        if self.errors:
+            return self.cleaned_data
+        value = self.cleaned_data
+        why, is_prefilled = value.pop("why"), value.pop("prefilled")
+        text = self._sentence(value["text"])
+        if text == self.content["draft"] and not (why or is_prefilled):
+            why = "fine"
+        if text in ("", self.content["draft"]) and (why or value["unable"]):
+            return value | {"text": "", "unable": True, "why": why or "unclear"}
+        if text == self.content["draft"]:
+            self.add_error("text", gettext("Change the sentence, or choose “Fine as it is”."))
+        elif fault := _fault(self.content, text):
+            self.add_error("text", fault)
+        return value | {"text": text}
+
+    def _sentence(self, typed: str) -> str:
+        if not (typed := _without_brackets(self.content, typed).strip()):
+            return ""
+        original, draft = self.content["original"], self.content["draft"]
+        text = _spaced_like(draft, typed)
+        is_original = text != draft and _spaced_like(original, typed) == original
+        return str(original) if is_original else text
+
+
+def _simulate(item: Item, dice: Dice) -> Typed:
+    options = [each for each in rewordings(item.content["draft"]) if drawn(each)]
+    options = [each for each in options if not _fault(item.content, each)]
+    if not options or dice.own.random() < SAYS_FINE:
+        return {"unable": "on", "why": "fine"}
+    return {"text": dice.own.choice(options)}
+
+
+KIND = Kind(
+    name="edit",
+    title=gettext_noop("Make the sentences easy to translate"),
+    summary="Mend what would trip up a translation system in each sentence, or say it is fine.",
+    form=EditForm,
+    seconds_per_item=35,
+    columns=columns,
+    file_prompt=(
+        "A machine will translate sentence. In Answer.text, put the whole sentence with its "
+        "spelling, slang, abbreviations, idioms, missing words and punctuation mended. Keep the "
+        "meaning and the tone. [[ ]] marks likely trouble. If it needs no change, put x in "
+        "Answer.unable and fine in Answer.why; if you cannot understand it, x and unclear."
+    ),
+    skip_field="unable",
+    simulate=_simulate,
+    review=lambda content, value: mark_changes(content["draft"], rewritten(content, value)),
+)

@@ -1,0 +1,60 @@
+"""How the kinds that deal in whole sentences show one: in its context, with parts of it marked.
+
+A marked text is a list of stretches, plain and marked by turns, which starts and ends with a plain
+one. It needs no offsets, which JavaScript counts differently.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from evaluation.text.changes import mark_changes
+from evaluation.text.ranges import Range
+from hits.kinds.base import Content
+
+
+class Context(NamedTuple):
+    """What helps a worker to understand a sentence: a note on it, or the sentences around it."""
+
+    note: str = ""
+    before: str = ""
+    after: str = ""
+
+    @property
+    def stored(self) -> dict[str, str]:
+        """As an item's content and a vendor's file hold it."""
+        return {f"context_{name}": text for name, text in self._asdict().items() if text}
+
+
+NO_CONTEXT = Context()
+
+
+def context_of(content: Content) -> Context:
+    return Context(*(content.get(f"context_{name}", "") for name in Context._fields))
+
+
+def cut_at(text: str, spans: Iterable[Range]) -> list[str]:
+    """The stretches of `text` with `spans` marked. Those that touch are joined."""
+    edges = [0]
+    for start, end in sorted(span for span in spans if span[0] < span[1]):
+        if len(edges) > 1 and start <= edges[-1]:
+            edges[-1] = max(edges[-1], end)
+        else:
+            edges += [start, end]
+    return [text[start:end] for start, end in pairwise([*edges, len(text)])]
+
+
+def cut_at_changes(text: str, other: str) -> list[str]:
+    """The stretches of `text`, marked where `other` differs. A mark is empty where words lack."""
+    stretches = [""]
+    for is_same, run in groupby(mark_changes(other, text), key=lambda piece: piece.kind == "same"):
+        words = "".join(piece.text for piece in run if piece.kind != "deleted")
+        if is_same:
+            stretches[-1] = words
+        else:
+            stretches += [words, ""]
+    return stretches
+
+
+def bracketed(stretches: Sequence[str]) -> str:
+    return "".join(f"[[{text}]]" if at % 2 else text for at, text in enumerate(stretches))
