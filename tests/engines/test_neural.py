@@ -2,17 +2,20 @@ import json
 import shutil
 
 import pytest
+import transformers
 
 from errpara.engines.base import EngineError
 from errpara.engines.faults import find_fault
 from errpara.engines.neural.conversion import converted
 from errpara.engines.neural.model import END, MAX_INPUT_PIECES, Model
 from errpara.engines.neural.pieces import load_pieces
-from errpara.engines.neural.prompts import Prompt
+from errpara.engines.neural.prompts import Prompt, find_prompt
 from errpara.engines.registry import choose_translator
 from errpara.engines.translators.hf import HuggingFace
 from errpara.engines.translators.t5 import T5
 from tests.engines.tiny_translators import SENTENCES, make_m2m100, make_marian
+
+pytestmark = pytest.mark.slow
 
 ENGLISH, GERMAN = SENTENCES["en"], SENTENCES["de"]
 
@@ -91,6 +94,28 @@ def test_one_m2m100_model_goes_both_ways(tmp_path):
     translator = HuggingFace(str(make_m2m100(tmp_path / "m2m")))
     assert translator.translate(ENGLISH, "en", "de") == GERMAN
     assert translator.translate(GERMAN, "de", "en") == ENGLISH
+
+
+@pytest.mark.parametrize("family", ["marian", "labelled", "m2m100"])
+def test_the_adapter_reads_and_says_what_transformers_does(family, marian, tmp_path):
+    folder, label, options = marian, "", {}
+    if family == "labelled":
+        folder = make_marian(tmp_path / family, "en", "gem", {"de": (label := ">>deu<<")})
+    elif family == "m2m100":
+        folder = make_m2m100(tmp_path / family)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, src_lang="en")
+    if family == "m2m100":
+        options = {"forced_bos_token_id": tokenizer.get_lang_id("de")}
+    theirs = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder)
+    checkpoint = converted(str(folder))
+    ours = Model(checkpoint, find_prompt(checkpoint, "en", "de"), "en", "de")
+
+    for text, translation in zip(ENGLISH, GERMAN, strict=True):
+        inputs = tokenizer(label + text, return_tensors="pt")
+        assert ours._encode(text) == tokenizer.convert_ids_to_tokens(inputs.input_ids[0])
+        said = theirs.generate(**inputs, **options, max_new_tokens=20)
+        assert tokenizer.batch_decode(said, skip_special_tokens=True) == [translation]
+        assert ours.translate([text]) == [translation]
 
 
 def test_a_folders_signature_follows_its_content_and_not_its_place(marian, tmp_path):

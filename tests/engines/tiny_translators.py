@@ -1,10 +1,11 @@
-"""Real Transformers models that know a few sentences by heart.
+"""Real Transformers models that know a few sentences by heart, and say the same on any processor.
 
-Where gradient descent lands differs between processors, so nothing is trained. The layers stay
-random, and the output layer is solved for, so that each right token wins by the same wide margin.
+Nothing is trained, solved for or drawn at random. The weights are a table: attention gathers the
+source's pieces, and one unit for each step of each translation names the piece that comes next.
 """
 
 import json
+from itertools import pairwise
 
 import sentencepiece
 import torch
@@ -17,25 +18,25 @@ SENTENCES = {
     "zh-Hans": ["商店五点关门。", "我们七点离开。", "狗在睡觉。"],
     "zh-Hant": ["商店五點關門。", "我們七點離開。", "狗在睡覺。"],
 }
+SLOTS = 48  # one for each piece that the sentences use, and slot 0 for all the others
 SIZES = {
-    "d_model": 256,
+    "d_model": 4 * SLOTS,
     "encoder_layers": 1,
     "decoder_layers": 1,
     "encoder_attention_heads": 2,
     "decoder_attention_heads": 2,
-    "encoder_ffn_dim": 256,
-    "decoder_ffn_dim": 1024,
+    "encoder_ffn_dim": 64,
+    "decoder_ffn_dim": 64,
     "max_position_embeddings": 512,
-    "dropout": 0.0,
-    "attention_dropout": 0.0,
-    "encoder_layerdrop": 0.0,
-    "decoder_layerdrop": 0.0,
-    "scale_embedding": True,
+    "activation_function": "relu",
+    "scale_embedding": False,
     "tie_word_embeddings": False,
-    "init_std": 0.08,  # enough for the source to leave its mark on every state
 }
+# A slot has four columns: the piece just said, a piece of the source, the piece to say next, and
+# minus their sum, so that layer normalisation leaves a zero as it is.
+SAID, SOURCE, NEXT, BALANCE = (torch.eye(4 * SLOTS)[column::4] for column in range(4))
+LOUD = 1e6  # drowns the positions, which no checkpoint can set
 MARGIN = 30
-SEED = 0
 
 
 def make_marian(folder, source, target, labels=None):
@@ -62,7 +63,7 @@ def make_marian(folder, source, target, labels=None):
         for language, label in labels.items()
         for text, translation in zip(SENTENCES[source], SENTENCES[language], strict=True)
     ]
-    return _solve(transformers.MarianMTModel, config, tokenizer, examples, folder)
+    return _save(transformers.MarianMTModel(config), tokenizer, examples, folder)
 
 
 def make_m2m100(folder):
@@ -81,7 +82,7 @@ def make_m2m100(folder):
         pairs = zip(SENTENCES[tokenizer.src_lang], SENTENCES[tokenizer.tgt_lang], strict=True)
         examples += [tokenizer(text, text_target=translation) for text, translation in pairs]
     config = transformers.M2M100Config(vocab_size=size, **SIZES)
-    return _solve(transformers.M2M100ForConditionalGeneration, config, tokenizer, examples, folder)
+    return _save(transformers.M2M100ForConditionalGeneration(config), tokenizer, examples, folder)
 
 
 def _pieces(file, *languages):
@@ -90,7 +91,7 @@ def _pieces(file, *languages):
             sentence_iterator=(text for language in languages for text in SENTENCES[language]),
             model_writer=writer,
             model_type="bpe",
-            vocab_size=90,
+            vocab_size=200,
             hard_vocab_limit=False,
             minloglevel=2,
         )
@@ -105,18 +106,32 @@ def _vocabulary(folder, *tokens):
 
 
 @torch.no_grad()
-def _solve(architecture, config, tokenizer, examples, folder):
-    torch.manual_seed(SEED)
-    model = architecture(config).eval()
+def _save(model, tokenizer, examples, folder):
+    start = model.config.decoder_start_token_id
+    used = sorted({start}.union(*(each["input_ids"] + each["labels"] for each in examples)))
+    slots = torch.zeros(model.config.vocab_size, dtype=int)
+    slots[used] = torch.arange(len(used)) + 1
+
+    for name, weights in model.named_parameters():
+        weights.fill_(LOUD * (2 * SLOTS) ** -0.5 if name.endswith("layer_norm.weight") else 0)
     for half in (model.get_encoder(), model.get_decoder()):
-        # One table for both, as in the published models. Marian starts decoding from zeros.
-        half.embed_tokens.weight.copy_(model.get_input_embeddings().weight)
-        half.embed_tokens.weight[config.pad_token_id] = 0
-    batch = transformers.DataCollatorForSeq2Seq(tokenizer)(examples)
-    said = batch["labels"] >= 0
-    states = model(**batch, output_hidden_states=True).decoder_hidden_states[-1][said]
-    wanted = MARGIN * torch.nn.functional.one_hot(batch["labels"][said], config.vocab_size)
-    model.lm_head.weight.copy_((torch.linalg.pinv(states.double()) @ wanted.double()).T)
+        half.embed_tokens.weight.copy_(LOUD * (SAID - BALANCE)[slots])
+        half.embed_tokens.weight[model.config.pad_token_id] = 0
+    model.get_input_embeddings().weight.copy_(half.embed_tokens.weight)
+    [layer] = model.get_decoder().layers
+    # Marian starts from zeros. Only then is this heard.
+    layer.self_attn.out_proj.bias.copy_(LOUD**0.5 * (SAID - BALANCE)[slots[start]])
+    layer.encoder_attn.v_proj.weight.copy_(SAID.T @ SAID)
+    layer.encoder_attn.out_proj.weight.copy_((SOURCE - BALANCE).T @ SAID)
+
+    steps = [(each, step) for each in examples for step in pairwise([start, *each["labels"]])]
+    for unit, (example, (said, following)) in enumerate(steps):
+        # It fires after `said`, unless the source has a piece that this example lacks.
+        foreign = SOURCE.sum(0) - SOURCE[slots[example["input_ids"]]].sum(0)
+        layer.fc1.weight[unit] = SAID[slots[said]] - 16 * foreign
+        layer.fc2.weight[:, unit] = (NEXT - BALANCE)[slots[following]]
+    # The runners-up are pieces that lead nowhere, or other beams might end the search early.
+    model.lm_head.weight[used] = MARGIN / LOUD * (3 * NEXT[slots[used]] - SAID.sum(0))
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
