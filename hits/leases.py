@@ -1,9 +1,9 @@
 """The life of an assignment: leased, then submitted, returned or expired."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import timedelta
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from typing import Any
 
 from django.db import transaction
@@ -11,12 +11,15 @@ from django.db.models import Count, Exists, Q, QuerySet
 from django.utils import timezone
 
 from hits import budget, slots
-from hits.amounts import ZERO
+from hits.amounts import CENT, ZERO
 from hits.fit import batches_fit_for, hits_fit_for, share_left, unspoilt
 from hits.kinds import Value
 from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
 
 Status = Assignment.Status
+
+# Money is drawn before the HIT is known, so for this many full HITs. A longer one waits its turn.
+FULL_HITS_DRAWN = 2
 
 
 def hits_open_to(worker: Worker) -> QuerySet[HIT]:
@@ -27,14 +30,20 @@ def hits_open_to(worker: Worker) -> QuerySet[HIT]:
 def count_open_to(worker: Worker) -> int:
     """How many they could do one after another, within their share and the budget."""
     available = budget.left(worker.project)
-    counts = dict(hits_open_to(worker).order_by().values_list("batch").annotate(Count("pk")))
+    hits = _affordable(worker, available).order_by()
+    counts = list(hits.values_list("batch", "seconds").annotate(Count("pk")))
+    batches = Batch.objects.in_bulk({batch for batch, _, _ in counts})
+    shares = {pk: share_left(worker, batch) for pk, batch in batches.items()}
+    offers = ((batches[batch].pay_for(seconds), batch, count) for batch, seconds, count in counts)
     total = 0
-    for batch in Batch.objects.filter(pk__in=counts).order_by("reward"):
-        share = share_left(worker, batch)
-        count = counts[batch.pk] if share is None else min(counts[batch.pk], share)
-        if available is not None and batch.reward:
-            count = min(count, int(max(available, ZERO) / batch.reward))
-            available -= count * batch.reward
+    for reward, batch, count in sorted(offers):
+        if available is not None and reward:
+            count = min(count, int(max(available, ZERO) / reward))
+        if (share := shares[batch]) is not None:
+            count = min(count, share)
+            shares[batch] = share - count
+        if available is not None:
+            available -= count * reward
         total += count
     return total
 
@@ -78,11 +87,10 @@ def accept_listed(
 
 
 def begin(worker: Worker, hit_id: int, terms: Batch | Listing, **fields: Any) -> Assignment:
-    """Record a turn, with the reward and minutes of `terms`."""
+    """Record a turn, with the minutes of `terms`, and its reward unless `fields` has another."""
     expires_at = timezone.now() + timedelta(minutes=terms.minutes)
-    return Assignment.objects.create(
-        worker=worker, hit_id=hit_id, reward=terms.reward, expires_at=expires_at, **fields
-    )
+    fields.setdefault("reward", terms.reward)
+    return Assignment.objects.create(worker=worker, hit_id=hit_id, expires_at=expires_at, **fields)
 
 
 @transaction.atomic
@@ -153,10 +161,13 @@ def lock_worker(worker: Worker) -> Worker:
 
 
 def _funded_batches(worker: Worker) -> list[Batch]:
-    """The batches that suit `worker`, if the budget surely covers a HIT of whichever they get."""
+    """The batches that suit `worker`, if the budget surely covers a usual HIT of any of them."""
     batches = batches_fit_for(worker) if _is_admitted(worker) else []
-    dearest = max((_link_cost(worker, batch.reward) for batch in batches), default=ZERO)
-    return batches if batches and budget.draw(worker.project, dearest) else []
+    return batches if batches and budget.draw(worker.project, _drawn(worker, batches)) else []
+
+
+def _drawn(worker: Worker, batches: list[Batch]) -> Decimal:
+    return _link_cost(worker, FULL_HITS_DRAWN * max(batch.reward for batch in batches))
 
 
 def _accept_at_once(worker: Worker, batches: list[Batch]) -> Assignment | None:
@@ -165,10 +176,19 @@ def _accept_at_once(worker: Worker, batches: list[Batch]) -> Assignment | None:
         return None
     is_in_the_way = Q(worker=worker) | Q(expires_at__lte=timezone.now())
     is_clear = ~Exists(Assignment.objects.filter(is_in_the_way, status=Status.LEASED))
-    if not (hit := slots.take_first(hits_fit_for(worker, batches).filter(is_clear))):
+    if not (hit := slots.lock_first(hits_fit_for(worker, batches).filter(is_clear))):
         return None
-    terms = next(batch for batch in batches if batch.pk == hit.batch_id)
-    return begin(worker, hit.pk, terms, cost=_link_cost(worker, terms.reward))
+    hit.batch = next(batch for batch in batches if batch.pk == hit.batch_id)
+    is_capped = worker.project.budget is not None
+    if is_capped and _link_cost(worker, hit.reward) > _drawn(worker, batches):
+        return None
+    return _lease_by_link(worker, hit)
+
+
+def _lease_by_link(worker: Worker, hit: HIT) -> Assignment | None:
+    if not slots.take_open(hit.pk):
+        return None
+    return begin(worker, hit.pk, hit.batch, reward=hit.reward, cost=_link_cost(worker, hit.reward))
 
 
 def _accept_in_turn(worker: Worker) -> Assignment | None:
@@ -181,8 +201,7 @@ def _accept_in_turn(worker: Worker) -> Assignment | None:
         available = budget.hold(worker.project_id)
         hits, lease = _affordable(worker, available).select_related("batch"), None
         while not lease and (hit := hits.first()):
-            if slots.take_open(hit.pk):
-                lease = begin(worker, hit.pk, hit.batch, cost=_link_cost(worker, hit.batch.reward))
+            lease = _lease_by_link(worker, hit)
         if available is not None:
             budget.set_ceiling(worker.project_id, available - (lease.cost if lease else ZERO))
         return lease
@@ -221,10 +240,24 @@ def _is_admitted(worker: Worker) -> bool:
 def _affordable(worker: Worker, available: Decimal | None) -> QuerySet[HIT]:
     if not _is_admitted(worker):
         return HIT.objects.none()
-    hits = hits_fit_for(worker).filter(open_slots__gt=0)
+    batches = batches_fit_for(worker)
+    hits = hits_fit_for(worker, batches).filter(open_slots__gt=0)
     if available is None or worker.is_simulated:
         return hits
-    return hits.filter(batch__reward__lte=max(available, ZERO))
+    return hits.filter(paying_at_most(available, batches))
+
+
+def paying_at_most(amount: Decimal, batches: Iterable[Batch]) -> Q:
+    """Select the HITs that `amount` covers, by their seconds, since SQLite rounds money."""
+    amount, covered = max(amount, ZERO).quantize(CENT, ROUND_DOWN), Q(pk__in=[])
+    for batch in batches:
+        if batch.reward and batch.seconds:
+            covered |= Q(batch=batch, seconds__lte=int(amount * batch.seconds / batch.reward))
+            if batch.reward <= amount:
+                covered |= Q(batch=batch, seconds=None)
+        elif batch.reward <= amount:
+            covered |= Q(batch=batch)
+    return covered
 
 
 def _link_cost(worker: Worker, reward: Decimal) -> Decimal:

@@ -1,6 +1,8 @@
 """What a study does to offer work, and to withdraw it."""
 
-from collections.abc import Collection, Sequence
+import math
+from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from itertools import zip_longest
 
 from django.db import transaction
@@ -9,12 +11,22 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from evaluation.errors import UserError
 from evaluation.statistics.passages import split
 from hits import leases
-from hits.kinds import Content
+from hits.kinds import KINDS, Content
 from hits.models import HIT, Allotment, Assignment, Batch, Item, Project, Worker
 from hits.models.people import MAX_NOTE_CHARACTERS
 from hits.slots import close_allotment, lock_hits
 
 MAX_LINKS_AT_ONCE = 500
+
+
+def price(batch: Batch, contents: Iterable[Content]) -> Decimal:
+    """What one slot of a HIT of these contents would pay, before any platform's fee."""
+    return _new_hit(batch, contents, slots=1).reward
+
+
+def _new_hit(batch: Batch, contents: Iterable[Content], slots: int) -> HIT:
+    seconds = round(sum(map(KINDS[batch.kind].seconds, contents)))
+    return HIT(batch=batch, seconds=seconds, slots=slots, unfilled_slots=slots, open_slots=slots)
 
 
 @transaction.atomic
@@ -31,7 +43,8 @@ def post_hit(
 
     `gold` has the right choice for each content, or a blank where that is not known.
     """
-    hit = HIT.objects.create(batch=batch, slots=slots, unfilled_slots=slots, open_slots=slots)
+    hit = _new_hit(batch, contents, slots)
+    hit.save()
     hit.barred_workers.add(*barred)
     return Item.objects.bulk_create(
         Item(hit=hit, position=position, content=content, gold=right or "", subject=subject)
@@ -51,11 +64,10 @@ def post_in_hits(
     subjects: Sequence[int] = (),
 ) -> list[Item]:
     """Post up to `size` to a HIT, evenly, for every worker. Returns an item for each content."""
+    shares = split(list(zip_longest(contents, subjects)), math.ceil(len(contents) / size))
     hits = HIT.objects.bulk_create(
-        HIT(batch=batch, slots=slots, unfilled_slots=slots, open_slots=slots)
-        for _ in range(0, len(contents), size)
+        _new_hit(batch, (content for content, _ in share), slots) for share in shares
     )
-    shares = split(list(zip_longest(contents, subjects)), len(hits))
     return Item.objects.bulk_create(
         Item(hit=hit, position=position, content=content, subject=subject)
         for hit, share in zip(hits, shares, strict=True)

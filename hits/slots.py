@@ -22,11 +22,10 @@ def take_open(hit_id: int, count: int = 1) -> bool:
     return bool(roomy.update(open_slots=F("open_slots") - count))
 
 
-def take_first(hits: QuerySet[HIT]) -> HIT | None:
-    """Take a slot of the first of `hits` that nobody else is changing. This never waits."""
+def lock_first(hits: QuerySet[HIT]) -> HIT | None:
+    """The first of `hits` with an open slot that nobody else is changing. This never waits."""
     unlocked = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=True)
-    hit = unlocked.only("batch").first()
-    return hit if hit and take_open(hit.pk) else None
+    return unlocked.only("batch", "seconds").first()
 
 
 def take_allotted(allotment_id: int) -> bool:

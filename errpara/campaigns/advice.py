@@ -10,8 +10,8 @@ from errpara.campaigns.guide import Advice
 from errpara.campaigns.models import Campaign
 from evaluation.text.language_names import language_name
 from hits import budget, open_link
-from hits.amounts import ZERO
 from hits.channels.files.items import people_awaited_by_file
+from hits.leases import paying_at_most
 from hits.models import HIT, Assignment, Batch, Listing, Worker
 
 # Work is handed out oldest first, so HITs that nobody may take gather at the front.
@@ -56,7 +56,10 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
             return Advice(f"Bring in files of answers from {who}, or go on without them.", "hire")
         return Advice("Wait for your workers.")
     left = budget.left(campaign.project)
-    if left is not None and min(batch.reward for batch in batches) > max(left, ZERO):
+    if (
+        left is not None
+        and not hits.filter(paying_at_most(left, batches), open_slots__gt=0).exists()
+    ):
         return Advice("Raise the budget: what is left does not cover another HIT.", "change")
     if listings:
         return Advice("Publish the HITs that have opened since you last did.", "hire")

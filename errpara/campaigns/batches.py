@@ -16,7 +16,8 @@ def get_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
         "is_blind": False,
     }
     identity = {"project_id": campaign.project_id, "kind": kind, **plain, **needs}
-    terms = campaign.study.batch_terms(Batch(**identity))
+    terms = _terms(campaign, Batch(**identity))
+    Batch.objects.filter(**identity, seconds=None).update(**terms)  # from before pay followed work
     return Batch.objects.get_or_create(**identity, defaults=terms)[0]
 
 
@@ -29,4 +30,9 @@ def update_terms(campaign: Campaign) -> None:
     """Leases and listings keep the terms they were taken on."""
     batches = Batch.objects.filter(project=campaign.project_id)
     for batch in batches:
-        batches.filter(pk=batch.pk).update(**campaign.study.batch_terms(batch))
+        batches.filter(pk=batch.pk).update(**_terms(campaign, batch))
+
+
+def _terms(campaign: Campaign, batch: Batch) -> dict[str, Any]:
+    terms = campaign.study.batch_terms(batch)
+    return terms | {"seconds": round(terms["seconds"])}

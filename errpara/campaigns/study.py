@@ -63,7 +63,7 @@ class Study:
         """Recompute what depended on these settings."""
 
     def batch_terms(self, batch: Batch) -> dict[str, Any]:
-        """The `reward`, `minutes` and any `hits_per_worker` on which these HITs are offered."""
+        """A full HIT's `reward` and `seconds`, the `minutes` allowed, and any `hits_per_worker`."""
         raise LookupError(f"The preset {self.campaign.preset} has no terms for {batch.kind}.")
 
     # Running

@@ -68,14 +68,14 @@ COMMON_RECORDS = [
         "batches",
         crowd.Batch,
         "project__campaign",
-        "kind language source_language level is_blind hits_per_worker reward minutes",
+        "kind language source_language level is_blind hits_per_worker reward seconds minutes",
         withheld="project",
     ),
     Record(
         "hits",
         crowd.HIT,
         "batch__project__campaign",
-        "batch slots unfilled_slots open_slots has_news",
+        "batch seconds slots unfilled_slots open_slots has_news",
         withheld="created_at",
     ),
     Record(

@@ -62,7 +62,7 @@ class Kind:
     title: str
     summary: str
     form: type[ItemForm]
-    seconds_per_item: int  # a guess, used until people have been timed
+    seconds_per_item: int  # a guess at the time for a usual item
     columns: Callable[[Content], dict[str, str]]  # an item as a spreadsheet shows it
     file_prompt: str  # the task, for someone who has only the spreadsheet
     simulate: Simulate
@@ -75,6 +75,11 @@ class Kind:
     is_from_scratch: bool = False  # whoever has seen a machine's draft may not do it blind
     # What the review template needs to know about an answer, as `answer.review`.
     review: Callable[[Content, Value], Any] = lambda content, value: None
+    seconds_for: Callable[[Content], float] | None = None  # where the time depends on the item
+
+    def seconds(self, content: Content) -> float:
+        """A guess at the time for one item, by which it is paid."""
+        return self.seconds_for(content) if self.seconds_for else self.seconds_per_item
 
     @property
     def items_template(self) -> str:

@@ -1,8 +1,10 @@
+from decimal import ROUND_UP, Decimal
+
 from django.db import models
 from django.db.models import F, Q
 
 from evaluation.text.language_names import language_name
-from hits.amounts import pay_field
+from hits.amounts import CENT, pay_field
 from hits.models.people import Project, Worker
 
 
@@ -21,7 +23,8 @@ class Batch(models.Model):
     level = models.CharField(max_length=10, choices=Level, blank=True)
     is_blind = models.BooleanField(default=False, help_text="Not for those who saw its subjects.")
     hits_per_worker = models.PositiveIntegerField(null=True, blank=True)
-    reward = pay_field()
+    reward: Decimal = pay_field(help_text="What a full HIT pays.")
+    seconds = models.PositiveIntegerField(null=True, help_text="The work of a full HIT.")
     minutes = models.PositiveIntegerField(help_text="How long a worker may hold a HIT.")
 
     class Meta:
@@ -35,6 +38,12 @@ class Batch(models.Model):
 
     def __str__(self) -> str:
         return f"{self.project}: {self.title}"
+
+    def pay_for(self, seconds: int | None) -> Decimal:
+        """What a HIT with this much work pays. Work that was never measured pays in full."""
+        if seconds is None or not self.seconds:
+            return self.reward
+        return (self.reward * seconds / Decimal(self.seconds)).quantize(CENT, ROUND_UP)
 
     @property
     def languages(self) -> set[str]:
@@ -56,6 +65,7 @@ class HIT(models.Model):
     """A page of items, with a slot for each worker who is to answer it."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="hits")
+    seconds = models.PositiveIntegerField(null=True, help_text="Its work, by its kind’s guess.")
     slots = models.PositiveSmallIntegerField()
     unfilled_slots = models.PositiveSmallIntegerField(help_text="Not yet submitted.")
     open_slots = models.PositiveSmallIntegerField(help_text="Not submitted, leased or allotted.")
@@ -82,6 +92,10 @@ class HIT(models.Model):
 
     def __str__(self) -> str:
         return f"HIT {self.pk}"
+
+    @property
+    def reward(self) -> Decimal:
+        return self.batch.pay_for(self.seconds)
 
 
 class Item(models.Model):

@@ -78,7 +78,8 @@ def _count(
 ) -> Counts:
     cases: dict[str, list[bool]] = {}
     if assignment.seconds is not None:
-        cases["rushed"] = [assignment.seconds < RUSHED * kind.seconds_per_item * len(given)]
+        expected = sum(kind.seconds(answer.item.content) for answer in given)
+        cases["rushed"] = [assignment.seconds < RUSHED * expected]
     if kind.skip_field:
         cases["unable"] = [answer.value[kind.skip_field] for answer in given]
     typed = [answer.value for answer in given if not answer.value.get(kind.skip_field)]

@@ -64,7 +64,7 @@ def preview_hit(request: HttpRequest, hit: HIT) -> HttpResponse:
     """The page that a worker would get, for a turn that is never stored."""
     speak_for(batch := hit.batch)
     expires_at = timezone.now() + timedelta(minutes=batch.minutes)
-    turn = Assignment(hit=hit, reward=batch.reward, expires_at=expires_at)
+    turn = Assignment(hit=hit, reward=hit.reward, expires_at=expires_at)
     context = {
         "is_preview": True,
         "is_first_of_kind": True,

@@ -108,11 +108,12 @@ def test_the_queue_approves_rejects_and_gives_bonuses(admin_client, finished):
     assert sorted(Payment.objects.values_list("kind", flat=True)) == ["bonus"] * 2 + ["reward"] * 5
 
     money = page(finished, "money")
-    assertContains(admin_client.get(money), "Make a sheet for $1.35")
+    total = 1 + sum(turn.hit.reward for turn in others)
+    assertContains(admin_client.get(money), f"Make a sheet for ${total}")
     Worker.objects.update(note="=cmd()")
     admin_client.post(money)
     assertContains(admin_client.get(f"{money}?sheet=1"), ",'=cmd(),", count=5)
-    assertContains(admin_client.post(money, {"settle": "1"}, follow=True), "Paid</dt><dd>$1.35")
+    assertContains(admin_client.post(money, {"settle": "1"}, follow=True), f"Paid</dt><dd>${total}")
 
 
 def test_work_that_arrives_during_a_confirmation_is_not_approved(admin_client, campaign):

@@ -88,11 +88,7 @@ def test_the_card_gives_provenance_pay_and_agreement(paid, rated):
     paid.corpus.save()
     _, front, card = unzip(export(paid))["README.md"].decode().split("---\n", 2)
     assert yaml.safe_load(front)["language"] == ["en", "eo"]
-    earned = (
-        3 * paid.value_of("paraphrase_reward")
-        + 3 * paid.value_of("verify_reward")
-        + Decimal("0.50")
-    )
+    earned = sum(hit.slots * hit.reward for hit in paid.hits()) + Decimal("0.50")
     for fact in (r"News \<script\> --- \# of", "toy 1", f"workers | ${earned}", "No votes is "):
         assert fact in card
     assert "SIMULATED" not in card

@@ -43,7 +43,7 @@ from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.study import TranslationStudy
 from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 from evaluation.errors import UserError
-from hits.kinds import choose, mark, paraphrase, verify
+from hits.kinds import KINDS, choose, mark, paraphrase, verify
 from hits.models import Batch
 from hits.offers import withdraw_hits
 
@@ -157,12 +157,17 @@ class ErrorDriven(TranslationStudy):
     def batch_terms(self, batch: Batch) -> dict[str, Any]:
         settings = Settings.of(self.campaign)
         if batch.kind == paraphrase.KIND.name:
-            return {"reward": settings.paraphrase_reward, "minutes": settings.paraphrase_minutes}
-        if batch.kind == verify.KIND.name:
-            return {"reward": settings.verify_reward, "minutes": settings.verify_minutes}
-        if batch.kind in (mark.KIND.name, choose.KIND.name):
-            return {"reward": settings.reading_reward, "minutes": settings.reading_minutes}
-        return super().batch_terms(batch)
+            reward, minutes = settings.paraphrase_reward, settings.paraphrase_minutes
+            seconds = settings.spans_per_hit * paraphrase.KIND.seconds_per_item
+        elif batch.kind == verify.KIND.name:
+            reward, minutes = settings.verify_reward, settings.verify_minutes
+            seconds = settings.comparisons_per_hit * verify.KIND.seconds_per_item
+        elif batch.kind in (mark.KIND.name, choose.KIND.name):
+            reward, minutes = settings.reading_reward, settings.reading_minutes
+            seconds = settings.translations_per_hit * KINDS[batch.kind].seconds_per_item
+        else:
+            return super().batch_terms(batch)
+        return {"reward": reward, "seconds": seconds, "minutes": minutes}
 
     def load_engines(self) -> None:
         campaign, settings = self.campaign, Settings.of(self.campaign)

@@ -17,6 +17,7 @@ from errpara.studies.rating.exchange import ExportOptions, RatingExchange
 from errpara.studies.rating.settings import SCALES, RatingSettings
 from errpara.studies.rating.tasks import is_rating
 from evaluation.errors import UserError
+from hits.kinds import KINDS
 from hits.models import Batch, Item
 from hits.offers import withdraw_hits
 
@@ -66,8 +67,10 @@ class RatedStudy(Study, RatingExchange):
         settings = RatingSettings.of(self.campaign)
         if batch.kind not in SCALES:
             return super().batch_terms(batch)
+        size = settings.candidates_per_task + settings.controls_per_task
         return {
             "reward": settings.rating_reward,
+            "seconds": size * KINDS[batch.kind].seconds_per_item,
             "minutes": settings.rating_minutes,
             "hits_per_worker": settings.tasks_per_rater,
         }

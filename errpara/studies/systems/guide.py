@@ -40,7 +40,7 @@ def forecast(campaign: Campaign) -> Forecast:
         )
         items += (size + min(size, settings.controls_per_hit) for size in hits)
     ratings, assignments = (each * settings.raters_per_hit for each in (sum(items), len(items)))
-    rewards = assignments * max(items, default=0) * settings.reward_per_rating
+    rewards = ratings * settings.reward_per_rating
     return Forecast(ratings, assignments, Estimate(ratings * settings.rules.seconds, rewards))
 
 

@@ -108,11 +108,15 @@ class Systems(Study, RatingExchange):
         return SystemOutput.objects.of(self.campaign).filter(state=SystemOutput.State.SPARED)
 
     def batch_terms(self, batch: Batch) -> dict[str, Any]:
-        """Every HIT pays for as many translations as the longest has."""
-        sizes = self.campaign.hits().annotate(size=Count("items"))
-        size = sizes.aggregate(most=Max("size"))["most"] or self.settings.ratings_per_hit
-        reward = size * self.settings.reward_per_rating
-        return {"reward": reward, "minutes": self.settings.assessing_minutes}
+        """HITs whose work was never measured are each paid as the longest of them."""
+        settings = self.settings
+        sizes = self.campaign.hits().filter(seconds=None).annotate(size=Count("items"))
+        size = sizes.aggregate(most=Max("size"))["most"] or settings.ratings_per_hit
+        return {
+            "reward": size * settings.reward_per_rating,
+            "seconds": size * settings.rules.seconds,
+            "minutes": settings.assessing_minutes,
+        }
 
     def load_engines(self) -> None:
         for leg in engine_legs(self.campaign):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from errpara.campaigns.batches import get_batch, update_terms
+from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collect import Collect
@@ -113,7 +113,6 @@ class PostPassages(Bookkeeping[SystemOutput]):
         for output in posted:
             output.state = State.POSTED
         save_all(posted, ["state"])
-        update_terms(campaign)  # the reward follows the size of the HITs
         return len(posted)
 
     def _spare_the_rest(self) -> int:

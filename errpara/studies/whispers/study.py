@@ -27,7 +27,7 @@ from errpara.studies.whispers.report import MethodReporter
 from errpara.studies.whispers.settings import Settings
 from errpara.studies.whispers.stages import MethodStage
 from errpara.studies.whispers.tables import CHAIN_RECORDS, CREDIT_RECORD, OUTPUTS
-from hits.kinds import screen
+from hits.kinds import KINDS, screen
 from hits.models import Batch
 
 
@@ -83,7 +83,8 @@ class Whispers(RatedStudy):
             reward = settings.specialist_reward
         else:
             reward = settings.writing_reward
-        return {"reward": reward, "minutes": settings.writing_minutes}
+        seconds = settings.texts_per_hit * KINDS[batch.kind].seconds_per_item
+        return {"reward": reward, "seconds": seconds, "minutes": settings.writing_minutes}
 
     def load_engines(self) -> dict[methods.Pair, str]:
         engines, notes = methods.load_engines(self.campaign)

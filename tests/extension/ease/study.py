@@ -76,7 +76,7 @@ class Ease(Study):
         return Entry.Stage.NEW
 
     def batch_terms(self, batch):
-        return {"reward": "0.25", "minutes": 10}
+        return {"reward": "0.25", "seconds": 60, "minutes": 10}
 
 
 STUDY = Ease

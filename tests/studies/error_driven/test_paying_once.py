@@ -142,21 +142,22 @@ def test_a_sheet_is_what_its_button_said_and_paying_it_is_confirmed_and_undone(
 ):
     money, turns = page(finished, "money"), Assignment.objects.order_by("pk")
     review.approve(assignments=turns.filter(pk=turns[0].pk))
-    assertContains(admin_client.get(money), 'name="total" value="0.10"')
+    assertContains(admin_client.get(money), 'name="total" value="0.06"')  # three spans of five
     review.approve(assignments=turns.filter(pk=turns[1].pk))
-    assertContains(admin_client.post(money, {"total": "0.10"}, follow=True), "total is now $0.20")
-    admin_client.post(money, {"total": "0.20"})
-    assertContains(admin_client.get(money, {"settle": 1}), "Yes, I have paid $0.20")
+    assertContains(admin_client.post(money, {"total": "0.06"}, follow=True), "total is now $0.12")
+    admin_client.post(money, {"total": "0.12"})
+    assertContains(admin_client.get(money, {"settle": 1}), "Yes, I have paid $0.12")
     owed = []
-    for form in ({}, {"settle": 1, "total": "0.20"}, {"unsettle": 1}):
+    for form in ({}, {"settle": 1, "total": "0.12"}, {"unsettle": 1}):
         admin_client.post(money, form)
         owed.append(str(payouts.spending(finished.project).owed))
-    assert owed == ["0.20", "0.00", "0.20"]
+    assert owed == ["0.12", "0.00", "0.12"]
 
 
 def test_a_cap_below_what_is_promised_reads_as_such(finished, admin_client):
-    change(finished, budget=Decimal("0.05"))
-    assertContains(admin_client.get(page(finished, "money")), "$0.40 over the cap")
+    promised = sum(hit.slots * hit.reward for hit in finished.hits())
+    change(finished, budget=promised - Decimal("0.10"))
+    assertContains(admin_client.get(page(finished, "money")), "$0.10 over the cap")
 
 
 def settings_form(client, campaign):

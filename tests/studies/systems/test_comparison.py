@@ -120,9 +120,9 @@ def test_the_estimate_is_what_is_offered():
     foreseen = forecast(campaign)
     toys.run(campaign)
 
-    batch = campaign.project.batches.get()
+    offered = sum(hit.slots * hit.reward for hit in campaign.hits())
     assert foreseen.ratings == 2 * Item.objects.count() == 2 * (72 + 12)
-    assert campaign.study.guide.estimate().rewards == 4 * batch.reward == 4 * 42 * Decimal("0.12")
+    assert campaign.study.guide.estimate().rewards == offered == 4 * 42 * Decimal("0.12")
 
 
 def test_a_careless_rater_is_left_out_and_an_excluded_one_is_replaced():
