@@ -142,6 +142,9 @@ class ColumnsForm(forms.Form):
     systems = forms.MultipleChoiceField(
         label="Systems to compare", widget=forms.CheckboxSelectMultiple
     )
+    context = forms.MultipleChoiceField(
+        label="Context, which workers see", widget=forms.CheckboxSelectMultiple
+    )
 
     def __init__(self, layout: Layout) -> None:
         super().__init__(initial=dict(layout.columns), use_required_attribute=False)

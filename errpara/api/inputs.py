@@ -66,6 +66,7 @@ class SentenceInput(Input):
     references = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
     translation = _optional_text(help_text="From your own system.")
     document = _optional_text()
+    context = _optional_text(help_text="Shown to workers beside the sentence.")
     outputs = serializers.DictField(
         child=serializers.CharField(allow_blank=True), default=dict, help_text="By system."
     )
@@ -89,6 +90,9 @@ class SentencesInput(Input):
     translation_column = _optional_text()
     document_column = _optional_text()
     system_columns = serializers.ListField(child=serializers.CharField(), default=list)
+    context_columns = serializers.ListField(
+        child=serializers.CharField(allow_blank=True), default=list, help_text="A blank for none."
+    )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if ("file" in attrs) == ("sentences" in attrs):

@@ -11,6 +11,7 @@ from evaluation.spans.proposals import count_words
 MAX_KEY_CHARACTERS = 200
 MAX_DOCUMENT_CHARACTERS = 300
 MAX_SYSTEM_CHARACTERS = 100
+MAX_CONTEXT_CHARACTERS = 1000
 SENTENCES_COUNTED = 5000
 
 
@@ -106,6 +107,7 @@ class Sentence(models.Model):
     )
     document = models.CharField(max_length=MAX_DOCUMENT_CHARACTERS, blank=True)
     text = models.TextField()
+    context = models.TextField(blank=True, help_text="Its context and comments, for workers.")
     references = models.JSONField(
         default=list, blank=True, help_text="One for each reference file; blank where it has none."
     )

@@ -8,6 +8,7 @@ from typing import Any
 
 from errpara.core.spool import Index, Spool
 from errpara.corpus.models import (
+    MAX_CONTEXT_CHARACTERS,
     MAX_DOCUMENT_CHARACTERS,
     MAX_KEY_CHARACTERS,
     MAX_SYSTEM_CHARACTERS,
@@ -20,6 +21,7 @@ from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from evaluation.errors import UserError
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_PLACES_IN_CODE = re.compile(r"(?:\S+\.[A-Za-z]\w*:\d+,?(?: |$))+")
 
 
 class Sentences(Sequence[Sentence]):
@@ -105,6 +107,7 @@ def _fields(
                         segment.document, where, "a document name", MAX_DOCUMENT_CHARACTERS
                     ),
                     "text": check_text(segment.text, where, "a text"),
+                    "context": _context(segment),
                     "references": [check_text(each, where, "a reference") for each in references],
                     "supplied_translation": check_text(segment.translation, where, "a translation"),
                     "outputs": {
@@ -115,6 +118,14 @@ def _fields(
             except UserError as error:
                 faults.add(error)
     document.note("sentences whose line breaks became spaces", broken)
+
+
+def _context(segment: Segment) -> str:
+    """Its comments, a line each. They are only a help, so nothing in them refuses a file."""
+    text = _UNSTORABLE.sub("", "\n".join(segment.comments))
+    lines = dict.fromkeys(" ".join(line.split()) for line in text.splitlines())
+    text = "\n".join(line for line in lines if line and not _PLACES_IN_CODE.fullmatch(line))
+    return text if len(text) <= MAX_CONTEXT_CHARACTERS else text[: MAX_CONTEXT_CHARACTERS - 1] + "…"
 
 
 def full_keys(segments: Sequence[Segment], document: Document) -> Iterator[str]:

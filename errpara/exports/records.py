@@ -44,7 +44,7 @@ COMMON_RECORDS = [
         "corpus__campaigns",
         (
             "corpus key document text references supplied_translation blank_lines_before "
-            "blank_lines_after outputs known_errors"
+            "blank_lines_after outputs known_errors context"
         ),
     ),
     CAMPAIGN,

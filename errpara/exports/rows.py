@@ -10,24 +10,12 @@ from hits.models import Assignment, Payment, Worker
 class CorpusRow(serializers.ModelSerializer[Sentence]):
     id = serializers.CharField(source="key")
     references = texts_field()
+    translation = serializers.CharField(source="supplied_translation", allow_blank=True)
+    outputs = serializers.DictField(child=serializers.CharField(allow_blank=True))
 
     class Meta:
         model = Sentence
-        fields = ["id", "text", "references"]
-
-
-class WholeCorpusRow(CorpusRow):
-    translation = serializers.CharField(source="supplied_translation", allow_blank=True)
-
-    class Meta(CorpusRow.Meta):
-        fields = [*CorpusRow.Meta.fields, "translation", "document"]
-
-
-class SystemsCorpusRow(WholeCorpusRow):
-    outputs = serializers.DictField(child=serializers.CharField(allow_blank=True))
-
-    class Meta(WholeCorpusRow.Meta):
-        fields = [*WholeCorpusRow.Meta.fields, "outputs"]
+        fields = ["id", "text", "references", "translation", "document", "outputs", "context"]
 
 
 class WorkerRow(serializers.ModelSerializer[Worker]):

@@ -14,8 +14,6 @@ from errpara.exports.rows import (
     AssignmentRow,
     CorpusRow,
     PaymentRow,
-    SystemsCorpusRow,
-    WholeCorpusRow,
     WorkerRow,
 )
 from errpara.formats.row_export import FORMATS, Row
@@ -30,12 +28,14 @@ def export_lines(
 
 
 def corpus_lines(corpus: Corpus, file_format: str) -> Iterator[str]:
-    """With columns for translations, documents and systems only if it has any."""
-    has_more = corpus.sentences.exclude(document="", supplied_translation="").exists()
-    serializer = WholeCorpusRow if has_more else CorpusRow
-    if corpus.sentences.exclude(outputs={}).exists():
-        serializer = SystemsCorpusRow
-    return export_lines(serializer, corpus.sentences.all(), file_format)
+    """With columns for translations, documents, systems and context only if it has any."""
+    sentences, columns = corpus.sentences.all(), ["id", "text", "references"]
+    if sentences.exclude(document="", supplied_translation="", outputs={}).exists():
+        columns += ["translation", "document"]
+    columns += ["outputs"] * sentences.exclude(outputs={}).exists()
+    columns += ["context"] * sentences.exclude(context="").exists()
+    rows = ({name: row[name] for name in columns} for row in export_rows(CorpusRow, sentences))
+    return FORMATS[file_format].lines(columns, rows)
 
 
 def export_rows(serializer: type[Serializer[Any]], rows: QuerySet[Any]) -> Iterator[Row]:

@@ -62,7 +62,7 @@ def test_every_role_is_kept_and_can_be_chosen():
         "a",
         "Ein",
     )
-    assert reading.notes == ["a.csv: columns not read: 'notes'."]
+    assert reading.notes == ["a.csv: columns that workers see as context: 'notes'."]
     chosen = read("a.csv", data, columns={"text": ["NOTES"], "id": [], "references": ["3"]})
     assert rows(chosen) == [("1", "x", ["One"]), ("2", "y", ["Two"])]
 

@@ -19,8 +19,9 @@ from errpara.campaigns.added_sentences import extend_corpus
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Reading, Upload, named_by_file, read_corpus, read_rows
 from errpara.corpus.storage import import_corpus
-from errpara.exports.rows import SystemsCorpusRow
+from errpara.exports.rows import CorpusRow
 from errpara.exports.tables import corpus_lines
+from errpara.formats.corpora.headings import MANY_COLUMNS
 from errpara.formats.row_export import FORMATS
 
 
@@ -76,7 +77,7 @@ class CorpusDetail(CorpusView):
 
 class Sentences(mixins.ListModelMixin, CorpusView):
     queryset = Sentence.objects.none()
-    serializer_class = SystemsCorpusRow
+    serializer_class = CorpusRow
     filter_backends = [DjangoFilterBackend]
     filterset_fields = ["document"]
 
@@ -123,10 +124,9 @@ def _read(
 
     roles = ("id", "text", "translation", "document")
     columns = {role: [name] for role in roles if (name := given[f"{role}_column"])}
-    if given["reference_columns"]:
-        columns["references"] = given["reference_columns"]
-    if given["system_columns"]:
-        columns["systems"] = given["system_columns"]
+    for role in MANY_COLUMNS:
+        if names := given[f"{role.removesuffix('s')}_columns"]:
+            columns[role] = [*filter(None, names)]
     reading = read_corpus(
         source=Upload.of(given["file"]),
         references=[Upload.of(file) for file in given["references"]],

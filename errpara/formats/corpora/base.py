@@ -20,6 +20,7 @@ class Segment:
     references: list[str] = field(default_factory=list)
     translation: str = ""
     outputs: dict[str, str] = field(default_factory=dict)  # by system
+    comments: list[str] = field(default_factory=list)  # and its context, for whoever edits it
 
     @property
     def is_blank(self) -> bool:

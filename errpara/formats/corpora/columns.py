@@ -12,6 +12,7 @@ from errpara.formats.corpora.headings import (
     ROLES,
     STATUS,
     UNFINISHED,
+    context_columns,
     distinct,
     find_column,
     is_common,
@@ -32,11 +33,14 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
         for role, names in document.columns.items()
     }
     taken = set(chain(*chosen.values()))
-    usual = usual_roles(headings, document)
+    usual = usual_roles(headings, document) | {"context": context_columns(headings)}
     columns = {role: [each for each in usual[role] if each not in taken] for role in ROLES} | chosen
     has_targets = columns["references"] or columns["translation"]
     if not (columns["text"] or (document.is_companion and has_targets)):
         raise no_text_column(headings, headings, document)
+    if columns["context"] and not document.is_companion:
+        shown = _listed(columns["context"])
+        document.notes.append(f"{document.name}: columns that workers see as context: {shown}.")
     if unused := [
         each
         for each in headings
@@ -70,6 +74,9 @@ def to_segment(record: dict[str, Any], columns: Columns, place: str, document: D
     segment = Segment(
         place, cell("text"), cell("id"), cell("document"), references, cell("translation")
     )
+    for column in columns.get("context", ()):
+        values = _several(column, record.get(column))
+        segment.comments += [each for each in values if type(each) is str]  # no numbers or objects
     for column in columns.get("systems", ()):
         for name, value in _by_system(column, record).items():
             if name in segment.outputs:

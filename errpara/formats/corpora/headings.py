@@ -26,8 +26,11 @@ ROLES = {
     "translation": ("(supplied|machine)?translation|mt(output)?|systemoutput|hyp|hypothesis",),
     "document": ("(doc|document)(id|name)?",),
     "systems": ("outputs|systems",),  # an object, with a text for each name
+    "context": (),
 }
-MANY_COLUMNS = ("references", "systems")
+MANY_COLUMNS = ("references", "systems", "context")
+# Workers see these, so nothing more will do: `description_de` is a translation, `note_id` an id.
+_CONTEXT = re.compile("context|msgctxt|comments?|notes?|description", re.IGNORECASE)
 _SYSTEM = re.compile(r"(?:system|sys|hyp|mt)(?:\s*[_:.-]\s*|\s+|(?=\d))(.+)", re.IGNORECASE)
 _ABOUT_A_SYSTEM = re.compile(r"ids?|names?|.*scores?|outputs?|prompts?", re.IGNORECASE)
 # Its values say that a row's target is no reference.
@@ -98,6 +101,11 @@ def usual_roles(headings: Sequence[str], document: Document) -> dict[str, list[s
     if not roles["text"] and [each.lower() for each in roles["id"]] == ["segment"]:
         roles["text"], roles["id"] = roles["id"], []
     return roles
+
+
+def context_columns(headings: Sequence[str]) -> list[str]:
+    """Apart from the usual roles, since "Note" alone does not make a row a header."""
+    return [heading for heading in headings if _CONTEXT.fullmatch(_squeezed(heading))]
 
 
 def system_in(heading: str) -> str:

@@ -132,4 +132,10 @@ def _segments(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
         pairs = [(unit.source, unit.target)]
     for source, target in pairs:
         references = [str(target)] if target and not unit.isfuzzy() else []
-        yield Segment(place, str(source), document=unit.getcontext(), references=references)
+        yield Segment(
+            place,
+            str(source),
+            document=unit.getcontext(),
+            references=references,
+            comments=[unit.getcontext(), unit.getnotes("developer"), unit.getnotes("translator")],
+        )

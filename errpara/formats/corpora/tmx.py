@@ -97,6 +97,11 @@ def _units(elements: Iterable[Element], source: str, target: str) -> Iterator[_U
         segment.document = next(
             (properties[p] for p in _DOCUMENT_PROPERTIES if p in properties), ""
         )
+        segment.comments = [
+            note.text or ""
+            for holder in (element, *variants[source])
+            for note in holder.iterfind("{*}note")
+        ]
         for variant in variants[target]:
             if not (text := inline.text_of(variant.find("{*}seg"))).strip():
                 continue

@@ -1,5 +1,6 @@
 """XLIFF 1.2 and 2, and the dialects of Trados and memoQ."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
@@ -21,6 +22,12 @@ from errpara.formats.corpora.markup import (
 from errpara.formats.corpora.xliff_states import Standing, mark_as_machines, standing_of
 
 _UNITS = ("trans-unit", "unit")
+# Kinds of note and context that are for programs, or about a translation.
+_NOT_FOR_PEOPLE = re.compile(
+    r"location|sourcefile|linenumber|numparams|database|record|target|.*(previous|hash|[-_:]id).*",
+    re.IGNORECASE,
+)
+_KINDS_OF_NOTE = ("category", "context-type", "purpose", "annotates", "appliesTo")
 
 _language = lru_cache(named_language)
 
@@ -50,6 +57,7 @@ class _Pair:
             document=file.get("original") or file.get("id", ""),
             references=[text] if self.standing is Standing.FINISHED else [],
             translation=text if self.standing is Standing.MACHINE else "",
+            comments=_comments(self.holder),
         )
 
     @property
@@ -156,6 +164,22 @@ def _segments_of(unit: Element) -> Iterator[_Pair]:
         source = next(holder.iterchildren("{*}source"), holder.makeelement("source"))
         own = f"{key}:{holder.get('id', number)}" if len(holders) > 1 else key
         yield _Pair(own, holder, Inline(source, data))
+
+
+def _comments(holder: Element) -> list[str]:
+    """The notes and context of a segment's unit."""
+    unit = holder.getparent() if name_of(holder) == "segment" else holder
+    paths = ("{*}context-group/{*}context", "{*}note", "{*}notes/{*}note")
+    return [
+        note.text or ""
+        for path in paths
+        for note in unit.iterfind(path)
+        if not any(
+            _NOT_FOR_PEOPLE.fullmatch(element.get(name, ""))
+            for element in (note, note.getparent())
+            for name in _KINDS_OF_NOTE
+        )
+    ]
 
 
 def _marks(element: Element | None) -> list[Element]:

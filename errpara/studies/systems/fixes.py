@@ -20,7 +20,7 @@ from evaluation.error_marks import weight
 from evaluation.errors import UserError
 from evaluation.text.ranges import Range, respaced
 
-COPIED = ("key", "document", "text", "references", "blank_lines_before", "blank_lines_after")
+COPIED = "key document text context references blank_lines_before blank_lines_after"
 
 Places = dict[str, list[list[int]]]
 
@@ -51,7 +51,7 @@ def fix_errors(
     text_of = dict(outputs.values_list("entry", "text"))
     sentences = [
         Sentence(
-            **{name: getattr(entry.sentence, name) for name in COPIED},
+            **{name: getattr(entry.sentence, name) for name in COPIED.split()},
             supplied_translation=text_of.get(entry.pk, ""),
             known_errors=errors.get(entry.pk, {}),
         )

@@ -129,6 +129,7 @@ class Command(base.CommandGroup):
                     "translation": sentence.supplied_translation,
                 }
                 | ({"outputs": sentence.outputs} if sentence.outputs else {})
+                | ({"context": sentence.context} if sentence.context else {})
             )
             for sentence in sentences[:PREVIEW_SENTENCES]
         )

@@ -1,0 +1,52 @@
+"""What a worker is shown beside a sentence, in order to understand it."""
+
+from collections.abc import Sequence
+
+from django.db.models import Case, OuterRef, Q, Subquery, When
+
+from errpara.core.spool import batched
+from errpara.corpus.models import Sentence
+from errpara.formats.corpora import CATALOGUES
+from hits.kinds import Context
+
+MAX_NEIGHBOUR_CHARACTERS = 300
+ROWS_AT_ONCE = 500
+
+
+def contexts(sentences: Sequence[Sentence]) -> list[Context]:
+    """Each stored sentence's note, or else the sentences beside it in its document.
+
+    The messages of a catalogue are unrelated to their neighbours. So are those of a table that
+    has no documents and whose ids are names, such as `menu.save`.
+    """
+    in_running_text = (
+        Sentence.objects.exclude(corpus__file_format__in=CATALOGUES)
+        .filter(~Q(document="") | Q(key__regex=r"[0-9]$"))
+        .annotate(
+            before=_neighbour(Q(pk__lt=OuterRef("pk")), "-pk"),
+            after=_neighbour(Q(pk__gt=OuterRef("pk")), "pk"),
+        )
+    )
+    around = {
+        pk: Context(before=_ending(before or ""), after=_opening(after or ""))
+        for some in batched([each.pk for each in sentences if not each.context], ROWS_AT_ONCE)
+        for pk, before, after in in_running_text.filter(pk__in=some).values_list(
+            "pk", "before", "after"
+        )
+    }
+    return [around.get(each.pk, Context(note=each.context)) for each in sentences]
+
+
+def _neighbour(side: Q, nearest_first: str) -> Subquery:
+    """The text of the next sentence on that side, unless another document has begun."""
+    rows = Sentence.objects.filter(side, corpus=OuterRef("corpus")).order_by(nearest_first)
+    text = Case(When(document=OuterRef("document"), then="text"))
+    return Subquery(rows.values(shown=text)[:1])
+
+
+def _opening(text: str) -> str:
+    return text[:MAX_NEIGHBOUR_CHARACTERS] + "…" * (len(text) > MAX_NEIGHBOUR_CHARACTERS)
+
+
+def _ending(text: str) -> str:
+    return "…" * (len(text) > MAX_NEIGHBOUR_CHARACTERS) + text[-MAX_NEIGHBOUR_CHARACTERS:]
