@@ -23,6 +23,7 @@ from errpara.improving.choice import Choice, Edit, choose_rewrites, first_edits,
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.judge import Judge
 from errpara.improving.lessons import MAX_TRIALS, MIN_EXAMPLES, Example, learn
+from errpara.improving.rewriting import load_starter
 from errpara.nlp.paraphrasers import make_paraphraser
 from errpara.nlp.paraphrasers.base import Paraphraser
 from evaluation.errors import UserError
@@ -99,14 +100,14 @@ def improve(
         for text, own in listed(examples, "examples", "pairs")
     ]
     metric = _judging_metric(judge, target)
-    if not (pairs or taught or rewriter):
+    if not (pairs or taught or rewriter or load_starter(source)):
         session.say("With no rewriter, memory or examples, the text is translated as it is.")
     engine = _engine(engine, source, target, session)
     translate = session.translator(engine, source, target, terms)
     improver = Improver(
         language=source,
         translate=translate,
-        rewriter=learn_from_memory(pairs, source) if pairs else None,
+        rewriter=learn_from_memory(pairs, source),
         glossary=terms,
         metric=metric,
     )

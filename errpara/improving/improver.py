@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from errpara.improving.choice import Case, Choice, Edit, by_text, choose
 from errpara.improving.judge import Judge, Trust
 from errpara.improving.lessons import Lessons
-from errpara.improving.rewriting import Rewriter
+from errpara.improving.rewriting import Memory, Rewriter, load_starter
 from errpara.improving.sense import keeps_sense
 from evaluation.metrics import Metric
 from evaluation.spans.variants import Change
@@ -14,7 +14,8 @@ from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces
 
 
 def learn_from_memory(pairs: Iterable[tuple[str, str]], language: str) -> Rewriter:
-    return Rewriter(pairs, language, keeps_sense=keeps_sense)
+    """From `pairs` of a text and its rewrite, and from the language's starter memory, if any."""
+    return Rewriter(Memory(pairs, language, keeps_sense), load_starter(language))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from errpara.improving.rewriting import Rewriter
+from errpara.improving.rewriting import Memory, Rewriter
 from evaluation.spans.variants import Replacement, rewrite
 
 CARELESS = [
@@ -33,7 +33,7 @@ CARELESS = [
 
 def learned(pairs, language="en"):
     """Gives a text's changes, in order, wherever the words fit."""
-    rewriter = Rewriter(pairs, language, keeps_sense=lambda known, use: True)
+    rewriter = Rewriter(Memory(pairs, language, keeps_sense=lambda known, use: True))
     return lambda text: sorted(each for group in rewriter.grouped_changes(text) for each in group)
 
 

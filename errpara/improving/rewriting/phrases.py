@@ -66,10 +66,16 @@ class _Cases:
 
 class Phrasebook:
     def __init__(
-        self, texts: Collection[Sequence[Pair]], dictionary: Dictionary, keeps_sense: SenseCheck
+        self,
+        texts: Collection[Sequence[Pair]],
+        dictionary: Dictionary,
+        keeps_sense: SenseCheck,
+        who: str,
+        longest: int,
     ) -> None:
         """The rewrites of one text come together. They are alternatives, and so one case."""
-        self._dictionary, self._keeps_sense = dictionary, keeps_sense
+        self._dictionary, self._keeps_sense, self._who = dictionary, keeps_sense, who
+        self._longest = longest
         replaced: dict[Key, _Cases] = defaultdict(_Cases)
         for rewrites in texts:
             self._collect(rewrites, replaced)
@@ -102,7 +108,7 @@ class Phrasebook:
             use = Use(words.text, Replacement(old.start, old.end, rule.text))
             is_respelling = self._respells(words.keys[first:stop], rule.text)
             if is_respelling or self._keeps_sense(rule.uses, use):
-                why = f"people wrote “{rule.text}” for “{old.text}” {rule.evidence}"
+                why = f"{self._who} wrote “{rule.text}” for “{old.text}” {rule.evidence}"
                 return Wording(stop - first, rule.text, why, is_respelling)
         return None
 
@@ -159,7 +165,7 @@ class Phrasebook:
 
     def _phrases_at(self, words: Words, first: int) -> Iterator[tuple[int, Key]]:
         if words.keys[first] in self._openers:
-            for stop in range(first + 1, min(first + MAX_PHRASE_WORDS, len(words)) + 1):
+            for stop in range(first + 1, min(first + self._longest, len(words)) + 1):
                 if words.tokens[stop - 1] in words.verbatim:
                     return
                 yield stop, _key(words, first, stop)

@@ -7,7 +7,7 @@ import regex
 
 from errpara.improving.rewriting.tally import Place, Tally
 from errpara.improving.rewriting.typography import Typographer
-from errpara.improving.rewriting.words import Pair, Words
+from errpara.improving.rewriting.words import MAX_LABEL_WORDS, Pair, Words
 
 SMOOTHING = 4
 MIN_CHANCE_AT_AN_END = 0.5
@@ -19,8 +19,8 @@ _MOVABLE = regex.compile(r"[\s\p{Terminal_Punctuation}¿¡]")
 
 
 class Punctuator:
-    def __init__(self, pairs: Sequence[Pair], typographer: Typographer) -> None:
-        self._typographer = typographer
+    def __init__(self, pairs: Sequence[Pair], typographer: Typographer, who: str) -> None:
+        self._typographer, self._who = typographer, who
         self._tally = Tally(SMOOTHING)
         for pair in pairs:
             old, new = pair.old, pair.new
@@ -36,25 +36,30 @@ class Punctuator:
                 is_moved = was != now and _MOVABLE.sub("", was) == _MOVABLE.sub("", now)
                 self._tally.add(_place(old, at, was), now if is_moved else None)
 
-    def punctuate(self, words: Words, at: int) -> tuple[str, list[str]]:
+    def punctuate(
+        self, words: Words, at: int, unless: "Punctuator | None" = None
+    ) -> tuple[str, list[str]]:
         """Gap `at` as people would have it, and the reasons."""
-        gap, reasons = self._restyle(words, at)
+        gap, reasons = self._restyle(words, at, unless._typographer if unless else None)
         min_chance = MIN_CHANCE_AT_AN_END if _where(words, at) else MIN_CHANCE_INSIDE
-        if verdict := self._tally.decide(_place(words, at, gap.translate(_STRAIGHT)), min_chance):
+        place = _place(words, at, gap.translate(_STRAIGHT))
+        if verdict := self._tally.decide(place, min_chance, unless._tally if unless else None):
             # The verdict has straight quotes, so the gap's own are put back.
             quotes = iter(_QUOTE.findall(gap))
             new = _QUOTE.sub(lambda _: next(quotes), verdict.outcome)
             action = f"wrote “{new}” for “{gap}”"
             if new.strip() and not gap.strip():
                 action = f"added “{new.strip()}”"
-            said = ("people", action, _where(words, at), verdict.clue, verdict.evidence)
+            said = (self._who, action, _where(words, at), verdict.clue, verdict.evidence)
             return new, [*reasons, " ".join(filter(None, said))]
         return gap, reasons
 
-    def _restyle(self, words: Words, at: int) -> tuple[str, list[str]]:
+    def _restyle(
+        self, words: Words, at: int, unless: Typographer | None = None
+    ) -> tuple[str, list[str]]:
         before = words.tokens[at - 1].text[-1] if at else ""
         after = words.tokens[at].text[0] if at < len(words) else ""
-        text, reasons = self._typographer.restyle(before + words.gaps[at].text + after)
+        text, reasons = self._typographer.restyle(before + words.gaps[at].text + after, unless)
         return text.removeprefix(before).removesuffix(after), reasons
 
 
@@ -64,7 +69,11 @@ def _where(words: Words, at: int) -> str:
 
 def _place(words: Words, at: int, gap: str) -> Place:
     if where := _where(words, at):
-        return Place((gap, where), (f"of a text that opens with “{words.keys[0]}”",))
+        first = max(n for n in range(at or 1) if words.opens_sentence(n, words.gaps[n].text))
+        openings = dict.fromkeys(" ".join(words.keys[first : first + n]) for n in (1, 2))
+        is_label = len(words) <= MAX_LABEL_WORDS and words.text[0].isupper()
+        clues = tuple(f"of a sentence that opens with “{each}”" for each in openings)
+        return Place((gap, where, is_label), clues)
     before, after = words.keys[at - 1 : at + 1]
     opening = "" if at > 1 else "an opening "
     return Place(gap, (f"after {opening}“{before}”", f"before “{after}”"))

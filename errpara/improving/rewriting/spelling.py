@@ -38,8 +38,8 @@ class Mending(NamedTuple):
 
 
 class Speller:
-    def __init__(self, pairs: Sequence[Pair], dictionary: Dictionary) -> None:
-        self._dictionary = dictionary
+    def __init__(self, pairs: Sequence[Pair], dictionary: Dictionary, who: str) -> None:
+        self._dictionary, self._who = dictionary, who
         self._use_weight = MEMORY_WEIGHT * sum(dictionary.counts.values())
         self._uses = Counter(key for pair in pairs for key in pair.new.keys)
         self._tried: Counter[Mending] = Counter()
@@ -59,7 +59,7 @@ class Speller:
             mending, text = guess
             right, tried = self._right[mending], self._tried[mending]
             if right > MIN_PRECISION * (tried + DOUBT):
-                why = f"people {mending.action} {in_cases(right, tried)} like this"
+                why = f"{self._who} {mending.action} {in_cases(right, tried)} like this"
                 return Wording(1, text, why)
         return None
 

@@ -34,14 +34,21 @@ class Tally:
         for clue in ("", *place.clues):
             self._counts[place.kind, clue][outcome] += 1
 
-    def decide(self, place: Place, min_chance: float = 0.5) -> Verdict | None:
-        """The likeliest change, if the chance of there being any is over `min_chance`."""
+    def decide(
+        self, place: Place, min_chance: float = 0.5, unless: "Tally | None" = None
+    ) -> Verdict | None:
+        """The likeliest change, if the chance of there being any is over `min_chance`.
+
+        There is none where `unless` mostly leaves alone what this tally mostly changes.
+        """
         seen = {
             clue: counts
             for clue in ("", *place.clues)
             if (counts := self._counts.get((place.kind, clue)))
         }
         if not seen:
+            return None
+        if unless and any(unless._leaves(place, c) and not self._leaves(place, c) for c in seen):
             return None
         overall = seen[""] + Counter({None: DOUBT})
         cases = overall.total()
@@ -60,6 +67,10 @@ class Tally:
             return None
         clue = max(seen, key=lambda each: seen[each][best] / (seen[each].total() + DOUBT))
         return Verdict(best, clue, in_cases(seen[clue][best], seen[clue].total()))
+
+    def _leaves(self, place: Place, clue: str) -> bool:
+        counts = self._counts.get((place.kind, clue), Counter())
+        return 2 * counts[None] > counts.total()
 
 
 def in_cases(count: int, total: int) -> str:

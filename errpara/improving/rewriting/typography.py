@@ -37,7 +37,7 @@ HABITS = (
 
 
 class Typographer:
-    def __init__(self, pairs: Sequence[Pair]) -> None:
+    def __init__(self, pairs: Sequence[Pair], who: str) -> None:
         found: Counter[Habit] = Counter()
         mended: Counter[Habit] = Counter()
         for pair in pairs:
@@ -47,16 +47,18 @@ class Typographer:
                     found[habit] += 1
                     mended[habit] += not habit.pattern.search(now)
         self._habits = {
-            habit: f"people {habit.action} {in_cases(mended[habit], cases)}"
+            habit: f"{who} {habit.action} {in_cases(mended[habit], cases)}"
             for habit, cases in found.items()
             if 2 * mended[habit] > cases + DOUBT
         }
+        self._declined = {habit for habit, cases in found.items() if 2 * mended[habit] < cases}
 
-    def restyle(self, text: str) -> tuple[str, list[str]]:
+    def restyle(self, text: str, unless: "Typographer | None" = None) -> tuple[str, list[str]]:
         """The text as people would set it, and the reasons."""
         reasons = []
+        declined = unless._declined if unless else ()
         for habit in HABITS:
-            if habit in self._habits and habit.pattern.search(text):
+            if habit in self._habits and habit not in declined and habit.pattern.search(text):
                 text = habit.pattern.sub(habit.replacement, text)
                 reasons.append(self._habits[habit])
         return text, reasons

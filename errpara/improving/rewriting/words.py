@@ -10,6 +10,7 @@ from evaluation.text.matching import Matcher
 from evaluation.text.tokens import JOINT, Token, fold, is_word, tokenize
 
 MAX_PHRASE_WORDS = 8
+MAX_LABEL_WORDS = 5
 MIN_LIKENESS = 0.5
 
 # Addresses, handles, code, placeholders and initials are one word each, which is never changed.
@@ -20,6 +21,8 @@ _VERBATIM = regex.compile(
     r"|\b[^\W_]++_\w+|\b\p{L}(?:\.\p{L}\b)+"
 )
 _JOINER = regex.compile(JOINT)
+_ABBREVIATION = regex.compile(r"\w(?:\.\w)*|\p{Lu}\p{Ll}{1,2}")
+_SENTENCE_END = regex.compile(r"(?<!\.)[.!?]\s")
 
 
 class Words:
@@ -53,6 +56,13 @@ class Words:
     @property
     def is_tidy(self) -> bool:
         return not self.tokens[0].text.islower() and bool(self.gaps[-1].text.strip(", "))
+
+    def opens_sentence(self, at: int, gap: str) -> bool:
+        """Whether a word would, after `gap`. Not after an abbreviation, as in "U.S. troops"."""
+        if at == 0:
+            return True
+        is_abbreviation = gap.startswith(".") and _ABBREVIATION.fullmatch(self.tokens[at - 1].text)
+        return not is_abbreviation and _SENTENCE_END.search(gap) is not None
 
     def is_shouted(self, at: int) -> bool:
         """Whether a word and one beside it are in capitals."""
