@@ -1,11 +1,12 @@
-"""What does `errpara improve` gain from a memory of other documents' rewrites?
+"""What does `errpara improve` gain from the starter memory, and from other documents' rewrites?
 
-    python -m benchmarks.rewrites REWRITES [--split held-out] [--clean FILE REFERENCE]
+    python -m benchmarks.rewrites [REWRITES] [--split held-out] [--clean FILE REFERENCE]
 
 REWRITES has JSON lines with `document`, `text`, `rewrite` and `reference`. Documents are dealt in
 turn into ten folds, and each fold is improved with the texts and rewrites of the other nine. The
-settings were tuned on the even folds, and the odd folds are held out. `--clean` also tries the
-whole memory, and none, on text that needs no rewriting. Translations are cached in ERRPARA_HOME.
+settings were tuned on the even folds, and the odd folds are held out. `--clean` tries the starter
+memory, alone and with all of REWRITES, on text that needs no rewriting. Translations are cached in
+ERRPARA_HOME.
 """
 
 import argparse
@@ -107,7 +108,7 @@ def load_engine(engine: str, source: str, target: str) -> Translate:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the gain from a memory of rewrites.")
-    parser.add_argument("rewrites", type=Path)
+    parser.add_argument("rewrites", type=Path, nargs="?")
     parser.add_argument("--split", choices=SPLITS, default="held-out")
     parser.add_argument("--clean", type=Path, nargs=2, metavar=("FILE", "REFERENCE"))
     parser.add_argument("--clean-lines", type=int, default=300)
@@ -116,7 +117,7 @@ def main() -> None:
     parser.add_argument("--target", default="de")
     options = parser.parse_args()
     translate = load_engine(options.engine, options.source, options.target)
-    everything = read_rows(options.rewrites)
+    everything = read_rows(options.rewrites) if options.rewrites else []
 
     rows: list[Row] = []
     systems: dict[str, list[str]] = defaultdict(list)
@@ -126,16 +127,18 @@ def main() -> None:
         half = [row for row in memory if row.document // FOLDS % 2]
         rows += part
         systems["original"] += translate([row.text for row in part])
+        systems["starter alone"] += improve(part, [], options.source, translate)
         systems["half the memory"] += improve(part, half, options.source, translate)
         systems["memory"] += improve(part, memory, options.source, translate)
         systems["a person"] += translate([row.rewrite for row in part])
-    report(rows, systems, options.target)
+    if rows:
+        report(rows, systems, options.target)
 
     if options.clean:
         rows = read_clean(options.clean[0], options.clean[1], options.clean_lines)
         systems = {
             "original": translate([row.text for row in rows]),
-            "nothing learned": improve(rows, [], options.source, translate),
+            "starter alone": improve(rows, [], options.source, translate),
             "memory": improve(rows, everything, options.source, translate),
         }
         report(rows, systems, options.target)

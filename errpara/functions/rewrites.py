@@ -90,7 +90,8 @@ def improve(
 
     Rewrites come from a `rewriter`, such as `openai:MODEL`, which is asked about `share` of the
     words; from a `memory` of texts, each with a person's rewrite; and from `examples`, which are
-    other texts, each with its reference translations.
+    other texts, each with its reference translations. English also has a model-written starter
+    memory, for careless text.
     """
     source, target = language_pair(source, target)
     texts, terms = strings(texts, "texts"), glossary_of(glossary, source, target)
@@ -101,7 +102,10 @@ def improve(
     ]
     metric = _judging_metric(judge, target)
     if not (pairs or taught or rewriter or load_starter(source)):
-        session.say("With no rewriter, memory or examples, the text is translated as it is.")
+        session.say(
+            "This language has no starter memory. With no rewriter, memory or examples, the text "
+            "is translated as it is."
+        )
     engine = _engine(engine, source, target, session)
     translate = session.translator(engine, source, target, terms)
     improver = Improver(
@@ -113,6 +117,8 @@ def improve(
     )
     tried = (texts_to_translate(text, first_edits(improver.edits(text))) for text in texts)
     session.announce([(engine, source, target)], chain(*tried), _on_top(taught, rewriter))
+    if rewriter or any(map(improver.edits, texts)):
+        Judge(language=source, metric=metric).load()  # before a hosted model is paid
     if len(taught) >= MIN_EXAMPLES:
         session.say("Learning from the examples.")
         lessons = learn(taught, source=source, target=target, translate=translate)
@@ -128,7 +134,6 @@ def improve(
             load=session.translator,
             remember=lambda signature: session.store(signature, source, source),
         )
-        Judge(language=source, metric=metric).load()  # before a hosted model is paid
         found = find_spans(
             list(dict.fromkeys(texts)),
             source=source,

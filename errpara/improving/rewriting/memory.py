@@ -55,6 +55,7 @@ class Starter(Memory):
 
     def __init__(self, pairs: list[tuple[str, str]], language: str) -> None:
         super().__init__(pairs, language, keeps_sense=lambda known, use: True)
+        self.pairs = pairs
         rewrites = [Words(new) for _, new in pairs]
         self._neighbours = {each for words in rewrites for each in pairwise(words.keys)}
         tokens = (token.text for words in rewrites for token in words.tokens)

@@ -65,7 +65,9 @@ class Words:
         return not is_abbreviation and _SENTENCE_END.search(gap) is not None
 
     def is_shouted(self, at: int) -> bool:
-        """Whether a word and one beside it are in capitals."""
+        """Whether a word and one beside it are in capitals, or a whole sentence is."""
+        if len(self) > MAX_LABEL_WORDS and self.text.isupper():
+            return True
         neighbours = self.tokens[max(at - 1, 0) : at] + self.tokens[at + 1 : at + 2]
         return self.tokens[at].text.isupper() and any(
             each.text.isupper() and len(each.text) > 1 for each in neighbours
