@@ -10,9 +10,10 @@ from django.db import transaction
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import EntryStep, note_components
 from errpara.core.watchdog import watchdog
+from errpara.improving.choice import Choice
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.lessons import Example, learn
-from errpara.improving.rewriting import Rewriter
+from errpara.improving.rewriting import Rewriter, load_starter
 from errpara.studies.improve.settings import ImproveStage, Settings
 from errpara.studies.variants.forward import Translate, forward_engine, translate_forward
 from errpara.studies.variants.paraphrase_memory import recall_rewrites
@@ -34,8 +35,9 @@ class Improvers:
         scored = set(texts)
         pairs = [*Settings.of(campaign).given_rewrites(), *recall_rewrites(campaign)]
         self._pairs = [pair for pair in pairs if pair[0] not in scored]
-        digest = hashlib.sha256(json.dumps(self._pairs).encode()).hexdigest()[:12]
-        self.memory_signature = f"{len(self._pairs)} rewrites|{digest}"
+        self.memory_signature = f"{len(self._pairs)} rewrites|{_digest(self._pairs)}"
+        if starter := load_starter(campaign.source_language):
+            self.memory_signature += f"|model-written starter|{_digest(starter.pairs)}"
 
     def leaving_out(self, fold: int | None) -> Improver:
         if fold not in self._by_fold:
@@ -67,6 +69,10 @@ class Improvers:
         return learn_from_memory(self._pairs, self._campaign.source_language)
 
 
+def _digest(pairs: list[tuple[str, str]]) -> str:
+    return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()[:12]
+
+
 @lru_cache(maxsize=2)
 def _improvers(campaign: Campaign, version: object) -> Improvers:
     """Learning takes far longer than a chunk does."""
@@ -89,8 +95,10 @@ class Improve(EntryStep):
         judge = Settings.of(campaign).make_judge()
         with watchdog.patient():  # this worker may have yet to fetch the model
             note_components(campaign, memory=improvers.memory_signature, judge=judge.load())
+        kept = _from_other_systems(campaign, rows)
         for entry in rows:
-            by_fold[improvers.fold_of.get(entry.sentence_id)].append(entry)
+            if entry not in kept:
+                by_fold[improvers.fold_of.get(entry.sentence_id)].append(entry)
         made = [
             pair
             for fold, entries in by_fold.items()
@@ -102,4 +110,16 @@ class Improve(EntryStep):
         ]
         overruled = translate_forward(campaign, overruled_texts(rows))
         with transaction.atomic():
-            store_choices(made, overruled)
+            store_choices([*made, *kept.items()], overruled)
+
+
+def _from_other_systems(campaign: Campaign, entries: list[Entry]) -> dict[Entry, Choice]:
+    """Keep each supplied translation that the engine does not reproduce."""
+    supplied = {entry: entry.sentence.text for entry in entries if entry.is_supplied}
+    own = translate_forward(campaign, list(supplied.values()))
+    why = "Kept, since its translation came from another system."
+    return {
+        entry: Choice(text, text, own[text], own[text], [], why, [])
+        for entry, text in supplied.items()
+        if own[text].split() != entry.translation.split()
+    }

@@ -4,6 +4,13 @@ from django.core.exceptions import ValidationError
 
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import Bar
+from errpara.campaigns.hosted_charges import (
+    Charge,
+    Leg,
+    characters_along,
+    distinct_texts,
+    sentences_at,
+)
 from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Entry
 from errpara.campaigns.reports.layout import Table
@@ -19,7 +26,7 @@ from errpara.studies.variants.candidates import OfferChanges
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.report import TranslationReporter, score_table
 from errpara.studies.variants.scores import RankVariants, ScoreVariants
-from errpara.studies.variants.stages import TranslationStage
+from errpara.studies.variants.stages import UNTRANSLATED, TranslationStage
 from errpara.studies.variants.study import TranslationStudy
 from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 
@@ -31,6 +38,14 @@ class ImproveGuide(TranslationGuide):
     def estimate(self) -> Estimate:
         """How many translations change depends on what is learned, so all of them may be rated."""
         return super().estimate() + self.rating_estimate(2 * self.campaign.corpus.sentences.count())
+
+    def charges(self) -> list[Charge]:
+        """Even a sentence with a supplied translation is sent, to see if the engine made that."""
+        campaign = self.campaign
+        route = [Leg(campaign.engine, campaign.source_language, campaign.target_language)]
+        sentences = sentences_at(campaign, [*UNTRANSLATED, ImproveStage.IMPROVE])
+        is_hosted = self.has_hosted_engine()
+        return characters_along([route], distinct_texts(sentences, "text")) if is_hosted else []
 
     def has_crowd(self) -> bool:
         return bool(Settings.of(self.campaign).rating_scales)
@@ -61,9 +76,9 @@ class ByMachine(TranslationStudy):
         "machine": Job(
             PRESET,
             "Improve translations by machine alone",
-            "errpara rewrites the source where it has learned that this helps. With nothing "
-            "learned, it changes nothing. A hosted engine is sent every sentence, and many "
-            "rewrites of those with references.",
+            "errpara mends careless English, and rewrites any source where it has learned that "
+            "this helps. A hosted engine is sent every sentence, and many rewrites of those with "
+            "references.",
             ("engine", "memory"),
         )
     }

@@ -121,6 +121,8 @@ def delivery_notices(campaign: Campaign) -> list[str]:
         )
     if redone := campaign.study.provisional_entries().count():
         notices.append(f"Sentences that may change, as work on them is being redone: {redone:,}.")
+    if kept := _final(campaign).filter(entry__is_supplied=True, variant__number=0).count():
+        notices.append(f"Translations that came with the corpus, and stay: {kept:,}.")
     if unjudged(campaign).exists():
         notices.append(
             "The judge has not seen this campaign’s paraphrases. "

@@ -119,7 +119,7 @@ def _oracle_caveats(report: Report) -> list[str]:
         )
     if funnel["sentences_with_supplied_translation"] and not _by_file(report):
         found.append(
-            "Spans were found in the supplied translations. In the plot and the tables, the "
+            "The corpus came with translations. In the plot and the tables, the "
             "baseline is the engine’s, so that they show what rephrasing gains within one system."
         )
     return found

@@ -108,22 +108,27 @@ class Command(base.Command):
         self, document: Document, file_format: str, choices: list[Improved], out: Path
     ) -> None:
         sound = {each.text: each for each in choices if not each.error}
-
         kept = set()
 
         def lookup(text: str, supplied: str) -> str | None:
-            """A sound machine translation that is already there gives way only to a rewrite's."""
-            if (choice := sound.get(text)) and not choice.changes and is_sound(text, supplied):
+            """A sound machine translation gives way only to a rewrite's, from the same engine."""
+            if not (choice := sound.get(text)):
+                return None
+            is_engines = supplied.split() == choice.original_translation.split()
+            if is_sound(text, supplied) and not (choice.changes and is_engines):
                 kept.add(text)
                 return None
-            return choice.translation if choice else None
+            return choice.translation
 
         self.write_bytes(out, [write_back(document, file_format, lookup)])
         for each in choices:
             if each.error:
                 self.say(f"Left untranslated ({each.error}): {each.text[:100]}")
         if kept:
-            self.say(f"Machine translations that stay, as no rewrite changed them: {len(kept):,}.")
+            self.say(
+                "Machine translations that stay, as this engine did not make them or no rewrite "
+                f"changed them: {len(kept):,}."
+            )
         if not choices:
             self.say(
                 "Every text has a translation, and even a fuzzy one stays. Empty it to redo it."
