@@ -25,8 +25,18 @@ def to_cents(amount: Decimal) -> Decimal:
 
 
 def money(amount: Decimal, currency: str) -> str:
-    sign, figure = SIGNS.get(currency), f"{abs(to_cents(amount)):,}"
-    minus = "-" * (to_cents(amount) < 0)
+    return _in_currency(to_cents(amount), currency)
+
+
+def fine_money(amount: Decimal, currency: str) -> str:
+    """As `money`, but with two significant digits below ten cents, as in $0.0047."""
+    rounded = Decimal(f"{amount:.2g}").normalize()
+    is_fine = abs(rounded) < 10 * CENT and rounded != to_cents(rounded)
+    return _in_currency(rounded if is_fine else to_cents(amount), currency)
+
+
+def _in_currency(amount: Decimal, currency: str) -> str:
+    sign, figure, minus = SIGNS.get(currency), f"{abs(amount):,f}", "-" * (amount < 0)
     return f"{minus}{sign}{figure}" if sign else f"{minus}{figure} {currency}"
 
 

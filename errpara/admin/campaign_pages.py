@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 from errpara.admin.forms import InviteForm
 from errpara.admin.job_form import WORKERS
 from errpara.campaigns import lifecycle
+from errpara.campaigns.caps import Outlook
 from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.progress import measure_progress
@@ -34,6 +35,7 @@ class Overview(CampaignPage):
         campaign = self.campaign
         return self.show(
             progress=measure_progress(campaign),
+            outlook=Outlook(campaign),
             charges=charges_before_start(campaign),
             awaits_sample=wanted_samples().filter(campaign=campaign).exists(),
         )
@@ -125,6 +127,7 @@ class Report(CampaignPage):
             ],
             introduction=reporter.introduction,
             headline=tables.headline(report),
+            work=report["work"]["summary"],
             caveats=tables.caveats(report),
             scores=tables.score_tables(report),
             details=tables.detail_tables(report),

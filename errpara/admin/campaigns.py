@@ -13,6 +13,7 @@ from errpara.admin import campaign_pages, colleague_pages, crowd_pages
 from errpara.admin.settings_form import DROP, MAIN_SECTION, sections, shown_as_text, with_settings
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import corpora_for
+from errpara.campaigns.caps import cap_warnings
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import all_settings, gather
 from errpara.campaigns.setting_groups import Setting
@@ -106,6 +107,9 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
                 )
                 self.message_user(request, note, messages.WARNING)
             lifecycle.configure(campaign=obj, settings=form.changes)
+            if obj.state != Campaign.State.DRAFT:  # whose overview says so
+                for warning in cap_warnings([obj]):
+                    self.message_user(request, warning, messages.WARNING)
         else:
             lifecycle.create_campaign(campaign=obj, owner=cast("User", request.user))
         if not obj.is_prepared:

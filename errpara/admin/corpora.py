@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, QuerySet
@@ -12,8 +12,9 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm
-from errpara.campaigns.access import corpora_for
+from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.caps import cap_warnings
 from errpara.corpus.additions import find_additions
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import PREVIEW_SENTENCES, Reading
@@ -112,6 +113,8 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             message = additions.summary(len(reading.sentences))
             self.log_change(request, corpus, message)
             self.message_user(request, message)
+            for warning in cap_warnings(campaigns_for(request.user).filter(corpus=corpus)):
+                self.message_user(request, warning, messages.WARNING)
             return redirect("admin:corpus_corpus_change", corpus.pk)
 
         return self._upload(request, corpus, store, f"Add sentences or references to {corpus}")

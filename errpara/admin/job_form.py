@@ -14,7 +14,7 @@ from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import name_after
-from errpara.campaigns.settings import BY_FILE
+from errpara.campaigns.settings import BUDGET_HELP, BY_FILE
 from errpara.core.languages import normalise_language
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import Corpus
@@ -86,7 +86,7 @@ class JobForm(forms.Form):
         required=False,
         min_value=0,
         decimal_places=2,
-        help_text="The most that workers and chat models may cost. Leave it blank for no cap.",
+        help_text=BUDGET_HELP,
     )
     references = ManyFilesField(
         required=False, help_text="Human translations, for scores. They can be added later."

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from errpara.api.settings_fields import serializer_field
+from errpara.campaigns.caps import Outlook
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import all_settings
 from errpara.core.addresses import site_url
@@ -32,7 +34,7 @@ class CorpusSerializer(serializers.ModelSerializer[Corpus]):
 
 
 class ImportSerializer(CorpusSerializer):
-    notes = _texts(help_text="How the files were read.")
+    notes = _texts(help_text="How the files were read, and any cap that now needs raising.")
 
     class Meta(CorpusSerializer.Meta):
         fields = [*CorpusSerializer.Meta.fields, "notes"]
@@ -80,11 +82,32 @@ class SettingsSerializer(serializers.Serializer[Any]):
         return super().to_representation({name: instance.value_of(name) for name in all_settings()})
 
 
+class AccountSerializer(serializers.Serializer[Any]):
+    hours = serializers.FloatField(help_text="Of people’s work.")
+    cost = _money(help_text="Before any platform’s fees.")
+    source_words = serializers.IntegerField()
+    changed_translations = serializers.IntegerField(allow_null=True)
+    cost_per_word = serializers.DecimalField(20, 6, allow_null=True)
+    cost_per_change = serializers.DecimalField(20, 6, allow_null=True)
+    summary = serializers.CharField()
+
+
+class OutlookSerializer(serializers.Serializer[Any]):
+    estimate = AccountSerializer(source="work", help_text="Of the whole campaign.")
+    cap = _money(allow_null=True, help_text="The budget, or else the estimate with a margin.")
+    warning = serializers.CharField(allow_blank=True, help_text="That the cap needs raising.")
+
+
 class CampaignDetailSerializer(CampaignSerializer):
     settings = SettingsSerializer(source="*")
+    outlook = serializers.SerializerMethodField(help_text="Null for an imported archive.")
 
     class Meta(CampaignSerializer.Meta):
-        fields = [*CampaignSerializer.Meta.fields, "settings"]
+        fields = [*CampaignSerializer.Meta.fields, "settings", "outlook"]
+
+    @extend_schema_field(OutlookSerializer(allow_null=True))
+    def get_outlook(self, campaign: Campaign) -> dict[str, Any] | None:
+        return None if campaign.is_archive else OutlookSerializer(Outlook(campaign)).data
 
 
 class BarSerializer(serializers.Serializer[Any]):
@@ -137,6 +160,10 @@ class ImprovementsSerializer(serializers.Serializer[Any]):
 
 class CountSerializer(serializers.Serializer[Any]):
     count = serializers.IntegerField(help_text="How many were affected.")
+
+
+class RehearsalSerializer(CountSerializer):
+    work = AccountSerializer(help_text="What the simulated work so far would have taken people.")
 
 
 class TranslationsSerializer(CountSerializer):

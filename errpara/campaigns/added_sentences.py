@@ -6,6 +6,7 @@ from pathlib import PurePath
 from django.db import transaction
 from django.db.models import Max
 
+from errpara.campaigns.caps import set_cap
 from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.settings import TargetLanguage
@@ -41,6 +42,10 @@ def extend_corpus(
         if reading and _is_later_version(reading, corpus, len(added), is_merged=is_merged):
             with transaction.atomic():
                 keep_file(corpus, reading)
+    with transaction.atomic():
+        drafts = corpus.campaigns.filter(state=Campaign.State.DRAFT).order_by("pk")
+        for draft in drafts.select_for_update(no_key=True):
+            set_cap(draft)
     return additions
 
 

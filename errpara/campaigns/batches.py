@@ -1,6 +1,5 @@
 """The terms on which a campaign offers each kind of HIT."""
 
-from decimal import Decimal
 from typing import Any
 
 from errpara.campaigns.models import Campaign
@@ -21,9 +20,9 @@ def get_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
     return Batch.objects.get_or_create(**identity, defaults=terms)[0]
 
 
-def reward_for(campaign: Campaign, kind: str, **needs: Any) -> Decimal:
-    """What `get_batch` would offer for a HIT."""
-    return Decimal(campaign.study.batch_terms(Batch(kind=kind, **needs))["reward"])
+def foreseen_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
+    """An unsaved batch with the terms that `get_batch` would offer."""
+    return Batch(kind=kind, **needs, **_terms(campaign, Batch(kind=kind, **needs)))
 
 
 def update_terms(campaign: Campaign) -> None:

@@ -31,7 +31,7 @@ def follow_up(
     settings: Mapping[str, Any],
     owner: User | None = None,
 ) -> Campaign:
-    """A draft on a corpus of its own, with the same currency, budget and consent text.
+    """A draft on a corpus of its own, with the same currency, consent text and any set budget.
 
     Asking again for the same gives the same campaign. A name that is taken gets a number.
     """

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from django.db.models import Count, F, Sum
 
-from errpara.campaigns.estimates import Estimate, describe
+from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Campaign, Entry
 from hits.money.quotes import Quote
@@ -50,9 +50,6 @@ class Guide:
         A study adds its own work to this, which counts the words.
         """
         return Estimate(words=self.campaign.corpus.count_words())
-
-    def cost_summary(self) -> str:
-        return describe(self.estimate(), self.campaign.currency)
 
     def can_sample(self) -> bool:
         """Whether a draft can show what it makes of a few sentences."""
@@ -103,6 +100,10 @@ class Guide:
 
     def failed_sentences(self) -> int:
         return self.campaign.entries.filter(stage=Entry.Stage.FAILED).count()
+
+    def changed_translations(self) -> int | None:
+        """How many it has changed so far, in a study that changes any."""
+        return None
 
     def awaited_from_researcher(self) -> Advice | None:
         """The next action, if the running campaign waits for its researcher."""

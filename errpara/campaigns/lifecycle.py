@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from errpara.campaigns.batches import get_batch, update_terms
+from errpara.campaigns.caps import set_cap
 from errpara.campaigns.defaults import follow_defaults
 from errpara.campaigns.kept_figures import ask_for_figures
 from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
@@ -39,6 +40,7 @@ def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaig
     if owner:
         grant(project=campaign.project, user=owner, role=Role.OWNER)
     _publish_terms(campaign)
+    set_cap(campaign)
     return campaign
 
 
@@ -83,6 +85,8 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     if changed and after.problem and after.state == State.PAUSED:
         Campaign.objects.filter(pk=after.pk).update(problem=MAY_BE_MENDED)
     _publish_terms(after)
+    if after.state == State.DRAFT or "budget" in changed:
+        set_cap(after)
     after.study.settings_changed(changed)
     campaign.refresh_from_db()
 
@@ -97,9 +101,15 @@ def enrol_sentences(campaign: Campaign) -> None:
 
 
 def start_campaign(*, campaign: Campaign) -> None:
-    """Start a draft or resume a paused campaign. The next sweep takes it up."""
+    """Start a draft or resume a paused campaign. The next sweep takes it up.
+
+    From here on, the cap changes only with the setting `budget`.
+    """
     with transaction.atomic():
-        lock_campaign(campaign).study.resume()
+        current = lock_campaign(campaign)
+        if current.state == State.DRAFT:
+            set_cap(current)
+        current.study.resume()
     _move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
 
 
@@ -165,7 +175,7 @@ def _move(campaign: Campaign, origins: list[State], state: State, problem: str =
 
 def _publish_terms(campaign: Campaign) -> None:
     """Copy to the crowd's side what workers are told."""
-    terms = {name: campaign.value_of(name) for name in ("name", *TERMS)}
+    terms = {name: campaign.value_of(name) for name in ("name", *TERMS) if name != "budget"}
     Project.objects.filter(pk=campaign.project_id).update(
         language=campaign.study.guide.usual_languages(), **terms
     )

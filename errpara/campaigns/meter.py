@@ -15,6 +15,25 @@ from hits import budget
 from hits.amounts import ZERO
 
 MILLION = 1_000_000
+# Sent and received for a source word, with the instruction's share.
+TOKENS_FOR_A_WORD = 5, 2
+# How often a study may have each sentence translated or rewritten, as its variants or its methods.
+PASSES = 30
+
+
+def token_allowance(campaign: Campaign, words: int) -> Decimal:
+    """A generous guess at what chat models will cost, or zero if no setting names one."""
+    if not any("openai:" in str(value).lower() for value in campaign.settings.values()):
+        return ZERO
+    return _cost(campaign, *(PASSES * words * each for each in TOKENS_FOR_A_WORD))
+
+
+def _cost(campaign: Campaign, prompt: int, reply: int) -> Decimal:
+    prices = TokenPrices.of(campaign)
+    given = prices.prompt_token_price, prices.reply_token_price
+    usual = (ZERO, ZERO) if SERVICE.is_redirected else prices.AT_OPENAI
+    sent, received = (b if a is None else a for a, b in zip(given, usual, strict=True))
+    return (prompt * sent + reply * received) / MILLION
 
 
 class CampaignMeter(Meter):
@@ -24,7 +43,8 @@ class CampaignMeter(Meter):
         self._campaign, self._spent = campaign, ZERO
 
     def allow_chat(self) -> None:
-        if any(self._prices) and self._left is not None and self._spent >= self._left:
+        is_priced = _cost(self._campaign, 1, 1) > 0
+        if is_priced and self._left is not None and self._spent >= self._left:
             raise SetupError(
                 "The budget has nothing left for tokens. Raise it, and start the campaign again."
             )
@@ -34,7 +54,7 @@ class CampaignMeter(Meter):
         if isinstance(event, Loss):
             campaign.lost_requests.create(**event._asdict())
             return
-        cost = (event.prompt * self._prices[0] + event.reply * self._prices[1]) / MILLION
+        cost = _cost(campaign, event.prompt, event.reply)
         self._spent += cost
         with transaction.atomic():
             use, _ = campaign.token_uses.get_or_create(model=event.model)
@@ -49,10 +69,3 @@ class CampaignMeter(Meter):
     @cached_property
     def _left(self) -> Decimal | None:
         return budget.left(self._campaign.project)
-
-    @cached_property
-    def _prices(self) -> list[Decimal]:
-        prices = TokenPrices.of(self._campaign)
-        given = prices.prompt_token_price, prices.reply_token_price
-        usual = (ZERO, ZERO) if SERVICE.is_redirected else prices.AT_OPENAI
-        return [other if own is None else own for own, other in zip(given, usual, strict=True)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Sum
 
 from errpara.campaigns.advice import next_action
+from errpara.campaigns.estimates import work_done
 from errpara.campaigns.guide import Bar
 from errpara.campaigns.models import Campaign
 from hits.models import Assignment
@@ -22,6 +23,7 @@ class Progress:
     mismatches: int
     doubtful_charges: list[str]
     is_simulated: bool
+    rehearsal: str  # what people would have taken and cost
     next_action: str
     next_page: str
 
@@ -31,6 +33,8 @@ def measure_progress(campaign: Campaign) -> Progress:
     to_review = Assignment.objects.undecided().filter(worker__project=campaign.project_id).count()
     listings = list(campaign.listings())
     advice = next_action(campaign, hits, listings, to_review)
+    spent, is_simulated = spending(campaign.project), campaign.has_simulated_workers()
+    work = work_done(campaign, spent=spent.committed) if is_simulated else None
     return Progress(
         bars=campaign.study.guide.bars(),
         failed=campaign.study.guide.failed_sentences(),
@@ -38,11 +42,12 @@ def measure_progress(campaign: Campaign) -> Progress:
             rows.aggregate(n=Sum("open_slots", default=0))["n"]
             for rows in (hits.filter(open_slots__gt=0), open_in_files(campaign.project))
         ),
-        spending=spending(campaign.project),
+        spending=spent,
         to_review=to_review,
         mismatches=sum(len(listing.mismatches) for listing in listings),
         doubtful_charges=_doubtful_charges(campaign),
-        is_simulated=campaign.has_simulated_workers(),
+        is_simulated=is_simulated,
+        rehearsal=work["summary"] if work and work["simulated"] else "",
         next_action=advice.text,
         next_page=advice.page,
     )

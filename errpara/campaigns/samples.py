@@ -3,6 +3,7 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
+from errpara.campaigns.caps import set_cap
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.meter import CampaignMeter
 from errpara.campaigns.models import Campaign, Sample
@@ -40,4 +41,7 @@ def make_if_wanted(*, campaign_id: int) -> None:
             if not isinstance(error, UserError):
                 raise
         else:
-            row.update(found=found)
+            with transaction.atomic():
+                current = lock_campaign(campaign)
+                if row.update(found=found) and current.state == Campaign.State.DRAFT:
+                    set_cap(current)  # the estimate now rests on the sample

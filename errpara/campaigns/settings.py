@@ -9,11 +9,16 @@ from django.db.models import DecimalField
 from errpara.campaigns.setting_groups import Group, Setting, count, line
 from errpara.core.languages import normalise_language
 from evaluation.errors import UserError
+from hits.amounts import pay_field
 from hits.models import Terms
 
 # As a campaign's engine: the researcher's own system, which is reached through files.
 BY_FILE = "file"
 TERMS = [field.name for field in Terms._meta.fields]
+BUDGET_HELP = (
+    "The most to spend on rewards, bonuses, fees and chat tokens. Blank is the estimate with a "
+    "margin, which is fixed when the campaign starts."
+)
 
 
 def _term(name: str, **options: Any) -> Setting[Any]:
@@ -89,7 +94,15 @@ class Sampling(Group):
 class Money(Group):
     title = "Money"
     currency: Setting[str] = _term("currency")
-    budget: Setting[Decimal | None] = _term("budget")
+    budget: Setting[Decimal | None] = Setting(
+        pay_field(
+            null=True,
+            blank=True,
+            validators=[MinValueValidator(0)],
+            help_text=BUDGET_HELP,
+        ),
+        is_changeable=True,
+    )
 
 
 class Admission(Group):

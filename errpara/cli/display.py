@@ -79,6 +79,7 @@ def report_text(report: Report, *, brief: bool = False) -> str:
         f"{report['campaign']}: {report['preset']}, {report['state']}",
         *tables.caveats(report),
         *tables.headline(report),
+        report["work"]["summary"],
     ]
     shown = tables.score_tables(report)
     if brief:

@@ -7,7 +7,7 @@ from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.corpus.models import Corpus
-from tests.toy import make_corpus
+from tests.toy import make_campaign, make_corpus
 
 LIST = "/admin/corpus/corpus/"
 ADD = f"{LIST}add/"
@@ -65,6 +65,12 @@ def test_sentences_are_added_after_a_preview(admin_client):
     page = preview(admin_client, "text\nOne\nTwo\n", url)
     assertContains(page, "1 new sentence")
     assertContains(admin_client.post(url, ticket(page), follow=True), "Sentences added: 1.")
+
+
+def test_adding_sentences_says_whose_cap_they_outgrow(admin_client, toy):
+    url = f"{LIST}{make_campaign('One', budget=0).corpus_id}/extend/"
+    page = preview(admin_client, "text\nOne\nTwo\n", url)
+    assertContains(admin_client.post(url, ticket(page), follow=True), "study needs about $")
 
 
 def test_another_owners_corpus_is_out_of_sight(colleague, admin_user):

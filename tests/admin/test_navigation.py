@@ -77,13 +77,13 @@ def test_the_form_says_which_presets_use_each_setting(admin_client):
     assert 'data-presets="whispers"' in str(form["pivots"])
 
 
-def test_a_draft_shows_its_rewards_and_that_it_has_no_cap(admin_client, campaign):
+def test_a_draft_shows_its_rewards_and_its_cap(admin_client, campaign):
     shown = admin_client.get(page(campaign, "overview"))
     assertContains(shown, "3 × $0.10 for a HIT of 5 spans")
-    assertContains(shown, "for $0.45 before fees")
-    assertContains(shown, "Spending has no cap")
-    capped = make_campaign(ONE_SPAN, name="capped", budget=5)
-    assertNotContains(admin_client.get(page(capped, "overview")), "Spending has no cap")
+    assertContains(shown, "for $0.18 before fees")
+    assertContains(shown, "Spending is capped at $6.00, which leaves room for fees")
+    capped = make_campaign(ONE_SPAN, name="capped", budget=3)
+    assertContains(admin_client.get(page(capped, "overview")), "Spending is capped at $3.00.")
 
 
 def test_advice_on_a_pause_does_not_suppose_that_something_broke(campaign):

@@ -56,6 +56,26 @@ def test_a_bad_sentence_is_named_and_nothing_is_stored(api):
     assert not Corpus.objects.exists()
 
 
+def test_the_total_comes_before_the_start_and_a_rehearsal_says_what_it_would_cost(api):
+    rows = [
+        {"id": str(n), "text": f"It rained {n} days.", "outputs": {"A": "a"}} for n in range(99)
+    ]
+    api("POST corpora/", {"name": "news", "sentences": rows[:5], **LANGUAGES}, status=201)
+    given = {"name": "study", "corpus": "news", "preset": "systems", "controls_per_hit": 0}
+    draft = api("POST campaigns/", given, status=201)
+    outlook, estimate = draft["outlook"], draft["outlook"]["estimate"]
+    assert (estimate["cost"], estimate["cost_per_word"]) == ("0.60", "0.030000")
+    assert (outlook["cap"], outlook["warning"], draft["settings"]["budget"]) == ("7.00", "", None)
+    assert api(f"POST {STUDY}/start/")["outlook"] == outlook
+
+    advance()
+    work = api(f"POST {STUDY}/simulate/")["work"]
+    assert (work["hours"], work["cost"]) == (estimate["hours"], "0.60")
+    assert work["summary"].startswith("Simulated")
+    (note,) = api("POST corpora/news/sentences/", {"sentences": rows[5:]})["notes"]
+    assert "needs about $11.88 in all and is capped at $7.00" in note
+
+
 def test_sentences_join_a_running_campaign(api, running):
     for _ in range(2):
         api(

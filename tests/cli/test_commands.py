@@ -39,6 +39,15 @@ def rows(line):
     return [json.loads(row) for row in run(line).splitlines()]
 
 
+def test_the_total_and_the_cap_come_before_any_work_and_a_rehearsal_has_its_price():
+    write("pay.toml", "hourly_pay = 500")
+    for line in (CREATE, "campaign clone study copy", "campaign start copy"):
+        assert re.search(r"a source word.*\nSpending is capped at \$6.00", run(line, "stderr"))
+    assert "Raise the setting budget" in run("campaign configure copy pay.toml", "stderr")
+    (rehearsal,) = re.findall("Simulated, .*", run("campaign run study --simulate", "stderr"))
+    assert rehearsal in run("campaign report study")
+
+
 def test_a_corpus_comes_back_out_and_importing_again_changes_nothing():
     run("corpus import news en.txt --source-lang en --target-lang eo --reference eo.txt")
     assert rows("corpus export news --format jsonl") == [
@@ -275,8 +284,8 @@ def test_a_whispers_campaign_from_a_toml_file():
         "stderr",
     )
     assert "No engine serves en to tlh" in created
-    # Two sentences, three methods and four raters: a rewriter's $2, an expert's $4, and 4 times $4.
-    assert "for $22.00 before fees" in created
+    # Two sentences: a fifth of a rewriter's $2 and of an expert's $4, and 4 times 12 ratings at 4¢.
+    assert "for $3.12 before fees" in created
     run("campaign run study"), run("campaign import-method study Ours en.txt")
     assert "finished" in run("campaign run study --simulate", "stderr")
     assert "Twice" in run("campaign report study --out tables")

@@ -14,8 +14,9 @@ from rest_framework.response import Response
 
 from errpara.api import inputs, outputs
 from errpara.api.views.base import A_FILE, ByExtension, View, blaming_the_request, download
-from errpara.campaigns.access import corpora_for
+from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.caps import cap_warnings
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Reading, Upload, named_by_file, read_corpus, read_rows
 from errpara.corpus.storage import import_corpus
@@ -93,7 +94,9 @@ class Sentences(mixins.ListModelMixin, CorpusView):
         corpus, given = self.corpus, self.given(inputs.SentencesInput)
         sentences, reading = _read(given, corpus.source_language, corpus.target_language)
         extend_corpus(corpus=corpus, sentences=sentences, reading=reading)
-        return self.reply(outputs.ImportSerializer, _imported(corpus, reading))
+        reply = _imported(corpus, reading)
+        reply["notes"] += cap_warnings(campaigns_for(request.user).filter(corpus=corpus))
+        return self.reply(outputs.ImportSerializer, reply)
 
 
 class SentencesFile(CorpusView):

@@ -21,13 +21,14 @@ from errpara.api.views.base import (
 )
 from errpara.api.views.campaigns import NAME
 from errpara.campaigns import channels
+from errpara.campaigns.estimates import work_done
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.core.addresses import site_url
 from errpara.corpus.uploads import uploaded
 from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
-from hits import offers
+from hits import budget, offers
 from hits.amounts import money
 from hits.channels.files.items import open_items
 from hits.listings import publication
@@ -119,7 +120,7 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
             )
         return self.reply(outputs.AnswersSerializer, {**vars(result), "notes": file.notes})
 
-    @extend_schema(request=None, responses=Count)
+    @extend_schema(request=None, responses=outputs.RehearsalSerializer)
     @action(["post"], detail=True)
     def simulate(self, request: Request, name: str) -> Response:
         """For a rehearsal, have programs answer some open HITs. They are marked as simulated."""
@@ -127,7 +128,9 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
         done = Assignment.objects.filter(worker__project=self.campaign.project_id)
         before = done.count()
         SimulatedCrowd(self.campaign).work()
-        return Response({"count": done.count() - before})
+        work = work_done(self.campaign, spent=budget.committed(self.campaign.project_id))
+        reply = {"count": done.count() - before, "work": work}
+        return self.reply(outputs.RehearsalSerializer, reply)
 
     @extend_schema(request=inputs.ApprovalInput, responses=Count)
     @action(["post"], detail=True)

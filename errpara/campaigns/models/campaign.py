@@ -98,7 +98,9 @@ class Campaign(models.Model):
 
     @property
     def budget(self) -> Decimal | None:
-        return Money.budget.read(self)
+        """The cap that is in force, whether it was set by hand or from the estimate."""
+        cap: Decimal | None = self.project.budget
+        return cap
 
     @property
     def source_language(self) -> str:

@@ -6,11 +6,13 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q
 
+from errpara.campaigns.estimates import work_done
 from errpara.campaigns.kept_figures import Figures, kept_figures
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.reporter import Report
 from errpara.campaigns.runner import steps_of
 from evaluation.statistics import bootstrap
+from hits.amounts import ZERO
 from hits.models import Assignment, Worker
 from hits.money.payouts import spending
 
@@ -26,6 +28,9 @@ def build_report(
     if scores is None:
         is_kept = reuse and reporter.has_slow_figures
         scores = kept_figures(campaign) if is_kept else reporter.slow_figures(campaign)
+    uses = campaign.token_uses.order_by("model")
+    tokens = uses.values("model", "prompt_tokens", "reply_tokens", "cost")
+    pay, token_cost = _pay(campaign), sum((row["cost"] for row in tokens), ZERO)
     return {
         "campaign": campaign.name,
         "preset": campaign.preset,
@@ -36,13 +41,10 @@ def build_report(
         "workers": workers,
         **scores,
         **reporter.figures(campaign),
-        "pay": _pay(campaign),
-        "tokens": [
-            row | {"cost": f"{row['cost']:.4f}"}
-            for row in campaign.token_uses.order_by("model").values(
-                "model", "prompt_tokens", "reply_tokens", "cost"
-            )
-        ],
+        "pay": pay,
+        # A few tokens may cost less than the cent to which pay is rounded.
+        "work": work_done(campaign, spent=max(Decimal(pay["committed"] or 0), token_cost)),
+        "tokens": [row | {"cost": f"{row['cost']:.4f}"} for row in tokens],
         "steps": _step_times(campaign),
         "signature": signature(campaign),
     }

@@ -6,7 +6,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
 from errpara.campaigns.reports.layout import Cell, Table
 from errpara.campaigns.reports.reporter import Report, Reporter
-from hits.amounts import money
+from hits.amounts import fine_money, money
 
 
 def caveats(report: Report) -> list[str]:
@@ -82,5 +82,5 @@ def _crowd_rows(report: Report) -> list[tuple[str, list[Cell]]]:
     }
     for each in report["tokens"]:
         label = f"… on {each['prompt_tokens'] + each['reply_tokens']:,} tokens of {each['model']}"
-        figures[label] = money(Decimal(each["cost"]), str(pay["currency"]))
+        figures[label] = fine_money(Decimal(each["cost"]), str(pay["currency"]))
     return [(label, [Cell(str(figure))]) for label, figure in figures.items()]

@@ -7,7 +7,7 @@ from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.cli import base
 from errpara.cli.base import Options
-from errpara.cli.campaign.setup import settings_in
+from errpara.cli.campaign.setup import outlook_text, settings_in
 from errpara.cli.foreground import drive
 from hits.errors import ChannelError
 
@@ -29,6 +29,7 @@ class ProgressActions(base.CommandGroup):
         """Change settings, and recompute what depended on them."""
         campaign, given = base.find_campaign(options), settings_in(options["config"])
         lifecycle.configure(campaign=campaign, settings=given)
+        self.say(outlook_text(campaign))
         self._say_next(campaign)
 
     def run(self, options: Options) -> None:
@@ -75,6 +76,8 @@ class ProgressActions(base.CommandGroup):
             self.say(f"Warning: {error}")
 
     def _say_charges(self, campaign: Campaign) -> None:
+        if campaign.state == Campaign.State.DRAFT:
+            self.say(outlook_text(campaign))
         for line in charges_before_start(campaign):
             self.say(line)
 
@@ -90,6 +93,8 @@ class ProgressActions(base.CommandGroup):
             self.say(
                 f"Mismatches with a platform: {progress.mismatches}. See `errpara crowd sync`."
             )
+        if progress.rehearsal:
+            self.say(progress.rehearsal)
         self.say(f"{campaign}: {campaign.state}. {progress.next_action}")
         hint = campaign.study.guide.closing_hint()
         if hint and campaign.state == Campaign.State.FINISHED:

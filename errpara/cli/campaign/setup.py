@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import ROLE_CHOICES, find_user, set_role
+from errpara.campaigns.caps import Outlook
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.lifecycle import clone_campaign
@@ -21,7 +22,6 @@ from errpara.engines.registry import TRANSLATORS
 from errpara.studies.error_driven.settings import FindingSpans
 from errpara.studies.systems.fixes import fix_errors
 from errpara.studies.variants.gain_rating import rate_gain
-from hits.amounts import money
 from hits.kinds.assess.protocols import PROTOCOLS
 
 
@@ -104,15 +104,13 @@ class SetupActions(base.CommandGroup):
 
     def _introduce(self, campaign: Campaign) -> None:
         self.say(" ".join(campaign.study.guide.promise()))
-        if campaign.study.guide.has_crowd():
-            self.say(f"{campaign.study.guide.cost_summary()} {_cap(campaign)}")
+        self.say(outlook_text(campaign))
         self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
 
     def clone(self, options: Options) -> None:
         """Make a draft with the same corpus and settings."""
         campaign, owner = base.find_campaign(options), _owner(options)
-        copy = clone_campaign(campaign=campaign, name=options["new"], owner=owner)
-        self.say(f"Created {copy}. Start it with `errpara campaign run {copy}`.")
+        self._introduce(clone_campaign(campaign=campaign, name=options["new"], owner=owner))
 
     def share(self, options: Options) -> None:
         """Make a user an owner or a viewer, or neither, and print the members."""
@@ -123,9 +121,9 @@ class SetupActions(base.CommandGroup):
             self.stdout.write("\t".join(row))
 
 
-def _cap(campaign: Campaign) -> str:
-    budget = campaign.budget
-    return f"Budget cap: {'none' if budget is None else money(budget, campaign.currency)}."
+def outlook_text(campaign: Campaign) -> str:
+    outlook = Outlook(campaign)
+    return f"{outlook.work['summary']}\n{outlook.warning or outlook.cap_note}"
 
 
 def _owner(options: Options) -> User | None:

@@ -17,6 +17,7 @@ from errpara.formats.corpora import CATALOGUES
 from errpara.studies.models import Selection, Variant
 from errpara.studies.rating.settings import RatingSettings
 from errpara.studies.rating.study import RatedGuide
+from errpara.studies.variants.delivery import count_selections
 from errpara.studies.variants.settings import Measuring, TranslationSettings
 from errpara.studies.variants.stages import UNTRANSLATED
 from errpara.studies.variants.supplied_translations import awaits_translations
@@ -108,6 +109,9 @@ class TranslationGuide(RatedGuide):
             text = "Translate the pending texts with your own system, and supply the result."
             return Advice(text, "supply")
         return None
+
+    def changed_translations(self) -> int:
+        return count_selections(self.campaign).changed
 
     def has_result(self) -> bool:
         return Selection.objects.of(self.campaign).exists()

@@ -1,8 +1,7 @@
-"""A report's answer in a few sentences: what was delivered, at what cost, and what it gained."""
+"""A report's answer in a few sentences: what was delivered, and what it gained."""
 
 import shlex
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from errpara.campaigns.reports.layout import estimate_cell
@@ -11,7 +10,6 @@ from errpara.studies.variants.candidates import AFTER, BEFORE
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.bootstrap import Estimate
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
-from hits.amounts import money
 from hits.kinds.rating import TRANSLATION_ADEQUACY
 
 
@@ -27,13 +25,8 @@ def gain_headline(report: Report) -> list[str]:
 
 
 def _delivered(report: Report) -> str:
-    changed, pay = report["delivery"]["changed"], report["pay"]
-    text = f"Translations changed: {changed:,} of {report['funnel']['sentences']:,}."
-    if cost := Decimal(pay["committed"]):
-        text += f" The cost is {money(cost, pay['currency'])} with fees"
-        text += f", or {money(cost / changed, pay['currency'])} a change." if changed else "."
-        return text
-    return f"{text} Nothing was spent on workers."
+    changed, sentences = report["delivery"]["changed"], report["funnel"]["sentences"]
+    return f"Translations changed: {changed:,} of {sentences:,}."
 
 
 def main_metric(report: Report) -> type[Metric]:

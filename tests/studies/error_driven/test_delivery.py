@@ -215,9 +215,7 @@ def test_lines_that_are_not_final_are_announced(toy, monkeypatch):
 def test_with_no_references_the_report_says_what_changed_and_how_to_measure_it(campaign):
     report = build_report(campaign)
     changed, rating, references = headline(report)
-    assert (
-        changed == "Translations changed: 1 of 2. The cost is $0.45 with fees, or $0.45 a change."
-    )
+    assert changed == "Translations changed: 1 of 2."
     assert "campaign rate-gain study" in rating
     assert "corpus add" in references
     assert report["funnel"]["unable_name"] == 1

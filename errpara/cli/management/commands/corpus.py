@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from django.core.management import CommandParser
 
 from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.caps import cap_warnings
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.corpus.additions import find_additions
@@ -74,6 +75,8 @@ class Command(base.CommandGroup):
             additions = extend_corpus(corpus=corpus, sentences=reading.sentences, reading=reading)
         self.say(additions.summary(len(reading.sentences)))
         if any(additions):
+            for warning in cap_warnings(corpus.campaigns.all()):
+                self.say(warning)
             for campaign in corpus.campaigns.filter(state="running"):
                 self.say(f"Go on with `errpara campaign run {shlex.quote(campaign.name)}`.")
 
