@@ -1,6 +1,7 @@
 import { assessDocuments } from "./assessing.js";
 import { countDown } from "./clock.js";
 import { keepDraft } from "./draft.js";
+import { editSentences } from "./editing.js";
 import { markWords } from "./marking.js";
 import { previewParaphrase } from "./paraphrase.js";
 import { rateOneByOne } from "./rating.js";
@@ -14,6 +15,7 @@ const items = [...form.querySelectorAll("[data-item]")];
 const submit = form.querySelector(".actions button");
 
 function isAnswered(item) {
+  if ("edit" in item.dataset) return item.matches("[data-changed], :has(:checked)");
   // A box that came filled in counts once the worker has been in it.
   if ("prefilled" in item.dataset && !item.querySelector("[name$=-seconds]").value) return false;
   const typed = [...item.querySelectorAll("[type=text], [type=number], textarea")];
@@ -73,6 +75,7 @@ keepDraft(form);
 form.querySelectorAll("[data-paraphrase]").forEach(previewParaphrase);
 form.querySelectorAll("[data-writing]").forEach(watchWriting);
 form.querySelectorAll("[data-marking]").forEach(markWords);
+if (form.querySelector("[data-edit]")) editSentences(form, items, submit);
 countDown(document.querySelector("[data-seconds-left]"), document.querySelector("[data-time-is-up]"));
 showProgress();
 for (const listener of [showProgress, clearFault, clearNotice]) form.addEventListener("input", listener);

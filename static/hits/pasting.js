@@ -3,7 +3,7 @@ export function notePasting(item, box) {
   function note(event) {
     const added = (event.clipboardData ?? event.dataTransfer).getData("text").trim();
     const shown = [...item.querySelectorAll(".sentence, [data-suggestion]")].map((sentence) => sentence.textContent);
-    if (!shown.some((text) => text.includes(added))) item.querySelector("[name$=-pasted]").value = "true";
+    if (![box.defaultValue, ...shown].some((text) => text.includes(added))) item.querySelector("[name$=-pasted]").value = "true";
   }
 
   box.addEventListener("paste", note);

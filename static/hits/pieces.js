@@ -3,16 +3,14 @@ const buttonsOf = (item) => [...item.querySelectorAll("[data-fixed] button")];
 
 export const element = (tag, textContent, properties) => Object.assign(document.createElement(tag), { textContent }, properties);
 export const pieceElement = (text) => element("code", text, { className: "piece", dir: "ltr" });
+export const piecesOf = (item) => buttonsOf(item).map((button) => button.textContent).sort((a, b) => b.length - a.length);
+// For a regular expression with the flag u.
+export const escaped = (text) => text.replace(/[^\w\s]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`);
 
-export function showWithPieces(element, text, item) {
-  const pieces = buttonsOf(item).map((button) => button.textContent).sort((a, b) => b.length - a.length);
-  const escaped = pieces.map((piece) => piece.replace(/[^\w\s]/gu, (sign) => `\\u{${sign.codePointAt(0).toString(16)}}`));
-  const stretches = pieces.length ? text.split(new RegExp(`(${escaped.join("|")})`, "u")) : [text];
-  element.replaceChildren(
-    ...stretches.map((stretch, at) =>
-      at % 2 ? Object.assign(document.createElement("code"), { className: "piece", dir: "ltr", textContent: stretch }) : stretch,
-    ),
-  );
+export function showWithPieces(parent, text, item) {
+  const pieces = piecesOf(item).map(escaped);
+  const stretches = pieces.length ? text.split(new RegExp(`(${pieces.join("|")})`, "u")) : [text];
+  parent.replaceChildren(...stretches.map((stretch, at) => (at % 2 ? pieceElement(stretch) : stretch)));
 }
 
 export function offerPiecesOf(text, item) {

@@ -9,7 +9,19 @@ from playwright.sync_api import expect
 from errpara.campaigns.access import Rights
 from errpara.campaigns.tabs import page_url, tabs_of
 from hits import leases
-from hits.kinds import KINDS, assess, choose, mark, paraphrase, rating, screen, verify, writing
+from hits.kinds import (
+    KINDS,
+    Context,
+    assess,
+    choose,
+    edit,
+    mark,
+    paraphrase,
+    rating,
+    screen,
+    verify,
+    writing,
+)
 from hits.models import Assignment, Project
 from hits.offers import post_hit
 from hits.quality import review
@@ -26,6 +38,9 @@ def contents(text):
     return {
         "paraphrase": paraphrase.content(before="", span=first, after=rest, suggestions=["x y"]),
         "verify": verify.content(original=text, before="", change=rest[1:3], after=rest),
+        "edit": edit.content(
+            original=rest + " {n}", draft=text + " {n}", spans=[(5, 11)], context=Context(text)
+        ),
         "mark": mark.content(text=text),
         "choose": choose.content(options=[text, rest]),
         "screen": screen.content(text=text),
@@ -104,7 +119,7 @@ def test_a_workers_other_pages_in_arabic(open_page, transactional_db):
 
 @pytest.mark.parametrize("language", ["de", "es", "fr", "zh"])
 def test_long_labels_fit_320_pixels(open_page, transactional_db, language):
-    for kind in ("paraphrase", "fluency"):
+    for kind in ("paraphrase", "edit", "fluency"):
         page = hit_page(open_page, kind, language, contents("Word and word")[kind], **SMALL)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
     inspect(page, f"{language}-fluency")

@@ -16,7 +16,7 @@ from evaluation.text.tokens import folded_words, split_at_spaces
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
 from hits.kinds.fields import Tick, drawn, keep_pieces
 from hits.kinds.paraphrase import Reason
-from hits.kinds.sentences import NO_CONTEXT, Context, bracketed, context_of, cut_at
+from hits.kinds.sentences import NO_CONTEXT, Context, bracketed, context_of, cut_at, cut_at_changes
 from hits.kinds.simulation import rewordings
 from hits.kinds.writing import MOST_GROWTH
 from hits.models import Item
@@ -138,6 +138,10 @@ class EditForm(ItemForm):
     @property
     def stretches(self) -> list[str]:
         return unflatten("stretch", self.content)
+
+    @property
+    def original_stretches(self) -> list[str]:
+        return cut_at_changes(self.content["original"], self.content["draft"])
 
     @property
     def context(self) -> Context:
