@@ -76,6 +76,8 @@ class Kind:
     # What the review template needs to know about an answer, as `answer.review`.
     review: Callable[[Content, Value], Any] = lambda content, value: None
     seconds_for: Callable[[Content], float] | None = None  # where the time depends on the item
+    # Where skipping an item as "fine" is a full answer: the time for that, which is only to read.
+    seconds_if_fine: Callable[[Content], float] | None = None
 
     def seconds(self, content: Content) -> float:
         """A guess at the time for one item, by which it is paid."""

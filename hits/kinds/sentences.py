@@ -8,9 +8,12 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.ranges import Range
 from hits.kinds.base import Content
+
+SECONDS_AN_ITEM, SECONDS_A_WORD = 4, 0.5
 
 
 class Context(NamedTuple):
@@ -31,6 +34,10 @@ NO_CONTEXT = Context()
 
 def context_of(content: Content) -> Context:
     return Context(*(content.get(f"context_{name}", "") for name in Context._fields))
+
+
+def seconds_to_read(text: str) -> float:
+    return SECONDS_AN_ITEM + SECONDS_A_WORD * count_words(text)
 
 
 def cut_at(text: str, spans: Iterable[Range]) -> list[str]:

@@ -78,10 +78,14 @@ def _count(
 ) -> Counts:
     cases: dict[str, list[bool]] = {}
     if assignment.seconds is not None:
-        expected = sum(kind.seconds(answer.item.content) for answer in given)
+        least = kind.seconds_if_fine or kind.seconds
+        expected = sum(least(answer.item.content) for answer in given)
         cases["rushed"] = [assignment.seconds < RUSHED * expected]
     if kind.skip_field:
-        cases["unable"] = [answer.value[kind.skip_field] for answer in given]
+        cases["unable"] = [
+            a.value[kind.skip_field] and not (kind.seconds_if_fine and a.value["why"] == "fine")
+            for a in given
+        ]
     typed = [answer.value for answer in given if not answer.value.get(kind.skip_field)]
     cases["pasted"] = [value["pasted"] for value in typed if "pasted" in value]
     if field := kind.choice_field:

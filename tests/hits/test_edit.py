@@ -2,10 +2,15 @@ import random
 
 import pytest
 
+from errpara.formats.row_export import csv_lines
 from evaluation.text.ranges import Range
+from hits.channels.files.items import open_items
 from hits.kinds import Context, edit, verify
 from hits.kinds.base import Dice
-from hits.models import Answer, Item
+from hits.models import Answer, Assignment, Item
+from hits.offers import post_hit
+from hits.quality import review
+from tests.crowd import publish, take_answers
 
 NOISY = "😀 cant log in, pls help asap"
 MENDED = "😀 I can't log in, please help asap"
@@ -146,6 +151,51 @@ def test_a_vendor_sees_what_the_page_shows():
         "context_note": "A title",
     }
     assert edit.KIND.columns(shown()) == {"sentence": NOISY}
+
+
+def exported(project, *hits):
+    batch = project.batches.create(kind="edit", language="en", reward=1, minutes=30)
+    for contents in hits:
+        post_hit(batch=batch, contents=contents, slots=1)
+    publish(project, "files")
+    return open_items(project, worker="Vendor")
+
+
+def test_a_vendor_edits_the_marked_sentence_in_a_file(project):
+    content = shown("- pls wait 5\xa0min", spans=[Range(2, 5)])
+    sheet = exported(project, [content] * 2)
+    edited, left = sheet.rows
+    assert "Input.span" not in sheet.columns
+    edited["Answer.text"] = edited["Input.sentence"].replace("pls", "please")
+    left |= {"Answer.text": "- Wait 5 min.", "Answer.unable": "x", "Answer.why": "fine"}
+    [refusal] = take_answers(project=project, text="".join(csv_lines(*sheet))).errors
+    assert "item 2: It has a text, and is also marked unable" in refusal
+
+    left["Answer.text"] = ""
+    assert take_answers(project=project, text="".join(csv_lines(*sheet))).stored == 1
+    answers = Answer.objects.order_by("item")
+    sentences = [edit.rewritten(content, each.value) for each in answers]
+    assert sentences == ["- please wait 5\xa0min", "- pls wait 5\xa0min"]
+
+
+@pytest.mark.parametrize(
+    ("why", "seconds", "flags"), [("fine", 4, ""), ("fine", 1, "speed"), ("unclear", 4, "unable")]
+)
+def test_whoever_reads_and_says_fine_is_paid(project, why, seconds, flags):
+    sheet = exported(project, *[[shown("The quick fox ran. " * 5)] * 6] * 2)
+    for row in sheet.rows:
+        row |= {"Answer.unable": "x", "Answer.why": why}
+    take_answers(project=project, text="".join(csv_lines(*sheet)))
+    Assignment.objects.update(seconds=6 * seconds)
+    assert review.approve(assignments=review.unsuspicious(project)) == (0 if flags else 2)
+    assert project.workers.get().flags == flags
+
+
+def test_the_time_follows_the_words():
+    text = "word " * 14
+    assert edit.KIND.seconds(shown(text)) == 4 + 7 + 2 * 8
+    vote = verify.content(original=text, before="", change="a", after="")
+    assert verify.KIND.seconds(vote) == 4 + 7
 
 
 @pytest.mark.parametrize("text", [NOISY, "{name}", "Save", "Open the Acme house, {name}"])

@@ -8,21 +8,32 @@ from collections.abc import Sequence
 from django import forms
 from django.utils.translation import gettext, gettext_noop
 
+from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.matching import Matcher
 from evaluation.text.protected import Glossary, broken_piece, find_pieces
 from evaluation.text.ranges import Range
-from evaluation.text.tokens import folded_words, split_at_spaces
+from evaluation.text.tokens import split_at_spaces
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
 from hits.kinds.fields import Tick, drawn, keep_pieces
 from hits.kinds.paraphrase import Reason
-from hits.kinds.sentences import NO_CONTEXT, Context, bracketed, context_of, cut_at, cut_at_changes
+from hits.kinds.sentences import (
+    NO_CONTEXT,
+    Context,
+    bracketed,
+    context_of,
+    cut_at,
+    cut_at_changes,
+    seconds_to_read,
+)
 from hits.kinds.simulation import rewordings
 from hits.kinds.writing import MOST_GROWTH
 from hits.models import Item
 
 # An answer is a fragment if it lacks this many of the sentence's words, and over half of them.
 FRAGMENT_LACKS = 3
+
+SECONDS_A_CHANGE, WORDS_A_CHANGE = 8, 7
 
 SAYS_FINE = 0.3  # of simulated workers
 
@@ -106,7 +117,7 @@ def _fault(content: Content, text: str) -> str:
     original = content["original"]
     if text == original:
         return ""
-    words, had = len(folded_words(text)), len(folded_words(original))
+    words, had = count_words(text), min(count_words(original), count_words(content["draft"]))
     if not drawn(text) or (2 * words < had and had - words >= FRAGMENT_LACKS):
         return gettext("Give the whole sentence with your changes in it, not only the new words.")
     if len(text) > 2 * len(original) + MOST_GROWTH:
@@ -176,6 +187,11 @@ class EditForm(ItemForm):
         return str(original) if is_original else text
 
 
+def _seconds(content: Content) -> float:
+    changes = count_words(content["draft"]) / WORDS_A_CHANGE
+    return seconds_to_read(content["draft"]) + SECONDS_A_CHANGE * changes
+
+
 def _simulate(item: Item, dice: Dice) -> Typed:
     options = [each for each in rewordings(item.content["draft"]) if drawn(each)]
     options = [each for each in options if not _fault(item.content, each)]
@@ -190,6 +206,8 @@ KIND = Kind(
     summary="Mend what would trip up a translation system in each sentence, or say it is fine.",
     form=EditForm,
     seconds_per_item=35,
+    seconds_for=_seconds,
+    seconds_if_fine=lambda content: seconds_to_read(content["draft"]),
     columns=columns,
     file_prompt=(
         "A machine will translate sentence. In Answer.text, put the whole sentence with its "

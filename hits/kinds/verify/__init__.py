@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed
 from hits.kinds.fields import Word
-from hits.kinds.sentences import Context, bracketed, context_of, cut_at_changes
+from hits.kinds.sentences import Context, bracketed, context_of, cut_at_changes, seconds_to_read
 from hits.models import Item
 
 # Of simulated workers.
@@ -84,6 +84,7 @@ KIND = Kind(
     summary="Say whether each changed sentence is grammatical and means what its original does.",
     form=VerifyForm,
     seconds_per_item=10,
+    seconds_for=lambda content: seconds_to_read(content["original"]),
     columns=columns,
     file_prompt=(
         "In Answer.vote, put yes if each [[change]] in new is grammatical and keeps the "
