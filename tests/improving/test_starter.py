@@ -43,6 +43,7 @@ def mended(text, *memory):
         ("ur parcel {id} wont reach %(name)s", "Your parcel {id} won't reach %(name)s."),
         # What may be right stays, even in careless text.
         ("its a shame the dog lost its collar", "It's a shame the dog lost its collar."),
+        ("pls add -pw and --asap", "Please add -pw and --asap."),
         ("pls fix the u bend", "Please fix the u bend."),
         ("pls press r to reload", "Please press r to reload."),
         ("pls ask the US IT team for my user id", "Please ask the US IT team for my user id."),
@@ -72,6 +73,10 @@ def test_careless_english_is_mended(text, expected):
         "(i) the first item",
         "Mr Im met Ms Soo in Ur.",
         "He rose early, as was his wont.",
+        "Soo",
+        "GTK IM Module",
+        "-r not given",
+        "%s: the file changed as we read it",
         "IMO rules on shipping",
         "The format is HH:MM[:ss[.uuuuuu]].",
         "See https://example.org/pls/u or `dont`.",

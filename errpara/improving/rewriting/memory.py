@@ -16,6 +16,7 @@ from evaluation.text.tokens import fold, primary_language
 
 # Common in what people type, and rare in a program's messages, which may open in lower case too.
 CHAT_WORDS = frozenset({"me", "my", "we", "he", "she", "they", "just", "really", "so", "lol"})
+CODE_SIGNS = frozenset("%;_=`[{<")
 
 
 class Memory:
@@ -64,7 +65,8 @@ class Starter(Memory):
     def is_for(self, words: Words) -> bool:
         """Whether a text is plainly careless. A label may well lack a capital and a full stop."""
         is_chat = words.tokens[0].text.islower() and not CHAT_WORDS.isdisjoint(words.keys)
-        if len(words) > MAX_LABEL_WORDS and (is_chat or words.text.isupper()):
+        is_prose = len(words) > MAX_LABEL_WORDS and CODE_SIGNS.isdisjoint(words.text)
+        if is_prose and (is_chat or words.text.isupper()):
             return True
         return any(self._is_slip(words, at) for at in range(len(words)))
 
@@ -88,7 +90,9 @@ class Starter(Memory):
         )
 
     def _may_be_right(self, words: Words, at: int) -> bool:
-        return words.keys[at] in self.written or (at > 0 and words.tokens[at].text.istitle())
+        """A word that some rewrite has, or a name: it has a capital that opens no sentence."""
+        has_capital = words.tokens[at].text[0].isupper() and not words.text.isupper()
+        return words.keys[at] in self.written or (has_capital and (at > 0 or len(words) == 1))
 
     def _is_slip(self, words: Words, at: int) -> bool:
         key = words.keys[at]

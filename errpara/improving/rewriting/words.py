@@ -13,12 +13,12 @@ MAX_PHRASE_WORDS = 8
 MAX_LABEL_WORDS = 5
 MIN_LIKENESS = 0.5
 
-# Addresses, handles, code, placeholders and initials are one word each, which is never changed.
+# Addresses, handles, code, options, placeholders and initials are one word each, never changed.
 _VERBATIM = regex.compile(
     r"(?<!\S)[^\s@]+@[\w.-]*\w|(?:\bhttps?://|\bwww\.)\S*[\w/]|[@#%]\w+|&#?\w+;|\b[ru]/\w+"
     r"|`[^`]{1,200}`|\{[^\s{}]{1,40}\}|</?\w[^<>]{0,200}>"
     r"|\b\w++(?:\.[a-z]++){0,3}?\.(?:com|org|net|gov|edu|io|co\.uk|txt|exe|pdf|jpg|png)\b"
-    r"|\b[^\W_]++_\w+|\b\p{L}(?:\.\p{L}\b)+"
+    r"|\b[^\W_]++_\w+|\b\p{L}(?:\.\p{L}\b)+|(?<![^\s(\[])--?\p{L}[\w-]*"
 )
 _JOINER = regex.compile(JOINT)
 _ABBREVIATION = regex.compile(r"\w(?:\.\w)*|\p{Lu}\p{Ll}{1,2}")
