@@ -9,6 +9,7 @@ import regex
 
 from evaluation.text.changes import error_flags
 from evaluation.text.matching import Matcher
+from evaluation.text.negations import load_negations
 from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import fold, is_word, primary_language, tokenize
 from evaluation.text.wordnet import senses
@@ -20,10 +21,13 @@ LENGTH_SLACK = 12
 # How alike two words must be for one to pass as a form or a spelling of the other.
 LIKENESS = 0.75
 
-# WordNet has no function words.
-_OPPOSITES = (
-    "before after,above below,over under,in out,into out,on off,up down,for against,and or,"
-    "with without,to from,more less,more fewer,most least,all some,if unless,since until"
+# Opposites in a span, though a rewritten sentence may well lose one and gain the other.
+_LOOSE_OPPOSITES = (
+    {"in", "out"},
+    {"into", "out"},
+    {"and", "or"},
+    {"to", "from"},
+    {"since", "until"},
 )
 _PERSONS = {
     word: person
@@ -67,7 +71,7 @@ def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool
 
     With `strict`, function words must stay, and every other word needs a form or a synonym of
     itself on the other side. That suits a paraphraser that understands nothing, and it rules out
-    explaining an idiom. Outside English, only digits, names and length are checked.
+    explaining an idiom. Outside English, only length, digits, names and reversals count.
     """
     if is_word(original_span) and not is_word(new_span):
         return "content lost"
@@ -79,11 +83,13 @@ def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool
     lead = _LEAD_IN if english and _opens_with_name(original_span) else ""
     if flags := error_flags(lead + original_span, lead + new_span, language):
         return flags[0]
+    if says_opposite(original_span, new_span, language):
+        return "opposite word"
     if not english:
         return ""
     old, new = _words(original_span), _words(new_span)
     lost, added = set(Counter(old) - Counter(new)), set(Counter(new) - Counter(old))
-    if any(_are_opposed(one, other) for one in lost for other in added):
+    if any({one, other} in _LOOSE_OPPOSITES for one in lost for other in added):
         return "opposite word"
     persons = [{_PERSONS[word] for word in words if word in _PERSONS} for words in (old, new)]
     if persons[0] - persons[1] and persons[1] - persons[0]:
@@ -91,6 +97,21 @@ def why_unsafe(original_span: str, new_span: str, language: str, *, strict: bool
     if strict and _changes_grammar(lost, added):
         return "function word changed"
     return _content_change(old, new, strict)
+
+
+def says_opposite(text: str, rewrite: str, language: str) -> bool:
+    """Whether a word gave way to its opposite. Outside English, only a few small words count."""
+    negations = load_negations(language)
+    if negations.are_opposed(text, rewrite):
+        return True
+    # "Not possible" may become "impossible".
+    if primary_language(language) != "en" or negations.count(text) != negations.count(rewrite):
+        return False
+    old, new = Counter(_words(text)), Counter(_words(rewrite))
+    lost, added = (
+        {base for word in own for base in _bases(word)} for own in (old - new, new - old)
+    )
+    return any(antonyms(word) & added for word in lost - added)
 
 
 def antonyms(word: str) -> set[str]:
@@ -146,10 +167,6 @@ def _are_related(word: str, other: str) -> bool:
     return Matcher(word, other).ratio() >= LIKENESS
 
 
-def _are_opposed(word: str, other: str) -> bool:
-    return any(not antonyms(base).isdisjoint(_bases(other)) for base in _bases(word))
-
-
 def _bases(word: str) -> set[str]:
     """The word and its regular base forms: "rising" gives "rise", and "bigger" gives "big"."""
     stem = _INFLECTION.sub("", word)
@@ -160,7 +177,7 @@ def _bases(word: str) -> set[str]:
 @cache
 def _antonyms() -> dict[str, set[str]]:
     opposites = defaultdict(set)
-    pairs = gzip.decompress(ANTONYMS.read_bytes()).decode().splitlines() + _OPPOSITES.split(",")
+    pairs = gzip.decompress(ANTONYMS.read_bytes()).decode().splitlines()
     for word, other in map(str.split, pairs):
         opposites[word].add(other)
         opposites[other].add(word)

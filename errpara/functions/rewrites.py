@@ -59,7 +59,7 @@ def choose(
     if len(options) != len(texts):
         raise UserError(f"Give a list of rewrites for each of the {len(texts):,} texts.")
     rows = list(zip(texts, options, strict=True))
-    referee = Judge(language=source, metric=_judging_metric(judge, target))
+    referee = Judge(language=source, target=target, metric=_judging_metric(judge, target))
     engine = _engine(engine, source, target, session)
     sent = (each for text, own in rows for each in (text, *own) if text and each)
     session.announce([(engine, source, target)], sent)
@@ -110,6 +110,7 @@ def improve(
     translate = session.translator(engine, source, target, terms)
     improver = Improver(
         language=source,
+        target=target,
         translate=translate,
         rewriter=learn_from_memory(pairs, source),
         glossary=terms,

@@ -21,6 +21,7 @@ def learn_from_memory(pairs: Iterable[tuple[str, str]], language: str) -> Rewrit
 @dataclass(frozen=True, kw_only=True)
 class Improver:
     language: str
+    target: str = ""
     translate: Callable[[Sequence[str]], list[str]]
     rewriter: Rewriter | None = None
     lessons: Lessons = field(default_factory=Lessons)
@@ -31,10 +32,15 @@ class Improver:
         self, texts: Sequence[str], proposed: Mapping[str, Sequence[Edit]] | None = None
     ) -> list[Choice]:
         """`proposed` has more edits to try, by text."""
-        vocabulary = self.lessons.vocabulary
+        judge = Judge(
+            language=self.language,
+            target=self.target,
+            vocabulary=self.lessons.vocabulary,
+            metric=self.metric,
+        )
         return choose(
             [Case(text, [*self.edits(text), *(proposed or {}).get(text, ())]) for text in texts],
-            judge=Judge(language=self.language, vocabulary=vocabulary, metric=self.metric),
+            judge=judge,
             translate=by_text(self.translate),
         )
 

@@ -1,33 +1,48 @@
 """Says whether a rewrite translates better than its original, with no reference for either.
 
 It reads only the two texts and their translations, so it works with any engine. The weights were
-set with `benchmarks.choose` and `benchmarks.delivery`, on the tuning halves.
+set with `benchmarks.choose`.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from enum import Enum
+from enum import Enum, auto
 from statistics import fmean
 from typing import NamedTuple
 
+import regex
+
 from errpara.engines.faults import find_fault
 from errpara.improving.embedding import embed, load_embedding
-from errpara.improving.rewriting.slang import spell_out
+from errpara.improving.rewriting.slang import RESPELLING_LIKENESS, spell_out
+from errpara.improving.rewriting.words import Words, likeness
 from errpara.improving.vocabulary import Vocabulary
+from evaluation.meaning import says_opposite
 from evaluation.metrics import Metric, Segment
 from evaluation.text.changes import error_flags
+from evaluation.text.dictionary import MAX_FUNCTION_LETTERS, Dictionary, load_dictionary
 from evaluation.text.matching import Matcher
-from evaluation.text.negations import has_negation
+from evaluation.text.negations import load_negations
 from evaluation.text.protected import broken_piece
-from evaluation.text.tokens import folded_words, tokenize
+from evaluation.text.tokens import fold, folded_words, tokenize
 
-VERSION = 1
+VERSION = 2
 
 COPYING_WEIGHT = 0.6
 VOCABULARY_WEIGHT = 0.1
 DRIFT_WEIGHT = 0.4
 AGREEMENT_WEIGHT = 1.0
 MIN_KINSHIP = 0.6
+# Any added word helps a text of few words to match. So a rewrite of tidy text must lead by this,
+# over the square of its words: by 0.05 with five words, and by next to nothing with twenty.
+TIDY_LEAD = 1.25
+MAX_TIDY_LEAD = 0.25
+# Drift does that for unverified words. The best of several rewordings gains this much by luck.
+MIN_TIDY_DRIFT = 0.1
+LABEL_WORDS = 3  # a text of no more is tidy however it is written, as is "date joined"
+# Two tokens that match less are unrelated, and a token that matches more has been translated.
+UNRELATED = 0.3
+TRANSLATED = 0.4
 # The signals favour a literal engine over a better system, so it must beat another's clearly.
 LEAD_OVER_ANOTHER_SYSTEM = 0.1
 
@@ -37,14 +52,19 @@ _FLAGS = {
     "number changed": "it changes a number",
     "name changed": "it changes a name",
 }
+_LOOSE_MARKS = regex.compile(r"[!?]{2}|(?<!\.)\.\.(?!\.)|\.{4}|\w [,.](?: |$)")
 
 
 class Trust(Enum):
-    """What is known of a rewrite. The value is each change's head start, in words."""
+    """What is known of a rewrite, from most to least."""
 
-    VOUCHED_FOR = 0.2  # it stands unless it does harm
-    SAME_MEANING = -0.05  # it must gain
-    UNKNOWN = 0.0  # it must gain more than it strays from the original
+    PROVEN = auto()  # its like has come closer to references, so it stands unless it does harm
+    VOUCHED_FOR = auto()  # by a person, or by people's habits: it must gain
+    SAME_MEANING = auto()  # it must gain a little for each change
+    UNKNOWN = auto()  # it must gain more than it strays from the original
+
+
+_WORDS_FOR_A_CHANGE = {Trust.PROVEN: 0.2, Trust.SAME_MEANING: -0.05}
 
 
 class Option(NamedTuple):
@@ -63,11 +83,24 @@ class Ruling(NamedTuple):
 
 class Judge:
     def __init__(
-        self, *, language: str, vocabulary: Vocabulary | None = None, metric: Metric | None = None
+        self,
+        *,
+        language: str,
+        target: str = "",
+        vocabulary: Vocabulary | None = None,
+        metric: Metric | None = None,
     ) -> None:
-        """`language` is the source's. A `metric` that needs no reference replaces the signals."""
-        self._language, self._vocabulary = language, vocabulary or Vocabulary()
+        """`language` is the source's. With a `target`, translations are read for reversals too.
+
+        A `metric` that needs no reference replaces the signals.
+        """
+        self._language, self._target = language, target
+        self._vocabulary = vocabulary or Vocabulary()
         self._metric = metric
+
+    @property
+    def _dictionary(self) -> Dictionary:
+        return load_dictionary(self._language)
 
     def load(self) -> str:
         """Get ready, and return a signature."""
@@ -75,7 +108,7 @@ class Judge:
         return f"{own}|{self._metric.signature}" if self._metric else own
 
     def rule(self, original: Option, options: Sequence[Option]) -> list[Ruling]:
-        refusals = [self._refusal(original.text, option) for option in options]
+        refusals = [self._refusal(original, option) for option in options]
         usable = [each for each, why in zip(options, refusals, strict=True) if not why]
         translations = [each.translation for each in (original, *usable)]
         qualities = self._qualities(original.text, translations) if usable else {}
@@ -106,19 +139,43 @@ class Judge:
             gains = self._gains_on_one_text(original, option)
         else:
             gains = self._gains(original, option, translations)
-        if original.is_other_systems:
-            head_start = 0.0 if qualities else -LEAD_OVER_ANOTHER_SYSTEM
-        else:
-            words = max(len(folded_words(original.text)), 1)
-            head_start = option.trust.value * _count_changes(original.text, option.text) / words
-        margin = sum(gains.values()) + head_start
+        margin = sum(gains.values()) - self._lead_needed(original, option)
         return Ruling(margin, _explain(gains, is_approved=margin > 0))
+
+    def _lead_needed(self, original: Option, option: Option) -> float:
+        if original.is_other_systems:
+            return 0.0 if self._metric else LEAD_OVER_ANOTHER_SYSTEM
+        words = max(len(folded_words(original.text)), 1)
+        allowance = _WORDS_FOR_A_CHANGE.get(option.trust, 0.0)
+        lead = -allowance * _count_changes(original.text, option.text) / words
+        is_exempt = self._metric or option.trust in (Trust.PROVEN, Trust.UNKNOWN)
+        if not is_exempt and self._is_tidy(original):
+            lead += min(TIDY_LEAD / words**2, MAX_TIDY_LEAD)
+        return lead
+
+    def _drift(self, original: Option, rewrite: str) -> float:
+        drift = DRIFT_WEIGHT * (1 - _likeness(original.text, rewrite))
+        respelled = spell_out(original.text, rewrite, self._language)
+        if folded_words(respelled) != folded_words(rewrite) and self._is_tidy(original):
+            return max(drift, MIN_TIDY_DRIFT)
+        return drift
+
+    def _is_tidy(self, original: Option) -> bool:
+        """Whether it has no small first letter, shouting, loose marks or untranslated slang."""
+        text, words = original.text, Words(original.text)
+        if len(words) <= LABEL_WORDS:
+            return True
+        if words.tokens[0].text.islower() or text.isupper() or _LOOSE_MARKS.search(text):
+            return False
+        small = {each.text for each in set(words.tokens) - words.verbatim if each.text.islower()}
+        copied = small & set(folded_words(original.translation))
+        return not any(map(self._dictionary.lacks, copied))
 
     def _gains(self, original: Option, option: Option, translations: list[str]) -> dict[str, float]:
         old, new = (self._signals(each, original.text) for each in (original, option))
         gains = {name: new[name] - old[name] for name in new}
         if option.trust == Trust.UNKNOWN:
-            gains["drift"] = DRIFT_WEIGHT * (_likeness(original.text, option.text) - 1)
+            gains["drift"] = -self._drift(original, option.text)
             gains["agreement"] = AGREEMENT_WEIGHT * fmean(
                 _likeness(option.translation, other) - _likeness(original.translation, other)
                 for other in translations
@@ -141,17 +198,21 @@ class Judge:
             "vocabulary": VOCABULARY_WEIGHT * known,
         }
 
-    def _refusal(self, original: str, option: Option) -> str:
+    def _refusal(self, original: Option, option: Option) -> str:
         """Why no gain can make up for this option, or ""."""
-        if fault := broken_piece(original, option.text):
+        if fault := broken_piece(original.text, option.text):
             return f"it {fault}"
         if fault := find_fault(option.text, option.translation):
             return f"its translation is unusable ({fault})"
         if not option.text.strip():
             return "it is empty"
-        if option.trust == Trust.UNKNOWN and _kinship(original, option.text) < MIN_KINSHIP:
+        if option.trust == Trust.UNKNOWN and _kinship(original.text, option.text) < MIN_KINSHIP:
             return "it says something else"
-        return self._slip(original, option)
+        if slip := self._slip(original.text, option):
+            return slip
+        if self._reverses_translation(original, option):
+            return "its translation reverses the meaning"
+        return "it swaps a word for an unrelated one" if self._swaps_word(original, option) else ""
 
     def _slip(self, original: str, option: Option) -> str:
         """A change of meaning that embeddings hardly see, or ""."""
@@ -161,10 +222,57 @@ class Judge:
         if flags:
             plain = spell_out(original, option.text, self._language)
             flags = [f for f in flags if f in error_flags(plain, option.text, self._language)]
-        if not flags and option.trust != Trust.VOUCHED_FOR:  # these lists know no "impossible"
-            had, has = (has_negation(text, self._language) for text in (original, option.text))
-            flags = ["negation lost" if had else "negation added"] * (had != has)
-        return _FLAGS[flags[0]] if flags else ""
+        if flags:
+            return _FLAGS[flags[0]]
+        return (
+            "it says the opposite" if says_opposite(original, option.text, self._language) else ""
+        )
+
+    def _reverses_translation(self, original: Option, option: Option) -> bool:
+        """Whether the translation's sense turns, and not towards that of its source."""
+        source, target = load_negations(self._language), load_negations(self._target)
+        if target.are_opposed(original.translation, option.translation):
+            return True
+        if not target.added(original.translation, option.translation):
+            return False
+        old, new = (
+            abs(target.count(each.translation) - source.count(each.text))
+            for each in (original, option)
+        )
+        return new > old or not source.is_listed
+
+    def _swaps_word(self, original: Option, option: Option) -> bool:
+        """Whether one word that was translated gave way to one other, as "table" to "river".
+
+        An idiom's explanation is unrelated to it too, but it differs in more than one word.
+        """
+        old, new, translation = map(embed, (original.text, option.text, original.translation))
+        ours, theirs = ([fold(token.text) for token in each.tokens] for each in (old, new))
+        for _, start, end, new_start, new_end in Matcher(ours, theirs).get_opcodes():
+            gone, come = ours[start:end], theirs[new_start:new_end]
+            lost = self._unlike(gone, come, kept=theirs)
+            if not len(lost) == len(self._unlike(come, gone, kept=ours)) == 1:
+                continue
+            (word,) = lost
+            is_slang = word not in self._dictionary.counts
+            if is_slang and any(other[0] == word[0] for other in come):  # "bcos" and "because"
+                continue
+            vector = old.vectors[start + gone.index(word)]
+            is_unrelated = (new.vectors[new_start:new_end] @ vector).max() < UNRELATED
+            if is_unrelated and (translation.vectors @ vector).max(initial=0) > TRANSLATED:
+                return True
+        return False
+
+    def _unlike(self, words: list[str], others: list[str], *, kept: list[str]) -> list[str]:
+        """The content words that are not among those `kept`, and spell none of `others`."""
+        return [
+            word
+            for word in words
+            if word.isalpha()
+            and len(word) > MAX_FUNCTION_LETTERS
+            and not (word in kept or self._dictionary.is_function_word(word))
+            and all(likeness(word, [other]) < RESPELLING_LIKENESS for other in others)
+        ]
 
 
 _REASONS = {

@@ -85,7 +85,7 @@ def _trials(text: str, rules: Iterable[Rule], language: str) -> dict[Rule, Edit]
     seen = {text}
     for rule in rules:
         changes = tuple(Change(*each, rule.why) for each in rule.replacements(text))
-        edit = Edit(changes, Trust.VOUCHED_FOR)
+        edit = Edit(changes, Trust.PROVEN)
         if (new := edit.applied_to(text)) not in seen and not error_flags(text, new, language):
             trials[rule] = edit
             seen.add(new)

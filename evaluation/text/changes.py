@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from evaluation.text.matching import Matcher
+from evaluation.text.negations import load_negations
 from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import (
     Token,
@@ -29,19 +30,6 @@ def _set(words: str) -> frozenset[str]:
 def _counted(words: str, first: int, step: int = 1) -> dict[str, int]:
     return {word: first + step * at for at, word in enumerate(words.split())}
 
-
-_NEGATIONS = _set(
-    "cannot neither never no nobody none noone nor not nothing nowhere "
-    "aint arent cant couldnt didnt doesnt dont hadnt hasnt havent isnt mightnt mustnt neednt "
-    "shant shouldnt wasnt werent wont wouldnt"
-)
-# These can stand in for a negation, but to lose one is not to lose a negation.
-_IMPLICIT_NEGATION = regex.compile(
-    r"\b(?:without|hardly|barely|scarcely|rarely|seldom|unless|non|instead|rather than|yet to"
-    r"|(?:fail|lack|refus|declin)(?:e|s|es|ed|ing)?|den(?:y|ies|ied))\b"
-)
-_NOT_NEGATING = regex.compile(r"\b(?:not only|or not|no matter|no doubt|no (?=\d))\b")
-_NEGATIVE_PREFIX = regex.compile(r"^(?:un|in|im|il|ir|dis|non)(?=\w{4})|(?<=\w{3})less$")
 
 _SMALL_NUMBERS = (
     _counted("zero one two three four five six seven eight nine ten eleven twelve", 0)
@@ -67,7 +55,7 @@ _THOUSANDS_SEPARATOR = regex.compile(r"(?<=\d)[.,'٬\s](?=\d{3}(?!\d))")
 _OPENS_SENTENCE = regex.compile(r"""[.!?:"“„«»‘'(\[¿¡–—•]|\s-""")
 _TITLES = _set("dr miss mr mrs ms prof")
 _TITLE_BEFORE = regex.compile(r"(?:dr|mrs?|ms|prof)\.\s*")
-_NOT_NAMES = ENGLISH_STOP_WORDS | _NEGATIONS | _TITLES | _set("don im ok okay pm tv won")
+_NOT_NAMES = ENGLISH_STOP_WORDS | _TITLES | _set("don im ok okay pm tv won")
 
 
 class Piece(NamedTuple):
@@ -99,16 +87,16 @@ def mark_changes(source: str, paraphrase: str) -> list[Piece]:
 
 
 def error_flags(source: str, paraphrase: str, language: str) -> list[str]:
-    """Hints for a reader to check. Negations and number words are known in English only."""
+    """Hints for a reader to check. Number words are known in English only."""
     language = primary_language(language)
-    english = language == "en"
+    negations = load_negations(language).added(source, paraphrase)
     raised = {
-        "negation added": english and _negates_alone(paraphrase, source),
-        "negation lost": english and _negates_alone(source, paraphrase),
+        "negation added": negations > 0,
+        "negation lost": negations < 0,
         "name changed": language not in CAPITALISED_NOUNS and _loses_name(source, paraphrase),
         "number changed": (
             _english_numbers_differ(source, paraphrase)
-            if english
+            if language == "en"
             else _digit_runs(source) != _digit_runs(paraphrase)
         ),
     }
@@ -124,28 +112,6 @@ def _words(text: str) -> list[Token]:
             end = ends.get(token.start, token.end)
             words.append(Token(text[token.start : end], token.start, end))
     return words
-
-
-def _negates_alone(text: str, other: str) -> bool:
-    """Presence and not count, as "neither a nor b" and "not a or b" say the same."""
-    words, others = set(folded_words(text)), folded_words(other)
-    # An interjection negates nothing: "No, I agree."
-    stated = folded_words(regex.sub(r"(?i)\bno(?=[,!])", "", text))
-    if not _has_negation(_NOT_NEGATING.sub("", " ".join(stated))):
-        return False
-    if _has_negation(" ".join(others)):
-        return False
-    new = " ".join(word for word in others if word not in words)
-    return not _IMPLICIT_NEGATION.search(new) and not any(
-        _NEGATIVE_PREFIX.sub("", word) in words
-        or f"not un{word}" in " ".join(stated)
-        or regex.match(r"un(?!der|i|til)|imposs", word)
-        for word in new.split()
-    )
-
-
-def _has_negation(plain_words: str) -> bool:
-    return not _NEGATIONS.isdisjoint(plain_words.split()) or "n t " in f"{plain_words} "
 
 
 def _loses_name(source: str, paraphrase: str) -> bool:
@@ -180,6 +146,7 @@ def _names(text: str) -> Iterator[list[str]]:
             and len(word.text) > 1
             and (titled or not _OPENS_SENTENCE.search(gap))
             and (word.text == "US" or fold(word.text) not in _NOT_NAMES)
+            and not load_negations("en").count(word.text)
         )
         if name and not (is_name and gap.isspace()):
             yield name

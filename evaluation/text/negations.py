@@ -1,45 +1,85 @@
-"""The plainest negations of languages other than English. The lists are model-written."""
+"""Negations and other small words that reverse a meaning, in each language that has a list."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import regex
 
-from evaluation.text.tokens import fold, primary_language
+from evaluation.text.tokens import fold, folded_words, primary_language
 
-_WORDS = {
-    "ar": "و?(?:لا|لم|لن|ليس|ليست|أبدا)",
-    "ca": "no|mai|ningú|res|cap|ni|tampoc",
-    "cs": r"ne|nikdy|nikdo|nic|není|nejs\w+|nem[áůu]\w*|neb[uy]\w+",
-    "da": "ikke|aldrig|ingen|intet",
-    "de": "nicht|nie|niemals|niemand|nichts|kein(?:e[mnrs]?)?|weder",
-    "el": "δεν?|μην?|όχι|ποτέ",
-    "es": "no|nunca|jamás|nadie|nada|ning[uú]n[oa]?|ni|tampoco",
-    "fi": "en|et|ei|emme|ette|eivät",
-    "fr": "ne|n(?=')|pas|jamais|rien|aucune?|ni",
-    "he": "[וש]?(?:לא|אין)",
-    "hi": "नहीं|मत|न",
-    "hu": "nem|ne|sem|soha|nincs",
-    "id": "tidak|tak|bukan|belum|jangan",
-    "it": "non|mai|nessun[oa]?|niente|nulla|né",
-    "nb": "ikke|aldri|ingen",
-    "nl": "niet|nooit|niemand|niets|geen",
-    "no": "ikke|ikkje|aldri|ingen",
-    "pl": "nie|nigdy|nikt|nic|żad(?:en|na|ne)",
-    "pt": "não|nunca|jamais|ninguém|nada|nenhuma?|nem",
-    "ro": "nu|n(?=-)|niciodată|nimeni|nimic|nici",
-    "ru": "не|нет|ни|никогда|никто|ничего|нельзя",
-    "sv": "inte|ej|aldrig|ingen|inget|inga",
-    "uk": "не|ні|немає|ніколи|ніхто|нічого",
-    "vi": "không|chưa|chẳng|đừng",
-}
-_UNSPACED = {
-    "ja": "(?<![危少])ない|ません|なかった",
-    "ko": r"않|못|없|\b안\b",
-    "th": "ไม่",
-    "zh": "不(?![错錯过過仅僅但断斷同少])|没|沒",
-}
-_PATTERNS = {code: rf"\b(?:{words})\b" for code, words in _WORDS.items()} | _UNSPACED
+LISTS = Path(__file__).parent.parent / "data" / "negations.toml"
+MIN_STEM = 4  # "into" is not the opposite of "to"
+
+_NOTHING = "(?!)"
+_ALIASES = {"nb": "no", "nn": "no"}
 
 
-def has_negation(text: str, language: str) -> bool:
-    """Never, in a language that has no list."""
-    pattern = _PATTERNS.get(primary_language(language))
-    return bool(pattern and regex.search(pattern, fold(text)))
+class Negations:
+    """One language's list, whose file explains the keys. An empty one finds nothing."""
+
+    def __init__(self, entry: dict[str, Any]) -> None:
+        edge = "" if entry.get("unspaced") else r"\b"
+
+        def either(*keys: str) -> str:
+            words = "|".join(fold(entry.get(key, _NOTHING)) for key in keys)
+            return f"{edge}(?:{words}){edge}"
+
+        self.is_listed = bool(entry)
+        self._negation = regex.compile(either("not", "without"))
+        self._echo, self._hint, self._idiom = (
+            regex.compile(either(key)) for key in ("echo", "hint", "idiom")
+        )
+        self._clause_end = regex.compile(
+            rf"[.;:!?]|,(?! {either('echo')})|(?={either('clause', 'without')})"
+        )
+        self._affix = regex.compile(entry.get("affix", _NOTHING))
+        sides = [regex.compile(f"{edge}(?:{fold(w)}){edge}") for w in entry.get("opposites", ())]
+        self._opposites = list(zip(sides[::2], sides[1::2], strict=True))
+
+    def count(self, text: str) -> int:
+        """How many negations `text` states. Words that agree in one clause state one."""
+        return sum(
+            len(self._negation.findall(clause)) or bool(self._echo.search(clause))
+            for clause in self._clause_end.split(self._plain(text))
+        )
+
+    def added(self, text: str, rewrite: str) -> int:
+        """How many more negations `rewrite` has. "Not possible" and "impossible" have as many."""
+        (old, old_hints), (new, new_hints) = (
+            self._beside(text, rewrite),
+            self._beside(rewrite, text),
+        )
+        return max(new - old - old_hints, 0) - max(old - new - new_hints, 0)
+
+    def are_opposed(self, text: str, rewrite: str) -> bool:
+        """Whether a word gave way to its opposite, as "before" to "after"."""
+        old, new = self._plain(text), self._plain(rewrite)
+
+        def gained(side: regex.Pattern[str]) -> int:
+            return len(side.findall(new)) - len(side.findall(old))
+
+        return any(gained(one) * gained(other) < 0 for one, other in self._opposites)
+
+    def _beside(self, text: str, other: str) -> tuple[int, int]:
+        """The negations of `text`, with its affixes on the other's words, and its own hints."""
+        plain, count = self._plain(text), self.count(text)
+        ours, theirs = set(folded_words(text)), set(folded_words(other))
+        for word in ours - theirs:
+            stem = self._affix.sub("", word, count=1)
+            if len(stem) >= MIN_STEM and stem in theirs - ours:
+                is_doubled = regex.search(rf"{self._negation.pattern} {word}\b", plain)
+                count += -1 if is_doubled else 1  # "not uncommon" is "common"
+                plain = plain.replace(word, stem)
+        hints = set(self._hint.findall(plain)) - set(self._hint.findall(self._plain(other)))
+        return count, len(hints)
+
+    def _plain(self, text: str) -> str:
+        return self._idiom.sub("", " ".join(fold(text).split()))
+
+
+@cache
+def load_negations(language: str) -> Negations:
+    code = primary_language(language)
+    return Negations(tomllib.loads(LISTS.read_text("utf-8")).get(_ALIASES.get(code, code), {}))

@@ -52,10 +52,10 @@ def test_overlapping_paraphrases_are_alternatives():
 
 @pytest.mark.parametrize(
     ("trust", "is_taken"),
-    [(Trust.VOUCHED_FOR, True), (Trust.SAME_MEANING, False), (Trust.UNKNOWN, False)],
+    [(trust, trust == Trust.PROVEN) for trust in Trust],
 )
-def test_only_a_verified_paraphrase_has_the_benefit_of_the_doubt(trust, is_taken):
-    assert bool(chosen(edit("stunned", "amazed", trust)).changes) == is_taken
+def test_only_what_references_have_proven_has_the_benefit_of_the_doubt(trust, is_taken):
+    assert bool(chosen(edit("stunned", "stuns", trust)).changes) == is_taken
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,8 @@ def test_a_change_of_meaning_is_refused_even_beside_a_great_gain(new, why):
         ("idk what to do m8", "I do not know what to do, mate.", ""),
         ("i no u want 2 go", "I know you want to go.", ""),
         ("it dosent work", "It does not work.", ""),
-        ("It took a fortnight.", "It took two weeks.", ""),
+        ("It took a dozen days.", "It took 12 days.", ""),
+        ("It is not possible.", "It is impossible.", ""),
         ("It is not uncommon.", "It is common.", ""),
     ],
 )
@@ -101,11 +102,11 @@ def test_a_faulty_translation_is_never_chosen_and_anything_beats_one(fault):
 
 
 def test_other_sentences_references_are_a_signal_and_its_own_are_not():
-    edits = edit("stunned", "amazed"), edit("stunned", "shocked")
-    others = [(f"text {n}", [foreign("The shocked")]) for n in range(MIN_TEXTS)]
-    own = (TWO_SPANS, [foreign("amazed")])
-    assert "amazed" in chosen(*edits).chosen
-    assert "shocked" in chosen(*edits, vocabulary=Vocabulary([own, *others])).chosen
+    edits = edit("grim", "dire"), edit("grim", "harsh")
+    others = [(f"text {n}", [foreign("The harsh")]) for n in range(MIN_TEXTS)]
+    own = (TWO_SPANS, [foreign("dire")])
+    assert "dire" in chosen(*edits).chosen
+    assert "harsh" in chosen(*edits, vocabulary=Vocabulary([own, *others])).chosen
 
 
 @pytest.fixture
@@ -152,19 +153,66 @@ def test_a_bad_line_is_refused_before_anything_is_translated(command, toy, line,
     assert not toy.seen
 
 
+@pytest.mark.parametrize("trust", Trust)
 @pytest.mark.parametrize(
-    ("language", "text", "rewrite"),
+    ("language", "text", "rewrite", "why"),
     [
-        ("es", "El jefe no curra los lunes.", "El jefe trabaja los lunes."),
-        ("fr", "Il n’aime pas le thé vert.", "Il aime le thé vert."),
-        ("zh", "他今天不去学校。", "他今天去学校。"),
+        ("es", "No des nada si no tienen tos.", "Dé algo si no tienen tos.", "drops a negation"),
+        ("es", "Se vende sin receta.", "Se vende con receta.", "drops a negation"),
+        ("fr", "Il n’aime pas le thé vert.", "Il aime le thé vert.", "drops a negation"),
+        ("zh", "他今天去学校。", "他今天不去学校。", "adds a negation"),
+        ("de", "Nimm es vor dem Essen.", "Nimm es nach dem Essen.", "says the opposite"),
+        ("en", "This will enable the alarm.", "This will disable the alarm.", "says the opposite"),
     ],
 )
-def test_an_unverified_rewrite_may_not_drop_a_negation_in_any_listed_language(
-    language, text, rewrite
-):
-    options = [
-        Option(rewrite, foreign(rewrite), trust) for trust in (Trust.UNKNOWN, Trust.VOUCHED_FOR)
-    ]
-    unverified, verified = Judge(language=language).rule(Option(text, foreign(text)), options)
-    assert (unverified.why, verified.is_usable) == ("it drops a negation", True)
+def test_no_rewrite_may_reverse_the_meaning(language, text, rewrite, why, trust):
+    option = Option(rewrite, foreign(rewrite), trust)
+    (ruling,) = Judge(language=language).rule(Option(text, foreign(text)), [option])
+    assert (ruling.is_usable, ruling.why) == (False, f"it {why}")
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "old", "new", "is_refused"),
+    [
+        ("en", "It needs no label", "Va sin etiqueta.", "Va con etiqueta.", True),
+        ("en", "It needs no label", "Va con etiqueta.", "Va sin etiqueta.", False),
+        ("en", "It needs no label", "Va sin etiqueta.", "No lleva etiqueta.", False),
+        ("en", "Do not go if not well", "No vayas si no estás bien.", "Ve si no estás bien.", True),
+        ("en", "Go if well", "Ve si estás bien.", "No vayas si estás bien.", True),
+        ("en", "Go before noon", "Ve antes del mediodía.", "Ve después del mediodía.", True),
+        ("sw", "Usiende leo", "No vayas hoy.", "Ve hoy.", True),
+        ("sw", "Usiende leo", "No vayas hoy.", "Hoy no vayas.", False),
+    ],
+)
+def test_nor_may_its_translation(language, text, old, new, is_refused):
+    option = Option(f"{text}.", new, Trust.VOUCHED_FOR)
+    (ruling,) = Judge(language=language, target="es").rule(Option(text, old), [option])
+    assert (ruling.why == "its translation reverses the meaning") == is_refused
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "is_tidy"),
+    [
+        ("en", "No date", True),
+        ("en", "date joined", True),
+        ("en", "Save as a new %(name)s", True),
+        ("fi", "Tallenna uutena tiedostona nyt", True),
+        ("en", "we all like tea", False),
+        ("en", "WE ALL LIKE TEA", False),
+        ("en", "We all liek tea", False),
+        ("fi", "Kaikki pitävät teestä täällä!!", False),
+    ],
+)
+def test_a_slight_gain_is_enough_only_on_untidy_text(language, text, is_tidy, monkeypatch):
+    monkeypatch.setattr("errpara.improving.judge._match", lambda _, new: 0.01 * new.count("."))
+    option = Option(f"{text}.", f"{foreign(text)}.", Trust.VOUCHED_FOR)
+    (ruling,) = Judge(language=language).rule(Option(text, foreign(text)), [option])
+    assert (ruling.margin > 0) != is_tidy
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_usable"),
+    [("stunned", "table", False), ("verdict", "ruling", True), ("stunned", "gave shocks to", True)],
+)
+def test_a_word_that_was_translated_may_not_give_way_to_an_unrelated_one(old, new, is_usable):
+    assert ("swaps a word" not in chosen(edit(old, new)).why) == is_usable

@@ -56,6 +56,7 @@ class Improvers:
             )
             self._by_fold[fold] = Improver(
                 language=source,
+                target=target,
                 metric=Settings.of(campaign).judging_metric(),
                 translate=translate,
                 rewriter=self._rewriter,

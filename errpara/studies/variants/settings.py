@@ -55,8 +55,9 @@ class Measuring(Group):
         return METRICS[self.judge](self.campaign.target_language) if self.judge else None
 
     def make_judge(self, vocabulary: Vocabulary | None = None) -> Judge:
-        language = self.campaign.source_language
-        return Judge(language=language, vocabulary=vocabulary, metric=self.judging_metric())
+        source, target = self.campaign.source_language, self.campaign.target_language
+        metric = self.judging_metric()
+        return Judge(language=source, target=target, vocabulary=vocabulary, metric=metric)
 
     def metrics(self) -> dict[str, Metric]:
         return reported_metrics(self.campaign.target_language, self.metric)

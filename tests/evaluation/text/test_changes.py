@@ -83,7 +83,7 @@ def test_rewording_is_not_flagged(first, second):
         ("Bring one cup.", "Bring two cups.", "en", ["number changed"]),
         ("It is 2.5 km.", "It is 25 km.", "en", ["number changed"]),
         ("We lost 3 million.", "We lost 3 billion.", "en", ["number changed"]),
-        ("No voy.", "Voy.", "es", []),
+        ("No voy.", "Voy.", "es", ["negation lost"]),
         ("Son 1.000 euros.", "Son 1000 euros.", "es", []),
         ("Vi a Ana 2 veces.", "Vi a Eva 3 veces.", "es", ["name changed", "number changed"]),
         ("Das ist mein Auto.", "Das ist mein Wagen.", "de", []),
