@@ -23,7 +23,7 @@ from evaluation.text.changes import error_flags
 from evaluation.text.dictionary import MAX_FUNCTION_LETTERS, Dictionary, load_dictionary
 from evaluation.text.matching import Matcher
 from evaluation.text.negations import load_negations
-from evaluation.text.protected import broken_piece
+from evaluation.text.protected import broken_piece, find_pieces
 from evaluation.text.tokens import fold, folded_words, tokenize
 
 VERSION = 2
@@ -33,6 +33,9 @@ VOCABULARY_WEIGHT = 0.1
 DRIFT_WEIGHT = 0.4
 AGREEMENT_WEIGHT = 1.0
 MIN_KINSHIP = 0.6
+# For each change, in words.
+HEAD_START = 0.2
+COST_OF_A_CHANGE = 0.05
 # Any added word helps a text of few words to match. So a rewrite of tidy text must lead by this,
 # over the square of its words: by 0.05 with five words, and by next to nothing with twenty.
 TIDY_LEAD = 1.25
@@ -59,12 +62,9 @@ class Trust(Enum):
     """What is known of a rewrite, from most to least."""
 
     PROVEN = auto()  # its like has come closer to references, so it stands unless it does harm
-    VOUCHED_FOR = auto()  # by a person, or by people's habits: it must gain
+    VOUCHED_FOR = auto()  # so does it in untidy text, but in tidy text it must gain
     SAME_MEANING = auto()  # it must gain a little for each change
     UNKNOWN = auto()  # it must gain more than it strays from the original
-
-
-_WORDS_FOR_A_CHANGE = {Trust.PROVEN: 0.2, Trust.SAME_MEANING: -0.05}
 
 
 class Option(NamedTuple):
@@ -145,13 +145,15 @@ class Judge:
     def _lead_needed(self, original: Option, option: Option) -> float:
         if original.is_other_systems:
             return 0.0 if self._metric else LEAD_OVER_ANOTHER_SYSTEM
+        if option.trust == Trust.UNKNOWN:
+            return 0.0
         words = max(len(folded_words(original.text)), 1)
-        allowance = _WORDS_FOR_A_CHANGE.get(option.trust, 0.0)
-        lead = -allowance * _count_changes(original.text, option.text) / words
-        is_exempt = self._metric or option.trust in (Trust.PROVEN, Trust.UNKNOWN)
-        if not is_exempt and self._is_tidy(original):
-            lead += min(TIDY_LEAD / words**2, MAX_TIDY_LEAD)
-        return lead
+        changes = _count_changes(original.text, option.text) / words
+        is_tidy = option.trust != Trust.PROVEN and self._is_tidy(original)
+        lead = min(TIDY_LEAD / words**2, MAX_TIDY_LEAD) if is_tidy and not self._metric else 0.0
+        if option.trust == Trust.SAME_MEANING:
+            return lead + COST_OF_A_CHANGE * changes
+        return lead if is_tidy else -HEAD_START * changes
 
     def _drift(self, original: Option, rewrite: str) -> float:
         drift = DRIFT_WEIGHT * (1 - _likeness(original.text, rewrite))
@@ -165,7 +167,9 @@ class Judge:
         text, words = original.text, Words(original.text)
         if len(words) <= LABEL_WORDS:
             return True
-        if words.tokens[0].text.islower() or text.isupper() or _LOOSE_MARKS.search(text):
+        # A program's messages often begin with a small letter.
+        begins_small = words.tokens[0].text.islower() and not find_pieces(text)
+        if begins_small or text.isupper() or _LOOSE_MARKS.search(text):
             return False
         small = {each.text for each in set(words.tokens) - words.verbatim if each.text.islower()}
         copied = small & set(folded_words(original.translation))

@@ -24,7 +24,7 @@ def test_with_nothing_learned_each_text_is_translated_once_and_stays(toy):
 def improve(db, toy, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("errpara.cli.base.prepare_database", lambda: None)
-    Path("in.txt").write_text("A grim day.\n\nWe like tea.\n\n")
+    Path("in.txt").write_text("A grim day for us.\n\nWe like tea.\n\n")
 
     def run(options):
         out, err = StringIO(), StringIO()
@@ -40,13 +40,13 @@ def test_the_command_prints_a_row_for_every_line_and_warns_of_simulated_rewrites
     Path("b.jsonl").write_text(json.dumps({"text": "I like jam.", "rewrite": "I enjoy jam."}))
     rows, said = improve("--memory a.jsonl --memory b.jsonl")
     # Clean text is not restyled where the translation gains nothing.
-    assert [row["chosen"] for row in rows] == ["A bleak day.", "", "We like tea.", ""]
+    assert [row["chosen"] for row in rows] == ["A bleak day for us.", "", "We like tea.", ""]
     why = "people wrote “bleak” for “grim” in the only case"
     assert rows[0] == {
-        "text": "A grim day.",
-        "chosen": "A bleak day.",
-        "translation": foreign("A bleak day."),
-        "original_translation": foreign("A zork day."),
+        "text": "A grim day for us.",
+        "chosen": "A bleak day for us.",
+        "translation": foreign("A bleak day for us."),
+        "original_translation": foreign("A zork day for us."),
         "why": "Rewritten, since its translation matches the source better.",
         "changes": [{"start": 2, "end": 6, "from": "grim", "to": "bleak", "why": why}],
     }
