@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -rsfE --numprocesses 2 --dist loadfile --durations 15
+PYTEST := $(BIN)/pytest -rsfE --numprocesses 2 --dist worksteal --durations 15
 
 .PHONY: install comet demo test test-slow lint translations lock
 

@@ -1,17 +1,42 @@
-import pytest
+import gc
+import os
+from contextlib import contextmanager
+from copy import deepcopy
 
-from errpara.engines import registry
+import pytest
+from django.apps import apps
+from django.core import serializers
+from django.db import IntegrityError, transaction
+
+from errpara.campaigns.models import Campaign
+from errpara.engines import hub, registry
 from errpara.improving import embedding
 from tests import standins
 from tests import toy as toys
 
 # A test that uses one of these, directly or through another fixture, is marked `slow`.
-SLOW_FIXTURES = {"browser", "errpara", "python", "real_models", "marian", "stanza_folder"}
+SLOW_FIXTURES = {
+    "browser",
+    "errpara",
+    "python",
+    "apertium",
+    "real_models",
+    "marian",
+    "spacy_pipeline",
+    "stanza_folder",
+}
+REAL_MODELS = os.environ["ERRPARA_MODELS"]
 
 
 def pytest_itemcollected(item):
     if SLOW_FIXTURES.intersection(item.fixturenames):
         item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    """Spares the garbage collector its walks through all that the tests have imported."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -21,8 +46,23 @@ def pytest_terminal_summary(terminalreporter, config):
         )
 
 
+@pytest.fixture(autouse=True)
+def _no_model_in_a_quick_test(request, monkeypatch, tmp_path_factory):
+    """On a fresh machine the download alone would take the quick tests' five minutes."""
+    if not request.node.get_closest_marker("slow"):
+        remedy = "A quick test loads {}. Use the fixture `toy`, or `real_models`, which is slow."
+        monkeypatch.setenv("ERRPARA_MODELS", str(tmp_path_factory.getbasetemp() / "no-models"))
+        monkeypatch.setattr(hub, "download", lambda model: pytest.fail(remedy.format(model)))
+
+
 @pytest.fixture
-def toy(monkeypatch):
+def real_models(monkeypatch):
+    """Published weights are converted once and kept between runs."""
+    monkeypatch.setenv("ERRPARA_MODELS", REAL_MODELS)
+
+
+@contextmanager
+def toy_machines(monkeypatch):
     engine = toys.Toy()
     monkeypatch.setitem(registry.TRANSLATORS, "toy", lambda: engine)
     monkeypatch.setitem(registry.PARSERS, "toy", toys.ToyParser)
@@ -34,6 +74,12 @@ def toy(monkeypatch):
 
 
 @pytest.fixture
+def toy(monkeypatch):
+    with toy_machines(monkeypatch) as engine:
+        yield engine
+
+
+@pytest.fixture
 def toy_aligner(monkeypatch):
     """With it, and the parser that needs no model, marks find their source with no download."""
     for module in ("components", "steps.marks"):
@@ -41,9 +87,7 @@ def toy_aligner(monkeypatch):
     monkeypatch.setattr(registry, "default_parsers", lambda language: ["words"])
 
 
-@pytest.fixture
-def finished(db, toy):
-    """Three sentences, with spans of 2 and 3 distinct paraphrases, through to the end."""
+def finish_campaign():
     texts = [toys.TWO_SPANS, toys.ONE_SPAN, toys.NO_SPAN]
     references = [
         [toys.foreign("The bad ruling stunned the dark lake."), toys.foreign("She wept."), "We-o"],
@@ -57,6 +101,35 @@ def finished(db, toy):
     )
     toys.verify(campaign, [], [], ["the dark pond"])
     return campaign
+
+
+@pytest.fixture(scope="session")
+def finished_rows(django_db_setup, django_db_blocker):
+    """All that one run of the campaign stores. Loading it takes a tenth of the time."""
+    with (
+        django_db_blocker.unblock(),
+        pytest.MonkeyPatch.context() as monkeypatch,
+        toy_machines(monkeypatch),
+        transaction.atomic(),
+    ):
+        finish_campaign()
+        models = [each for each in apps.get_models() if not each.__module__.startswith("django.")]
+        rows = (row for each in models if not each._meta.proxy for row in each._base_manager.all())
+        stored = serializers.serialize("python", rows)
+        transaction.set_rollback(True)
+    return stored
+
+
+@pytest.fixture
+def finished(db, toy, finished_rows):
+    """Three sentences, with spans of 2 and 3 distinct paraphrases, through to the end."""
+    try:
+        with transaction.atomic():
+            for row in serializers.deserialize("python", deepcopy(finished_rows)):
+                row.save(force_insert=True)
+    except IntegrityError:  # an earlier fixture has taken some of the ids
+        return finish_campaign()
+    return Campaign.objects.get(name="study")
 
 
 @pytest.fixture

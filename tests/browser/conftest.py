@@ -10,6 +10,8 @@ from tests.parts import need
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+VIOLATIONS = """async (part) =>
+    (await axe.run(part ?? document, {resultTypes: ["violations"]})).violations"""
 
 
 @pytest.fixture(scope="package")
@@ -44,7 +46,9 @@ def open_page(browser, live_server):
 
 def assert_usable(page, part=None):
     """The page passes axe, and fits the width of its window."""
-    violations = Axe().run(page, context=part).response["violations"]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    violations = page.evaluate(VIOLATIONS, part)
     assert not violations, [
         f"{each['id']}: {node['html'][:100]} {node['failureSummary'][-200:]}"
         for each in violations

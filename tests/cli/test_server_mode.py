@@ -16,16 +16,23 @@ from errpara.campaigns.models import KeptFigures
 from errpara.campaigns.tasks import compute_figures
 from errpara.demo.crowd import SAMPLE
 from tests.cli.conftest import eventually
+from tests.faults import services
 from tests.parts import need
 
 
 @pytest.fixture
 def server(errpara):
+    """With a database and a Redis of its own, since such tests run side by side."""
     url = need(os.environ.get("TEST_DATABASE_URL"), "TEST_DATABASE_URL")
-    broker = need(os.environ.get("TEST_REDIS_URL"), "TEST_REDIS_URL")
+    need(shutil.which("redis-server"), "redis-server")
+    [port] = services.free_ports(1)
+    broker = f"redis://127.0.0.1:{port}/0"
     name = f"errpara_{uuid.uuid4().hex}"
     errpara.env |= {"DATABASE_URL": urlsplit(url)._replace(path=name).geturl(), "REDIS_URL": broker}
-    with closing(psycopg2.connect(url)) as connection:
+    with (
+        closing(psycopg2.connect(url)) as connection,
+        services.redis(port, errpara.folder / "redis.log"),
+    ):
         connection.autocommit = True
         connection.cursor().execute(f"CREATE DATABASE {name}")
         yield errpara
@@ -79,7 +86,6 @@ def test_a_forked_worker_runs_a_neural_model_twice(server):
 
 def test_a_busy_worker_leaves_the_next_message_to_an_idle_one(server):
     server("migrate")
-    redis.Redis.from_url(server.env["REDIS_URL"]).flushdb()
     sender = Celery(set_as_current=False)
     with sender, sender.connection_for_write(server.env["REDIS_URL"]) as broker:
         for campaign_id in (1, 2):

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,20 +8,13 @@ import pytest
 from tests.engines.stand_in_hub import StandInHub
 
 ROOT = Path(__file__).parents[2]
-REAL_MODELS = os.environ.get("ERRPARA_MODELS") or str(ROOT / ".cache" / "models")
 
 
 @pytest.fixture(autouse=True)
 def models(tmp_path, monkeypatch):
-    """Each test converts into a folder of its own."""
+    """Each test converts into a folder of its own, unless it uses `real_models`."""
     monkeypatch.setenv("ERRPARA_MODELS", str(tmp_path / "models"))
     return tmp_path / "models"
-
-
-@pytest.fixture
-def real_models(models, monkeypatch):
-    """Published weights are converted once and kept between runs."""
-    monkeypatch.setenv("ERRPARA_MODELS", REAL_MODELS)
 
 
 @pytest.fixture

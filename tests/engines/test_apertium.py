@@ -10,6 +10,7 @@ from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator, get_translator
 from errpara.engines.translators import apertium_pipeline
 from errpara.engines.translators.apertium import _pipeline, find_mode
+from tests.parts import need
 
 SYMBOLS = "[]^$/\\@<>{}*#~&😀𠮷\0\n\t"
 
@@ -19,7 +20,7 @@ def apertium():
     try:
         return get_translator(choose_translator("apertium", "en", "es").name)
     except EngineError as error:
-        pytest.skip(f"needs apertium and apertium-eng-spa: {error}")
+        need(False, f"apertium and apertium-eng-spa: {error}")
 
 
 def test_a_batch_equals_a_process_for_each_sentence_where_a_plain_stream_does_not(apertium):

@@ -78,6 +78,7 @@ FRAGMENTS = ["del", "can't", "Joe’s", "(a)", "é", "e\u0301", "😀", "𠮷", 
 SPACES = [" ", " ", "  ", "\n\n", "\t", "\u00a0"]
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(FRAGMENTS + SPACES)).map("".join), max_size=3))
 @example([DOG, "", MARKET, " \n", ODD])
@@ -136,6 +137,7 @@ def test_spacy_refuses_what_it_cannot_parse(spacy_pipeline, tmp_path):
 @pytest.mark.parametrize(
     ("models", "method"), [("constituency", "constituency"), ("dependencies", "depparse")]
 )
+@pytest.mark.slow
 def test_stanza_maps_a_contraction_to_the_text(request, models, method):
     name, language = request.getfixturevalue(models)
     assert f"|{method}|" in get_parser(name).load(language)
@@ -145,6 +147,7 @@ def test_stanza_maps_a_contraction_to_the_text(request, models, method):
     assert {*tokens, MARKET} <= phrases(name, MARKET, language) <= {*tokens, *runs, MARKET}
 
 
+@pytest.mark.slow
 def test_a_tree_is_laid_over_its_words():
     from stanza.models.constituency.tree_reader import read_trees
 
@@ -186,7 +189,7 @@ def test_a_folder_without_the_language_is_explained(constituency):
         ("ฉันไปโรงเรียนทุกวัน", "th", "โรงเรียน", ["โรงเรี"]),
     ],
 )
-def test_any_language_has_phrases(text, language, wanted, unwanted):
+def test_any_language_has_phrases(real_models, text, language, wanted, unwanted):
     found = phrases("phrases", text, language)
     assert wanted in found
     assert found.isdisjoint(unwanted)

@@ -29,6 +29,7 @@ with watchdog.watching():
 """
 
 
+@pytest.mark.slow
 def test_the_watchdog_ends_a_hang_but_not_slow_work():
     env = os.environ | {"DJANGO_SETTINGS_MODULE": "errpara.settings"}
     done = subprocess.run([sys.executable, "-c", WATCHED], env=env, capture_output=True, text=True)

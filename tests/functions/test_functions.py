@@ -20,6 +20,7 @@ TOY = {"source": "English", "target": "eo", "engine": "toy"}
 BETTER = "She read the grim verdicts."
 
 
+@pytest.mark.slow
 def test_the_example_in_the_docs_runs_without_django(tmp_path):
     need(list(Path("/usr/share/apertium/modes").glob("eng-spa.mode")), "Apertium")
     code = "\n".join(

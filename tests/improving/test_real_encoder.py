@@ -4,12 +4,8 @@ import pytest
 
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.judge import Judge, Option, Trust
-from tests.engines.conftest import REAL_MODELS
 
-
-@pytest.fixture(autouse=True)
-def _models(monkeypatch):
-    monkeypatch.setenv("ERRPARA_MODELS", REAL_MODELS)
+pytestmark = pytest.mark.usefixtures("real_models")
 
 
 def test_the_judge_takes_a_mended_translation_and_vetoes_a_spoiled_one():

@@ -100,7 +100,8 @@ def test_its_bundles_open(program):
             assert trimmed(now["report"][part], report[part]) == report[part]
 
 
-def test_its_script_still_does_a_whole_study(errpara, port):
+def test_its_script_still_does_a_whole_study(errpara, empty_database, port):
+    errpara.take_database(empty_database)
     (script := errpara.folder / "study.py").write_text(unpacked("7ef4dca/study.py.gz"))
     assert "TER of the mean_variant" in run_script(script, errpara, port)
     assert "<tu " in (errpara.folder / "pilot" / "best.tmx").read_text()

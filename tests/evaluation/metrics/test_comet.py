@@ -14,6 +14,8 @@ from evaluation.metrics import METRICS
 from tests import toy as toys
 from tests.parts import need
 
+pytestmark = pytest.mark.slow
+
 PYTHON = Path(__file__).parents[3] / ".venv-comet" / "bin" / "python"
 ROWS = [
     {"src": "The cat sleeps.", "mt": "Die Katze schläft.", "ref": "Die Katze ruht."},

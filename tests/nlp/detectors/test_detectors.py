@@ -14,7 +14,6 @@ from errpara.nlp.detectors import make_detector, training
 from errpara.nlp.detectors.network import Network
 from evaluation.errors import UserError
 from evaluation.spans.proposals import count_words
-from tests.engines.conftest import REAL_MODELS
 
 CLEAN = ("The old dog sleeps in the garden.", "Der alte Hund schläft im Garten.")
 NOISY = ("The old dog sleeps in teh garden tbh.", "Der alte Hund schläft in teh Garten tbh.")
@@ -23,8 +22,7 @@ TRAIN = "detector train own.npz --source-lang en"
 
 
 @pytest.fixture(autouse=True)
-def _folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("ERRPARA_MODELS", REAL_MODELS)
+def _folder(real_models, tmp_path, monkeypatch):
     monkeypatch.delenv("ERRPARA_DETECTOR", raising=False)
     monkeypatch.chdir(tmp_path)
     write("en.txt", CLEAN[0], "", NOISY[0])
