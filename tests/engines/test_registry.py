@@ -63,7 +63,7 @@ def test_a_named_parser_is_never_swapped_for_another():
         choose_parser("chunks", "es")
 
 
-def test_a_mistyped_folder_is_explained():
+def test_a_mistyped_folder_is_explained(real_models):
     with pytest.raises(EngineError, match="neither a folder nor"):
         get_translator("hf:/no/such/folder").load("en", "de")
 

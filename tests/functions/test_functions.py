@@ -49,7 +49,7 @@ def test_a_choice_shows_as_a_diff(toy):
     assert re.search(r"<del [^>]*> verdict</del><ins [^>]*> verdicts</ins>", changed._repr_html_())
 
 
-def test_a_rewriter_proposes_and_the_judge_chooses(toy, serve):
+def test_a_rewriter_proposes_and_the_judge_chooses(real_models, toy, serve):
     def reply(_, user):
         span = json.loads(user)["span"]
         return json.dumps([span.replace("verdict", "verdicts"), f"murky {span}"]), "stop"

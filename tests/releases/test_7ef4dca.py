@@ -43,8 +43,8 @@ print(json.dumps({
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def program(request):
-    return request.getfixturevalue("server" if request.param == "postgresql" else "errpara")
+def program(request, errpara):
+    return request.getfixturevalue("server") if request.param == "postgresql" else errpara
 
 
 def campaigns(program):

@@ -2,7 +2,7 @@ from errpara.nlp.paraphrasers.local import LocalParaphraser
 from evaluation.text.ranges import Range
 
 
-def test_a_real_model_gives_at_most_three_replacements_that_differ_from_the_span():
+def test_a_real_model_gives_at_most_three_replacements_that_differ_from_the_span(real_models):
     paraphraser = LocalParaphraser("google/flan-t5-small", "en")
     (found,) = paraphraser.paraphrase([("The council put off the vote.", Range(12, 19))])
 
