@@ -66,7 +66,7 @@ class SentenceInput(Input):
     references = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
     translation = _optional_text(help_text="From your own system.")
     document = _optional_text()
-    context = _optional_text(help_text="Shown to workers beside the sentence.")
+    context = _optional_text(help_text="Shown to workers.")  # type: ignore[assignment]
     outputs = serializers.DictField(
         child=serializers.CharField(allow_blank=True), default=dict, help_text="By system."
     )

@@ -49,6 +49,20 @@ def test_a_file_is_imported_once_however_often_it_is_sent(api, researcher):
     assert Corpus.objects.get().owner == researcher
 
 
+def test_context_comes_with_a_sentence_or_from_the_chosen_columns(api):
+    sentences = [{"id": "1", "text": "Open", "context": "verb"}]
+    api("POST corpora/", {"name": "app", "sentences": sentences, **LANGUAGES}, status=201)
+    for key, columns in (("2", ["hint"]), ("3", [""])):
+        file = upload("app.csv", f"id,text,hint,note\n{key},Close,A button,private\n")
+        api(
+            "POST corpora/app/sentences/",
+            {"file": file, "context_columns": columns},
+            format="multipart",
+        )
+    rows = api("GET corpora/app/sentences/")["results"]
+    assert [row["context"] for row in rows] == ["verb", "A button", ""]
+
+
 def test_a_bad_sentence_is_named_and_nothing_is_stored(api):
     corpus = {"name": "news", "sentences": [{"text": "One"}, {"txet": "Two"}], **LANGUAGES}
     errors = api("POST corpora/", corpus, status=400)["errors"]
