@@ -246,26 +246,28 @@ class Judge:
         return new > old or not source.is_listed
 
     def _swaps_word(self, original: Option, option: Option) -> bool:
-        """Whether one word that was translated gave way to one other, as "table" to "river".
+        """Whether all that it rewords is one word, which was translated, for an unrelated one.
 
         An idiom's explanation is unrelated to it too, but it differs in more than one word.
         """
         old, new, translation = map(embed, (original.text, option.text, original.translation))
         ours, theirs = ([fold(token.text) for token in each.tokens] for each in (old, new))
+        swaps = []
         for _, start, end, new_start, new_end in Matcher(ours, theirs).get_opcodes():
             gone, come = ours[start:end], theirs[new_start:new_end]
-            lost = self._unlike(gone, come, kept=theirs)
-            if not len(lost) == len(self._unlike(come, gone, kept=ours)) == 1:
-                continue
-            (word,) = lost
-            is_slang = word not in self._dictionary.counts
-            if is_slang and any(other[0] == word[0] for other in come):  # "bcos" and "because"
-                continue
-            vector = old.vectors[start + gone.index(word)]
-            is_unrelated = (new.vectors[new_start:new_end] @ vector).max() < UNRELATED
-            if is_unrelated and (translation.vectors @ vector).max(initial=0) > TRANSLATED:
-                return True
-        return False
+            for word in self._unlike(gone, come, kept=theirs):
+                # Slang looks little like what it stands for: "bcos" and "because".
+                if word in self._dictionary.counts or word[0] not in {each[0] for each in come}:
+                    swaps.append((word, self._unlike(come, gone, kept=ours), new_start, new_end))
+        if len(swaps) != 1:
+            return False
+        ((word, strangers, start, end),) = swaps
+        vector = old.vectors[ours.index(word)]
+        return bool(
+            len(strangers) == 1
+            and (new.vectors[start:end] @ vector).max() < UNRELATED
+            and (translation.vectors @ vector).max(initial=0) > TRANSLATED
+        )
 
     def _unlike(self, words: list[str], others: list[str], *, kept: list[str]) -> list[str]:
         """The content words that are not among those `kept`, and spell none of `others`."""

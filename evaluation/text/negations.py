@@ -32,7 +32,7 @@ class Negations:
             regex.compile(either(key)) for key in ("echo", "hint", "idiom")
         )
         self._clause_end = regex.compile(
-            rf"[.;:!?]|,(?! {either('echo')})|(?={either('clause', 'without')})"
+            rf"[.;:!?。、،।]|,(?! {either('echo')})|(?={either('clause', 'without')})"
         )
         self._affix = regex.compile(entry.get("affix", _NOTHING))
         sides = [regex.compile(f"{edge}(?:{fold(w)}){edge}") for w in entry.get("opposites", ())]
@@ -40,10 +40,7 @@ class Negations:
 
     def count(self, text: str) -> int:
         """How many negations `text` states. Words that agree in one clause state one."""
-        return sum(
-            len(self._negation.findall(clause)) or bool(self._echo.search(clause))
-            for clause in self._clause_end.split(self._plain(text))
-        )
+        return sum(count for _, count in self._clauses(text))
 
     def added(self, text: str, rewrite: str) -> int:
         """How many more negations `rewrite` has. "Not possible" and "impossible" have as many."""
@@ -54,13 +51,30 @@ class Negations:
         return max(new - old - old_hints, 0) - max(old - new - new_hints, 0)
 
     def are_opposed(self, text: str, rewrite: str) -> bool:
-        """Whether a word gave way to its opposite, as "before" to "after"."""
+        """Whether a word gave way to its opposite, as "before" to "after", or a negation moved."""
         old, new = self._plain(text), self._plain(rewrite)
 
         def gained(side: regex.Pattern[str]) -> int:
             return len(side.findall(new)) - len(side.findall(old))
 
-        return any(gained(one) * gained(other) < 0 for one, other in self._opposites)
+        if any(gained(one) * gained(other) < 0 for one, other in self._opposites):
+            return True
+        (was_denied, was_stated), (denied, stated) = self._scopes(text), self._scopes(rewrite)
+        return bool(was_denied & stated and was_stated & denied)
+
+    def _clauses(self, text: str) -> list[tuple[str, int]]:
+        """Each with the number of its negations."""
+        return [
+            (clause, len(self._negation.findall(clause)) or int(bool(self._echo.search(clause))))
+            for clause in self._clause_end.split(self._plain(text))
+        ]
+
+    def _scopes(self, text: str) -> tuple[set[str], set[str]]:
+        """The words that are only in clauses with a negation, and those only in the others."""
+        denied, stated = set[str](), set[str]()
+        for clause, count in self._clauses(text):
+            (denied if count else stated).update(folded_words(clause))
+        return denied - stated, stated - denied
 
     def _beside(self, text: str, other: str) -> tuple[int, int]:
         """The negations of `text`, with its affixes on the other's words, and its own hints."""
