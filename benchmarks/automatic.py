@@ -69,7 +69,8 @@ def cross_fit(examples: list[Example], engine: Engine) -> tuple[list[Choice], li
         texts = [examples[at].text for at in block]
         others = [example for example in examples if example.text not in texts]
         lessons = learn(others, source=source, target=target, translate=engine)
-        choices += Improver(language=source, translate=engine, lessons=lessons).improve(texts)
+        improver = Improver(language=source, target=target, translate=engine, lessons=lessons)
+        choices += improver.improve(texts)
         unjudged += [apply_all(text, lessons.rules) for text in texts]
     return choices, unjudged
 
@@ -101,7 +102,7 @@ def among_swaps(examples: list[Example], engine: Engine) -> dict[str, list[str]]
     rows = [
         (text, [rewrite(text, [each]) for each in _swaps(text, generator)]) for text, _ in examples
     ]
-    judge = Judge(language=source, vocabulary=Vocabulary(examples))
+    judge = Judge(language=source, target=target, vocabulary=Vocabulary(examples))
     choices, ter, best = choose_rewrites(rows, judge=judge, translate=engine), Ter(target), []
     for (text, variants), (_, references) in zip(rows, examples, strict=True):
         edits = {

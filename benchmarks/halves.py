@@ -39,12 +39,14 @@ def read_half(path: Path, half: str) -> list[Row]:
     return [row for row in rows if row["document"] in documents]
 
 
-def compare(rows: Sequence[Row], systems: Mapping[str, Sequence[str]]) -> dict[str, float]:
-    """Print each system's German against the first's, and return each change in corpus TER.
+def compare(
+    rows: Sequence[Row], systems: Mapping[str, Sequence[str]], language: str = "de"
+) -> dict[str, float]:
+    """Print each system's translations against the first's, and return each change in corpus TER.
 
     The 95% intervals come from resampling whole documents.
     """
-    ter, overlap = Ter("de"), Chrf("de")
+    ter, overlap = Ter(language), Chrf(language)
     references = [[row["reference"].strip()] for row in rows]
     originals = next(iter(systems.values()))
     baseline, changes = list(map(ter.statistics, originals, references)), {}

@@ -7,13 +7,15 @@ from typing import Any
 
 import regex
 
-from evaluation.text.tokens import fold, folded_words, primary_language
+from evaluation.text.tokens import fold, folded_words, is_word, primary_language
 
 LISTS = Path(__file__).parent.parent / "data" / "negations.toml"
 MIN_STEM = 4  # "into" is not the opposite of "to"
 
 _NOTHING = "(?!)"
 _ALIASES = {"nb": "no", "nn": "no"}
+
+Clause = tuple[str, int]  # with the number of its negations
 
 
 class Negations:
@@ -57,24 +59,15 @@ class Negations:
         def gained(side: regex.Pattern[str]) -> int:
             return len(side.findall(new)) - len(side.findall(old))
 
-        if any(gained(one) * gained(other) < 0 for one, other in self._opposites):
-            return True
-        (was_denied, was_stated), (denied, stated) = self._scopes(text), self._scopes(rewrite)
-        return bool(was_denied & stated and was_stated & denied)
+        is_swapped = any(gained(one) * gained(other) < 0 for one, other in self._opposites)
+        return is_swapped or _has_moved(self._clauses(text), self._clauses(rewrite))
 
-    def _clauses(self, text: str) -> list[tuple[str, int]]:
-        """Each with the number of its negations."""
+    def _clauses(self, text: str) -> list[Clause]:
         return [
             (clause, len(self._negation.findall(clause)) or int(bool(self._echo.search(clause))))
             for clause in self._clause_end.split(self._plain(text))
+            if is_word(clause)
         ]
-
-    def _scopes(self, text: str) -> tuple[set[str], set[str]]:
-        """The words that are only in clauses with a negation, and those only in the others."""
-        denied, stated = set[str](), set[str]()
-        for clause, count in self._clauses(text):
-            (denied if count else stated).update(folded_words(clause))
-        return denied - stated, stated - denied
 
     def _beside(self, text: str, other: str) -> tuple[int, int]:
         """The negations of `text`, with its affixes on the other's words, and its own hints."""
@@ -97,3 +90,19 @@ class Negations:
 def load_negations(language: str) -> Negations:
     code = primary_language(language)
     return Negations(tomllib.loads(LISTS.read_text("utf-8")).get(_ALIASES.get(code, code), {}))
+
+
+def _has_moved(old: list[Clause], new: list[Clause]) -> bool:
+    """Whether a negation went to another clause, rather than its clause to another place."""
+    (was_denied, was_stated), (denied, stated) = _scopes(old), _scopes(new)
+    turned = was_denied & stated, was_stated & denied
+    ours, theirs = ([count for _, count in clauses] for clauses in (old, new))
+    is_shuffled = ours != theirs and sorted(ours) == sorted(theirs)
+    return any(turned) if is_shuffled else all(turned)
+
+
+def _scopes(clauses: list[Clause]) -> tuple[set[str], set[str]]:
+    """The words that are only in clauses with a negation, and those only in the others."""
+    denied = {word for clause, count in clauses if count for word in folded_words(clause)}
+    stated = {word for clause, count in clauses if not count for word in folded_words(clause)}
+    return denied - stated, stated - denied

@@ -157,6 +157,16 @@ def test_one_negation_of_two_is_missed_and_so_is_without(language):
 
 
 @pytest.mark.parametrize("language", REVERSALS)
+def test_a_negation_may_not_move_to_another_clause(language):
+    first, second = (written(REVERSALS[language][0], at) for at in (0, 1))
+    assert says_opposite(first, second, language)
+
+
+def test_a_clause_may_move_with_its_negation():
+    assert not says_opposite("Do not go if it rains.", "If it rains, do not go.", "en")
+
+
+@pytest.mark.parametrize("language", REVERSALS)
 def test_before_is_the_opposite_of_after(language):
     before, after = written(REVERSALS[language][2]), written(REVERSALS[language][2], 0)
     assert says_opposite(before, after, language)
@@ -203,6 +213,8 @@ def test_the_same_said_otherwise_adds_no_negation(language, first, second):
         ("en", "He is unable, and willing.", "He is not able, and not willing."),
         ("es-MX", "Dalo si no tienen fiebre.", "Nunca lo des si no tienen fiebre."),
         ("es", "Nunca lo tomes con agua.", "Nunca lo tomes sin agua."),
+        ("es", "Si es menor o tiene tos.", "Si es menor o no tiene tos."),
+        ("en", "Feel free to click.", "Do not click."),
         ("es", "Es posible.", "Es imposible."),
         ("fr", "Donnez-le s’ils n’ont pas mal.", "Ne le donnez jamais s’ils n’ont pas mal."),
         ("ru", "Это опасно.", "Это безопасно."),

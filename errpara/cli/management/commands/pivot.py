@@ -48,13 +48,14 @@ class Command(base.Command):
         for sentence in describe(characters_along(legs.values(), lines)):
             self.say(sentence)
         routes = {via: [CachedTranslator.load(*leg) for leg in legs[via]] for via in legs}
-        bleu, judge = Bleu(language), Judge(language=language)
-        judge.load()  # before a hosted engine is paid
+        bleu = Bleu(language)
+        Judge(language=language).load()  # before a hosted engine is paid
         measures: dict[str, list[dict[str, Any]]] = {via: [] for via in routes}
 
         for texts in in_chunks(lines, CHUNK_SIZE, "Paraphrase"):
             results = {via: _travel(texts, engines) for via, engines in routes.items()}
             for via, (first, *_) in routes.items():
+                judge = Judge(language=language, target=legs[via][0].target)
                 _judge(texts, results[via], judge, first)
             for number, text in enumerate(texts):
                 made = []
