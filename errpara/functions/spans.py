@@ -36,7 +36,7 @@ def find_spans(
 ) -> Results[Spans]:
     """The parts of each text that its translation probably gets wrong.
 
-    The detectors `learned` and `random` mark `share` of all the words. `rule` reads
+    `learned` marks at most `share` of all the words, and `random` just that many. `rule` reads
     `back_translations`, `min_run` and `phrases`. The engine makes whatever is not given.
     """
     source, target = language_pair(source, target)

@@ -12,6 +12,8 @@ from evaluation.text.tokens import tokenize
 
 class Scorer(Protocol):
     signatures: dict[str, str]
+    threshold: float
+    """What scores less is not worth anyone's time, however much budget is left."""
 
     def score(self, text: str, translation: str) -> Sequence[float]:
         """A number from 0 to 1 for each token of `text`. The higher, the more suspect."""
@@ -33,7 +35,10 @@ class Detector:
         self.signatures = {"parser": self._parser.load(language), **scorer.signatures}
 
     def propose(self, texts: Sequence[str], translations: Sequence[str]) -> list[list[Proposal]]:
-        """Each text's proposals, best first. They do not depend on the other texts."""
+        """Each text's proposals, best first, or none if its translation looks right.
+
+        They do not depend on the other texts.
+        """
         parses = self._parser.parse(texts, self._language)
         return list(map(self._propose, texts, translations, parses))
 
@@ -47,6 +52,7 @@ class Detector:
         proposals = score_constituents(
             text, scores, parse, language=self._language, max_tokens=self._max_tokens
         )
+        proposals = [each for each in proposals if each.score >= self._scorer.threshold]
         places = [Range(each.start, each.end) for each in proposals]
         return [
             each

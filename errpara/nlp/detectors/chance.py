@@ -6,6 +6,8 @@ from evaluation.text.tokens import tokenize
 
 
 class RandomScorer:
+    threshold = 0.0  # it always spends its share
+
     def __init__(self, seed: int) -> None:
         self._seed = seed
         self.signatures = {"detector": f"random:1|seed:{seed}"}

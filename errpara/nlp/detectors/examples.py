@@ -1,4 +1,4 @@
-"""Sentences whose faults people have marked, in the two forms that the detector learns from."""
+"""Sentences whose faults people have marked, in the three forms that the detector learns from."""
 
 import json
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS, read_parallel
 from errpara.formats.text import TextFile
+from errpara.nlp.detectors.features import plainly_typed
 from evaluation.errors import UserError
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import is_word, split_at_spaces, tokenize, touched
@@ -53,6 +54,18 @@ def read_tagged(
         examples.append(
             Example(text, translation, {Range(*token[1:]): 1.0 for token in bad}, language)
         )
+    return examples
+
+
+def read_post_edited(
+    sources: TextFile, translations: TextFile, post_edits: TextFile, language: str
+) -> list[Example]:
+    """Each sentence whose translation was changed, twice: at fault before, and sound after."""
+    examples = []
+    for text, before, after in read_parallel([sources, translations, post_edits]):
+        if plainly_typed(before) != plainly_typed(after):
+            examples.append(Example(text, before, {Range(0, len(text)): 1.0}, language))
+            examples.append(Example(text, after, {}, language))
     return examples
 
 

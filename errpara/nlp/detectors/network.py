@@ -11,6 +11,7 @@ from errpara.engines.base import EngineError, summarise
 from errpara.engines.neural.encoder import Matrix
 from errpara.nlp.detectors import features
 
+SHIPPED = Path(__file__).with_name("weights.npz")
 REACH = 2  # tokens on each side
 
 
@@ -42,6 +43,8 @@ class Network(NamedTuple):
 class Weights(NamedTuple):
     mistranslated: Network
     """Whether a post-editor would change the word's translation. It reads every column."""
+    unedited: Network
+    """Whether the translation reads as it would before post-editing, rather than after."""
     nonstandard: Network
     """Whether a person would spell the word otherwise. It reads only the signs."""
 
@@ -57,10 +60,12 @@ class Weights(NamedTuple):
 
 
 def load_weights(path: Path) -> Weights:
+    """A network that the file lacks is the shipped one."""
     try:
-        with np.load(path, allow_pickle=False) as arrays:
-            version = int(arrays["version"])
-            weights = Weights(*(_network(arrays, name) for name in Weights._fields))
+        with np.load(path, allow_pickle=False) as own, np.load(SHIPPED) as shipped:
+            version = int(own["version"])
+            files = {name: own if f"{name}.hidden" in own else shipped for name in Weights._fields}
+            weights = Weights(*(_network(file, name) for name, file in files.items()))
     except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
         raise EngineError(
             f"Cannot read the detector {path}: {summarise(error)}. "

@@ -10,8 +10,7 @@ from errpara.engines.neural.encoder import Matrix, load_encoder
 from errpara.engines.threads import thread_count
 from errpara.nlp.detectors.examples import Example
 from errpara.nlp.detectors.features import Features, describe
-from errpara.nlp.detectors.learned import SHIPPED
-from errpara.nlp.detectors.network import REACH, Network, Weights, load_weights
+from errpara.nlp.detectors.network import REACH, SHIPPED, Network, Weights, load_weights
 from evaluation.errors import UserError
 from evaluation.text.tokens import tokenize
 
@@ -29,21 +28,26 @@ class Recipe(NamedTuple):
     rate: float
     dropout: float
     has_context: bool
+    together: int = 1
+    """So many examples in a row share a batch, where what they have in common cancels out."""
 
 
 MISTRANSLATED = Recipe(units=64, epochs=4, rate=0.001, dropout=0.3, has_context=True)
+UNEDITED = MISTRANSLATED._replace(units=32, epochs=6, together=2)
 NONSTANDARD = Recipe(units=16, epochs=15, rate=0.01, dropout=0.2, has_context=False)
 
 
 def train(
     *,
     tagged: Sequence[Example] | None,
+    post_edited: Sequence[Example] | None,
     rewritten: Sequence[Example] | None,
     seed: int,
     report: Callable[[int, int], None] = lambda done, total: None,
 ) -> Weights:
     """A network whose examples are None is taken from the shipped detector."""
-    for examples, kind in ((tagged, "tagged sentences"), (rewritten, "rewrites")):
+    kinds = {"tagged sentences": tagged, "post-edits": post_edited, "rewrites": rewritten}
+    for kind, examples in kinds.items():
         if examples is not None and not any(any(each.labels()) for each in examples):
             raise UserError(f"The {kind} blame no word, so they teach nothing. Give others.")
     encoder = load_encoder()
@@ -54,8 +58,7 @@ def train(
         rows, labels = [], []
         for done, example in enumerate(examples, start=1):
             if tokenize(example.text):
-                readings = encoder.read(example.text, example.translation)
-                found = describe(example.text, *readings, example.language)
+                found = describe(encoder, example.text, example.translation, example.language)
                 rows.append(columns(found).astype(np.float16))  # which halves the memory
                 labels.append(np.array(example.labels(), np.float32))
             report(done, len(examples))
@@ -65,11 +68,13 @@ def train(
         # Edited prose shows that a rare word or a name is no misspelling.
         prose = tagged[: PROSE_PER_REWRITE * len(rewritten)]
         rewritten = [*rewritten, *(each._replace(translation="", faults={}) for each in prose)]
+    shipped = load_weights(SHIPPED)
     return Weights(
-        fit_to(tagged, np.hstack, MISTRANSLATED) if tagged else load_weights(SHIPPED).mistranslated,
+        fit_to(tagged, np.hstack, MISTRANSLATED) if tagged else shipped.mistranslated,
+        fit_to(post_edited, np.hstack, UNEDITED) if post_edited else shipped.unedited,
         fit_to(rewritten, lambda found: found.signs, NONSTANDARD)
         if rewritten
-        else load_weights(SHIPPED).nonstandard,
+        else shipped.nonstandard,
     )
 
 
@@ -96,8 +101,9 @@ def fit(rows: Sequence[Any], labels: Sequence[Matrix], recipe: Recipe, *, seed: 
     epochs = max(recipe.epochs, ceil(MIN_STEPS / batches))
     optimiser = torch.optim.AdamW(layers.parameters(), recipe.rate, weight_decay=WEIGHT_DECAY)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, epochs * batches)
+    groups = torch.arange(len(rows)).view(-1, recipe.together)
     for _ in range(epochs):
-        for batch in torch.randperm(len(rows)).split(BATCH_SENTENCES):
+        for batch in groups[torch.randperm(len(groups))].flatten().split(BATCH_SENTENCES):
             inputs = torch.cat([torch.from_numpy(rows[number]) for number in batch]).float()
             inputs.sub_(torch.from_numpy(centre)).div_(torch.from_numpy(spread)).nan_to_num_()
             units = drop(hidden(inputs).relu())

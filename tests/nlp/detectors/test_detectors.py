@@ -11,9 +11,12 @@ from django.core.management import CommandError, call_command
 from errpara.engines.aligning import load_aligner
 from errpara.engines.base import EngineError
 from errpara.nlp.detectors import make_detector, training
-from errpara.nlp.detectors.network import Network
+from errpara.nlp.detectors.features import plainly_typed
+from errpara.nlp.detectors.learned import LearnedScorer
+from errpara.nlp.detectors.network import SHIPPED, Network
 from evaluation.errors import UserError
 from evaluation.spans.proposals import count_words
+from evaluation.text.tokens import tokenize
 
 CLEAN = ("The old dog sleeps in the garden.", "Der alte Hund schläft im Garten.")
 NOISY = ("The old dog sleeps in teh garden tbh.", "Der alte Hund schläft in teh Garten tbh.")
@@ -49,9 +52,40 @@ def scores(detector, text, translation):
     return {text[start:end]: score for start, end, score in found}
 
 
-def test_the_translation_has_a_say():
-    detector, other = make(), "Der alte Hund tanzt im Garten."
-    assert scores(detector, CLEAN[0], other)["sleeps"] != scores(detector, *CLEAN)["sleeps"]
+@pytest.mark.parametrize(
+    ("language", "text", "right", "wrong"),
+    [
+        (
+            "en",
+            "The firm laid off half of its staff after sales fell sharply last year.",
+            "La empresa despidió a la mitad de su personal tras la fuerte caída de las ventas.",
+            "El firme puesto fuera medio de su personal después de ventas cayó agudamente año.",
+        ),
+        (
+            "de",
+            "Die Firma entließ die Hälfte ihrer Belegschaft, nachdem der Umsatz eingebrochen war.",
+            "The company laid off half of its workforce after sales had collapsed.",
+            "The company released the half their documentship, after the turnover broken in was.",
+        ),
+    ],
+)
+def test_a_wrong_translation_scores_higher_and_gets_spans(language, text, right, wrong):
+    scorer = LearnedScorer(language)
+    assert sum(scorer.score(text, wrong)) > 1.5 * sum(scorer.score(text, right))
+    assert scores(make(source=language, parser="words"), text, wrong)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("„ Nein “ , sagte Ann ( 35 % ) .", '" Nein ", sagte Ann (35%).'),
+        ('"Nein", sagte Ann (35%).', '" Nein ", sagte Ann (35%).'),
+        ("it ’ s well - known", "it's well-known"),
+        ("我们   在 2006 年 ， 散步 。", "我们在2006年,散步."),
+    ],
+)
+def test_a_translation_is_read_in_one_typography(typed, plain):
+    assert plainly_typed(typed) == plain
 
 
 @pytest.mark.parametrize("name", ["learned", "random"])
@@ -77,9 +111,9 @@ def test_the_seed_changes_the_control_and_its_signature():
     ],
 )
 def test_odd_texts_get_probabilities(language, text, translation):
-    found = scores(make(source=language, parser="words"), text, translation)
-    assert found
-    assert all(0 < score < 1 for score in found.values())
+    found = LearnedScorer(language).score(text, translation)
+    assert len(found) == len(tokenize(text))
+    assert all(0 <= score < 1 for score in found)
 
 
 def test_words_are_linked_across_a_change_of_order():
@@ -89,6 +123,15 @@ def test_words_are_linked_across_a_change_of_order():
     assert pairs >= {("Yesterday", "gestern"), ("bought", "gekauft"), ("car", "Auto")}
     assert ("car", "gestern") not in pairs
     assert none == []
+
+
+def test_what_scores_under_the_threshold_is_left_whatever_the_share(db, monkeypatch):
+    def score(self, text, translation):
+        return [self.threshold * (1.1 if x.text == "teh" else 0.1) for x in tokenize(text)]
+
+    monkeypatch.setattr(LearnedScorer, "score", score)
+    rows = run(f"{SPANS} --share 1")
+    assert [[span["text"] for span in row["spans"]] for row in rows] == [[], [], ["teh"]]
 
 
 def test_the_share_is_of_the_whole_file_and_goes_to_the_noise(db):
@@ -139,10 +182,13 @@ def test_a_trained_detector_finds_what_it_was_taught(monkeypatch):
     shipped = make().signatures
     write("tags.txt", "OK OK BAD OK OK OK OK", "", "OK OK BAD OK OK OK OK OK")
     write("edits.jsonl", json.dumps({"text": "We LOVE it", "edits": [[3, 7, "like"]]}))
-    run(f"{TRAIN} --tagged en.txt de.txt tags.txt --rewrites edits.jsonl")
+    write("edited.txt", "Der alte Hund schlummert im Garten.", "", NOISY[1])
+    given = "--tagged en.txt de.txt tags.txt --post-edited en.txt de.txt edited.txt"
+    run(f"{TRAIN} {given} --rewrites edits.jsonl")
     monkeypatch.setenv("ERRPARA_DETECTOR", "own.npz")
     detector = make()
     assert {word for word, x in scores(detector, *CLEAN).items() if x > 0.3} == {"dog"}
+    assert not scores(detector, CLEAN[0], "Der alte Hund schlummert im Garten.")
     assert scores(detector, "We LOVE it", "")["LOVE"] > 0.7
     assert detector.signatures != shipped
 
@@ -152,6 +198,8 @@ def test_a_trained_detector_finds_what_it_was_taught(monkeypatch):
     [
         ("", "", "nothing to learn"),
         ("--tagged en.txt de.txt en.txt", "", "line 1, does not fit"),
+        ("--post-edited en.txt de.txt de.txt", "", "post-edits blame no word"),
+        ("--source-lang ro --post-edited en.txt de.txt en.txt", "", "once for each"),
         ("--rewrites bad", "[1]", "line 1, is not a rewrite"),
         ("--rewrites bad", '{"text": "a", "edits": [[0, 5, "b"]]}', "line 1, is not a rewrite"),
         ("--rewrites bad", '{"text": "a", "edits": [[1, 1, "."]]}', "blame no word"),
@@ -161,6 +209,14 @@ def test_bad_examples_are_refused(options, line, message):
     write("bad", line)
     with pytest.raises(UserError, match=message):
         run(f"{TRAIN} {options}")
+
+
+def test_a_network_that_a_file_lacks_is_the_shipped_one(monkeypatch):
+    shipped = scores(make(), *NOISY)
+    with np.load(SHIPPED) as arrays:
+        np.savez("own.npz", **{k: v for k, v in arrays.items() if not k.startswith("unedited.")})
+    monkeypatch.setenv("ERRPARA_DETECTOR", "own.npz")
+    assert scores(make(), *NOISY) == shipped != {}
 
 
 @pytest.mark.parametrize("name", ["missing.npz", "en.txt"])

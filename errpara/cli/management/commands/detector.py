@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from itertools import cycle
 from pathlib import Path
 
@@ -6,7 +7,7 @@ from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.display import progress_bars
 from errpara.core.languages import normalise_language
-from errpara.nlp.detectors.examples import read_rewritten, read_tagged
+from errpara.nlp.detectors.examples import Example, read_post_edited, read_rewritten, read_tagged
 from evaluation.errors import UserError
 
 
@@ -22,7 +23,7 @@ class Command(base.CommandGroup):
             required=True,
             action="append",
             metavar="L",
-            help="once, or once for each --tagged",
+            help="once, or once for each --tagged and for each --post-edited",
         )
         training.add_argument(
             "--tagged",
@@ -30,6 +31,13 @@ class Command(base.CommandGroup):
             action="append",
             metavar=("SOURCE", "TRANSLATION", "TAGS"),
             help="OK or BAD for each source token of each line, as in MLQE-PE; may be repeated",
+        )
+        training.add_argument(
+            "--post-edited",
+            nargs=3,
+            action="append",
+            metavar=("SOURCE", "TRANSLATION", "POST_EDIT"),
+            help="a person's correction of each translation; may be repeated",
         )
         training.add_argument(
             "--rewrites", metavar="FILE", help="JSON lines with `text` and a person's `edits`"
@@ -42,24 +50,35 @@ class Command(base.CommandGroup):
         from errpara.nlp.detectors.training import train
 
         out, encoding = options["out"], options["encoding"]
-        if not (options["tagged"] or options["rewrites"]):
-            raise UserError("There is nothing to learn from. Give --tagged, --rewrites or both.")
+        if not (options["tagged"] or options["post_edited"] or options["rewrites"]):
+            raise UserError(
+                "There is nothing to learn from. Give --tagged, --post-edited or --rewrites."
+            )
         if out.is_dir() or not out.parent.is_dir():
             raise UserError(f"Cannot write {out}. Name a file in a folder that exists.")
-        languages, sets = list(map(normalise_language, options["source_lang"])), options["tagged"]
-        if len(languages) not in (1, len(sets or ())):
-            raise UserError("Give --source-lang once, or once for each --tagged.")
-        tagged = rewritten = None
-        if sets:
-            tagged = []
-            for paths, language in zip(sets, cycle(languages)):
-                sources, translations, tags = (base.open_text(path, encoding) for path in paths)
-                tagged += read_tagged(sources, translations, tags, language)
+        languages = list(map(normalise_language, options["source_lang"]))
+        counts = {len(options[kind]) for kind in ("tagged", "post_edited") if options[kind]}
+        if len(languages) > 1 and counts != {len(languages)}:
+            raise UserError(
+                "Give --source-lang once, or once for each --tagged and for each --post-edited."
+            )
+
+        def gather(kind: str, read: Callable[..., list[Example]]) -> list[Example] | None:
+            if not options[kind]:
+                return None
+            return [
+                example
+                for paths, language in zip(options[kind], cycle(languages))
+                for example in read(*(base.open_text(path, encoding) for path in paths), language)
+            ]
+
+        rewritten = None
         if options["rewrites"]:
             rewritten = read_rewritten(base.open_text(options["rewrites"], encoding), languages[0])
         with progress_bars() as show:
             weights = train(
-                tagged=tagged,
+                tagged=gather("tagged", read_tagged),
+                post_edited=gather("post_edited", read_post_edited),
                 rewritten=rewritten,
                 seed=options["seed"],
                 report=lambda done, total: show(Bar("Read examples", done, total, "lines")),

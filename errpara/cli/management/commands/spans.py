@@ -40,7 +40,7 @@ class Command(base.Command):
         parser.add_argument(
             "--share",
             type=_share,
-            help=f"of the file's words to mark, for learned and random (default: {SHARE})",
+            help=f"of the file's words to mark at most, for learned and random (default: {SHARE})",
         )
         parser.add_argument("--seed", type=int, default=0, help="for random")
         parser.add_argument(
