@@ -13,33 +13,46 @@ from django.db.models.functions import Coalesce
 
 from hits.amounts import ZERO, money
 from hits.errors import OverBudget
-from hits.models import Allotment, Assignment, Listing, Payment, Project
+from hits.models import Allotment, Assignment, Listing, Payment, Project, StandingOrder
 
 PRECISION = Decimal("0.00001")
 
 
-def committed(project_id: int) -> Decimal:
-    """All that has been spent or promised, with fees."""
+def committed(project_id: int, channel: str = "") -> Decimal:
+    """All that has been spent or promised, with fees. With a `channel`, in its listings alone."""
     assignments = Assignment.objects.filter(worker__project=project_id)
-    allotments = Allotment.objects.filter(listing__batch__project=project_id)
     listings = Listing.objects.filter(batch__project=project_id)
     bonuses = Payment.objects.filter(
         assignment__worker__project=project_id, kind=Payment.Kind.BONUS
     ).exclude(status=Payment.Status.CANCELLED)
+    if channel:
+        listings = listings.filter(channel=channel)
+        assignments = assignments.filter(listing__in=listings)
     # One statement sees one snapshot, in which no slot is halfway between two of these.
     total = (
         sum_of(assignments, F("cost"))
-        + sum_of(allotments, F("open_slots") * F("unit_cost"))
+        + sum_of(Allotment.objects.filter(listing__in=listings), F("open_slots") * F("unit_cost"))
         + sum_of(listings, F("open_screen_outs") * F("screen_out_cost"))
-        + sum_of(bonuses, F("amount") + F("fee"))
-        + F("expenses")
     )
+    if not channel:
+        total += sum_of(bonuses, F("amount") + F("fee")) + F("expenses")
     amount: Decimal = Project.objects.filter(pk=project_id).values_list(total, flat=True).get()
     return amount.quantize(PRECISION)  # SQLite adds in floating point
 
 
 def left(project: Project) -> Decimal | None:
     return None if project.budget is None else project.budget - committed(project.pk)
+
+
+def left_of_order(project_id: int, channel: str) -> Decimal | None:
+    """What is left of the total that was accepted for a channel, if one was."""
+    order = StandingOrder.objects.filter(project=project_id, channel=channel).first()
+    return order.limit - committed(project_id, channel) if order else None
+
+
+def least(*amounts: Decimal | None) -> Decimal | None:
+    """The tightest of these limits, of which None is no limit."""
+    return min((amount for amount in amounts if amount is not None), default=None)
 
 
 def add_expense(project_id: int, amount: Decimal) -> None:

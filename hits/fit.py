@@ -1,12 +1,12 @@
 """Which work suits which worker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.text.tokens import primary_language
 from hits.kinds import KINDS
-from hits.models import HIT, Assignment, Batch, Item, Worker
+from hits.models import HIT, Allotment, Assignment, Batch, Item, Listing, Worker
 
 WHY_NOT = "has done this HIT or their share, has worked on its sentences, or is of another level"
 
@@ -73,6 +73,18 @@ def unspoilt(hits: QuerySet[HIT], worker: Worker) -> QuerySet[HIT]:
     fresh = [name for name, kind in KINDS.items() if kind.is_from_scratch]
     drafts = shown.filter(hit__batch__kind__in=drafted)
     return hits.exclude(has_any_of(drafts), batch__is_blind=True, batch__kind__in=fresh)
+
+
+def shut_out(listing: Listing, on_offer: QuerySet[Allotment]) -> Iterator[tuple[Worker, bool]]:
+    """Each worker from a platform, and whether all that is `on_offer` there is closed to them."""
+    batch, hits = listing.batch, on_offer.values("hit")
+    # Someone new to the batch is not yet vouched for in its languages, and would seem unfit.
+    known = set(HIT.objects.filter(pk__in=hits).values_list("barred_workers", flat=True))
+    if hits.exists():
+        known.update(Assignment.objects.filter(hit__batch=batch).values_list("worker", flat=True))
+    for worker in batch.project.workers.filter(channel=listing.channel).exclude(external_id=""):
+        is_spent = worker.pk in known and not hits_fit_for(worker).filter(pk__in=hits).exists()
+        yield worker, is_spent or not worker.is_welcome
 
 
 def share_left(worker: Worker, batch: Batch) -> int | None:

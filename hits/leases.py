@@ -78,9 +78,11 @@ def accept_listed(
                 )
         # A rejection reopens a place on the platform, while its slot goes back to everyone.
         cost = listing.allotments.latest("pk").unit_cost
-        while (available is None or cost <= available) and (
-            hit := fit.filter(open_slots__gt=0).first()
-        ):
+        available = budget.least(
+            available, budget.left_of_order(worker.project_id, listing.channel)
+        )
+        spare = fit.filter(paying_at_most(listing.reward, [listing.batch]), open_slots__gt=0)
+        while (available is None or cost <= available) and (hit := spare.first()):
             if slots.take_open(hit.pk):
                 return begin(worker, hit.pk, listing, cost=cost, **known)
     return None

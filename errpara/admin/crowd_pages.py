@@ -38,10 +38,16 @@ class Hire(CrowdPage):
             sheet = open_items(self.campaign.project, **form.cleaned_data)
             return self.download("items.csv", "text/csv", spreadsheet_lines(*sheet))
         listings = self.campaign.listings().annotate(
-            offered=Sum("allotments__slots"), untaken=Sum("allotments__open_slots")
+            offered=Sum("allotments__slots"),
+            untaken=Sum("allotments__open_slots"),
+            cost=Sum(F("allotments__slots") * F("allotments__unit_cost")),
         )
         listed = [
-            (CHANNELS[name], [listing for listing in listings if listing.channel == name])
+            (
+                CHANNELS[name],
+                [listing for listing in listings if listing.channel == name],
+                budget.left_of_order(self.campaign.project_id, name),
+            )
             for name in PUBLISHABLE
         ]
         on_offer = {listing.channel for listing in listings if not listing.is_withdrawn}
@@ -76,7 +82,7 @@ class Hire(CrowdPage):
             )
         is_running = self.campaign.state == self.campaign.State.RUNNING
         if is_running and (quote := channels.quote_for(self.campaign, channel="files")).lines:
-            if _total_shown(request) != quote.total:
+            if _total_shown(request) != quote.total and not quote.is_accepted:
                 raise UserError("The open HITs have changed. Check the cost, and send them again.")
             channels.send_to_files(quote=quote, **form.cleaned_data)
         chosen = {name: value for name, value in form.cleaned_data.items() if value}
@@ -111,7 +117,7 @@ class Publish(CrowdPage):
         if not quote.lines or request.POST.get("total") != str(quote.total):
             messages.warning(request, "The open HITs have changed. Nothing more was published.")
             return self._show(form, quote)
-        publication.publish(quote=quote)
+        publication.publish(quote=quote, accepted=_total_shown(request, "in_all"))
         messages.success(request, f"Publishing to {quote.channel.title}.")
         return redirect("admin:campaigns_campaign_hire", self.campaign.pk)
 
@@ -128,6 +134,7 @@ class Publish(CrowdPage):
             form=form,
             quote=quote,
             total=str(quote.total),
+            in_all=str(quote.total_in_all),
             warnings=warnings,
         )
 
@@ -186,9 +193,9 @@ def _number(data: QueryDict, name: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 19 else None
 
 
-def _total_shown(request: HttpRequest) -> Decimal | None:
+def _total_shown(request: HttpRequest, name: str = "total") -> Decimal | None:
     try:
-        total: Decimal | None = forms.DecimalField(required=False).clean(request.POST.get("total"))
+        total: Decimal | None = forms.DecimalField(required=False).clean(request.POST.get(name))
     except forms.ValidationError:
         raise BadRequest from None
     return total

@@ -214,7 +214,11 @@ class QuoteInput(ChannelInput):
 
 class PublishInput(QuoteInput):
     max_total = serializers.DecimalField(
-        20, 5, min_value=0, help_text="The cost that you accept, such as a quote’s total."
+        20,
+        5,
+        min_value=0,
+        help_text="The cost that you accept: a quote’s total, or up to its total_in_all for HITs "
+        "that open later too.",
     )
 
 

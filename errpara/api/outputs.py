@@ -203,7 +203,8 @@ class OpenLinkSerializer(serializers.Serializer[Any]):
 class QuoteLineSerializer(serializers.Serializer[Any]):
     title = serializers.CharField(source="batch.title")
     assignments = serializers.IntegerField()
-    reward = _money()
+    reward = _money(help_text="For each assignment. In files, for a full HIT.")
+    rewards = _money(help_text="For all the assignments.")
     fees = _money()
     screen_outs = _money(
         source="screen_outs.total", help_text="Set aside for those who fail the test."
@@ -216,6 +217,9 @@ class QuoteLineSerializer(serializers.Serializer[Any]):
 class QuoteSerializer(serializers.Serializer[Any]):
     lines = QuoteLineSerializer(source="quote.lines", many=True)
     total = serializers.DecimalField(20, 5, source="quote.total")
+    total_in_all = serializers.DecimalField(
+        20, 5, source="quote.total_in_all", help_text="The most to accept, with later HITs."
+    )
     currency = serializers.CharField(source="quote.project.currency")
     budget_left = _money(source="quote.budget_left", allow_null=True)
     balance = _money(source="quote.balance", allow_null=True)

@@ -12,6 +12,7 @@ from evaluation.text.language_names import language_name
 from hits import budget, open_link
 from hits.channels.files.items import people_awaited_by_file
 from hits.leases import paying_at_most
+from hits.listings import publication
 from hits.models import HIT, Assignment, Batch, Listing, Worker
 
 # Work is handed out oldest first, so HITs that nobody may take gather at the front.
@@ -55,13 +56,21 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
             who = "1 more person" if people == 1 else f"{people} more people"
             return Advice(f"Bring in files of answers from {who}, or go on without them.", "hire")
         return Advice("Wait for your workers.")
+    if (ordered := publication.ordered(campaign.project)) and ordered.lines:
+        if publication.covered(ordered).lines:
+            return Advice(f"Wait while the open HITs go out to {ordered.channel.title}.")
+        return Advice(
+            f"The total that you accepted for {ordered.channel.title} has run out. "
+            "Raise the budget if need be, and publish again.",
+            "hire",
+        )
     left = budget.left(campaign.project)
     if (
         left is not None
         and not hits.filter(paying_at_most(left, batches), open_slots__gt=0).exists()
     ):
         return Advice("Raise the budget: what is left does not cover another HIT.", "change")
-    if listings:
+    if listings and not ordered:
         return Advice("Publish the HITs that have opened since you last did.", "hire")
     everyday = campaign.study.guide.everyday_kinds
     if special := [batch for batch in batches if batch.kind not in everyday]:

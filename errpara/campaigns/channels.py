@@ -2,26 +2,53 @@
 
 import time
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 
 from errpara.campaigns.answer_files import read_answers
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.steps.base import Step
 from errpara.core.locks import lock
 from errpara.formats.text import InputFile
 from errpara.formats.workbooks import is_workbook
+from hits import leases
+from hits.channels import PLATFORMS
 from hits.channels.files.answers import Imported, import_results
 from hits.channels.files.items import Sheet, open_items
 from hits.errors import Busy, ChannelError, Refusal
 from hits.listings import publication
 from hits.listings.sync import due_listings, sync_listing
-from hits.models import Project
+from hits.models import Project, StandingOrder
 from hits.money.quotes import Quote, get_quote
 
 ROUNDS = 4
 SECONDS_BETWEEN_ROUNDS = 1.0
+
+
+class PublishOrdered(Step[StandingOrder]):
+    """Sets newly opened HITs aside for the platform on which a total has been accepted."""
+
+    name = "publish later HITs"
+
+    def due(self) -> QuerySet[StandingOrder]:
+        return StandingOrder.objects.filter(project=self.campaign.project_id, channel__in=PLATFORMS)
+
+    def has_work(self) -> bool:
+        quote = publication.ordered(self.campaign.project) if super().has_work() else None
+        return bool(quote and publication.covered(quote).lines)
+
+    def _do_chunk(self) -> int:
+        if not self.due().exists():
+            return 0
+        leases.expire_overdue()
+        if not self.has_work():
+            return 0
+        self.campaign.study.before_quote()
+        return publication.publish_ordered(project=self.campaign.project)
 
 
 def quote_for(
@@ -39,10 +66,10 @@ def quote_for(
 
 
 @transaction.atomic
-def send_to_files(*, quote: Quote, **reader: Any) -> Sheet:
+def send_to_files(*, quote: Quote, accepted: Decimal | None = None, **reader: Any) -> Sheet:
     """Set the quoted HITs aside, unless the file for this `reader` would then have no item."""
     if quote.lines:
-        publication.publish(quote=quote)
+        publication.publish(quote=quote, accepted=accepted)
     return open_items(quote.project, **reader)
 
 

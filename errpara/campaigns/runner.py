@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from errpara.campaigns.channels import PublishOrdered
 from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.steps.base import Step
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def steps_of(campaign: Campaign) -> list[type[Step[Any]]]:
-    return [Prepare, *campaign.study.steps, Finish]
+    return [Prepare, *campaign.study.steps, PublishOrdered, Finish]
 
 
 def runnable_campaigns() -> QuerySet[Campaign]:

@@ -1,15 +1,17 @@
 """Quotes and listings in a terminal."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from django.db.models import Count, Q, Sum
 from django.template.defaultfilters import pluralize
 
 from errpara.campaigns import channels
 from errpara.campaigns.models import Campaign
+from errpara.cli.base import Command, Options
 from errpara.cli.display import waiting
 from hits.amounts import left_over, money
-from hits.channels import CHANNELS
+from hits.channels import CHANNELS, Platform
 from hits.money.quotes import Quote
 
 
@@ -17,13 +19,13 @@ def quote_lines(quote: Quote) -> Iterator[str]:
     currency = quote.project.currency
     for line in quote.lines:
         yield (
-            f"{line.batch.title}: {_count(len(line.slots_by_hit), 'HIT')}, "
+            f"{line.batch.title}: {_count(len(line.lots), 'HIT')}, "
             f"{_count(line.assignments, 'assignment')} "
-            f"at {money(line.reward, currency)}, plus {money(line.fees, currency)} in fees: "
+            f"at {line.pay_range}, plus {money(line.fees, currency)} in fees: "
             f"{money(line.total, currency)}"
         )
         yield (
-            f"  {line.minutes} min each ({'measured' if line.is_timed else 'a guess'}), "
+            f"  {line.duration} each ({'measured' if line.is_timed else 'a guess'}), "
             f"which is {money(line.hourly_pay, currency)} an hour"
         )
         if (outs := line.screen_outs).count:
@@ -32,10 +34,26 @@ def quote_lines(quote: Quote) -> Iterator[str]:
                 f"test, at {money(outs.reward, currency)}"
             )
     yield f"Total on {quote.channel.title}: {money(quote.total, currency)}"
+    if quote.covers_later_hits and not _is_settled(quote):
+        yield f"In all, at most: {money(quote.total_in_all, currency)}. {quote.channel.later_hits}"
     if quote.budget_left is not None:
         yield f"Budget: {left_over(quote.budget_left, currency)}"
     if quote.balance is not None:
         yield f"Account balance: {money(quote.balance, currency)}"
+
+
+def accept(command: Command, quote: Quote, options: Options, question: str) -> Decimal | None:
+    """Ask `question` about the total in all, and return it, unless an earlier one covers this."""
+    if _is_settled(quote):
+        return None
+    if not options["yes"]:
+        command.confirm(question.format(money(quote.total_in_all, quote.project.currency)))
+    return quote.total_in_all
+
+
+def _is_settled(quote: Quote) -> bool:
+    """Files go out by hand each time, while publishing to a platform again renews its total."""
+    return not isinstance(quote.channel, Platform) and quote.is_accepted
 
 
 def listing_lines(campaign: Campaign) -> Iterator[str]:

@@ -127,6 +127,7 @@ LEFT_OUT = {
     "corpus.FilePart": "the file may hold columns that were never imported",
     "hits.Project": "made anew from the campaign, with new links",
     "hits.Listing": "without one, an archive has no way to a platform",
+    "hits.StandingOrder": "an archive publishes nothing",
     "hits.Allotment": "part of a listing",
     "hits.HIT_barred_workers": "only matters while work is handed out",
     "hits.Membership": "names users of this installation",

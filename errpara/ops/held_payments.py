@@ -7,7 +7,7 @@ from django.utils import timezone
 from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
 from hits.channels import PLATFORMS
-from hits.models import Assignment, Payment, Project
+from hits.models import Assignment, Payment, Project, StandingOrder
 from hits.money import payouts
 
 
@@ -18,6 +18,7 @@ def hold_what_may_be_paid(*, since: str) -> Iterator[str]:
     for campaign in Campaign.objects.filter(state=Campaign.State.RUNNING):
         pause_campaign(campaign=campaign, problem=problem)
         yield f"{campaign} is paused. Check what was paid and published since, then start it."
+    StandingOrder.objects.all().delete()  # their totals may have been spent since
     Project.objects.update(restored_at=timezone.now())
     for project in Project.objects.exclude(status=Project.Status.ARCHIVED):
         yield from _hold_debts(project)

@@ -11,7 +11,6 @@ Part = TypeVar("Part")
 # With many systems a HIT grows instead, since fewer segments would not read as a text.
 SHORTEST_PASSAGE = 3
 LEEWAY = 1.25
-COST_OF_A_HIT = 6  # in ratings: about what its controls take
 
 
 def cut(document: Sequence[Part], *, systems: int, ratings_per_hit: int) -> list[Sequence[Part]]:
@@ -27,18 +26,14 @@ def split(parts: Sequence[Part], count: int) -> list[Sequence[Part]]:
 
 
 def fill_evenly(sizes: Sequence[int], ratings_per_hit: int) -> list[list[int]]:
-    """The places in `sizes` of each HIT's passages.
-
-    Every HIT pays as much as the longest, so this takes the number of HITs that pays least.
-    """
+    """The places in `sizes` of each HIT's passages, in few HITs, since each has controls."""
     if not sizes:
         return []
     longest = max(LEEWAY * ratings_per_hit, *sizes)
     fewest = min(math.ceil(sum(sizes) / longest), len(sizes))
     counts = {min(math.ceil(fewest * (1 + step / 20)), len(sizes)) for step in range(21)}
     dealt = (_deal(sizes, count) for count in sorted({*counts, len(sizes)}))
-    fitting = ((most, hits) for most, hits in dealt if most <= longest)
-    return min(fitting, key=lambda each: len(each[1]) * (each[0] + COST_OF_A_HIT))[1]
+    return next(hits for most, hits in dealt if most <= longest)
 
 
 def _deal(sizes: Sequence[int], count: int) -> tuple[int, list[list[int]]]:

@@ -67,6 +67,7 @@ class Channel:
     caution: ClassVar[str] = ""  # said wherever the channel is offered
     pay_floor: ClassVar[str] = "the least that Prolific would allow"
     feedback_lengths: ClassVar[range] = range(1, 5001)
+    later_hits: ClassVar[str] = "Later files within this total need no new decision."
 
     def fee(self, pay: Decimal, slots: int = 1) -> Decimal:
         """What the platform adds to a reward or bonus, in a HIT of this many slots."""
@@ -95,6 +96,7 @@ class Channel:
 class Platform(Channel, ABC):
     """A channel whose platform takes decisions and moves the money."""
 
+    later_hits = "HITs that open later go out by themselves within this total, until you withdraw."
     may_resend_bonus: ClassVar[bool]  # whether the platform itself refuses to pay it twice
 
     @abstractmethod

@@ -1,30 +1,81 @@
 """Sets slots and money aside for a channel. The next round of syncing tells the platform."""
 
+from decimal import Decimal
+
 from django.db import transaction
 from django.utils import timezone
 
 from evaluation.errors import UserError
 from hits import budget, slots
+from hits.amounts import ZERO
+from hits.channels import CHANNELS, PLATFORMS
 from hits.channels.base import ScreenOuts
-from hits.models import Allotment, Listing, Project
+from hits.models import Allotment, Listing, Project, StandingOrder
 from hits.models.listings import new_code
-from hits.money.quotes import Line, Quote
+from hits.money.quotes import Line, Quote, open_lines
 
 
 @transaction.atomic
-def publish(*, quote: Quote) -> list[Listing]:
-    """Allot what was quoted, less any HIT whose slots have been taken since."""
-    project = Project.objects.select_for_update(no_key=True).get(pk=quote.project.pk)
+def publish(*, quote: Quote, accepted: Decimal | None = None) -> list[Listing]:
+    """Allot what was quoted, less any HIT whose slots have been taken since.
+
+    What is `accepted` beyond that, up to the quote's total in all, stands for later HITs.
+    """
+    project = _lock(quote.project)
     if project.status != Project.Status.OPEN:
         raise UserError(f"{project} is not running. Start it before you publish.")
     budget.require(project, quote.total)
-    return [listing for line in quote.lines if (listing := _allot(quote, line))]
+    in_all = min(accepted or ZERO, quote.total_in_all)
+    before = budget.committed(project.pk, quote.channel.name)
+    listings = [listing for line in quote.lines if (listing := _allot(quote, line))]
+    if listings and in_all > quote.total:  # with none, this is a form that was sent twice
+        _place_order(quote, before + in_all)
+    return listings
 
 
+def ordered(project: Project) -> Quote | None:
+    """All that is open to the platform on which a total has been accepted, if there is one."""
+    if not (order := project.orders.filter(channel__in=PLATFORMS).first()):
+        return None
+    channel = CHANNELS[order.channel]
+    return Quote(project, channel, order.site_url, open_lines(project, channel))
+
+
+def covered(quote: Quote) -> Quote:
+    """The part of `quote` that both the accepted total and the cap still cover."""
+    if not quote.lines:
+        return quote
+    left = budget.left_of_order(quote.project.pk, quote.channel.name) or ZERO
+    return quote.within(budget.least(left, budget.left(quote.project)) or ZERO)
+
+
+@transaction.atomic
+def publish_ordered(*, project: Project) -> int:
+    """Publish the open HITs that the accepted total covers. Returns how many listings grew."""
+    project = _lock(project)
+    quote = ordered(project) if project.status == Project.Status.OPEN else None
+    return len(publish(quote=covered(quote))) if quote else 0
+
+
+@transaction.atomic
 def withdraw(*, project: Project, channel: str) -> int:
     """Take a channel's listings down. Slots come free once nobody there can still fill them."""
+    _lock(project).orders.filter(channel=channel).delete()
     listings = Listing.objects.filter(batch__project=project, channel=channel, is_withdrawn=False)
     return listings.update(is_withdrawn=True, sync_due_at=timezone.now())
+
+
+def _lock(project: Project) -> Project:
+    return Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+def _place_order(quote: Quote, limit: Decimal) -> None:
+    """It takes the place of any on the same channel, and later HITs go to one platform only."""
+    project, channel = quote.project, quote.channel.name
+    project.orders.filter(channel__in=PLATFORMS if channel in PLATFORMS else [channel]).delete()
+    StandingOrder.objects.create(
+        project=project, channel=channel, site_url=quote.site_url, limit=limit
+    )
 
 
 def _screening(outs: ScreenOuts) -> dict[str, object]:
@@ -37,16 +88,15 @@ def _screening(outs: ScreenOuts) -> dict[str, object]:
 
 
 def _allot(quote: Quote, line: Line) -> Listing | None:
-    taken = {hit: count for hit, count in line.slots_by_hit.items() if slots.take_open(hit, count)}
-    if not taken:
+    if not (taken := [lot for lot in line.lots if slots.take_open(lot.hit, lot.slots)]):
         return None
     listing, _ = line.batch.listings.update_or_create(
         channel=quote.channel.name,
+        reward=line.reward,
         is_withdrawn=False,
         defaults={"sync_due_at": timezone.now()},
         create_defaults={
             "site_url": quote.site_url,
-            "reward": line.reward,
             "minutes": line.batch.minutes,
             "expected_minutes": line.minutes,
             **_screening(line.screen_outs),
@@ -55,16 +105,14 @@ def _allot(quote: Quote, line: Line) -> Listing | None:
     # Whatever went wrong with an earlier try is past.
     ended = {"channel": listing.channel, "state": Listing.State.STOPPED, "sync_due_at": None}
     line.batch.listings.filter(**ended).update(problem="")
-    if listing.reward != line.reward:
-        raise UserError("The listing changed while you were deciding. Look at the cost again.")
     Allotment.objects.bulk_create(
         Allotment(
             listing=listing,
-            hit_id=hit,
-            slots=count,
-            open_slots=count,
-            unit_cost=line.reward + quote.channel.fee(line.reward, count),
+            hit_id=lot.hit,
+            slots=lot.slots,
+            open_slots=lot.slots,
+            unit_cost=lot.pay + lot.fee,
         )
-        for hit, count in taken.items()
+        for lot in taken
     )
     return listing

@@ -70,8 +70,7 @@ def _try_offer(listing: Listing) -> Refusal | None:
 
 def _offer(listing: Listing, wanted: Listing.State) -> None:
     if wanted == Listing.State.STOPPED and not listing.is_withdrawn:
-        listing.is_withdrawn = True
-        listing.save(update_fields=["is_withdrawn"])
+        listing.withdraw()
     if not listing.state == wanted == Listing.State.STOPPED:
         CHANNELS[listing.channel].offer(listing, wanted)
         listing.state = wanted

@@ -1,6 +1,6 @@
 from hits.models.answers import Answer, Assignment
 from hits.models.ledger import Payment
-from hits.models.listings import Allotment, Listing
+from hits.models.listings import Allotment, Listing, StandingOrder
 from hits.models.members import Membership
 from hits.models.people import Project, Terms, Worker
 from hits.models.work import HIT, Batch, Item
@@ -16,6 +16,7 @@ __all__ = [
     "Membership",
     "Payment",
     "Project",
+    "StandingOrder",
     "Terms",
     "Worker",
 ]

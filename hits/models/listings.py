@@ -1,7 +1,7 @@
 import secrets
 from decimal import Decimal
 
-from django.db import models
+from django.db import models, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
@@ -16,7 +16,7 @@ def new_code() -> str:
 
 
 class Listing(models.Model):
-    """A batch on offer through one channel: a HIT type on MTurk, or a study on Prolific."""
+    """HITs of a batch on offer at one reward: a HIT type on MTurk, or a study on Prolific."""
 
     class State(models.TextChoices):
         PENDING = "pending", "Being published"
@@ -28,7 +28,7 @@ class Listing(models.Model):
     channel = models.CharField(max_length=20)
     token = models.CharField(max_length=32, unique=True, default=new_token)
     site_url = models.CharField(max_length=300, blank=True)
-    reward = pay_field()
+    reward: Decimal = pay_field(help_text="In files a full HIT’s, as each has its own pay there.")
     minutes = models.PositiveIntegerField()
     expected_minutes = models.PositiveIntegerField()
     completion_code = models.CharField(max_length=20, default=new_code)
@@ -42,6 +42,7 @@ class Listing(models.Model):
     is_withdrawn = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     external_id = models.CharField(max_length=100, blank=True)
+    blocklist_id = models.CharField(max_length=100, blank=True, help_text="A group on Prolific.")
     places = models.PositiveIntegerField(default=0, help_text="In its study, when last set.")
     problem = models.TextField(blank=True)
     mismatches = models.JSONField(default=list, blank=True)
@@ -53,12 +54,22 @@ class Listing(models.Model):
         ordering = ["pk"]
         constraints = [
             models.UniqueConstraint(
-                fields=["batch", "channel"], condition=Q(is_withdrawn=False), name="one_listing"
+                fields=["batch", "channel", "reward"],
+                condition=Q(is_withdrawn=False),
+                name="one_listing",
             )
         ]
 
     def __str__(self) -> str:
         return f"{self.batch.title} HITs on {self.channel}"
+
+    @transaction.atomic
+    def withdraw(self) -> None:
+        """Mark it as withdrawn, and end the order that would publish its HITs all over again."""
+        project = Project.objects.select_for_update(no_key=True).get(pk=self.batch.project_id)
+        if Listing.objects.filter(pk=self.pk, is_withdrawn=False).update(is_withdrawn=True):
+            project.orders.filter(channel=self.channel).delete()
+        self.is_withdrawn = True
 
     @property
     def wanted_state(self) -> State:
@@ -67,6 +78,21 @@ class Listing(models.Model):
         if self.is_withdrawn or status == Project.Status.FINISHED:
             return self.State.STOPPED
         return self.State.LIVE if status == Project.Status.OPEN else self.State.PAUSED
+
+
+class StandingOrder(models.Model):
+    """A total that a researcher has accepted for a channel, for HITs that open later too."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="orders")
+    channel = models.CharField(max_length=20)
+    site_url = models.CharField(max_length=300, blank=True)
+    limit: Decimal = cost_field(help_text="That total, and what was committed there before.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "channel"], name="one_order")]
+
+    def __str__(self) -> str:
+        return f"{self.project} on {self.channel}"
 
 
 class Allotment(models.Model):

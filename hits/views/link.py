@@ -145,7 +145,8 @@ def _go_to(place: Worker | Assignment, after: str) -> HttpResponse:
 
 def _offer(worker: Worker) -> dict[str, Any]:
     by_kind = {batch.kind: (KINDS[batch.kind], batch) for batch in batches_fit_for(worker)}
-    return {"project": worker.project, "offers": list(by_kind.values())}
+    is_paid = any(batch.reward for _, batch in by_kind.values())
+    return {"project": worker.project, "offers": list(by_kind.values()), "is_paid": is_paid}
 
 
 def _standing(request: HttpRequest, worker: Worker) -> dict[str, Any]:

@@ -35,8 +35,8 @@ def ask(client, url, action, rows):
 def test_the_cost_is_shown_and_only_that_cost_is_published(admin_client, campaign, prolific):
     url = f"{page(campaign, 'publish')}?channel=prolific"
     shown = admin_client.get(url)
-    assertContains(shown, "Publish, for up to $4.28")
-    assertContains(shown, "<strong>$60.00</strong> at 1 minute a HIT, which is a guess")
+    assertContains(shown, "Only these, for $1.76")
+    assertContains(shown, "<strong>$24.60</strong> at 1 minute a HIT, which is a guess")
     assertContains(admin_client.post(url, {"total": "1"}), "The open HITs have changed")
     assert not Listing.objects.exists()
     for _ in range(2):

@@ -147,13 +147,26 @@ def test_links_lead_to_work(api, running):
 def test_publishing_spends_no_more_than_was_accepted(api, running, prolific, settings):
     settings.PUBLIC_URL = "https://errpara.example"
     api(f"PATCH {STUDY}/", {"paraphrase_reward": "1.00"})
-    assert api(f"GET {STUDY}/quote/?channel=prolific")["total"] == "4.28400"
-    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "4.28"}, status=409)
-    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "4.284"}, status=202)
-    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "4.284"}, status=409)
+    assert api(f"GET {STUDY}/quote/?channel=prolific")["total"] == "1.75644"
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "1.75"}, status=409)
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "1.75644"}, status=202)
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "1.75644"}, status=409)
     channels.sync_campaign(campaign=running)
     assert [each["state"] for each in api(f"GET {STUDY}/listings/")] == ["live"]
     assert api(f"POST {STUDY}/withdraw/", {"channel": "prolific"}) == {"count": 1}
+
+
+@pytest.mark.parametrize(
+    ("accepted", "limits"), [("total", []), ("total_in_all", [20]), (10, [10]), (99, [20])]
+)
+def test_later_hits_are_covered_only_as_far_as_was_accepted(
+    api, running, prolific, settings, accepted, limits
+):
+    settings.PUBLIC_URL = "https://errpara.example"
+    api(f"PATCH {STUDY}/", {"paraphrase_reward": "1.00", "budget": "20"})
+    most = api(f"GET {STUDY}/quote/?channel=prolific").get(accepted, accepted)
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": most}, status=202)
+    assert [order.limit for order in running.project.orders.all()] == limits
 
 
 def test_answers_come_by_file_and_are_paid_once(api, running):

@@ -107,7 +107,7 @@ def test_links_can_be_named_for_the_payout_sheet():
 def test_prolific_is_priced_before_the_site_is_online(settings):
     settings.PUBLIC_URL = ""
     run(CREATE), run("campaign run study")
-    with pytest.raises(UserError, match=r"would cost \$0.43.*ERRPARA_PUBLIC_URL"):
+    with pytest.raises(UserError, match=r"would cost \$0.21.*ERRPARA_PUBLIC_URL"):
         run("campaign publish study --channel prolific --yes")
 
 
@@ -218,8 +218,8 @@ def test_nothing_is_published_until_the_cost_is_accepted(monkeypatch, settings, 
     reply(monkeypatch, "y\n")
     out, err = io.StringIO(), io.StringIO()
     call_command("campaign", "publish", "study", "--channel=mturk", stdout=out, stderr=err)
-    assert "3 assignments at $0.10, plus $0.06 in fees: $0.36" in out.getvalue()
-    for warning in ("closed Mechanical Turk", "$6.00 an hour", "no gold", "Spend up to $0.36?"):
+    assert "3 assignments at $0.05, plus $0.03 in fees: $0.18" in out.getvalue()
+    for warning in ("closed Mechanical Turk", "$3.00 an hour", "no gold", "Spend up to $6.00?"):
         assert warning in err.getvalue()
     run("campaign publish study --channel mturk")
     assert len(mturk.hits) == 1
@@ -246,8 +246,8 @@ def test_a_campaign_through_files_from_export_to_payout():
     run("crowd approve study --yes --flagged")
     sheet = list(csv.DictReader(io.StringIO(run("crowd payout study"))))
     assert sorted((row["name"], row["total"]) for row in sheet)[2:4] == [
-        ("w3", "0.10"),
-        ("w4", "0.05"),
+        ("w3", "0.02"),
+        ("w4", "0.01"),
     ]
     run("crowd payout study --paid 1"), run("crowd erase study W1 --yes")
     assert "w1" not in run("crowd payout study --sheet 1")

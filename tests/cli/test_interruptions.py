@@ -22,7 +22,8 @@ from hits.models import Project
 from hits.offers import post_hit
 
 corpus = Corpus.objects.create(name="news", source_language="en", target_language="de")
-draft = draft_campaign(preset="error-driven", name="study", corpus=corpus, paraphrase_reward=1)
+terms = dict(paraphrase_reward=1, spans_per_hit=1, budget=10_000)
+draft = draft_campaign(preset="error-driven", name="study", corpus=corpus, **terms)
 study = create_campaign(campaign=draft)
 Project.objects.update(status="open")
 for number in range({count}):

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from contextlib import contextmanager
+from decimal import Decimal
 
 from django.db import transaction
 from django.db.models import F, Sum
@@ -13,7 +14,7 @@ from errpara.campaigns.reports.report import build_report
 from errpara.studies.models import ErrorSpan, Judgment, Paraphrase, Variant
 from hits.models import HIT, Answer, Assignment, Payment
 from tests import toy
-from tests.faults.people import BONUS, REWARD
+from tests.faults.people import BONUS
 
 
 @contextmanager
@@ -68,7 +69,8 @@ def check_prolific(people):
     yield from (f"paid, but not so in the ledger: {what}" for what in paid - booked)
     yield from (f"paid in the ledger alone: {what}" for what in booked - paid)
     for row in people.prolific.submissions.values():
-        if row["entered_code"] and (row["participant"], "reward", REWARD) not in paid:
+        reward = Decimal(people.prolific.studies[row["study_id"]]["reward"]) / 100
+        if row["entered_code"] and (row["participant"], "reward", reward) not in paid:
             yield f"{row['participant']} has no reward"
 
 

@@ -54,7 +54,9 @@ def select(name, *values):
 def test_the_hits_languages_become_prescreeners(project, prolific, source, written, expected):
     Batch.objects.update(source_language=source)
     Project.objects.update(prolific_filters=written)
-    assert prolific.studies[publish(project, "prolific").external_id]["filters"] == expected
+    listing = publish(project, "prolific")
+    blocklist = select("participant_group_blocklist", listing.blocklist_id)
+    assert prolific.studies[listing.external_id]["filters"] == [*expected, blocklist]
 
 
 def test_a_misspelled_prescreener_is_refused_before_anything_is_committed(project, prolific):

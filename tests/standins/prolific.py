@@ -49,6 +49,11 @@ FILTERS = [
     ),
     {"filter_id": "approval_rate", "type": "range", "data_type": "integer", "min": 0, "max": 100},
     {"filter_id": "custom_blocklist", "type": "select", "data_type": "ParticipantID"},
+    {
+        "filter_id": "participant_group_blocklist",
+        "type": "select",
+        "data_type": "ParticipantGroupID",
+    },
     {"filter_id": "custom_allowlist", "type": "select", "data_type": "ParticipantID"},
 ]
 ROUTES = {}
@@ -177,6 +182,7 @@ class Prolific(StandIn):
         self.token, self.currency = token, currency
         self.balance = 1_000_000
         self.studies, self.submissions = {}, {}
+        self.groups = {}  # id -> participants
         self._bulks = {}  # id -> [(submission, cents)]
         self._lagging = []  # bonuses paid but not yet shown
         self._charged = {}  # study id -> how many places the balance has been debited for
@@ -202,6 +208,10 @@ class Prolific(StandIn):
         for rule in study.get("filters") or []:
             listed = participant in rule.get("selected_values", [])
             if rule["filter_id"] == ("custom_blocklist" if listed else "custom_allowlist"):
+                raise Refused("The participant is not eligible.")
+            if rule["filter_id"] == "participant_group_blocklist" and any(
+                participant in self.groups[group] for group in rule["selected_values"]
+            ):
                 raise Refused("The participant is not eligible.")
         key, url = secrets.token_hex(12), study["external_study_url"]
         self.submissions[key] = {
@@ -315,6 +325,27 @@ class Prolific(StandIn):
     @route("GET filters/")
     def _list_filters(self, key, data):
         return 200, {"results": FILTERS}
+
+    @route("POST participant-groups/")
+    def _create_group(self, key, data):
+        require(data.get("name"), "name", "Required.")
+        require(data.get("workspace_id") in self.workspaces, "workspace_id", "No such workspace.")
+        self.groups[key := secrets.token_hex(12)] = set()
+        return 201, {"id": key, "name": data["name"]}
+
+    @route("GET participant-groups/{id}/participants/")
+    def _list_members(self, key, data):
+        return 200, {"results": [{"participant_id": each} for each in find(self.groups, key)]}
+
+    @route("POST participant-groups/{id}/participants/")
+    def _add_members(self, key, data):
+        find(self.groups, key).update(data["participant_ids"])
+        return self._list_members(key, data)
+
+    @route("DELETE participant-groups/{id}/participants/")
+    def _remove_members(self, key, data):
+        find(self.groups, key).difference_update(data["participant_ids"])
+        return self._list_members(key, data)
 
     @route("GET studies/")
     def _list_studies(self, key, data):

@@ -85,7 +85,8 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
         if quote.total > accepted:
             cost = money(quote.total, campaign.currency)
             raise UserError(f"This now costs {cost}, more than max_total. Get a new quote.")
-        return self.reply(outputs.ListingSerializer, publication.publish(quote=quote), 202)
+        listings = publication.publish(quote=quote, accepted=accepted)
+        return self.reply(outputs.ListingSerializer, listings, 202)
 
     @extend_schema(responses=Listings)
     @action(detail=True)

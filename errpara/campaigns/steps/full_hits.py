@@ -4,7 +4,7 @@ from errpara.campaigns.steps.base import Bookkeeping, Row
 
 
 class FillHITs(Bookkeeping[Row]):
-    """A part-filled HIT costs as much as a full one, so they wait until no more can come."""
+    """Rows wait for a full HIT, until no more can come, so that workers open fewer pages."""
 
     @property
     @abstractmethod

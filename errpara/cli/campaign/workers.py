@@ -5,11 +5,10 @@ from django.conf import settings
 from errpara.campaigns import channels
 from errpara.cli import base
 from errpara.cli.base import Options
-from errpara.cli.quotes import listing_lines, quote_lines, sync_with_progress
+from errpara.cli.quotes import accept, listing_lines, quote_lines, sync_with_progress
 from errpara.core.addresses import site_url
 from errpara.core.languages import normalise_languages
 from evaluation.errors import UserError
-from hits.amounts import money
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.kinds import KINDS
 from hits.listings import publication
@@ -65,9 +64,8 @@ class WorkersActions(base.CommandGroup):
             self.say(" ".join(campaign.study.guide.promise()))
             for warning in channels.warnings(campaign, quote):
                 self.say(f"Warning: {warning}")
-            if not options["yes"]:
-                self.confirm(f"Spend up to {money(quote.total, campaign.currency)}?")
-            publication.publish(quote=quote)
+            accepted = accept(self, quote, options, "Spend up to {}?")
+            publication.publish(quote=quote, accepted=accepted)
         elif not campaign.listings().filter(channel=channel.name, is_withdrawn=False).exists():
             raise UserError(f"{campaign} has no open HITs. Run it first.")
         # With nothing new to publish, this still completes a publication that was cut short.

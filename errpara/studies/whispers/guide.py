@@ -62,7 +62,8 @@ class MethodGuide(RatedGuide):
         )
 
     def publishing_notes(self, quote: Quote) -> Iterator[str]:
-        yield "Later steps and ratings open as work arrives. Publish them separately."
+        if not quote.goes_on_by_itself:
+            yield "Later steps and ratings open as work arrives. Publish them separately."
 
     def bars(self) -> list[Bar]:
         counts, bars = self.stage_counts(), []

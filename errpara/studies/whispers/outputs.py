@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.lifecycle import lock_campaign
@@ -113,28 +113,8 @@ class PostOutputs(Bookkeeping[ChainStep]):
     HITS_AT_ONCE = 10
 
     def due(self) -> QuerySet[ChainStep]:
-        """The steps with a full HIT ready, or with all that is left to do."""
-        campaign = self.campaign
-        left = dict(
-            waiting(campaign)
-            .filter(entry__stage=Entry.Stage.CROWD)
-            .values_list("step")
-            .annotate(Count("pk"))
-        )
-        counts = (
-            ready(campaign)
-            .filter(step__operation__in=BY_PEOPLE)
-            .values_list("step")
-            .annotate(Count("pk"))
-        )
-        is_screening = campaign.entries.filter(stage__in=MethodStage.values).exists()
-        steps = [
-            step
-            for step, count in counts
-            if count >= Settings.of(campaign).texts_per_hit
-            or (count == left.get(step) and not is_screening)
-        ]
-        return campaign.chain_steps.filter(pk__in=steps)
+        steps = ready(self.campaign).filter(step__operation__in=BY_PEOPLE).values("step")
+        return self.campaign.chain_steps.filter(pk__in=steps)
 
     def run(self, rows: list[ChainStep]) -> int:
         return sum(self._post_step(step) for step in rows)
@@ -145,7 +125,6 @@ class PostOutputs(Bookkeeping[ChainStep]):
         outputs = list(
             ready(self.campaign).filter(step=step).order_by("entry_id")[: self.HITS_AT_ONCE * size]
         )
-        outputs = outputs[: len(outputs) - len(outputs) % size] or outputs
         self._reuse_items(batch, outputs)
         fresh = [output for output in outputs if not output.item_id]
         for start in range(0, len(fresh), size):

@@ -4,9 +4,8 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Entry
-from errpara.campaigns.steps.base import EntryStep
+from errpara.campaigns.steps.base import Bookkeeping, EntryStep
 from errpara.campaigns.steps.collect import Collect
-from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
 from errpara.studies.models import Paraphrase
 from errpara.studies.whispers.settings import Settings
@@ -35,27 +34,19 @@ class FlagSources(EntryStep):
         save_all(rows, ["flags", "stage"])
 
 
-class PostScreening(FillHITs[Entry]):
+class PostScreening(Bookkeeping[Entry]):
     name = "post screening HITs"
 
     def due(self) -> QuerySet[Entry]:
         unposted = self.campaign.entries.filter(stage=MethodStage.SCREEN, screening_item=None)
         return unposted.select_related("sentence").order_by("pk")
 
-    @property
-    def hit_size(self) -> int:
-        return Settings.of(self.campaign).texts_per_hit
-
-    def is_more_coming(self) -> bool:
-        return self.campaign.entries.filter(stage=MethodStage.FLAG).exists()
-
     def run(self, rows: list[Entry]) -> int:
-        rows = rows[: self._postable(len(rows))]
         items = post_in_hits(
             batch=get_batch(self.campaign, screen.KIND.name),
             contents=[screen.content(text=entry.sentence.text) for entry in rows],
             subjects=[entry.pk for entry in rows],
-            size=self.hit_size,
+            size=Settings.of(self.campaign).texts_per_hit,
             slots=1,
         )
         for entry, item in zip(rows, items, strict=True):

@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from evaluation.errors import UserError
 from hits import budget, corrections, fit, leases, slots
+from hits.amounts import to_cents
 from hits.channels.files.names import find_worker, is_misreading, mends, name_key, named_worker
 from hits.kinds import KINDS, Value
 from hits.models import Allotment, Answer, Assignment, Item, Project, Worker
@@ -131,8 +132,9 @@ def _import_turn(
         raise UserError(f"{where}: this worker {fit.WHY_NOT}.")
     listing, uncounted = allotment.listing, Assignment.Status.SURPLUS
     key += f" {len(earlier)}" if earlier else ""
+    terms = {"listing": listing, "reward": to_cents(allotment.unit_cost)}  # files have no fee
     turn = leases.begin(
-        worker, allotment.hit_id, listing, listing=listing, external_id=key, status=uncounted
+        worker, allotment.hit_id, listing, external_id=key, status=uncounted, **terms
     )
     turn = leases.submit(assignment=turn, values=values)
     turn.seconds = _seconds(rows)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from django.db.models import Max, Sum
 
 from evaluation.errors import UserError
+from hits.amounts import to_cents
 from hits.channels.files.names import find_worker
 from hits.fit import batches_fit_for, hits_fit_for, share_left
 from hits.kinds import KINDS
@@ -75,6 +76,7 @@ def _item_rows(allotment: Allotment, worker: str) -> list[dict[str, object]]:
     kind = KINDS[allotment.listing.batch.kind]
     return [
         {"WorkerId": worker, "Input.hit": allotment.code, "Input.item": item.position}
+        | {"Input.hit_reward": to_cents(allotment.unit_cost)}
         | {"Input.task": f"[{allotment.listing.batch.needs}] {kind.file_prompt}"}
         | {f"Input.{name}": text for name, text in kind.columns(item.content).items()}
         | {f"Answer.{name}": "" for name in kind.form.typed_fields}
@@ -89,6 +91,7 @@ def _hit_row(allotment: Allotment) -> dict[str, object]:
         "kind": kind.name,
         "needs": allotment.listing.batch.needs,
         "assignments": allotment.open_slots,
+        "reward": to_cents(allotment.unit_cost),
     } | {
         f"{name}_{item.position}": text
         for item in _items(allotment)

@@ -5,8 +5,8 @@ from typing import Any
 
 from hits.channels.mturk.client import call, each
 from hits.errors import Refusal
-from hits.fit import hits_fit_for
-from hits.models import Listing, Worker
+from hits.fit import shut_out
+from hits.models import Allotment, Listing, Worker
 
 PERCENT_APPROVED = "000000000000000000L0"
 NUMBER_APPROVED = "00000000000000000040"
@@ -37,17 +37,15 @@ def requirements(listing: Listing) -> list[dict[str, Any]]:
 
 
 def update_marks(listing: Listing) -> None:
-    """Mark those who are unwelcome, or can take none of what is listed, and unmark the rest.
+    """Mark those who are unwelcome, or can take nothing listed of the batch, and unmark the rest.
 
     MTurk cannot keep a worker from single HITs of a type, so arrivals are checked as well.
     """
     name = _mark_name(listing)
-    on_offer = listing.allotments.filter(open_slots__gt=0).values("hit")
-    workers = listing.batch.project.workers.filter(channel=listing.channel).exclude(external_id="")
-    for worker in workers.select_related("project"):
-        is_barred = worker.barred_hits.filter(pk__in=on_offer).exists()
-        has_work = not is_barred or hits_fit_for(worker).filter(pk__in=on_offer).exists()
-        should_mark = not (worker.is_welcome and has_work)
+    on_offer = Allotment.objects.filter(
+        listing__batch=listing.batch, listing__channel=listing.channel, open_slots__gt=0
+    )
+    for worker, should_mark in shut_out(listing, on_offer):
         if should_mark == (name in worker.marks):
             continue
         target = {"QualificationTypeId": _mark_of(listing), "WorkerId": worker.external_id}

@@ -8,11 +8,10 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.html import escape
 
-from evaluation.errors import UserError
-from hits.amounts import CENT, money
+from hits.amounts import CENT
 from hits.channels.base import FAIR_HOURLY_PAY, Platform, Reading, Remote, ScreenOuts, Submission
 from hits.channels.prolific.client import Reply, call, each
-from hits.channels.prolific.filters import catalogue, filters_for
+from hits.channels.prolific.filters import catalogue, filters_for, new_blocklist, update_blocklist
 from hits.channels.prolific.workspace import workspace_for
 from hits.errors import ChannelError, Refusal
 from hits.kinds import KINDS
@@ -47,7 +46,7 @@ MIN_SCREEN_OUTS = 5
 
 class Prolific(Platform):
     name, title = "prolific", "Prolific"
-    notice = "A study for each kind of HIT, in which one submission does one HIT."
+    notice = "A study for each kind of HIT and step of pay, in which one submission does one HIT."
     pay_floor = "Prolific’s minimum, under which it refuses a study"
     feedback_lengths = range(100, 5001)
     may_resend_bonus = False
@@ -75,11 +74,6 @@ class Prolific(Platform):
         minutes = Decimal(max(len(questions) * SECONDS_A_QUESTION, 60)) / 60
         rate = FAIR_HOURLY_PAY.get(project.currency, FAIR_HOURLY_PAY["USD"])
         reward = (rate * minutes / 60).quantize(CENT, ROUND_UP)
-        if reward >= batch.reward:
-            raise UserError(
-                f"Those who fail the test are paid {money(reward, project.currency)}, and on "
-                f"Prolific a {batch.title} HIT must pay more. Raise it, or shorten the test."
-            )
         return ScreenOuts(max(places // 2, MIN_SCREEN_OUTS), reward, self.fee(reward))
 
     def offer(self, listing: Listing, wanted: State) -> None:
@@ -88,6 +82,8 @@ class Prolific(Platform):
         is_live = wanted == State.LIVE
         if not (study := self._study(listing, _open_slots(listing), create=is_live)):
             return
+        if is_live:
+            update_blocklist(listing)  # before there are places for those on it to take
         if is_live and (new or _is_filled_by_those_turned_away(listing, study)):
             study = self._add_places(listing, study)
         # A study that someone paused on Prolific's own site stays paused.
@@ -115,7 +111,7 @@ class Prolific(Platform):
         is_growing = on_offer.filter(external_id="").exists()
         if study["status"] in ENDED and not (_is_full(study, rows) or is_growing):
             # Stopped on Prolific's own site. Publishing again makes a new study.
-            Listing.objects.filter(pk=listing.pk).update(is_withdrawn=True)
+            listing.withdraw()
         is_over = is_stopped or study["status"] in ENDED
         is_quiet = all(one.state != Remote.WORKING for one in submissions)
         mismatches = _changes(listing, study)
@@ -177,7 +173,7 @@ class Prolific(Platform):
         leased = set(listing.assignments.exclude(cost=0).values_list("external_id", flat=True))
         rows = list(each("submissions/", study=study["id"]))
         if study["status"] in ENDED and _holding_places(rows) < listing.places:
-            Listing.objects.filter(pk=listing.pk).update(is_withdrawn=True)
+            listing.withdraw()
             raise Refusal("The study was stopped on Prolific’s site. Publish again for a new one.")
         taken = sum(
             state_of(row) in (Remote.SUBMITTED, Remote.APPROVED)
@@ -253,9 +249,10 @@ def _draft(listing: Listing, places: int) -> Reply:
     kind, minutes = KINDS[listing.batch.kind], listing.expected_minutes
     least_allowed = math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes))
     language = listing.batch.needs
+    workspace, known = workspace_for(listing.batch.project), catalogue()
     return {
-        "project": workspace_for(listing.batch.project).project_id,
-        "filters": filters_for(listing.batch, catalogue()),
+        "project": workspace.project_id,
+        "filters": filters_for(listing.batch, known) + new_blocklist(listing, workspace.id),
         "name": f"{kind.title} ({language})",
         "internal_name": _internal_name(listing),
         "description": escape(f"{kind.summary} You need fluent {language}."),

@@ -1,15 +1,20 @@
 """Who Prolific shows a study to."""
 
 import difflib
+import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 from evaluation.text.language_names import language_name
 from evaluation.text.tokens import primary_language
 from hits.channels.prolific.client import Reply, call
-from hits.errors import Refusal
-from hits.models import Batch
+from hits.errors import Busy, Refusal
+from hits.fit import shut_out
+from hits.models import Batch, Listing
 from hits.prescreeners import parse_filters
+
+logger = logging.getLogger(__name__)
 
 FLUENT, FIRST = "fluent-languages", "first-language"
 LANGUAGE_FILTERS = {FLUENT, FIRST, "primary-language"}
@@ -38,6 +43,42 @@ def filters_for(batch: Batch, known: dict[str, Reply]) -> list[Reply]:
             )
         wanted[free.pop(0)] = language
     return [_filter(known[_one_of(name, known, "filter")], text) for name, text in wanted.items()]
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """A study can go on without its blocklist, since arrivals are checked as well."""
+    try:
+        yield
+    except Busy:
+        raise
+    except Refusal as refusal:
+        logger.warning("A study’s blocklist could not be set. %s", refusal)
+
+
+def new_blocklist(listing: Listing, workspace: str) -> list[Reply]:
+    """The filter that hides a study from a group, whose members can change once it is published."""
+    if not listing.blocklist_id:
+        group = {"name": f"errpara {listing.token}", "workspace_id": workspace}
+        with _unless_refused():
+            listing.blocklist_id = call("POST", "participant-groups/", json=group)["id"]
+            listing.save(update_fields=["blocklist_id"])
+    rule = {"filter_id": "participant_group_blocklist", "selected_values": [listing.blocklist_id]}
+    return [rule] if listing.blocklist_id else []
+
+
+@_unless_refused()
+def update_blocklist(listing: Listing) -> None:
+    """Hide the study from those who would come to it for nothing, and show it to the rest."""
+    on_offer = listing.allotments.filter(open_slots__gt=0)
+    if not (listing.blocklist_id and on_offer.exists()):
+        return
+    path = f"participant-groups/{listing.blocklist_id}/participants/"
+    there = {row["participant_id"] for row in call("GET", path)["results"]}
+    wanted = {worker.external_id for worker, is_out in shut_out(listing, on_offer) if is_out}
+    for method, ids in (("POST", wanted - there), ("DELETE", there - wanted)):
+        if ids:
+            call(method, path, json={"participant_ids": sorted(ids)})
 
 
 def _languages(batch: Batch) -> list[str]:

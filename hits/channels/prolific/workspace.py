@@ -12,6 +12,7 @@ from hits.models import Project
 
 
 class Workspace(NamedTuple):
+    id: str
     project_id: str
     balance: Decimal | None
 
@@ -34,4 +35,4 @@ def workspace_for(project: Project, *, is_awaited: bool = False) -> Workspace:
             f"in {project.currency}. Change the campaign’s currency, or PROLIFIC_PROJECT."
         )
     cents = funds.get("available_balance")
-    return Workspace(project_id, None if cents is None else Decimal(cents) / 100)
+    return Workspace(workspace, project_id, None if cents is None else Decimal(cents) / 100)

@@ -310,15 +310,6 @@ def test_every_segment_is_in_one_hit_and_hits_are_of_a_like_size(lengths, system
     assert max(loads) - min(loads) <= max(sizes)
 
 
-@pytest.mark.parametrize(
-    ("sentences", "systems"), [(200, 3), (1000, 3), (200, 6), (50, 2), (97, 5)]
-)
-def test_little_is_paid_for_items_that_a_hit_lacks(sentences, systems):
-    sizes = [systems * len(p) for p in cut(range(sentences), systems=systems, ratings_per_hit=40)]
-    loads = [sum(sizes[at] for at in hit) for hit in fill_evenly(sizes, 40)]
-    assert len(loads) * max(loads) <= 1.1 * sum(sizes)
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_side_by_side_rows_are_all_real_or_all_controls(seed):
     pair = {name: FAULTS[name] for name in ("Good", "Poor")}

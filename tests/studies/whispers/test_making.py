@@ -162,7 +162,7 @@ def test_labelling_time_is_capped_and_cost_is_for_one_paraphrase():
     times = iter(["30", "500"])
     do_all(new_worker(campaign), lambda item: {"text": "Other words.", "seconds": next(times)})
     (row,) = build_report(run(campaign))["methods"]
-    assert (row["seconds"]["min"], row["seconds"]["max"], row["cost"]) == (30, 120, "1.000")
+    assert (row["seconds"]["min"], row["seconds"]["max"], row["cost"]) == (30, 120, "0.200")
 
 
 def test_a_late_translation_back_does_not_count_once_the_original_is_seen():
@@ -207,11 +207,10 @@ def test_a_draft_copied_from_a_file_comes_back_as_it_was():
     assert list(made(run(campaign))) == ["- We like tea."]
 
 
-def test_only_the_last_screening_hit_is_part_filled(monkeypatch):
-    # Larger chunks are blocks of ids, so their sizes would depend on the tests that ran before.
-    monkeypatch.setattr("errpara.studies.whispers.screening.FlagSources.chunk_size", 1)
+def test_screening_hits_hold_every_sentence_and_are_not_overfull():
     campaign = whispers(7, methods="NMT", screening="people", texts_per_hit=3)
-    assert [hit.items.count() for hit in campaign.hits().order_by("pk")] == [3, 3, 1]
+    sizes = [hit.items.count() for hit in campaign.hits()]
+    assert (sum(sizes), max(sizes) <= 3) == (7, True)
 
 
 def test_an_engine_is_given_as_many_texts_at_once_as_it_asks_for(monkeypatch, toy):

@@ -6,7 +6,7 @@ from errpara.campaigns.progress import measure_progress
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.foreground import drive
-from errpara.cli.quotes import listing_lines, quote_lines, sync_with_progress
+from errpara.cli.quotes import accept, listing_lines, quote_lines, sync_with_progress
 from errpara.core.languages import normalise_languages
 from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
@@ -61,12 +61,13 @@ class Command(base.CommandGroup):
         """Set the open HITs aside for a vendor, once you accept the cost, and print them as CSV."""
         campaign = base.find_campaign(options)
         quote = quote_for(campaign, channel="files", limit=options["limit"])
+        accepted = None
         if quote.lines:
             for line in quote_lines(quote):
                 self.say(line)
-            if not options["yes"]:
-                self.confirm(f"Send them, for up to {money(quote.total, campaign.currency)}?")
-        self.emit(spreadsheet_lines(*send_to_files(quote=quote, **_reader(options))))
+            accepted = accept(self, quote, options, "Send them, for up to {}?")
+        sheet = send_to_files(quote=quote, accepted=accepted, **_reader(options))
+        self.emit(spreadsheet_lines(*sheet))
         if (people := people_awaited_by_file(campaign.project)) > 1:
             self.say(
                 f"These HITs need {people} different people, and no more. "
