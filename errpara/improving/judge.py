@@ -14,7 +14,7 @@ import regex
 
 from errpara.engines.faults import find_fault
 from errpara.improving.embedding import embed, load_embedding
-from errpara.improving.rewriting.slang import RESPELLING_LIKENESS, spell_out
+from errpara.improving.rewriting.slang import RESPELLING_LIKENESS, is_unknown, spell_out
 from errpara.improving.rewriting.words import Words, likeness
 from errpara.improving.vocabulary import Vocabulary
 from evaluation.meaning import says_opposite
@@ -62,7 +62,7 @@ class Trust(Enum):
     """What is known of a rewrite, from most to least."""
 
     PROVEN = auto()  # its like has come closer to references, so it stands unless it does harm
-    VOUCHED_FOR = auto()  # so does it in untidy text, but in tidy text it must gain
+    VOUCHED_FOR = auto()  # by a person: it must gain in tidy text, and do no harm in untidy
     SAME_MEANING = auto()  # it must gain a little for each change
     UNKNOWN = auto()  # it must gain more than it strays from the original
 
@@ -173,7 +173,7 @@ class Judge:
             return False
         small = {each.text for each in set(words.tokens) - words.verbatim if each.text.islower()}
         copied = small & set(folded_words(original.translation))
-        return not any(map(self._dictionary.lacks, copied))
+        return not any(is_unknown(word, self._language) for word in copied)
 
     def _gains(self, original: Option, option: Option, translations: list[str]) -> dict[str, float]:
         old, new = (self._signals(each, original.text) for each in (original, option))
@@ -226,11 +226,9 @@ class Judge:
         if flags:
             plain = spell_out(original, option.text, self._language)
             flags = [f for f in flags if f in error_flags(plain, option.text, self._language)]
-        if flags:
-            return _FLAGS[flags[0]]
-        return (
-            "it says the opposite" if says_opposite(original, option.text, self._language) else ""
-        )
+        if not flags and says_opposite(original, option.text, self._language):
+            return "it says the opposite"
+        return _FLAGS[flags[0]] if flags else ""
 
     def _reverses_translation(self, original: Option, option: Option) -> bool:
         """Whether the translation's sense turns, and not towards that of its source."""

@@ -46,10 +46,8 @@ class Negations:
 
     def added(self, text: str, rewrite: str) -> int:
         """How many more negations `rewrite` has. "Not possible" and "impossible" have as many."""
-        (old, old_hints), (new, new_hints) = (
-            self._beside(text, rewrite),
-            self._beside(rewrite, text),
-        )
+        old, old_hints = self._beside(text, rewrite)
+        new, new_hints = self._beside(rewrite, text)
         return max(new - old - old_hints, 0) - max(old - new - new_hints, 0)
 
     def are_opposed(self, text: str, rewrite: str) -> bool:

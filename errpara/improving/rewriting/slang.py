@@ -2,8 +2,9 @@
 
 from errpara.improving.rewriting.words import MAX_PHRASE_WORDS, Pair, Words, likeness
 from evaluation.spans.variants import Replacement, rewrite
-from evaluation.text.changes import error_flags
 from evaluation.text.dictionary import load_dictionary
+from evaluation.text.negations import load_negations
+from evaluation.text.tokens import primary_language
 
 RESPELLING_LIKENESS = 0.55  # of "luv" and "love", but not of "idk" and "I"
 
@@ -13,16 +14,26 @@ _SOUNDS_LIKE = {"2": {"to", "too"}, "4": {"for"}, "no": {"know"}}
 def spell_out(text: str, rewritten: str, language: str) -> str:
     """`text` with its slang and typos as `rewritten` has them, and no other change."""
     old, new = Words(text), Words(rewritten)
-    mended = []
+    negations, mended = load_negations(language), []
     for first, stop, new_first, new_stop in Pair(old, new).links:
         come = new.keys[new_first:new_stop]
         slang = [at for at in range(first, stop) if _is_slang(old, at, come, language)]
         for at in slang:
             _, start, end = old.tokens[at]
             run = _respelling(old.keys[at], come)
-            words = [token.text for token in new.tokens[new_first:new_stop][run]]
-            mended.append(Replacement(start, end, " ".join(words)))
+            words = " ".join(
+                each.text for each in new.tokens[new_first:new_stop][run or slice(None)]
+            )
+            # "idk" spells a negation. A rare word does not, nor does "unpatched" spell "patched".
+            added = negations.added(old.keys[at], words)
+            if not added or (run and negations.count(words)) or old.keys[at] in _SOUNDS_LIKE:
+                mended.append(Replacement(start, end, words))
     return rewrite(text, mended)
+
+
+def is_unknown(word: str, language: str) -> bool:
+    """In English only, since the other dictionaries lack many forms of ordinary words."""
+    return primary_language(language) == "en" and load_dictionary("en").lacks(word)
 
 
 def _is_slang(words: Words, at: int, come: list[str], language: str) -> bool:
@@ -31,14 +42,14 @@ def _is_slang(words: Words, at: int, come: list[str], language: str) -> bool:
         return False
     if key in _SOUNDS_LIKE:
         return not _SOUNDS_LIKE[key].isdisjoint(come)
-    if "negation lost" in error_flags(word, "", language) or (at and word.istitle()):
+    if load_negations(language).count(word) or (at and word.istitle()):
         return False
     has_digit = word[0].islower() and any(map(str.isdigit, word))
-    return has_digit or load_dictionary(language).lacks(key)
+    return has_digit or is_unknown(key, language)
 
 
-def _respelling(word: str, come: list[str]) -> slice:
-    """The words that spell `word`. An abbreviation looks like none, and may stand for them all."""
+def _respelling(word: str, come: list[str]) -> slice | None:
+    """The words that spell `word` or have it for their initials, if any."""
     initials = iter(each[0] for each in come)
     if all(letter in initials for letter in word):
         return slice(None)
@@ -49,4 +60,4 @@ def _respelling(word: str, come: list[str]) -> slice:
     ]
     scores = [likeness(word, come[run]) for run in runs]
     best = max(scores, default=0)
-    return runs[scores.index(best)] if best >= RESPELLING_LIKENESS else slice(None)
+    return runs[scores.index(best)] if best >= RESPELLING_LIKENESS else None
