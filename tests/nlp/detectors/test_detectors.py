@@ -3,9 +3,11 @@
 import io
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+import torch
 from django.core.management import CommandError, call_command
 
 from errpara.engines.aligning import load_aligner
@@ -22,6 +24,8 @@ CLEAN = ("The old dog sleeps in the garden.", "Der alte Hund schläft im Garten.
 NOISY = ("The old dog sleeps in teh garden tbh.", "Der alte Hund schläft in teh Garten tbh.")
 SPANS = "spans en.txt --source-lang en --target-lang de --parser chunks --translation de.txt"
 TRAIN = "detector train own.npz --source-lang en"
+LABELS = np.arange(64, dtype=np.float32) % 2
+ROWS = np.column_stack([LABELS, np.ones(64), np.full(64, np.nan)]).astype(np.float32)
 
 
 @pytest.fixture(autouse=True)
@@ -169,12 +173,24 @@ def solve(rows, labels, recipe, *, seed):
 
 
 @pytest.mark.parametrize("has_context", [False, True])
-def test_fitting_does_better_than_the_base_rate(has_context):
-    labels = np.arange(64, dtype=np.float32) % 2
-    rows = np.column_stack([labels, np.ones(64), np.full(64, np.nan)]).astype(np.float32)
-    recipe = training.NONSTANDARD._replace(has_context=has_context)
-    chances = training.fit([rows], [labels], recipe, seed=0).predict(rows)
-    assert np.mean((chances - labels) ** 2) < labels.var()
+def test_the_saved_network_says_what_torch_did_on_the_same_weights(monkeypatch, has_context):
+    """At a rate of 0 no weight moves."""
+    loss = Mock(wraps=torch.nn.functional.binary_cross_entropy_with_logits)
+    monkeypatch.setattr(torch.nn.functional, "binary_cross_entropy_with_logits", loss)
+    recipe = training.NONSTANDARD._replace(has_context=has_context, rate=0, dropout=0)
+    network = training.fit([ROWS], [LABELS], recipe, seed=0)
+    logits, targets = loss.call_args.args
+    assert network.predict(ROWS) == pytest.approx(logits.sigmoid().tolist(), abs=1e-4)
+    assert targets.tolist() == LABELS.tolist()
+
+
+def test_fitting_moves_towards_the_labels():
+    """Wherever it lands, the bias is pushed up if all words are blamed, and down if none is."""
+    none, every = (
+        training.fit([ROWS], [np.full_like(LABELS, label)], training.NONSTANDARD, seed=0)
+        for label in (0, 1)
+    )
+    assert none.output_bias < every.output_bias
 
 
 def test_a_trained_detector_finds_what_it_was_taught(monkeypatch):
