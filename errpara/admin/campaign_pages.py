@@ -127,7 +127,7 @@ class Report(CampaignPage):
             ],
             introduction=reporter.introduction,
             headline=tables.headline(report),
-            work=report["work"]["summary"],
+            work=report["work"],
             caveats=tables.caveats(report),
             scores=tables.score_tables(report),
             details=tables.detail_tables(report),

@@ -126,8 +126,8 @@ def work_done(campaign: Campaign, *, spent: Decimal) -> dict[str, Any]:
 def _opening(answered: int, timed: int, simulated: int) -> str:
     if simulated:
         return (
-            "Simulated, so no program was paid. People would have worked for about {time}, by the "
-            "HITs’ guessed times, for {cost} before fees."
+            "Simulated, so nobody was paid for it: people would have worked for about {time}, by "
+            "the HITs’ guessed times, for {cost} before fees."
         )
     if not answered:
         return "Nobody has worked on it, and the cost is {cost}."
