@@ -58,10 +58,10 @@ def read_clean(texts: Path, references: Path, count: int) -> list[Row]:
 
 
 def improve(
-    rows: Sequence[Row], memory: Sequence[Row], language: str, translate: Translate
+    rows: Sequence[Row], memory: Sequence[Row], source: str, target: str, translate: Translate
 ) -> list[str]:
-    rewriter = learn_from_memory([(row.text, row.rewrite) for row in memory], language)
-    improver = Improver(language=language, translate=translate, rewriter=rewriter)
+    rewriter = learn_from_memory([(row.text, row.rewrite) for row in memory], source)
+    improver = Improver(language=source, target=target, translate=translate, rewriter=rewriter)
     return [each.translation for each in improver.improve([row.text for row in rows])]
 
 
@@ -116,7 +116,8 @@ def main() -> None:
     parser.add_argument("--source", default="en")
     parser.add_argument("--target", default="de")
     options = parser.parse_args()
-    translate = load_engine(options.engine, options.source, options.target)
+    pair = options.source, options.target
+    translate = load_engine(options.engine, *pair)
     everything = read_rows(options.rewrites) if options.rewrites else []
 
     rows: list[Row] = []
@@ -127,9 +128,9 @@ def main() -> None:
         half = [row for row in memory if row.document // FOLDS % 2]
         rows += part
         systems["original"] += translate([row.text for row in part])
-        systems["starter alone"] += improve(part, [], options.source, translate)
-        systems["half the memory"] += improve(part, half, options.source, translate)
-        systems["memory"] += improve(part, memory, options.source, translate)
+        systems["starter alone"] += improve(part, [], *pair, translate)
+        systems["half the memory"] += improve(part, half, *pair, translate)
+        systems["memory"] += improve(part, memory, *pair, translate)
         systems["a person"] += translate([row.rewrite for row in part])
     if rows:
         report(rows, systems, options.target)
@@ -138,8 +139,8 @@ def main() -> None:
         rows = read_clean(options.clean[0], options.clean[1], options.clean_lines)
         systems = {
             "original": translate([row.text for row in rows]),
-            "starter alone": improve(rows, [], options.source, translate),
-            "memory": improve(rows, everything, options.source, translate),
+            "starter alone": improve(rows, [], *pair, translate),
+            "memory": improve(rows, everything, *pair, translate),
         }
         report(rows, systems, options.target)
 

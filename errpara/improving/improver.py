@@ -46,11 +46,8 @@ class Improver:
 
     def edits(self, text: str) -> list[Edit]:
         """What the memory suggests, then the rules that helped in the examples."""
-        edits = []
-        if self.rewriter:
-            # People's habits are for text like theirs. Clean text must gain by them.
-            trust = Trust.VOUCHED_FOR if self.rewriter.is_careless(text) else Trust.SAME_MEANING
-            edits = [Edit(changes, trust) for changes in self.rewriter.grouped_changes(text)]
+        groups = self.rewriter.grouped_changes(text) if self.rewriter else []
+        edits = [Edit(changes, Trust.VOUCHED_FOR) for changes in groups]
         pieces = find_pieces(text, self.glossary)
 
         def is_free(change: Change) -> bool:

@@ -14,13 +14,6 @@ class Rewriter:
     def __init__(self, own: Memory, starter: Starter | None = None) -> None:
         self._own, self._starter = own, starter
 
-    def is_careless(self, text: str) -> bool:
-        if not (words := Words(text)):
-            return False
-        return self._own.phrasebook.is_careless(words) or bool(
-            self._starter and self._starter.is_for(words)
-        )
-
     def grouped_changes(self, text: str) -> list[tuple[Change, ...]]:
         """Each change of wording alone, then all spelling, capitals and marks as one group.
 
