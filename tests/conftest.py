@@ -74,7 +74,10 @@ def toy_machines(monkeypatch):
 
 
 @pytest.fixture
-def toy(monkeypatch):
+def toy(request, monkeypatch):
+    """A slow test keeps the real learned detector."""
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr("errpara.nlp.detectors.LearnedScorer", toys.ToyScorer)
     with toy_machines(monkeypatch) as engine:
         yield engine
 

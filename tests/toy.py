@@ -77,6 +77,18 @@ class ToyEncoder:
         return Reading(tokens, states, np.ones(len(tokens), np.float32))
 
 
+class ToyScorer:
+    """In place of the learned detector. It suspects just the words that the toy garbles."""
+
+    threshold = 0.5
+
+    def __init__(self, language):
+        self.signatures = {"detector": "toy detector 1"}
+
+    def score(self, text, translation):
+        return [0.9 if token.text in MISTAKES else 0.01 for token in tokenize(text)]
+
+
 class ToyAligner:
     """The toy language keeps the order of words."""
 

@@ -164,7 +164,7 @@ def test_a_clone_has_the_settings_and_none_of_the_work(finished):
     assert run(copy).entries.count() == 3
 
 
-def test_the_command_line_shares_clones_and_revokes(real_models, capsys):
+def test_the_command_line_shares_clones_and_revokes(capsys):
     ann = User.objects.create_user("ann")
     make_campaign(NO_SPAN)
     call_command("campaign", "share", "study", "ann", "--role", "viewer")

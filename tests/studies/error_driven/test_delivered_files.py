@@ -117,7 +117,7 @@ def test_no_span_is_bought_for_a_fuzzy_message(tmp_path):
     assert {span.entry.sentence.text for span in ErrorSpan.objects.all()} == {toys.ONE_SPAN}
 
 
-def test_a_delivery_does_not_overwrite_its_source_text(real_models, tmp_path):
+def test_a_delivery_does_not_overwrite_its_source_text(tmp_path):
     (source := tmp_path / "posts.en").write_text(f"{toys.NO_SPAN}\n")
     command("corpus", "import", "posts", source, "--source-lang=en", "--target-lang=eo")
     command("campaign", "create", "study", "--corpus=posts", "--engine=toy")
