@@ -25,7 +25,7 @@ from errpara.core.addresses import site_url
 from errpara.exports.files import exports_of
 from errpara.exports.tables import tables_of
 from hits.models import Assignment
-from hits.offers import invite_workers, withdraw_open_slots
+from hits.offers import invite_workers
 
 
 class Overview(CampaignPage):
@@ -59,7 +59,7 @@ class Overview(CampaignPage):
                 count = lifecycle.retry_failed(campaign=campaign)
                 messages.success(request, f"Sentences to be tried again: {count}.")
             case "withdraw":
-                count = withdraw_open_slots(project=campaign.project)
+                count = campaign.study.stop_waiting()
                 messages.success(request, f"HITs that no longer wait for workers: {count}.")
             case _:
                 raise BadRequest

@@ -194,6 +194,7 @@ class LinkSerializer(serializers.ModelSerializer[Worker]):
 
 class NewLinksSerializer(serializers.Serializer[Any]):
     results = LinkSerializer(many=True)
+    warning = serializers.CharField(allow_blank=True, help_text="If the team cannot finish.")
 
 
 class OpenLinkSerializer(serializers.Serializer[Any]):

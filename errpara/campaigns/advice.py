@@ -25,7 +25,8 @@ def next_action(
     guide = campaign.study.guide
     match campaign.state:
         case Campaign.State.DRAFT:
-            return Advice("Start the campaign.")
+            warning = guide.team_warning()
+            return Advice(warning, "links") if warning else Advice("Start the campaign.")
         case Campaign.State.FINISHED if to_review:
             return Advice(
                 f"{guide.result_action}, and review the work so that it is paid.", guide.result_page
@@ -76,7 +77,8 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
     if special := [batch for batch in batches if batch.kind not in everyday]:
         return Advice(f"Bring in {'; '.join(_people_for(special, campaign))}.", "links")
     if not (at_work := campaign.people_at_work()):
-        return Advice("Send links to your workers, or hire a crowd.", "links")
+        warning = campaign.study.guide.team_warning()
+        return Advice(warning or "Send links to your workers, or hire a crowd.", "links")
     is_barring = hits.filter(open_slots__gt=0, barred_workers__isnull=False).exists()
     if is_barring and (doubted := open_link.in_doubt(campaign.project).count()):
         return Advice(

@@ -9,6 +9,7 @@ from django.db.models import Count, F, Sum
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Campaign, Entry
+from hits.models import Worker
 from hits.money.quotes import Quote
 
 FIRST_THAT_LOADS = "The first that loads"
@@ -82,6 +83,21 @@ class Guide:
     def usual_languages(self) -> str:
         """The codes of those that a worker is taken to know, unless their link names others."""
         return self.campaign.source_language
+
+    def least_team(self) -> int:
+        """The fewest people who can finish."""
+        return 1
+
+    def team_warning(self) -> str:
+        """Says so if people have been invited, but too few to finish. Others may yet come."""
+        campaign, least = self.campaign, self.least_team()
+        invited = campaign.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
+        if not 0 < invited < least or campaign.listings().exists():
+            return ""
+        return (
+            f"This team of {invited} cannot finish, since nobody takes a HIT twice or checks their "
+            f"own work. Bring in at least {least - invited} more before anyone begins."
+        )
 
     def link_advice(self) -> str:
         return ""

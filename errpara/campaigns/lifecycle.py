@@ -180,6 +180,6 @@ def _publish_terms(campaign: Campaign) -> None:
         language=campaign.study.guide.usual_languages(), **terms
     )
     campaign.project.refresh_from_db()
-    for kind in campaign.study.opening_kinds:
+    for kind in campaign.study.opening_kinds():
         get_batch(campaign, kind)
     update_terms(campaign)

@@ -34,6 +34,9 @@ class SimulatedCrowd:
             is_any_done |= bool(busy)
         return is_any_done or self._recruit()
 
+    def do_one_hit(self) -> bool:
+        return self._do_hit(self._workers[0], 0)
+
     def _recruit(self) -> bool:
         """Where nobody is left who may take the open HITs, bring in those who may."""
         hits = self._campaign.hits().filter(open_slots__gt=0)

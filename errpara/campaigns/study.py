@@ -18,6 +18,7 @@ from errpara.campaigns.steps.base import Step
 from errpara.corpus.models import Sentence
 from errpara.engines.base import PairError
 from hits.models import Batch, Item
+from hits.offers import withdraw_open_slots
 
 
 class Study:
@@ -28,7 +29,6 @@ class Study:
     settings_class: ClassVar[type[CommonSettings]] = CommonSettings
     steps: ClassVar[Sequence[type[Step[Any]]]]  # in order, between Prepare and Finish
     stages: ClassVar[Sequence[type[TextChoices]]] = ()  # beside those of Entry.Stage
-    opening_kinds: ClassVar[Sequence[str]] = ()  # whose instructions can be read from the start
 
     guide_class: ClassVar[type[Guide]] = Guide
     reporter: ClassVar[Reporter] = Reporter()
@@ -62,6 +62,10 @@ class Study:
     def settings_changed(self, names: Collection[str]) -> None:
         """Recompute what depended on these settings."""
 
+    def opening_kinds(self) -> Sequence[str]:
+        """The kinds of HIT whose instructions can be read from the start."""
+        return ()
+
     def batch_terms(self, batch: Batch) -> dict[str, Any]:
         """A full HIT's `reward` and `seconds`, the `minutes` allowed, and any `hits_per_worker`."""
         raise LookupError(f"The preset {self.campaign.preset} has no terms for {batch.kind}.")
@@ -90,6 +94,10 @@ class Study:
     def before_quote(self) -> None:
         """Take back the HITs that should no longer be published."""
 
+    def stop_waiting(self) -> int:
+        """Go on without what has yet to come. Returns how many HITs had open slots."""
+        return withdraw_open_slots(project=self.campaign.project)
+
     def is_unfinished(self) -> bool:
         """Whether there is more to wait for, although every sentence has ended."""
         return False
@@ -98,7 +106,7 @@ class Study:
         return self.campaign.entries.filter(stage=Entry.Stage.DONE)
 
     def provisional_entries(self) -> QuerySet[Entry]:
-        """Those whose result may change, as work on them is being redone."""
+        """Those that have a result, which people's work may still change."""
         return Entry.objects.none()
 
     # Doing things again

@@ -55,11 +55,12 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
 
 
 def texts_left_alone(corpus: Corpus, target_language: str) -> set[str]:
-    """Those for which the kept file takes no translation, although it does for others."""
-    if corpus.file_format not in CATALOGUES or not corpus.file_parts.exists():
+    """Those for which the kept file takes no translation."""
+    may_have_any = corpus.file_format in CATALOGUES or corpus.has_target_text()
+    if not (may_have_any and corpus.file_parts.exists()):
         return set()
     document = open_kept_file(corpus, target_language)
     with document.stream:
         wanted = set(texts_wanted(document, corpus.file_format))
         segments = FORMATS[corpus.file_format].read(document).segments
-        return {one_line(each.text) for each in segments} - wanted if wanted else set()
+        return {one_line(each.text) for each in segments} - wanted

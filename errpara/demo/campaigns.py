@@ -10,10 +10,11 @@ from errpara.core.validation import check
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_sentences
 from errpara.corpus.storage import import_corpus
-from errpara.demo.crowd import ANSWERS, SAMPLE
 from errpara.formats.text import TextFile
+from hits.kinds import edit, verify
 from hits.models import Worker
 
+SAMPLE = Path(__file__).parent / "sample"
 SIMULATED, OPEN, WHISPERS = "demo", "demo-open", "demo-whispers"
 
 
@@ -43,21 +44,29 @@ def create_whispers(*, like: Campaign) -> Campaign:
 
 
 def open_to_visitor(*, like: Campaign, run: Callable[[Campaign], None]) -> Worker:
-    """A new worker in a campaign that has open HITs of both kinds."""
+    """A new worker in a campaign that has an open HIT of each kind."""
     campaign = Campaign.objects.filter(name=OPEN).first()
     if not campaign:
         engines = {"engine": like.engine, "parser": like.value_of("parser")}
-        campaign = create_campaign(
-            campaign=draft_campaign(name=OPEN, corpus=like.corpus, verify_wait_minutes=0, **engines)
-        )
-        run(campaign)
-        crowd_of(campaign).work(rounds=1)
+        small = {"spans_per_hit": 2, "verify_wait_minutes": 0}
+        draft = draft_campaign(name=OPEN, corpus=like.corpus, **engines, **small)
+        run(campaign := create_campaign(campaign=draft))
+        crowd_of(campaign).do_one_hit()
     run(campaign)
     return campaign.project.workers.create(note="Demo visitor")
 
 
 def crowd_of(campaign: Campaign) -> SimulatedCrowd:
-    return SimulatedCrowd(campaign, ANSWERS)
+    """Its writers give the sample's rewrites, and its voters accept them."""
+    texts, rewrites = (_read(SAMPLE / f"{name}.en.txt").text for name in ("source", "rewrites"))
+    plain = dict(zip(texts.splitlines(), rewrites.splitlines(), strict=True))
+    return SimulatedCrowd(
+        campaign,
+        {
+            edit.KIND.name: lambda item, dice: {"text": plain[item.content["original"]]},
+            verify.KIND.name: lambda item, dice: {"vote": item.gold or "yes"},
+        },
+    )
 
 
 def add_references(campaign: Campaign) -> None:

@@ -3,6 +3,7 @@
 from errpara.campaigns.exports import Record
 from errpara.studies.models import (
     Candidate,
+    EditRequest,
     ErrorSpan,
     Judgment,
     Paraphrase,
@@ -14,13 +15,18 @@ from errpara.studies.models import (
 from hits import models as crowd
 
 SPAN_RECORD = Record(
-    "spans", ErrorSpan, "entry__campaign", "entry start end item is_answered is_suggested is_edited"
+    "spans",
+    ErrorSpan,
+    "entry__campaign",
+    "entry start end item is_answered is_suggested is_edited score",
 )
+REQUEST_RECORD = Record("edit_requests", EditRequest, "entry__campaign", "entry round item")
 PARAPHRASE_RECORD = Record(
     "paraphrases",
     Paraphrase,
     "entry__campaign",
-    ("entry span start end text engine measures status yes_votes votes votes_asked probability"),
+    "entry span part_of start end text engine measures status yes_votes votes votes_asked "
+    "probability",
     withheld="waiting_since",
 )
 ANSWER_RECORDS = [

@@ -7,6 +7,7 @@ from rest_framework import serializers
 from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.row_fields import texts_field
+from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.models import Judgment, Paraphrase
 
 
@@ -45,6 +46,10 @@ class SentenceRow(serializers.ModelSerializer[Entry]):
 class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
     sentence = serializers.CharField(source="entry.sentence.key")
     original = serializers.CharField(source="own_words")
+    yes_votes = serializers.IntegerField(source="whole.yes_votes")
+    votes = serializers.IntegerField(source="whole.votes")
+    probability = serializers.FloatField(source="whole.probability", allow_null=True)
+    status = serializers.ChoiceField(Paraphrase.Status.choices, source="whole.status")
     workers = serializers.SerializerMethodField()
     methods = serializers.SerializerMethodField()
     edits = serializers.IntegerField(source="measures.edits", allow_null=True)
@@ -71,16 +76,17 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
             "status",
             "simulated",
             "engine",
+            "part_of",
         ]
 
     def get_workers(self, paraphrase: Paraphrase) -> list[str]:
-        return list(dict.fromkeys(worker.pseudonym for worker in paraphrase.authors))
+        return list(dict.fromkeys(worker.pseudonym for worker in paraphrase.whole.authors))
 
     def get_methods(self, paraphrase: Paraphrase) -> list[str]:
         return [method.name for method in paraphrase.methods.all()]
 
     def get_simulated(self, paraphrase: Paraphrase) -> bool:
-        return any(worker.is_simulated for worker in paraphrase.authors)
+        return any(worker.is_simulated for worker in paraphrase.whole.authors)
 
 
 class JudgmentRow(serializers.ModelSerializer[Judgment]):
@@ -97,6 +103,8 @@ def touched_by_simulation(entry: str) -> Exists:
     simulated = Q(answers__assignment__worker__is_simulated=True) | Q(
         judgments__worker__is_simulated=True
     )
+    # A machine's draft may have learned from their rewrites of other sentences.
+    simulated |= Q(engine=MEMORY, entry__campaign__project__workers__is_simulated=True)
     twin_of = "twin_of" if entry == "pk" else f"{entry}__twin_of"
     worked_on = Coalesce(OuterRef(twin_of), OuterRef(entry), output_field=BigIntegerField())
     return Exists(Paraphrase.objects.filter(simulated, entry=worked_on))
@@ -108,8 +116,13 @@ def _sentences(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
-    paraphrases = Paraphrase.objects.of(campaign).with_sentences()
-    return paraphrases.prefetch_related("answers__assignment__worker", "methods")
+    authors = "answers__assignment__worker"
+    return (
+        Paraphrase.objects.of(campaign)
+        .with_sentences()
+        .alias(verdict=Coalesce("part_of__status", "status"))
+        .prefetch_related(authors, f"part_of__{authors}", "methods")
+    )
 
 
 def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
@@ -142,7 +155,7 @@ PARAPHRASES = Table(
     filters={
         "document": "entry__sentence__document",
         "span": "span__id",
-        "status": "status",
+        "status": "verdict",
         "method": "methods__name",
         "engine": "engine",
     },

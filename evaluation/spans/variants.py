@@ -1,10 +1,14 @@
-"""Whole sentences made from every combination of the paraphrases of their spans."""
+"""Whole sentences made from the paraphrases of their spans, and cut into such changes again."""
 
 import random
+import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from evaluation.text.ranges import Placed, Range, overlap
+from evaluation.text.matching import Matcher
+from evaluation.text.ranges import Placed, Range, cover, overlap
+from evaluation.text.tokens import Token, is_word, tokenize, whole_words
 
 
 class Replacement(NamedTuple):
@@ -42,6 +46,63 @@ def rewrite(text: str, replacements: Sequence[Replacement]) -> str:
     for start, end, new in sorted(replacements, reverse=True):
         text = text[:start] + new + text[end:]
     return text
+
+
+def cut(text: str, new: str) -> tuple[Replacement, ...]:
+    """The changes that make `new` of `text`, in order. Each has whole words on both its sides.
+
+    So an insertion, a deletion or a change of punctuation takes in the word beside it.
+    """
+    old_words, new_words = (whole_words(each) or tokenize(each) for each in (text, new))
+    matcher = Matcher([word.text for word in old_words], [word.text for word in new_words])
+    same = [
+        (Token("", 0, 0), Token("", 0, 0)),
+        *(
+            (old_words[i + at], new_words[j + at])
+            for i, j, size in matcher.get_matching_blocks()
+            for at in range(size)
+        ),
+        (Token("", len(text), len(text)), Token("", len(new), len(new))),
+    ]
+    found: list[tuple[Range, Range]] = []
+    for (left, new_left), (right, new_right) in pairwise(same):
+        old, fresh = Range(left.end, right.start), Range(new_left.end, new_right.start)
+        gaps = text[slice(*old)], new[slice(*fresh)]
+        if gaps[0] == gaps[1]:
+            continue
+        if not all(map(is_word, gaps)):
+            if left.text:
+                old, fresh = Range(left.start, old.end), Range(new_left.start, fresh.end)
+            else:
+                old, fresh = Range(old.start, right.end), Range(fresh.start, new_right.end)
+        if found and old.start < found[-1][0].end:
+            old, fresh = (cover(pair) for pair in zip(found.pop(), (old, fresh), strict=True))
+        found.append((old, fresh))
+    return tuple(_trimmed(text, old, new[slice(*fresh)]) for old, fresh in found)
+
+
+def _trimmed(text: str, place: Range, new: str) -> Replacement:
+    """Without the spaces and marks that both sides begin or end with."""
+    start, end = place
+    while min(end - start, len(new)) > 1 and text[start] == new[0] and _is_gap(new[0]):
+        start, new = start + 1, new[1:]
+    while min(end - start, len(new)) > 1 and text[end - 1] == new[-1] and _is_gap(new[-1]):
+        end, new = end - 1, new[:-1]
+    return Replacement(start, end, new)
+
+
+def _is_gap(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PZ"
+
+
+def moved(place: Placed, replacements: Sequence[Replacement]) -> Range:
+    """Where `place` is once the replacements are made. It takes in any that it cuts."""
+    start, end = cover([place, *(each for each in replacements if overlap(each, place))])
+
+    def shift(at: int) -> int:
+        return at + sum(len(new) - (b - a) for a, b, new in replacements if b <= at)
+
+    return Range(shift(start), shift(end))
 
 
 def build_variants(

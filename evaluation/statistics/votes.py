@@ -16,6 +16,11 @@ TOLERANCE = 1e-6
 FIRST_VOTES = 2
 CONFIDENCE = 0.9
 
+# Judged by gold items, a newcomer counts as having given this many right and wrong votes on each
+# kind. One Yes of theirs then settles a rewrite that the judge approves, and one No does not.
+GOLD_RIGHT, GOLD_WRONG = 3.4, 0.6
+GOLD_PRIOR = 0.75
+
 Label = TypeVar("Label", bound=Hashable)
 
 
@@ -59,7 +64,20 @@ def fit_workers(votes: Sequence[Vote]) -> Accuracies:
     return dict(zip(names, accuracies.tolist(), strict=True))
 
 
-def weigh(votes: Sequence[Vote], accuracies: Accuracies) -> dict[Hashable, float]:
+def gold_accuracies(workers: Iterable[Hashable], gold: Iterable[Vote]) -> Accuracies:
+    """These workers' accuracies, from votes whose `item` is whether Yes was right."""
+    counts = Counter(gold)
+
+    def accuracy(worker: Hashable, truth: bool) -> float:
+        right = counts[Vote(truth, worker, truth)] + GOLD_RIGHT
+        return right / (right + counts[Vote(truth, worker, not truth)] + GOLD_WRONG)
+
+    return {worker: [accuracy(worker, True), accuracy(worker, False)] for worker in workers}
+
+
+def weigh(
+    votes: Sequence[Vote], accuracies: Accuracies, *, prior: float = 0.5
+) -> dict[Hashable, float]:
     """Each item's probability of Yes. A worker with no accuracies is taken for a newcomer."""
     if not votes:
         return {}
@@ -67,6 +85,7 @@ def weigh(votes: Sequence[Vote], accuracies: Accuracies) -> dict[Hashable, float
     said_yes = np.array([vote.is_yes for vote in votes])
     newcomer = [PRIOR_RIGHT / (PRIOR_RIGHT + PRIOR_WRONG)] * 2
     yes = _beliefs(item, said_yes, np.array([accuracies.get(v.worker, newcomer) for v in votes]))
+    yes = prior * yes / (prior * yes + (1 - prior) * (1 - yes))
     # Workers who seem worse than chance make a unanimous vote doubtful, but never reverse it.
     shares = np.bincount(item, said_yes) / np.bincount(item)
     yes = np.clip(yes, np.where(shares == 1, 0.51, 0), np.where(shares == 0, 0.49, 1))

@@ -22,9 +22,10 @@ def test_the_demo_runs_on_real_mt_and_serves_what_it_prints(errpara, port):
     assert "SIMULATED CROWD" in log.read_text()
 
     assert "Delivered: " in log.read_text()
+    assert ": a gain." in log.read_text()
 
     worker = requests.Session()
-    assert "Your paraphrase of" in worker.post(printed["Worker link"]).text
+    assert "Fine as it is" in worker.post(printed["Worker link"]).text
 
     admin = requests.Session()
     login = admin.get(printed["Report"])
@@ -43,7 +44,11 @@ def test_the_demo_runs_on_real_mt_and_serves_what_it_prints(errpara, port):
     token = {"Authorization": f"Token {errpara('token').stdout.strip()}"}
     spans = f"http://127.0.0.1:{port}/api/v1/campaigns/more/spans.jsonl"
     rows = eventually(lambda: requests.get(spans, headers=token)).text.splitlines()
-    assert len(rows) == json.loads(errpara("campaign report demo --json").stdout)["funnel"]["spans"]
+    assert (
+        len(rows)
+        == json.loads(errpara("campaign report more --json").stdout)["funnel"]["spans"]
+        > 0
+    )
 
 
 def test_the_web_process_loads_no_model_library(errpara):

@@ -14,7 +14,7 @@ from celery import Celery
 
 from errpara.campaigns.models import KeptFigures
 from errpara.campaigns.tasks import compute_figures
-from errpara.demo.crowd import SAMPLE
+from errpara.demo.campaigns import SAMPLE
 from tests.cli.conftest import eventually
 from tests.faults import services
 from tests.parts import need

@@ -105,7 +105,7 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
     def stop_waiting(self, request: Request, name: str) -> Response:
         """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
         self.given_nothing()
-        return Response({"count": offers.withdraw_open_slots(project=self.campaign.project)})
+        return Response({"count": self.campaign.study.stop_waiting()})
 
     @extend_schema(
         request={"multipart/form-data": inputs.AnswersInput}, responses=outputs.AnswersSerializer
@@ -170,7 +170,8 @@ class Links(CampaignView):
         """Make personal links for your own annotators."""
         given = self.given(inputs.LinksInput)
         workers = offers.invite_workers(project=self.campaign.project, **given)
-        return self.reply(outputs.NewLinksSerializer, {"results": workers}, 201)
+        made = {"results": workers, "warning": self.campaign.study.guide.team_warning()}
+        return self.reply(outputs.NewLinksSerializer, made, 201)
 
 
 class ItemsFile(CrowdView):

@@ -22,6 +22,12 @@ class Entry(models.Model):
         FAILED = "failed"
         DISCARDED = "discarded"
 
+    class OwnSystem(models.TextChoices):
+        """For a supplied translation that is not the engine's."""
+
+        ASKED = "asked", "Its own system translates the variants, through files"
+        DECLINED = "declined", "The researcher will supply no more"
+
     ENDED = [Stage.DONE, Stage.FAILED, Stage.DISCARDED]
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entries")
@@ -38,6 +44,8 @@ class Entry(models.Model):
     failure = models.TextField(blank=True)
     translation = models.TextField(blank=True)
     is_supplied = models.BooleanField(default=False, help_text="The translation is the corpus’s.")
+    own_system = models.CharField(max_length=10, choices=OwnSystem, blank=True)
+    needs_draft = models.BooleanField(default=False, help_text="The machine has yet to mend it.")
     back_translation = models.TextField(blank=True)
     alignment = models.JSONField(default=list, blank=True)
     is_capped = models.BooleanField("variants capped", default=False)
@@ -76,6 +84,9 @@ class Entry(models.Model):
                 fields=["campaign", "id"],
                 condition=Q(stage="crowd", is_held=False),
                 name="entry_unheld",
+            ),
+            models.Index(
+                fields=["campaign", "id"], condition=Q(needs_draft=True), name="entry_undrafted"
             ),
         ]
 

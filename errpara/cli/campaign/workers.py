@@ -12,7 +12,7 @@ from evaluation.errors import UserError
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.kinds import KINDS
 from hits.listings import publication
-from hits.offers import invite_workers, withdraw_open_slots
+from hits.offers import invite_workers
 
 
 class WorkersActions(base.CommandGroup):
@@ -52,6 +52,8 @@ class WorkersActions(base.CommandGroup):
             names=options["names"] or (),
         ):
             self.stdout.write("\t".join(filter(None, [site_url() + worker.link, worker.note])))
+        if warning := campaign.study.guide.team_warning():
+            self.say(f"Warning: {warning}")
 
     def publish(self, options: Options) -> None:
         """Offer the open HITs on a channel, once you have seen and accepted the cost."""
@@ -74,7 +76,7 @@ class WorkersActions(base.CommandGroup):
 
     def stop_waiting(self, options: Options) -> None:
         """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
-        project = base.find_campaign(options).project
+        study = base.find_campaign(options).study
         if not options["yes"]:
             self.confirm("Go on without the remaining answers?")
-        self.say(f"HITs that no longer wait for workers: {withdraw_open_slots(project=project)}.")
+        self.say(f"HITs that no longer wait for workers: {study.stop_waiting()}.")

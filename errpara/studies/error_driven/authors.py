@@ -1,7 +1,7 @@
 """Compares people and machines, by what their shares of the judge's choices gained and cost."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -12,11 +12,10 @@ from errpara.campaigns.reports.layout import Cell, Table, estimate_cell
 from errpara.campaigns.reports.reporter import Report
 from errpara.improving.choice import Choice
 from errpara.nlp.paraphrasers import MEMORY
-from errpara.studies.error_driven.edits import accepted_paraphrases
+from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Selection, Variant
 from errpara.studies.variants.headline import main_metric
-from errpara.studies.variants.report import TranslationReporter
 from evaluation.spans.variants import Replacement, rewrite
 from evaluation.statistics import bootstrap
 from hits.amounts import ZERO, money
@@ -24,14 +23,16 @@ from hits.amounts import ZERO, money
 AUTHORS = {"machine": "Machines alone", "people": "People alone", "both": "Both"}
 
 
-def _is_compared(campaign: Campaign) -> bool:
+def is_compared(campaign: Campaign) -> bool:
     has_machines = set(Settings.of(campaign).paraphraser_names) - {MEMORY}
     return bool(has_machines) and not campaign.translates_by_file
 
 
 def _shares(entry: Entry, changes: Iterable[Sequence[Any]]) -> dict[str, list[Replacement]]:
     paraphrases = entry.worked_on.paraphrases.all()
-    by_machine = {(p.start, p.end, p.text) for p in paraphrases if p.engine not in ("", MEMORY)}
+    # What the memory recalls for a span is people's work. Its draft of a sentence is not.
+    machines = (p for p in paraphrases if p.engine and not (p.engine == MEMORY and p.span_id))
+    by_machine = {each for p in machines for each in edit_of(entry.sentence.text, p).replacements}
     both = [Replacement(*change[:3]) for change in changes]
     return {
         "machine": [each for each in both if each in by_machine],
@@ -44,7 +45,7 @@ def parts_to_score(campaign: Campaign, judged: Iterable[tuple[Entry, Choice]]) -
     """Unsaved variants: of each choice that people and machines both had a hand in, each share."""
     return [
         Variant(entry=entry, text=rewrite(choice.text, own), replacements=own, is_extra=True)
-        for entry, choice in (judged if _is_compared(campaign) else ())
+        for entry, choice in (judged if is_compared(campaign) else ())
         if entry.sentence.given_references
         for own in _shares(entry, choice.changes).values()
         if 0 < len(own) < len(choice.changes)
@@ -59,7 +60,7 @@ def add_parts(parts: Iterable[Variant]) -> None:
             part.save()
 
 
-def _figures(campaign: Campaign) -> dict[str, Any]:
+def author_figures(campaign: Campaign) -> dict[str, Any]:
     chosen = Selection.objects.filter(by=Selection.By.JUDGE).select_related("variant")
     entries = campaign.entries.filter(stage=Entry.Stage.DONE).order_by("pk")
     entries = entries.select_related("sentence", "twin_of").prefetch_related(
@@ -83,18 +84,7 @@ def _figures(campaign: Campaign) -> dict[str, Any]:
     }
 
 
-class AuthorsReporter(TranslationReporter):
-    def slow_figures(self, campaign: Campaign) -> Report:
-        compared = {"authors": _figures(campaign)} if _is_compared(campaign) else {}
-        return super().slow_figures(campaign) | compared
-
-    def score_tables(self, report: Report) -> Iterator[Table]:
-        yield from super().score_tables(report)
-        if "authors" in report:
-            yield _table(report)
-
-
-def _table(report: Report) -> Table:
+def author_table(report: Report) -> Table:
     currency, total = report["pay"]["currency"], Decimal(report["pay"]["committed"])
     tokens = sum((Decimal(each["cost"]) for each in report["tokens"]), ZERO)
     costs = {"machine": tokens, "people": max(total - tokens, ZERO), "both": max(total, tokens)}

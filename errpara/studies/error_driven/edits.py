@@ -1,33 +1,50 @@
-"""A sentence's accepted paraphrases, as the edits that the judge tries."""
+"""A sentence's paraphrases, as the edits that the judge tries."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Prefetch
 
+from errpara.campaigns.models import Entry
 from errpara.improving.choice import Edit
 from errpara.improving.judge import Trust
 from errpara.studies.models import Paraphrase
 from errpara.studies.models.paraphrases import with_shared
-from evaluation.spans.variants import Change
+from evaluation.spans.variants import Change, cut
+
+Status = Paraphrase.Status
 
 
 def accepted_paraphrases() -> list[Prefetch[Any]]:
-    accepted = Paraphrase.objects.filter(status=Paraphrase.Status.ACCEPTED)
+    accepted = Paraphrase.objects.filter(status=Status.ACCEPTED)
     return with_shared(accepted.select_related("span"))
 
 
-def edits_of(accepted: Iterable[Paraphrase]) -> list[Edit]:
-    """The best liked come first. With few Yes votes needed, some that most refused are accepted."""
-    liked = [each for each in accepted if each.share_in_favour >= 0.5]
+def edits_of(entry: Entry) -> list[Edit]:
+    """Its accepted paraphrases, best liked first. They must have been prefetched.
+
+    A person's rewrite stands alone, since it began from the others and was verified as a whole.
+    """
+    # With few Yes votes needed, some that most refused are accepted.
+    liked = [each for each in entry.worked_on.paraphrases.all() if each.share_in_favour >= 0.5]
     liked.sort(key=lambda each: (each.yes_votes, each.text, each.start, each.end), reverse=True)
-    return [
-        Edit((Change(each.start, each.end, each.text, _reason(each)),), _trust(each))
-        for each in liked
-    ]
+    rewrites = [each for each in liked if not (each.span_id or each.engine)]
+    return [edit_of(entry.sentence.text, each) for each in rewrites[:1] or liked]
+
+
+def edit_of(text: str, paraphrase: Paraphrase) -> Edit:
+    places: Iterable[tuple[int, int, str]] = (
+        [(paraphrase.start, paraphrase.end, paraphrase.text)]
+        if paraphrase.span_id
+        else cut(text, paraphrase.text)
+    )
+    return Edit(tuple(Change(*each, _reason(paraphrase)) for each in places), _trust(paraphrase))
 
 
 def _trust(paraphrase: Paraphrase) -> Trust:
+    """One that awaits its votes is trusted as it will be if it gets them."""
+    if not paraphrase.span_id or paraphrase.status == Status.UNJUDGED:
+        return Trust.VOUCHED_FOR
     if paraphrase.is_judges_pick:
         return Trust.SAME_MEANING
     return Trust.VOUCHED_FOR if paraphrase.share_in_favour > 0.5 else Trust.UNKNOWN

@@ -1,9 +1,10 @@
 """Comparisons whose answer is known, mixed into a verification HIT.
 
 A No is a real span replaced by an unrelated phrase of about its length, from another sentence.
-A Yes is a paraphrase that all its judges accepted, or that two workers gave and nobody refused.
+A Yes is a paraphrase that nobody refused, and that two workers gave or votes have settled.
 """
 
+import math
 import random
 import re
 from collections import Counter
@@ -14,10 +15,14 @@ from typing import NamedTuple
 from django.db.models import Count, F, Q
 
 from errpara.campaigns.models import Campaign
+from errpara.corpus.contexts import contexts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan, Paraphrase
 from errpara.studies.models.paraphrases import SentencePart
+from evaluation.spans.variants import cut
+from evaluation.text.ranges import cover
 from hits.kinds import Content, verify
+from hits.kinds.sentences import Context
 
 POOL_SIZE = 100
 WITNESSES = 2
@@ -35,9 +40,22 @@ class Shown(NamedTuple):
     def original(self) -> str:
         return self.place.entry.sentence.text
 
-    def content(self) -> Content:
-        before, after = self.place.before, self.place.after
-        return verify.content(original=self.original, before=before, change=self.words, after=after)
+    def content(self, context: Context | None) -> Content:
+        before, words, after = self.place.before, self.words, self.place.after
+        if context is not None and not (before or after):  # from its first change to its last
+            start, end = cover(cut(self.original, words) or [self.place])
+            before, after = self.original[:start], self.original[end:]
+            words = words[start : len(words) - len(after)]
+        return verify.content(
+            original=self.original, before=before, change=words, after=after, context=context
+        )
+
+
+def contents(campaign: Campaign, shown: list[Shown]) -> list[Content]:
+    """Voters see the context if writers did."""
+    if not Settings.of(campaign).edit_percent:
+        return [each.content(None) for each in shown]
+    return list(map(Shown.content, shown, contexts([each.place.entry.sentence for each in shown])))
 
 
 class Pools:
@@ -50,6 +68,7 @@ class Pools:
     def sound(self) -> list[Paraphrase]:
         unrefused = Paraphrase.objects.of(self._campaign).filter(yes_votes=F("votes"))
         vouched_for = Q(votes__gte=WITNESSES) | Q(written__gte=WITNESSES)
+        vouched_for |= Q(span=None, votes__gt=0, status=Paraphrase.Status.ACCEPTED)
         has_author = Q(written__gt=0) | ~Q(engine="")
         sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, has_author)
         best_first = ["-votes", "-pk"]
@@ -84,7 +103,7 @@ def lay_out(
         return shown
     pools = pools or Pools(campaign)
     dice = random.Random(f"{campaign.project.open_token}:{paraphrases[0].pk}:{len(barred)}")
-    for _ in range(settings.gold_per_hit):
+    for _ in range(gold_count(settings, len(paraphrases))):
         yes = (
             next(_yeses(pools.sound, shown, barred, max_barred, dice), None)
             if dice.getrandbits(1)
@@ -97,6 +116,14 @@ def lay_out(
     originals = list(dict.fromkeys(each.original for each in shown))
     dice.shuffle(originals)
     return sorted(shown, key=lambda each: (originals.index(each.original), each.place.start))
+
+
+def gold_count(settings: Settings, comparisons: int) -> int:
+    """For one HIT. Rounds make small HITs, which get their share of a full one's."""
+    if not settings.edit_percent:
+        return settings.gold_per_hit
+    capacity = settings.comparisons_per_hit - settings.gold_per_hit
+    return math.ceil(settings.gold_per_hit * comparisons / capacity)
 
 
 def _yeses(
@@ -126,7 +153,10 @@ def _noes(
     donors = [span for span in pool if span.own_words.casefold() not in used]
     # A phrase whose own sentence is on the page would give the game away.
     donors = [span for span in donors if span.entry.sentence.text not in sizes] or donors
-    for place in (*dice.sample([each.place for each in shown], len(shown)), *pool):
+    # A sentence is voted on once, so one that stood twice on a page would give itself away.
+    places = [each.place for each in shown if each.place.before or each.place.after]
+    others = sorted(pool, key=lambda span: span.entry.sentence.text in sizes)
+    for place in (*dice.sample(places, len(places)), *others):
         text, length = place.entry.sentence.text, len(place.own_words)
         unrelated = [span for span in donors if _is_unrelated(span.own_words, text)]
         if unrelated and sizes[text] < Settings.of(campaign).alternatives_per_original:

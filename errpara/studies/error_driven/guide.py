@@ -1,33 +1,31 @@
-import math
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 from django.template.defaultfilters import pluralize
 
-from errpara.campaigns.estimates import Estimate, estimate_hits, total
+from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, hosted_engine
 from errpara.campaigns.models import Entry, Sample
-from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
+from errpara.studies.error_driven.forecast import forecast
+from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import SpanStage
-from errpara.studies.error_driven.steps.span_budget import cost_of_a_span
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.stages import UNTRANSLATED
-from hits.kinds import choose, mark, paraphrase, verify
+from hits.kinds import choose, edit, mark, paraphrase, verify
 from hits.money.quotes import Quote
-
-# The 2010 rule flagged 1.3 spans in a sentence of news.
-SPANS_IN_A_SENTENCE, WORDS_IN_A_SENTENCE, WORDS_IN_A_SPAN = 1.3, 25, 2.5
-SHARE_THAT_CHANGES = 0.5  # of the translations of sentences that have a span
 
 
 class SpanGuide(TranslationGuide):
-    everyday_kinds = [paraphrase.KIND.name, verify.KIND.name]
+    everyday_kinds = [edit.KIND.name, paraphrase.KIND.name, verify.KIND.name]
     outlook_template = "error_driven/outlook.html"
 
     def rewrite(self) -> str:
-        if Settings.of(self.campaign).machine_first:
+        settings = Settings.of(self.campaign)
+        if settings.edit_percent:
+            return "a person’s verified rewrite, or else a machine’s draft,"
+        if settings.machine_first:
             return "a machine’s unverified paraphrase, or else a person’s verified one,"
         return "a verified paraphrase"
 
@@ -38,52 +36,40 @@ class SpanGuide(TranslationGuide):
             else super().chooser()
         )
 
-    def estimate(self) -> Estimate:
-        """It takes every paraphrase to differ, and so to be verified."""
-        campaign, settings, text = self.campaign, Settings.of(self.campaign), super().estimate()
-        sentences = campaign.corpus.sentences.count()
-        spans = self._foreseen_spans(sentences, text.words)
-        with_spans = sentences * (1 - math.exp(-spans / max(sentences, 1)))
-        changes = math.ceil(with_spans * SHARE_THAT_CHANGES)
-        each = settings.paraphrase_workers + MAX_PARAPHRASES * len(settings.paraphraser_names)
-        markers = settings.mark_workers if settings.detector == Settings.Detector.MARKING else 0
-        reading = partial(estimate_hits, campaign, per_hit=settings.translations_per_hit)
-        size = settings.comparisons_per_hit
-        gold = math.ceil(spans * each / (size - settings.gold_per_hit)) * settings.gold_per_hit
-        parts = [
-            reading(mark.KIND.name, items=sentences, workers=markers),
-            estimate_hits(
-                campaign,
-                paraphrase.KIND.name,
-                items=spans,
-                per_hit=settings.spans_per_hit,
-                workers=settings.paraphrase_workers,
-            ),
-            estimate_hits(
-                campaign,
-                verify.KIND.name,
-                items=spans * each + gold,
-                per_hit=size,
-                workers=settings.verify_workers,
-            ),
-            reading(choose.KIND.name, items=with_spans, workers=settings.choose_workers),
-            self.rating_estimate(2 * changes),
-        ]
-        return text + total(parts) + Estimate(changes=changes)
+    def promise(self) -> list[str]:
+        campaign, settings = self.campaign, Settings.of(self.campaign)
+        delivered, *measures = super().promise()
+        notes = []
+        if settings.edit_percent and settings.paraphrase_workers:
+            notes.append(
+                f"People edit the most promising sentences, up to {settings.edit_percent}% of the "
+                f"text, in rounds that stop once they gain little. {self._team_advice()}"
+            )
+        if idle := len(idle_texts(campaign)):
+            notes.append(
+                f"Texts that a person has translated ({idle:,}) stay as they are, and cost nothing."
+                + " To score the gain against them, set scores_translated."
+                * (not settings.scores_translated)
+            )
+        return [delivered, *notes, *measures]
 
-    def _foreseen_spans(self, sentences: int, words: int) -> int:
+    def supplied_note(self) -> str:
         settings = Settings.of(self.campaign)
-        is_ranked = settings.detector in Settings.RANKING_DETECTORS
-        if is_ranked and settings.span_money and (cost := cost_of_a_span(self.campaign)):
-            return int(settings.span_money / cost)
-        if self.sample and self.sample.found:
-            return int(self.sample.found["spans"])
-        if self.known_errors is not None:
-            return self.known_errors
-        guess = SPANS_IN_A_SENTENCE * max(sentences, words / WORDS_IN_A_SENTENCE)
-        if is_ranked:
-            guess = words * settings.span_percent / 100 / WORDS_IN_A_SPAN
-        return math.ceil(guess)
+        if settings.detector in Settings.HUMAN_DETECTORS:
+            return "One that people marked wrong gives way only to a clearly better one."
+        if not settings.edit_percent:
+            return "One from another system than the engine stays, unless you overrule that."
+        return (
+            "Where that is not the engine’s, you will be asked for your own system’s translation "
+            "of each rewrite. To have the engine translate everything, unset "
+            "use_supplied_translations."
+        )
+
+    def estimate(self) -> Estimate:
+        found = self.sample and self.sample.found
+        spans = found["spans"] if found else self.known_errors
+        text = super().estimate()
+        return text + forecast(self.campaign, words=text.words, spans=spans)
 
     @cached_property
     def sample(self) -> Sample | None:
@@ -128,10 +114,24 @@ class SpanGuide(TranslationGuide):
     def needs_other_languages(self) -> bool:
         return Settings.of(self.campaign).needs_target_speakers or super().needs_other_languages()
 
+    def least_team(self) -> int:
+        return max(self._least_to_verify(), super().least_team())
+
+    def _least_to_verify(self) -> int:
+        settings = Settings.of(self.campaign)
+        rule, by_gold = settings.rule, settings.aggregation == Settings.Aggregation.GOLD
+        voters = rule.first_votes if by_gold else rule.most_votes
+        return max(rule.first_writers, voters + 1) if rule.most_writers else voters
+
+    def _team_advice(self) -> str:
+        least = self._least_to_verify()
+        enough = max(least, least - 1 + Settings.of(self.campaign).rule.first_writers)
+        advice = f"Nobody verifies their own words, so it takes at least {least} people"
+        return advice + (f", and {enough} are always enough." if enough > least else ".")
+
     def link_advice(self) -> str:
         settings = Settings.of(self.campaign)
-        team = settings.paraphrase_workers + settings.verify_workers
-        advice = f"Nobody judges their own paraphrase, so {team} people are enough to finish."
+        advice = self._team_advice()
         if settings.needs_target_speakers:
             language = self.campaign.target_language
             advice += (
@@ -140,13 +140,17 @@ class SpanGuide(TranslationGuide):
         return advice
 
     def publishing_notes(self, quote: Quote) -> Iterator[str]:
-        if all(line.batch.kind != verify.KIND.name for line in quote.lines):
-            yield "Verification HITs open as paraphrases arrive. Publish them separately."
+        has_votes = any(line.batch.kind == verify.KIND.name for line in quote.lines)
+        if not (has_votes or quote.goes_on_by_itself):
+            yield f"Verification HITs open later, and you publish them too. {self._team_advice()}"
         if not Settings.of(self.campaign).gold_per_hit:
             yield "Verification HITs get no gold items. Add some (gold_per_hit) to check strangers."
 
     def withdrawal_note(self) -> str:
-        votes = Settings.of(self.campaign).votes_needed
+        settings = Settings.of(self.campaign)
+        if settings.aggregation != Settings.Aggregation.MAJORITY:
+            return "A paraphrase that has had no vote is not used."
+        votes = settings.votes_needed
         return (
             f"A paraphrase still needs {votes} Yes vote{pluralize(votes)}, which you can lower in "
             "the settings."
@@ -161,9 +165,10 @@ class SpanGuide(TranslationGuide):
             bars.append(self.bar_beyond("Translate back", counts, unreturned))
         if settings.detector == Settings.Detector.MARKING:
             bars.append(self.crowd_bar("Mark", mark.KIND.name))
+        writing = "Edit" if settings.edit_percent else "Paraphrase"
         bars += [
             self.bar_beyond("Find spans", counts, [*UNTRANSLATED, *SpanStage]),
-            self.crowd_bar("Paraphrase", paraphrase.KIND.name),
+            self.crowd_bar(writing, edit.KIND.name, paraphrase.KIND.name),
             self.crowd_bar("Verify", verify.KIND.name),
             self.sentence_bar("Judge", counts, Entry.ENDED),
         ]

@@ -4,7 +4,7 @@ from errpara.campaigns.models.campaign import Campaign
 
 
 class VoteWeights(models.Model):
-    """What Dawid-Skene last made of a campaign's workers. Newer votes are weighed by it."""
+    """When a campaign's votes were last all weighed, and what Dawid-Skene made of its workers."""
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="vote_weights")
     accuracies = models.JSONField(default=dict, help_text="By worker: on Yeses, and on Noes.")
@@ -13,3 +13,24 @@ class VoteWeights(models.Model):
 
     def __str__(self) -> str:
         return f"Weights from {self.votes_fitted:,} votes"
+
+
+class Buying(models.Model):
+    """Where a campaign's rounds of editing stand."""
+
+    class End(models.TextChoices):
+        YIELD = "yield", "the last round gained too little for its cost"
+        SHARE = "share", "people have seen edit_percent of the text. Raise that for more"
+        BUDGET = "budget", "the budget covers no further round. Raise it for more"
+        SPANS = "spans", "no other sentence has a span that is worth an edit"
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="buying")
+    round = models.PositiveIntegerField(default=0, help_text="The last that opened.")
+    sentences = models.PositiveIntegerField(default=0, help_text="That the campaign had then.")
+    has_lessons = models.BooleanField(default=False, help_text="That drafts have yet to learn.")
+    end = models.CharField(
+        max_length=10, choices=End, blank=True, help_text="Why it stopped. Any news clears this."
+    )
+
+    def __str__(self) -> str:
+        return f"Round {self.round} of {self.campaign}"

@@ -5,15 +5,18 @@ from decimal import ROUND_UP, Decimal
 from typing import Any
 
 from errpara.campaigns.models import Campaign
-from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.settings import TARGETED, Settings
 from hits.amounts import CENT
 from hits.channels.base import generous_hourly_pay
 from hits.kinds import choose, mark, paraphrase, rating, verify
 
-TARGETED, AS_IN_THE_PAPER = "targeted", "error-driven"
 GOLD_PER_HIT = 2
+EDIT_PERCENT = 60
 REWARDS = ["paraphrase_reward", "verify_reward", "reading_reward", "rating_reward"]
-BY_PRESET = ["detector", "gold_per_hit", "keep_own_words", "search", "metric", *REWARDS]
+BY_PRESET = [
+    *("detector", "scores_translated", "edit_percent", "gold_per_hit", "aggregation", "adaptive"),
+    *("keep_own_words", "search", "metric", *REWARDS),
+]
 
 
 def preset_defaults(campaign: Campaign) -> dict[str, Any]:
@@ -27,7 +30,12 @@ def preset_defaults(campaign: Campaign) -> dict[str, Any]:
         # A search in rounds would send the researcher back to their own system at each round.
         if not campaign.translates_by_file:
             values["search"] = Settings.Search.LATTICE.value
-        values["keep_own_words"] = True
+        if not (settings.span_money or settings.offers_suggestions):  # these are about span HITs
+            is_marked = settings.detector in Settings.HUMAN_DETECTORS
+            values["edit_percent"] = 100 if is_marked else EDIT_PERCENT
+        if settings.votes_needed == Settings.votes_needed.default:
+            values["aggregation"] = Settings.Aggregation.GOLD.value
+        values |= {"scores_translated": False, "adaptive": True, "keep_own_words": True}
         values["metric"] = "chrf"  # TER rewards a translation for dropping words
         values["gold_per_hit"] = min(GOLD_PER_HIT, settings.comparisons_per_hit - 1)
         if rate is None:

@@ -7,6 +7,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.corpus.models import Sentence
 from errpara.studies.error_driven.components import load_detector, load_rule
+from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.variants.sentence_page import marked_pieces
 from evaluation.spans.proposals import count_words, pick_share
@@ -18,11 +19,13 @@ SENTENCES_TRIED, SENTENCES_SHOWN = 12, 3
 def sample_spans(campaign: Campaign) -> dict[str, Any]:
     """Its engines must have been loaded."""
     sentences = campaign.corpus.sentences
-    ids = list(sentences.values_list("pk", flat=True))
-    tried = list(sentences.filter(pk__in=ids[:: -(-len(ids) // SENTENCES_TRIED)]))
+    idle, rows = idle_texts(campaign), sentences.values_list("text", "pk").iterator()
+    wanted = {text: pk for text, pk in rows if text not in idle}
+    ids = list(wanted.values())
+    tried = list(sentences.filter(pk__in=ids[:: -(-len(ids) // SENTENCES_TRIED) or 1]))
     texts, translations = [each.text for each in tried], _translate(campaign, tried)
     spans = _find(campaign, texts, translations)
-    words = sum(map(count_words, set(sentences.values_list("text", flat=True).iterator())))
+    words = sum(map(count_words, wanted))
     shown = [
         {
             "pieces": [

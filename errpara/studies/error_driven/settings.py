@@ -20,10 +20,14 @@ from errpara.campaigns.setting_groups import (
 from errpara.formats.phrases import parse_phrases
 from errpara.formats.text import TextFile
 from errpara.nlp.paraphrasers import parse_paraphrasers
+from errpara.studies.error_driven.buying import Rule
+from errpara.studies.models import Paraphrase
 from errpara.studies.variants.settings import TranslationSettings
 from evaluation.edit_distance.phrases import PhraseTable
-from evaluation.statistics.votes import CONFIDENCE
+from evaluation.statistics.votes import CONFIDENCE, FIRST_VOTES
 from hits.amounts import pay_field
+
+TARGETED, AS_IN_THE_PAPER = "targeted", "error-driven"
 
 
 class FindingSpans(Group):
@@ -37,10 +41,11 @@ class FindingSpans(Group):
         KNOWN = "known", "The errors that raters marked in a comparison of systems"
 
     RANKING_DETECTORS = [Detector.LEARNED, Detector.RANDOM]
+    HUMAN_DETECTORS = [Detector.MARKING, Detector.KNOWN]
 
     detector = choice("detector", Detector.RULE, "How spans are found.", is_main=True)
     span_percent = count(
-        "percent of the words", 20, "The budget of the learned or random detector.", most=100
+        "percent of the words", 20, "The most that the learned or random detector takes.", most=100
     )
     span_money: Setting[Decimal] = Setting(
         pay_field(
@@ -71,6 +76,11 @@ class FindingSpans(Group):
         True,
         "Look for errors in the corpus’s own translations, if it has any.",
     )
+    scores_translated = flag(
+        "work on what people have translated",
+        True,
+        "To score the gain against their translations, which stay in the file.",
+    )
 
     @property
     def translates_back(self) -> bool:
@@ -92,9 +102,22 @@ class FindingSpans(Group):
 
 class Paraphrasing(Group):
     title = "Paraphrase HITs"
-    spans_per_hit = count("spans in a HIT", 5, most=50)
+    edit_percent = count(
+        "percent of the text to edit",
+        0,
+        "The most that people edit, a sentence at a time. With 0 they paraphrase every span "
+        "instead, as in the 2010 study.",
+        least=0,
+        most=100,
+        is_changeable=True,
+    )
+    spans_per_hit = count("sentences or spans in a HIT", 5, most=50)
     paraphrase_workers = count(
-        "workers for a HIT", 3, "0 leaves paraphrasing to the machines.", least=0, most=50
+        "writers",
+        3,
+        "For a span, or at most for a sentence. 0 leaves paraphrasing to the machines.",
+        least=0,
+        most=50,
     )
     paraphrase_minutes = minutes_allowed(60)
     paraphrase_reward = reward("0.10")
@@ -126,7 +149,7 @@ class Verifying(Group):
     title = "Verification HITs"
     alternatives_per_original = count("alternatives to an original", 5, most=50)
     comparisons_per_hit = count("comparisons in a HIT", 20, most=100)
-    verify_workers = count("workers for a HIT", 3, most=50)
+    verify_workers = count("voters", 3, "For a paraphrase, at most.", most=50)
     verify_minutes = minutes_allowed(30)
     verify_reward = reward("0.05")
     verify_wait_minutes = count(
@@ -153,6 +176,7 @@ class Voting(Group):
     class Aggregation(models.TextChoices):
         MAJORITY = "majority", "Count the Yes votes"
         DAWID_SKENE = "dawid-skene", "Weigh each worker (Dawid-Skene)"
+        GOLD = "gold", "Weigh each worker by their gold items"
 
     aggregation = choice("combine votes", Aggregation.MAJORITY, is_changeable=True)
     votes_needed = count(
@@ -166,13 +190,13 @@ class Voting(Group):
     adaptive = flag(
         "adaptive redundancy",
         False,
-        "Ask two workers, then one more at a time until the verdict is settled.",
+        "Ask one more worker at a time until the verdict is settled.",
         is_changeable=True,
     )
     confidence_percent = count(
         "percent certainty that settles",
         round(100 * CONFIDENCE),
-        "For adaptive redundancy with Dawid-Skene.",
+        "For adaptive redundancy with weighed votes.",
         least=51,
         most=99,
         is_changeable=True,
@@ -244,6 +268,28 @@ class Settings(
     TranslationSettings,
     HourlyPay,
 ):
+    @property
+    def rule(self) -> Rule:
+        # Only a known record lets one vote settle anything.
+        first = 1 if self.aggregation == self.Aggregation.GOLD else FIRST_VOTES
+        return Rule(
+            most_writers=self.paraphrase_workers,
+            first_writers=1 if self.edit_percent else self.paraphrase_workers,
+            most_votes=self.verify_workers,
+            first_votes=min(first, self.verify_workers) if self.adaptive else self.verify_workers,
+            stops_when_settled=self.adaptive,
+        )
+
+    @property
+    def first_status(self) -> str:
+        """Of a new paraphrase. Only a study that buys every vote goes past the judge."""
+        return Paraphrase.Status.UNJUDGED if self.edit_percent else Paraphrase.Status.WAITING
+
+    @property
+    def keeps_to_the_spans(self) -> bool:
+        """Whether the figures leave out widened paraphrases, which the 2010 study had not."""
+        return self.campaign.preset == AS_IN_THE_PAPER
+
     @property
     def needs_target_speakers(self) -> bool:
         return self.detector == self.Detector.MARKING or self.choose_workers > 0

@@ -1,17 +1,16 @@
 """A researcher's corrections to the spans, for as long as no worker or platform has them."""
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import QuerySet
 
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.models import ErrorSpan
+from errpara.studies.models import EditRequest, ErrorSpan
 from errpara.studies.variants.stages import WITH_VARIANTS
 from evaluation.errors import UserError
 from evaluation.text.protected import fit_spans
 from evaluation.text.ranges import Range
-from hits.kinds import paraphrase
 from hits.models import HIT
 from hits.offers import recall_hits, unpublished
 from hits.slots import lock_hits
@@ -25,7 +24,7 @@ def add_span(*, entry: Entry, start: int, end: int) -> ErrorSpan:
     campaign = _lock(entry)
     span = ErrorSpan(entry=entry, is_edited=True)
     _place(span, start, end)
-    _unpack(campaign, span)
+    _unpack(span)
     span.save()
     _rebuild(campaign, entry)
     return span
@@ -36,8 +35,9 @@ def move_span(*, span: ErrorSpan, start: int, end: int) -> ErrorSpan:
     campaign = _lock(span.entry)
     span = _current(span)
     _place(span, start, end)
-    _unpack(campaign, span)
+    _unpack(span)
     span.item, span.is_answered, span.is_suggested, span.is_edited = None, False, False, True
+    span.score = 1
     span.paraphrases.all().delete()
     span.save()
     _rebuild(campaign, span.entry)
@@ -48,8 +48,10 @@ def move_span(*, span: ErrorSpan, start: int, end: int) -> ErrorSpan:
 def drop_span(*, span: ErrorSpan) -> None:
     campaign = _lock(span.entry)
     span = _current(span)
-    _unpack(campaign, span)
+    _unpack(span)
     span.delete()
+    if not span.entry.spans.filter(score__gt=0).exists():
+        span.entry.edit_requests.filter(item=None).delete()
     _rebuild(campaign, span.entry)
 
 
@@ -102,26 +104,28 @@ def _place(span: ErrorSpan, start: int, end: int) -> None:
         raise UserError(f"That overlaps the span “{other}”. Change or drop that one first.")
 
 
-def _unpack(campaign: Campaign, span: ErrorSpan) -> None:
-    """Recall the span's HIT, so that its spans are packed again.
-
-    Part-filled HITs go with it, or each edit would leave one more to be paid for in full.
-    """
-    own = span.item.hit_id if span.item else None
-    hits = campaign.hits().filter(batch__kind=paraphrase.KIND.name)
-    wanted = Q(pk=own) | Q(size__lt=Settings.of(campaign).spans_per_hit, open_slots__gt=0)
-    ids = hits.annotate(size=Count("items")).filter(wanted).values_list("pk", flat=True)
+def _unpack(span: ErrorSpan) -> None:
+    """Recall the HIT that shows the span, so that its items are posted again."""
+    own = showing(span)
     # Locked before they are checked: a worker either has their lease by now, or finds no slot.
-    free = unpublished(HIT.objects.filter(pk__in=lock_hits(list(ids))))
+    ids = lock_hits(list(own.values_list("pk", flat=True)))
+    free = unpublished(HIT.objects.filter(pk__in=ids))
     is_being_verified = span.pk and span.paraphrases.filter(votes_asked__gt=0).exists()
-    if is_being_verified or (own and not free.filter(pk=own).exists()):
+    if is_being_verified or (span.pk and free.count() < len(ids)):
         raise UserError(
             "This span is published: a worker or a platform has its HIT, so it cannot change."
         )
-    # A HIT with no slots was withdrawn for good, and its other spans stay so.
+    # A HIT with no slots was withdrawn for good, and its other items stay so.
     recalled = list(free.filter(slots__gt=0).values_list("pk", flat=True))
     ErrorSpan.objects.filter(item__hit__in=recalled).update(item=None, is_answered=False)
+    EditRequest.objects.filter(item__hit__in=recalled).update(item=None)
     recall_hits(ids=recalled)
+
+
+def showing(span: ErrorSpan) -> QuerySet[HIT]:
+    """The HITs that ask about the span, or about its whole sentence."""
+    items = [span.item_id, *span.entry.edit_requests.values_list("item", flat=True)]
+    return HIT.objects.filter(items__in=[pk for pk in items if pk])
 
 
 def _rebuild(campaign: Campaign, entry: Entry) -> None:

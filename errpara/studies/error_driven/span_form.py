@@ -7,12 +7,11 @@ from typing import Any, cast
 from django import forms
 
 from errpara.campaigns.models import Entry
-from errpara.studies.error_driven.span_edits import add_span, drop_span, move_span
+from errpara.studies.error_driven.span_edits import add_span, drop_span, move_span, showing
 from errpara.studies.models import ErrorSpan
 from evaluation.errors import UserError
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import tokenize, touched
-from hits.models import HIT
 from hits.offers import unpublished
 
 
@@ -40,10 +39,8 @@ class SpanForm(forms.Form):
 
     def spans(self) -> list[tuple[ErrorSpan, bool]]:
         """Each span, and whether it is published."""
-        hits = HIT.objects.filter(items__span__entry=self.entry)
-        free = {None, *unpublished(hits).values_list("pk", flat=True)}
-        spans = self.entry.spans.select_related("item")
-        return [(span, (span.item and span.item.hit_id) not in free) for span in spans]
+        shown_in = {span: showing(span) for span in self.entry.spans.all()}
+        return [(span, hits.count() > unpublished(hits).count()) for span, hits in shown_in.items()]
 
     def apply(self) -> str:
         """Make the change, and say what it was."""

@@ -1,9 +1,11 @@
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Model, QuerySet
 
+from errpara.campaigns.exports import Record
 from errpara.campaigns.hosted_charges import Leg
 from errpara.campaigns.jobs import Job
 from errpara.campaigns.lifecycle import reopen
@@ -12,20 +14,30 @@ from errpara.core.validation import as_validation_error
 from errpara.engines.base import EngineError
 from errpara.engines.registry import check_pair, choose_parser, choose_translator, get_parser
 from errpara.nlp.paraphrasers import MEMORY
-from errpara.studies.error_driven.authors import AuthorsReporter
 from errpara.studies.error_driven.components import load_other_models
 from errpara.studies.error_driven.guide import SpanGuide
-from errpara.studies.error_driven.open_work import reopened
-from errpara.studies.error_driven.presets import AS_IN_THE_PAPER, TARGETED, preset_defaults
+from errpara.studies.error_driven.models import Buying
+from errpara.studies.error_driven.open_work import is_buying, reopened
+from errpara.studies.error_driven.presets import preset_defaults
+from errpara.studies.error_driven.report import SpanReporter
 from errpara.studies.error_driven.sample import sample_spans
 from errpara.studies.error_driven.sentence_page import SpansPage
-from errpara.studies.error_driven.settings import Combining, Settings, Voting
+from errpara.studies.error_driven.settings import (
+    AS_IN_THE_PAPER,
+    TARGETED,
+    Combining,
+    Settings,
+    Voting,
+)
 from errpara.studies.error_driven.stages import SpanStage
 from errpara.studies.error_driven.steps import (
+    drafts,
     judge,
     marks,
     paraphrases,
     readers,
+    rewrites,
+    rounds,
     span_budget,
     spans,
     suggestions,
@@ -43,7 +55,7 @@ from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.study import TranslationStudy
 from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 from evaluation.errors import UserError
-from hits.kinds import KINDS, choose, mark, paraphrase, verify
+from hits.kinds import KINDS, choose, edit, mark, paraphrase, verify
 from hits.models import Batch
 from hits.offers import withdraw_hits
 
@@ -57,7 +69,7 @@ class ErrorDriven(TranslationStudy):
         "improve": Job(
             TARGETED,
             "Improve translations",
-            "People rephrase the words that your engine gets wrong. You get your file back, "
+            "People edit the sentences that your engine gets wrong. You get your file back, "
             "better translated.",
             place=1,
         ),
@@ -82,6 +94,9 @@ class ErrorDriven(TranslationStudy):
         suggestions.Suggest,
         paraphrases.PostSpans,
         paraphrases.CollectParaphrases,
+        rewrites.TakeHints,
+        drafts.Draft,
+        rewrites.CollectEdits,
         verification.RecallVerification,
         verification.PostParaphrases,
         verification.CollectJudgments,
@@ -91,6 +106,8 @@ class ErrorDriven(TranslationStudy):
         ScoreVariants,
         variants.SearchVariants,
         judge.JudgeVariants,
+        rounds.OpenRound,
+        rewrites.PostEdits,
         readers.PostChoices,
         readers.CollectChoices,
         readers.CountChoices,
@@ -99,11 +116,18 @@ class ErrorDriven(TranslationStudy):
         PostRatings,
         CollectRatings,
     ]
-    opening_kinds = [paraphrase.KIND.name, verify.KIND.name]
+    records = [
+        *TranslationStudy.records,
+        Record("buying", Buying, "campaign", "campaign round end", "sentences has_lessons"),
+    ]
     guide_class = SpanGuide
-    reporter = AuthorsReporter()
+    reporter = SpanReporter()
     sentence_page = SpansPage
     tables = [SENTENCES, SPANS, PARAPHRASES, JUDGMENTS, VARIANTS, IMPROVEMENTS, REWRITES, RATINGS]
+
+    def opening_kinds(self) -> list[str]:
+        writing = edit if Settings.of(self.campaign).edit_percent else paraphrase
+        return [writing.KIND.name, verify.KIND.name]
 
     def preset_defaults(self) -> dict[str, Any]:
         return preset_defaults(self.campaign)
@@ -152,11 +176,14 @@ class ErrorDriven(TranslationStudy):
             if not Settings.of(campaign).choose_workers:
                 withdraw_hits(hits=campaign.hits().filter(batch__kind=choose.KIND.name))
             reopen(campaign)
+        if {"edit_percent", "budget"} & set(names) and Settings.of(campaign).edit_percent:
+            self._reconsider()
+            reopen(campaign)
         super().settings_changed(names)
 
     def batch_terms(self, batch: Batch) -> dict[str, Any]:
         settings = Settings.of(self.campaign)
-        if batch.kind == paraphrase.KIND.name:
+        if batch.kind in (paraphrase.KIND.name, edit.KIND.name):
             reward, minutes = settings.paraphrase_reward, settings.paraphrase_minutes
             seconds = settings.spans_per_hit * paraphrase.KIND.seconds_per_item
         elif batch.kind == verify.KIND.name:
@@ -167,6 +194,8 @@ class ErrorDriven(TranslationStudy):
             seconds = settings.translations_per_hit * KINDS[batch.kind].seconds_per_item
         else:
             return super().batch_terms(batch)
+        if settings.edit_percent:  # rewards are set by whole minutes, and these HITs are never full
+            seconds = 60 * math.ceil(seconds / 60)
         return {"reward": reward, "seconds": seconds, "minutes": minutes}
 
     def load_engines(self) -> None:
@@ -191,14 +220,19 @@ class ErrorDriven(TranslationStudy):
         return sample_spans(self.campaign)
 
     def before_quote(self) -> None:
-        """Or work that has just been rejected would be published for verification."""
-        steps = paraphrases.CollectParaphrases, verification.RecallVerification
+        """Recall HITs that show rejected paraphrases, so that the quote leaves them out."""
+        steps = (
+            paraphrases.CollectParaphrases,
+            rewrites.CollectEdits,
+            verification.RecallVerification,
+        )
         while any(step(self.campaign).advance() for step in steps):
             pass
 
     def is_unfinished(self) -> bool:
         return (
-            readers.awaits_readers(self.campaign)
+            is_buying(self.campaign)
+            or readers.awaits_readers(self.campaign)
             or super().is_unfinished()
             or self.provisional_entries().exists()
             or vote_weights.WeighVotes(self.campaign).has_work()
@@ -208,8 +242,22 @@ class ErrorDriven(TranslationStudy):
         return reopened(self.campaign)
 
     def redo(self, entries: QuerySet[Entry]) -> None:
+        if entries.exists():
+            self._reconsider()
         super().redo(self.campaign.entries.filter(twin_of__isnull=False, twin_of__in=entries))
         super().redo(entries)
+
+    def link_twins(self, *, after: int = 0) -> None:
+        super().link_twins(after=after)
+        self._reconsider()
+
+    def retry_failed(self) -> int:
+        self._reconsider()
+        return super().retry_failed()
+
+    def _reconsider(self) -> None:
+        """Have the rounds ask again whether there is anything to buy."""
+        Buying.objects.filter(campaign=self.campaign).exclude(end="").update(end="")
 
     def answers_changed(self, entries: QuerySet[Entry]) -> None:
         entries.filter(stage__in=WITH_VARIANTS).update(is_reopened=True)

@@ -1,6 +1,7 @@
 """From judgments to the verdict on a paraphrase."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable
 
 from django.db.models import Q
@@ -9,13 +10,15 @@ from django.utils import timezone
 from errpara.campaigns.models import Campaign
 from errpara.core.bulk import save_all
 from errpara.studies.error_driven.models import VoteWeights
+from errpara.studies.error_driven.open_work import people_available
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Judgment, Paraphrase
 from evaluation.statistics import votes
 from evaluation.statistics.votes import Vote
+from hits.kinds import verify
 from hits.models import Answer
 
-Status = Paraphrase.Status
+Status, Aggregation = Paraphrase.Status, Settings.Aggregation
 
 SHOWN_AS = Paraphrase.items.through.objects
 TALLIED = ["votes", "yes_votes", "probability", "status", "waiting_since"]
@@ -45,7 +48,7 @@ def recollect_judgments(ids: Collection[int]) -> None:
 
 def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
     """Recount these paraphrases, or all. Returns the ids of the entries where a status changed."""
-    is_weighed = Settings.of(campaign).aggregation == Settings.Aggregation.DAWID_SKENE
+    settings = Settings.of(campaign)
     if ids is None:
         paraphrases = Paraphrase.objects.of(campaign)
         judgments = Judgment.objects.filter(worker__project=campaign.project_id, candidate=None)
@@ -63,7 +66,11 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
         Vote(judged, worker, bool(value))
         for judged, worker, value in judgments.values_list("paraphrase", "worker", "value")
     ]
+    is_weighed = settings.aggregation != Aggregation.MAJORITY
     probabilities = _weigh(campaign, cast, are_all=ids is None) if is_weighed else {}
+    # Weighed by gold, the votes that a small team can give are enough.
+    people = people_available(campaign) if settings.aggregation == Aggregation.GOLD else math.inf
+    authors = Counter(posted.filter(answers__isnull=False).values_list("pk", flat=True))
     ballots = defaultdict(list)
     for vote in cast:
         ballots[vote.item].append(vote.is_yes)
@@ -74,7 +81,8 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
         row.votes, row.yes_votes = len(ballots[row.pk]), sum(ballots[row.pk])
         row.probability = round(probabilities[row.pk], 3) if row.pk in probabilities else None
         is_awaited = row.pk in awaited and not _still_stands(campaign, row)
-        row.status = Status.POSTED if is_awaited else _verdict(campaign, row)
+        others = people - authors[row.pk] - row.votes
+        row.status = Status.POSTED if is_awaited else _verdict(settings, row, others)
         if row.status != before["status"]:
             row.waiting_since = timezone.now()
             entries.add(row.entry_id)
@@ -87,24 +95,32 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
 def _weigh(campaign: Campaign, cast: list[Vote], *, are_all: bool) -> dict[Hashable, float]:
     """All the votes give new weights. Some get the last ones, until `WeighVotes` is due."""
     weights, _ = VoteWeights.objects.get_or_create(campaign=campaign)
-    if are_all:
-        accuracies = votes.fit_workers(cast)
-        weights.accuracies, weights.votes_fitted, weights.votes_since = accuracies, len(cast), 0
-        weights.save()
+    settings = Settings.of(campaign)
+    if settings.aggregation == Aggregation.GOLD:
+        accuracies = _by_gold({vote.worker for vote in cast})
+    elif are_all:
+        accuracies = weights.accuracies = votes.fit_workers(cast)
     else:
         accuracies = {int(worker): each for worker, each in weights.accuracies.items()}
+    if are_all:
+        weights.votes_fitted, weights.votes_since = len(cast), 0
+    else:
         weights.votes_since += len(cast) or 1
-        weights.save(update_fields=["votes_since"])
-    return votes.weigh(cast, accuracies)
+    weights.save()
+    return votes.weigh(cast, accuracies, prior=_prior(settings))
 
 
-def votes_to_ask(campaign: Campaign, paraphrase: Paraphrase) -> int:
-    """The slots of the next HIT for a waiting paraphrase."""
-    settings = Settings.of(campaign)
-    wanted = settings.verify_workers - paraphrase.votes
-    if not settings.adaptive:
-        return wanted
-    return min(wanted, 1 if paraphrase.votes else votes.FIRST_VOTES)
+def _by_gold(workers: set[Hashable]) -> votes.Accuracies:
+    answers = Answer.objects.counted().filter(assignment__worker__in=workers)
+    gold = answers.filter(item__gold__in=["yes", "no"], item__hit__batch__kind=verify.KIND.name)
+    given = gold.values_list("item__gold", "assignment__worker", "value__vote")
+    return votes.gold_accuracies(
+        workers, (Vote(right == "yes", worker, said == "yes") for right, worker, said in given)
+    )
+
+
+def _prior(settings: Settings) -> float:
+    return votes.GOLD_PRIOR if settings.aggregation == Aggregation.GOLD else 0.5
 
 
 def _still_stands(campaign: Campaign, row: Paraphrase) -> bool:
@@ -113,8 +129,7 @@ def _still_stands(campaign: Campaign, row: Paraphrase) -> bool:
     return is_counted and row.yes_votes >= Settings.of(campaign).votes_needed
 
 
-def _verdict(campaign: Campaign, row: Paraphrase) -> Status:
-    settings = Settings.of(campaign)
+def _verdict(settings: Settings, row: Paraphrase, others: float) -> Status:
     if row.probability is None:
         needed, most = settings.votes_needed, settings.verify_workers
         is_accepted = row.yes_votes >= needed
@@ -122,13 +137,13 @@ def _verdict(campaign: Campaign, row: Paraphrase) -> Status:
             yes=row.yes_votes, cast=row.votes, needed=needed, most=most
         )
     else:
-        is_accepted = row.probability > 0.5
+        is_accepted = row.probability > _prior(settings)
         is_settled = votes.is_probability_settled(
             row.probability, confidence=settings.confidence_percent / 100
         )
     # With fewer votes than were asked for, the researcher has stopped waiting for them.
-    could_ask = row.votes_asked <= row.votes < settings.verify_workers
-    if could_ask and not (settings.adaptive and is_settled):
+    wanted = settings.rule.votes_wanted(cast=row.votes, is_settled=is_settled, others=others)
+    if wanted and row.votes_asked <= row.votes:
         return Status.WAITING
     if is_accepted:
         return Status.ACCEPTED

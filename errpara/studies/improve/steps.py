@@ -15,7 +15,12 @@ from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.lessons import Example, learn
 from errpara.improving.rewriting import Rewriter, load_starter
 from errpara.studies.improve.settings import ImproveStage, Settings
-from errpara.studies.variants.forward import Translate, forward_engine, translate_forward
+from errpara.studies.variants.forward import (
+    Translate,
+    forward_engine,
+    from_other_systems,
+    translate_forward,
+)
 from errpara.studies.variants.paraphrase_memory import recall_rewrites
 from errpara.studies.variants.selections import overruled_texts, store_choices
 from evaluation.statistics.folds import folds
@@ -96,7 +101,7 @@ class Improve(EntryStep):
         judge = Settings.of(campaign).make_judge()
         with watchdog.patient():  # this worker may have yet to fetch the model
             note_components(campaign, memory=improvers.memory_signature, judge=judge.load())
-        kept = _from_other_systems(campaign, rows)
+        kept = _kept(campaign, rows)
         for entry in rows:
             if entry not in kept:
                 by_fold[improvers.fold_of.get(entry.sentence_id)].append(entry)
@@ -114,13 +119,10 @@ class Improve(EntryStep):
             store_choices([*made, *kept.items()], overruled)
 
 
-def _from_other_systems(campaign: Campaign, entries: list[Entry]) -> dict[Entry, Choice]:
+def _kept(campaign: Campaign, entries: list[Entry]) -> dict[Entry, Choice]:
     """Keep each supplied translation that the engine does not reproduce."""
-    supplied = {entry: entry.sentence.text for entry in entries if entry.is_supplied}
-    own = translate_forward(campaign, list(supplied.values()))
     why = "Kept, since its translation came from another system."
     return {
-        entry: Choice(text, text, own[text], own[text], [], why, [])
-        for entry, text in supplied.items()
-        if own[text].split() != entry.translation.split()
+        entry: Choice(entry.sentence.text, entry.sentence.text, own, own, [], why, [])
+        for entry, own in from_other_systems(campaign, entries).items()
     }

@@ -25,7 +25,7 @@ from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.variants.candidates import OfferChanges
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.report import TranslationReporter, score_table
-from errpara.studies.variants.scores import RankVariants, ScoreVariants
+from errpara.studies.variants.scores import RankVariants, ScoreVariants, TranslateVariants
 from errpara.studies.variants.stages import UNTRANSLATED, TranslationStage
 from errpara.studies.variants.study import TranslationStudy
 from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
@@ -88,6 +88,7 @@ class ByMachine(TranslationStudy):
     steps = [
         TranslateOriginals,
         Improve,
+        TranslateVariants,
         ScoreVariants,
         RankVariants,
         OfferChanges,

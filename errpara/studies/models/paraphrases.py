@@ -1,6 +1,6 @@
-"""Spans and paraphrases. One of a whole sentence has no span."""
+"""Spans, requests to edit, and paraphrases. A paraphrase of a whole sentence has no span."""
 
-from typing import Any
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import F, Prefetch, Q, QuerySet
@@ -45,6 +45,7 @@ class ErrorSpan(SentencePart):
     is_answered = models.BooleanField(default=False, help_text="No more paraphrases will come.")
     is_suggested = models.BooleanField(default=False, help_text="The machines have had their turn.")
     is_edited = models.BooleanField(default=False, help_text="A researcher added or moved it.")
+    score = models.FloatField(default=1, help_text="How suspect it is. 0 if it is no hint.")
 
     objects = EntryRows["ErrorSpan"].as_manager()
 
@@ -66,16 +67,39 @@ class ErrorSpan(SentencePart):
     def __str__(self) -> str:
         return self.own_words
 
-    def reworded(self, text: str, engine: str = "", left: int = 0, right: int = 0) -> "Paraphrase":
+    def reworded(self, text: str, left: int = 0, right: int = 0, **fields: Any) -> "Paraphrase":
         """An unsaved paraphrase of it, and of this many characters more on each side."""
         place = {"entry_id": self.entry_id, "start": self.start - left, "end": self.end + right}
-        return Paraphrase(span=self, text=text, engine=engine, **place)
+        return Paraphrase(span=self, text=text, **place, **fields)
+
+
+class EditRequest(models.Model):
+    """One person's turn to edit a whole sentence."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="edit_requests")
+    round = models.PositiveIntegerField(help_text="That chose the sentence. 0 if a researcher did.")
+    item = models.OneToOneField(
+        Item, models.SET_NULL, null=True, blank=True, related_name="edit_request"
+    )
+
+    objects = EntryRows["EditRequest"].as_manager()
+
+    def __str__(self) -> str:
+        return f"Edit of {self.entry}"
+
+
+class ParaphraseRows(EntryRows["Paraphrase"]):
+    def rewrites(self) -> Self:
+        """People's paraphrases of whole sentences."""
+        return self.filter(span=None, engine="")
 
 
 class Paraphrase(SentencePart):
     """Other words for a part of a sentence. Workers who gave the same words share one row."""
 
     class Status(models.TextChoices):
+        UNJUDGED = "unjudged", "Waiting for the judge"
+        NO_GAIN = "no-gain", "Gains nothing"
         WAITING = "waiting", "Waiting for a HIT"
         POSTED = "posted", "Being verified"
         ACCEPTED = "accepted"
@@ -83,10 +107,12 @@ class Paraphrase(SentencePart):
         TOO_FEW_VOTES = "too-few-votes", "Too few votes"
         UNVERIFIED = "unverified", "Rated, not verified"
         WITHDRAWN = "withdrawn", "Author left out"
+        PART = "part", "Part of a rewrite"  # whose votes and verdict are its own
 
     UNDECIDED = [Status.WAITING, Status.POSTED]
 
     span = models.ForeignKey(ErrorSpan, models.CASCADE, "paraphrases", null=True, blank=True)
+    part_of = models.ForeignKey("self", models.CASCADE, "parts", null=True, blank=True)
     measures = models.JSONField(default=dict, blank=True, help_text="Its edits, BLEU and flags.")
     text = models.TextField()
     engine = models.CharField(max_length=500, blank=True, help_text="The machine that made it.")
@@ -96,17 +122,17 @@ class Paraphrase(SentencePart):
     yes_votes = models.PositiveIntegerField(default=0)
     votes = models.PositiveIntegerField(default=0)
     votes_asked = models.PositiveIntegerField(default=0)
-    probability = models.FloatField(null=True, blank=True, help_text="Of Yes, by Dawid-Skene.")
+    probability = models.FloatField(null=True, blank=True, help_text="Of Yes, by weighed votes.")
     waiting_since = models.DateTimeField(default=timezone.now)
 
-    objects = EntryRows["Paraphrase"].as_manager()
+    objects = ParaphraseRows.as_manager()
 
     class Meta(SentencePart.Meta):
         constraints = [
             *SentencePart.Meta.constraints,
             models.UniqueConstraint(
                 fields=["span", "start", "end", "text"],
-                condition=Q(span__isnull=False),
+                condition=Q(span__isnull=False, part_of=None),
                 name="one_paraphrase_a_text",
             ),
         ]
@@ -121,6 +147,16 @@ class Paraphrase(SentencePart):
 
     def __str__(self) -> str:
         return self.text
+
+    @classmethod
+    def of_whole(cls, entry: Entry, text: str, **fields: Any) -> Self:
+        """An unsaved paraphrase of the whole sentence."""
+        return cls(entry=entry, start=0, end=len(entry.sentence.text), text=text, **fields)
+
+    @property
+    def whole(self) -> "Paraphrase":
+        """The row that has its authors and votes."""
+        return self.part_of or self
 
     @property
     def share_in_favour(self) -> float:

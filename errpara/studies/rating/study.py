@@ -37,6 +37,10 @@ class RatedGuide(Guide):
     def needs_other_languages(self) -> bool:
         return bool(RatingSettings.of(self.campaign).rating_scales)
 
+    def least_team(self) -> int:
+        settings = RatingSettings.of(self.campaign)
+        return settings.ratings_per_task if settings.rating_scales else 1
+
     def rating_estimate(self, candidates: int) -> Estimate:
         """For rating this many texts on each of the campaign's scales."""
         scales = RatingSettings.of(self.campaign).rating_scales

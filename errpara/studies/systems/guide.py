@@ -98,6 +98,9 @@ class SystemsGuide(Guide):
     def usual_languages(self) -> str:
         return " ".join(filter(None, reversed(rater_languages(self.campaign).values())))
 
+    def least_team(self) -> int:
+        return Settings.of(self.campaign).raters_per_hit
+
     def link_advice(self) -> str:
         known = get_text_list([language_name(c) for c in self.usual_languages().split()], "and")
         return f"Raters must know {known}."

@@ -23,16 +23,20 @@ from django.db.models import (
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.models.entries import EntryRows
+from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from errpara.studies.models import Selection, Variant
 from errpara.studies.rating.settings import RatingSettings
 from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import TranslationStage
 from evaluation.errors import UserError
+from evaluation.spans.variants import cut
+from evaluation.text.protected import broken_piece
 
 By = Selection.By
 
 OVERRULED = "A researcher chose it."
 VARIANTS_NAMED = 10
+WITH_RESULT = [TranslationStage.SCORE, Entry.Stage.DONE]
 
 
 class Counts(NamedTuple):
@@ -120,7 +124,7 @@ def delivery_notices(campaign: Campaign) -> list[str]:
             "if it has one yet."
         )
     if redone := campaign.study.provisional_entries().count():
-        notices.append(f"Sentences that may change, as work on them is being redone: {redone:,}.")
+        notices.append(f"Sentences that may still change, as people work on them: {redone:,}.")
     if kept := _final(campaign).filter(entry__is_supplied=True, variant__number=0).count():
         notices.append(f"Translations that came with the corpus, and stay: {kept:,}.")
     if unjudged(campaign).exists():
@@ -144,11 +148,32 @@ def overrule(*, entry: Entry, text: str | None) -> None:
         raise UserError(
             f"{entry} has no translated variant with this text. Copy one exactly:{some}"
         )
-    for twin in entry.twins.filter(stage__in=[TranslationStage.SCORE, Entry.Stage.DONE]):
+    for twin in entry.twins.filter(stage__in=WITH_RESULT):
         _overrule(twin, text)
     KeptFigures.objects.filter(campaign=campaign).delete()
     if RatingSettings.of(campaign).rating_scales:
         reopen(campaign)
+
+
+@transaction.atomic
+def try_rewrite(*, entry: Entry, text: str) -> None:
+    """Add a researcher's own rewrite as a variant, to be translated. `overrule` delivers it."""
+    campaign, original = lock_campaign(entry.campaign), entry.sentence.text
+    entry.refresh_from_db(fields=["stage"])
+    if entry.stage not in WITH_RESULT:
+        raise UserError(f"No variant has been chosen for {entry} yet. Wait until one has.")
+    if not 0 < len(text) <= MAX_SEGMENT_CHARACTERS:
+        raise UserError(f"Give the whole sentence, in up to {MAX_SEGMENT_CHARACTERS:,} characters.")
+    if fault := broken_piece(original, text, TranslationSettings.of(campaign).terms()):
+        raise UserError(f"This {fault}. Placeholders, tags and terms must stay as they are.")
+    if entry.variants.filter(text=text).exists():
+        raise UserError("That is among the variants already. Change some words.")
+    for each in [entry, *entry.twins.filter(stage__in=WITH_RESULT)]:
+        fields = {"number": each.variants.count(), "replacements": cut(original, text)}
+        each.variants.get_or_create(text=text, defaults={"is_extra": True, **fields})
+        each.stage = TranslationStage.SCORE
+        each.save(update_fields=["stage"])
+    reopen(campaign)
 
 
 def _usable(entry: Entry) -> QuerySet[Variant]:

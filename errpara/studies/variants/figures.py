@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from django.db.models import Count, F, Min, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from errpara.campaigns.kept_figures import Figures
 from errpara.campaigns.models import Campaign, Entry
@@ -59,7 +59,8 @@ def _score_sheet(campaign: Campaign) -> oracle.Sheet:
 
 
 def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
-    return Paraphrase.objects.of(campaign).exclude(status=Paraphrase.Status.WITHDRAWN)
+    uncounted = [Paraphrase.Status.WITHDRAWN, Paraphrase.Status.PART]
+    return Paraphrase.objects.of(campaign).exclude(status__in=uncounted)
 
 
 def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
@@ -69,16 +70,20 @@ def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
 def _funnel(campaign: Campaign) -> dict[str, int]:
     entries = campaign.entries
     spans, paraphrases = ErrorSpan.objects.of(campaign), _paraphrases(campaign)
-    responses = Answer.objects.counted().filter(item__span__entry__campaign=campaign)
+    responses = Answer.objects.counted().filter(
+        Q(item__span__isnull=False) | Q(item__edit_request__isnull=False),
+        item__hit__batch__project=campaign.project_id,
+    )
     variants = Variant.objects.of(campaign).filter(number__gt=0, is_extra=False)
     changed = Selection.objects.of(campaign).filter(variant__number__gt=0)
     unable = responses.filter(value__unable=True)
     reasons = Counter(unable.values_list("value__why", flat=True).iterator())
     where_any = {
         "spans_edited": spans.filter(is_edited=True).count(),
-        "paraphrases_widened": paraphrases.exclude(
-            start=F("span__start"), end=F("span__end")
-        ).count(),
+        "paraphrases_widened": paraphrases.filter(span__isnull=False)
+        .exclude(start=F("span__start"), end=F("span__end"))
+        .count(),
+        "paraphrases_without_gain": paraphrases.filter(status=Paraphrase.Status.NO_GAIN).count(),
         "paraphrases_by_machine": paraphrases.exclude(engine="").count(),
         "paraphrases_from_memory": paraphrases.filter(engine=MEMORY).count(),
         "changed_by_selector": changed.filter(by=Selection.By.JUDGE).count(),

@@ -1,7 +1,9 @@
 """Translating sentences and variants, by the engine or from the researcher's files."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import EntryStep, note_components
@@ -14,16 +16,36 @@ from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import TranslationStage
 from errpara.studies.variants.supplied_translations import supplied_memory
 
+Row = TypeVar("Row")
 
-def translate_forward(campaign: Campaign, texts: Sequence[str]) -> dict[str, str]:
+
+def by_route(rows: Iterable[Row], entry_of: Callable[[Row], Entry]) -> dict[bool, list[Row]]:
+    """The rows, by whether their sentence's own system translates for them, through files."""
+    routes = defaultdict(list)
+    for row in rows:
+        routes[bool(entry_of(row).worked_on.own_system)].append(row)
+    return routes
+
+
+def translate_forward(
+    campaign: Campaign, texts: Sequence[str], *, by_file: bool = False
+) -> dict[str, str]:
     """Translations by text. Those that the researcher has yet to supply are missing."""
     if not texts:
         return {}
-    if campaign.translates_by_file:
+    if by_file or campaign.translates_by_file:
         note_components(campaign, engine="supplied by file")
         return supplied_memory(campaign).recall(texts)
     engine = forward_engine(campaign)
     return dict(zip(texts, engine.translate(texts), strict=True))
+
+
+def from_other_systems(campaign: Campaign, entries: Iterable[Entry]) -> dict[Entry, str]:
+    """Those whose supplied translation the engine does not reproduce, with the engine's."""
+    supplied = [each for each in entries if each.is_supplied and not campaign.translates_by_file]
+    made = translate_forward(campaign, [each.sentence.text for each in supplied])
+    pairs = ((each, made[each.sentence.text]) for each in supplied)
+    return {each: own for each, own in pairs if own.split() != each.translation.split()}
 
 
 def forward_engine(campaign: Campaign) -> CachedTranslator:

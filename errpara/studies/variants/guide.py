@@ -13,7 +13,6 @@ from errpara.campaigns.hosted_charges import (
     hosted_engine,
     sentences_at,
 )
-from errpara.formats.corpora import CATALOGUES
 from errpara.studies.models import Selection, Variant
 from errpara.studies.rating.settings import RatingSettings
 from errpara.studies.rating.study import RatedGuide
@@ -34,7 +33,7 @@ class TranslationGuide(RatedGuide):
         return "a rewrite"
 
     def chooser(self) -> str:
-        return "the judge finds no harm in it"
+        return "the judge finds it better"
 
     def promise(self) -> list[str]:
         sentences = self.campaign.corpus.sentences
@@ -45,15 +44,13 @@ class TranslationGuide(RatedGuide):
             f"the corpus came in. The translation of {self.rewrite()} is used where "
             f"{self.chooser()}. Elsewhere you get {other}."
         )
-        corpus = self.campaign.corpus
         if is_supplied and not self.campaign.translates_by_file:
-            delivered += " One from another system gives way only to a clearly better one."
-        if corpus.file_format in CATALOGUES and (peoples := corpus.count_referenced()):
-            delivered += (
-                f" People’s translations ({peoples:,}) stay in the file, so work on those "
-                "sentences only measures the gain."
-            )
+            delivered += f" {self.supplied_note()}"
         return [delivered, *self._measures()]
+
+    def supplied_note(self) -> str:
+        """What becomes of a translation that came with the corpus."""
+        return "It is replaced only where the engine gives the same."
 
     def _measures(self) -> list[str]:
         ways = []
@@ -105,8 +102,10 @@ class TranslationGuide(RatedGuide):
         return self.bar_beyond("Translate", counts, UNTRANSLATED)
 
     def awaited_from_researcher(self) -> Advice | None:
-        if self.campaign.translates_by_file and awaits_translations(self.campaign):
+        if awaits_translations(self.campaign):
             text = "Translate the pending texts with your own system, and supply the result."
+            if not self.campaign.translates_by_file:
+                text += " Or stop waiting, and keep the translations that you came with."
             return Advice(text, "supply")
         return None
 

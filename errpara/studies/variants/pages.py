@@ -13,7 +13,12 @@ from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
 from errpara.studies.variants.delivery import count_selections, delivery_notices, final_selections
 from errpara.studies.variants.gain_rating import rate_gain
-from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
+from errpara.studies.variants.supplied_translations import (
+    keep_supplied,
+    pending_texts,
+    supply_translations,
+    takes_files,
+)
 from evaluation.text.changes import mark_changes
 
 PAGE_SIZE = 50
@@ -62,7 +67,7 @@ class Supply(CampaignPage):
 
     @classmethod
     def has_tab(cls, campaign: Campaign) -> bool:
-        return campaign.translates_by_file
+        return takes_files(campaign)
 
     def get(self, request: HttpRequest) -> HttpResponse:
         pending = pending_texts(self.campaign)
@@ -71,6 +76,9 @@ class Supply(CampaignPage):
         return self.download("pending.txt", "text/plain", (f"{text}\n" for text in pending))
 
     def post(self, request: HttpRequest) -> HttpResponse:
+        if "keep" in request.POST:
+            keep_supplied(campaign=self.campaign)
+            return redirect(self.campaign)
         form = SupplyForm(request.POST, request.FILES)
         if not form.is_valid():
             return self.show(form=form, pending=len(pending_texts(self.campaign)))

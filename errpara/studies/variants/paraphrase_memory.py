@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce, Substr
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.studies.models import Paraphrase
+from errpara.studies.models.paraphrases import ParaphraseRows
 from errpara.studies.variants.delivery import delivered
 from evaluation.text.tokens import primary_language
 from hits.models import Membership
@@ -19,11 +20,11 @@ def recall_paraphrases(campaign: Campaign, phrases: Collection[str]) -> dict[str
     """The best-liked paraphrases of each phrase, whatever the case of its first letter."""
     words = Substr("entry__sentence__text", F("start") + 1, F("end") - F("start"))
     found = (
-        _verified()
+        Paraphrase.objects.filter(_is_verified() | _is_verified("part_of__"))
         .filter(entry__campaign__in=_sources(campaign))
-        .annotate(words=words)
+        .annotate(words=words, liked=Coalesce("part_of__yes_votes", "yes_votes"))
         .filter(words__in={*phrases, *map(_swap_first, phrases)})
-        .order_by("-yes_votes", "pk")
+        .order_by("-liked", "pk")
     )
     known: dict[str, dict[str, None]] = defaultdict(dict)
     for phrase, text in found.values_list("words", "text"):
@@ -43,22 +44,28 @@ def recall_rewrites(campaign: Campaign) -> Iterator[tuple[str, str]]:
 def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:
     """Those that have a verified paraphrase, each with the delivered text as its `rewrite`."""
     return (
-        entries.filter(stage=Entry.Stage.DONE, pk__in=_verified().values("entry"))
+        entries.filter(stage=Entry.Stage.DONE, pk__in=verified().values("entry"))
         .select_related("sentence")
         .defer("alignment", "outcome")
         .annotate(rewrite=Coalesce(delivered("variant__text"), "sentence__text"))
     )
 
 
-def _verified() -> QuerySet[Paraphrase]:
-    accepted = Paraphrase.objects.filter(status=Paraphrase.Status.ACCEPTED)
-    return accepted.filter(votes__lt=2 * F("yes_votes"))
+def verified() -> ParaphraseRows:
+    """The paraphrases that most of their verifiers accepted."""
+    return Paraphrase.objects.filter(_is_verified())
+
+
+def _is_verified(path: str = "") -> Q:
+    most = 2 * F(f"{path}yes_votes")
+    return Q(**{f"{path}status": Paraphrase.Status.ACCEPTED, f"{path}votes__lt": most})
 
 
 def _sources(campaign: Campaign) -> list[int]:
-    """Anyone can be named a member, so each of them must already have their role in the lender.
+    """Campaigns whose paraphrases every member here may already see.
 
-    A simulated crowd verifies nothing.
+    Anyone can be named a member, so each needs their role there too. A simulated crowd verifies
+    nothing.
     """
     members = list(campaign.project.memberships.select_related("user"))
     lenders = Q() if members or not campaign.project.is_private else Q(pk=None)

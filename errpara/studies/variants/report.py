@@ -35,6 +35,7 @@ FUNNEL_LABELS = {
     "sentences_capped": "Sentences that reached the cap",
     "spans_edited": "Spans that a researcher added or moved",
     "paraphrases_widened": "Paraphrases of more than their span",
+    "paraphrases_without_gain": "Paraphrases that gain nothing, and so got no vote",
     "paraphrases_by_machine": "Machine-made paraphrases",
     "paraphrases_from_memory": "… from the memory",
     "changed_by_selector": "Sentences changed by the judge",
@@ -119,8 +120,8 @@ def _oracle_caveats(report: Report) -> list[str]:
         )
     if funnel["sentences_with_supplied_translation"] and not _by_file(report):
         found.append(
-            "The corpus came with translations. In the plot and the tables, the "
-            "baseline is the engine’s, so that they show what rephrasing gains within one system."
+            "The corpus came with translations. In the plot and the tables, a baseline is from "
+            "the same system as its variants, so that they show what rephrasing gains."
         )
     return found
 

@@ -11,7 +11,7 @@ from errpara.core.bulk import save_all
 from errpara.core.watchdog import watchdog
 from errpara.engines.registry import chunk_size_for
 from errpara.studies.models import Variant
-from errpara.studies.variants.forward import take_translation, translate_forward
+from errpara.studies.variants.forward import by_route, take_translation, translate_forward
 from errpara.studies.variants.settings import Measuring
 from errpara.studies.variants.stages import TranslationStage
 from evaluation.metrics import Metric, Segment
@@ -51,10 +51,17 @@ class TranslateVariants(VariantStep):
     def chunk_size(self) -> int:  # type: ignore[override]
         return chunk_size_for(self.campaign.engine)
 
+    def due(self) -> QuerySet[Variant]:
+        return super().due().select_related("entry__twin_of")
+
     def run(self, rows: list[Variant]) -> None:
-        made = translate_forward(self.campaign, [variant.text for variant in rows])
-        for variant in rows:
-            take_translation(variant, variant.text, made.get(variant.text), Variant.Stage.SCORE)
+        for by_file, alike in by_route(rows, lambda variant: variant.entry).items():
+            made = translate_forward(self.campaign, [v.text for v in alike], by_file=by_file)
+            for variant in alike:
+                take_translation(variant, variant.text, made.get(variant.text), Variant.Stage.SCORE)
+                is_declined = variant.entry.worked_on.own_system == Entry.OwnSystem.DECLINED
+                if is_declined and variant.text not in made:
+                    variant.fail("No translation was supplied for it.")
         save_all(rows, ["translation", "stage", "failure"])
 
 

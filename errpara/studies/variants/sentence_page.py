@@ -1,14 +1,15 @@
-"""A sentence's translation and its ranked variants, one of which a researcher may choose."""
+"""A sentence's translation and its ranked variants. A researcher may add one, or choose one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.http import QueryDict
 
-from errpara.campaigns.models import Entry
+from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.pages import SentencePage
 from errpara.studies.models import Variant
-from errpara.studies.variants.delivery import final_selections, overrule
+from errpara.studies.variants.delivery import final_selections, overrule, try_rewrite
 from errpara.studies.variants.settings import Measuring
 from evaluation.metrics import METRICS, Metric
 
@@ -26,9 +27,17 @@ def choose_variant(entry: Entry, data: QueryDict) -> str:
     return f"{entry}: your choice is {'delivered' if text else 'undone'}."
 
 
+def try_own(entry: Entry, data: QueryDict) -> str:
+    # One line, as every stored sentence is. No-break spaces stay.
+    try_rewrite(entry=entry, text=re.sub(r"[\0- ]+", " ", data.get("text", "")).strip())
+    if entry.campaign.state == Campaign.State.PAUSED:
+        return "Your rewrite will be translated once you resume the campaign."
+    return "Your rewrite is being translated. If you like the result, choose Deliver this."
+
+
 class VariantsPage(SentencePage):
     template = "studies/sentence.html"
-    actions = {"overrule": choose_variant}
+    actions = {"overrule": choose_variant, "try": try_own}
 
     def context(self) -> dict[str, Any]:
         entry = self.entry
@@ -38,6 +47,7 @@ class VariantsPage(SentencePage):
         delivered = final_selections(entry.campaign).filter(entry=entry).first()
         always = {
             *variants[:1],
+            *variants[-1:],  # which may have just been typed
             delivered and delivered.variant,
             *(r[0] for r in ranked[:VARIANTS_SHOWN]),
         }
@@ -47,6 +57,7 @@ class VariantsPage(SentencePage):
             "first_variants": [row for row in ranked if row[0] in always],
             "other_variants": [row for row in ranked if row[0] not in always],
             "delivered": delivered,
+            "is_translating": any(each.stage not in Variant.ENDED for each in variants),
         }
 
     def items(self) -> list[int | None]:

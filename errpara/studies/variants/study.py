@@ -21,6 +21,7 @@ from errpara.studies.records import (
     ANSWER_RECORDS,
     PARAPHRASE_RECORD,
     RATING_RECORDS,
+    REQUEST_RECORD,
     SPAN_RECORD,
     VARIANT_RECORDS,
 )
@@ -31,6 +32,7 @@ from errpara.studies.variants.report import TranslationReporter
 from errpara.studies.variants.sentence_page import VariantsPage
 from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
+from errpara.studies.variants.supplied_translations import keep_supplied
 
 IDS_AT_ONCE = 1000
 
@@ -40,7 +42,10 @@ class TranslationStudy(RatedStudy):
     pages = [Raters, Supply, Improvements, RateGain]
     sentence_page = VariantsPage
     exports = [LATTICES, *PARALLEL_TEXT]
-    records = [SPAN_RECORD, PARAPHRASE_RECORD, *ANSWER_RECORDS, *VARIANT_RECORDS, *RATING_RECORDS]
+    records = [
+        *(SPAN_RECORD, REQUEST_RECORD, PARAPHRASE_RECORD),
+        *(*ANSWER_RECORDS, *VARIANT_RECORDS, *RATING_RECORDS),
+    ]
     variants_made_at: ClassVar[str]  # the stage to which a sentence is sent back
 
     def check_setup(self) -> None:
@@ -65,6 +70,10 @@ class TranslationStudy(RatedStudy):
     def resume(self) -> None:
         if unjudged(self.campaign).update(stage=TranslationStage.CHOOSE, has_candidates=False):
             reopen(self.campaign)
+
+    def stop_waiting(self) -> int:
+        keep_supplied(campaign=self.campaign)
+        return super().stop_waiting()
 
     def redo(self, entries: QuerySet[Entry]) -> None:
         """The variants are made again. Their translations stay cached."""

@@ -1,4 +1,4 @@
-"""A researcher's own system as the engine: texts go out as a file, and translations come back."""
+"""A researcher's own system as a translator: texts go out as a file, and translations come back."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -32,10 +32,22 @@ def awaits_translations(campaign: Campaign) -> bool:
     return any(rows.exists() for rows in _waiting(campaign))
 
 
+def takes_files(campaign: Campaign) -> bool:
+    return campaign.translates_by_file or campaign.entries.exclude(own_system="").exists()
+
+
+@transaction.atomic
+def keep_supplied(*, campaign: Campaign) -> None:
+    """Stop waiting for the system that the corpus came from. Its sentences get no more work."""
+    if not lock_campaign(campaign).translates_by_file and awaits_translations(campaign):
+        campaign.entries.exclude(own_system="").update(own_system=Entry.OwnSystem.DECLINED)
+        _waiting(campaign)[1].update(stage=Variant.Stage.TRANSLATE)
+
+
 @transaction.atomic
 def supply_translations(*, campaign: Campaign, texts: TextFile, translations: TextFile) -> int:
     """Take line-aligned translations, and return how many were awaited or correct earlier ones."""
-    if not campaign.translates_by_file:
+    if not takes_files(campaign):
         raise UserError(f"{campaign} translates by itself. Only the engine 'file' takes files.")
     lock_campaign(campaign)
     given = {text: output for text, output in read_parallel([texts, translations]) if output}
@@ -69,6 +81,7 @@ def _redo(campaign: Campaign, texts: list[str]) -> None:
     scored = Variant.objects.of(campaign).filter(text__in=texts).values_list("entry", flat=True)
     sentences = campaign.entries.filter(sentence__text__in=texts, is_supplied=False)
     unpaid = sentences.exclude(spans__item__isnull=False).exclude(paraphrases__votes_asked__gt=0)
+    unpaid = unpaid.filter(edit_requests=None)
     unposted = list(unpaid.values_list("pk", flat=True))
     campaign.study.redo(campaign.entries.filter(pk__in=list(scored)))
     Variant.objects.filter(entry__in=unposted).delete()

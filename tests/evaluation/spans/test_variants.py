@@ -1,9 +1,10 @@
 from itertools import combinations, pairwise, product
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.spans.variants import build_variants, rewrite
+from evaluation.spans.variants import Replacement, build_variants, cut, moved, rewrite
 from evaluation.text.ranges import Range
 
 TEXT = "😀 a b c"
@@ -72,3 +73,44 @@ def test_overlapping_paraphrases_give_every_set_that_does_not_overlap(places):
         if all(a.end <= b.start for a, b in pairwise(some))
     }
     assert {tuple(each[:2] for each in made) for _, made in built.kept} == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "new", "changes"),
+    [
+        ("u r late", "You are late.", [("u r", "You are"), ("late", "late.")]),
+        ("it's fine", "it is fine", [("it's", "it is")]),
+        ("going home", "I am going home", [("going", "I am going")]),
+        ("a very big dog", "a big dog", [("a very", "a")]),
+        ("well , yes", "well, yes", [("well ", "well")]),
+        ("(a grim day)", "(a sad day)", [("grim", "sad")]),
+        ("😀 我喜欢狗", "😀 我喜欢猫", [("狗", "猫")]),
+        ("same", "same", []),
+    ],
+)
+def test_a_rewrite_is_cut_into_changes_of_whole_words(text, new, changes):
+    assert [(text[start:end], words) for start, end, words in cut(text, new)] == changes
+
+
+SENTENCES = st.text("ab'. ,\u00a0😀我{}", min_size=1, max_size=14).filter(str.strip)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(SENTENCES, SENTENCES)
+def test_the_changes_make_the_rewrite_and_none_is_empty_or_overlaps(text, new):
+    changes = cut(text, new)
+    assert rewrite(text, changes) == new
+    assert all(start < end and words for start, end, words in changes)
+    assert all(first.end <= second.start for first, second in pairwise(changes))
+
+
+def test_a_place_moves_with_the_changes_before_it_and_takes_in_those_it_cuts():
+    text = "u read teh grim verdict now"
+    changes = [Replacement(0, 1, "You"), Replacement(7, 10, "the very"), Replacement(27, 27, "!")]
+    new = rewrite(text, changes)
+    places = [Range(2, 6), Range(9, 23), Range(11, 15)]
+    assert [new[slice(*moved(each, changes))] for each in places] == [
+        "read",
+        "the very grim verdict",
+        "grim",
+    ]

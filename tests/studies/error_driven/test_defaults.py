@@ -16,7 +16,7 @@ from tests.admin.test_campaigns import ADD_CAMPAIGN, page
 from tests.toy import ONE_SPAN, make_corpus, run
 
 REWARDS = [Decimal(each) for each in ("0.60", "0.80", "1.00", "6.80")]
-TARGETED = ["learned", 2, True, "lattice", "chrf", *REWARDS]
+TARGETED = ["learned", False, 60, 2, "gold", True, True, "lattice", "chrf", *REWARDS]
 PAPERS = [Campaign().value_of(name) for name in BY_PRESET]
 
 
@@ -70,7 +70,7 @@ def test_rewards_follow_the_currency_and_the_hourly_pay_unless_they_were_set():
     assert Campaign.objects.get().value_of("paraphrase_reward") == Decimal("0.75")
     configure(campaign=campaign, settings={"hourly_pay": "24"})
     assert dict(campaign.project.batches.values_list("kind", "reward")) == {
-        "paraphrase": 2,
+        "edit": 2,
         "verify": 2,
     }
 

@@ -13,6 +13,7 @@ from errpara.studies.variants.gain_rating import rate_gain
 from evaluation.errors import UserError
 from hits.access import grant
 from tests import toy as toys
+from tests.studies.error_driven.editing import finish
 from tests.studies.systems.comparison import FAULTS, make_comparison, rate, source
 from tests.studies.systems.test_files import file
 
@@ -29,8 +30,10 @@ def test_marked_errors_are_fixed_and_the_gain_is_rated(toy, toy_aligner):
     assert {span.own_words for span in ErrorSpan.objects.of(fixing)} == {"grim", "verdict"}
     with pytest.raises(UserError, match="has not finished"):
         rate_gain(campaign=fixing)
-    toys.paraphrase(fixing, *[{"grim": "bad", "verdict": "ruling"}] * 3)
-    toys.verify(fixing, [], [], [])
+    team = [toys.new_worker(fixing), toys.new_worker(fixing)]
+    finish(
+        fixing, team, write=lambda text: text.replace("grim", "bad").replace("verdict", "ruling")
+    )
     gain = rate_gain(campaign=fixing)
     rate(
         gain,

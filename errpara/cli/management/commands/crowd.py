@@ -65,6 +65,8 @@ class Command(base.CommandGroup):
         if quote.lines:
             for line in quote_lines(quote):
                 self.say(line)
+            if (least := campaign.study.guide.least_team()) > 1:
+                self.say(f"To finish, the campaign needs at least {least} different people.")
             accepted = accept(self, quote, options, "Send them, for up to {}?")
         sheet = send_to_files(quote=quote, accepted=accepted, **_reader(options))
         self.emit(spreadsheet_lines(*sheet))

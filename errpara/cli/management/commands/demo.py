@@ -67,7 +67,7 @@ class Command(base.Command):
         for each in changed[:CHANGES_SHOWN]:
             self.stdout.write(
                 f"Text:      {each.entry.sentence.text}\n"
-                f"Rephrased: {each.variant.text}\n"
+                f"Rewritten: {each.variant.text}\n"
                 f"Before:    {each.original_translation}\n"  # type: ignore[attr-defined]
                 f"Delivered: {each.variant.translation}\n\n"
             )

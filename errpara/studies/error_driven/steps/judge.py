@@ -1,26 +1,37 @@
-"""The judge picks a variant for each sentence, without a look at that sentence's references."""
+"""The judge picks a variant for each sentence, without a look at that sentence's references.
 
-from collections.abc import Mapping
+It also says which new paraphrases are worth a vote: those that it would deliver.
+"""
+
+from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import starmap
 
 from django.db import transaction
 from django.db.models import Prefetch, QuerySet
+from django.utils import timezone
 
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import RowComputation, note_components
 from errpara.core.watchdog import watchdog
-from errpara.improving.choice import Case, choose
+from errpara.improving.choice import Case, Choice, Edit, choose
+from errpara.improving.judge import Judge
 from errpara.improving.vocabulary import MAX_TEXTS, Vocabulary
 from errpara.studies.error_driven.authors import add_parts, parts_to_score
-from errpara.studies.error_driven.edits import accepted_paraphrases, edits_of
+from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of, edits_of
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.steps.variants import is_extra
-from errpara.studies.models import Variant
-from errpara.studies.variants.forward import translate_forward
+from errpara.studies.models import Paraphrase, Variant
+from errpara.studies.variants.forward import by_route, translate_forward
 from errpara.studies.variants.scores import with_ended_variants
 from errpara.studies.variants.selections import overruled_texts, store_choices
 from errpara.studies.variants.stages import TranslationStage
+
+Status = Paraphrase.Status
+Offer = tuple[Entry, list[Edit]]
+
+KEPT_SUPPLIED = "Kept, since it came from another system and nobody has marked it wrong."
 
 
 class JudgeVariants(RowComputation[Entry]):
@@ -33,32 +44,82 @@ class JudgeVariants(RowComputation[Entry]):
         return entries.prefetch_related(variants, *accepted_paraphrases())
 
     def run(self, rows: list[Entry]) -> None:
-        campaign = self.campaign
-        judge = Settings.of(campaign).make_judge(_vocabulary(campaign))
+        judge = Settings.of(self.campaign).make_judge(_vocabulary(self.campaign))
         with watchdog.patient():  # it may have a model to fetch
-            note_components(campaign, judge=judge.load())
+            note_components(self.campaign, judge=judge.load())
+        for by_file, alike in by_route(rows, lambda entry: entry).items():
+            self._judge(alike, judge, by_file=by_file)
+
+    def _judge(self, rows: list[Entry], judge: Judge, *, by_file: bool) -> None:
+        campaign = self.campaign
         known = {each.text: each.translation for entry in rows for each in entry.variants.all()}
 
         def translate(texts: list[str]) -> Mapping[str, str]:
-            return known | translate_forward(campaign, [t for t in texts if t not in known])
+            missing = [text for text in texts if text not in known]
+            return known | translate_forward(campaign, missing, by_file=by_file)
 
-        cases = [_case(entry) for entry in rows]
-        choices = choose(cases, judge=judge, translate=translate)
+        def pick(offers: list[Offer]) -> list[Choice]:
+            made = choose(list(starmap(_case, offers)), judge=judge, translate=translate)
+            return [self._sparing(e, each) for (e, _), each in zip(offers, made, strict=True)]
+
+        choices = dict(zip(rows, pick([(entry, edits_of(entry)) for entry in rows]), strict=True))
+        gains = _gains(choices, pick)
         overruled = translate(overruled_texts(rows))
-        parts = parts_to_score(campaign, zip(rows, choices, strict=True))
+        parts = parts_to_score(campaign, choices.items())
         with transaction.atomic():
             lock_campaign(campaign)
             # A sentence may have been sent back meanwhile. It is then due again.
             originals = Variant.objects.filter(pk__in=[row.variants.all()[0].pk for row in rows])
             standing = set(originals.values_list("entry", flat=True))
-            judged = [pair for pair in zip(rows, choices, strict=True) if pair[0].pk in standing]
+            judged = [pair for pair in choices.items() if pair[0].pk in standing]
             store_choices(judged, overruled, partial(is_extra, campaign))
             add_parts(part for part in parts if part.entry_id in standing)
+            _store_gains({each: gains[each] for each in gains if each.entry_id in standing})
+
+    def _sparing(self, entry: Entry, choice: Choice) -> Choice:
+        """Keep another system's translation, unless people found fault with it."""
+        own = entry.variants.all()[0].translation
+        is_others = entry.is_supplied and entry.translation.split() != own.split()
+        is_marked = Settings.of(self.campaign).detector in Settings.HUMAN_DETECTORS
+        if is_marked or not (is_others and choice.changes):
+            return choice
+        return choice._replace(
+            chosen=choice.text, translation=entry.translation, changes=[], why=KEPT_SUPPLIED
+        )
 
 
-def _case(entry: Entry) -> Case:
-    edits = edits_of(entry.worked_on.paraphrases.all())
+def _case(entry: Entry, edits: list[Edit]) -> Case:
     return Case(entry.sentence.text, edits, entry.translation if entry.is_supplied else "")
+
+
+def _gains(
+    choices: Mapping[Entry, Choice], pick: Callable[[list[Offer]], list[Choice]]
+) -> dict[Paraphrase, bool]:
+    """Whether each new paraphrase would improve on what is delivered without it."""
+    entries = {entry.pk: entry for entry in choices}
+    new = list(Paraphrase.objects.filter(entry__in=entries, status=Status.UNJUDGED).order_by("pk"))
+    pairs = [(each, entries[each.entry_id]) for each in new]
+    trials = pick([(entry, [edit_of(entry.sentence.text, each)]) for each, entry in pairs])
+    return {
+        # A whole sentence takes the place of what is chosen. A span's paraphrase may join it.
+        each: _margin(trial) > (0 if each.span_id else _margin(choices[entry]))
+        and trial.translation != choices[entry].translation
+        for (each, entry), trial in zip(pairs, trials, strict=True)
+    }
+
+
+def _margin(choice: Choice) -> float:
+    return choice.candidates[0].ruling.margin if choice.changes else 0
+
+
+def _store_gains(gains: Mapping[Paraphrase, bool]) -> None:
+    unjudged = Paraphrase.objects.filter(pk__in=[each.pk for each in gains], status=Status.UNJUDGED)
+    gaining = [each for each in gains if gains[each]]
+    promising = unjudged.filter(pk__in=[each.pk for each in gaining])
+    promising.update(status=Status.WAITING, waiting_since=timezone.now())
+    unjudged.update(status=Status.NO_GAIN)
+    # They keep their result while the votes come in.
+    Entry.objects.filter(pk__in=[each.entry_id for each in gaining]).update(is_reopened=True)
 
 
 def _vocabulary(campaign: Campaign) -> Vocabulary:

@@ -1,8 +1,11 @@
 """Spans go to the crowd, and paraphrases come back."""
 
+from collections.abc import Iterable
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.steps.collect import Collect
 from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
@@ -15,15 +18,23 @@ from hits.kinds import Content, paraphrase
 from hits.models import HIT, Answer, Assignment
 from hits.offers import post_in_hits
 
+Status = Paraphrase.Status
+
+
+def unposted_spans(campaign: Campaign) -> QuerySet[ErrorSpan]:
+    """Those that wait for people, now that any machines have had their turn."""
+    spans = ErrorSpan.objects.of(campaign).filter(item=None, is_answered=False)
+    if Settings.of(campaign).paraphrasers:
+        return spans.filter(is_suggested=True).prefetch_related("paraphrases")
+    return spans
+
 
 class PostSpans(FillHITs[ErrorSpan]):
     name = "post paraphrase HITs"
 
     def due(self) -> QuerySet[ErrorSpan]:
-        spans = ErrorSpan.objects.of(self.campaign).filter(item=None, is_answered=False)
-        if Settings.of(self.campaign).paraphrasers:
-            spans = spans.filter(is_suggested=True).prefetch_related("paraphrases")
-        return spans.with_sentences()
+        spans = unposted_spans(self.campaign).with_sentences()
+        return spans.none() if Settings.of(self.campaign).edit_percent else spans
 
     @property
     def hit_size(self) -> int:
@@ -39,7 +50,7 @@ class PostSpans(FillHITs[ErrorSpan]):
             batch=get_batch(self.campaign, paraphrase.KIND.name),
             contents=[self._content(span) for span in rows],
             size=self.hit_size,
-            slots=Settings.of(self.campaign).paraphrase_workers,
+            slots=Settings.of(self.campaign).rule.first_writers,
         )
         for span, item in zip(rows, items, strict=True):
             span.item = item
@@ -66,45 +77,63 @@ class CollectParaphrases(Collect):
 
     def read(self, hits: list[int]) -> set[int]:
         entry_of = dict(ErrorSpan.objects.filter(item__hit__in=hits).values_list("pk", "entry"))
-        authorship = Paraphrase.answers.through.objects.filter(paraphrase__span__in=entry_of)
-        authorship.exclude(answer__assignment__status=Assignment.Status.SUBMITTED).delete()
+        paraphrases = Paraphrase.objects.filter(span__in=entry_of, part_of=None)
         # An item of a recalled HIT has no span, yet a late answer to it can be readmitted.
         unread = Answer.objects.counted().filter(item__span__in=entry_of, paraphrases=None)
         answers = unread.select_related("item__span", "assignment").order_by("pk")
-        self._credit([answer for answer in answers if not answer.value["unable"]])
+        given = [(answer, _reworded(answer)) for answer in answers if not answer.value["unable"]]
+        credit(self.campaign, given, known=paraphrases)
         is_complete = Exists(HIT.objects.filter(items=OuterRef("item"), unfilled_slots=0))
         ErrorSpan.objects.filter(pk__in=entry_of).update(is_answered=is_complete)
+        follow_authors(self.campaign, paraphrases)
+        return set(entry_of.values())
 
-        # Kept without an author, so that its votes are still there if the author is readmitted.
-        paraphrases = Paraphrase.objects.filter(span__in=entry_of)
-        authored = set(authorship.values_list("paraphrase", flat=True))
-        orphans = paraphrases.filter(engine="").exclude(pk__in=authored)
-        orphans.update(status=Paraphrase.Status.WITHDRAWN)
-        restored = paraphrases.filter(pk__in=authored, status=Paraphrase.Status.WITHDRAWN)
-        restored.update(status=Paraphrase.Status.WAITING)
 
-        entries = set(entry_of.values())
-        if posted := list(paraphrases.filter(votes_asked__gt=0).values_list("pk", flat=True)):
-            recollect_judgments(posted)
-            entries |= tally(self.campaign, posted)
-        return entries
+def _reworded(answer: Answer) -> Paraphrase:
+    widening = {side: answer.value.get(side, 0) for side in ("left", "right")}
+    return answer.item.span.reworded(answer.value["text"], **widening)
 
-    def _credit(self, answers: list[Answer]) -> None:
-        known = Paraphrase.objects.filter(span__in={answer.item.span.pk for answer in answers})
-        by_words = {_identity(each): each for each in known}
-        credits = []
-        for answer in answers:
-            widening = {side: answer.value.get(side, 0) for side in ("left", "right")}
-            given = answer.item.span.reworded(answer.value["text"], **widening)
-            shared = by_words.setdefault(_identity(given), given)
-            credits.append((shared, answer))
-            if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
-                for hit in HIT.objects.filter(items__paraphrases=shared):
-                    hit.barred_workers.add(answer.assignment.worker_id)
-        Paraphrase.objects.bulk_create(each for each in by_words.values() if not each.pk)
-        link = Paraphrase.answers.through
-        link.objects.bulk_create(link(paraphrase=each, answer=answer) for each, answer in credits)
+
+def credit(
+    campaign: Campaign, given: Iterable[tuple[Answer, Paraphrase]], *, known: QuerySet[Paraphrase]
+) -> list[Paraphrase]:
+    """Store each answer's paraphrase, unless it is `known`, and return those that are new."""
+    by_words = {_identity(each): each for each in known.all()}
+    credits = [(answer, by_words.setdefault(_identity(each), each)) for answer, each in given]
+    for answer, shared in credits:
+        if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
+            for hit in HIT.objects.filter(items__paraphrases=shared):
+                hit.barred_workers.add(answer.assignment.worker_id)
+    new = [each for each in by_words.values() if not each.pk]
+    for each in new:
+        each.status = Settings.of(campaign).first_status
+    Paraphrase.objects.bulk_create(new)
+    link = Paraphrase.answers.through
+    link.objects.bulk_create(link(paraphrase=each, answer=answer) for answer, each in credits)
+    return new
+
+
+def follow_authors(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> None:
+    """Withdraw those whose authors' answers no longer count, and restore those that do again.
+
+    A withdrawn one is kept, so that its votes are still there if its author is readmitted.
+    """
+    authorship = Paraphrase.answers.through.objects.filter(paraphrase__in=paraphrases)
+    authorship.exclude(answer__assignment__status=Assignment.Status.SUBMITTED).delete()
+    authored = set(authorship.values_list("paraphrase", flat=True))
+    paraphrases.filter(engine="").exclude(pk__in=authored).update(status=Status.WITHDRAWN)
+    restored = paraphrases.filter(pk__in=authored, status=Status.WITHDRAWN)
+    restored.update(status=Settings.of(campaign).first_status)
+    if posted := list(paraphrases.filter(votes_asked__gt=0).values_list("pk", flat=True)):
+        recollect_judgments(posted)
+        tally(campaign, posted)
 
 
 def _identity(paraphrase: Paraphrase) -> tuple[object, ...]:
-    return paraphrase.span_id, paraphrase.start, paraphrase.end, paraphrase.text
+    return (
+        paraphrase.entry_id,
+        paraphrase.span_id,
+        paraphrase.start,
+        paraphrase.end,
+        paraphrase.text,
+    )

@@ -12,7 +12,7 @@ from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collect import Collect
 from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
-from errpara.studies.error_driven.open_work import reopened
+from errpara.studies.error_driven.open_work import awaits_edits, reopened
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Selection, Variant
 from errpara.studies.variants.candidates import OfferChanges
@@ -49,7 +49,8 @@ class PostChoices(FillHITs[Selection]):
         unposted = selections.filter(entry__choosing_item=None).exclude(shortlist=[])
         unposted = unposted.filter(entry__twin_of=None).exclude(entry__in=reopened(self.campaign))
         wanted = unposted.select_related("entry").order_by("entry")
-        return wanted if Settings.of(self.campaign).choose_workers else wanted.none()
+        is_due = Settings.of(self.campaign).choose_workers and not awaits_edits(self.campaign)
+        return wanted if is_due else wanted.none()
 
     @property
     def hit_size(self) -> int:
@@ -141,10 +142,11 @@ class ShareChoices(Bookkeeping[Entry]):
 
 
 class OfferChoices(OfferChanges):
-    """Readers may yet change what is delivered, and so what is to be rated."""
+    """Editors and readers may yet change what is delivered, and so what is to be rated."""
 
     def finished(self) -> QuerySet[Entry]:
-        return Entry.objects.none() if awaits_readers(self.campaign) else super().finished()
+        may_change = awaits_edits(self.campaign) or awaits_readers(self.campaign)
+        return Entry.objects.none() if may_change else super().finished()
 
 
 def _is_stale(entry: Entry, votes: Counter[str | None]) -> bool:

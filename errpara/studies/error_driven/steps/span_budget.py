@@ -6,8 +6,8 @@ from django.db.models import Exists, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import Bookkeeping
-from errpara.corpus.original_files import texts_left_alone
 from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
+from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import IN_ROUND_TRIP, SpanStage
 from errpara.studies.models import ErrorSpan
@@ -45,17 +45,18 @@ class PickSpans(Bookkeeping[Campaign]):
 
     def run(self, rows: list[Campaign]) -> int:
         waiting = self._waiting().order_by("pk").values_list("pk", "sentence__text", "proposals")
-        idle = self._idle_texts()
         read = (
-            (pk, text, [] if text in idle else [Proposal(*each) for each in proposed])
+            (pk, text, [Proposal(*each) for each in proposed])
             for pk, text, proposed in waiting.iterator(1000)
         )
         ids, texts, proposals = zip(*read, strict=True)
+        picks = pick(texts, proposals, **self._left())
         ErrorSpan.objects.bulk_create(
             (
-                ErrorSpan(entry_id=pk, start=start, end=end)
-                for pk, spans in zip(ids, pick(texts, proposals, **self._left(idle)), strict=True)
-                for start, end in spans
+                ErrorSpan(entry_id=pk, start=start, end=end, score=score)
+                for pk, proposed, spans in zip(ids, proposals, picks, strict=True)
+                for start, end, score in sorted(proposed)
+                if (start, end) in spans
             ),
             batch_size=1000,
         )
@@ -67,21 +68,15 @@ class PickSpans(Bookkeeping[Campaign]):
     def _waiting(self) -> QuerySet[Entry]:
         return self.campaign.entries.filter(stage=SpanStage.PICK_SPANS)
 
-    def _idle_texts(self) -> set[str]:
-        """Such as fuzzy messages: a better translation would be neither written nor scored."""
-        corpus = self.campaign.corpus
-        if not (texts := texts_left_alone(corpus, self.campaign.target_language)):
-            return texts
-        return texts - {each.text for each in corpus.sentences.iterator() if each.given_references}
-
-    def _left(self, idle: set[str]) -> dict[str, int]:
+    def _left(self) -> dict[str, int]:
         """Sentences that are added later get what the earlier ones have left."""
-        settings = Settings.of(self.campaign)
-        campaign, spans = self.campaign, ErrorSpan.objects.of(self.campaign).with_sentences()
+        campaign, settings = self.campaign, Settings.of(self.campaign)
+        spans = ErrorSpan.objects.of(campaign).filter(score__gt=0).with_sentences()
         if settings.span_money and (cost := cost_of_a_span(campaign)):
             return {"spans": max(int(settings.span_money / cost) - spans.count(), 0)}
         usable = campaign.entries.filter(twin_of=None).exclude(stage=Entry.Stage.FAILED)
         texts = usable.values_list("sentence__text", flat=True).iterator()
+        idle = idle_texts(campaign)
         words = sum(count_words(text) for text in texts if text not in idle)
         taken = sum(count_words(span.own_words) for span in spans.iterator(1000))
         return {"words": max(words * settings.span_percent // 100 - taken, 0)}

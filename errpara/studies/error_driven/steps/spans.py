@@ -1,5 +1,7 @@
 """From sentences to the spans that the translation probably gets wrong."""
 
+from functools import cached_property
+
 from django.db import transaction
 
 from errpara.campaigns.models import Entry
@@ -9,6 +11,7 @@ from errpara.core.bulk import save_all
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import chunk_size_for
 from errpara.studies.error_driven.components import load_detector, load_rule
+from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import SpanStage
 from errpara.studies.models import ErrorSpan
@@ -24,13 +27,21 @@ AFTER_TRANSLATING: dict[str, str] = {
 
 
 class TranslateSentences(Translate):
+    def run(self, rows: list[Entry]) -> None:
+        if Settings.of(self.campaign).edit_percent:
+            firsts = [row.pk for row in rows if not row.twin_of_id]
+            Entry.objects.filter(pk__in=firsts).update(needs_draft=True)
+        super().run(rows)
+
     def next_stage(self, entry: Entry) -> str:
-        """A twin has no spans of its own."""
-        return (
-            Entry.Stage.CROWD
-            if entry.twin_of_id
-            else AFTER_TRANSLATING[Settings.of(self.campaign).detector]
-        )
+        """A twin has no spans of its own, nor has a sentence that is left alone."""
+        if entry.twin_of_id or entry.sentence.text in self._idle:
+            return Entry.Stage.CROWD
+        return AFTER_TRANSLATING[Settings.of(self.campaign).detector]
+
+    @cached_property
+    def _idle(self) -> frozenset[str]:
+        return idle_texts(self.campaign)
 
 
 class BackTranslate(EntryStep):

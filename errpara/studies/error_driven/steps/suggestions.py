@@ -86,15 +86,14 @@ class Suggest(Isolating[ErrorSpan]):
 
     def _suggestions(self, spans: list[ErrorSpan]) -> Iterator[Paraphrase]:
         """Where two machines give the same words, the first is credited, and so the memory is."""
-        terms = Settings.of(self.campaign).terms()
-        for name in sorted(
-            Settings.of(self.campaign).paraphraser_names, key=lambda name: name != MEMORY
-        ):
+        settings = Settings.of(self.campaign)
+        terms = settings.terms()
+        for name in sorted(settings.paraphraser_names, key=lambda name: name != MEMORY):
             for span, texts in zip(spans, self._ask(name, spans), strict=True):
                 sentence = span.entry.sentence.text
                 for text in texts:
                     if not broken_piece(sentence, span.before + text + span.after, terms):
-                        yield span.reworded(text, engine=name)
+                        yield span.reworded(text, engine=name, status=settings.first_status)
 
     def _ask(self, name: str, spans: list[ErrorSpan]) -> list[list[str]]:
         if name == MEMORY:

@@ -6,16 +6,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery, When
 
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.core.bulk import save_all
-from errpara.improving.choice import first_edits
-from errpara.studies.error_driven.edits import accepted_paraphrases, edits_of
+from errpara.improving.choice import Edit, first_edits
+from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of, edits_of
 from errpara.studies.error_driven.open_work import undone
-from errpara.studies.error_driven.presets import AS_IN_THE_PAPER
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Paraphrase, Variant
 from errpara.studies.variants.scores import RankVariants
@@ -24,12 +23,15 @@ from evaluation.spans import lattice
 from evaluation.spans.variants import Replacement, Variants, build_variants
 from evaluation.text.ranges import Range
 
+Status = Paraphrase.Status
+
 HELD_AT_ONCE = 1000
 
 
 def _by_place(paraphrases: Iterable[Paraphrase]) -> dict[Range, list[str]]:
+    """Those of spans. Whole sentences combine with nothing."""
     texts = defaultdict(list)
-    for paraphrase in paraphrases:
+    for paraphrase in (each for each in paraphrases if each.span_id):
         texts[Range(paraphrase.start, paraphrase.end)].append(paraphrase.text)
     return {place: sorted(found) for place, found in sorted(texts.items())}
 
@@ -44,7 +46,7 @@ def is_extra(campaign: Campaign, number: int) -> bool:
 class BuildVariants(Bookkeeping[Entry]):
     """Holds the sentences that wait for the crowd, or every turn would ask about all of them.
 
-    Whatever may end a sentence's wait lets it go again, as `redo` does.
+    Whatever changes a sentence's answers clears `is_held`, as `redo` does.
     """
 
     name = "build variants"
@@ -59,10 +61,16 @@ class BuildVariants(Bookkeeping[Entry]):
             Q(twin_of=None) | Q(first_stage__in=[*WITH_VARIANTS, Entry.Stage.FAILED]),
             *(~Exists(rows.filter(entry=OuterRef("waiter"))) for rows in undone()),
         )
-        return ready.select_related("sentence").prefetch_related(*accepted_paraphrases())
+        # The judge needs these translated, and a researcher may overrule it.
+        is_open = Q(span=None, status__in=[Status.NO_GAIN, *Paraphrase.UNDECIDED])
+        others = Paraphrase.objects.filter(is_open | Q(status=Status.UNJUDGED)).order_by("pk")
+        return ready.select_related("sentence").prefetch_related(
+            *accepted_paraphrases(), Prefetch("paraphrases", others, "unaccepted")
+        )
 
     def _unheld(self) -> QuerySet[Entry]:
-        return self.campaign.entries.filter(stage=Entry.Stage.CROWD, is_held=False).order_by("pk")
+        entries = self.campaign.entries.filter(stage=Entry.Stage.CROWD, is_held=False)
+        return entries.filter(needs_draft=False).order_by("pk")
 
     def _do_chunk(self) -> int:
         if not (ids := list(self._unheld().values_list("pk", flat=True)[:HELD_AT_ONCE])):
@@ -92,19 +100,25 @@ class BuildVariants(Bookkeeping[Entry]):
         entry.stage, entry.is_capped = TranslationStage.CHOOSE, built.is_capped
         yield self._original(entry)
 
+        made = {text: (), **dict(built.kept)}
+
+        def add(edits: Iterable[Edit]) -> int:
+            for edit in edits:
+                made.setdefault(edit.applied_to(text), edit.replacements)
+            return len(made)
+
+        studied = add(edit_of(text, each) for each in accepted if not each.span_id)
         # Whatever the study combines, the judge tries each paraphrase with the others left out.
-        studied, made = len(built.kept), {text: (), **dict(built.kept)}
-        for edit in first_edits(edits_of(accepted)):
-            made.setdefault(edit.applied_to(text), edit.replacements)
+        tried = add(first_edits(edits_of(entry)))
+        add(edit_of(text, each) for each in entry.unaccepted)  # type: ignore[attr-defined]
         for number, (new, replacements) in islice(enumerate(made.items()), 1, None):
-            extra = number > studied and is_extra(self.campaign, number)
+            extra = number >= tried or (number >= studied and is_extra(self.campaign, number))
             yield Variant(
                 entry=entry, number=number, text=new, replacements=replacements, is_extra=extra
             )
 
     def _is_studied(self, paraphrase: Paraphrase) -> bool:
-        """In the 2010 study, nobody could widen a span."""
-        if self.campaign.preset != AS_IN_THE_PAPER or not (span := paraphrase.span):
+        if not Settings.of(self.campaign).keeps_to_the_spans or not (span := paraphrase.span):
             return True
         return (paraphrase.start, paraphrase.end) == (span.start, span.end)
 
@@ -122,7 +136,7 @@ class BuildVariants(Bookkeeping[Entry]):
     def _original(self, entry: Entry) -> Variant:
         """The baseline. It must come from the same system as the variants do."""
         original = Variant(entry=entry, number=0, text=entry.sentence.text)
-        if self.campaign.translates_by_file and entry.is_supplied:
+        if entry.is_supplied and (self.campaign.translates_by_file or entry.worked_on.own_system):
             original.translation, original.stage = entry.translation, Variant.Stage.SCORE
         return original
 

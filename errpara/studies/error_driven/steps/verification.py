@@ -1,5 +1,6 @@
 """Paraphrases go to other workers, and judgments come back."""
 
+import math
 from collections import defaultdict
 from datetime import timedelta
 from functools import partial
@@ -14,9 +15,10 @@ from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collect import Collect
 from errpara.studies.error_driven import gold
+from errpara.studies.error_driven.open_work import open_requests
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import BEFORE_SPANS
-from errpara.studies.error_driven.verdicts import recollect_judgments, tally, votes_to_ask
+from errpara.studies.error_driven.verdicts import recollect_judgments, tally
 from errpara.studies.models import ErrorSpan, Paraphrase
 from evaluation.spans.packing import Comparison, Pack, pack
 from hits.kinds import verify
@@ -63,7 +65,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         # Not before its span has all its answers, when everyone who gave these words is known.
         return (
             Paraphrase.objects.of(self.campaign)
-            .filter(status=Status.WAITING, span__is_answered=True)
+            .filter(Q(span=None) | Q(span__is_answered=True), status=Status.WAITING)
             .filter(~Exists(HIT.objects.filter(items=OuterRef("span__item"), has_news=True)))
             .with_sentences()
             .prefetch_related("answers__assignment__worker", "judgments")
@@ -92,12 +94,13 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
 
     def _ready(self, rows: list[Paraphrase]) -> list[Plan]:
         campaign, by_id = self.campaign, {row.pk: row for row in rows}
-        by_slots = defaultdict(list)
+        rule, by_slots = Settings.of(campaign).rule, defaultdict(list)
         for row in rows:
             involved = {author.pk for author in row.authors}
             involved |= {judgment.worker_id for judgment in row.judgments.all()}
             comparison = Comparison(row.pk, row.entry.sentence.text, frozenset(involved))
-            by_slots[votes_to_ask(campaign, row)].append(comparison)
+            slots = rule.votes_wanted(cast=row.votes, is_settled=False, others=math.inf)
+            by_slots[slots].append(comparison)
         # While more is coming, full HITs go out and the rest waits to be filled.
         is_more_coming = self._more_is_coming()
         plans = [
@@ -124,15 +127,20 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         """How many workers a HIT can bar and still find its judges among the rest."""
         at_work = self.campaign.people_at_work()
         invited = self.campaign.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
-        return max((at_work if at_work > slots else invited) - slots, 0)
+        team = at_work if at_work > slots else invited
+        # A HIT that one person answers would otherwise wait for the only one who may.
+        return max(team - slots if slots > 1 else team // 2, 0)
 
     def _more_is_coming(self) -> bool:
-        campaign = self.campaign
-        being_judged = Paraphrase.objects.of(campaign).filter(status=Status.POSTED)
+        campaign, paraphrases = self.campaign, Paraphrase.objects.of(self.campaign)
         return (
             ErrorSpan.objects.of(campaign).filter(is_answered=False).exists()
+            or open_requests(campaign).exists()
+            or paraphrases.filter(status=Status.UNJUDGED).exists()
             or campaign.entries.filter(stage__in=BEFORE_SPANS).exists()
-            or (Settings.of(campaign).adaptive and being_judged.exists())
+            or (
+                Settings.of(campaign).adaptive and paraphrases.filter(status=Status.POSTED).exists()
+            )
         )
 
     def _should_wait(self, plan: Plan) -> bool:
@@ -145,7 +153,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         shown = gold.lay_out(self.campaign, plan.paraphrases, plan.barred, spare_workers, pools)
         items = post_hit(
             batch=batch,
-            contents=[each.content() for each in shown],
+            contents=gold.contents(self.campaign, shown),
             gold=[each.right for each in shown],
             slots=plan.slots,
             barred=plan.barred,

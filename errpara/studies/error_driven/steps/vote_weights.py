@@ -1,4 +1,4 @@
-"""A new vote changes what Dawid-Skene makes of its worker, and so of all their other votes."""
+"""A new vote changes the weight of its worker, and so of all their other votes."""
 
 from django.db.models import F, Q, QuerySet
 
@@ -21,7 +21,7 @@ class WeighVotes(Bookkeeping[VoteWeights]):
     def due(self) -> QuerySet[VoteWeights]:
         campaign = self.campaign
         behind = VoteWeights.objects.filter(campaign=campaign, votes_since__gt=0)
-        if Settings.of(campaign).aggregation != Settings.Aggregation.DAWID_SKENE:
+        if Settings.of(campaign).aggregation == Settings.Aggregation.MAJORITY:
             return behind.none()
         coming = [
             campaign.unread_hits(),

@@ -1,0 +1,76 @@
+"""The study's report, which also shows its rounds, and compares people with machines."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
+
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.reports.layout import Cell, Table
+from errpara.campaigns.reports.reporter import Report
+from errpara.studies.error_driven.authors import author_figures, author_table, is_compared
+from errpara.studies.error_driven.models import Buying
+from errpara.studies.models import EditRequest, Paraphrase
+from errpara.studies.variants.report import TranslationReporter
+
+Status = Paraphrase.Status
+
+COLUMNS = {
+    "sentences": "Sentences",
+    "rewritten": "Rewritten",
+    "promising": "Better translated",
+    "standing": "Not refused",
+}
+
+
+def round_results(campaign: Campaign) -> QuerySet[Any, dict[str, int]]:
+    """For each round, its sentences, and how many of them got a rewrite that came how far."""
+
+    def with_rewrite(*statuses: str) -> Count:
+        own = {"span": None, "engine": "", "status__in": statuses}
+        found = Q(**{f"entry__paraphrases__{name}": value for name, value in own.items()})
+        return Count("entry", distinct=True, filter=found)
+
+    standing = Status.ACCEPTED, *Paraphrase.UNDECIDED
+    promising = *standing, Status.REJECTED, Status.TOO_FEW_VOTES
+    return (
+        EditRequest.objects.of(campaign)
+        .values("round")
+        .annotate(
+            sentences=Count("entry", distinct=True),
+            rewritten=with_rewrite(*promising, Status.UNJUDGED, Status.NO_GAIN),
+            promising=with_rewrite(*promising),
+            standing=with_rewrite(*standing),
+        )
+        .order_by("round")
+    )
+
+
+class SpanReporter(TranslationReporter):
+    def slow_figures(self, campaign: Campaign) -> Report:
+        figures = super().slow_figures(campaign)
+        if buying := Buying.objects.filter(campaign=campaign).first():
+            figures |= {"rounds": list(round_results(campaign)), "rounds_ended_by": buying.end}
+        if is_compared(campaign):
+            figures["authors"] = author_figures(campaign)
+        return figures
+
+    def headline(self, report: Report) -> list[str]:
+        lines, end = super().headline(report), report.get("rounds_ended_by")
+        return [*lines, f"No further round opens, since {Buying.End(end).label}."] if end else lines
+
+    def score_tables(self, report: Report) -> Iterator[Table]:
+        yield from super().score_tables(report)
+        if "authors" in report:
+            yield author_table(report)
+        if report.get("rounds"):
+            yield _round_table(report["rounds"])
+
+
+def _round_table(rounds: list[dict[str, int]]) -> Table:
+    rows = [
+        (str(each["round"] or "Your own choice"), [Cell(f"{each[name]:,}") for name in COLUMNS])
+        for each in rounds
+    ]
+    note = "The judge says which are better translated. Only those go to the voters."
+    return Table("Rounds of editing", ["Round", *COLUMNS.values()], rows, note)

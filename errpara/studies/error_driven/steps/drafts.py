@@ -1,0 +1,99 @@
+"""The machine goes first: it mends what the memory knows, so that nobody is paid for that."""
+
+import logging
+from functools import lru_cache
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+
+from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.steps.base import Isolating
+from errpara.core.watchdog import watchdog
+from errpara.improving.choice import combine
+from errpara.improving.improver import Improver, learn_from_memory
+from errpara.nlp.paraphrasers import MEMORY
+from errpara.studies.error_driven.left_alone import idle_texts
+from errpara.studies.error_driven.settings import Settings
+from errpara.studies.models import ErrorSpan, Paraphrase
+from errpara.studies.variants.forward import forward_engine, from_other_systems
+from errpara.studies.variants.paraphrase_memory import recall_rewrites, verified
+from errpara.studies.variants.stages import WITH_VARIANTS
+
+logger = logging.getLogger(__name__)
+
+
+class Drafter(NamedTuple):
+    known: dict[str, str]  # verified rewrites, by their text
+    improver: Improver
+
+    def draft(self, text: str) -> str:
+        if text in self.known:
+            return self.known[text]
+        return combine(edits).applied_to(text) if (edits := self.improver.edits(text)) else text
+
+
+@lru_cache(maxsize=2)
+def _drafter(campaign: Campaign, version: object) -> Drafter:
+    """Learn from the rewrites verified here and elsewhere. That takes longer than a chunk does."""
+    own = verified().of(campaign).rewrites().order_by("pk")
+    pairs = [*recall_rewrites(campaign), *own.values_list("entry__sentence__text", "text")]
+    improver = Improver(
+        language=campaign.source_language,
+        translate=lambda texts: forward_engine(campaign).translate(texts),
+        rewriter=learn_from_memory(pairs, campaign.source_language),
+        glossary=Settings.of(campaign).terms(),
+    )
+    return Drafter({text: new for text, new in pairs if new != text}, improver)
+
+
+class Draft(Isolating[Entry]):
+    """Makes each sentence's draft, which is delivered if the judge approves of it."""
+
+    name = "draft by machine"
+
+    def due(self) -> QuerySet[Entry]:
+        stages = [Entry.Stage.CROWD, *WITH_VARIANTS]
+        entries = self.campaign.entries.filter(needs_draft=True, stage__in=stages)
+        return entries.select_related("sentence")
+
+    def run(self, rows: list[Entry]) -> None:
+        campaign, ids = self.campaign, [row.pk for row in rows]
+        is_marking = Settings.of(campaign).detector in Settings.HUMAN_DETECTORS
+        idle, lessons = idle_texts(campaign), verified().of(campaign).aggregate(ids=Sum("pk"))
+        rows = [row for row in rows if row.sentence.text not in idle]
+        if is_marking:  # the job is then to mend what people marked, and nothing else
+            rows = [row for row in rows if row.spans.exists()]
+        with watchdog.patient():  # it may have a model to fetch
+            drafter = _drafter(campaign, (campaign.created_at, lessons["ids"]))
+            texts = {row: drafter.draft(row.sentence.text) for row in rows}
+        drafts = {row: text for row, text in texts.items() if text != row.sentence.text}
+        by_file = [] if is_marking else [row.pk for row in from_other_systems(campaign, rows)]
+        with transaction.atomic():
+            lock_campaign(campaign)
+            entries = campaign.entries.filter(pk__in=ids)
+            entries.update(needs_draft=False)
+            entries.filter(pk__in=by_file, own_system="").update(own_system=Entry.OwnSystem.ASKED)
+            known = [row for row in drafts if row.sentence.text in drafter.known]
+            ErrorSpan.objects.filter(entry__in=known).update(score=0)
+            campaign.study.redo(entries.filter(pk__in=_replace_drafts(ids, drafts)))
+
+    def _give_up(self, row: Entry, cause: str, error: Exception | None = None) -> None:
+        """The sentence goes on without a draft."""
+        logger.error("No draft could be made of row %s: %s", row.pk, cause, exc_info=error)
+        Entry.objects.filter(pk=row.pk).update(needs_draft=False)
+
+
+def _replace_drafts(ids: list[int], drafts: dict[Entry, str]) -> set[int]:
+    """Store these entries' drafts, and return the ids of those whose draft is another now."""
+    stored = Paraphrase.objects.filter(entry__in=ids, span=None, engine=MEMORY)
+    old, new = dict(stored.values_list("entry", "text")), {e.pk: t for e, t in drafts.items()}
+    changed = {pk for pk in ids if old.get(pk) != new.get(pk)}
+    stored.filter(entry__in=changed).delete()
+    Paraphrase.objects.bulk_create(
+        Paraphrase.of_whole(entry, text, engine=MEMORY, status=Paraphrase.Status.ACCEPTED)
+        for entry, text in drafts.items()
+        if entry.pk in changed
+    )
+    return changed

@@ -1,0 +1,171 @@
+"""Sentences go to one person each, and whole rewrites come back."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+
+from errpara.campaigns.batches import get_batch
+from errpara.campaigns.models import Entry
+from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps.collect import Collect
+from errpara.core.bulk import save_all
+from errpara.corpus.contexts import contexts
+from errpara.nlp.paraphrasers import MEMORY
+from errpara.studies.error_driven.buying import unmended
+from errpara.studies.error_driven.models import Buying
+from errpara.studies.error_driven.open_work import open_requests
+from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.steps.paraphrases import credit, follow_authors, unposted_spans
+from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
+from errpara.studies.variants.delivery import delivered
+from evaluation.spans.proposals import Proposal
+from evaluation.spans.variants import Replacement, cut, moved, rewrite
+from evaluation.statistics.passages import split
+from evaluation.text.ranges import overlap
+from evaluation.text.tokens import folded_words
+from hits.kinds import Content, edit
+from hits.kinds.sentences import Context
+from hits.models import Answer
+from hits.offers import post_hit
+
+Status = Paraphrase.Status
+
+
+class TakeHints(Bookkeeping[ErrorSpan]):
+    """Keeps spans as hints, with no HIT of their own. A researcher's also asks for an edit."""
+
+    name = "take spans as hints"
+    chunk_size = 1000
+
+    def due(self) -> QuerySet[ErrorSpan]:
+        spans = unposted_spans(self.campaign)
+        return spans if Settings.of(self.campaign).edit_percent else spans.none()
+
+    def run(self, rows: list[ErrorSpan]) -> int:
+        campaign = self.campaign
+        ErrorSpan.objects.filter(pk__in=[span.pk for span in rows]).update(is_answered=True)
+        entries = campaign.entries.filter(pk__in={span.entry_id for span in rows})
+        entries.filter(is_held=True).update(is_held=False)
+        chosen = entries.filter(pk__in={span.entry_id for span in rows if span.is_edited})
+        unasked = chosen.exclude(Exists(open_requests(campaign).filter(entry=OuterRef("pk"))))
+        EditRequest.objects.bulk_create(EditRequest(entry=entry, round=0) for entry in unasked)
+        return len(rows)
+
+
+class PostEdits(Bookkeeping[EditRequest]):
+    """Writers start from what would be delivered, and see the spans that are still in it."""
+
+    name = "post editing HITs"
+
+    def due(self) -> QuerySet[EditRequest]:
+        requests = EditRequest.objects.of(self.campaign).with_sentences()
+        hints = Prefetch("entry__spans", ErrorSpan.objects.filter(score__gt=0))
+        return (
+            requests.filter(item=None, entry__stage=Entry.Stage.DONE)
+            .annotate(drafted=delivered("variant__replacements", entry="entry"))
+            .prefetch_related(hints)
+            .order_by("entry")
+        )
+
+    def run(self, rows: list[EditRequest]) -> int:
+        settings, batch = Settings.of(self.campaign), get_batch(self.campaign, edit.KIND.name)
+        earlier = Answer.objects.filter(item__edit_request__entry__in=[r.entry_id for r in rows])
+        writers = defaultdict(set)
+        for entry, worker in earlier.values_list("item__edit_request__entry", "assignment__worker"):
+            writers[entry].add(worker)
+        by_barred = defaultdict(list)
+        for row, context in zip(rows, contexts([row.entry.sentence for row in rows]), strict=True):
+            by_barred[frozenset(writers[row.entry_id])].append((row, self._content(row, context)))
+        for barred, alike in by_barred.items():
+            for share in split(alike, math.ceil(len(alike) / settings.spans_per_hit)):
+                requests, contents = zip(*share, strict=True)
+                slots = settings.rule.first_writers
+                items = post_hit(batch=batch, contents=contents, slots=slots, barred=barred)
+                for request, item in zip(requests, items, strict=True):
+                    request.item = item
+        save_all(rows, ["item"])
+        return len(rows)
+
+    def _content(self, request: EditRequest, context: Context) -> Content:
+        text = request.entry.sentence.text
+        changes = [Replacement(*each) for each in request.drafted or []]  # type: ignore[attr-defined]
+        spans = [Proposal(span.start, span.end, span.score) for span in request.entry.spans.all()]
+        return edit.content(
+            original=text,
+            draft=rewrite(text, changes),
+            spans=[moved(span, changes) for span in unmended(spans, changes)],
+            context=context,
+            terms=[each.text for each in Settings.of(self.campaign).terms().find(text)],
+        )
+
+
+class CollectEdits(Collect):
+    name = "collect edits"
+    kinds = [edit.KIND.name]
+
+    def read(self, hits: list[int]) -> set[int]:
+        campaign = self.campaign
+        ids = set(EditRequest.objects.filter(item__hit__in=hits).values_list("entry", flat=True))
+        wholes = Paraphrase.objects.filter(entry__in=ids, span=None)
+        before = set(wholes.values_list("entry", "pk", "status"))
+        answers = Answer.objects.counted().filter(item__edit_request__entry__in=ids)
+        answers = answers.select_related("item__edit_request__entry__sentence", "assignment")
+        written = {
+            answer: edit.rewritten(answer.item.content, answer.value)
+            for answer in answers.prefetch_related("paraphrases").order_by("pk")
+        }
+        given = [
+            (answer, Paraphrase.of_whole(answer.item.edit_request.entry, text))
+            for answer, text in written.items()
+            if text not in (answer.item.content["draft"], answer.item.content["original"])
+            and not answer.paraphrases.all()
+        ]
+        rewrites = Paraphrase.objects.filter(entry__in=ids).rewrites()
+        _store_changes(credit(campaign, given, known=rewrites))
+        follow_authors(campaign, rewrites)
+        _check_drafts(wholes.filter(engine=MEMORY), written)
+
+        undone = before - set(wholes.values_list("entry", "pk", "status"))
+        if any(status == Status.ACCEPTED for *_, status in undone):  # drafts may have learned it
+            Buying.objects.filter(campaign=campaign).update(has_lessons=True)
+        return {each[0] for each in undone} | {new.entry_id for _, new in given}
+
+
+def _store_changes(rewrites: Sequence[Paraphrase]) -> None:
+    """Store each change as a paraphrase of the span that it touches, or else of a new span."""
+    spans, changes = defaultdict(list), []
+    for span in ErrorSpan.objects.filter(entry__in={each.entry_id for each in rewrites}):
+        spans[span.entry_id].append(span)
+    for whole in rewrites:
+        for start, end, text in cut(whole.own_words, whole.text):
+            place = {"entry_id": whole.entry_id, "start": start, "end": end}
+            change = Paraphrase(part_of=whole, text=text, status=Status.PART, **place)
+            change.span = next((s for s in spans[whole.entry_id] if overlap(s, change)), None)
+            if not change.span:
+                change.span = ErrorSpan(score=0, is_answered=True, is_suggested=True, **place)
+                spans[whole.entry_id].append(change.span)
+            changes.append(change)
+    ErrorSpan.objects.bulk_create(span for own in spans.values() for span in own if not span.pk)
+    Paraphrase.objects.bulk_create(changes)
+
+
+def _check_drafts(drafts: QuerySet[Paraphrase], written: dict[Answer, str]) -> None:
+    """A draft is refused once its writer has put back the sentence, or words that it replaced."""
+    refused = {
+        answer.item.edit_request.entry_id
+        for answer, text in written.items()
+        if _undoes(answer.item.content["original"], answer.item.content["draft"], text)
+    }
+    drafts.filter(entry__in=refused).update(status=Status.REJECTED)
+    drafts.exclude(entry__in=refused).update(status=Status.ACCEPTED)
+
+
+def _undoes(original: str, draft: str, text: str) -> bool:
+    kept = cut(original, text)
+    return (draft != original and not kept) or any(
+        folded_words(original[change.start : change.end]) != folded_words(change.text)
+        and not any(overlap(change, each) for each in kept)
+        for change in cut(original, draft)
+    )

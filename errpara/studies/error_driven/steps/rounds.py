@@ -1,0 +1,150 @@
+"""Chooses the sentences that people edit next, best first, for as long as that pays."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
+from decimal import Decimal
+from itertools import accumulate
+
+from django.db.models import Count, QuerySet
+
+from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.steps.base import Bookkeeping
+from errpara.studies.error_driven.buying import Round, round_size, unmended, worth
+from errpara.studies.error_driven.forecast import estimate_edits
+from errpara.studies.error_driven.left_alone import idle_texts
+from errpara.studies.error_driven.models import Buying
+from errpara.studies.error_driven.open_work import is_buying, is_round_open, people_available
+from errpara.studies.error_driven.report import round_results
+from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.steps.drafts import Draft
+from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
+from errpara.studies.variants.delivery import delivered
+from evaluation.spans.proposals import Proposal, count_words
+from hits import budget
+
+Status, End = Paraphrase.Status, Buying.End
+
+# A round leaves room for a platform's fees and for second votes, or its edits would go unverified.
+COST_MARGIN = Decimal("1.5")
+
+
+class OpenRound(Bookkeeping[Campaign]):
+    """Waits until the machine is idle and each rewrite of the last round has had a vote."""
+
+    name = "plan a round"
+
+    def due(self) -> QuerySet[Campaign]:
+        campaign = self.campaign
+        is_due = (
+            is_buying(campaign)
+            and not is_round_open(campaign)
+            and not campaign.entries_under_way().exists()
+            and not Draft(campaign).has_work()
+        )
+        return Campaign.objects.filter(pk=campaign.pk) if is_due else Campaign.objects.none()
+
+    def run(self, rows: list[Campaign]) -> int:
+        buying, _ = Buying.objects.get_or_create(campaign=self.campaign)
+        if buying.has_lessons:  # what has been verified is drafted elsewhere, and not bought again
+            self._usable().filter(edit_requests=None).update(needs_draft=True)
+            buying.has_lessons = False
+        else:
+            self._ask(buying)
+        buying.save()
+        return 1
+
+    def _ask(self, buying: Buying) -> None:
+        """Ask about the refused sentences again and about the next best, or note why not."""
+        texts, sentences = self._texts(), self.campaign.entries.count()
+        again = self._refused(texts)
+        # Sentences that were added since get a first round of their own.
+        last = self._result(buying.round) if buying.sentences == sentences else None
+        fresh, end = ([], End.YIELD) if last and not last.pays else self._next_best(texts, last)
+        wanted = [*again, *fresh]
+        chosen = wanted[: self._affordable(texts[pk] for pk in wanted)]
+        # What is left of a budget would otherwise trickle away in ever smaller rounds.
+        is_trickle = last and len(chosen) < min(len(wanted), self._hit_size)
+        if is_trickle or not chosen:
+            buying.end = End.BUDGET if wanted else end
+            return
+        if len(chosen) > len(again):
+            buying.round, buying.sentences, buying.has_lessons = buying.round + 1, sentences, True
+        EditRequest.objects.bulk_create(
+            (EditRequest(entry_id=pk, round=again.get(pk, buying.round)) for pk in chosen),
+            batch_size=1000,
+        )
+
+    @property
+    def _hit_size(self) -> int:
+        return Settings.of(self.campaign).spans_per_hit
+
+    def _usable(self) -> QuerySet[Entry]:
+        return self.campaign.entries.filter(stage=Entry.Stage.DONE, twin_of=None)
+
+    def _texts(self) -> dict[int, str]:
+        """By entry, those that may be worked on. A researcher's own choice is final."""
+        entries = self._usable().exclude(own_system=Entry.OwnSystem.DECLINED)
+        rows = entries.filter(overruled_to__isnull=True).values_list("pk", "sentence__text")
+        idle = idle_texts(self.campaign)
+        return {pk: text for pk, text in rows.iterator(1000) if text not in idle}
+
+    def _refused(self, texts: dict[int, str]) -> dict[int, int]:
+        """The round of each sentence about which another person is to be asked."""
+        campaign = self.campaign
+        rule, people = Settings.of(campaign).rule, people_available(campaign)
+        rejected = Paraphrase.objects.of(campaign).rewrites().filter(status=Status.REJECTED)
+        refusals = dict(rejected.values_list("entry").annotate(Count("pk")))
+        requests = EditRequest.objects.filter(entry__in=rejected.values("entry")).order_by("entry")
+        return {
+            pk: number
+            for pk, number, asked in requests.values_list("entry", "round").annotate(Count("pk"))
+            if pk in texts
+            and rule.writers_wanted(asked=asked, refused=refusals[pk], others=people - asked)
+        }
+
+    def _result(self, number: int) -> Round | None:
+        found = round_results(self.campaign).filter(round=number).first()
+        return Round(found["sentences"], found["standing"]) if found else None
+
+    def _next_best(self, texts: dict[int, str], last: Round | None) -> tuple[list[int], End]:
+        """A round's sentences, and why there would be none."""
+        asked = set(EditRequest.objects.of(self.campaign).values_list("entry", flat=True))
+        ranked = self._ranked({pk: text for pk, text in texts.items() if pk not in asked})
+        words = {pk: count_words(text) for pk, text in texts.items()}
+        room = sum(words.values()) * Settings.of(self.campaign).edit_percent / 100
+        room -= sum(words.get(pk, 0) for pk in asked)
+        fitting = sum(total <= room for total in accumulate(words[pk] for pk in ranked))
+        if fitting < min(self._hit_size, len(ranked)):  # not worth a round, unless it is the first
+            fitting = 0 if last else self._hit_size
+        size = round_size(sentences=len(texts) - len(asked), last=last, least=self._hit_size)
+        return ranked[: min(size, fitting)], End.SHARE if ranked else End.SPANS
+
+    def _ranked(self, texts: dict[int, str]) -> list[int]:
+        """Those with a span that the machine has not mended, the most promising first."""
+        spans = defaultdict(list)
+        hints = ErrorSpan.objects.of(self.campaign).filter(score__gt=0)
+        for pk, *span in hints.values_list("entry", "start", "end", "score").iterator(1000):
+            spans[pk].append(Proposal(*span))
+        drafts = self._usable().values_list("pk", delivered("variant__replacements"))
+        worths = {
+            pk: worth(texts[pk], unmended(spans[pk], changes or []))
+            for pk, changes in drafts.iterator(1000)
+            if pk in texts
+        }
+        return sorted((pk for pk in worths if worths[pk]), key=lambda pk: (-worths[pk], pk))
+
+    def _affordable(self, texts: Iterable[str]) -> int:
+        """How many of these, from the first, the budget covers."""
+        campaign = self.campaign
+        words = list(accumulate(map(count_words, texts)))
+        if (cap := campaign.project.budget) is None:
+            return len(words)
+        # A rehearsal commits no money, but stops where a real crowd would.
+        offered = sum(hit.reward * hit.slots for hit in campaign.hits().select_related("batch"))
+        left = cap - max(budget.committed(campaign.project_id), offered)
+
+        def cost(count: int) -> Decimal:
+            return COST_MARGIN * estimate_edits(campaign, count, words[count - 1]).rewards
+
+        return bisect_right(range(1, len(words) + 1), max(left, 0), key=cost)
