@@ -50,12 +50,13 @@ def rehearse(campaign):
 @pytest.mark.parametrize(
     "settings",
     [
+        {"preset": "targeted"},
         {"hourly_pay": 12},
         {"hourly_pay": 12, "choose_workers": 2, "scales": "translation-adequacy"},
         {"preset": "whispers", "pivots": "fr", "methods": "Non-Expert, PE"},
         None,
     ],
-    ids=["2010", "readers", "methods", "systems"],
+    ids=["default", "2010", "readers", "methods", "systems"],
 )
 def test_the_default_cap_covers_a_whole_campaign_with_fees_and_a_fifth_redone(settings, size):
     campaign = make_campaign(*texts(size), **settings) if settings else make_comparison(size)

@@ -1,7 +1,11 @@
+from decimal import Decimal
+
 from rest_framework import serializers
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.estimates import estimate_hits
 from errpara.campaigns.exports import Table
+from errpara.campaigns.guide import Guide
 from errpara.campaigns.models import Entry
 from errpara.campaigns.reports.reporter import Reporter
 from errpara.campaigns.setting_groups import Group, count
@@ -57,6 +61,14 @@ class EaseRow(serializers.Serializer):
     ease = serializers.CharField(source="value.ease")
 
 
+class EaseGuide(Guide):
+    def estimate(self):
+        campaign, readers = self.campaign, Settings.of(self.campaign).ease_readers
+        items = campaign.corpus.sentences.count()
+        reading = estimate_hits(campaign, "ease", items=items, per_hit=5, workers=readers)
+        return super().estimate() + reading
+
+
 class EaseReporter(Reporter):
     def figures(self, campaign):
         return {"easy": answers(campaign).filter(value__ease="easy").count()}
@@ -69,6 +81,7 @@ class Ease(Study):
     presets = {"ease": "Measure the ease of reading"}
     settings_class = Settings
     steps = [Post, CollectEase]
+    guide_class = EaseGuide
     reporter = EaseReporter()
     tables = [Table("eases", EaseRow, answers, "", "when readers answer")]
 
@@ -76,7 +89,7 @@ class Ease(Study):
         return Entry.Stage.NEW
 
     def batch_terms(self, batch):
-        return {"reward": "0.25", "seconds": 60, "minutes": 10}
+        return {"reward": Decimal("0.25"), "seconds": 60, "minutes": 10}
 
 
 STUDY = Ease
