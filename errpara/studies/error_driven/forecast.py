@@ -16,7 +16,7 @@ from evaluation.spans.proposals import count_words
 from hits.kinds import Context, choose, edit, mark, paraphrase, verify
 
 # The 2010 rule flagged 1.3 spans in a sentence of news.
-SPANS_IN_A_SENTENCE, WORDS_IN_A_SENTENCE, WORDS_IN_A_SPAN = 1.3, 25, 2.5
+SPANS_IN_A_SENTENCE, WORDS_IN_A_SENTENCE, WORDS_IN_A_SPAN = 1.3, 25, 1.8
 SHARE_THAT_CHANGES = 0.5  # of the translations of the sentences that people work on
 
 

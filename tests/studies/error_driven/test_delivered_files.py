@@ -19,7 +19,10 @@ from hits.models import Item
 from tests import toy as toys
 from tests.colleagues import staff
 
-PO = """#. Shown at the top
+PO = """msgid ""
+msgstr "POT-Creation-Date: 2020-01-01 00:00+0000\\n"
+
+#. Shown at the top
 #, python-format
 msgid "%(name)s read the grim verdict."
 msgstr ""

@@ -190,7 +190,7 @@ def test_a_draft_that_its_writer_undoes_is_not_delivered(monkeypatch, answer):
 
 
 def test_one_no_buys_another_vote_and_two_buy_another_writer():
-    campaign = default_campaign(ONE_SPAN, *sentences(4), spans_per_hit=1)
+    campaign = default_campaign(ONE_SPAN)
     team = [colleague(campaign) for _ in range(3)]
     work(campaign, team[0], write=lambda text: text.replace("grim", "jolly"))
     work(campaign, team[1], accept=refuse)
@@ -198,7 +198,7 @@ def test_one_no_buys_another_vote_and_two_buy_another_writer():
     assert take_turn(team[2], accept=refuse) == "verify"
     run(campaign)
     assert statuses() == ["rejected"]
-    again = campaign.hits().filter(items__edit_request__entry__sentence__text=ONE_SPAN).last()
+    again = campaign.hits().latest("pk")
     assert (again.open_slots, list(again.barred_workers.all())) == (1, [team[0]])
     assert delivered(finish(campaign, team))[0] == BETTER
 

@@ -47,7 +47,7 @@ def test_an_exclusion_reopens_slots_and_can_be_undone(finished, role):
         role
     ]
     assert (finished.state, funnel["variants"]) == ("running", {"author": 2, "judge": 4}[role])
-    assert delivery_notices(finished)[0].startswith("Sentences that may change")
+    assert delivery_notices(finished)[0].startswith("Sentences that may still change")
     assert HIT.objects.filter(open_slots=1).count() == 1
     assert leases.accept_next(worker=worker) is None
     set_standing(finished, worker, Standing.ACTIVE)

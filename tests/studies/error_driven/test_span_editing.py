@@ -32,7 +32,7 @@ def on_offer():
     return [[item.content["span"] for item in hit.items.all()] for hit in hits]
 
 
-def test_edited_spans_are_packed_again_into_full_hits():
+def test_an_edit_takes_back_only_the_hit_that_shows_its_span():
     campaign = run(make_campaign(TWO_SPANS, ONE_SPAN, NO_SPAN, spans_per_hit=2))
     first, second, _ = ErrorSpan.objects.all()
     pause_campaign(campaign=campaign)
@@ -40,12 +40,12 @@ def test_edited_spans_are_packed_again_into_full_hits():
     drop_span(span=second)
     start_campaign(campaign=campaign)
     run(campaign)
-    assert on_offer() == [["grim", "the grim verdict"]]
+    assert on_offer() == [["the grim verdict"], ["grim"]]
     for start, end in ((0, 2), (8, 11)):
         add_span(entry=campaign.entries.latest("pk"), start=start, end=end)
-        run(campaign)
-    assert on_offer() == [["grim", "the grim verdict"], ["We", "tea"]]
-    assert HIT.objects.count() == 2
+    run(campaign)
+    assert on_offer() == [["the grim verdict"], ["grim"], ["We", "tea"]]
+    assert HIT.objects.count() == 3
 
 
 def test_an_added_span_reopens_a_finished_campaign_and_dropping_it_ends_it():

@@ -5,6 +5,7 @@ from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import caveats, headline
 from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.delivered_files import delivered_lines
+from errpara.studies.variants.delivery import overrule
 from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
 from evaluation.errors import UserError
 from tests import toy as toys
@@ -26,7 +27,7 @@ def test_spans_come_from_a_supplied_translation_and_the_baseline_from_the_engine
     toys.paraphrase(campaign, {}, {}, {})
     report = build_report(campaign)
     assert report["all_sentences"]["baseline"]["ter"]["value"] == 0
-    assert "supplied translations" in caveats(report)[-1]
+    assert "came with translations" in caveats(report)[-1]
 
 
 def test_the_headline_scores_what_is_delivered_against_what_was_supplied():
@@ -35,6 +36,7 @@ def test_the_headline_scores_what_is_delivered_against_what_was_supplied():
     span = ErrorSpan.objects.last().own_words
     toys.paraphrase(campaign, *[{span: span.replace("grim verdict", "bad ruling")}] * 3)
     toys.verify(campaign, [], [], [])
+    overrule(entry=campaign.entries.get(), text="She read the bad ruling.")
 
     report = build_report(campaign)
     before = sacrebleu.sentence_chrf(supplied, [right]).score
