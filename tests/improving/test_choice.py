@@ -82,6 +82,8 @@ def test_a_change_of_meaning_is_refused_even_beside_a_great_gain(new, why):
         ("Keep it unencrypted.", "Keep it encrypted.", "it drops a negation"),
         ("It is sandboxed.", "It is unsandboxed.", "it adds a negation"),
         ("idk what to do m8", "I do not know what to do, mate.", ""),
+        ("idek what it is", "I don’t know what it is.", ""),
+        ("nvm it works", "Never mind, it works.", ""),
         ("i no u want 2 go", "I know you want to go.", ""),
         ("it dosent work", "It does not work.", ""),
         ("It took a dozen days.", "It took 12 days.", ""),

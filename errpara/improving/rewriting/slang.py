@@ -7,6 +7,7 @@ from evaluation.text.negations import load_negations
 from evaluation.text.tokens import primary_language
 
 RESPELLING_LIKENESS = 0.55  # of "luv" and "love", but not of "idk" and "I"
+MAX_ABBREVIATION = 4  # letters, as in "idek"
 
 _SOUNDS_LIKE = {"2": {"to", "too"}, "4": {"for"}, "no": {"know"}}
 
@@ -17,13 +18,12 @@ def spell_out(text: str, rewritten: str, language: str) -> str:
     negations, mended = load_negations(language), []
     for first, stop, new_first, new_stop in Pair(old, new).links:
         come = new.keys[new_first:new_stop]
+        written = [token.text for token in new.tokens[new_first:new_stop]]
         slang = [at for at in range(first, stop) if _is_slang(old, at, come, language)]
         for at in slang:
             _, start, end = old.tokens[at]
             run = _respelling(old.keys[at], come)
-            words = " ".join(
-                each.text for each in new.tokens[new_first:new_stop][run or slice(None)]
-            )
+            words = " ".join(written[run] if run else written)
             # "idk" spells a negation. A rare word does not, nor does "unpatched" spell "patched".
             added = negations.added(old.keys[at], words)
             if not added or (run and negations.count(words)) or old.keys[at] in _SOUNDS_LIKE:
@@ -49,7 +49,7 @@ def _is_slang(words: Words, at: int, come: list[str], language: str) -> bool:
 
 
 def _respelling(word: str, come: list[str]) -> slice | None:
-    """The words that spell `word` or have it for their initials, if any."""
+    """The words that spell `word` or that it abbreviates, if any."""
     initials = iter(each[0] for each in come)
     if all(letter in initials for letter in word):
         return slice(None)
@@ -60,4 +60,7 @@ def _respelling(word: str, come: list[str]) -> slice | None:
     ]
     scores = [likeness(word, come[run]) for run in runs]
     best = max(scores, default=0)
-    return runs[scores.index(best)] if best >= RESPELLING_LIKENESS else None
+    if best >= RESPELLING_LIKENESS:
+        return runs[scores.index(best)]
+    is_abbreviation = len(word) <= MAX_ABBREVIATION and "".join(come).startswith(word[0])
+    return slice(None) if is_abbreviation else None
