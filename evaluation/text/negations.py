@@ -71,9 +71,10 @@ class Negations:
         """The negations of `text`, with its affixes on the other's words, and its own hints."""
         plain, count = self._plain(text), self.count(text)
         ours, theirs = set(folded_words(text)), set(folded_words(other))
+        joined = "".join(folded_words(other))  # "infact" is only "in fact"
         for word in ours - theirs:
             stem = self._affix.sub("", word, count=1)
-            if len(stem) >= MIN_STEM and stem in theirs - ours:
+            if len(stem) >= MIN_STEM and stem in theirs - ours and word not in joined:
                 is_doubled = regex.search(rf"{self._negation.pattern} {word}\b", plain)
                 count += -1 if is_doubled else 1  # "not uncommon" is "common"
                 plain = plain.replace(word, stem)

@@ -180,6 +180,7 @@ def test_before_is_the_opposite_of_after(language):
         ("en", "Stop if it is not red.", "Stop unless it is red."),
         ("en", "It has no sugar.", "It is sugar-free."),
         ("en", "We can't log in.", "We are unable to log in."),
+        ("en", "Infact it is.", "In fact it is."),
         ("en", "no im fine", "No, I’m fine."),
         ("en", "It is not red, nor is it blue.", "It is not red or blue."),
         ("es", "No vino nadie.", "Nadie vino."),
