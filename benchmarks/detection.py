@@ -3,7 +3,8 @@
     python -m benchmarks.detection PREFIX [--detector NAME ...] [--pair ro-en] [--share S]
 
 PREFIX.src, PREFIX.mt and PREFIX.source_tags are MLQE-PE's files for that pair. PREFIX.back,
-a back-translation, is read if it exists. Spans come from `errpara spans`, as a user would get them.
+a back-translation, is read if it exists. So is PREFIX.pe, the post-edits, which should get fewer
+spans. Spans come from `errpara spans`, as a user would get them.
 """
 
 import argparse
@@ -91,6 +92,10 @@ def main() -> None:
     for detector in options.detector:
         spans = find_spans(source, detector, options, *given)
         print(f"{detector:8}", judge(texts, tags, spans), flush=True)
+        if detector == "learned" and Path(edited := f"{options.prefix}.pe").exists():
+            left = find_spans(source, detector, options, "--translation", edited)
+            before, after = share_of_words(texts, spans), share_of_words(texts, left)
+            print(f"{'':8} post-edits: {after:.1%} of words, {after / before:.2f} times as many")
 
 
 if __name__ == "__main__":
