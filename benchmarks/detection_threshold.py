@@ -1,16 +1,13 @@
 """How much the learned detector flags in an engine's translations of English, and in people's.
 
-    python -m benchmarks.detection_threshold FILE --target es --engine apertium [--references FILE]
+    python -m benchmarks.detection_threshold FILE [--target es --engine apertium] [--half tune]
 
-FILE has JSON lines with a `text`, and a German `reference` or `references` by language. With
---references both files are plain lines, whose first half is for tuning and second for reporting.
+FILE has JSON lines with a `text`, and a German `reference` or `references` by language.
 """
-
-from pathlib import Path
 
 from benchmarks.detection import share_of_words
 from benchmarks.halves import parser_of_halves, read_half
-from benchmarks.translations import Cache, read_lines
+from benchmarks.translations import Cache
 from errpara.functions.spans import MAX_TOKENS, SHARE
 from errpara.nlp.detectors import make_detector
 from evaluation.spans.proposals import pick_share
@@ -20,19 +17,13 @@ def main() -> None:
     parser = parser_of_halves(__doc__)
     parser.add_argument("--target", default="de")
     parser.add_argument("--engine", default="t5")
-    parser.add_argument("--references", type=Path)
     options = parser.parse_args()
 
-    if options.references:
-        pairs = list(zip(read_lines(options.file), read_lines(options.references), strict=True))
-        middle = len(pairs) // 2
-        pairs = pairs[middle:] if options.half == "report" else pairs[:middle]
-    else:
-        pairs = [
-            (row["text"].strip(), references[options.target])
-            for row in read_half(options.file, options.half)
-            if options.target in (references := row.get("references") or {"de": row["reference"]})
-        ]
+    pairs = [
+        (row["text"].strip(), references[options.target])
+        for row in read_half(options.file, options.half)
+        if options.target in (references := row.get("references") or {"de": row["reference"]})
+    ]
     texts, people = zip(*pairs, strict=True)
     machine = Cache(None).load(options.engine, "en", options.target)(texts)
     detector = make_detector("learned", source="en", parser="chunks", max_tokens=MAX_TOKENS, seed=0)

@@ -4,15 +4,26 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import regex
+
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS, read_parallel
 from errpara.formats.text import TextFile
-from errpara.nlp.detectors.features import plainly_typed
 from evaluation.errors import UserError
 from evaluation.text.ranges import Range
-from evaluation.text.tokens import is_word, split_at_spaces, tokenize, touched
+from evaluation.text.tokens import (
+    UNSPACED_SCRIPTS,
+    fold,
+    is_word,
+    split_at_spaces,
+    tokenize,
+    touched,
+)
 
 # What a change of case or of an apostrophe counts for, where a change of word counts 1.
 SLIGHT = 0.6
+_NEEDLESS_SPACE = regex.compile(
+    rf" (?=[-,.:;!?%)\]'{UNSPACED_SCRIPTS}])|(?<=[-(\['{UNSPACED_SCRIPTS}]) "
+)
 
 
 class Edit(NamedTuple):
@@ -62,11 +73,18 @@ def read_post_edited(
 ) -> list[Example]:
     """Each sentence whose translation was changed, twice: at fault before, and sound after."""
     examples = []
-    for text, before, after in read_parallel([sources, translations, post_edits]):
-        if plainly_typed(before) != plainly_typed(after):
+    for text, *versions in read_parallel([sources, translations, post_edits]):
+        before, after = map(_plainly_typed, versions)
+        if before != after:
             examples.append(Example(text, before, {Range(0, len(text)): 1.0}, language))
             examples.append(Example(text, after, {}, language))
     return examples
+
+
+def _plainly_typed(translation: str) -> str:
+    """In one style of spacing and punctuation, or a network would tell a post-edit by its style."""
+    tokens = (text if is_word(text) else fold(text) for text, _, _ in tokenize(translation))
+    return _NEEDLESS_SPACE.sub("", " ".join(tokens).replace("。", "."))
 
 
 def read_rewritten(file: TextFile, language: str) -> list[Example]:

@@ -3,29 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from errpara.engines.aligning import similarities
-from errpara.engines.neural.encoder import Encoder, Matrix, Reading
+from errpara.engines.neural.encoder import Matrix, Reading
 from evaluation.text.dictionary import load_dictionary
-from evaluation.text.tokens import (
-    UNSPACED_SCRIPTS,
-    compounds,
-    fold,
-    is_word,
-    primary_language,
-    tokenize,
-    touched,
-)
+from evaluation.text.tokens import compounds, fold, is_word, primary_language, touched
 
 # Weights are fitted to these columns. Raise it when they change, and train again.
 VERSION = 1
 # How strongly a token's best matches in the translation outweigh the rest.
 SHARPNESS = 20
 MATCH_COLUMNS = 6
-_NEEDLESS_SPACE = regex.compile(
-    rf" (?=[-,.:;!?%)\]'{UNSPACED_SCRIPTS}])|(?<=[-(\['{UNSPACED_SCRIPTS}]) "
-)
 
 
 class Features(NamedTuple):
@@ -37,14 +25,7 @@ class Features(NamedTuple):
     """How the token and its two neighbours are spelled."""
 
 
-def plainly_typed(translation: str) -> str:
-    """With one style of spacing and punctuation, or a network would tell a person's work by it."""
-    tokens = (text if is_word(text) else fold(text) for text, _, _ in tokenize(translation))
-    return _NEEDLESS_SPACE.sub("", " ".join(tokens).replace("。", "."))
-
-
-def describe(encoder: Encoder, text: str, translation: str, language: str) -> Features:
-    source, target = encoder.read(text, plainly_typed(translation))
+def describe(text: str, source: Reading, target: Reading, language: str) -> Features:
     counterparts, matches = _counterparts(source, target)
     return Features(
         np.hstack([source.states, counterparts]),

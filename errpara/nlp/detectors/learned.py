@@ -38,7 +38,7 @@ class LearnedScorer:
         length, weights = len(tokenize(text)), self._weights
         if not length:
             return []
-        found = describe(self._encoder, text, translation, self._language)
+        found = describe(text, *self._encoder.read(text, translation), self._language)
         rows, trust = np.hstack(found), MISTRANSLATED_WEIGHT * min(length / SENTENCE_TOKENS, 1)
         sound = 1 - trust * weights.mistranslated.predict(rows) * weights.unedited.predict(rows)
         if primary_language(self._language) == "en":  # the only language whose slips it has seen

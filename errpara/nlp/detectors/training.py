@@ -58,7 +58,8 @@ def train(
         rows, labels = [], []
         for done, example in enumerate(examples, start=1):
             if tokenize(example.text):
-                found = describe(encoder, example.text, example.translation, example.language)
+                readings = encoder.read(example.text, example.translation)
+                found = describe(example.text, *readings, example.language)
                 rows.append(columns(found).astype(np.float16))  # which halves the memory
                 labels.append(np.array(example.labels(), np.float32))
             report(done, len(examples))

@@ -10,10 +10,11 @@ import pytest
 import torch
 from django.core.management import CommandError, call_command
 
+from errpara.cli.base import open_text
 from errpara.engines.aligning import load_aligner
 from errpara.engines.base import EngineError
 from errpara.nlp.detectors import make_detector, training
-from errpara.nlp.detectors.features import plainly_typed
+from errpara.nlp.detectors.examples import read_post_edited
 from errpara.nlp.detectors.learned import LearnedScorer
 from errpara.nlp.detectors.network import SHIPPED, Network
 from evaluation.errors import UserError
@@ -88,8 +89,15 @@ def test_a_wrong_translation_scores_higher_and_gets_spans(language, text, right,
         ("我们   在 2006 年 ， 散步 。", "我们在2006年,散步."),
     ],
 )
-def test_a_translation_is_read_in_one_typography(typed, plain):
-    assert plainly_typed(typed) == plain
+def test_post_edits_teach_nothing_about_typography(typed, plain):
+    write("en.txt", "Retyped", "Mended")
+    write("de.txt", plain, "wrong")
+    write("edited.txt", typed, typed)
+    examples = read_post_edited(*map(open_text, ["en.txt", "de.txt", "edited.txt"]), "en")
+    assert [(each.translation, each.labels()) for each in examples] == [
+        ("wrong", [1]),
+        (plain, [0]),
+    ]
 
 
 @pytest.mark.parametrize("name", ["learned", "random"])
