@@ -67,7 +67,7 @@ def test_a_campaign_goes_through_both_hits_to_the_report(open_page, admin_user, 
         worker.get_by_role("group", name="She read the bad news").get_by_label("Yes").tap()
         worker.get_by_role("group", name="She read cats").get_by_label("No").tap()
         press(worker, "Submit")
-        expect(worker.get_by_text("1 HIT done · $0.02 earned")).to_be_visible()
+        expect(worker.get_by_text("1 HIT done · $0.01 earned")).to_be_visible()
     sweep()
 
     follow(admin, "Results")
