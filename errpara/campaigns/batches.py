@@ -16,7 +16,6 @@ def get_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
     }
     identity = {"project_id": campaign.project_id, "kind": kind, **plain, **needs}
     terms = _terms(campaign, Batch(**identity))
-    Batch.objects.filter(**identity, seconds=None).update(**terms)  # from before pay followed work
     return Batch.objects.get_or_create(**identity, defaults=terms)[0]
 
 
@@ -33,5 +32,7 @@ def update_terms(campaign: Campaign) -> None:
 
 
 def _terms(campaign: Campaign, batch: Batch) -> dict[str, Any]:
+    """A campaign from before pay followed work goes on paying the full reward for every HIT."""
     terms = campaign.study.batch_terms(batch)
-    return terms | {"seconds": round(terms["seconds"])}
+    is_flat = Batch.objects.filter(project=campaign.project_id, seconds=None).exists()
+    return terms | {"seconds": None if is_flat else round(terms["seconds"])}

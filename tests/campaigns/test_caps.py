@@ -216,3 +216,11 @@ def test_the_words_of_a_large_corpus_are_scaled_from_its_first_sentences(monkeyp
     assert corpus.count_words() == 7
     monkeypatch.setattr(corpus_models, "SENTENCES_COUNTED", 2)
     assert corpus.count_words() == 6
+
+
+def test_a_campaign_from_before_pay_followed_work_goes_on_paying_in_full(db, toy):
+    campaign = make_campaign(ONE_SPAN, paraphrase_reward="0.50", verify_reward="0.80")
+    campaign.project.batches.update(seconds=None)
+    configure(campaign=campaign, settings={"verify_reward": "1.00"})
+    paraphrase(run(campaign), MEND, MEND, MEND)
+    assert [str(hit.reward) for hit in campaign.hits().order_by("pk")] == ["0.50", "1.00"]
