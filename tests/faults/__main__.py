@@ -10,10 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-import django
-
 from tests import standins
-from tests.faults import services
+from tests.faults import program, services
 
 
 def main(folder, count, seed):
@@ -39,7 +37,7 @@ def main(folder, count, seed):
             "ERRPARA_STALL_SECONDS": "5",
             "FICKLE_FOLDER": str(folder),
         }
-        django.setup()
+        program.set_up()
         from tests.faults.engine import Switchboard
         from tests.faults.trial import run_trial
 

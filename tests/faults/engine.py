@@ -1,13 +1,16 @@
 """The toy translator, in a worker's process, misbehaving when a file tells it to."""
 
 import os
+import re
 import time
 from pathlib import Path
 
 from errpara.engines.base import BaseTranslator, EngineError
-from tests.toy import Toy
+from tests.toy import Toy, ToyScorer
 
 ALWAYS_HANGS = "tarpit"
+# These are garbled whatever their ending, so the memory cannot learn to mend them all.
+ENDING = re.compile(r"(?:(?<=murky)|(?<=pond))[a-z]+")
 SECONDS_A_CALL = 0.2  # long enough to be killed in
 
 
@@ -44,4 +47,10 @@ class Fickle(BaseTranslator):
         if mood == "refuse":
             raise EngineError("The service is unavailable.", permanent=False)
         time.sleep(SECONDS_A_CALL)
+        texts = [ENDING.sub("", text) for text in texts]
         return Toy().translate(texts, source, target)
+
+
+class Scorer(ToyScorer):
+    def score(self, text, translation):
+        return super().score(ENDING.sub("", text), translation)

@@ -13,6 +13,7 @@ from tests.faults.services import wait_for
 
 PAY_BONUS = "POST bulk-bonus-payments/{id}/pay/"
 APPROVE = "POST submissions/{id}/transition/"
+ADD_PLACES = "PATCH studies/{id}/"
 FAULTS = {}
 
 
@@ -54,6 +55,12 @@ class Saboteur:
     @fault
     def kill_workers_mid_payment(self):
         with self._mid_payment():
+            for worker in self.workers:
+                worker.kill()
+
+    @fault
+    def kill_workers_mid_publication(self):
+        with self._mid_request(ADD_PLACES):
             for worker in self.workers:
                 worker.kill()
 
@@ -128,20 +135,22 @@ class Saboteur:
             pass
         time.sleep(self.chance.uniform(0, 0.04))
 
-    @contextmanager
     def _mid_payment(self):
-        """Prolific has paid, and holds back its reply until the block ends."""
-        prolific, wanted = self.people.prolific, self.chance.choice([PAY_BONUS, PAY_BONUS, APPROVE])
-        has_paid, may_reply = threading.Event(), threading.Event()
+        return self._mid_request(self.chance.choice([PAY_BONUS, PAY_BONUS, APPROVE]))
+
+    @contextmanager
+    def _mid_request(self, wanted):
+        """Prolific has done it, and holds back its reply until the block ends."""
+        prolific, is_done, may_reply = self.people.prolific, threading.Event(), threading.Event()
 
         def hold(operation):
             if operation == wanted:
-                has_paid.set()
+                is_done.set()
                 may_reply.wait()
 
         prolific.after = hold
         try:
-            wait_for("a payment", has_paid.is_set)
+            wait_for(wanted, is_done.is_set)
             yield
         finally:
             prolific.after = None

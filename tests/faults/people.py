@@ -1,66 +1,30 @@
-"""Scripted workers, who use the real pages, and a researcher who adds work and pays for it."""
+"""Scripted workers, who use the real pages, at work beside the researcher."""
 
 import itertools
 import random
+import re
 import threading
 import time
 from contextlib import contextmanager, suppress
-from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import requests
 from django.db import InterfaceError, OperationalError, connection
+from django.urls import resolve
 from lxml import html
 
-from errpara.campaigns.added_sentences import extend_corpus
-from errpara.campaigns.channels import quote_for
-from errpara.campaigns.defaults import draft_campaign
-from errpara.campaigns.lifecycle import create_campaign, start_campaign
-from errpara.campaigns.models import Campaign
-from errpara.corpus.reader import read_sentences
-from errpara.corpus.storage import import_corpus
-from errpara.improving.vocabulary import MIN_TEXTS
-from errpara.studies.variants.stages import TranslationStage
-from evaluation.errors import UserError
-from hits.listings import publication
-from hits.models import Allotment, Assignment
-from hits.quality import review
+from hits.models import Assignment
 from tests import toy
+from tests.faults.researcher import DEFAULT, PAPER, Researcher, campaign
 from tests.faults.services import wait_for
 from tests.standins.server import Refused
+from tests.studies.error_driven.editing import mend
 
-LINK_WORKERS = 5
-REWARD, BONUS = Decimal("0.50"), Decimal("0.25")
-
-
-def sentences(*days, words="grim verdict"):
-    texts = [f"On day {day} we read the {words} aloud." for day in days]
-    references = [toy.foreign(text.replace(words, "bad ruling")) for text in texts]
-    return read_sentences(source=toy.file(*texts), references=[toy.file(*references)])
-
-
-def begin_campaign():
-    languages = {"source_language": "en", "target_language": "eo"}
-    # With these the judge knows the references' words from the start, as it will in the audit.
-    sound = sentences(*range(10**6, 10**6 + MIN_TEXTS), words="bad ruling")
-    campaign = draft_campaign(
-        preset="error-driven",
-        name="study",
-        corpus=import_corpus(name="days", sentences=sound, **languages),
-        engine="fickle",
-        parser="words",
-        spans_per_hit=2,
-        paraphrase_workers=2,
-        paraphrase_reward=REWARD,
-        comparisons_per_hit=3,
-        verify_workers=2,
-        verify_reward=REWARD,  # Prolific refuses a study that pays the paper's
-        votes_needed=2,
-        verify_wait_minutes=0,
-    )
-    start_campaign(campaign=create_campaign(campaign=campaign))
-    return campaign
+# How many, and the seconds between their visits. Most editing is left to Prolific.
+LINK_WORKERS = {PAPER: (5, 1.2), DEFAULT: (2, 6)}
+CARELESS = "dark road"
 
 
 def patiently(act):
@@ -76,6 +40,35 @@ def patiently(act):
     return wait_for("the database", attempt)[0]
 
 
+def paraphrase(item, chance):
+    words = chance.choice(["bad ruling", "sad ruling", "grim ruling", "bad news"])
+    return "text", chance.choice([words, f"{words} {chance.randrange(1000)}"])
+
+
+def edit(item, chance):
+    """The day decides, so that even a short trial has each outcome."""
+    draft, request = item.content["draft"], item.edit_request
+    day = int(re.search(r"\d+", draft)[0])
+    if day % 6 == 4:
+        return "why", "fine"
+    if day % 6 == 5:  # it gains nothing
+        return "text", draft.replace("pond", "pondy")
+    is_first = not request.entry.edit_requests.filter(pk__lt=request.pk).exists()
+    place = CARELESS if day % 6 == 1 and is_first else "dark lake"
+    return "text", mend(re.sub(r"murky\w* pond\w*", place, draft))
+
+
+def verify(item, chance):
+    """Right about gold and careless rewrites, and now and then wrong about the rest."""
+    if item.gold:
+        return "vote", item.gold
+    is_careless = any(CARELESS in each.text for each in item.paraphrases.all())
+    return "vote", "no" if is_careless or chance.random() < 0.15 else "yes"
+
+
+HABITS = {each.__name__: each for each in (paraphrase, edit, verify)}
+
+
 class Receipt(NamedTuple):
     """A submission that the site acknowledged: the form's address, and what was typed in it."""
 
@@ -84,22 +77,24 @@ class Receipt(NamedTuple):
 
 
 class People:
-    def __init__(self, campaign, site, prolific, seed):
-        self.campaign, self.site, self.prolific, self.seed = campaign, site, prolific, seed
+    def __init__(self, site, prolific, seed):
+        self.site, self.prolific, self.seed = site, prolific, seed
+        self.researcher = Researcher(prolific)
         self.receipts, self.repeated_submissions, self.crashes = [], 0, []
-        self.has_more_sentences = True
         self._may_submit, self._is_waiting, self._is_over = (threading.Event() for _ in range(3))
-        self._days, self._participants = itertools.count(1), itertools.count(1)
+        self._newcomers, self._last_writer = (f"p{n}" for n in itertools.count(1)), None
 
     def __enter__(self):
         self._may_submit.set()
-        workers = [toy.new_worker(self.campaign) for _ in range(LINK_WORKERS)]
+        by_link = [
+            (partial(self._come_by, toy.new_worker(campaign(name)).link), seconds)
+            for name, (count, seconds) in LINK_WORKERS.items()
+            for _ in range(count)
+        ]
         turns = [
-            (self._add_sentence, 1.2),
-            (self._publish, 0.2),
-            (self._pay, 0.8),
+            *self.researcher.turns(),
             (self._come_from_prolific, 0.3),
-            *((lambda link=worker.link: self._come_by(link), 1.2) for worker in workers),
+            *by_link,
         ]
         self._threads = [threading.Thread(target=self._repeat, args=t, daemon=True) for t in turns]
         for thread in self._threads:
@@ -131,57 +126,40 @@ class People:
         finally:
             connection.close()
 
-    # The researcher
-
-    def _add_sentence(self):
-        translated = self.campaign.entries.exclude(stage=TranslationStage.TRANSLATE).count()
-        if self.has_more_sentences and self.campaign.corpus.sentences.count() < translated + 3:
-            extend_corpus(corpus=self.campaign.corpus, sentences=sentences(next(self._days)))
-
-    def _publish(self):
-        """At the end, verification too: a HIT may bar so many of the team that it needs others."""
-        if not Allotment.objects.filter(open_slots__gt=0).exists():
-            kind = "paraphrase" if self.has_more_sentences else "verify"
-            with suppress(UserError):  # none is open
-                quote = quote_for(Campaign.objects.get(), channel="prolific", kind=kind, limit=1)
-                publication.publish(quote=quote)
-
-    def _pay(self):
-        review.approve(assignments=Assignment.objects.all())
-        approved = Assignment.objects.filter(decision="approved").exclude(payments__kind="bonus")
-        review.give_bonus(assignments=approved, amount=BONUS, reason="Thanks", order="thanks")
-        self.prolific.catch_up()
-
-    # The workers
-
     def _come_by(self, link):
         page = self._open(self.site + link, {"step": "agree"})
         if page.xpath("//form[@id='hit']"):
             self._answer(page)
 
     def _come_from_prolific(self):
+        """Whoever edited last is the first to try each study, where their own rewrite may be."""
         for study in list(self.prolific.studies.values()):
-            try:
-                submission, url = self.prolific.arrive(study["id"], f"p{next(self._participants)}")
-            except Refused:
-                continue
-            page = self._open(url, {"step": "agree"})
-            if page.xpath("//form[@id='hit']"):
-                self._answer(page)
-                self.prolific.complete(submission, study["completion_codes"][0]["code"])
-            else:
-                self.prolific.give_back(submission)
+            for participant in filter(None, [self._last_writer, next(self._newcomers)]):
+                with suppress(Refused):
+                    self._take_part(study, participant)
+
+    def _take_part(self, study, participant):
+        submission, url = self.prolific.arrive(study["id"], participant)
+        page = self._open(url, {"step": "agree"})
+        if not page.xpath("//form[@id='hit']"):
+            self.prolific.give_back(submission)
+            return
+        if self._answer(page) == "edit":
+            self._last_writer = participant
+        self.prolific.complete(submission, study["completion_codes"][0]["code"])
+
+    def _fill_in(self, link):
+        known = resolve(link).kwargs
+        work = Assignment.objects.get(**({"pk": known["pk"]} if "pk" in known else known))
+        hit, chance = work.hit, random.Random(f"{self.seed} {link}")
+        given = {item.position: HABITS[hit.batch.kind](item, chance) for item in hit.items.all()}
+        return hit.batch.kind, {f"{at}-{field}": value for at, (field, value) in given.items()}
 
     def _answer(self, page):
+        """Returns the kind of HIT."""
         (form,) = page.xpath("//form[@id='hit']")
-        link, typed = urlsplit(form.action).path, {}
-        chance = random.Random(f"{self.seed} {link}")
-        for name in sorted(form.inputs.keys()):
-            if name.endswith("-text"):
-                words = chance.choice(["bad ruling", "sad ruling", "grim ruling", "bad news"])
-                typed[name] = chance.choice([words, f"{words} {chance.randrange(1000)}"])
-            elif name.endswith("-vote"):
-                typed[name] = "yes" if chance.random() < 0.85 else "no"
+        link = urlsplit(form.action).path
+        kind, typed = patiently(lambda: self._fill_in(link))
         if not self._may_submit.is_set():
             self._is_waiting.set()
             self._may_submit.wait()
@@ -189,6 +167,7 @@ class People:
         assert reply.status_code == 302, reply.text
         self.receipts.append(Receipt(link, typed))
         self.repeated_submissions += tries > 1
+        return kind
 
     def _open(self, url, data):
         reply, _ = self._post(url, data)

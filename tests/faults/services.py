@@ -108,4 +108,4 @@ def redis(port, log):
 
 
 def errpara(line, log):
-    return Service([sys.executable, "-m", "errpara", *line.split()], log)
+    return Service([sys.executable, "-m", "tests.faults.program", *line.split()], log)

@@ -13,7 +13,7 @@ from tests.parts import need
 
 
 @pytest.mark.slow
-def test_a_campaign_survives_faults(tmp_path, pytestconfig):
+def test_campaigns_survive_faults(tmp_path, pytestconfig):
     need(postgres_programs(), "PostgreSQL's programs")
     need(shutil.which("redis-server"), "redis-server")
     count, seed = os.environ.get("TEST_FAULTS", "0"), os.environ.get("TEST_SEED", "1")

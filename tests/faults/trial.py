@@ -1,4 +1,4 @@
-"""A campaign under load and faults, from the first process to the audit."""
+"""Two campaigns under load and faults, from the first process to the audit."""
 
 import os
 import sys
@@ -10,17 +10,21 @@ from django.db.models import Count
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.cli.database import prepare_database
-from hits.models import HIT, Answer, Assignment, Payment
+from errpara.studies.error_driven.models import Buying
+from errpara.studies.models import EditRequest, Paraphrase
+from hits.models import HIT, Allotment, Answer, Assignment, Payment
 from tests.faults import audit, services
 from tests.faults.faults import FAULTS, Saboteur, draw
-from tests.faults.people import People, begin_campaign, patiently
+from tests.faults.people import People, patiently
+from tests.faults.researcher import DEFAULT, begin_campaigns, campaign
 from tests.faults.services import wait_for
 
 
 def run_trial(*, folder, servers, engine, prolific, port, count, seed):
     patiently(lambda: Campaign.objects.raw("SELECT 1 AS id")[0])
     prepare_database()
-    campaign, drawn = begin_campaign(), draw(count or len(FAULTS), seed)
+    begin_campaigns()
+    drawn = draw(count or len(FAULTS), seed)
     lines = {"web": f"serve --port {port}", "worker-1": "worker", "worker-2": "worker"}
     with ExitStack() as stack:
         running = servers | {
@@ -28,18 +32,20 @@ def run_trial(*, folder, servers, engine, prolific, port, count, seed):
             for name, line in (lines | {"beat": "beat"}).items()
         }
         site = os.environ["ERRPARA_PUBLIC_URL"]
-        people = stack.enter_context(People(campaign, site, prolific, seed))
+        people = stack.enter_context(People(site, prolific, seed))
         saboteur = Saboteur(running, engine, people, seed)
         for number, name in enumerate(drawn, start=1):
             FAULTS[name](saboteur)
             print(time.strftime("%X"), f"fault {number}: {name}", file=sys.stderr)
-        people.has_more_sentences = False
+        researcher = people.researcher
+        wait_for("each turn of editing", lambda: patiently(lambda: _has_seen_all(researcher)))
+        researcher.has_more_sentences = False
         # A long trial leaves a backlog, so only standing still is a failure.
         while not patiently(lambda: _is_over(people)):
             before = patiently(_standing)
             print(time.strftime("%X"), before, file=sys.stderr)
             wait_for(
-                f"the campaign to move on from {before}",
+                f"the campaigns to move on from {before}",
                 lambda before=before: patiently(lambda: _is_over(people) or _standing() != before),
             )
 
@@ -47,6 +53,7 @@ def run_trial(*, folder, servers, engine, prolific, port, count, seed):
     return {
         "faults": Counter(drawn),
         "counts": _counts(people) | {"submitted_without_redis": saboteur.submitted_without_redis},
+        "editing": _editing(researcher),
         "wrong": audit.audit(people),
         "planted": audit.plant_damage(people),
     }
@@ -61,18 +68,44 @@ def _standing():
 
 
 def _is_over(people):
-    """The campaign has finished, and Prolific and the ledger have nothing left to learn."""
+    """The campaigns have finished, and Prolific and the ledger have nothing left to learn."""
     time.sleep(0.5)
     approved = Assignment.objects.filter(status="submitted")
     on_prolific = Payment.objects.filter(assignment__worker__channel="prolific")
-    paid = {(who, kind) for who, kind, _ in list(people.prolific.payments)}
-    sent = on_prolific.filter(status="sent").values_list("assignment__worker__external_id", "kind")
+    unbooked = Counter(list(people.prolific.payments)) - audit.booked("paid")
     return not (
         Campaign.objects.exclude(state="finished").exists()
+        or Buying.objects.filter(end=Buying.End.BUDGET).exists()
         or approved.exclude(payments__kind="bonus").exists()
         or on_prolific.filter(status="due").exists()
-        or paid & set(sent)
+        or unbooked & audit.booked("sent")
     )
+
+
+def _has_seen_all(researcher):
+    time.sleep(0.5)
+    return all(_editing(researcher).values())
+
+
+def _editing(researcher):
+    """What the default campaign went through. A trial that lacks any of it has shown too little."""
+    default, requests = campaign(DEFAULT), EditRequest.objects.all()
+    rewrites = Paraphrase.objects.of(default).rewrites()
+    listed = Allotment.objects.filter(hit__in=default.hits())
+    raised = Counter(limit.name for limit in researcher.past_limits if limit.amount)
+    return {
+        "later_rounds": requests.filter(round__gt=1).values("round").distinct().count(),
+        "edits": requests.count(),
+        "further_writers": requests.count() - requests.values("entry").distinct().count(),
+        "drafts": Paraphrase.objects.filter(span=None).exclude(engine="").count(),
+        **{
+            each: rewrites.filter(status=each).count()
+            for each in ("accepted", "rejected", "no-gain")
+        },
+        "hits_that_published_themselves": listed.exclude(hit__in=researcher.listed_by_hand).count(),
+        "caps_raised": raised["cap"],
+        "totals_used_up": raised["accepted total"],
+    }
 
 
 def _counts(people):
