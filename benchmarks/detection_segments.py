@@ -49,7 +49,7 @@ def main() -> None:
     table = []
     for rating, result in zip(ratings, found, strict=True):
         words = count_words(rating.source)
-        worth = sum((span.score or 0) * count_words(span.text) for span in result.spans)
+        worth = sum(span["score"] * count_words(span["text"]) for span in result.spans)
         is_bad = any(mark.severity == "major" for mark in rating.marks)
         table.append((worth / (WORDS_OF_OVERHEAD + words), words, is_bad))
     rows, sources = np.array(table), np.array(texts)

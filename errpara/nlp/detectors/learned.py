@@ -13,7 +13,9 @@ from evaluation.text.tokens import primary_language, tokenize
 
 # Rephrasing mends a nonstandard word more surely than a mistranslated one.
 MISTRANSLATED_WEIGHT = 0.7
-# But only a clear misspelling should outrank a likely mistranslation.
+# From other languages the networks suspect more, in right translations too.
+MISTRANSLATED_WEIGHT_ELSEWHERE = 0.45
+# Only a clear misspelling should outrank a likely mistranslation.
 NONSTANDARD_EXPONENT = 1.5
 # A bad word spoils more of a short sentence than of a long one.
 LENGTH_EXPONENT = -0.15
@@ -39,8 +41,10 @@ class LearnedScorer:
         if not length:
             return []
         found = describe(text, *self._encoder.read(text, translation), self._language)
-        rows, trust = np.hstack(found), MISTRANSLATED_WEIGHT * min(length / SENTENCE_TOKENS, 1)
-        sound = 1 - trust * weights.mistranslated.predict(rows) * weights.unedited.predict(rows)
-        if primary_language(self._language) == "en":  # the only language whose slips it has seen
+        rows, is_english = np.hstack(found), primary_language(self._language) == "en"
+        wrong = weights.mistranslated.predict(rows) * weights.unedited.predict(rows)
+        weight = MISTRANSLATED_WEIGHT if is_english else MISTRANSLATED_WEIGHT_ELSEWHERE
+        sound = 1 - weight * min(length / SENTENCE_TOKENS, 1) * wrong
+        if is_english:  # the only language whose slips it has seen
             sound *= 1 - weights.nonstandard.predict(found.signs) ** NONSTANDARD_EXPONENT
         return list(map(float, (1 - sound) * length**LENGTH_EXPONENT))
