@@ -124,6 +124,7 @@ def main() -> None:
     rows = [
         row | {"reference": row.get("reference") or row["references"][options.target]}
         for row in read_half(options.file, options.half)
+        if "reference" in row or options.target in row["references"]
     ]
     crowd = Crowd(rows, options)
     campaign = run_campaign(rows, crowd, options)

@@ -61,6 +61,8 @@ class Choice(NamedTuple):
     """The usable ones whose translation is not the original's, best first."""
     untried: Sequence[Edit] = ()
     """Combinations of approved edits, for which no translation was given."""
+    is_any_barred: bool = False
+    """Whether an edit was refused whatever it gains, as one that changes the meaning is."""
 
 
 def choose(cases: Sequence[Case], *, judge: Judge, translate: Translate) -> list[Choice]:
@@ -78,7 +80,8 @@ def choose(cases: Sequence[Case], *, judge: Judge, translate: Translate) -> list
     merged = [_merged(candidates) for candidates in alone]
     return [
         _decide(case, case.original(known).translation, first + second)._replace(
-            untried=[edit for edit in edits if edit.applied_to(case.text) not in known]
+            untried=[edit for edit in edits if edit.applied_to(case.text) not in known],
+            is_any_barred=not all(each.ruling.is_usable for each in first),
         )
         for case, edits, first, second in zip(cases, merged, alone, try_out(merged), strict=True)
     ]

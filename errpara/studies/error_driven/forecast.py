@@ -1,6 +1,7 @@
 """What a campaign's people will do, guessed from the size of its text."""
 
 import math
+from decimal import Decimal
 from functools import partial
 
 from django.db.models import Count
@@ -10,7 +11,6 @@ from errpara.campaigns.models import Campaign
 from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
 from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.error_driven.steps.span_budget import cost_of_a_span
 from errpara.studies.rating.study import estimate_ratings
 from evaluation.spans.proposals import count_words
 from hits.kinds import Context, choose, edit, mark, paraphrase, verify
@@ -61,6 +61,18 @@ def estimate_edits(campaign: Campaign, sentences: float, words: float) -> Estima
         seconds_each=edit.KIND.seconds(edit.content(original=usual, draft=usual, spans=[])),
     )
     return writing + _estimate_votes(campaign, sentences, verify.KIND.seconds(vote))
+
+
+def cost_of_a_span(campaign: Campaign) -> Decimal:
+    """The rewards for paraphrasing it and for verifying the results, if all of them differ."""
+    settings = Settings.of(campaign)
+    writers = settings.paraphrase_workers
+    writing = writers * settings.paraphrase_reward / settings.spans_per_hit
+    verifying = settings.verify_workers * settings.verify_reward
+    paraphrases = writers + MAX_PARAPHRASES * len(settings.paraphraser_names)
+    return writing + paraphrases * verifying / (
+        settings.comparisons_per_hit - settings.gold_per_hit
+    )
 
 
 def _estimate_spans(campaign: Campaign, spans: int, by_machine: int) -> Estimate:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.layout import Cell, Table
@@ -26,21 +26,19 @@ COLUMNS = {
 def round_results(campaign: Campaign) -> QuerySet[Any, dict[str, int]]:
     """For each round, its sentences, and how many of them got a rewrite that came how far."""
 
-    def with_rewrite(*statuses: str) -> Count:
-        own = {"span": None, "engine": "", "status__in": statuses}
-        found = Q(**{f"entry__paraphrases__{name}": value for name, value in own.items()})
-        return Count("entry", distinct=True, filter=found)
+    def with_rewrite(*conditions: Q) -> Count:
+        rewrites = Paraphrase.objects.rewrites().filter(*conditions, entry=OuterRef("entry"))
+        return Count("entry", distinct=True, filter=Q(Exists(rewrites)))
 
-    standing = Status.ACCEPTED, *Paraphrase.UNDECIDED
-    promising = *standing, Status.REJECTED, Status.TOO_FEW_VOTES
+    standing = Q(status__in=[Status.ACCEPTED, *Paraphrase.UNDECIDED])
     return (
         EditRequest.objects.of(campaign)
         .values("round")
         .annotate(
             sentences=Count("entry", distinct=True),
-            rewritten=with_rewrite(*promising, Status.UNJUDGED, Status.NO_GAIN),
-            promising=with_rewrite(*promising),
-            standing=with_rewrite(*standing),
+            rewritten=with_rewrite(),
+            promising=with_rewrite(standing | Q(votes__gt=0) | Q(status=Status.TOO_FEW_VOTES)),
+            standing=with_rewrite(standing),
         )
         .order_by("round")
     )

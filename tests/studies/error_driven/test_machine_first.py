@@ -16,7 +16,7 @@ from tests.standins import hosted
 from tests.toy import ONE_SPAN, TWO_SPANS, foreign, make_campaign, paraphrase, run, verify
 
 serve = hosted.serve
-BEST = "The grim verdicts stunned the dark lake."
+BEST = "The bad ruling stunned the dark lake."
 PRICES = {"prompt_token_price": Decimal(10_000), "reply_token_price": Decimal(0)}
 
 
@@ -25,9 +25,7 @@ def server(serve):
     """It mends a verdict, and has nothing better for a pond."""
     server = serve(hosted.CHAT)
     server.reply = lambda _, user: (
-        json.dumps(
-            ["The grim verdicts" if "verdict" in json.loads(user)["span"] else "a murky pond"]
-        ),
+        json.dumps(["The bad ruling" if "verdict" in json.loads(user)["span"] else "a murky pond"]),
         "stop",
     )
     return server
@@ -40,7 +38,7 @@ def test_people_get_only_what_the_machine_left_and_the_report_compares_them(serv
     paraphrase(campaign, *[{"the murky pond": "the dark lake"}] * 3)
     verify(campaign, [], [], [])
     assert Paraphrase.objects.get(engine=hosted.CHAT).votes_asked == 0
-    assert list(delivered_lines(campaign)) == [foreign(BEST).replace("grim", "zork") + "\n"]
+    assert list(delivered_lines(campaign)) == [foreign(BEST) + "\n"]
 
     report = build_report(campaign)
     machine, people, both = (row["gain"]["value"] for row in report["authors"].values())
@@ -49,7 +47,7 @@ def test_people_get_only_what_the_machine_left_and_the_report_compares_them(serv
     [tokens] = report["tokens"]
     assert tokens["prompt_tokens"] == sum(len(text.split()) for text, _ in server.billed)
     assert Decimal(tokens["cost"]) == Decimal(tokens["prompt_tokens"]) / 100
-    assert Decimal(report["pay"]["committed"]) == Decimal(tokens["cost"]) + Decimal("0.45")
+    assert Decimal(report["pay"]["committed"]) == Decimal(tokens["cost"]) + Decimal("0.09")
     assert "Machines alone" in report_text(report)
 
 

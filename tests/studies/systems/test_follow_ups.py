@@ -44,7 +44,7 @@ def test_marked_errors_are_fixed_and_the_gain_is_rated(toy, toy_aligner):
     assert tables.headline(build_report(gain)) == [
         "Delivered is best, with 90.0 of 100. It is clearly ahead of Original."
     ]
-    assert tables.headline(build_report(fixing))[-2:] == [
+    assert tables.headline(build_report(fixing))[-3:-1] == [
         f"In {gain}, people compared the translations that changed (12) with the originals, blind.",
         *tables.headline(build_report(gain)),
     ]

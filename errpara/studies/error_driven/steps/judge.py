@@ -63,7 +63,7 @@ class JudgeVariants(RowComputation[Entry]):
             return [self._sparing(e, each) for (e, _), each in zip(offers, made, strict=True)]
 
         choices = dict(zip(rows, pick([(entry, edits_of(entry)) for entry in rows]), strict=True))
-        gains = _gains(choices, pick)
+        statuses = _screen(choices, pick)
         overruled = translate(overruled_texts(rows))
         parts = parts_to_score(campaign, choices.items())
         with transaction.atomic():
@@ -74,7 +74,7 @@ class JudgeVariants(RowComputation[Entry]):
             judged = [pair for pair in choices.items() if pair[0].pk in standing]
             store_choices(judged, overruled, partial(is_extra, campaign))
             add_parts(part for part in parts if part.entry_id in standing)
-            _store_gains({each: gains[each] for each in gains if each.entry_id in standing})
+            _store_statuses({p: statuses[p] for p in statuses if p.entry_id in standing})
 
     def _sparing(self, entry: Entry, choice: Choice) -> Choice:
         """Keep another system's translation, unless people found fault with it."""
@@ -92,34 +92,43 @@ def _case(entry: Entry, edits: list[Edit]) -> Case:
     return Case(entry.sentence.text, edits, entry.translation if entry.is_supplied else "")
 
 
-def _gains(
+def _screen(
     choices: Mapping[Entry, Choice], pick: Callable[[list[Offer]], list[Choice]]
-) -> dict[Paraphrase, bool]:
-    """Whether each new paraphrase would improve on what is delivered without it."""
+) -> dict[Paraphrase, Status]:
+    """What becomes of each new paraphrase, beside what is delivered without it."""
     entries = {entry.pk: entry for entry in choices}
     new = list(Paraphrase.objects.filter(entry__in=entries, status=Status.UNJUDGED).order_by("pk"))
     pairs = [(each, entries[each.entry_id]) for each in new]
     trials = pick([(entry, [edit_of(entry.sentence.text, each)]) for each, entry in pairs])
     return {
-        # A whole sentence takes the place of what is chosen. A span's paraphrase may join it.
-        each: _margin(trial) > (0 if each.span_id else _margin(choices[entry]))
-        and trial.translation != choices[entry].translation
+        each: _status(each, trial, choices[entry])
         for (each, entry), trial in zip(pairs, trials, strict=True)
     }
+
+
+def _status(paraphrase: Paraphrase, trial: Choice, current: Choice) -> Status:
+    """A barred one counts as refused, so that a careless answer does not use up its sentence."""
+    if trial.is_any_barred:
+        return Status.REJECTED
+    # A whole sentence takes the place of what is chosen. A span's paraphrase may join it.
+    to_beat = 0 if paraphrase.span_id else _margin(current)
+    gains = _margin(trial) > to_beat and trial.translation != current.translation
+    return Status.WAITING if gains else Status.NO_GAIN
 
 
 def _margin(choice: Choice) -> float:
     return choice.candidates[0].ruling.margin if choice.changes else 0
 
 
-def _store_gains(gains: Mapping[Paraphrase, bool]) -> None:
-    unjudged = Paraphrase.objects.filter(pk__in=[each.pk for each in gains], status=Status.UNJUDGED)
-    gaining = [each for each in gains if gains[each]]
-    promising = unjudged.filter(pk__in=[each.pk for each in gaining])
-    promising.update(status=Status.WAITING, waiting_since=timezone.now())
-    unjudged.update(status=Status.NO_GAIN)
+def _store_statuses(statuses: Mapping[Paraphrase, Status]) -> None:
+    def of(status: Status) -> QuerySet[Paraphrase]:
+        return Paraphrase.objects.filter(pk__in=[p.pk for p in statuses if statuses[p] == status])
+
     # They keep their result while the votes come in.
-    Entry.objects.filter(pk__in=[each.entry_id for each in gaining]).update(is_reopened=True)
+    Entry.objects.filter(pk__in=of(Status.WAITING).values("entry")).update(is_reopened=True)
+    for status in set(statuses.values()):
+        unjudged = of(status).filter(status=Status.UNJUDGED)
+        unjudged.update(status=status, waiting_since=timezone.now())
 
 
 def _vocabulary(campaign: Campaign) -> Vocabulary:

@@ -1,30 +1,16 @@
 """From the spans that a detector proposed to those that the budget covers."""
 
-from decimal import Decimal
-
 from django.db.models import Exists, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import Bookkeeping
-from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
+from errpara.studies.error_driven.forecast import cost_of_a_span
 from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import IN_ROUND_TRIP, SpanStage
 from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.stages import TranslationStage
 from evaluation.spans.proposals import Proposal, count_words, pick
-
-
-def cost_of_a_span(campaign: Campaign) -> Decimal:
-    """The rewards for paraphrasing it and for verifying the results, if all of them differ."""
-    settings = Settings.of(campaign)
-    writers = settings.paraphrase_workers
-    writing = writers * settings.paraphrase_reward / settings.spans_per_hit
-    verifying = settings.verify_workers * settings.verify_reward
-    paraphrases = writers + MAX_PARAPHRASES * len(settings.paraphraser_names)
-    return writing + paraphrases * verifying / (
-        settings.comparisons_per_hit - settings.gold_per_hit
-    )
 
 
 class PickSpans(Bookkeeping[Campaign]):
