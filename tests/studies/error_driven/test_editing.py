@@ -96,9 +96,21 @@ def test_a_rewrite_is_cut_into_changes_that_have_its_author_and_its_verdict():
 
 def test_what_the_judge_would_not_deliver_gets_no_vote():
     campaign = default_campaign(ONE_SPAN)
-    work(campaign, write=lambda text: text.replace("read", "murky"))
+    work(campaign, write=lambda text: text.replace("the", "the murky"))
     assert (campaign.state, statuses(), bought("verify")) == ("finished", ["no-gain"], 0)
     assert delivered(campaign) == [UNCHANGED]
+
+
+def test_another_person_edits_when_the_judge_sees_the_meaning_change():
+    campaign = default_campaign(ONE_SPAN)
+    other = colleague(campaign)
+    careless = work(campaign, write=lambda text: mend(text).replace("read", "never read"))
+    assert (statuses(), bought("verify")) == (["rejected"], 0)
+    finish(campaign, [careless, other])
+    assert delivered(campaign) == [foreign(mend(ONE_SPAN))]
+    assert build_report(campaign)["rounds"] == [
+        {"round": 1, "sentences": 1, "rewritten": 1, "promising": 1, "standing": 1}
+    ]
 
 
 def test_rounds_stop_when_every_writer_says_fine():
