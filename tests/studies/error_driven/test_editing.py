@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import cycle
 
 import pytest
 
@@ -229,7 +230,7 @@ def test_a_yes_from_someone_who_fails_gold_settles_nothing():
 @pytest.mark.parametrize("accept", [lambda new: True, refuse, lambda new: len(new) % 2 == 0])
 def test_any_team_finishes_however_it_votes(no_lessons, people, accept):
     campaign = default_campaign(*sentences(12), "We saw the murky pond.")
-    words = iter(f"word{'s' * number}" for number in range(100))
+    words = cycle(["bad", "harsh", "stern", "bleak", "dire", "severe", "sad"])
     team = invite_workers(project=campaign.project, count=people)
     finish(campaign, team, write=lambda text: text.replace("grim", next(words)), accept=accept)
     assert campaign.state == "finished"
