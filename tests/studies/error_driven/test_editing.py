@@ -234,7 +234,7 @@ def test_any_team_finishes_however_it_votes(no_lessons, people, accept):
     team = invite_workers(project=campaign.project, count=people)
     finish(campaign, team, write=lambda text: text.replace("grim", next(words)), accept=accept)
     assert campaign.state == "finished"
-    assert bought("verify") >= 5
+    assert bought("verify") >= 4  # of the first five sentences, the pond is left as it is
     for rewrite in Paraphrase.objects.rewrites():
         assert not rewrite.judgments.filter(worker__in=rewrite.authors).exists()
     assert max(entry.edit_requests.count() for entry in campaign.entries.all()) <= min(people, 3)
