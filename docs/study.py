@@ -45,7 +45,7 @@ def bring_in_workers(campaign: str, crowd: str) -> None:
                 "POST", f"{campaign}/publish/", json={"channel": crowd, "max_total": quote["total"]}
             )
     elif not call("GET", f"{campaign}/links/").json()["results"]:
-        for link in call("POST", f"{campaign}/links/", json={"count": 6}).json()["results"]:
+        for link in call("POST", f"{campaign}/links/", json={"count": 2}).json()["results"]:
             print("Send to an annotator:", link["url"])
 
 
