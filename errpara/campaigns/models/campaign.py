@@ -134,10 +134,14 @@ class Campaign(models.Model):
         has_promised_money = people.exists() or self.listings().exists()
         return [*fixed, "currency"] if has_promised_money else fixed
 
-    def people_at_work(self) -> int:
-        """Workers who have taken a HIT and may take more. An unused link is nobody."""
+    def people_at_work(self, *kinds: str) -> int:
+        """Workers who have taken a HIT, of these kinds if any, and may take more.
+
+        An unused link is nobody.
+        """
         active = self.project.workers.filter(standing=Worker.Standing.ACTIVE)
         turns = Assignment.objects.filter(worker=models.OuterRef("pk"))
+        turns = turns.filter(hit__batch__kind__in=kinds) if kinds else turns
         return active.filter(models.Exists(turns)).count()
 
     def entries_under_way(self) -> models.QuerySet[Any]:

@@ -26,8 +26,6 @@ class Rule(NamedTuple):
 
     def writers_wanted(self, *, asked: int, refused: int, others: float) -> int:
         """How many more to ask, of the `others` who could be. One follows a refusal."""
-        if not asked:
-            return self.first_writers
         return int(refused >= asked and asked < self.most_writers and others >= 1)
 
     def votes_wanted(self, *, cast: int, is_settled: bool, others: float) -> int:

@@ -24,6 +24,8 @@ from evaluation.text.ranges import cover
 from hits.kinds import Content, verify
 from hits.kinds.sentences import Context
 
+Status = Paraphrase.Status
+
 POOL_SIZE = 100
 WITNESSES = 2
 
@@ -67,8 +69,9 @@ class Pools:
     @cached_property
     def sound(self) -> list[Paraphrase]:
         unrefused = Paraphrase.objects.of(self._campaign).filter(yes_votes=F("votes"))
+        unrefused = unrefused.exclude(status__in=[Status.REJECTED, Status.UNJUDGED])  # by the judge
         vouched_for = Q(votes__gte=WITNESSES) | Q(written__gte=WITNESSES)
-        vouched_for |= Q(span=None, votes__gt=0, status=Paraphrase.Status.ACCEPTED)
+        vouched_for |= Q(span=None, votes__gt=0, status=Status.ACCEPTED)
         has_author = Q(written__gt=0) | ~Q(engine="")
         sound = unrefused.annotate(written=Count("answers")).filter(vouched_for, has_author)
         best_first = ["-votes", "-pk"]

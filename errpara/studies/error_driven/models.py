@@ -26,7 +26,10 @@ class Buying(models.Model):
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="buying")
     round = models.PositiveIntegerField(default=0, help_text="The last that opened.")
-    sentences = models.PositiveIntegerField(default=0, help_text="That the campaign had then.")
+    newest_entry = models.PositiveBigIntegerField(default=0, help_text="Its id, at that time.")
+    closed_entry = models.PositiveBigIntegerField(
+        default=0, help_text="Up to this id, rounds have stopped paying."
+    )
     has_lessons = models.BooleanField(default=False, help_text="That drafts have yet to learn.")
     end = models.CharField(
         max_length=10, choices=End, blank=True, help_text="Why it stopped. Any news clears this."

@@ -10,6 +10,7 @@ from errpara.studies.error_driven.models import Buying
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
 from hits.channels import PLATFORMS
+from hits.kinds import edit, paraphrase, verify
 
 
 def undone() -> list[QuerySet[Any]]:
@@ -55,6 +56,7 @@ def awaits_edits(campaign: Campaign) -> bool:
 
 
 def people_available(campaign: Campaign) -> float:
-    """How many there are to ask: those at work, or any number on a platform."""
+    """How many there are to ask: those at work on the source text, or any number on a platform."""
     listed = campaign.listings().filter(channel__in=PLATFORMS, is_withdrawn=False)
-    return math.inf if listed.exists() else campaign.people_at_work()
+    kinds = (each.KIND.name for each in (edit, paraphrase, verify))
+    return math.inf if listed.exists() else campaign.people_at_work(*kinds)

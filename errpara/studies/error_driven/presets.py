@@ -33,7 +33,8 @@ def preset_defaults(campaign: Campaign) -> dict[str, Any]:
         if not (settings.span_money or settings.offers_suggestions):  # these are about span HITs
             is_marked = settings.detector in Settings.HUMAN_DETECTORS
             values["edit_percent"] = 100 if is_marked else EDIT_PERCENT
-        if settings.votes_needed == Settings.votes_needed.default:
+        began_on_spans = campaign.is_prepared and not settings.edit_percent
+        if settings.votes_needed == Settings.votes_needed.default and not began_on_spans:
             values["aggregation"] = Settings.Aggregation.GOLD.value
         values |= {"scores_translated": False, "adaptive": True, "keep_own_words": True}
         values["metric"] = "chrf"  # TER rewards a translation for dropping words

@@ -118,7 +118,13 @@ class ErrorDriven(TranslationStudy):
     ]
     records = [
         *TranslationStudy.records,
-        Record("buying", Buying, "campaign", "campaign round end", "sentences has_lessons"),
+        Record(
+            "buying",
+            Buying,
+            "campaign",
+            "campaign round end",
+            "newest_entry closed_entry has_lessons",
+        ),
     ]
     guide_class = SpanGuide
     reporter = SpanReporter()
@@ -177,6 +183,8 @@ class ErrorDriven(TranslationStudy):
                 withdraw_hits(hits=campaign.hits().filter(batch__kind=choose.KIND.name))
             reopen(campaign)
         if {"edit_percent", "budget"} & set(names) and Settings.of(campaign).edit_percent:
+            if "edit_percent" in names and campaign.is_prepared:  # raised from 0, it has no drafts
+                Buying.objects.get_or_create(campaign=campaign, defaults={"has_lessons": True})
             self._reconsider()
             reopen(campaign)
         super().settings_changed(names)

@@ -2,17 +2,21 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterator
+from contextlib import contextmanager
 
 from django.db.models import Q
 from django.utils import timezone
 
 from errpara.campaigns.models import Campaign
 from errpara.core.bulk import save_all
+from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.models import VoteWeights
 from errpara.studies.error_driven.open_work import people_available
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Judgment, Paraphrase
+from errpara.studies.models.paraphrases import ParaphraseRows
+from errpara.studies.variants.paraphrase_memory import verified
 from evaluation.statistics import votes
 from evaluation.statistics.votes import Vote
 from hits.kinds import verify
@@ -88,8 +92,21 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
             entries.add(row.entry_id)
         if any(getattr(row, name) != value for name, value in before.items()):
             changed.append(row)
-    save_all(changed, TALLIED)
+    with unlearning(campaign, paraphrases):
+        save_all(changed, TALLIED)
     return entries
+
+
+@contextmanager
+def unlearning(campaign: Campaign, paraphrases: ParaphraseRows) -> Iterator[None]:
+    """Have the drafts made again if one of these stops being verified, as they may follow it."""
+    lessons = (verified() & paraphrases).rewrites().values_list("pk", flat=True)
+    before = set(lessons.all())
+    yield
+    if before and before - set(lessons.all()):
+        accepted = Paraphrase.objects.filter(span=None, status=Status.ACCEPTED)
+        drafted = campaign.entries.filter(pk__in=accepted.filter(engine=MEMORY).values("entry"))
+        drafted.exclude(pk__in=accepted.rewrites().values("entry")).update(needs_draft=True)
 
 
 def _weigh(campaign: Campaign, cast: list[Vote], *, are_all: bool) -> dict[Hashable, float]:

@@ -14,6 +14,8 @@ from evaluation.text.tokens import primary_language
 from hits.models import Membership
 
 MOST_RECALLED = 3
+# A small team's rewrite may be accepted on one doubtful vote. Its mistake must not spread.
+SURE = 0.9
 
 
 def recall_paraphrases(campaign: Campaign, phrases: Collection[str]) -> dict[str, list[str]]:
@@ -58,7 +60,8 @@ def verified() -> ParaphraseRows:
 
 def _is_verified(path: str = "") -> Q:
     most = 2 * F(f"{path}yes_votes")
-    return Q(**{f"{path}status": Paraphrase.Status.ACCEPTED, f"{path}votes__lt": most})
+    is_liked = Q(**{f"{path}status": Paraphrase.Status.ACCEPTED, f"{path}votes__lt": most})
+    return is_liked & ~Q(**{f"{path}span": None, f"{path}probability__lt": SURE})
 
 
 def _sources(campaign: Campaign) -> list[int]:

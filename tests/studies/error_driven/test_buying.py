@@ -13,9 +13,7 @@ FRUGAL = Rule(3, first_writers=1, most_votes=3, first_votes=1, stops_when_settle
 @pytest.mark.parametrize(
     ("rule", "asked", "refused", "others", "wanted"),
     [
-        (EVERYTHING, 0, 0, 9, 3),
         (EVERYTHING, 3, 3, 9, 0),
-        (FRUGAL, 0, 0, 0, 1),
         (FRUGAL, 1, 0, 9, 0),
         (FRUGAL, 1, 1, 9, 1),
         (FRUGAL, 2, 1, 9, 0),

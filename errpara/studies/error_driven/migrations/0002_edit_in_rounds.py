@@ -25,8 +25,14 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(default=0, help_text="The last that opened."),
                 ),
                 (
-                    "sentences",
-                    models.PositiveIntegerField(default=0, help_text="That the campaign had then."),
+                    "newest_entry",
+                    models.PositiveBigIntegerField(default=0, help_text="Its id, at that time."),
+                ),
+                (
+                    "closed_entry",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="Up to this id, rounds have stopped paying."
+                    ),
                 ),
                 (
                     "has_lessons",

@@ -101,15 +101,17 @@ def _screen(
     pairs = [(each, entries[each.entry_id]) for each in new]
     trials = pick([(entry, [edit_of(entry.sentence.text, each)]) for each, entry in pairs])
     return {
-        each: _status(each, trial, choices[entry])
+        each: _status(each, trial, choices[entry], entry)
         for (each, entry), trial in zip(pairs, trials, strict=True)
     }
 
 
-def _status(paraphrase: Paraphrase, trial: Choice, current: Choice) -> Status:
+def _status(paraphrase: Paraphrase, trial: Choice, current: Choice, entry: Entry) -> Status:
     """A barred one counts as refused, so that a careless answer does not use up its sentence."""
     if trial.is_any_barred:
         return Status.REJECTED
+    if entry.overruled_to is not None and not paraphrase.span_id:  # the researcher has chosen
+        return Status.NO_GAIN
     # A whole sentence takes the place of what is chosen. A span's paraphrase may join it.
     to_beat = 0 if paraphrase.span_id else _margin(current)
     gains = _margin(trial) > to_beat and trial.translation != current.translation

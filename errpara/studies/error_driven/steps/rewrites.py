@@ -14,10 +14,10 @@ from errpara.core.bulk import save_all
 from errpara.corpus.contexts import contexts
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.buying import unmended
-from errpara.studies.error_driven.models import Buying
-from errpara.studies.error_driven.open_work import open_requests
+from errpara.studies.error_driven.open_work import open_requests, people_available
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.steps.paraphrases import credit, follow_authors, unposted_spans
+from errpara.studies.error_driven.verdicts import unlearning
 from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
 from errpara.studies.variants.delivery import delivered
 from evaluation.spans.proposals import Proposal
@@ -75,9 +75,11 @@ class PostEdits(Bookkeeping[EditRequest]):
         writers = defaultdict(set)
         for entry, worker in earlier.values_list("item__edit_request__entry", "assignment__worker"):
             writers[entry].add(worker)
-        by_barred = defaultdict(list)
+        by_barred, people = defaultdict(list), people_available(self.campaign)
         for row, context in zip(rows, contexts([row.entry.sentence for row in rows]), strict=True):
-            by_barred[frozenset(writers[row.entry_id])].append((row, self._content(row, context)))
+            # A researcher may ask about a sentence that the whole team has seen.
+            seen_by = writers[row.entry_id] if len(writers[row.entry_id]) < people else ()
+            by_barred[frozenset(seen_by)].append((row, self._content(row, context)))
         for barred, alike in by_barred.items():
             for share in split(alike, math.ceil(len(alike) / settings.spans_per_hit)):
                 requests, contents = zip(*share, strict=True)
@@ -124,12 +126,11 @@ class CollectEdits(Collect):
         ]
         rewrites = Paraphrase.objects.filter(entry__in=ids).rewrites()
         _store_changes(credit(campaign, given, known=rewrites))
-        follow_authors(campaign, rewrites)
+        with unlearning(campaign, rewrites):
+            follow_authors(campaign, rewrites)
         _check_drafts(wholes.filter(engine=MEMORY), written)
 
         undone = before - set(wholes.values_list("entry", "pk", "status"))
-        if any(status == Status.ACCEPTED for *_, status in undone):  # drafts may have learned it
-            Buying.objects.filter(campaign=campaign).update(has_lessons=True)
         return {each[0] for each in undone} | {new.entry_id for _, new in given}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from itertools import accumulate
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import Bookkeeping
@@ -56,20 +56,22 @@ class OpenRound(Bookkeeping[Campaign]):
 
     def _ask(self, buying: Buying) -> None:
         """Ask about the refused sentences again and about the next best, or note why not."""
-        texts, sentences = self._texts(), self.campaign.entries.count()
+        texts, last, closed = self._texts(), self._result(buying.round), buying.closed_entry
         again = self._refused(texts)
-        # Sentences that were added since get a first round of their own.
-        last = self._result(buying.round) if buying.sentences == sentences else None
-        fresh, end = ([], End.YIELD) if last and not last.pays else self._next_best(texts, last)
+        if last and not last.pays:  # only sentences that were added since get a first round
+            last, closed = None, buying.newest_entry
+        left = {pk: text for pk, text in texts.items() if pk > closed}
+        fresh, end = self._next_best(left, last) if left or not closed else ([], End.YIELD)
         wanted = [*again, *fresh]
         chosen = wanted[: self._affordable(texts[pk] for pk in wanted)]
         # What is left of a budget would otherwise trickle away in ever smaller rounds.
-        is_trickle = last and len(chosen) < min(len(wanted), self._hit_size)
+        is_trickle = buying.round and len(chosen) < min(len(wanted), self._hit_size)
         if is_trickle or not chosen:
             buying.end = End.BUDGET if wanted else end
             return
         if len(chosen) > len(again):
-            buying.round, buying.sentences, buying.has_lessons = buying.round + 1, sentences, True
+            buying.round, buying.has_lessons = buying.round + 1, True
+            buying.newest_entry, buying.closed_entry = max(texts), closed
         EditRequest.objects.bulk_create(
             (EditRequest(entry_id=pk, round=again.get(pk, buying.round)) for pk in chosen),
             batch_size=1000,
@@ -96,9 +98,10 @@ class OpenRound(Bookkeeping[Campaign]):
         rejected = Paraphrase.objects.of(campaign).rewrites().filter(status=Status.REJECTED)
         refusals = dict(rejected.values_list("entry").annotate(Count("pk")))
         requests = EditRequest.objects.filter(entry__in=rejected.values("entry")).order_by("entry")
+        counts = requests.values_list("entry").annotate(Max("round"), Count("pk"))
         return {
             pk: number
-            for pk, number, asked in requests.values_list("entry", "round").annotate(Count("pk"))
+            for pk, number, asked in counts
             if pk in texts
             and rule.writers_wanted(asked=asked, refused=refusals[pk], others=people - asked)
         }

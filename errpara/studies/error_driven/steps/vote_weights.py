@@ -4,7 +4,7 @@ from django.db.models import F, Q, QuerySet
 
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.studies.error_driven.models import VoteWeights
-from errpara.studies.error_driven.open_work import undone
+from errpara.studies.error_driven.open_work import open_requests, undone
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.verdicts import tally
 
@@ -25,6 +25,7 @@ class WeighVotes(Bookkeeping[VoteWeights]):
             return behind.none()
         coming = [
             campaign.unread_hits(),
+            open_requests(campaign),
             *(rows.filter(entry__campaign=campaign) for rows in undone()),
         ]
         if not any(rows.exists() for rows in coming):

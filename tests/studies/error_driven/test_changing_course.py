@@ -1,0 +1,117 @@
+"""A default campaign follows what a researcher does while it runs."""
+
+from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.batches import get_batch
+from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.corpus.reader import read_sentences
+from errpara.studies.error_driven.gold import Pools
+from errpara.studies.error_driven.span_edits import add_span
+from errpara.studies.models import EditRequest
+from errpara.studies.variants.delivered_files import delivered_lines
+from errpara.studies.variants.delivery import overrule
+from errpara.studies.variants.paraphrase_memory import verified
+from hits.models import Worker
+from hits.quality.review import set_standing
+from tests.studies.error_driven.editing import (
+    colleague,
+    default_campaign,
+    fine,
+    finish,
+    mend,
+    open_items,
+    sentences,
+    work,
+)
+from tests.toy import ONE_SPAN, file, new_worker, run
+
+
+def spoil(text):
+    return mend(text).replace("bad", "jolly")
+
+
+def refuse(new):
+    return False
+
+
+def spoilt(campaign):
+    return sum("jolly" in line for line in delivered_lines(campaign))
+
+
+def exclude(campaign, worker):
+    set_standing(workers=[worker], standing=Worker.Standing.EXCLUDED)
+    reopen_for_news()
+    run(campaign)
+
+
+def test_drafts_forget_a_rewrite_whose_voter_is_excluded():
+    campaign = default_campaign(*sentences(20))
+    writer, voter = work(campaign, write=spoil), work(campaign)
+    assert spoilt(campaign) == 20
+    exclude(campaign, voter)
+    finish(campaign, [new_worker(campaign), writer], write=fine, accept=refuse)
+    assert (campaign.state, spoilt(campaign)) == ("finished", 0)
+
+
+def test_sentences_that_are_being_edited_forget_an_excluded_writer():
+    campaign = default_campaign(*sentences(20))
+    writer = work(campaign, write=lambda text: text.replace("grim", "jolly"))
+    work(campaign)
+    assert "jolly" in open_items(campaign, "edit")[0]["draft"]
+    exclude(campaign, writer)
+    assert spoilt(campaign) == 0
+
+
+def test_the_yes_of_someone_who_failed_gold_teaches_nothing():
+    campaign = default_campaign(*sentences(19), "We saw the murky pond.")
+    work(campaign, write=lambda text: text.replace("grim", "jolly"))
+    work(campaign, gold=lambda right: True)
+    assert (verified().count(), spoilt(campaign)) == (0, 4)
+
+
+def test_what_the_judge_barred_is_never_gold():
+    campaign = default_campaign(ONE_SPAN)
+    for writer in [colleague(campaign), colleague(campaign)]:
+        work(campaign, writer, write=lambda text: "She did not read the bad ruling.")
+    assert Pools(campaign).sound == []
+
+
+def test_nobody_waits_for_the_vote_of_someone_who_only_marks_translations():
+    campaign = default_campaign(ONE_SPAN)
+    marking = get_batch(campaign, "mark").hits.create(slots=1, open_slots=0, unfilled_slots=0)
+    colleague(campaign).assignments.update(hit=marking)
+    finish(campaign, [new_worker(campaign), new_worker(campaign)], accept=refuse)
+    assert campaign.state == "finished"
+
+
+def test_two_people_finish_however_often_a_researcher_asks():
+    campaign = default_campaign(ONE_SPAN)
+    team = [work(campaign, write=fine), new_worker(campaign)]
+    for start, end in [(4, 8), (0, 3)]:
+        add_span(entry=campaign.entries.get(), start=start, end=end)
+        assert open_items(run(campaign), "edit")
+        assert finish(campaign, team, accept=refuse).state == "finished"
+
+
+def test_added_sentences_get_a_round_but_revive_no_others():
+    campaign = default_campaign(*sentences(30), budget="100")
+    work(campaign, write=fine)
+    asked = EditRequest.objects.count()
+    for count in (31, 32):
+        added = read_sentences(source=file(*sentences(count)), references=[], translation=None)
+        extend_corpus(corpus=campaign.corpus, sentences=added)
+        assert [each["draft"] for each in open_items(run(campaign), "edit")] == [added[-1].text]
+        work(campaign, write=fine)
+    assert (campaign.state, EditRequest.objects.count()) == ("finished", asked + 2)
+
+
+def test_no_vote_is_bought_once_the_researcher_has_chosen():
+    campaign = default_campaign(ONE_SPAN)
+    overrule(entry=campaign.entries.get(), text=ONE_SPAN)
+    work(campaign)
+    assert (campaign.state, open_items(campaign, "verify")) == ("finished", [])
+
+
+def test_a_campaign_on_spans_keeps_counting_heads():
+    campaign = default_campaign(ONE_SPAN, edit_percent=0, votes_needed=1)
+    configure(campaign=campaign, settings={"votes_needed": 2})
+    assert campaign.value_of("aggregation") == "majority"
