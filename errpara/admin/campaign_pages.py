@@ -125,7 +125,7 @@ class Report(CampaignPage):
                 (plot, b64encode(plot.svg.encode()).decode())
                 for plot in reporter.plots(self.campaign, report)
             ],
-            introduction=reporter.introduction,
+            introduction=reporter.introduction(report),
             headline=tables.headline(report),
             work=report["work"],
             caveats=tables.caveats(report),

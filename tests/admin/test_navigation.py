@@ -77,6 +77,13 @@ def test_the_form_says_which_presets_use_each_setting(admin_client):
     assert 'data-presets="whispers"' in str(form["pivots"])
 
 
+def test_a_default_draft_shows_what_editing_pays(admin_client):
+    campaign = make_campaign(ONE_SPAN, preset="targeted", hourly_pay=15)
+    shown = admin_client.get(page(campaign, "overview"))
+    assertContains(shown, "at $15.00 an hour for editing")
+    assertNotContains(shown, "for a HIT of 5 spans")
+
+
 def test_a_draft_shows_its_rewards_and_its_cap(admin_client, campaign):
     shown = admin_client.get(page(campaign, "overview"))
     assertContains(shown, "3 × $0.10 for a HIT of 5 spans")

@@ -20,7 +20,6 @@ class Plot(NamedTuple):
 class Reporter:
     has_slow_figures: ClassVar[bool] = False  # so they are kept, and computed in the background
     funnel_labels: ClassVar[Mapping[str, str]] = {}  # for the counts in the report's `funnel`
-    introduction: ClassVar[str] = ""  # to its tables
 
     def slow_figures(self, campaign: Campaign) -> Report:
         return {}
@@ -39,6 +38,10 @@ class Reporter:
 
     def caveats(self, report: Report) -> Iterator[str]:
         yield from ()
+
+    def introduction(self, report: Report) -> str:
+        """To its tables."""
+        return ""
 
     def headline(self, report: Report) -> list[str]:
         return []

@@ -1,8 +1,10 @@
 from collections.abc import Iterator
+from decimal import Decimal
 from functools import cached_property
 
 from django.template.defaultfilters import pluralize
 
+from errpara.campaigns.batches import foreseen_batch
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, hosted_engine
@@ -81,6 +83,10 @@ class SpanGuide(TranslationGuide):
             return None
         marked = self.campaign.corpus.sentences.values_list("known_errors", flat=True)
         return sum(len(places) for sides in marked.iterator() for places in sides.values())
+
+    def editing_rate(self) -> Decimal:
+        """What an hour of editing pays."""
+        return foreseen_batch(self.campaign, edit.KIND.name).pay_for(3600)
 
     def can_sample(self) -> bool:
         campaign, settings = self.campaign, Settings.of(self.campaign)

@@ -15,6 +15,10 @@ from errpara.studies.variants.report import TranslationReporter
 
 Status = Paraphrase.Status
 
+NOTHING_TO_EDIT = (
+    "Nobody was asked to edit, since no sentence has a span that is worth it. If a translation is "
+    "wrong, add a span or try a rewrite on its sentence’s page."
+)
 COLUMNS = {
     "sentences": "Sentences",
     "rewritten": "Rewritten",
@@ -55,6 +59,8 @@ class SpanReporter(TranslationReporter):
 
     def headline(self, report: Report) -> list[str]:
         lines, end = super().headline(report), report.get("rounds_ended_by")
+        if end == Buying.End.SPANS and not report["rounds"]:
+            return [*lines, NOTHING_TO_EDIT]
         return [*lines, f"No further round opens, since {Buying.End(end).label}."] if end else lines
 
     def score_tables(self, report: Report) -> Iterator[Table]:

@@ -47,11 +47,6 @@ CHOICE_LABELS = {"selector": "The judge’s choice alone", "people": "Readers’
 class TranslationReporter(RatedReporter):
     has_slow_figures = True
     funnel_labels = FUNNEL_LABELS
-    introduction = (
-        "What is delivered was chosen without its reference. The oracle picks by the reference, so "
-        "it is a ceiling that nobody gets, and shows a gain even when variants are worse on "
-        "average. Brackets hold 95% bootstrap intervals."
-    )
 
     def slow_figures(self, campaign: Campaign) -> Report:
         return oracle_figures(campaign)
@@ -81,6 +76,13 @@ class TranslationReporter(RatedReporter):
                 "gain.svg", title, interval_plot(rows, title=title, x_label=label), is_small=True
             )
         yield from super().plots(campaign, report)
+
+    def introduction(self, report: Report) -> str:
+        return bool(report["all_sentences"]) * (
+            "What is delivered was chosen without its reference. The oracle picks by the "
+            "reference, so it is a ceiling that nobody gets, and shows a gain even when variants "
+            "are worse on average. Brackets hold 95% bootstrap intervals."
+        )
 
     def headline(self, report: Report) -> list[str]:
         return gain_headline(report)

@@ -122,6 +122,15 @@ def test_rounds_stop_when_every_writer_says_fine():
     assert (report["rounds_ended_by"], report["funnel"]["unable_fine"]) == ("yield", 6)
 
 
+def test_where_nothing_is_flagged_the_report_says_what_an_owner_can_do():
+    campaign = default_campaign("We like tea.")
+    assert (campaign.state, campaign.hits().count()) == ("finished", 0)
+    assert (
+        "add a span or try a rewrite"
+        in campaign.study.reporter.headline(build_report(campaign))[-1]
+    )
+
+
 def test_the_most_promising_sentences_come_first():
     long = "On the day after the fair we all sat down at home and read the grim verdict."
     campaign = default_campaign(long, ONE_SPAN, TWO_SPANS, spans_per_hit=1)
