@@ -12,6 +12,7 @@ from errpara.engines import offered
 from errpara.nlp import detectors
 from errpara.nlp.detectors.chance import RandomScorer
 from tests.browser.conftest import PHONE, as_upload, download, follow, inspect, log_in, press
+from tests.studies.error_driven.editing import mend
 from tests.studies.systems.comparison import FAULTS, source
 from tests.toy import MISTAKES, NO_SPAN, ONE_SPAN, foreign
 
@@ -29,6 +30,8 @@ WRONG_WORDS = """(item) => {
 
 
 class KnowingScorer(RandomScorer):
+    threshold = 0.5
+
     def score(self, text, translation):
         return [0.9 if word in MISTAKES else 0.01 for word in re.findall(r"\w+|\S", text)]
 
@@ -70,9 +73,9 @@ def begin(worker):
     return worker
 
 
-def rephrase_and_verify(open_page, links, **device):
+def rephrase_and_verify(open_page, links):
     for link in links[:3]:
-        worker = begin(open_page(link, **device))
+        worker = begin(open_page(link))
         while worker.locator("[data-paraphrase]").count():
             for item in worker.locator("[data-paraphrase]").all():
                 words = item.locator("[data-replaced]").inner_text()
@@ -82,13 +85,35 @@ def rephrase_and_verify(open_page, links, **device):
                 press(worker, "Submit")
     sweep()
     for link in links[3:]:
-        worker = begin(open_page(link, **device))
+        worker = begin(open_page(link))
         while count := worker.locator("[data-item]").count():
             for _ in range(count):
                 worker.keyboard.press("y")
             with worker.expect_navigation():
                 press(worker, "Submit")
     sweep()
+
+
+def edit_and_vote(open_page, links, **device):
+    """Two people take turns, each doing whatever is open, until the campaign has finished."""
+    campaign, kinds = Campaign.objects.latest("pk"), set()
+    for link in links * 3:
+        worker = begin(open_page(link, **device))
+        while items := worker.locator("[data-item]").all():
+            for item in items:
+                if (box := item.get_by_role("textbox")).count():
+                    kinds.add("edit")
+                    box.fill(mend(box.input_value()))
+                else:
+                    kinds.add("vote")
+                    worker.keyboard.press("y")
+            with worker.expect_navigation():
+                press(worker, "Submit")
+        sweep()
+        campaign.refresh_from_db()
+        if campaign.state == "finished":
+            break
+    assert (campaign.state, kinds) == ("finished", {"edit", "vote"})
 
 
 def assess(worker, name):
@@ -151,7 +176,7 @@ def test_comparing_fixing_and_rating_the_gain(open_page, admin_user, device):
     press(admin, "Fix these errors")
     expect(admin.get_by_text("Raters marked 14 errors")).to_be_visible()
     inspect(admin, "fix-draft")
-    rephrase_and_verify(open_page, start(admin, 6), **device)
+    edit_and_vote(open_page, start(admin, 2), **device)
 
     follow(admin, "Overview")
     assert download(admin, "Download the translations").count("bad-o") == len(SOURCES)
@@ -175,7 +200,7 @@ def test_improving_translations_starts_on_the_third_screen(open_page, admin_user
     expect(admin.locator(".sampled mark")).to_have_text(["verdict"], timeout=15_000)
     inspect(admin, "draft")
     assert len(screens) == 3
-    rephrase_and_verify(open_page, start(admin, 6))
+    edit_and_vote(open_page, start(admin, 2))
 
     follow(admin, "Overview")
     inspect(admin, "finished")
