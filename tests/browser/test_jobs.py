@@ -204,7 +204,7 @@ def test_improving_translations_starts_on_the_third_screen(open_page, admin_user
 
     follow(admin, "Overview")
     inspect(admin, "finished")
-    assert 'msgstr "She-o read-o the-o zork-o ruling-o."' in download(
+    assert 'msgstr "She-o read-o the-o bad-o ruling-o."' in download(
         admin, "Download the translations"
     )
 
