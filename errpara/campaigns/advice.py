@@ -10,6 +10,7 @@ from errpara.campaigns.guide import Advice
 from errpara.campaigns.models import Campaign
 from evaluation.text.language_names import language_name
 from hits import budget, open_link
+from hits.channels import PLATFORMS
 from hits.channels.files.items import people_awaited_by_file
 from hits.leases import paying_at_most
 from hits.listings import publication
@@ -72,6 +73,8 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
     ):
         return Advice("Raise the budget: what is left does not cover another HIT.", "change")
     if listings and not ordered:
+        if all(listing.channel not in PLATFORMS for listing in listings):
+            return Advice("Send a file of the HITs that have opened since the last one.", "hire")
         return Advice("Publish the HITs that have opened since you last did.", "hire")
     everyday = campaign.study.guide.everyday_kinds
     if special := [batch for batch in batches if batch.kind not in everyday]:

@@ -50,7 +50,8 @@ class Outlook:
         if self.estimate.seconds:
             opening = "People will work for about {time}, for {cost} before fees."
         if changes := self.estimate.changes:
-            opening = f"About {changes:,} translation{pluralize(changes)} should change. {opening}"
+            count = f"{changes:,} translation{pluralize(changes)}"
+            opening = f"People’s work should change about {count}. {opening}"
         return account(self.estimate, self._campaign.currency, opening)
 
     @property

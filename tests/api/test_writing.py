@@ -39,6 +39,13 @@ def running(api):
     return advance()
 
 
+@pytest.fixture
+def on_spans(api):
+    create(api, ONE_SPAN, NO_SPAN, edit_percent=0)
+    api(f"POST {STUDY}/start/")
+    return advance()
+
+
 def test_a_file_is_imported_once_however_often_it_is_sent(api, researcher):
     for _ in range(2):
         file = upload("news.csv", "Key;Satz;Ref\n007;NA;Eins\n")
@@ -141,16 +148,16 @@ def test_links_lead_to_work(api, running):
     made = api(f"POST {STUDY}/links/", {"count": 2}, status=201)["results"]
     assert api(f"GET {STUDY}/links/")["results"] == made
     for url in (made[0]["url"], api(f"GET {STUDY}/open-link/")["url"]):
-        assert "Your paraphrase of" in Client().post(url, {"contact": "Ann"}, follow=True).text
+        assert "Fine as it is" in Client().post(url, {"contact": "Ann"}, follow=True).text
 
 
 def test_publishing_spends_no_more_than_was_accepted(api, running, prolific, settings):
     settings.PUBLIC_URL = "https://errpara.example"
     api(f"PATCH {STUDY}/", {"paraphrase_reward": "1.00"})
-    assert api(f"GET {STUDY}/quote/?channel=prolific")["total"] == "1.75644"
-    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "1.75"}, status=409)
-    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "1.75644"}, status=202)
-    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "1.75644"}, status=409)
+    assert api(f"GET {STUDY}/quote/?channel=prolific")["total"] == "0.58548"
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "0.58"}, status=409)
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "0.58548"}, status=202)
+    api(f"POST {STUDY}/publish/", {"channel": "prolific", "max_total": "0.58548"}, status=409)
     channels.sync_campaign(campaign=running)
     assert [each["state"] for each in api(f"GET {STUDY}/listings/")] == ["live"]
     assert api(f"POST {STUDY}/withdraw/", {"channel": "prolific"}) == {"count": 1}
@@ -169,7 +176,7 @@ def test_later_hits_are_covered_only_as_far_as_was_accepted(
     assert [order.limit for order in running.project.orders.all()] == limits
 
 
-def test_answers_come_by_file_and_are_paid_once(api, running):
+def test_answers_come_by_file_and_are_paid_once(api, on_spans):
     api(f"POST {STUDY}/publish/", {"channel": "files", "max_total": 2}, status=202)
     (row,) = csv.DictReader(io.StringIO(api(f"GET {STUDY}/items.csv").decode("utf-8-sig")))
     text = f"Input.hit,Input.item,Answer.text\n{row['Input.hit']},1,the bad ruling\n"
@@ -310,7 +317,7 @@ def test_requests_are_throttled(api, settings):
 @pytest.mark.parametrize(
     ("words", "saved_as", "named"), [("the naïve ruling", "cp1252", ""), ("да", "cp1251", "cp1251")]
 )
-def test_answers_come_in_other_encodings(api, running, words, saved_as, named):
+def test_answers_come_in_other_encodings(api, on_spans, words, saved_as, named):
     api(f"POST {STUDY}/publish/", {"channel": "files", "max_total": 2}, status=202)
     (row,) = csv.DictReader(io.StringIO(api(f"GET {STUDY}/items.csv").decode("utf-8-sig")))
     text = f"Input.hit,Input.item,Answer.text\n{row['Input.hit']},1,{words}\n"

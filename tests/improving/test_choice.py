@@ -179,6 +179,24 @@ def test_no_rewrite_may_reverse_the_meaning(language, text, rewrite, why, trust)
 
 
 @pytest.mark.parametrize(
+    ("text", "rewrite", "is_usable"),
+    [
+        ("y is it so slow 2day", "Why is it so slow today?", True),
+        ("i will love it 4ever", "I will love it forever.", True),
+        ("it weighs 2kg today", "It weighs too much today.", False),
+        ("dont go w/o a coat", "Do not go without a coat.", True),
+        ("dont go w/o a coat", "Do not go with a coat.", False),
+        ("no cap this is the best", "Truly, this is the best.", True),
+        ("You ran out of space.", "You have no more space.", True),
+    ],
+)
+def test_slang_and_idioms_may_be_spelled_out(text, rewrite, is_usable):
+    option = Option(rewrite, foreign(rewrite), Trust.VOUCHED_FOR)
+    (ruling,) = Judge(language="en").rule(Option(text, foreign(text)), [option])
+    assert ruling.is_usable == is_usable, ruling.why
+
+
+@pytest.mark.parametrize(
     ("language", "text", "old", "new", "is_refused"),
     [
         ("en", "It needs no label", "Va sin etiqueta.", "Va con etiqueta.", True),

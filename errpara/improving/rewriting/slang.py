@@ -44,6 +44,9 @@ def _is_slang(words: Words, at: int, come: list[str], language: str) -> bool:
         return not _SOUNDS_LIKE[key].isdisjoint(come)
     if load_negations(language).count(word) or (at and word.istitle()):
         return False
+    if key[0] in _SOUNDS_LIKE and key[1:].isalpha():  # "2day" and "4ever", but not "2kg"
+        starts = tuple(sound + key[1] for sound in _SOUNDS_LIKE[key[0]])
+        return any(new.startswith(starts) and len(new) > len(key) for new in come)
     has_digit = word[0].islower() and any(map(str.isdigit, word))
     return has_digit or is_unknown(key, language)
 

@@ -55,6 +55,11 @@ class SpanGuide(TranslationGuide):
             )
         return [delivered, *notes, *measures]
 
+    def count_scorable(self) -> int:
+        idle, sentences = idle_texts(self.campaign), self.campaign.corpus.sentences
+        rows = sentences.exclude(references=[]).values_list("text", "references")
+        return sum(any(references) and text not in idle for text, references in rows.iterator())
+
     def supplied_note(self) -> str:
         settings = Settings.of(self.campaign)
         if settings.detector in Settings.HUMAN_DETECTORS:

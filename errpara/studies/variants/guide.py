@@ -52,9 +52,13 @@ class TranslationGuide(RatedGuide):
         """What becomes of a translation that came with the corpus."""
         return "It is replaced only where the engine gives the same."
 
+    def count_scorable(self) -> int:
+        """The sentences in which a gain would show."""
+        return self.campaign.corpus.count_referenced()
+
     def _measures(self) -> list[str]:
         ways = []
-        if referenced := self.campaign.corpus.count_referenced():
+        if referenced := self.count_scorable():
             *names, last = [
                 each.label
                 for name, each in METRICS.items()
@@ -69,8 +73,8 @@ class TranslationGuide(RatedGuide):
                 "Bilingual people rate each changed translation beside its original, blind."
             )
         return ways or [
-            "The corpus has no references, so the report shows what changed and what it cost, but "
-            "no score. To prove the gain, add references or have people rate it, now or afterwards."
+            "No text that may change has a reference, so the report gives changes and costs, "
+            "but no score. To prove the gain, add references or have people rate it, now or later."
         ]
 
     def charges(self) -> list[Charge]:

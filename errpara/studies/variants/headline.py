@@ -33,10 +33,16 @@ def main_metric(report: Report) -> type[Metric]:
     return METRICS[report["signature"]["settings"]["metric"]]
 
 
+def _is_measured(report: Report) -> bool:
+    """In a partly translated file, only the texts that were left alone have references."""
+    covers_changes = report["paraphrased_sentences"] or not report["delivery"]["changed"]
+    return bool(report["all_sentences"] and covers_changes)
+
+
 def _scored(report: Report) -> Iterator[str]:
-    if not (summary := report["all_sentences"]):
+    if not _is_measured(report):
         return
-    metric = main_metric(report)
+    summary, metric = report["all_sentences"], main_metric(report)
     before, after = (summary[each][metric.name]["value"] for each in ("baseline", "delivered"))
     change = summary["delivered"][f"{metric.name}_change"]
     yield (
@@ -100,13 +106,14 @@ def _compared(gain: dict[str, Any]) -> list[str]:
 def _advice(report: Report) -> Iterator[str]:
     """For a campaign whose gain nothing measures yet."""
     settings, changed = report["signature"]["settings"], report["delivery"]["changed"]
-    if report["all_sentences"] or _standings(report) or not changed:
+    if _is_measured(report) or _standings(report) or not changed:
         return
+    lack = "There are no references" + " for what changed" * bool(report["all_sentences"])
     if TRANSLATION_ADEQUACY.name in settings["scales"]:
-        yield "There are no references. The gain will show here once people have rated it."
+        yield f"{lack}. The gain will show here once people have rated it."
         return
     yield (
-        "There are no references, so the gain is not measured yet. To have bilingual people "
+        f"{lack}, so the gain is not measured yet. To have bilingual people "
         "compare the translations before and after, blind, choose Rate the gain or run "
         f"`errpara campaign rate-gain {shlex.quote(report['campaign'])}`. It shows the cost first."
     )

@@ -102,7 +102,7 @@ def _oracle_caveats(report: Report) -> list[str]:
     funnel, found = report["funnel"], []
     is_finished = report["state"] == Campaign.State.FINISHED
     if is_finished and report["all_sentences"] and not report["paraphrased_sentences"]:
-        found.append("No sentence with a reference has a variant, so there is nothing to gain.")
+        found.append("No sentence with a reference has a variant, so no score can move.")
     if short := funnel["paraphrases_with_too_few_votes"]:
         found.append(
             f"Paraphrases left out because their verification was cut short: {short}. "

@@ -210,7 +210,7 @@ KIND = Kind(
     seconds_if_fine=lambda content: seconds_to_read(content["draft"]),
     columns=columns,
     file_prompt=(
-        "A machine will translate sentence. In Answer.text, put the whole sentence with its "
+        "A machine will translate each sentence. In Answer.text, put the whole sentence with its "
         "spelling, slang, abbreviations, idioms, missing words and punctuation mended. Keep the "
         "meaning and the tone. [[ ]] marks likely trouble. If it needs no change, put x in "
         "Answer.unable and fine in Answer.why; if you cannot understand it, x and unclear."

@@ -22,7 +22,7 @@ from tests.studies.error_driven.editing import (
     sentences,
     work,
 )
-from tests.toy import ONE_SPAN, file, new_worker, run
+from tests.toy import ONE_SPAN, file, foreign, new_worker, run
 
 
 def spoil(text):
@@ -73,6 +73,13 @@ def test_what_the_judge_barred_is_never_gold():
     for writer in [colleague(campaign), colleague(campaign)]:
         work(campaign, writer, write=lambda text: "She did not read the bad ruling.")
     assert Pools(campaign).sound == []
+
+
+def test_a_researcher_can_deliver_what_the_judge_barred():
+    campaign, rewrite = default_campaign(ONE_SPAN), "She never read the bad ruling."
+    work(campaign, write=lambda text: rewrite)
+    overrule(entry=campaign.entries.get(), text=rewrite)
+    assert list(delivered_lines(campaign)) == [foreign(rewrite) + "\n"]
 
 
 def test_nobody_waits_for_the_vote_of_someone_who_only_marks_translations():

@@ -90,4 +90,4 @@ def test_the_quote_pays_fairly_and_says_what_will_be_delivered(admin_client):
     ):
         shown = admin_client.get(url, {"channel": "files"})
         assertContains(shown, "You get a translation of every sentence (1)")
-        assertContains(shown, "The corpus has no references")
+        assertContains(shown, "No text that may change has a reference")

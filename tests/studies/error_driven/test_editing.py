@@ -339,3 +339,8 @@ def test_a_bundle_gives_the_same_tables_and_rounds():
         assert build_report(copy)[key] == build_report(campaign)[key]
     ours, theirs = (rows(each, "paraphrases") for each in (campaign, copy))
     assert [(r["text"], r["status"]) for r in ours] == [(r["text"], r["status"]) for r in theirs]
+
+
+def test_a_text_of_a_few_words_is_offered_for_editing():
+    campaign = default_campaign("The grim verdict.", detector="learned")
+    assert [each["draft"] for each in open_items(campaign, "edit")] == ["The grim verdict."]

@@ -9,6 +9,8 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import Upload, read_corpus
 from errpara.corpus.storage import import_corpus
 from errpara.studies.variants.delivered_files import delivered_lines
@@ -58,6 +60,16 @@ def test_nothing_is_bought_for_what_a_person_has_translated(name):
     campaign = on_file(name, HALF_DONE[name])
     assert [each["draft"] for each in open_items(campaign, "edit")] == [TWO_SPANS]
     assert "has translated (1) stay as they are" in " ".join(campaign.study.guide.promise())
+
+
+def test_no_score_is_claimed_from_the_texts_that_were_left_alone():
+    campaign = on_file("app.po", HALF_DONE["app.po"])
+    assert "but no score" in " ".join(campaign.study.guide.promise())
+    work(campaign)
+    work(campaign)
+    said = " ".join(headline(build_report(campaign)))
+    assert "no references for what changed" in said
+    assert "chrF" not in said
 
 
 def test_a_catalogue_with_no_gap_costs_nothing():

@@ -12,6 +12,9 @@ from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.stages import TranslationStage
 from evaluation.spans.proposals import Proposal, count_words, pick
 
+# A share of a very short text would hold no span, and so nobody would be asked about it.
+LEAST_HINTED_WORDS = 10
+
 
 class PickSpans(Bookkeeping[Campaign]):
     """Waits for every sentence, since the best spans may all be in the last of them."""
@@ -65,4 +68,5 @@ class PickSpans(Bookkeeping[Campaign]):
         idle = idle_texts(campaign)
         words = sum(count_words(text) for text in texts if text not in idle)
         taken = sum(count_words(span.own_words) for span in spans.iterator(1000))
-        return {"words": max(words * settings.span_percent // 100 - taken, 0)}
+        least = LEAST_HINTED_WORDS if settings.edit_percent and settings.span_percent else 0
+        return {"words": max(max(words * settings.span_percent // 100, least) - taken, 0)}

@@ -62,7 +62,8 @@ class BuildVariants(Bookkeeping[Entry]):
             *(~Exists(rows.filter(entry=OuterRef("waiter"))) for rows in undone()),
         )
         # The judge needs these translated, and a researcher may overrule it.
-        is_open = Q(span=None, status__in=[Status.NO_GAIN, *Paraphrase.UNDECIDED])
+        is_barred = Q(status=Status.REJECTED, engine="", votes_asked=0)
+        is_open = Q(Q(status__in=[Status.NO_GAIN, *Paraphrase.UNDECIDED]) | is_barred, span=None)
         others = Paraphrase.objects.filter(is_open | Q(status=Status.UNJUDGED)).order_by("pk")
         return ready.select_related("sentence").prefetch_related(
             *accepted_paraphrases(), Prefetch("paraphrases", others, "unaccepted")
