@@ -78,8 +78,9 @@ def _reading_seconds(sentence: str) -> float:
 
 
 def _count_changes(old: str, new: str) -> int:
-    tokens = (re.findall(r"\w+|[^\w\s]", each) for each in (old, new))
-    return sum(step[0] != "equal" for step in SequenceMatcher(None, *tokens, False).get_opcodes())
+    ours, theirs = (re.findall(r"\w+|[^\w\s]", each) for each in (old, new))
+    steps = SequenceMatcher(a=ours, b=theirs, autojunk=False).get_opcodes()
+    return sum(step[0] != "equal" for step in steps)
 
 
 def run_campaign(rows: list[Row], crowd: Crowd, options: Any) -> Any:

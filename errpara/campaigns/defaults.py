@@ -19,8 +19,9 @@ def draft_campaign(*, preset: str = DEFAULT_PRESET, **given: Any) -> Campaign:
 
 
 def take_defaults(campaign: Campaign, *, but: Collection[str]) -> None:
-    defaults = campaign.study.preset_defaults()
-    campaign.assign({name: value for name, value in defaults.items() if name not in but})
+    for _ in range(2):  # one default may follow another
+        defaults = campaign.study.preset_defaults()
+        campaign.assign({name: value for name, value in defaults.items() if name not in but})
 
 
 def follow_defaults(*, before: Campaign, after: Campaign, but: Collection[str]) -> list[str]:

@@ -48,8 +48,9 @@ def open_to_visitor(*, like: Campaign, run: Callable[[Campaign], None]) -> Worke
     campaign = Campaign.objects.filter(name=OPEN).first()
     if not campaign:
         engines = {"engine": like.engine, "parser": like.value_of("parser")}
-        small = {"spans_per_hit": 2, "verify_wait_minutes": 0}
-        draft = draft_campaign(name=OPEN, corpus=like.corpus, **engines, **small)
+        draft = draft_campaign(
+            name=OPEN, corpus=like.corpus, spans_per_hit=2, verify_wait_minutes=0, **engines
+        )
         run(campaign := create_campaign(campaign=draft))
         crowd_of(campaign).do_one_hit()
     run(campaign)

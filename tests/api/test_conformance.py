@@ -47,6 +47,7 @@ def schema(settings, monkeypatch):
         signal.connect(close_old_connections)
 
 
+@pytest.mark.slow
 def test_no_reply_is_a_server_error_or_departs_from_the_schema(schema, finished, admin_user):
     approve(assignments=Assignment.objects.all())
     headers = {"Authorization": f"Token {Token.objects.create(user=admin_user)}"}

@@ -268,6 +268,7 @@ def all_patterns(resolver):
         yield from all_patterns(each) if hasattr(each, "url_patterns") else [each]
 
 
+@pytest.mark.slow
 def test_twice_at_once_is_the_same_as_once(admin_user, settings, toy_aligner):
     settings.API_RATE = "1000000/min"
     clients, walked = [Client(), Client()], set()

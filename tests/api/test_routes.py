@@ -154,12 +154,14 @@ def showing(replies, secrets):
     return {path for path, text in replies.items() if any(each in text for each in secrets)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("who", ["anonymous", "worker", "rival"])
 def test_an_outsider_sees_nothing_and_changes_nothing(study, who):
     replies, changed = study.walk(who)
     assert (showing(replies, CONTENT + study.credentials), changed) == (set(), set())
 
 
+@pytest.mark.slow
 def test_a_viewer_reads_the_results_but_no_credential_and_changes_nothing(study):
     replies, changed = study.walk("viewer")
     assert (showing(replies, study.credentials), changed) == (set(), set())
@@ -168,6 +170,7 @@ def test_a_viewer_reads_the_results_but_no_credential_and_changes_nothing(study)
     assert {report, *exports} <= showing(replies, CONTENT)
 
 
+@pytest.mark.slow
 def test_the_same_walk_by_the_owner_does_see_and_change(study):
     replies, changed = study.walk("owner")
     links = reverse("admin:campaigns_campaign_links", args=[study.campaign.pk])

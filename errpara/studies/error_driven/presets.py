@@ -12,10 +12,11 @@ from hits.kinds import choose, mark, paraphrase, rating, verify
 
 GOLD_PER_HIT = 2
 EDIT_PERCENT = 60
+HINT_PERCENT = 35  # spans that only guide an edit cost nothing, and more of them rank better
 REWARDS = ["paraphrase_reward", "verify_reward", "reading_reward", "rating_reward"]
 BY_PRESET = [
     *("detector", "scores_translated", "edit_percent", "gold_per_hit", "aggregation", "adaptive"),
-    *("keep_own_words", "search", "metric", *REWARDS),
+    *("span_percent", "keep_own_words", "search", "metric", *REWARDS),
 ]
 
 
@@ -33,6 +34,8 @@ def preset_defaults(campaign: Campaign) -> dict[str, Any]:
         if not (settings.span_money or settings.offers_suggestions):  # these are about span HITs
             is_marked = settings.detector in Settings.HUMAN_DETECTORS
             values["edit_percent"] = 100 if is_marked else EDIT_PERCENT
+        if settings.edit_percent:
+            values["span_percent"] = HINT_PERCENT
         began_on_spans = campaign.is_prepared and not settings.edit_percent
         if settings.votes_needed == Settings.votes_needed.default and not began_on_spans:
             values["aggregation"] = Settings.Aggregation.GOLD.value

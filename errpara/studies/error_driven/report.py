@@ -27,7 +27,7 @@ COLUMNS = {
 }
 
 
-def round_results(campaign: Campaign) -> QuerySet[Any, dict[str, int]]:
+def round_results(campaign: Campaign) -> QuerySet[Any, Any]:
     """For each round, its sentences, and how many of them got a rewrite that came how far."""
 
     def with_rewrite(*conditions: Q) -> Count:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db.models import Q
 from django.utils import timezone
@@ -22,7 +23,8 @@ from evaluation.statistics.votes import Vote
 from hits.kinds import verify
 from hits.models import Answer
 
-Status, Aggregation = Paraphrase.Status, Settings.Aggregation
+Status = Paraphrase.Status
+Aggregation = Settings.Aggregation
 
 SHOWN_AS = Paraphrase.items.through.objects
 TALLIED = ["votes", "yes_votes", "probability", "status", "waiting_since"]
@@ -127,7 +129,7 @@ def _weigh(campaign: Campaign, cast: list[Vote], *, are_all: bool) -> dict[Hasha
     return votes.weigh(cast, accuracies, prior=_prior(settings))
 
 
-def _by_gold(workers: set[Hashable]) -> votes.Accuracies:
+def _by_gold(workers: set[Any]) -> votes.Accuracies:
     answers = Answer.objects.counted().filter(assignment__worker__in=workers)
     gold = answers.filter(item__gold__in=["yes", "no"], item__hit__batch__kind=verify.KIND.name)
     given = gold.values_list("item__gold", "assignment__worker", "value__vote")

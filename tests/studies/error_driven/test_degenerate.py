@@ -13,6 +13,7 @@ TEXTS = [(unit * 5000)[:5000].strip() for unit in UNITS]
 DOZENS_OF_SPANS = " ".join([ONE_SPAN] * 24)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "settings",
     [{"detector": "rule"}, {"detector": "random", "span_percent": 1}, {"preset": "improve"}],

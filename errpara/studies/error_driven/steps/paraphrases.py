@@ -33,7 +33,7 @@ class PostSpans(FillHITs[ErrorSpan]):
     name = "post paraphrase HITs"
 
     def due(self) -> QuerySet[ErrorSpan]:
-        spans = unposted_spans(self.campaign).with_sentences()
+        spans = unposted_spans(self.campaign).select_related("entry__sentence")
         return spans.none() if Settings.of(self.campaign).edit_percent else spans
 
     @property

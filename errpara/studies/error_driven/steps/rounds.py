@@ -23,7 +23,8 @@ from errpara.studies.variants.delivery import delivered
 from evaluation.spans.proposals import Proposal, count_words
 from hits import budget
 
-Status, End = Paraphrase.Status, Buying.End
+Status = Paraphrase.Status
+End = Buying.End
 
 # A round leaves room for a platform's fees and for second votes, or its edits would go unverified.
 COST_MARGIN = Decimal("1.5")
@@ -127,8 +128,9 @@ class OpenRound(Bookkeeping[Campaign]):
         """Those with a span that the machine has not mended, the most promising first."""
         spans = defaultdict(list)
         hints = ErrorSpan.objects.of(self.campaign).filter(score__gt=0)
-        for pk, *span in hints.values_list("entry", "start", "end", "score").iterator(1000):
-            spans[pk].append(Proposal(*span))
+        rows = hints.values_list("entry", "start", "end", "score")
+        for pk, start, end, score in rows.iterator(1000):
+            spans[pk].append(Proposal(start, end, score))
         drafts = self._usable().values_list("pk", delivered("variant__replacements"))
         worths = {
             pk: worth(texts[pk], unmended(spans[pk], changes or []))
