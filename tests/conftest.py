@@ -42,7 +42,7 @@ def pytest_collection_finish():
 def pytest_terminal_summary(terminalreporter, config):
     if config.option.markexpr == "not slow":
         terminalreporter.write_line(
-            "Left out: the browser, process, model and fault tests. `make test-slow` runs them."
+            "Left out: browser, process, model, fault and every-route tests. Run `make test-slow`."
         )
 
 

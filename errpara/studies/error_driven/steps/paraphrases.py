@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.models.entries import EntryRows
 from errpara.campaigns.steps.collect import Collect
 from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
@@ -21,7 +22,7 @@ from hits.offers import post_in_hits
 Status = Paraphrase.Status
 
 
-def unposted_spans(campaign: Campaign) -> QuerySet[ErrorSpan]:
+def unposted_spans(campaign: Campaign) -> EntryRows[ErrorSpan]:
     """Those that wait for people, now that any machines have had their turn."""
     spans = ErrorSpan.objects.of(campaign).filter(item=None, is_answered=False)
     if Settings.of(campaign).paraphrasers:
@@ -33,7 +34,7 @@ class PostSpans(FillHITs[ErrorSpan]):
     name = "post paraphrase HITs"
 
     def due(self) -> QuerySet[ErrorSpan]:
-        spans = unposted_spans(self.campaign).select_related("entry__sentence")
+        spans = unposted_spans(self.campaign).with_sentences()
         return spans.none() if Settings.of(self.campaign).edit_percent else spans
 
     @property
