@@ -161,7 +161,7 @@ def main() -> None:
     ]
     words = sum(len(row["text"].split()) for row in rows)
     print(
-        f"Share of the rewrites' chrF gain: {(after - before) / (most - before):.0%}",
+        f"Gain in chrF: {after - before:+.2f}, of {most - before:+.2f} with every rewrite",
         f"Seconds a sentence: {crowd.seconds / len(rows):.1f}",
         f"Words an hour: {3600 * words / max(crowd.seconds, 1):,.0f}",
         f"Edits and votes a sentence: {crowd.edits / len(rows):.3f}, {crowd.votes / len(rows):.3f}",
