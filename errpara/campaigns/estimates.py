@@ -13,7 +13,7 @@ from errpara.campaigns.batches import foreseen_batch
 from errpara.campaigns.models import Campaign
 from hits.amounts import ZERO, fine_money, to_cents
 from hits.kinds import KINDS
-from hits.models import Answer, Assignment
+from hits.models import Assignment
 
 
 @dataclass(frozen=True)
@@ -108,8 +108,8 @@ def work_done(campaign: Campaign, *, spent: Decimal) -> dict[str, Any]:
         unpaid=Sum("reward", filter=is_simulated, default=ZERO),
     )
     # The HITs of earlier releases have no guess of their own.
-    unmeasured = Answer.objects.filter(assignment__in=done.filter(is_guessed, hit__seconds=None))
-    by_kind = unmeasured.order_by().values_list("item__hit__batch__kind").annotate(Count("pk"))
+    unmeasured = done.filter(is_guessed, hit__seconds=None).order_by()
+    by_kind = unmeasured.values_list("hit__batch__kind").annotate(Count("answers"))
     seconds = sum(KINDS[kind].seconds_per_item * count for kind, count in by_kind)
     work = Estimate(
         seconds + totals["measured"] + totals["guessed"],
