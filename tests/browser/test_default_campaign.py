@@ -53,6 +53,16 @@ def test_the_rewrites_and_the_rounds_are_shown(open_page, admin_user, device):
     inspect(page, "rounds")
 
 
+def test_what_the_judge_barred_says_so_and_can_be_delivered(open_page, admin_user, device):
+    campaign = default_campaign(ONE_SPAN)
+    work(campaign, write=lambda text: mend(text).replace("read", "never read"))
+    page = log_in(open_page, admin_user, **device)
+    page.goto(campaign.entries.get().get_absolute_url())
+    expect(page.locator(".rewrites li")).to_contain_text("by the judge")
+    expect(page.locator("#variants tr").filter(has_text="never")).to_contain_text("Deliver this")
+    inspect(page, "barred")
+
+
 def test_a_team_of_one_is_warned(open_page, admin_user, device):
     campaign = default_campaign(ONE_SPAN)
     page = log_in(open_page, admin_user, **device)
