@@ -1,8 +1,10 @@
 """Every form and route that writes is sent twice at once, beside a twin study that gets it once."""
 
+import threading
 from collections import Counter
 from functools import partial
 from itertools import count
+from unittest.mock import patch
 
 import pytest
 from django.apps import apps
@@ -16,6 +18,7 @@ from django.views.generic import FormView
 from errpara.campaigns import lifecycle
 from errpara.campaigns.channels import quote_for
 from errpara.campaigns.models import Campaign, KeptFigures, Receipt
+from errpara.core.locks import lock
 from errpara.exports.files import EXPORTS
 from errpara.studies.models import ErrorSpan
 from hits import budget
@@ -234,10 +237,22 @@ def send(client, path, body, method="post"):
     return getattr(client, method)(path, body | files | drawn, **options).status_code
 
 
+def arriving_together(count):
+    """None acts until all have arrived. On a busy machine, one could end before another began."""
+    barrier = threading.Barrier(count, timeout=60)
+
+    def wait_and_lock(*args, **kwargs):
+        barrier.wait()
+        return lock(*args, **kwargs)
+
+    return patch("errpara.campaigns.repeats.lock", wait_and_lock)
+
+
 def effect(write, clients):
     study = Study()
     request, before = write(study), totals()
-    statuses = at_once(*(partial(send, client, *request) for client in clients))
+    with arriving_together(len(clients)):
+        statuses = at_once(*(partial(send, client, *request) for client in clients))
     change = totals()
     change.subtract(before)
     assert max(statuses) < 500, request

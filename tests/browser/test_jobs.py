@@ -197,7 +197,7 @@ def test_improving_translations_starts_on_the_third_screen(open_page, admin_user
     press(admin, "See the cost")
     expect(admin.get_by_text("Finding a few spans")).to_be_visible()
     sweep()
-    expect(admin.locator(".sampled mark")).to_have_text(["verdict"], timeout=15_000)
+    expect(admin.locator(".sampled mark")).to_have_text(["grim", "verdict"], timeout=15_000)
     inspect(admin, "draft")
     assert len(screens) == 3
     edit_and_vote(open_page, start(admin, 2))
