@@ -9,7 +9,6 @@ from django.db.models import Count, F, Sum
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Campaign, Entry
-from hits.models import Worker
 from hits.money.quotes import Quote
 
 FIRST_THAT_LOADS = "The first that loads"
@@ -91,7 +90,7 @@ class Guide:
     def team_warning(self) -> str:
         """Says so if people have been invited, but too few to finish. Others may yet come."""
         campaign, least = self.campaign, self.least_team()
-        invited = campaign.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
+        invited = campaign.people_invited()
         if not 0 < invited < least or campaign.listings().exists():
             return ""
         return (

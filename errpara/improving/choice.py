@@ -101,6 +101,11 @@ def choose_rewrites(
     return choose(cases, judge=judge, translate=by_text(translate))
 
 
+def reproduces(own: str, supplied: str) -> bool:
+    """Whether the engine's translation is the supplied one, which is then its to replace."""
+    return own.split() == supplied.split()
+
+
 def by_text(translate: Callable[[Sequence[str]], list[str]]) -> Translate:
     return lambda texts: dict(zip(texts, translate(texts), strict=True))
 

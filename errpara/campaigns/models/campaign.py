@@ -134,6 +134,10 @@ class Campaign(models.Model):
         has_promised_money = people.exists() or self.listings().exists()
         return [*fixed, "currency"] if has_promised_money else fixed
 
+    def people_invited(self) -> int:
+        """Workers who may take a HIT, whether or not they have yet."""
+        return self.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
+
     def people_at_work(self, *kinds: str) -> int:
         """Workers who have taken a HIT, of these kinds if any, and may take more.
 

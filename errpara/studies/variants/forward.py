@@ -11,6 +11,7 @@ from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.core.bulk import save_all
 from errpara.engines.faults import find_fault, is_sound
 from errpara.engines.registry import chunk_size_for
+from errpara.improving.choice import reproduces
 from errpara.studies.models import Variant
 from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import TranslationStage
@@ -45,7 +46,7 @@ def from_other_systems(campaign: Campaign, entries: Iterable[Entry]) -> dict[Ent
     supplied = [each for each in entries if each.is_supplied and not campaign.translates_by_file]
     made = translate_forward(campaign, [each.sentence.text for each in supplied])
     pairs = ((each, made[each.sentence.text]) for each in supplied)
-    return {each: own for each, own in pairs if own.split() != each.translation.split()}
+    return {each: own for each, own in pairs if not reproduces(own, each.translation)}
 
 
 def forward_engine(campaign: Campaign) -> CachedTranslator:

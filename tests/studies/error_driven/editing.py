@@ -1,5 +1,6 @@
 """A default campaign on the toy engine, and people who edit and vote as they are told."""
 
+from errpara.studies.variants.delivered_files import delivered_lines
 from hits import leases
 from tests.toy import MISTAKES, answer, make_campaign, new_worker, run
 
@@ -24,6 +25,14 @@ def mend(text):
 
 def fine(text):
     return text
+
+
+def refuse(new):
+    return False
+
+
+def delivered(campaign):
+    return [line.strip() for line in delivered_lines(campaign)]
 
 
 def new_sentence(content):

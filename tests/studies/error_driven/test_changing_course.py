@@ -19,6 +19,7 @@ from tests.studies.error_driven.editing import (
     finish,
     mend,
     open_items,
+    refuse,
     sentences,
     work,
 )
@@ -27,10 +28,6 @@ from tests.toy import ONE_SPAN, file, foreign, new_worker, run
 
 def spoil(text):
     return mend(text).replace("bad", "jolly")
-
-
-def refuse(new):
-    return False
 
 
 def spoilt(campaign):

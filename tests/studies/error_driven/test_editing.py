@@ -16,7 +16,6 @@ from errpara.exports.tables import TABLES
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.studies.error_driven.span_edits import add_span, drop_span
 from errpara.studies.models import Paraphrase
-from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.paraphrase_memory import recall_paraphrases
 from evaluation.errors import UserError
 from hits.models import Answer, Worker
@@ -26,11 +25,13 @@ from tests.crowd import take_answers
 from tests.studies.error_driven.editing import (
     colleague,
     default_campaign,
+    delivered,
     fine,
     finish,
     mend,
     new_sentence,
     open_items,
+    refuse,
     sentences,
     take_turn,
     work,
@@ -38,10 +39,6 @@ from tests.studies.error_driven.editing import (
 from tests.toy import MISTAKES, NO_SPAN, ONE_SPAN, TWO_SPANS, foreign, new_worker, run
 
 BETTER, UNCHANGED = foreign(mend(ONE_SPAN)), foreign(ONE_SPAN, MISTAKES)
-
-
-def delivered(campaign):
-    return [line.strip() for line in delivered_lines(campaign)]
 
 
 def rows(campaign, name):
@@ -55,10 +52,6 @@ def bought(kind):
 
 def statuses():
     return list(Paraphrase.objects.rewrites().order_by("pk").values_list("status", flat=True))
-
-
-def refuse(new):
-    return False
 
 
 def test_one_edit_and_one_vote_deliver_a_sentence_and_its_twin():

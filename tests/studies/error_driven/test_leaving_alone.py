@@ -13,10 +13,9 @@ from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import Upload, read_corpus
 from errpara.corpus.storage import import_corpus
-from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
 from hits.models import Answer
-from tests.studies.error_driven.editing import default_campaign, mend, open_items, work
+from tests.studies.error_driven.editing import default_campaign, delivered, mend, open_items, work
 from tests.toy import (
     MISTAKES,
     ONE_SPAN,
@@ -31,10 +30,6 @@ from tests.toy import (
 
 GARBLED = foreign(ONE_SPAN, MISTAKES)
 ANOTHERS = foreign("She read that grim verdict.", MISTAKES)
-
-
-def delivered(campaign):
-    return [line.strip() for line in delivered_lines(campaign)]
 
 
 def on_file(name, text, **settings):

@@ -18,6 +18,7 @@ from errpara.formats.text import InputFile
 from errpara.functions.results import Improved
 from errpara.functions.rewrites import improve
 from errpara.functions.spans import SHARE
+from errpara.improving.choice import reproduces
 from errpara.improving.lessons import Example
 from evaluation.errors import UserError
 
@@ -114,7 +115,7 @@ class Command(base.Command):
             """A sound machine translation gives way only to a rewrite's, from the same engine."""
             if not (choice := sound.get(text)):
                 return None
-            is_engines = supplied.split() == choice.original_translation.split()
+            is_engines = reproduces(choice.original_translation, supplied)
             if is_sound(text, supplied) and not (choice.changes and is_engines):
                 kept.add(text)
                 return None

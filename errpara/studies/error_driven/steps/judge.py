@@ -15,7 +15,7 @@ from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import RowComputation, note_components
 from errpara.core.watchdog import watchdog
-from errpara.improving.choice import Case, Choice, Edit, choose
+from errpara.improving.choice import Case, Choice, Edit, choose, reproduces
 from errpara.improving.judge import Judge
 from errpara.improving.vocabulary import MAX_TEXTS, Vocabulary
 from errpara.studies.error_driven.authors import add_parts, parts_to_score
@@ -79,7 +79,7 @@ class JudgeVariants(RowComputation[Entry]):
     def _sparing(self, entry: Entry, choice: Choice) -> Choice:
         """Keep another system's translation, unless people found fault with it."""
         own = entry.variants.all()[0].translation
-        is_others = entry.is_supplied and entry.translation.split() != own.split()
+        is_others = entry.is_supplied and not reproduces(own, entry.translation)
         is_marked = Settings.of(self.campaign).detector in Settings.HUMAN_DETECTORS
         if is_marked or not (is_others and choice.changes):
             return choice

@@ -22,7 +22,7 @@ from errpara.studies.error_driven.verdicts import recollect_judgments, tally
 from errpara.studies.models import ErrorSpan, Paraphrase
 from evaluation.spans.packing import Comparison, Pack, pack
 from hits.kinds import verify
-from hits.models import HIT, Batch, Worker
+from hits.models import HIT, Batch
 from hits.offers import open_in_files, post_hit, recall_hits, unpublished, withdraw_hits
 from hits.slots import close_allotment, lock_hits
 
@@ -126,8 +126,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
     def _spare_workers(self, slots: int) -> int:
         """How many workers a HIT can bar and still find its judges among the rest."""
         at_work = self.campaign.people_at_work()
-        invited = self.campaign.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
-        team = at_work if at_work > slots else invited
+        team = at_work if at_work > slots else self.campaign.people_invited()
         # A HIT that one person answers would otherwise wait for the only one who may.
         return max(team - slots if slots > 1 else team // 2, 0)
 
