@@ -7,6 +7,7 @@ import pytest
 from django.apps import apps
 from django.core import serializers
 from django.db import IntegrityError, transaction
+from django.db.models.fields.related_descriptors import ForwardManyToOneDescriptor
 
 from errpara.campaigns.models import Campaign
 from errpara.engines import hub, registry
@@ -53,6 +54,16 @@ def _no_model_in_a_quick_test(request, monkeypatch, tmp_path_factory):
         remedy = "A quick test loads {}. Use the fixture `toy`, or `real_models`, which is slow."
         monkeypatch.setenv("ERRPARA_MODELS", str(tmp_path_factory.getbasetemp() / "no-models"))
         monkeypatch.setattr(hub, "download", lambda model: pytest.fail(remedy.format(model)))
+
+
+@pytest.fixture(autouse=True)
+def _no_prefetch_through_a_foreign_key(monkeypatch):
+    """On SQLite, Django writes it as a chain of ORs, which fails from 1,000 rows."""
+
+    def refuse(descriptor, *_):
+        pytest.fail(f"{descriptor.field} is prefetched. Use select_related().")
+
+    monkeypatch.setattr(ForwardManyToOneDescriptor, "get_prefetch_querysets", refuse)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ MAX_PATHS = 1000  # through one choice
 def lattice_lines(campaign: Campaign) -> Iterator[str]:
     """A line for each row of the sentences table, in its order."""
     usable = Paraphrase.objects.filter(status__in=USABLE).order_by("pk")
-    entries = campaign.entries.select_related("sentence").defer("alignment", "outcome")
+    entries = campaign.entries.select_related("sentence", "twin_of").defer("alignment", "outcome")
     entries = entries.prefetch_related(*with_shared(usable)).order_by("pk")
     for entry in entries.iterator(chunk_size=200):
         choices = _choices(entry.sentence.text, entry.worked_on.paraphrases.all())

@@ -9,6 +9,7 @@ from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.row_fields import texts_field
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.models import Judgment, Paraphrase
+from errpara.studies.models.paraphrases import with_authors
 
 
 class SentenceRow(serializers.ModelSerializer[Entry]):
@@ -116,12 +117,12 @@ def _sentences(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
-    authors = "answers__assignment__worker"
     return (
         Paraphrase.objects.of(campaign)
         .with_sentences()
         .alias(verdict=Coalesce("part_of__status", "status"))
-        .prefetch_related(authors, f"part_of__{authors}", "methods")
+        .select_related("part_of")
+        .prefetch_related(with_authors(), with_authors("part_of__answers"), "methods")
     )
 
 

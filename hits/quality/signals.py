@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Prefetch
 
 from hits.kinds import KINDS, Kind
 from hits.models import Answer, Assignment, Worker
@@ -13,6 +14,7 @@ from hits.models import Answer, Assignment, Worker
 RUSHED = 0.15
 # Fewer items than this may well all deserve the same answer.
 LONG_HIT = 10
+HITS_AT_ONCE = 500
 
 
 class Signal(NamedTuple):
@@ -39,8 +41,15 @@ Counts = dict[str, list[int]]  # by signal: how many cases showed it, and how ma
 
 def assess(hits: Collection[int]) -> None:
     """Bring up to date the signals of everyone who answered the HITs with these ids."""
+    ids = sorted(hits)
+    for start in range(0, len(ids), HITS_AT_ONCE):
+        _assess(ids[start : start + HITS_AT_ONCE])
+
+
+def _assess(hits: list[int]) -> None:
     handed_in = Assignment.objects.filter(hit__in=hits, status__in=Assignment.HANDED_IN)
-    turns = handed_in.select_related("hit__batch").prefetch_related("answers__item")
+    answers = Prefetch("answers", Answer.objects.select_related("item"))
+    turns = handed_in.select_related("hit__batch").prefetch_related(answers)
     by_assignment, by_item = defaultdict(list), defaultdict(list)
     for answer in (answer for turn in turns for answer in turn.answers.all()):
         by_assignment[answer.assignment].append(answer)

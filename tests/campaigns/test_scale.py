@@ -1,9 +1,11 @@
 """What is kept, held or batched for a large campaign's sake changes no result."""
 
 import json
+import sqlite3
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
@@ -18,7 +20,7 @@ from errpara.core.bulk import save_all
 from errpara.corpus.models import Sentence
 from errpara.studies.error_driven.span_edits import drop_span
 from errpara.studies.error_driven.steps.variants import BuildVariants
-from errpara.studies.models import Judgment, Selection, Variant
+from errpara.studies.models import Judgment, Paraphrase, Selection, Variant
 from errpara.studies.variants.delivery import count_selections
 from errpara.studies.variants.scores import RankVariants
 from evaluation.statistics.votes import krippendorff_alpha
@@ -192,3 +194,17 @@ def test_save_all_stores_only_the_named_fields_of_rows_that_remain(finished):
         ({"é": [1.5, None]}, ""),
     ]
     assert finished.entries.get(outcome__isnull=True).translation != "not stored"
+
+
+def test_a_filter_takes_more_values_than_sqlite_takes_parameters(finished, request):
+    if connection.vendor == "sqlite":
+        limit, database = sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, connection.connection
+        usual = database.setlimit(limit, 999)
+        request.addfinalizer(lambda: database.setlimit(limit, usual))
+    first = finished.entries.earliest("pk")
+    ids = [first.pk, None, *range(-2000, 0)]
+    assert list(Entry.objects.filter(pk__in=ids)) == [first]
+    assert Entry.objects.exclude(pk__in=ids).count() == 2
+    assert list(Variant.objects.filter(entry__in=ids)) == list(first.variants.all())
+    texts = ["=the <b>dim</b> 😀 pool", *(f'"{number}\\' for number in range(2000))]
+    assert Paraphrase.objects.get(text__in=texts).text == texts[0]

@@ -18,7 +18,7 @@ from errpara.campaigns.models import Campaign
 from errpara.corpus.contexts import contexts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan, Paraphrase
-from errpara.studies.models.paraphrases import SentencePart
+from errpara.studies.models.paraphrases import SentencePart, with_authors
 from evaluation.spans.variants import cut
 from evaluation.text.ranges import cover
 from hits.kinds import Content, verify
@@ -77,7 +77,7 @@ class Pools:
         best_first = ["-votes", "-pk"]
         ids = list(sound.order_by(*best_first).values_list("pk", flat=True)[:POOL_SIZE])
         rows = Paraphrase.objects.filter(pk__in=ids).with_sentences().order_by(*best_first)
-        return list(rows.prefetch_related("answers__assignment__worker"))
+        return list(rows.prefetch_related(with_authors()))
 
     @cached_property
     def _span_ids(self) -> list[int]:

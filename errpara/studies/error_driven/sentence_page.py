@@ -12,6 +12,7 @@ from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.span_edits import why_no_spans
 from errpara.studies.error_driven.span_form import SpanForm
 from errpara.studies.models import Paraphrase
+from errpara.studies.models.paraphrases import with_authors
 from errpara.studies.variants.sentence_page import VariantsPage, marked_pieces
 from evaluation.edit_distance import alignment
 from evaluation.text.changes import mark_changes
@@ -31,7 +32,7 @@ class SpansPage(VariantsPage):
     def context(self) -> dict[str, Any]:
         entry, text = self.entry, self.entry.sentence.text
         paraphrases = Paraphrase.objects.filter(part_of=None)
-        paraphrases = paraphrases.prefetch_related("answers__assignment__worker")
+        paraphrases = paraphrases.prefetch_related(with_authors())
         best_first = Prefetch("paraphrases", paraphrases.order_by("-yes_votes", "pk"))
         spans = list(entry.spans.filter(score__gt=0).prefetch_related(best_first))
         is_here = Q(item__span__entry=entry) | Q(item__edit_request__entry=entry)

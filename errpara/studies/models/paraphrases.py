@@ -176,5 +176,10 @@ class Paraphrase(SentencePart):
 
 
 def with_shared(paraphrases: QuerySet[Paraphrase]) -> list[Prefetch[Any]]:
-    """Fetches these paraphrases for each entry's `worked_on`."""
+    """Fetches these paraphrases for each entry's `worked_on`. Select its `twin_of` too."""
     return [Prefetch(path, paraphrases) for path in ("paraphrases", "twin_of__paraphrases")]
+
+
+def with_authors(path: str = "answers") -> Prefetch[Any]:
+    """Fetches each paraphrase's `authors`."""
+    return Prefetch(path, Answer.objects.select_related("assignment__worker"))

@@ -57,7 +57,7 @@ def people_awaited_by_file(project: Project) -> int:
 
 def _allotments_for(reader: Worker, is_blind: bool) -> list[Allotment]:
     on_offer = open_in_files(reader.project)
-    on_offer = on_offer.select_related("listing__batch").prefetch_related("hit__items")
+    on_offer = on_offer.select_related("listing__batch", "hit").prefetch_related("hit__items")
     if reader.pk:
         on_offer = on_offer.filter(hit__in=hits_fit_for(reader) if reader.is_welcome else [])
     elif reader.external_id:  # who may have worked by a link

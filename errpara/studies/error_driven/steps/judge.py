@@ -41,7 +41,7 @@ class JudgeVariants(RowComputation[Entry]):
     def due(self) -> QuerySet[Entry]:
         variants = Prefetch("variants", Variant.objects.order_by("number"))
         entries = with_ended_variants(self.campaign, TranslationStage.CHOOSE)
-        return entries.prefetch_related(variants, *accepted_paraphrases())
+        return entries.select_related("twin_of").prefetch_related(variants, *accepted_paraphrases())
 
     def run(self, rows: list[Entry]) -> None:
         judge = Settings.of(self.campaign).make_judge(_vocabulary(self.campaign))

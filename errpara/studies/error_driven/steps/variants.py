@@ -65,7 +65,7 @@ class BuildVariants(Bookkeeping[Entry]):
         is_barred = Q(status=Status.REJECTED, engine="", votes_asked=0)
         is_open = Q(Q(status__in=[Status.NO_GAIN, *Paraphrase.UNDECIDED]) | is_barred, span=None)
         others = Paraphrase.objects.filter(is_open | Q(status=Status.UNJUDGED)).order_by("pk")
-        return ready.select_related("sentence").prefetch_related(
+        return ready.select_related("sentence", "twin_of").prefetch_related(
             *accepted_paraphrases(), Prefetch("paraphrases", others, "unaccepted")
         )
 
@@ -146,7 +146,7 @@ class SearchVariants(RankVariants):
     def due(self) -> QuerySet[Entry]:
         if Settings.of(self.campaign).search == Settings.Search.ALL:
             return super().due()
-        return super().due().prefetch_related(*accepted_paraphrases())
+        return super().due().select_related("twin_of").prefetch_related(*accepted_paraphrases())
 
     def search_on(self, entry: Entry) -> bool:
         """Add the combinations that look best by the scores so far, if any are left to try."""

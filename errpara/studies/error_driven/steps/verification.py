@@ -20,6 +20,7 @@ from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import BEFORE_SPANS
 from errpara.studies.error_driven.verdicts import recollect_judgments, tally
 from errpara.studies.models import ErrorSpan, Paraphrase
+from errpara.studies.models.paraphrases import with_authors
 from evaluation.spans.packing import Comparison, Pack, pack
 from hits.kinds import verify
 from hits.models import HIT, Batch
@@ -68,7 +69,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             .filter(Q(span=None) | Q(span__is_answered=True), status=Status.WAITING)
             .filter(~Exists(HIT.objects.filter(items=OuterRef("span__item"), has_news=True)))
             .with_sentences()
-            .prefetch_related("answers__assignment__worker", "judgments")
+            .prefetch_related(with_authors(), "judgments")
             .order_by("entry_id", "start", "pk")
         )
 
