@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from evaluation.text.tokens import primary_language
 from hits.kinds import KINDS
 from hits.models import HIT, Allotment, Assignment, Batch, Item, Listing, Worker
+from hits.names import selves
 
 WHY_NOT = "has done this HIT or their share, has worked on its sentences, or is of another level"
 
@@ -24,44 +25,41 @@ def hits_fit_for(worker: Worker, among: Iterable[Batch] | None = None) -> QueryS
     """
     suitable = batches_fit_for(worker) if among is None else among
     batches = [batch for batch in suitable if share_left(worker, batch) != 0]
-    hits = _new_to(worker, batches)
+    ids = selves(worker)
+    hits = _new_to(worker, ids, batches)
     if any(batch.is_blind for batch in batches):
-        hits = unspoilt(hits, worker)
+        hits = unspoilt(hits, ids)
     if any(batch.hits_per_worker for batch in batches):
         # Emptiest first, or the last HIT would need a fresh set of workers all to itself.
         return hits.order_by("-open_slots", "pk")
     return hits
 
 
-def _new_to(worker: Worker, batches: Iterable[Batch]) -> QuerySet[HIT]:
-    """Those that `worker` has not had and is not barred from, oldest first."""
+def _new_to(worker: Worker, ids: list[int], batches: Iterable[Batch]) -> QuerySet[HIT]:
+    """Those that `worker` has not had and is not barred from, under any of `ids`, oldest first."""
     turns = Assignment.objects.filter(
-        ~Q(status__in=Assignment.NO_TURN), hit=OuterRef("pk"), worker=worker
+        ~Q(status__in=Assignment.NO_TURN), hit=OuterRef("pk"), worker__in=ids
     )
     if _may_redo(worker):
         turns = turns.exclude(decision=Assignment.Decision.REJECTED)
-    bars = HIT.barred_workers.through.objects.filter(_may_be(worker), hit=OuterRef("pk"))
+    bars = HIT.barred_workers.through.objects.filter(_may_be(worker, ids), hit=OuterRef("pk"))
     # As two conditions, PostgreSQL may merge-join them, and read past every earlier assignment.
     is_new = ~Q(Exists(turns) | Exists(bars))
     return HIT.objects.filter(is_new, batch__in=batches).order_by("pk")
 
 
-def _may_be(worker: Worker) -> Q:
-    """One person may have one name in files and on a link, or use the open link twice."""
-    same = Q(worker=worker)
-    if worker.channel == "files" and worker.external_id:
-        same |= Q(worker__note__iexact=worker.external_id)
-    elif worker.note:
-        same |= Q(worker__channel="files", worker__external_id__iexact=worker.note)
+def _may_be(worker: Worker, ids: list[int]) -> Q:
+    """One person may use the open link twice, under two names."""
+    same = Q(worker__in=ids)
     if worker.origin:
         either = Q() if worker.is_stranger else Q(worker__is_stranger=True)
         same |= Q(either, worker__origin=worker.origin)
     return same
 
 
-def unspoilt(hits: QuerySet[HIT], worker: Worker) -> QuerySet[HIT]:
-    """Without the blind HITs whose subjects `worker` has seen, even in a HIT only opened."""
-    shown = Item.objects.filter(hit__assignments__worker=worker).exclude(subject=None)
+def unspoilt(hits: QuerySet[HIT], ids: list[int]) -> QuerySet[HIT]:
+    """Without the blind HITs whose subjects these workers have seen, even in a HIT only opened."""
+    shown = Item.objects.filter(hit__assignments__worker__in=ids).exclude(subject=None)
 
     def has_any_of(items: QuerySet[Item]) -> Exists:
         subjects = set(items.values_list("subject", flat=True))

@@ -15,6 +15,7 @@ from hits.amounts import CENT, ZERO
 from hits.fit import batches_fit_for, hits_fit_for, share_left, unspoilt
 from hits.kinds import Value
 from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
+from hits.names import selves
 
 Status = Assignment.Status
 
@@ -271,7 +272,7 @@ def _take_late_slot(assignment: Assignment) -> bool:
     worker = assignment.worker
     if assignment.listing_id or not worker.is_welcome:
         return False
-    if not unspoilt(HIT.objects.filter(pk=assignment.hit_id), worker).exists():
+    if not unspoilt(HIT.objects.filter(pk=assignment.hit_id), selves(worker)).exists():
         return False
     cost, available = _link_cost(worker, assignment.reward), budget.hold(worker.project_id)
     if (available is None or cost <= available) and slots.take_open(assignment.hit_id):

@@ -12,8 +12,8 @@ from errpara.studies.models import Judgment, RaterChoice
 from evaluation.statistics.rankings import SIGNIFICANCE
 from evaluation.statistics.rating_tasks import rater_p_value, unpaired_p_value
 from hits.channels.files.answers import MAX_NAME_CHARACTERS
-from hits.channels.files.names import named_worker
 from hits.models import Worker
+from hits.names import named_worker
 
 
 class Rater(NamedTuple):

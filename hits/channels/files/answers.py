@@ -13,9 +13,9 @@ from django.utils.crypto import salted_hmac
 from evaluation.errors import UserError
 from hits import budget, corrections, fit, leases, slots
 from hits.amounts import to_cents
-from hits.channels.files.names import find_worker, is_misreading, mends, name_key, named_worker
 from hits.kinds import KINDS, Value
 from hits.models import Allotment, Answer, Assignment, Item, Project, Worker
+from hits.names import find_worker, is_misreading, mends, name_key, named_worker
 
 MAX_NAME_CHARACTERS = 100
 ERRORS_SHOWN = 10

@@ -6,10 +6,10 @@ from django.db.models import Max, Sum
 
 from evaluation.errors import UserError
 from hits.amounts import to_cents
-from hits.channels.files.names import find_worker
 from hits.fit import batches_fit_for, hits_fit_for, share_left
 from hits.kinds import KINDS
 from hits.models import Allotment, Item, Project, Worker
+from hits.names import find_worker
 from hits.offers import open_in_files
 
 LAYOUTS = {
@@ -33,7 +33,9 @@ def open_items(
     is_expert: bool = False,
 ) -> Sheet:
     """One file suits one kind of person. For a named `worker`, it holds only what they may do."""
-    reader = find_worker(project, worker) or Worker(project=project, external_id=worker)
+    reader = find_worker(project, worker) or Worker(
+        project=project, channel="files", external_id=worker
+    )
     reader.is_expert |= is_expert
     reader.languages = languages or " ".join(c for b in project.batches.all() for c in b.languages)
     rows = []
@@ -58,10 +60,8 @@ def people_awaited_by_file(project: Project) -> int:
 def _allotments_for(reader: Worker, is_blind: bool) -> list[Allotment]:
     on_offer = open_in_files(reader.project)
     on_offer = on_offer.select_related("listing__batch", "hit").prefetch_related("hit__items")
-    if reader.pk:
+    if reader.external_id:
         on_offer = on_offer.filter(hit__in=hits_fit_for(reader) if reader.is_welcome else [])
-    elif reader.external_id:  # who may have worked by a link
-        on_offer = on_offer.exclude(hit__barred_workers__note__iexact=reader.external_id)
     chosen: list[Allotment] = []
     for batch in batches_fit_for(reader):
         if batch.is_blind == is_blind:

@@ -14,10 +14,10 @@ from hits import open_link
 from hits.amounts import ZERO, money
 from hits.channels import PUBLISHABLE
 from hits.channels.files.items import LAYOUTS, open_items, people_awaited_by_file
-from hits.channels.files.names import name_key
 from hits.listings import publication
 from hits.models import Assignment, Project, Worker
 from hits.money import payouts
+from hits.names import name_key
 from hits.quality import review
 
 

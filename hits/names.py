@@ -1,8 +1,10 @@
-"""Telling that two spellings in files are one name, or one text."""
+"""Telling that two spellings are one name, or one text."""
 
 import re
 from contextlib import suppress
 from functools import lru_cache
+
+from django.db.models import Q
 
 from hits.kinds.fields import visible
 from hits.models import Project, Worker
@@ -16,10 +18,34 @@ ENCODINGS = [
 # Misread, these bytes become spaces or control characters, and may be trimmed away.
 _FRAIL = re.compile(rb"[\s\x81\x85\x8d\x8f\x90\x9d\xa0]")
 _LOOKALIKES = str.maketrans({"’": "'", "ʼ": "'", "ı": "i", "\N{COMBINING DOT ABOVE}": ""})
+_EMAIL = re.compile(r"(?<![\w.+-])\w[\w.+'-]*@[\w-]+(?:\.[\w-]+)*")
 
 
 def name_key(name: str) -> str:
     return visible(visible(name).translate(_LOOKALIKES))
+
+
+@lru_cache(maxsize=16384)
+def contact_keys(contact: str) -> frozenset[str]:
+    """The email addresses in `contact` and the name beside them, however they are set out."""
+    key = name_key(contact)
+    name = " ".join(re.sub(r"[,;:<>()]", " ", _EMAIL.sub("", key)).split()).strip(" -./")
+    return frozenset({name, *_EMAIL.findall(key)} - {""})
+
+
+def selves(worker: Worker) -> list[int]:
+    """The ids of `worker`, and of those who go by their name or email address elsewhere.
+
+    Two workers of one channel are two people, unless one came by the open link.
+    """
+    ids = [worker.pk] if worker.pk else []
+    if keys := contact_keys(worker.note) | contact_keys(worker.external_id):
+        apart = Q() if worker.is_stranger else Q(channel=worker.channel, is_stranger=False)
+        others = worker.project.workers.exclude(apart).exclude(note="", external_id="")
+        for pk, note, external_id in others.values_list("pk", "note", "external_id"):
+            if keys & (contact_keys(note) | contact_keys(external_id)):
+                ids.append(pk)
+    return ids
 
 
 def garbles(text: str, sound: str) -> bool:
