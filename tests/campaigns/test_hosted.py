@@ -113,7 +113,7 @@ def test_a_cut_off_or_overlong_text_fails_alone_and_is_not_cached(serve):
         "",
         "Translation: it is too long for the model’s context",
     ]
-    assert (len(server.billed), Translation.objects.count()) == (5, 4)
+    assert (len(server.billed), Translation.objects.count()) == (6, 4)
     server.reply = None
     lifecycle.retry_failed(campaign=campaign)
     assert run(campaign).entries.filter(stage="done").count() == 3

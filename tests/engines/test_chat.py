@@ -1,13 +1,16 @@
 import threading
+import time
 
 import pytest
 
-from errpara.engines.base import SetupError
+from errpara.engines.base import EngineError, SetupError
 from errpara.engines.faults import find_fault
-from errpara.engines.hosted import concurrency
+from errpara.engines.hosted import chat, concurrency
+from errpara.engines.hosted.meter import Meter, metered_by
 from errpara.engines.registry import get_translator
 from errpara.nlp.stored_translation import PassingStore
 from tests.standins import hosted
+from tests.standins.server import json_reply
 from tests.toy import foreign
 
 serve = hosted.serve
@@ -20,14 +23,57 @@ def server(serve):
     get_translator.cache_clear()
 
 
+@pytest.fixture
+def clock(monkeypatch):
+    """Time passes only when someone sleeps by it."""
+
+    class Clock:
+        now = 0
+
+        def monotonic(self):
+            return self.now
+
+        def sleep(self, seconds):
+            self.now += seconds
+
+    monkeypatch.setattr(concurrency, "time", clock := Clock())
+    return clock
+
+
 def translate(texts, store=None):
     return get_translator(hosted.CHAT).translate(texts, "en", "eo", store)
 
 
-def test_sixteen_requests_are_under_way_at_once(server):
+def test_sixteen_requests_are_under_way_at_once(server, clock):
     together = threading.Barrier(16, timeout=60)
     server.after = lambda _: len(server.calls) > 1 and together.wait()
     assert translate(TEXTS) == list(map(foreign, TEXTS))
+
+
+@pytest.mark.parametrize(
+    ("texts", "seconds"),
+    [
+        ([f"Cat {number}" for number in range(30)], lambda text: 25),
+        (["Cat", *(f"{'Cat ' * 50}{n}" for n in range(30))], lambda text: len(text) / 4),
+        (["Cat " * 200, *(f"Cat {n}" for n in range(30))], lambda text: 40),
+    ],
+    ids=["slow", "longer texts follow", "shorter texts take as long"],
+)
+def test_a_server_that_takes_one_at_a_time_keeps_no_request_waiting_too_long(
+    server, clock, texts, seconds
+):
+    arrived, waits = {}, []
+    server.operation = lambda _: arrived.update({threading.get_ident(): clock.now})
+
+    def reply(_, user):  # under the server's lock
+        time.sleep(0.02)  # for whatever else was sent to queue up
+        clock.sleep(seconds(user))
+        waits.append(clock.now - arrived[threading.get_ident()])
+
+    server.reply = reply
+    translate(texts)
+    assert len(waits) == len(texts)
+    assert max(waits) < chat.READ_SECONDS
 
 
 def test_a_failure_loses_nothing_that_was_paid_for(server):
@@ -47,13 +93,61 @@ def test_a_reasoning_model_is_asked_in_its_own_terms_and_only_once_otherwise(ser
     assert {*rest[-1]} == {"model", "messages", "max_completion_tokens"}
 
 
-def test_a_model_that_thinks_is_given_room(server):
+@pytest.mark.parametrize("opening", ["<think>", ""], ids=["in the reply", "in the template"])
+def test_a_model_that_thinks_is_given_room(server, opening):
     def reply(*_):
         has_room = server.bodies[-1]["max_tokens"] > 1000
-        return ("<think>Hm.</think>Kato", "stop") if has_room else ("<think>Hm", "length")
+        return (f"{opening}Hm.</think>Kato", "stop") if has_room else (f"{opening}Hm", "length")
 
     server.reply = reply
     assert (translate(["Cat", "A cat"]), len(server.bodies)) == (["Kato", "Kato"], 3)
+
+
+def test_a_model_that_thinks_out_of_sight_gives_whole_replies_and_all_its_tokens_count(server):
+    server.hidden_tokens = 114  # which leaves room for one word
+    with metered_by(meter := Meter()):
+        assert translate(TEXTS[:3]) == list(map(foreign, TEXTS[:3]))
+    assert [each.reply for each in meter.events] == [115, 116, 116, 116]
+
+
+def test_one_endless_reply_gives_the_others_no_more_room(server):
+    server.reply = lambda _, user: ("Ka " * 40, "length") if user == "Cat" else None
+    endless, _ = translate(["Cat", "Dog"])
+    assert "cut off" in find_fault("Cat", endless)
+    assert [body["max_tokens"] for body in server.bodies] == [109, 8109, 109]
+
+
+def test_of_a_reply_in_parts_only_the_text_is_taken(server):
+    parts = [{"type": "thinking", "thinking": ["Hm."]}, {"type": "text", "text": "Kato"}]
+    server.reply = lambda *_: (parts, "stop")
+    assert translate(["Cat"]) == ["Kato"]
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "message"),
+    [
+        (404, [{"error": {"message": "No model gem"}}], r"404: No model gem\). Check the engine"),
+        (400, [{"error": {"message": "API key not valid"}}], "not valid.* OPENAI_API_KEY"),
+        (429, [{"error": {"message": "Limit of 5 a minute"}}], "busy .*Limit of 5 a minute"),
+        (422, {"detail": [{"msg": "Field required"}]}, "Field required"),
+        (400, {"errors": [{"message": "No such route"}]}, "No such route"),
+    ],
+)
+def test_an_error_in_an_array_keeps_its_cause(server, status, body, message):
+    server.faults, server.fault = {"error": json_reply(status, body)}, lambda _: "error"
+    with pytest.raises(EngineError, match=message):
+        translate(["Cat"])
+
+
+def test_a_text_too_long_for_gemini_fails_alone(server):
+    said = "The input token count (9) exceeds the maximum number of tokens allowed (8)."
+    server.faults = {"error": json_reply(400, [{"error": {"message": said}}])}
+    server.fault = lambda _: "error" if len(server.calls) <= 2 else None
+    long, short = translate(["Cat", "Dog"])
+    assert (find_fault("Cat", long), short) == (
+        "it is too long for the model’s context",
+        foreign("Dog"),
+    )
 
 
 @pytest.mark.parametrize("reply", ["```text\nKato\n```", '{"translation": "Kato"}', '"Kato"'])
@@ -76,17 +170,7 @@ def test_what_is_no_translation_fails_its_sentence(server, reply, cause):
     assert cause in find_fault("Cat", *translate(["Cat"]))
 
 
-def test_the_rate_limit_waits_until_the_oldest_request_is_a_minute_old(monkeypatch):
-    class Clock:
-        now = 0
-
-        def monotonic(self):
-            return self.now
-
-        def sleep(self, seconds):
-            self.now += seconds
-
-    monkeypatch.setattr(concurrency, "time", clock := Clock())
+def test_the_rate_limit_waits_until_the_oldest_request_is_a_minute_old(clock):
     limit, starts = concurrency.RateLimit(2), []
     for _ in range(5):
         limit.wait_for_turn()

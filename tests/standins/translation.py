@@ -136,7 +136,11 @@ def _openai(status, code, message="", headers=None):
 
 
 class OpenAI(Service):
-    """Set `reply(system, user)` to give (content, finish reason), and `key` to None to ask none."""
+    """Set `reply(system, user)` to give (content, finish reason), and `key` to None to ask none.
+
+    A word is a token. `hidden_tokens` are thought before each reply, as Gemini does: they count
+    against the limit and in the total, and show nowhere else.
+    """
 
     prefix = "/v1"
     variables = ("OPENAI_BASE_URL", "OPENAI_API_KEY")
@@ -144,6 +148,7 @@ class OpenAI(Service):
     context = 6000
     reply = None
     refused = ()  # parameters
+    hidden_tokens = 0
     error = staticmethod(_openai)
     faults = {
         "throttle": _openai(429, "rate_limit_exceeded", "Rate limit reached", {"Retry-After": "7"}),
@@ -163,7 +168,12 @@ class OpenAI(Service):
         self.require(len(system + user) <= self.context, 400, "exceed_context_size_error")
         [output] = self.bill([user], "en" if re.search("into English", system) else "eo")
         content, ending = (self.reply and self.reply(system, user)) or (output, "stop")
-        message = {"role": "assistant", "content": content}
-        usage = {"prompt_tokens": len(user.split()), "completion_tokens": len(str(content).split())}
-        choices = [{"message": message, "finish_reason": ending}]
+        limit = body.get("max_tokens") or body.get("max_completion_tokens") or float("inf")
+        hidden, words = min(self.hidden_tokens, limit), str(content).split()
+        if hidden and hidden + len(words) > limit:
+            words = words[: limit - hidden]
+            content, ending = " ".join(words), "length"
+        usage = {"prompt_tokens": len(user.split()), "completion_tokens": len(words)}
+        usage["total_tokens"] = sum(usage.values()) + hidden
+        choices = [{"message": {"role": "assistant", "content": content}, "finish_reason": ending}]
         return json_reply(200, {"choices": choices, "usage": usage})

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import requests
 
 from errpara.engines.base import SetupError
-from errpara.engines.hosted.concurrency import RateLimit
+from errpara.engines.hosted.concurrency import RateLimit, Result, concurrently
 from errpara.engines.hosted.meter import Tokens, current_meter
 from errpara.engines.hosted.service import BusyError, Service, TextError, error_details, is_busy
 
@@ -18,6 +18,7 @@ SERVICE = Service(
     "The OpenAI-compatible server", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"
 )
 READ_SECONDS = 300  # a local model may have to load first
+QUEUE_SECONDS = READ_SECONDS / 3  # replies may take longer than the last ones did
 CONCURRENCY = 16
 REQUESTS_PER_MINUTE = 500  # the least that OpenAI allows a paying account
 # No script takes more than three tokens a character.
@@ -26,14 +27,16 @@ LIMITS = ("max_tokens", "max_completion_tokens")
 OPTIONAL = ("temperature", *LIMITS, "response_format")
 GUESSED_CHARACTERS_PER_TOKEN = 3  # for a server that reports no usage
 
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|maximum model length", re.IGNORECASE)
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window)|maximum model length|input token count", re.IGNORECASE
+)
 
 
 class _OptionRefused(Exception):
     pass
 
 
-class _CutOffWhileThinking(TextError):
+class _CutOff(TextError):
     pass
 
 
@@ -48,9 +51,9 @@ class _Habits:
     refused: set[str] = field(default_factory=set)
     thinks: bool = False
 
-    def options(self, limit: int, schema: Mapping[str, Any] | None) -> dict[str, Any]:
+    def options(self, limit: int, schema: Mapping[str, Any] | None, thinks: bool) -> dict[str, Any]:
         is_reasoning = "max_tokens" in self.refused
-        limit += THINKING_TOKENS if self.thinks or is_reasoning else 0
+        limit += THINKING_TOKENS if thinks or is_reasoning else 0
         options: dict[str, Any] = {"temperature": 0}  # Ollama's default is 1
         options["max_completion_tokens" if is_reasoning else "max_tokens"] = limit
         if schema:
@@ -66,9 +69,12 @@ class Chat:
     model: str
     _habits: dict[str, _Habits] = field(default_factory=dict, repr=False, compare=False)
 
-    @property
-    def concurrency(self) -> int:
-        return _number("OPENAI_CONCURRENCY", CONCURRENCY)
+    def for_each(
+        self, ask: Callable[[str], Result], texts: Iterable[str]
+    ) -> Iterator[tuple[str, Result]]:
+        """Ask about several texts at once, and give each result as it comes."""
+        most = _number("OPENAI_CONCURRENCY", CONCURRENCY)
+        return concurrently(ask, texts, most=most, seconds=QUEUE_SECONDS)
 
     def check(self) -> str:
         """Say whether a request could be made, or raise SetupError. Sends nothing."""
@@ -89,10 +95,10 @@ class Chat:
         self.check()
         habits = self._habits.setdefault(self.signature, _Habits())
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        is_limited = True
+        is_limited, thinks = True, habits.thinks
         while True:
-            had_room = habits.thinks
-            options = habits.options(TOKENS_PER_CHARACTER * len(user) + SPARE_TOKENS, schema)
+            limit = TOKENS_PER_CHARACTER * len(user) + SPARE_TOKENS
+            options = habits.options(limit, schema, thinks)
             options = {n: value for n, value in options.items() if is_limited or n not in LIMITS}
             ask = partial(_ask, {"model": self.model, "messages": messages, **options})
             try:
@@ -103,11 +109,12 @@ class Chat:
                 if options.keys().isdisjoint(LIMITS):
                     raise
                 is_limited = False
-            except _CutOffWhileThinking:
-                if had_room or "max_tokens" not in options:
+            except _CutOff:  # a model may think out of sight, so no reply shows that it did not
+                if thinks or "max_tokens" not in options:
                     raise
-                habits.thinks = True
+                thinks = True
             else:
+                habits.thinks |= thinks
                 if answer := _without_thinking(reply, user):
                     return answer
                 raise TextError("the model gave no answer")
@@ -133,28 +140,40 @@ def _ask(body: dict[str, Any]) -> str:
         raise _error(response, body)
     try:
         reply = response.json()
-        choice, usage = reply["choices"][0], reply.get("usage") or {}
-        ending, content = choice.get("finish_reason"), choice["message"].get("content") or ""
-        sent = sum(len(message["content"]) for message in body["messages"])
-        counts = [
-            max(int(usage.get(f"{side}_tokens") or -(-length // GUESSED_CHARACTERS_PER_TOKEN)), 0)
-            for side, length in (("prompt", sent), ("completion", len(content)))
-        ]
+        choice = reply["choices"][0]
+        ending, content = str(choice.get("finish_reason")).lower(), _content(choice["message"])
+        tokens = _tokens(body, reply.get("usage") or {}, choice["message"])
     except (ValueError, LookupError, TypeError, AttributeError):
         raise SERVICE.nonsense() from None
-    if not isinstance(content, str):
-        raise SERVICE.nonsense()
-    current_meter().note(Tokens(body["model"], *counts))
+    current_meter().note(tokens)
     if ending in ("abort", "error"):
         raise TextError("the server broke the reply off")
-    if ending in ("length", "model_length"):
-        thoughts = choice["message"].get("reasoning_content")
-        is_thinking = thoughts or not content.strip() or "<think>" in content
-        kind = _CutOffWhileThinking if is_thinking else TextError
-        raise kind("the reply was cut off at the model’s length limit")
-    if ending == "content_filter":
+    if ending in ("length", "model_length", "max_tokens"):
+        raise _CutOff("the reply was cut off at the model’s length limit")
+    if ending.startswith("content_filter"):
         raise TextError("the server’s content filter stopped the reply")
     return content
+
+
+def _content(message: Mapping[str, Any]) -> str:
+    """The reply's text. Some servers give it in parts, beside parts that hold the thinking."""
+    content = message.get("content") or ""
+    if isinstance(content, str):
+        return content
+    return "".join(part["text"] for part in content if part["type"] == "text")
+
+
+def _tokens(
+    body: Mapping[str, Any], usage: Mapping[str, Any], message: Mapping[str, Any]
+) -> Tokens:
+    """What a request is charged. Gemini's thinking shows only in the total."""
+    sent = sum(len(each["content"]) for each in body["messages"])
+    written = sum(len(str(text)) for part, text in message.items() if text and part != "role")
+    prompt, reply = (
+        max(int(usage.get(f"{side}_tokens") or -(-length // GUESSED_CHARACTERS_PER_TOKEN)), 0)
+        for side, length in (("prompt", sent), ("completion", written))
+    )
+    return Tokens(body["model"], prompt, max(reply, int(usage.get("total_tokens") or 0) - prompt))
 
 
 def _error(response: requests.Response, body: Mapping[str, Any]) -> Exception:
@@ -174,7 +193,7 @@ def _error(response: requests.Response, body: Mapping[str, Any]) -> Exception:
         return _OptionRefused(named[0])
     if is_busy(status):
         return BusyError(said, response.headers)
-    return SERVICE.bad_key(said) if status == 403 else SERVICE.refusal(said)
+    return SERVICE.bad_key(said) if status == 403 or "API key" in said else SERVICE.refusal(said)
 
 
 def _without_thinking(reply: str, user: str) -> str:

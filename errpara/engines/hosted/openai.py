@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from errpara.engines.hosted.chat import SERVICE, Chat
-from errpara.engines.hosted.concurrency import concurrently
 from errpara.engines.hosted.service import TextError
 from errpara.engines.hosted.translator import HostedTranslator, Request, Send
 from errpara.engines.markers import MARKER
@@ -50,8 +49,8 @@ class OpenAI(HostedTranslator):
         return self._send
 
     def run_all(self, request: Request, batches: Iterable[list[str]]) -> Iterator[dict[str, str]]:
-        most = self._chat.concurrency
-        for _, results in concurrently(lambda batch: list(request(batch)), batches, most=most):
+        texts = (text for [text] in batches)
+        for _, results in self._chat.for_each(lambda text: list(request([text])), texts):
             yield from results
 
     def _send(self, texts: list[str], source: str, target: str) -> list[str]:

@@ -185,13 +185,17 @@ class Service:
 
 
 def error_details(response: requests.Response) -> dict[str, Any]:
-    """The `error` object of Google's and OpenAI's replies. A proxy's page has none."""
+    """The `error` object of Google's and OpenAI's replies, which Gemini puts in an array.
+
+    JSON of any other form is its own message. A proxy's page has none.
+    """
     try:
         body = response.json()
-        details = body.get("error", body)
-    except (ValueError, AttributeError):
+    except ValueError:
         return {}
-    return details if isinstance(details, dict) else {"message": details}
+    match body:
+        case {"error": details} | [{"error": details}, *_] | details:
+            return {"message": details} | (details if isinstance(details, dict) else {})
 
 
 def is_busy(status: int) -> bool:

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import islice
 
 from errpara.engines.hosted.chat import Chat
-from errpara.engines.hosted.concurrency import concurrently
 from errpara.engines.hosted.service import TextError
 from errpara.engines.hosted.translator import Store
 from errpara.nlp.paraphrasers.base import Place, select
@@ -44,13 +43,13 @@ class LlmParaphraser:
         self._store = remember(self.signature) if remember else None
 
     def paraphrase(self, places: Sequence[Place]) -> list[list[str]]:
-        """Each reply is stored as it arrives, so a failure loses nothing that was paid for."""
+        """Each whole reply is stored as it arrives, so a failure loses none that was paid for."""
         questions = [_question(place) for place in places]
         replies = self._store.recall(questions) if self._store else {}
         unasked = [each for each in dict.fromkeys(questions) if each not in replies]
-        for question, texts in concurrently(self._ask, unasked, most=self._chat.concurrency):
-            replies[question] = json.dumps(texts)  # in ASCII, which any database takes
-            if self._store:
+        for question, texts in self._chat.for_each(self._ask, unasked):
+            replies[question] = json.dumps(texts or [])  # in ASCII, which any database takes
+            if self._store and texts is not None:
                 self._store.store({question: replies[question]})
         if unusable := sum(not json.loads(replies[question]) for question in questions):
             logger.warning(
@@ -63,12 +62,12 @@ class LlmParaphraser:
             for place, question in zip(places, questions, strict=True)
         ]
 
-    def _ask(self, question: str) -> list[str]:
-        """A reply that cannot be used gives none. Asking again would only buy the same."""
+    def _ask(self, question: str) -> list[str] | None:
+        """The suggestions in a whole reply, or None if there was no such reply."""
         try:
             return _suggestions(self._chat.complete(self._instruction, question, schema=SCHEMA))
         except TextError:
-            return []
+            return None
 
 
 def _question(place: Place) -> str:

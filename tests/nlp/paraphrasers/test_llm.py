@@ -1,7 +1,10 @@
 import json
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
+from errpara.campaigns.models import Translation
 from errpara.campaigns.translation_cache import Memory
 from errpara.engines.base import SetupError
 from errpara.nlp.paraphrasers import make_paraphraser
@@ -51,18 +54,36 @@ def test_the_sentence_is_sent_as_data_and_apart_from_the_instruction(server):
     assert "stop" not in system
 
 
-@pytest.mark.parametrize(
-    "reply",
-    [
-        *((text, "stop") for text in ("Try: easy", '"easy"', '{"a": "b"}', '["easy", 1]', "")),
-        ('["easy"]', "length"),
-    ],
-)
+@pytest.mark.parametrize("reply", ["Try: easy", '"easy"', '{"a": "b"}', '["easy", 1]'])
 def test_a_malformed_reply_gives_nothing_and_is_paid_for_once(server, reply):
-    server.reply = lambda _, user: reply if "doddle" in user else ('["big"]', "stop")
+    server.reply = lambda _, user: (reply if "doddle" in user else '["big"]', "stop")
     for _ in range(2):
         assert paraphrase(PLACE, place("A [large] car."), PLACE) == [[], ["big"], []]
     assert len(server.billed) == 2
+
+
+@pytest.mark.parametrize("reply", [('["ea', "length"), ('["ea', "abort"), ("", "stop")])
+def test_a_reply_that_never_came_whole_is_not_kept_as_no_replacements(server, reply):
+    server.reply = lambda *_: reply
+    assert paraphrase(PLACE) == [[]]
+    server.reply = lambda *_: ('["easy"]', "stop")
+    assert paraphrase(PLACE) == [["easy"]]
+
+
+def test_a_model_that_thinks_out_of_sight_gives_its_replacements(server):
+    server.reply = lambda *_: ('["easy", "simple"]', "stop")
+    paraphrase(place("The test was [a breeze] for us."))
+    server.hidden_tokens = server.bodies[0]["max_tokens"] - 1
+    assert paraphrase(PLACE) == [["easy", "simple"]]
+
+
+def test_an_upgrade_forgets_the_empty_replies_of_earlier_releases_and_no_others(server):
+    server.reply = lambda _, user: ("[]" if "doddle" in user else '["big"]', "stop")
+    paraphrase(PLACE, place("A [large] car."))
+    Memory("openai:gem prompt:1", "en", "de").store({"[]": "[]"})
+    import_module("errpara.campaigns.migrations.0017_forget_empty_replies").forget(apps, None)
+    assert sorted(Translation.objects.values_list("output", flat=True)) == ['["big"]', "[]"]
+    assert Translation.objects.get(output="[]").target_language == "de"
 
 
 def test_a_spent_quota_loses_no_reply(server):
