@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 import transformers
+from safetensors.torch import load_file, save_file
 
 from errpara.engines.base import EngineError
 from errpara.engines.faults import find_fault
@@ -56,6 +57,36 @@ def test_output_that_is_cut_off_is_never_passed_off_as_whole(marian):
     assert model._read("The dog sleeps.", ["▁Der", "▁Hund", END]) == "Der Hund"
     assert model._read("The dog sleeps.", ["▁Der", "▁Hund"]) == ""
     assert find_fault("A dog.", model._read("A dog.", ["▁Hund"] * 30)) == "loops on 'Hund'"
+
+
+def with_weights(marian, folder, change, **settings):
+    shutil.copytree(marian, folder)
+    weights = load_file(folder / "model.safetensors")
+    change(weights)
+    save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | settings))
+    return str(folder)
+
+
+def test_a_wrong_output_layer_gives_way_to_the_embeddings_that_it_should_be(marian, tmp_path):
+    def spoil(weights):
+        """As published: one table of embeddings, beside an output layer that differs from it."""
+        weights["model.shared.weight"] = weights.pop("model.encoder.embed_tokens.weight")
+        del weights["model.decoder.embed_tokens.weight"]
+
+    spoilt = with_weights(marian, tmp_path / "spoilt", spoil, tie_word_embeddings=True)
+    sound = with_weights(spoilt, tmp_path / "sound", lambda weights: weights.pop("lm_head.weight"))
+    sound, spoilt = converted(sound), converted(spoilt)
+    assert (spoilt.folder / "model.bin").read_bytes() == (sound.folder / "model.bin").read_bytes()
+    assert (sound.origin.endswith("+tied"), spoilt.origin.endswith("+tied")) == (False, True)
+
+
+def test_a_model_that_lacks_weights_is_refused(marian, tmp_path):
+    name = "model.decoder.layers.0.fc1.weight"
+    folder = with_weights(marian, tmp_path / "torn", lambda weights: weights.pop(name))
+    with pytest.raises(EngineError, match=f"no weights for {name}"):
+        converted(folder)
 
 
 def test_a_one_way_model_is_not_run_backwards(marian):

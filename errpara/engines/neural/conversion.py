@@ -3,6 +3,7 @@
 import logging
 import shutil
 import warnings
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ def converted_encoder(model: str, layers: int) -> Checkpoint:
 
     def fetch_and_convert(draft: Path) -> None:
         snapshot = hub.download(model)
-        _write(snapshot, f"{model}@{snapshot.name[:12]}", draft, layers)
+        _write(snapshot, f"{model}@{snapshot.name[:12]}", draft, partial(_load_first, layers))
 
     return Checkpoint(build_once(_encoder_place(model, layers), fetch_and_convert))
 
@@ -62,7 +63,9 @@ def _hub_availability(model: str, place: Path) -> str:
 
 
 def _place(name: str) -> Path:
-    return models_folder() / f"{name.replace('/', '--')}-{QUANTIZATION}"
+    # A folder of these without the suffix was converted with their wrong output layer.
+    suffix = "-tied" if "tc-big" in name or "tatoeba" in name else ""
+    return models_folder() / f"{name.replace('/', '--')}-{QUANTIZATION}{suffix}"
 
 
 def _encoder_place(model: str, layers: int) -> Path:
@@ -71,10 +74,13 @@ def _encoder_place(model: str, layers: int) -> Path:
 
 def _convert(original: Path, origin: str, draft: Path) -> None:
     require_known_family(original)
-    _write(original, origin, draft)
+    repairs: list[str] = []
+    _write(original, origin, draft, partial(_load_translator, repairs))
+    # The origin signs translations, so none that the unrepaired model made is taken from the cache.
+    Checkpoint(draft).origin_file.write_text("+".join([origin, *repairs]), encoding="utf-8")
 
 
-def _write(original: Path, origin: str, draft: Path, layers: int | None = None) -> None:
+def _write(original: Path, origin: str, draft: Path, load: Callable[..., Any]) -> None:
     logger.info("Converting %s for CTranslate2; this is done once", origin)
     with warnings.catch_warnings(action="ignore"):
         import transformers
@@ -84,8 +90,7 @@ def _write(original: Path, origin: str, draft: Path, layers: int | None = None) 
         transformers.logging.disable_progress_bar()
         try:
             converter = TransformersConverter(str(original))
-            if layers:
-                converter.load_model = partial(_load_first, layers)
+            converter.load_model = load
             converter.convert(str(draft), quantization=QUANTIZATION, force=True)
         except Exception as error:  # each file format has errors of its own
             raise EngineError(
@@ -98,6 +103,24 @@ def _write(original: Path, origin: str, draft: Path, layers: int | None = None) 
         for file in original.glob(pattern):
             shutil.copyfile(file, checkpoint.originals / file.name)
     checkpoint.origin_file.write_text(origin, encoding="utf-8")
+
+
+def _load_translator(repairs: list[str], model_class: Any, folder: str, **options: Any) -> Any:
+    """Refuse or repair what Transformers only warns of, since the model would write gibberish.
+
+    Some Opus-MT checkpoints hold a wrong output layer, where their settings say that it is the
+    embeddings. Transformers believes the file, and the settings are right.
+    """
+    model, found = model_class.from_pretrained(folder, output_loading_info=True, **options)
+    if missing := sorted(found["missing_keys"]):
+        raise ValueError(f"it has no weights for {missing[0]}")
+    if model.config.model_type == "marian":
+        as_stored = model.lm_head.weight
+        model.tie_weights()
+        if not model.lm_head.weight.equal(as_stored):
+            logger.warning("The model’s output layer is wrong, so its embeddings are used instead.")
+            repairs.append("tied")
+    return model
 
 
 def _load_first(layers: int, model_class: Any, folder: str, **options: Any) -> Any:
