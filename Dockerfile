@@ -5,7 +5,8 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /source
-RUN pip install --no-cache-dir --constraint /source/constraints.txt /source && rm -rf /source
+RUN pip install --no-cache-dir --constraint /source/constraints.txt '/source[deepl,gpu,spacy]' \
+    && rm -rf /source
 
 RUN useradd --create-home errpara && install --directory --owner errpara /data
 USER errpara

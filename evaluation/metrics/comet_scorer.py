@@ -15,7 +15,9 @@ def main(name: str) -> None:
 
     model = comet.load_from_checkpoint(name if Path(name).is_file() else comet.download_model(name))
     print(json.dumps(version("unbabel-comet")), file=replies, flush=True)
-    options = {"gpus": int(torch.cuda.is_available()), "num_workers": 0, "progress_bar": False}
+    # On Apple Silicon COMET asks for forked workers, which torch refuses if there are to be none.
+    gpus, workers = int(torch.cuda.is_available()), int(torch.backends.mps.is_available())
+    options = {"gpus": gpus, "num_workers": workers, "progress_bar": False}
     for line in sys.stdin:
         scores = model.predict(json.loads(line), batch_size=BATCH_SIZE, **options).scores
         print(json.dumps(scores), file=replies, flush=True)

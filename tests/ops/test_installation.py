@@ -81,6 +81,12 @@ def test_help_and_the_web_load_no_heavy_library(errpara):
     assert set(HEAVY.split()) & set(done.stderr.split()) == set()
 
 
+def test_the_image_has_every_extra_that_a_user_can_be_told_to_install():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = ",".join(sorted(project["optional-dependencies"].keys() - {"dev"}))
+    assert f"'/source[{extras}]'" in (ROOT / "Dockerfile").read_text()
+
+
 def test_the_compose_services_run_as_plain_processes_behind_a_proxy(server, port):
     server.env |= {
         "ERRPARA_PUBLIC_URL": "https://lab.example",

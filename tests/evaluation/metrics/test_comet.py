@@ -46,6 +46,20 @@ def test_the_scores_are_the_librarys(theirs, metric):
     assert ours.corpus == pytest.approx(sum(ours.sentences) / 2)
 
 
+def test_the_scores_are_the_same_where_torch_sees_apple_silicon(theirs, tmp_path, monkeypatch):
+    python = tmp_path / "python"
+    python.write_text(
+        f"#!{PYTHON} -I\nimport runpy, sys, torch\n"
+        "torch.backends.mps.is_available = lambda: True\n"
+        "del sys.argv[:2]\nrunpy.run_path(sys.argv[0], run_name='__main__')\n"
+    )
+    python.chmod(0o755)
+    monkeypatch.setenv("ERRPARA_COMET_PYTHON", str(python))
+    sources, outputs, references = ([row[key] for row in ROWS] for key in ROWS[0])
+    ours = errpara.score(outputs, references, sources=sources, lang="de", metric="comet")
+    assert ours.sentences == pytest.approx([100 * each for each in theirs["comet"]], abs=1e-3)
+
+
 def test_a_metric_with_no_reference_can_judge(theirs, toy):
     judge = Judge(language="en", metric=METRICS["cometkiwi"]("de"))
     original, rewrite = (
