@@ -98,7 +98,7 @@ def toy_aligner(monkeypatch):
     """With it, and the parser that needs no model, marks find their source with no download."""
     for module in ("components", "steps.marks"):
         monkeypatch.setattr(f"errpara.studies.error_driven.{module}.load_aligner", toys.ToyAligner)
-    monkeypatch.setattr(registry, "default_parsers", lambda language: ["words"])
+    monkeypatch.setattr(registry, "default_parsers", lambda language, **_: ["words"])
 
 
 def finish_campaign():

@@ -25,7 +25,8 @@ class Finding(NamedTuple):
 def diagnose(source: str, target: str) -> list[Finding]:
     """Whether each engine could make the round trip, and each parser read the source."""
     checks = {name: partial(_round_trip, name, source, target) for name in default_translators()}
-    checks |= {name: partial(get_parser(name).check, source) for name in default_parsers(source)}
+    parsers = default_parsers(source, as_in_2010=True)
+    checks |= {name: partial(get_parser(name).check, source) for name in parsers}
     with ThreadPoolExecutor(len(checks)) as pool:  # a silent network then costs one time-out
         return list(pool.map(_finding, checks, checks.values()))
 

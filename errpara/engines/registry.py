@@ -92,9 +92,10 @@ def hosted_translators() -> list[str]:
     return ["google", "deepl", "amazon", "openai:MODEL"]
 
 
-def default_parsers(language: str) -> list[str]:
-    """Best first."""
-    return ["stanza", f"spacy:{usual_model(language)}", "chunks", "phrases"]
+def default_parsers(language: str, *, as_in_2010: bool) -> list[str]:
+    """Those that the figures were measured with. The 2010 study prefers whole trees."""
+    measured = ["chunks", "phrases"]
+    return ["stanza", f"spacy:{usual_model(language)}", *measured] if as_in_2010 else measured
 
 
 def choose_translator(name: str, source: str, target: str, *, round_trip: bool = True) -> Choice:
@@ -118,9 +119,9 @@ def check_pair(engine: str, source: str, target: str) -> None:
         )
 
 
-def choose_parser(name: str, language: str) -> Choice:
+def choose_parser(name: str, language: str, *, as_in_2010: bool = False) -> Choice:
     """Load the named parser or, if `name` is empty, the first that loads."""
-    defaults = default_parsers(language)
+    defaults = default_parsers(language, as_in_2010=as_in_2010)
     return _choose("parser", name, defaults, lambda each: get_parser(each).load(language))
 
 

@@ -59,7 +59,7 @@ def find_spans(
         engine, reason = choose_translator(engine, *pairs[0], round_trip=len(pairs) == 2)
         session.say(reason)
         session.announce([(engine, *pair) for pair in pairs], texts if forth is None else forth)
-    parser, reason = choose_parser(parser, source)
+    parser, reason = choose_parser(parser, source, as_in_2010=detector == "rule")
     session.say(reason)
 
     def translated(lines: list[str], label: str, pair: tuple[str, str]) -> list[str]:

@@ -47,7 +47,7 @@ def test_a_failing_hub_is_asked_once_and_explained_in_a_line(hub, python, status
 
 def test_the_choice_says_what_was_passed_over(hub, python):
     parser, failure = python("""
-        print(choose_parser("", "en").reason)
+        print(choose_parser("", "en", as_in_2010=True).reason)
         try:
             choose_translator("", "en", "ja")
         except EngineError as error:

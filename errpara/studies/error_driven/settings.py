@@ -58,7 +58,8 @@ class FindingSpans(Group):
     mark_workers = count("workers who mark a translation", 1, most=50)
     parser = line(
         "parser",
-        "stanza, spacy:MODEL, chunks, phrases or words. Leave blank for the first that loads.",
+        "stanza, spacy:MODEL, chunks, phrases or words. Blank is chunks for English and phrases "
+        "for other languages. The 2010 study tries stanza and spaCy first.",
         longest=300,
     )
     min_run = count(
@@ -286,8 +287,7 @@ class Settings(
         return Paraphrase.Status.UNJUDGED if self.edit_percent else Paraphrase.Status.WAITING
 
     @property
-    def keeps_to_the_spans(self) -> bool:
-        """Whether the figures leave out widened paraphrases, which the 2010 study had not."""
+    def is_the_2010_study(self) -> bool:
         return self.campaign.preset == AS_IN_THE_PAPER
 
     @property

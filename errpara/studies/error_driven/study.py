@@ -219,7 +219,8 @@ class ErrorDriven(TranslationStudy):
             except EngineError as error:
                 raise EngineError(f"On the way back: {error}", permanent=error.permanent) from None
             self.take_choice("back_engine", back)
-        self.take_choice("parser", choose_parser(settings.parser, source))
+        parser = choose_parser(settings.parser, source, as_in_2010=settings.is_the_2010_study)
+        self.take_choice("parser", parser)
         load_other_models(campaign)
         settings.load_metrics()
 

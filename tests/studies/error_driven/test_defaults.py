@@ -11,6 +11,7 @@ from errpara.campaigns import channels
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import configure, create_campaign
 from errpara.campaigns.models import Campaign
+from errpara.engines.parsers.stanza import Stanza
 from errpara.studies.error_driven.presets import BY_PRESET
 from tests.admin.test_campaigns import ADD_CAMPAIGN, page
 from tests.toy import ONE_SPAN, make_corpus, run
@@ -91,3 +92,13 @@ def test_the_quote_pays_fairly_and_says_what_will_be_delivered(admin_client):
         shown = admin_client.get(url, {"channel": "files"})
         assertContains(shown, "You get a translation of every sentence (1)")
         assertContains(shown, "No text that may change has a reference")
+
+
+@pytest.mark.parametrize(("preset", "parser"), [("targeted", "chunks"), ("error-driven", "stanza")])
+def test_only_the_2010_study_prefers_a_parser_that_was_never_measured(
+    db, toy, monkeypatch, preset, parser
+):
+    monkeypatch.setattr(Stanza, "load", lambda *_: "stanza")
+    campaign = draft(preset=preset, parser="")
+    campaign.study.load_engines()
+    assert campaign.value_of("parser") == parser

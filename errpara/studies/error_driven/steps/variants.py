@@ -119,7 +119,8 @@ class BuildVariants(Bookkeeping[Entry]):
             )
 
     def _is_studied(self, paraphrase: Paraphrase) -> bool:
-        if not Settings.of(self.campaign).keeps_to_the_spans or not (span := paraphrase.span):
+        """The 2010 study had no widened paraphrases, so its figures leave them out."""
+        if not Settings.of(self.campaign).is_the_2010_study or not (span := paraphrase.span):
             return True
         return (paraphrase.start, paraphrase.end) == (span.start, span.end)
 
