@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods
 from rest_framework.authtoken import admin as token_admin
 from rest_framework.authtoken.models import Token, TokenProxy
 
-from errpara.campaigns.invitations import is_invited
+from errpara.campaigns.invitations import still_stands, tokens_of
 from errpara.core.api_tokens import issue_token, revoke_token
 
 admin.site.unregister([Group, TokenProxy])
@@ -64,8 +64,9 @@ class AcceptInvitation(PasswordResetConfirmView):
     title = "Choose your password"
 
     def get_user(self, uidb64: str) -> User | None:
-        user = super().get_user(uidb64)
-        return user if user and is_invited(user) else None
+        user, issuer = super().get_user(uidb64), self.kwargs["issuer"]
+        self.token_generator = tokens_of(issuer)
+        return user if user and still_stands(user, issuer=issuer) else None
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return admin.site.each_context(self.request) | super().get_context_data(**kwargs)

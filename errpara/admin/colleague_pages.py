@@ -43,7 +43,8 @@ class People(CampaignPage):
     def _show(self, form: MemberForm) -> HttpResponse:
         members = self.campaign.project.memberships.select_related("user")
         ordered = members.order_by("role", "user__username")
-        rows = [(each, invitation_path(each.user)) for each in ordered]
+        issuer = cast("User", self.request.user)
+        rows = [(each, invitation_path(each.user, issuer=issuer)) for each in ordered]
         return self.show(form=form, members=rows, site=site_url(self.request))
 
 

@@ -79,6 +79,8 @@ class ResearchSite(admin.AdminSite):
             path("ratings/", self.admin_view(ImportRatings.as_view()), name="import_ratings"),
             path("new/<slug:job>/", new_campaign, name="new_campaign"),
             path("improve/", new_campaign, {"job": "machine"}, name="improve"),
-            path("invited/<uidb64>/<token>/", AcceptInvitation.as_view(), name="invited"),
+            path(
+                "invited/<int:issuer>/<uidb64>/<token>/", AcceptInvitation.as_view(), name="invited"
+            ),
             *super().get_urls(),
         ]

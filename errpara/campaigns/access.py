@@ -38,6 +38,13 @@ def corpora_for(user: Visitor, *, change: bool = False) -> QuerySet[Corpus]:
     return Corpus.objects.filter(allowed)
 
 
+def borrows(user: Visitor, corpus: Corpus) -> bool:
+    """Whether they know `corpus` only as a viewer, or by a campaign that a viewer made on it."""
+    theirs = campaigns_for(user, change=True).filter(corpus=corpus, is_borrowed=False)
+    is_theirs = user.is_superuser or corpus.owner_id == user.pk or theirs.exists()
+    return not is_theirs and campaigns_for(user).filter(corpus=corpus).exists()
+
+
 class Rights:
     """What one user may do with one campaign. Templates know it as `may`."""
 
@@ -53,6 +60,11 @@ class Rights:
     @cached_property
     def change(self) -> bool:
         return self.use("campaigns.change_campaign")
+
+    @cached_property
+    def see_file(self) -> bool:
+        """The imported file may have columns that were never imported."""
+        return self.change and not borrows(self.user, self.campaign.corpus)
 
     @cached_property
     def review(self) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from errpara.campaigns.access import borrows
 from errpara.campaigns.batches import get_batch, update_terms
 from errpara.campaigns.caps import set_cap
 from errpara.campaigns.defaults import follow_defaults
@@ -35,6 +36,7 @@ PROJECT_STATUS = {
 def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaign:
     """Check and store an unsaved campaign, as a draft. With an owner, it is private."""
     check(campaign)
+    campaign.is_borrowed = owner is not None and borrows(owner, campaign.corpus)
     campaign.project = Project.objects.create(name=campaign.name)
     campaign.save()
     if owner:
@@ -78,7 +80,9 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     check(after)
     if {"corpus", "preset"}.intersection(changed):
         after.follows = None  # its results would no longer be about that campaign
-    after.save(update_fields=["name", "corpus", "preset", "settings", "follows"])
+    if "corpus" in changed:
+        after.is_borrowed = _is_borrowed(after)
+    after.save(update_fields=["name", "corpus", "preset", "settings", "follows", "is_borrowed"])
     KeptFigures.objects.filter(campaign=after).delete()
     if set(changed) - {"name", *TERMS}:
         Sample.objects.filter(campaign=after).delete()
@@ -89,6 +93,13 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
         set_cap(after)
     after.study.settings_changed(changed)
     campaign.refresh_from_db()
+
+
+def _is_borrowed(moved: Campaign) -> bool:
+    """Whether any of those who could have given it this corpus is only a viewer of that."""
+    if owners := moved.project.memberships.filter(role=Role.OWNER):
+        return any(borrows(each.user, moved.corpus) for each in owners)
+    return moved.corpus.campaigns.filter(project__is_private=True).exists()
 
 
 def enrol_sentences(campaign: Campaign) -> None:

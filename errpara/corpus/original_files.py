@@ -30,12 +30,13 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     corpus.save(update_fields=["file_format", "file_options"])
 
 
-def copy_kept_file(corpus: Corpus, *, to: Corpus) -> None:
-    """For a corpus with the same sentences."""
+def copy_kept_file(corpus: Corpus, *, to: Corpus, shape_only: bool) -> None:
+    """For a corpus with the same sentences. With `shape_only`, it learns just the format."""
     to.file_format, to.file_options = corpus.file_format, corpus.file_options
     to.save(update_fields=["file_format", "file_options"])
     to.file_parts.all().delete()
-    for data in corpus.file_parts.values_list("data", flat=True).iterator(10):
+    parts = corpus.file_parts.none() if shape_only else corpus.file_parts.all()
+    for data in parts.values_list("data", flat=True).iterator(10):
         to.file_parts.create(data=data)
 
 

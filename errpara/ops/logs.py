@@ -1,4 +1,4 @@
-"""Log lines that say what happened, and to which route, but never hold a worker's token."""
+"""Log lines that say what happened, and to which route, but never hold a link's token."""
 
 import json
 import logging
@@ -15,7 +15,7 @@ from django.http import HttpRequest, HttpResponseBase
 
 logger = logging.getLogger("errpara.requests")
 
-TOKEN = re.compile(r"(/(?:join|work|hit|mturk|prolific)/)[\w-]{20,}")
+TOKEN = re.compile(r"(/(?:join|work|hit|mturk|prolific|invited/\d+/\w+)/)[\w-]{20,}")
 
 
 class PlainFormatter(logging.Formatter):

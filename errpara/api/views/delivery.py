@@ -35,7 +35,7 @@ class Delivery(CampaignView):
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """The file that came in, with its translations. Plain text gives a line for each line."""
         shape, may = self.given(inputs.DeliveryInput)["shape"], Rights(self.user, self.campaign)
-        file = deliver(self.campaign, shape, may_see_file=may.change)
+        file = deliver(self.campaign, shape, may_see_file=may.see_file)
         response = download(file.name, file.content_type, file.chunks)
         if file.notices:
             response[NOTICE_HEADER] = " ".join(file.notices).encode("ascii", "replace").decode()

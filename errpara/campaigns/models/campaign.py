@@ -62,6 +62,9 @@ class Campaign(models.Model):
         editable=False,
         help_text="The campaign from whose results one of its owners made this one.",
     )
+    is_borrowed = models.BooleanField(
+        default=False, editable=False, help_text="A viewer made it, so it lacks the corpus’s file."
+    )
 
     _has_sound_fields = True
 

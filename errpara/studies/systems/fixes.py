@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
+from errpara.campaigns.access import borrows
 from errpara.campaigns.follow_ups import follow_up
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.settings import BY_FILE
@@ -67,7 +68,8 @@ def fix_errors(
         settings={"detector": "known", "engine": engine or own},
         owner=owner,
     )
-    copy_kept_file(campaign.corpus, to=fixing.corpus)
+    is_viewer = fixing.corpus.owner is not None and borrows(fixing.corpus.owner, campaign.corpus)
+    copy_kept_file(campaign.corpus, to=fixing.corpus, shape_only=is_viewer)
     return fixing
 
 
