@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core import signing
 from django.core.files.uploadedfile import UploadedFile
 
+from errpara.core.saving import saving
 from errpara.corpus.reader import Upload
 from errpara.formats.text import check_size
 from evaluation.errors import UserError
@@ -35,7 +36,7 @@ class Staged(NamedTuple):
         staged.folder.mkdir(mode=0o700, parents=True)
         for field, files in uploads.items():
             for index, file in enumerate(files):
-                with (staged.folder / f"{field}-{index}").open("wb") as copy:
+                with saving(staged.folder / f"{field}-{index}") as copy:
                     copy.writelines(file.chunks())
         return staged
 

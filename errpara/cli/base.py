@@ -13,6 +13,7 @@ from django.db.models import Model
 
 from errpara.campaigns.models import Campaign
 from errpara.cli.database import prepare_database
+from errpara.core.saving import save_files
 from errpara.formats.glossary import parse_glossary
 from errpara.formats.row_export import FORMATS
 from errpara.formats.text import InputFile, TextFile, open_input
@@ -65,11 +66,7 @@ class Command(BaseCommand):
     def write_bytes(self, path: Path | None, chunks: Iterable[bytes]) -> None:
         """To a file, or else to standard output."""
         if path:
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(b"".join(chunks))
-            except OSError as error:
-                raise UserError(f"Cannot write {path}: {error.strerror}. Choose another.") from None
+            save_files({path: chunks})
         elif buffer := getattr(self.stdout, "buffer", None):
             buffer.writelines(chunks)
         else:
@@ -148,15 +145,6 @@ def open_file(path: str | Path, encoding: str = "") -> Iterator[InputFile]:
 def open_text(path: str | Path, encoding: str = "") -> TextFile:
     with open_file(path, encoding) as file:
         return file.decode()
-
-
-def save_files(folder: Path, texts: dict[str, str]) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise UserError(f"Cannot write in {folder}: {error.strerror}. Choose another.") from None
 
 
 def find(model: type[Named], name: str) -> Named:

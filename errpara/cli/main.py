@@ -1,10 +1,12 @@
 """The entry point of `errpara` and `manage.py`."""
 
-import errno
 import io
 import os
 import sys
 from importlib.metadata import version
+
+from errpara.core.saving import OUT_OF_SPACE
+from evaluation.errors import UserError
 
 USAGE = """\
 usage: errpara COMMAND [OPTIONS]
@@ -63,8 +65,6 @@ def main() -> None:
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
 
-    from evaluation.errors import UserError
-
     try:
         django.setup()
         if command in DJANGO_COMMANDS_ON_DATA:
@@ -88,7 +88,7 @@ def main() -> None:
 
 def _is_out_of_space(error: Exception) -> bool:
     if isinstance(error, OSError):
-        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        return error.errno in OUT_OF_SPACE
     return any(words in str(error) for words in ("disk is full", "No space left on device"))
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from errpara.core.saving import saving
+
 
 def home() -> Path:
     """The folder of the embedded database, the secret key and the models."""
@@ -21,16 +23,12 @@ def stored_secret(name: str, *, entropy_bytes: int) -> str:
     """A random secret that is made on first use and kept in a file only its owner can read."""
     path = home() / name
     with FileLock(home() / "locks" / name):
-        path.touch(mode=0o600)
-        if not path.read_text().strip():
-            path.write_text(secrets.token_urlsafe(entropy_bytes) + "\n")
+        if not (path.exists() and path.read_text().strip()):
+            store_secret(name, secrets.token_urlsafe(entropy_bytes))
         return path.read_text().strip()
 
 
 def store_secret(name: str, secret: str) -> None:
     """Replace what `stored_secret` gives."""
-    draft = home() / f"{name}.new"
-    with FileLock(home() / "locks" / name):
-        draft.touch(mode=0o600)
-        draft.write_text(f"{secret}\n")
-        draft.replace(home() / name)
+    with saving(home() / name, is_secret=True) as file:
+        file.write(f"{secret}\n".encode())

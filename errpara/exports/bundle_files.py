@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from shutil import copyfileobj
 from tempfile import TemporaryFile
 from typing import IO
 from zipfile import ZipFile
 
 from errpara.campaigns.models import Campaign
+from errpara.core.saving import save_files, saving
 from errpara.exports.bundle_writer import write_bundle
 from errpara.exports.records import MANIFEST
 from evaluation.errors import UserError
@@ -16,20 +16,16 @@ from evaluation.errors import UserError
 
 def save_bundle(campaign: Campaign, path: Path) -> None:
     """A folder must be new or empty, since its card may have been edited."""
-    is_zip = path.suffix.lower() == ".zip"
-    try:
-        if not is_zip and path.exists() and any(path.iterdir()):
-            raise UserError(f"{path} is not empty. Name a new folder, or a .zip file.")
-        with TemporaryFile() as file:
+    if path.suffix.lower() == ".zip":
+        with saving(path) as file:
             write_bundle(campaign, file)
-            file.seek(0)
-            if is_zip:
-                with path.open("wb") as saved:
-                    copyfileobj(file, saved)
-            else:
-                ZipFile(file).extractall(path)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. Choose another.") from None
+        return
+    if path.is_file() or any(each.is_file() for each in path.rglob("*")):
+        raise UserError(f"{path} is not empty. Name a new folder, or a .zip file.")
+    with TemporaryFile() as file:
+        write_bundle(campaign, file)
+        bundle = ZipFile(file)
+        save_files({path / name: bundle.open(name) for name in bundle.namelist()})
 
 
 @contextmanager

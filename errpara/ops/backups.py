@@ -1,8 +1,6 @@
 """A backup is a zip file: a manifest, and a file of rows for each table."""
 
 import json
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -15,6 +13,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from errpara.core.saving import saving
 from errpara.engines.base import summarise
 from errpara.ops.table_dumps import applied_state, dump_rows, tables
 from evaluation.errors import UserError
@@ -37,21 +36,16 @@ def back_up(*, path: Path, replace: bool = False) -> Manifest:
     if path.exists() and not (replace and path.is_file()):
         raise UserError(f"{path} exists. Name a new file, or pass --replace to write over one.")
     try:
-        # The folder is private, and the file gets its name only once it is whole.
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
-            (draft := Path(folder, "draft")).touch(mode=0o600)
-            with draft.open("wb") as file:
-                with ZipFile(file, "w", ZIP_DEFLATED) as archive, _snapshot():
-                    manifest = _write(archive)
-                os.fsync(file.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+        with (
+            saving(path, is_secret=True) as file,
+            ZipFile(file, "w", ZIP_DEFLATED) as archive,
+            _snapshot(),
+        ):
+            return _write(archive)
     except DatabaseError as error:
         raise UserError(
             f"Cannot read the database: {summarise(error)}. Check DATABASE_URL and ERRPARA_HOME."
         ) from None
-    return manifest
 
 
 def member(table: str) -> str:

@@ -8,6 +8,7 @@ from errpara.campaigns.reports.report import build_report
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.display import report_text
+from errpara.core.saving import save_files
 from errpara.exports.tables import TABLES, export_lines
 from errpara.studies.variants import supplied_translations
 from errpara.studies.whispers.imported_methods import import_method
@@ -34,8 +35,9 @@ class FilesActions(base.CommandGroup):
     def report(self, options: Options) -> None:
         """Print the funnel, the scores and what stands behind them."""
         report = build_report(campaign := base.find_campaign(options))
-        if options["out"]:
-            base.save_files(options["out"], report_files(campaign, report))
+        if folder := options["out"]:
+            files = report_files(campaign, report)
+            save_files({folder / name: [text.encode()] for name, text in files.items()})
         if options["json"]:
             self.stdout.write(json.dumps(report, indent=2, ensure_ascii=False))
         else:

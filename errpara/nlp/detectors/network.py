@@ -7,6 +7,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from errpara.core.saving import saving
 from errpara.engines.base import EngineError, summarise
 from errpara.engines.neural.encoder import Matrix
 from errpara.nlp.detectors import features
@@ -55,7 +56,7 @@ class Weights(NamedTuple):
             for part, array in network._asdict().items()
             if array is not None
         }
-        with path.open("wb") as file:  # given a name, numpy would add `.npz` to it
+        with saving(path) as file:
             np.savez(file, allow_pickle=False, version=features.VERSION, **arrays)
 
 

@@ -83,8 +83,5 @@ class Command(base.CommandGroup):
                 seed=options["seed"],
                 report=lambda done, total: show(Bar("Read examples", done, total, "lines")),
             )
-        try:
-            weights.save(out)
-        except OSError as error:
-            raise UserError(f"Cannot write {out}: {error.strerror}. Name another file.") from error
+        weights.save(out)
         self.say(f"Saved {out}. To use it, set ERRPARA_DETECTOR={out.resolve()}")
