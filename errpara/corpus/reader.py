@@ -1,6 +1,7 @@
 """From users' files to unsaved sentences. The admin, the command line and the API all call this."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
@@ -25,6 +26,8 @@ from errpara.formats.lines import (
 from evaluation.errors import UserError
 
 PREVIEW_SENTENCES = 10
+_DOT_BETWEEN_PARTS = re.compile(r"\.(?!\d)")  # before a digit, it is part of a version
+_LANGUAGES = re.compile(r"[a-z]{2}([-_][a-zA-Z]{2})?")
 
 
 class Upload(NamedTuple):
@@ -177,14 +180,25 @@ def read_rows(rows: Sequence[Mapping[str, Any]]) -> Sentences:
 
 
 def named_by_file(uploads: Sequence[Upload]) -> list[tuple[str, Upload]]:
-    """Each system is called after its file, less the parts between dots that they all share."""
-    parts = [PurePath(upload.name).name.split(".") for upload in uploads]
-    shared = set.intersection(*map(set, parts)) if len(parts) > 1 else set()
-    names = (".".join(part for part in own if part not in shared) for own in parts)
-    return [
-        (name if shared and name else PurePath(upload.name).stem, upload)
-        for name, upload in zip(names, uploads, strict=True)
-    ]
+    """Call each system after its file, less the extension and what all names begin or end with.
+
+    `news.gpt-4.1.en-de.txt` is `gpt-4.1`. Names are cut only as far as leaves them distinct.
+    """
+    names = [_DOT_BETWEEN_PARTS.split(PurePath(upload.name).name) for upload in uploads]
+
+    def cut(shorter: list[list[str]]) -> bool:
+        if is_distinct := all(shorter) and len(set(map(tuple, shorter))) == len(names):
+            names[:] = shorter
+        return is_distinct
+
+    cut([parts[:-1] or parts for parts in names])
+    while len(last := {parts[-1] for parts in names}) == 1 and _LANGUAGES.fullmatch(*last):
+        if not cut([parts[:-1] for parts in names]):
+            break
+    while len(names) > 1 and len({parts[0] for parts in names}) == 1:
+        if not cut([parts[1:] for parts in names]):
+            break
+    return [(".".join(parts), upload) for parts, upload in zip(names, uploads, strict=True)]
 
 
 def _system_names(systems: Sequence[tuple[str, Upload]]) -> list[str]:

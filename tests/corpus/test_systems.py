@@ -60,7 +60,21 @@ def test_a_short_file_or_a_repeated_name_is_refused(files, message):
 
 @pytest.mark.parametrize(
     ("files", "names"),
-    [(["news.GPT-4.de", "news.Claude-3.5.de"], ["GPT-4", "Claude-3.5"]), (["mine.txt"], ["mine"])],
+    [
+        (["news.GPT-4.de", "news.Claude-3.5.de"], ["GPT-4", "Claude-3.5"]),
+        (["mine.txt"], ["mine"]),
+        (["gpt-4.1.txt", "llama-3.1.txt"], ["gpt-4.1", "llama-3.1"]),
+        (["gpt-4.txt", "gpt-4.1.txt", "gpt-4.turbo.txt"], ["gpt-4", "gpt-4.1", "gpt-4.turbo"]),
+        (["gpt-4.1", "gpt-4.5"], ["gpt-4.1", "gpt-4.5"]),
+        (["gpt.mini.en-de.txt", "o4.mini.en-de.hyp"], ["gpt.mini", "o4.mini"]),
+        (["out.deepl", "out.google"], ["deepl", "google"]),
+    ],
 )
 def test_uploaded_systems_are_named_after_their_files(files, names):
     assert [name for name, _ in named_by_file([*map(upload, files)])] == names
+
+
+def test_a_column_gives_a_system_its_whole_name():
+    table = upload("a.csv", "text,mt5-base,hyp_gpt-4.1,sys2\nOne.,a,b,c\n")
+    (sentence,) = read_corpus(source=table, source_language="en").sentences
+    assert sentence.outputs == {"mt5-base": "a", "gpt-4.1": "b", "System 2": "c"}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.utils.text import slugify
 
+from errpara.formats.corpora.headings import distinct
 from errpara.formats.row_export import csv_lines
 from evaluation.statistics.bootstrap import Estimate
 
@@ -55,17 +56,26 @@ def number_cell(value: float | None, places: int = 1) -> Cell:
 
 
 def as_csv(table: Table, caveat: str = "") -> Iterator[str]:
-    """Numbers stay numbers, and an interval gets a column of its own."""
-    rows = []
-    for label, cells in table.rows:
-        row: dict[str, object] = {table.headings[0]: label}
-        for heading, cell in zip(table.headings[1:], cells, strict=True):
-            is_number = re.fullmatch(r"[+-]?\d[\d,]*\.?\d*", cell.value)
-            row[heading] = Decimal(cell.value.replace(",", "")) if is_number else cell.value
-            row |= {f"{heading} interval": cell.interval} if cell.interval else {}
-        rows.append(row | ({"Note": caveat} if caveat else {}))
-    columns = list(sorted(rows, key=len)[-1]) if rows else table.headings
-    return csv_lines(columns, (dict.fromkeys(columns, "") | row for row in rows))
+    """Numbers stay numbers, and an interval gets a column of its own.
+
+    Columns go by place, since a system may have the name of another column.
+    """
+    columns: list[tuple[str, list[object]]] = [(table.headings[0], [row[0] for row in table.rows])]
+    for place, heading in enumerate(table.headings[1:]):
+        cells = [cells[place] for _, cells in table.rows]
+        columns.append((heading, [_as_number(cell.value) for cell in cells]))
+        if any(cell.interval for cell in cells):
+            columns.append((f"{heading} interval", [cell.interval for cell in cells]))
+    if caveat:
+        columns.append(("Note", [caveat] * len(table.rows)))
+    headings, values = zip(*columns, strict=True)
+    names = distinct(headings)
+    rows = (dict(zip(names, row, strict=True)) for row in zip(*values, strict=True))
+    return csv_lines(names, rows)
+
+
+def _as_number(text: str) -> Decimal | str:
+    return Decimal(text.replace(",", "")) if re.fullmatch(r"[+-]?\d[\d,]*\.?\d*", text) else text
 
 
 def as_latex(table: Table, caveat: str = "") -> Iterator[str]:

@@ -45,13 +45,15 @@ _NOT_LANGUAGES = ("no", "nr")
 
 def distinct(cells: Sequence[str]) -> list[str]:
     """A name for each column. One with no heading goes by its number."""
-    seen: Counter[str] = Counter()
-    names = []
+    repeats: Counter[str] = Counter()
+    names: dict[str, None] = {}
     for number, cell in enumerate(cells, start=1):
-        name = cell.strip() or str(number)
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names
+        name = heading = cell.strip() or str(number)
+        while name in names:
+            repeats[heading] += 1
+            name = f"{heading} ({repeats[heading] + 1})"
+        names[name] = None
+    return list(names)
 
 
 def find_column(name: str, headings: Sequence[str]) -> str | None:
@@ -109,11 +111,13 @@ def context_columns(headings: Sequence[str]) -> list[str]:
 
 
 def system_in(heading: str) -> str:
-    """`system: DeepL` and `hyp_DeepL` are DeepL. Any other heading is the name as it stands."""
+    """`system: DeepL` and `hyp_DeepL` are DeepL. Any other, such as `mt5-base`, is the name."""
     found = _SYSTEM.fullmatch(heading)
     if not (found and _is_name(found[1])):
         return heading
-    return f"System {found[1]}" if found[1].isdecimal() else found[1]
+    if found[1].isdecimal():
+        return f"System {found[1]}"
+    return heading if heading[found.start(1) - 1].isalpha() else found[1]
 
 
 def language_of(heading: str) -> str:

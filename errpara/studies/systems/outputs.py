@@ -1,6 +1,7 @@
 """Gathers each sentence's outputs, with the marks to begin with and the metrics' figures."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -33,18 +34,32 @@ SUGGESTED_SHARE, LONGEST_SUGGESTION = 0.15, 5
 
 def given_outputs(sentence: Sentence, settings: Settings) -> dict[str, str]:
     """Those that came with the corpus, by system."""
-    outputs = dict(sentence.outputs)
+    chosen = settings.chosen_systems
+    outputs = {
+        _apart(name, settings): text
+        for name, text in sentence.outputs.items()
+        if name in chosen or not chosen
+    }
     own = sentence.supplied_translation
-    if own and (own not in outputs.values() or settings.is_supplied_a_system):
-        outputs.setdefault(SUPPLIED, own)
-    if chosen := settings.chosen_systems:
-        outputs = {name: text for name, text in outputs.items() if name in chosen}
+    is_new = own not in sentence.outputs.values()
+    if own and (is_new or settings.is_supplied_a_system) and (SUPPLIED in chosen or not chosen):
+        outputs[SUPPLIED] = own
     if settings.rates_references:
         is_first_shown = settings.rate_against == Settings.Against.REFERENCE
         for number, text in enumerate(sentence.references, start=1):
             if text and number > is_first_shown:
-                outputs.setdefault(f"{REFERENCE} {number}".removesuffix(" 1"), text)
+                outputs[f"{REFERENCE} {number}".removesuffix(" 1")] = text
     return outputs
+
+
+def _apart(system: str, settings: Settings) -> str:
+    """Rename a corpus's system if an engine, a reference or the supplied text has its name."""
+    is_taken = (
+        system in settings.engine_names  # in sentences that were added later
+        or (system == SUPPLIED and settings.is_supplied_a_system)
+        or (settings.rates_references and re.fullmatch(rf"{REFERENCE}( \d+)?", system))
+    )
+    return f"{system} (file)" if is_taken else system
 
 
 def system_names(campaign: Campaign) -> list[str]:

@@ -16,6 +16,7 @@ from errpara.studies.models.ratings import Scale
 from errpara.studies.rating.report import RatedReporter
 from errpara.studies.rating.results import Rated
 from errpara.studies.whispers.figures import method_figures
+from errpara.studies.whispers.imported_methods import FAMILY
 from hits.amounts import money
 
 SCORES = {
@@ -124,10 +125,12 @@ def _by_adequacy(report: Report) -> list[dict[str, Any]]:
 
 
 def _relabelled(report: Report) -> Report:
-    """Apertium is not neural."""
+    """Say MT for NMT, since Apertium is not neural. An imported method keeps its name."""
     if "apertium" not in json.dumps(report["signature"]["components"]):
         return report
-    return dict(json.loads(re.sub(r"\bNMT\b", "MT", json.dumps(report))))
+    own = [re.escape(json.dumps(m["name"])) for m in report["methods"] if m["family"] == FAMILY]
+    pattern = "|".join([*own, r"\b(NMT)\b"])
+    return dict(json.loads(re.sub(pattern, lambda m: "MT" if m[1] else m[0], json.dumps(report))))
 
 
 def _method_tables(report: Report) -> Iterator[Table]:

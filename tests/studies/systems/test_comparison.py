@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.lifecycle import configure, reopen_for_news
 from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.corpus.reader import read_rows
@@ -151,6 +152,25 @@ def test_engines_and_references_are_rated_as_systems(toy):
 
     assert ranking(campaign) == [("reference", 100, 1), ("Fair", 80, 2), ("toy", 60, 3)]
     assert set(build_report(campaign)["metrics"][0]["scores"]) == {"Fair", "toy"}
+
+
+def test_a_system_may_have_the_name_of_the_reference():
+    rate(campaign := make_comparison(faults={"reference": FAULTS["Fair"]}, rates_references=True))
+
+    assert ranking(campaign) == [("reference", 100, 1), ("reference (file)", 80, 2)]
+
+
+def test_a_system_may_have_the_name_of_a_column():
+    rate(campaign := make_comparison(faults={"Document": {}, "Note": FAULTS["Fair"]}))
+
+    assert report_files(campaign, build_report(campaign))["scores-by-document.csv"].split(
+        "\r\n"
+    ) == [
+        "Document,Document (2),Note",
+        "story 1,100.0,80.0",
+        "story 2,100.0,80.0",
+        "",
+    ]
 
 
 def test_references_that_come_later_give_the_metrics():

@@ -17,6 +17,7 @@ from errpara.studies.rating.appraise_files import export_ratings, import_ratings
 from errpara.studies.rating.raters import check_raters
 from errpara.studies.whispers.chains import PAPER_PIVOTS
 from errpara.studies.whispers.imported_methods import import_method
+from errpara.studies.whispers.report import _relabelled
 from evaluation.errors import UserError
 from hits import leases
 from hits.channels.files.items import open_items
@@ -258,3 +259,9 @@ def test_the_papers_54_raters_fill_its_27_tasks():
         rate(campaign, lambda showing: 50)
     assert (HIT.objects.count(), run(campaign).state) == (27, "finished")
     assert Judgment.objects.filter(is_control=False).count() == 27 * 4
+
+
+def test_an_imported_method_keeps_its_name_beside_apertium():
+    methods = [{"name": "NMT French", "family": "NMT"}, {"name": "Our NMT", "family": "Imported"}]
+    report = {"signature": {"components": ["apertium"]}, "methods": methods}
+    assert [each["name"] for each in _relabelled(report)["methods"]] == ["MT French", "Our NMT"]
