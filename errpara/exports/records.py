@@ -88,7 +88,7 @@ COMMON_RECORDS = [
         ),
         withheld=(
             "screening_item marking_item choosing_item proposals overruled_to has_candidates "
-            "is_held is_reopened own_system needs_draft"
+            "is_held is_reopened is_outdated own_system needs_draft"
         ),
     ),
     Record(

@@ -156,6 +156,9 @@ class Campaign(models.Model):
         ended = self.entries.model.ENDED
         return self.entries.filter(stage__in=[s for s in stage_choices() if s not in ended])
 
+    def outdated_entries(self) -> models.QuerySet[Any]:
+        return self.entries.filter(is_outdated=True)
+
     def listings(self) -> models.QuerySet[Listing]:
         return Listing.objects.filter(batch__project=self.project_id).select_related("batch")
 

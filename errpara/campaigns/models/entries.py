@@ -74,6 +74,9 @@ class Entry(models.Model):
     is_reopened = models.BooleanField(
         default=False, help_text="Its answers changed, so it has a result even while it waits."
     )
+    is_outdated = models.BooleanField(
+        default=False, help_text="Its result stands until the campaign runs and makes it again."
+    )
 
     class Meta:
         verbose_name = "sentence"
@@ -87,6 +90,9 @@ class Entry(models.Model):
             ),
             models.Index(
                 fields=["campaign", "id"], condition=Q(needs_draft=True), name="entry_undrafted"
+            ),
+            models.Index(
+                fields=["campaign", "id"], condition=Q(is_outdated=True), name="entry_outdated"
             ),
         ]
 

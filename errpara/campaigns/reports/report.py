@@ -37,7 +37,7 @@ def build_report(
         "state": campaign.origin.get("state", campaign.state),
         "source_language": campaign.source_language,
         "simulated": workers["simulated"] > 0,
-        "is_stale": campaign.unread_hits().exists(),
+        "is_stale": campaign.unread_hits().exists() or campaign.outdated_entries().exists(),
         "workers": workers,
         **scores,
         **reporter.figures(campaign),

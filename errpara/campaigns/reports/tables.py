@@ -21,7 +21,9 @@ def caveats(report: Report) -> list[str]:
     if report["state"] != Campaign.State.FINISHED:
         found.append(f"The campaign is {report['state']}. Scores cover finished sentences only.")
     if report["is_stale"]:
-        found.append("Some answers have changed. The figures follow once the campaign has run.")
+        found.append(
+            "Some answers or settings have changed. The figures follow once the campaign has run."
+        )
     return [*found, *_reporter(report).caveats(report)]
 
 

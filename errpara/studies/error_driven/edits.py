@@ -23,13 +23,16 @@ def accepted_paraphrases() -> list[Prefetch[Any]]:
 def edits_of(entry: Entry) -> list[Edit]:
     """Its accepted paraphrases, best liked first. They must have been prefetched.
 
-    A person's rewrite stands alone, since it began from the others and was verified as a whole.
+    A person's trusted rewrite stands alone: it began from the others and was verified as a whole.
     """
-    # With few Yes votes needed, some that most refused are accepted.
-    liked = [each for each in entry.worked_on.paraphrases.all() if each.share_in_favour >= 0.5]
-    liked.sort(key=lambda each: (each.yes_votes, each.text, each.start, each.end), reverse=True)
-    rewrites = [each for each in liked if not (each.span_id or each.engine)]
-    return [edit_of(entry.sentence.text, each) for each in rewrites[:1] or liked]
+    accepted = list(entry.worked_on.paraphrases.all())
+    accepted.sort(key=lambda each: (each.yes_votes, each.text, each.start, each.end), reverse=True)
+    rewrites = [
+        each
+        for each in accepted
+        if not (each.span_id or each.engine) and _trust(each) == Trust.VOUCHED_FOR
+    ]
+    return [edit_of(entry.sentence.text, each) for each in rewrites[:1] or accepted]
 
 
 def edit_of(text: str, paraphrase: Paraphrase) -> Edit:
@@ -42,7 +45,12 @@ def edit_of(text: str, paraphrase: Paraphrase) -> Edit:
 
 
 def _trust(paraphrase: Paraphrase) -> Trust:
-    """One that awaits its votes is trusted as it will be if it gets them."""
+    """One that awaits its votes is trusted as it will be if it gets them.
+
+    With few Yes votes needed, some that most voters refused are accepted. They must gain the most.
+    """
+    if paraphrase.share_in_favour < 0.5:
+        return Trust.UNKNOWN
     if not paraphrase.span_id or paraphrase.status == Status.UNJUDGED:
         return Trust.VOUCHED_FOR
     if paraphrase.is_judges_pick:

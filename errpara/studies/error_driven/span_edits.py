@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.steps.variants import outdate
 from errpara.studies.models import EditRequest, ErrorSpan
 from errpara.studies.variants.stages import WITH_VARIANTS
 from evaluation.errors import UserError
@@ -26,7 +27,7 @@ def add_span(*, entry: Entry, start: int, end: int) -> ErrorSpan:
     _place(span, start, end)
     _unpack(span)
     span.save()
-    _rebuild(campaign, entry)
+    outdate(campaign, campaign.entries.filter(pk=entry.pk))
     return span
 
 
@@ -40,7 +41,7 @@ def move_span(*, span: ErrorSpan, start: int, end: int) -> ErrorSpan:
     span.score = 1
     span.paraphrases.all().delete()
     span.save()
-    _rebuild(campaign, span.entry)
+    outdate(campaign, campaign.entries.filter(pk=span.entry_id))
     return span
 
 
@@ -52,7 +53,7 @@ def drop_span(*, span: ErrorSpan) -> None:
     span.delete()
     if not span.entry.spans.filter(score__gt=0).exists():
         span.entry.edit_requests.filter(item=None).delete()
-    _rebuild(campaign, span.entry)
+    outdate(campaign, campaign.entries.filter(pk=span.entry_id))
 
 
 def why_no_spans(entry: Entry) -> str:
@@ -126,7 +127,3 @@ def showing(span: ErrorSpan) -> QuerySet[HIT]:
     """The HITs that ask about the span, or about its whole sentence."""
     items = [span.item_id, *span.entry.edit_requests.values_list("item", flat=True)]
     return HIT.objects.filter(items__in=[pk for pk in items if pk])
-
-
-def _rebuild(campaign: Campaign, entry: Entry) -> None:
-    campaign.study.redo(campaign.entries.filter(pk=entry.pk))

@@ -101,6 +101,7 @@ class ErrorDriven(TranslationStudy):
         verification.PostParaphrases,
         verification.CollectJudgments,
         vote_weights.WeighVotes,
+        variants.RedoOutdated,
         variants.BuildVariants,
         TranslateVariants,
         ScoreVariants,
@@ -177,7 +178,7 @@ class ErrorDriven(TranslationStudy):
         campaign = self.campaign
         if {*Voting.declared, *Combining.declared, "seed"} & set(names):
             tally(campaign)
-            self.redo(campaign.entries.all())
+            variants.outdate(campaign, campaign.entries.all())
         if "choose_workers" in names:
             if not Settings.of(campaign).choose_workers:
                 withdraw_hits(hits=campaign.hits().filter(batch__kind=choose.KIND.name))
@@ -244,6 +245,7 @@ class ErrorDriven(TranslationStudy):
             or readers.awaits_readers(self.campaign)
             or super().is_unfinished()
             or self.provisional_entries().exists()
+            or self.campaign.outdated_entries().exists()
             or vote_weights.WeighVotes(self.campaign).has_work()
         )
 

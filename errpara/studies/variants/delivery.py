@@ -125,6 +125,11 @@ def delivery_notices(campaign: Campaign) -> list[str]:
         )
     if redone := campaign.study.provisional_entries().count():
         notices.append(f"Sentences that may still change, as people work on them: {redone:,}.")
+    if outdated := campaign.outdated_entries().count():
+        notices.append(
+            f"Sentences whose result is from before your last change: {outdated:,}. "
+            "They follow it once the campaign has run."
+        )
     if kept := _final(campaign).filter(entry__is_supplied=True, variant__number=0).count():
         notices.append(f"Translations that came with the corpus, and stay: {kept:,}.")
     if unjudged(campaign).exists():

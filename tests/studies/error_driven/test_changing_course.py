@@ -1,14 +1,23 @@
 """A default campaign follows what a researcher does while it runs."""
 
+import pytest
+
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.batches import get_batch
-from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.lifecycle import (
+    configure,
+    pause_campaign,
+    reopen,
+    reopen_for_news,
+    start_campaign,
+)
+from errpara.campaigns.reports.report import build_report
 from errpara.corpus.reader import read_sentences
 from errpara.studies.error_driven.gold import Pools
 from errpara.studies.error_driven.span_edits import add_span
 from errpara.studies.models import EditRequest
 from errpara.studies.variants.delivered_files import delivered_lines
-from errpara.studies.variants.delivery import overrule
+from errpara.studies.variants.delivery import delivery_notices, overrule
 from errpara.studies.variants.paraphrase_memory import verified
 from hits.models import Worker
 from hits.quality.review import set_standing
@@ -119,3 +128,47 @@ def test_a_campaign_on_spans_keeps_counting_heads():
     campaign = default_campaign(ONE_SPAN, edit_percent=0, votes_needed=1)
     configure(campaign=campaign, settings={"votes_needed": 2})
     assert campaign.value_of("aggregation") == "majority"
+
+
+def one_accepted_by_one_vote():
+    campaign = default_campaign(ONE_SPAN, votes_needed=1)
+    work(campaign)
+    work(campaign)
+    work(campaign, accept=refuse)
+    assert list(delivered_lines(campaign)) == [f"{foreign(mend(ONE_SPAN))}\n"]
+    return campaign
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda campaign: configure(campaign=campaign, settings={"votes_needed": 3}),
+        lambda campaign: configure(campaign=campaign, settings={"max_variants": 9}),
+        lambda campaign: add_span(entry=campaign.entries.get(), start=0, end=3),
+    ],
+)
+@pytest.mark.parametrize("is_paused", [True, False])
+def test_a_change_hides_no_result_before_the_campaign_has_run(change, is_paused):
+    campaign = one_accepted_by_one_vote()
+    if is_paused:
+        reopen(campaign)
+        pause_campaign(campaign=campaign)
+    change(campaign)
+    if is_paused:
+        run(campaign)
+    assert list(delivered_lines(campaign)) == [f"{foreign(mend(ONE_SPAN))}\n"]
+    assert campaign.study.guide.has_result()
+    assert "from before your last change: 1" in " ".join(delivery_notices(campaign))
+    assert build_report(campaign)["is_stale"]
+    start_campaign(campaign=campaign)
+    assert not build_report(run(campaign))["is_stale"]
+    assert campaign.study.guide.has_result()
+
+
+def test_votes_raised_during_a_pause_take_hold_when_it_ends():
+    campaign = one_accepted_by_one_vote()
+    reopen(campaign)
+    pause_campaign(campaign=campaign)
+    configure(campaign=campaign, settings={"votes_needed": 3})
+    start_campaign(campaign=campaign)
+    assert list(delivered_lines(run(campaign))) == [f"{campaign.entries.get().translation}\n"]

@@ -11,7 +11,9 @@ from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import read_sentences
-from errpara.studies.models import Candidate, Selection, Variant
+from errpara.improving.judge import Trust
+from errpara.studies.error_driven.edits import accepted_paraphrases, edits_of
+from errpara.studies.models import Candidate, Selection
 from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.delivery import delivery_notices, overrule
 from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
@@ -132,11 +134,29 @@ def test_one_bad_paraphrase_does_not_spoil_the_2010_studys_delivery():
     assert build_report(campaign)["funnel"]["variants"] == len(rows(campaign, "variants")) - 1 == 1
 
 
-def test_what_most_verifiers_refused_is_not_delivered():
-    campaign = run(make_campaign(ONE_SPAN, votes_needed=0))
-    paraphrase(campaign, *[{"the grim verdict": "the happy song"}] * 3)
-    verify(campaign, ["the happy song"], ["the happy song"], [])
-    assert (Variant.objects.count(), text_of("best.source.txt", campaign)) == (2, f"{ONE_SPAN}\n")
+@pytest.mark.parametrize(
+    ("needed", "refusals", "trust"),
+    [(1, 2, Trust.UNKNOWN), (0, 3, Trust.UNKNOWN), (1, 1, Trust.VOUCHED_FOR)],
+)
+def test_whatever_the_votes_accept_is_tried_and_trusted_as_they_say(needed, refusals, trust):
+    campaign = run(make_campaign(ONE_SPAN, votes_needed=needed))
+    paraphrase(campaign, *[{"the grim verdict": "the bad ruling"}] * 3)
+    verify(campaign, *[["the bad ruling"]] * refusals, *[[]] * (3 - refusals))
+    assert text_of("best.source.txt", campaign) == f"{BETTER}\n"
+    entry = (
+        campaign.entries.select_related("twin_of").prefetch_related(*accepted_paraphrases()).get()
+    )
+    assert [edit.trust for edit in edits_of(entry)] == [trust]
+
+
+def test_a_sentence_whose_paraphrases_were_refused_does_not_say_that_it_had_none():
+    campaign = run(make_campaign(ONE_SPAN, NO_SPAN))
+    paraphrase(campaign, *[{"the grim verdict": "the bad ruling"}] * 3)
+    verify(campaign, *[["the bad ruling"]] * 3)
+    assert [each.why for each in Selection.objects.order_by("entry")] == [
+        "Kept, since none of its rewrites has been accepted.",
+        "Kept, since there is no rewrite to try.",
+    ]
 
 
 def test_a_widened_paraphrase_is_verified_and_delivered_whole():

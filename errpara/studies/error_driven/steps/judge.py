@@ -31,6 +31,7 @@ from errpara.studies.variants.stages import TranslationStage
 Status = Paraphrase.Status
 Offer = tuple[Entry, list[Edit]]
 
+NONE_ACCEPTED = "Kept, since none of its rewrites has been accepted."
 KEPT_SUPPLIED = "Kept, since it came from another system and nobody has marked it wrong."
 
 
@@ -64,6 +65,8 @@ class JudgeVariants(RowComputation[Entry]):
 
         choices = dict(zip(rows, pick([(entry, edits_of(entry)) for entry in rows]), strict=True))
         statuses = _screen(choices, pick)
+        for entry in _with_none_accepted(rows):
+            choices[entry] = choices[entry]._replace(why=NONE_ACCEPTED)
         overruled = translate(overruled_texts(rows))
         parts = parts_to_score(campaign, choices.items())
         with transaction.atomic():
@@ -90,6 +93,14 @@ class JudgeVariants(RowComputation[Entry]):
 
 def _case(entry: Entry, edits: list[Edit]) -> Case:
     return Case(entry.sentence.text, edits, entry.translation if entry.is_supplied else "")
+
+
+def _with_none_accepted(entries: list[Entry]) -> list[Entry]:
+    """Those that were given paraphrases, though the judge has none to try."""
+    bare = [each for each in entries if not each.worked_on.paraphrases.all()]
+    given = Paraphrase.objects.filter(entry__in=[each.worked_on for each in bare])
+    ids = set(given.values_list("entry", flat=True))
+    return [each for each in bare if each.worked_on.pk in ids]
 
 
 def _screen(

@@ -41,6 +41,7 @@ class OpenRound(Bookkeeping[Campaign]):
             is_buying(campaign)
             and not is_round_open(campaign)
             and not campaign.entries_under_way().exists()
+            and not campaign.outdated_entries().exists()
             and not Draft(campaign).has_work()
         )
         return Campaign.objects.filter(pk=campaign.pk) if is_due else Campaign.objects.none()

@@ -8,7 +8,7 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import Case, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery, When
 
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.core.bulk import save_all
@@ -41,6 +41,31 @@ def is_extra(campaign: Campaign, number: int) -> bool:
     settings = Settings.of(campaign)
     is_enumerated = settings.search == Settings.Search.ALL
     return is_enumerated or number > settings.max_variants
+
+
+def outdate(campaign: Campaign, entries: QuerySet[Entry]) -> None:
+    """Have these sentences' results made again, and keep them until the campaign runs to do it."""
+    entries.filter(is_held=True).update(is_held=False)
+    if entries.filter(stage__in=WITH_VARIANTS).update(is_outdated=True):
+        reopen(campaign)
+
+
+class RedoOutdated(Bookkeeping[Entry]):
+    """Waits for the machine before each chunk, so that few sentences are ever without a result."""
+
+    name = "redo outdated sentences"
+    chunk_size = 100
+
+    def due(self) -> QuerySet[Entry]:
+        outdated = self.campaign.outdated_entries().order_by("pk")
+        stages = [Variant.Stage.TRANSLATE, Variant.Stage.SCORE]
+        queue = Variant.objects.of(self.campaign).filter(stage__in=stages)
+        return outdated if outdated.exists() and not queue.exists() else outdated.none()
+
+    def run(self, rows: list[Entry]) -> int:
+        entries = self.campaign.entries.filter(pk__in=[row.pk for row in rows])
+        self.campaign.study.answers_changed(entries)
+        return entries.update(is_outdated=False)
 
 
 class BuildVariants(Bookkeeping[Entry]):
