@@ -137,8 +137,12 @@ def submit_and_accept(
     return stored, lease or _accept_in_turn(worker)
 
 
+@transaction.atomic
 def give_back(*, assignment: Assignment) -> None:
+    """One whose time ran out has no slot to give, but is no longer offered to be finished."""
     end_lease(assignment, Status.RETURNED)
+    lapsed = Assignment.objects.filter(pk=assignment.pk, status=Status.EXPIRED)
+    lapsed.update(status=Status.RETURNED)
 
 
 def expire_overdue() -> None:

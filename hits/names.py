@@ -30,7 +30,20 @@ def contact_keys(contact: str) -> frozenset[str]:
     """The email addresses in `contact` and the name beside them, however they are set out."""
     key = name_key(contact)
     name = " ".join(re.sub(r"[,;:<>()]", " ", _EMAIL.sub("", key)).split()).strip(" -./")
-    return frozenset({name, *_EMAIL.findall(key)} - {""})
+    addresses = (re.sub(r"\+.*@", "@", each) for each in _EMAIL.findall(key))
+    return frozenset({name, *addresses} - {""})
+
+
+def is_taken(project: Project, contact: str) -> bool:
+    """Whether a worker has this email address or, if `contact` holds none, this name."""
+    keys = contact_keys(contact)
+    keys = frozenset(each for each in keys if "@" in each) or keys
+    names = project.workers.values_list("note", "external_id")
+    return any(keys & _keys(*each) for each in names.iterator())
+
+
+def _keys(note: str, external_id: str) -> frozenset[str]:
+    return contact_keys(note) | contact_keys(external_id)
 
 
 def selves(worker: Worker) -> list[int]:
@@ -39,12 +52,11 @@ def selves(worker: Worker) -> list[int]:
     Two workers of one channel are two people, unless one came by the open link.
     """
     ids = [worker.pk] if worker.pk else []
-    if keys := contact_keys(worker.note) | contact_keys(worker.external_id):
+    if keys := _keys(worker.note, worker.external_id):
         apart = Q() if worker.is_stranger else Q(channel=worker.channel, is_stranger=False)
         others = worker.project.workers.exclude(apart).exclude(note="", external_id="")
-        for pk, note, external_id in others.values_list("pk", "note", "external_id"):
-            if keys & (contact_keys(note) | contact_keys(external_id)):
-                ids.append(pk)
+        rows = others.values_list("pk", "note", "external_id")
+        ids += [pk for pk, note, external_id in rows if keys & _keys(note, external_id)]
     return ids
 
 

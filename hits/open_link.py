@@ -3,12 +3,20 @@
 import ipaddress
 
 from django import forms
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext_lazy
 
 from hits.models import Project, Worker
 from hits.models.people import MAX_NOTE_CHARACTERS, new_token
+from hits.names import is_taken
+
+TAKEN = gettext_lazy(
+    "Someone has already joined under this name or email address. If that was you, open the page "
+    "that you bookmarked, or ask the researcher for your link. If not, give your own email address."
+)
 
 
 class JoinForm(forms.Form):
@@ -27,17 +35,28 @@ class JoinForm(forms.Form):
         if not project.batches.filter(reward__gt=0).exists():
             del self.fields["contact"]
 
-    def save(self, address: str) -> Worker:
-        project, given = self._project, self.cleaned_data
-        visit = f"{project.open_token} {given['visit'] or new_token()}"
-        return project.workers.get_or_create(
-            token=salted_hmac("visit", visit).hexdigest()[:32],
-            defaults={
-                "note": given.get("contact", ""),
-                "is_stranger": True,
-                "origin": _origin(project, address),
-            },
-        )[0]
+    @transaction.atomic
+    def save(self, address: str) -> Worker | None:
+        """The new worker, who has agreed to any consent text. None if they are a worker already.
+
+        Anyone can type a name, so it never leads to the page of the worker who has it.
+        """
+        project, contact = self._project, self.cleaned_data.get("contact", "")
+        visit = f"{project.open_token} {self.cleaned_data['visit'] or new_token()} {contact}"
+        token = salted_hmac("visit", visit).hexdigest()[:32]
+        Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # one at a time
+        if sent_before := project.workers.filter(token=token).first():
+            return sent_before
+        if contact and is_taken(project, contact):
+            self.add_error("contact", TAKEN)
+            return None
+        return project.workers.create(
+            token=token,
+            note=contact,
+            is_stranger=True,
+            origin=_origin(project, address),
+            consented_at=timezone.now() if project.consent_text else None,
+        )
 
 
 def note_origin(*, worker: Worker, address: str) -> None:

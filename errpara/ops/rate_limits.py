@@ -26,6 +26,8 @@ LIMITS = {
     "failed logins": (300, 600),
     "schemas": (300, 600),
 }
+# These log no address, since a worker may not yet have agreed to have anything recorded.
+OF_WORKERS = {"new workers", "new platform workers", "arrivals of one worker"}
 WRONG_TOKEN_STATUSES = {"hits": (403, 404), "api": (401,)}
 WORKER_ID_PARAMETERS = {"hits:mturk": "workerId", "hits:prolific": "PROLIFIC_PID"}
 WARNINGS = (1, 60)
@@ -92,7 +94,8 @@ class RateLimits:
         if not (wait := allowance.spend(caller) if spend else allowance.wait(caller)):
             return None
         if not self._warnings.spend(f"{address} {name}"):
-            logger.warning("%s is over the limit on %s", address, name)
+            caller = "An address" if name in OF_WORKERS else address
+            logger.warning("%s is over the limit on %s", caller, name)
         return _too_many(request, wait)
 
 

@@ -8,11 +8,19 @@ from django.utils import timezone
 from django.utils.translation import gettext
 
 from hits.models import Worker
+from hits.quality.review import erase
 from hits.questions import parse_test
 
 
 def give_consent(*, worker: Worker) -> None:
     Worker.objects.filter(pk=worker.pk, consented_at=None).update(consented_at=timezone.now())
+
+
+def refuse_consent(*, worker: Worker) -> None:
+    """Forget someone who came before there was a consent text, unless they began to work."""
+    came_unasked = worker.pk and (worker.is_stranger or worker.channel != "link")
+    if came_unasked and worker.test_percent is None and not worker.assignments.exists():
+        erase(worker=worker)
 
 
 class TestForm(forms.Form):

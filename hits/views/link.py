@@ -19,7 +19,7 @@ from hits.kinds import KINDS
 from hits.models import HIT, Assignment, Project, Worker
 from hits.open_link import JoinForm, note_origin
 from hits.views import turns
-from hits.views.gates import screen
+from hits.views.gates import ask_consent, screen
 from hits.views.languages import speak_for, speak_to
 from hits.views.record import record_of
 from hits.views.shared import TOO_LATE, answers_in, forms_for, render_hit, worker_page
@@ -49,9 +49,16 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
         name = known.note.replace("@", " ").partition(" ")[0].strip(",") or known.pseudonym
         return render(request, "hits/welcome_back.html", {"known": known, "name": name})
     form = JoinForm(project, request.POST.dict() if request.method == "POST" else None)
-    if project.status != Project.Status.OPEN or not form.is_valid():
+    worker = None
+    if project.status == Project.Status.OPEN and form.is_valid():
+        try:
+            if gate := ask_consent(request, Worker(project=project), carried=form):
+                return gate
+        except TurnedAway as reason:
+            return render(request, "hits/away.html", {"reason": reason})
+        worker = form.save(request.META.get("REMOTE_ADDR", ""))
+    if not worker:
         return render(request, "hits/join.html", _offer(Worker(project=project)) | {"form": form})
-    worker = form.save(request.META.get("REMOTE_ADDR", ""))
     response = _to_next_hit(worker)
     response.set_cookie(
         "worker",
@@ -80,6 +87,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         note_origin(worker=worker, address=request.META.get("REMOTE_ADDR", ""))
         return _to_next_hit(worker)
     leases.expire_overdue()
+    lapsed = worker.assignments.filter(status=Status.EXPIRED, hit__open_slots__gt=0)
     context = {
         **_offer(worker),
         **_standing(request, worker),
@@ -88,7 +96,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
             left=Sum("open_slots")
         )["left"],
         "held": worker.assignments.filter(status=Status.LEASED).first(),
-        "lapsed": worker.assignments.filter(status=Status.EXPIRED, hit__open_slots__gt=0).first(),
+        "lapsed": lapsed.exclude(hit__barred_workers=worker).first(),
     }
     return render(request, "hits/home.html", context)
 

@@ -1,6 +1,7 @@
 """Workers whom a platform sends. Only these pages may be framed."""
 
 import logging
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,7 +31,7 @@ def mturk(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "hits/preview.html", context)
     try:
         arrival = on_mturk.identify(listing, query)
-        worker = _worker(listing, arrival.worker_id)
+        worker = _worker(request, listing, arrival.worker_id)
         gate = screen(request, worker)
         return gate or redirect(on_mturk.claim(worker=worker, arrival=arrival).link)
     except TurnedAway as reason:
@@ -46,7 +47,7 @@ def prolific(request: HttpRequest, token: str) -> HttpResponse:
         turns = listing.assignments.exclude(finish_url="")
         if known := turns.filter(external_id=arrival.submission_id).first():
             return redirect(known.link)
-        worker = _worker(listing, arrival.worker_id)
+        worker = _worker(request, listing, arrival.worker_id)
         # Prolific allows a test only in a study that pays those who fail it.
         gate = screen(request, worker, may_test=bool(listing.screen_out_code))
         return gate or redirect(on_prolific.claim(worker=worker, arrival=arrival).link)
@@ -89,9 +90,14 @@ def _find_listing(token: str, channel: str) -> Listing:
     return listing
 
 
-def _worker(listing: Listing, worker_id: str) -> Worker:
-    workers = listing.batch.project.workers
-    worker, _ = workers.get_or_create(channel=listing.channel, external_id=worker_id)
+def _worker(request: HttpRequest, listing: Listing, worker_id: str) -> Worker:
+    """A newcomer stays unsaved until they agree to any consent text."""
+    project = listing.batch.project
+    named: dict[str, Any] = {"channel": listing.channel, "external_id": worker_id}
+    may_store = not project.consent_text or request.POST.get("step") == "agree"
+    if not (may_store or project.workers.filter(**named).exists()):
+        return Worker(project=project)
+    worker, _ = project.workers.get_or_create(**named)
     vouch_for(worker=worker, batch=listing.batch)
     return worker
 

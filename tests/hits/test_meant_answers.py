@@ -54,8 +54,8 @@ def test_a_platforms_worker_can_correct_too(client, project, post, fair_pay, pro
     assert counted() == ["a hound"]
 
 
-def join(project, address, name="Ann"):
-    Client(REMOTE_ADDR=address).post(project.open_link, {"contact": name})
+def join(project, address):
+    Client(REMOTE_ADDR=address).post(project.open_link, {"contact": f"No {Worker.objects.count()}"})
     return Worker.objects.latest("pk")
 
 

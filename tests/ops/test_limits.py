@@ -41,10 +41,10 @@ def test_a_subscriber_has_one_address():
 
 
 def test_a_classroom_joins_from_one_address(client, project):
-    for _ in range(100):
+    for number in range(100):
         client.cookies.clear()
         assert client.get("/work/mistyped/").status_code == 404
-        assert client.post(project.open_link, {"contact": "ann"}).status_code == 302
+        assert client.post(project.open_link, {"contact": f"s{number}"}).status_code == 302
     assert project.workers.count() == 100
 
 
@@ -62,14 +62,16 @@ def test_wrong_guesses_lock_out_nobody_with_a_link(client, project, tight):
     assert counted() == ["a hound"]
 
 
-def test_the_open_link_makes_only_so_many_workers(client, project, tight):
+def test_the_open_link_makes_only_so_many_workers(client, project, tight, caplog):
     def join():
         client.cookies.clear()
-        return client.post(
-            project.open_link, {"contact": "ann"}, headers={"X-Forwarded-For": "192.0.2.1"}
-        )
+        form = {"contact": next(names)}
+        return client.post(project.open_link, form, headers={"X-Forwarded-For": "192.0.2.1"})
 
+    names = iter(["ann", "bo", "cy"])
     assert statuses(join) == [302, 302, 429]
+    assert "An address is over the limit on new workers" in caplog.text
+    assert "127.0.0.1" not in caplog.text
     assert project.workers.count() == 2
     assert client.post(project.workers.first().link).status_code == 302
 

@@ -139,7 +139,7 @@ class Campaign(models.Model):
 
     def people_invited(self) -> int:
         """Workers who may take a HIT, whether or not they have yet."""
-        return self.project.workers.filter(standing=Worker.Standing.ACTIVE).count()
+        return self.project.workers.filter(standing=Worker.Standing.ACTIVE, erased_at=None).count()
 
     def people_at_work(self, *kinds: str) -> int:
         """Workers who have taken a HIT, of these kinds if any, and may take more.
