@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("campaigns", "0017_forget_empty_replies"),
+        ("campaigns", "0018_borrowed_corpora"),
         ("corpus", "0008_context"),
         ("hits", "0011_standing_orders"),
     ]
