@@ -27,6 +27,11 @@ def find_fault(source_text: str, translation: str) -> str:
         return translation.reason
     if not translation.strip():
         return "returned nothing" if source_text.strip() else ""
+    return find_loop(source_text, translation) or broken_piece(source_text, translation)
+
+
+def find_loop(source_text: str, translation: str) -> str:
+    """What `translation` says over and over, as a fault, or an empty string."""
     repeats, phrase = _longest_loop(translation)
     is_long = repeats >= MIN_REPEATS and repeats * len(phrase) >= MIN_LOOP_CHARACTERS
     # A source that repeats itself may be rendered with a few more repeats.
@@ -36,13 +41,13 @@ def find_fault(source_text: str, translation: str) -> str:
     stutter = _may_stutter(words) and _STUTTER.search(" ".join(words))
     if stutter and not _STUTTER.search(source_text):
         return f"loops on '{stutter[1].strip()}'"
-    return broken_piece(source_text, translation)
+    return ""
 
 
 def _may_stutter(words: list[str]) -> bool:
     """Spares most texts a slow search. A stutter is in a long word, or repeats its inner words."""
     repeated = len(words) - len(set(words))
-    return max(map(len, words)) >= _STUTTER_REPEATS or repeated >= _STUTTER_REPEATS - 2
+    return max(map(len, words), default=0) >= _STUTTER_REPEATS or repeated >= _STUTTER_REPEATS - 2
 
 
 def _longest_loop(text: str) -> tuple[int, str]:

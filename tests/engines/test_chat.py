@@ -110,11 +110,12 @@ def test_a_model_that_thinks_out_of_sight_gives_whole_replies_and_all_its_tokens
     assert [each.reply for each in meter.events] == [115, 116, 116, 116]
 
 
-def test_one_endless_reply_gives_the_others_no_more_room(server):
-    server.reply = lambda _, user: ("Ka " * 40, "length") if user == "Cat" else None
+@pytest.mark.parametrize(("reply", "limits"), [("Ka " * 40, [109]), ("Kato, and", [109, 8109])])
+def test_a_loop_gets_no_more_room_and_an_endless_reply_none_for_others(server, reply, limits):
+    server.reply = lambda _, user: (reply, "length") if user == "Cat" else None
     endless, _ = translate(["Cat", "Dog"])
     assert "cut off" in find_fault("Cat", endless)
-    assert [body["max_tokens"] for body in server.bodies] == [109, 8109, 109]
+    assert [body["max_tokens"] for body in server.bodies] == [*limits, 109]
 
 
 def test_of_a_reply_in_parts_only_the_text_is_taken(server):

@@ -10,6 +10,7 @@ from typing import Any
 import requests
 
 from errpara.engines.base import SetupError
+from errpara.engines.faults import find_loop
 from errpara.engines.hosted.concurrency import RateLimit, Result, concurrently
 from errpara.engines.hosted.meter import Tokens, current_meter
 from errpara.engines.hosted.service import BusyError, Service, TextError, error_details, is_busy
@@ -18,7 +19,7 @@ SERVICE = Service(
     "The OpenAI-compatible server", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"
 )
 READ_SECONDS = 300  # a local model may have to load first
-QUEUE_SECONDS = READ_SECONDS / 3  # replies may take longer than the last ones did
+QUEUE_SHARE = 1 / 3  # of that time, since replies may take longer than the last ones did
 CONCURRENCY = 16
 REQUESTS_PER_MINUTE = 500  # the least that OpenAI allows a paying account
 # No script takes more than three tokens a character.
@@ -74,7 +75,7 @@ class Chat:
     ) -> Iterator[tuple[str, Result]]:
         """Ask about several texts at once, and give each result as it comes."""
         most = _number("OPENAI_CONCURRENCY", CONCURRENCY)
-        return concurrently(ask, texts, most=most, seconds=QUEUE_SECONDS)
+        return concurrently(ask, texts, most=most, seconds=QUEUE_SHARE * READ_SECONDS)
 
     def check(self) -> str:
         """Say whether a request could be made, or raise SetupError. Sends nothing."""
@@ -149,7 +150,10 @@ def _ask(body: dict[str, Any]) -> str:
     if ending in ("abort", "error"):
         raise TextError("the server broke the reply off")
     if ending in ("length", "model_length", "max_tokens"):
-        raise _CutOff("the reply was cut off at the model’s length limit")
+        is_endless = find_loop(body["messages"][-1]["content"], content)  # room would not help
+        raise (TextError if is_endless else _CutOff)(
+            "the reply was cut off at the model’s length limit"
+        )
     if ending.startswith("content_filter"):
         raise TextError("the server’s content filter stopped the reply")
     return content
