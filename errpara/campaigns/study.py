@@ -124,6 +124,10 @@ class Study:
     def references_added(self, sentences: Sequence[Sentence]) -> None:
         """Called with the sentences of the corpus that have gained references."""
 
+    def raters_in_doubt(self, workers: Collection[int]) -> Mapping[int, bool]:
+        """By id, whether their controls leave each of them out. Unread answers count too."""
+        return {}
+
     def retry_failed(self) -> int:
         """Send the failed sentences round again, and return how many there were."""
         failed = self.campaign.entries.filter(stage=Entry.Stage.FAILED)

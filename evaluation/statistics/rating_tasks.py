@@ -3,11 +3,13 @@
 import math
 import random
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from itertools import cycle, islice
 from operator import ne
 from typing import NamedTuple
 
-from evaluation.statistics.signed_ranks import rank_sum_p, signed_rank_p
+from evaluation.statistics.rankings import SIGNIFICANCE
+from evaluation.statistics.signed_ranks import first_highest_p, rank_sum_p
 from evaluation.text.tokens import Token, fold, is_word, tokenize
 
 # The lengths of text, in words, from which the replaced run has 1, 2, ... 6 words.
@@ -16,7 +18,11 @@ RUN_STEPS = (1, 2, 6, 9, 16, 20)
 MIN_DISTANCE = 0.4
 # With fewer, even a perfect rater cannot get below p = 0.05.
 MIN_PAIRS = 5
+# With so many, the test can be twice as strict and lose few who read.
+AMPLE_CONTROLS = 10
 REAL_TEXTS_A_CONTROL = 7
+# For each control that is wanted, since a copy may come out the same as an earlier one.
+TRIES = 3
 
 
 class Slot(NamedTuple):
@@ -25,6 +31,18 @@ class Slot(NamedTuple):
     index: int  # type: ignore[assignment]
     text: str
     is_control: bool
+
+
+class Check(NamedTuple):
+    """A rater's test. It has no `p_value` if there were too few controls for one."""
+
+    controls: int
+    p_value: float | None
+
+    @property
+    def is_passed(self) -> bool:
+        level = SIGNIFICANCE / 2 if self.controls >= AMPLE_CONTROLS else SIGNIFICANCE
+        return self.p_value is not None and self.p_value < level
 
 
 class Plan(NamedTuple):
@@ -66,24 +84,29 @@ def degrade(text: str, donors: Sequence[str], dice: random.Random) -> str | None
 def lay_out_task(
     texts: Sequence[str], *, controls: int, donors: Sequence[str], dice: random.Random
 ) -> list[Slot]:
-    """Every text once, in random order, and up to `controls` degraded copies far from them."""
-    copies: dict[str, Slot] = {}
+    """Every text once, in random order, and up to `controls` degraded copies far from them.
+
+    A short task has several copies of a text, or it could not check its rater.
+    """
+    order = dice.sample(range(len(texts)), len(texts))
+    indexes = {texts[index]: index for index in order}.values()
+    made: list[Slot] = []
     taken = set(texts)
-    for index in dice.sample(range(len(texts)), len(texts)):
-        if len(copies) >= controls:
+    for index in islice(cycle(indexes), len(indexes) + TRIES * controls):
+        if len(made) >= controls:
             break
-        text = texts[index]
-        if text not in copies and (copy := degrade(text, donors, dice)) and copy not in taken:
-            copies[text] = Slot(index, copy, is_control=True)
+        if (copy := degrade(texts[index], donors, dice)) and copy not in taken:
+            made.append(Slot(index, copy, is_control=True))
             taken.add(copy)
 
-    size = len(texts) + len(copies)
+    size, copies = len(texts) + len(made), {texts[slot.index]: slot for slot in made}
     placed = {}
     pairs = _distant_pairs(len(copies), size, dice)
     for (text, control), (here, there) in zip(copies.items(), pairs, strict=True):
         placed[here], placed[there] = control, Slot(control.index, text, is_control=False)
     partners = {control.index for control in copies.values()}
     rest = [Slot(index, text, False) for index, text in enumerate(texts) if index not in partners]
+    rest += [slot for slot in made if slot not in copies.values()]
     dice.shuffle(rest)
     return [placed[place] if place in placed else rest.pop() for place in range(size)]
 
@@ -92,26 +115,30 @@ def left_out_of_files(slots: Sequence[Slot]) -> list[int]:
     """One place of each control's pair, since a search of a file would find the two.
 
     The control stands in for its partner, as far as that costs a seventh of the real ratings.
+    A task that is too short to check a rater that way goes out whole.
     """
     place_of = {(slot.index, slot.is_control): place for place, slot in enumerate(slots)}
     paired = [slot.index for slot in slots if slot.is_control]
     most = (len(slots) - len(paired)) // REAL_TEXTS_A_CONTROL
+    if most < min(MIN_PAIRS, len(paired)) or len(set(paired)) < len(paired):
+        return []
     # Chosen by their text, since their order on the page would tell where the controls are.
     paired.sort(key=lambda index: slots[place_of[index, True]].text)
     return [place_of[index, rank >= most] for rank, index in enumerate(paired)]
 
 
-def unpaired_p_value(real: Sequence[float], controls: Sequence[float]) -> float | None:
-    """Mann and Whitney's test that controls score lower, for a rater who saw no partners."""
-    return rank_sum_p(real, controls) if len(controls) >= MIN_PAIRS else None
-
-
-def rater_p_value(pairs: Sequence[tuple[float, float]]) -> float | None:
-    """Wilcoxon's signed-rank test that, of (partner, control) scores, the control's are lower."""
-    if len(pairs) < MIN_PAIRS:
-        return None
-    drops = [partner - control for partner, control in pairs if partner != control]
-    return signed_rank_p(drops) if drops else 1.0
+def check_rater(
+    real: Mapping[Hashable, float], controls: Mapping[Hashable, Sequence[float]]
+) -> Check:
+    """Test that a rater's controls score lower. Both are keyed by the real text."""
+    groups = [[real[text], *copies] for text, copies in controls.items() if text in real]
+    degraded = [score for copies in controls.values() for score in copies]
+    paired = sum(len(group) - 1 for group in groups)
+    if paired >= max(MIN_PAIRS, len(degraded) / 2):
+        return Check(paired, first_highest_p(groups))
+    # A file of a full task holds only one of each pair.
+    p_value = rank_sum_p([*real.values()], degraded) if len(degraded) >= MIN_PAIRS else None
+    return Check(len(degraded), p_value)
 
 
 def plan(*, tasks: int, candidates_per_task: int, redundancy: int, tasks_per_rater: int) -> Plan:

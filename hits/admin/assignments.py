@@ -16,7 +16,7 @@ from hits.admin.workers import flag_filter, set_standing
 from hits.amounts import CENT, money
 from hits.kinds import KINDS
 from hits.models import Answer, Assignment, Worker
-from hits.quality import review
+from hits.quality import review, signals
 
 Rows = QuerySet[Assignment]
 
@@ -74,6 +74,10 @@ class AssignmentAdmin(Decisions[Assignment]):
         *("who", "hit", "listing", "external_id", "status", "accepted_at"),
         *("submitted_at", "took", "pay", "decision", "feedback", "given"),
     ]
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        signals.check_new_raters(_undecided(self.rows(request, "change")))
+        return super().changelist_view(request, extra_context)
 
     def get_queryset(self, request: HttpRequest) -> Rows:
         answers = Answer.objects.select_related("item").order_by("item__position")

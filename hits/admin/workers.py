@@ -17,7 +17,7 @@ from hits.amounts import hourly, money
 from hits.models import Assignment, Worker
 from hits.money.payouts import with_hourly_pay
 from hits.quality import review
-from hits.quality.signals import SIGNALS, share
+from hits.quality.signals import CONTROLS, SIGNALS, share
 
 Standing = Worker.Standing
 
@@ -91,7 +91,7 @@ class WorkerAdmin(Decisions[Worker]):
     project_path, form = "project", WorkerForm
     list_display = [
         *("name", "standing", "work", "hourly_pay", "flags"),
-        *map(_signal_column, SIGNALS),
+        *(_signal_column(name) for name in SIGNALS if name != CONTROLS),
     ]
     list_filter = [
         ("project", ProjectFilter),

@@ -39,6 +39,7 @@ def unsuspicious(project: Project) -> QuerySet[Assignment]:
     """The waiting work that needs no closer look: it counts, and its worker has no flag."""
     waiting = Assignment.objects.undecided().filter(worker__project=project)
     signals.assess(set(waiting.values_list("hit", flat=True)))
+    signals.check_raters(waiting)
     return waiting.filter(
         status=Status.SUBMITTED, worker__flags="", worker__standing=Standing.ACTIVE
     )

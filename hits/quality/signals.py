@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from django import dispatch
 from django.db import transaction
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q, QuerySet
 
 from hits.kinds import KINDS, Kind
 from hits.models import Answer, Assignment, Worker
@@ -15,6 +16,11 @@ RUSHED = 0.15
 # Fewer items than this may well all deserve the same answer.
 LONG_HIT = 10
 HITS_AT_ONCE = 500
+CONTROLS = "controls"
+
+# Only whoever posted the HITs knows which items are controls. Sent with a `project` id and the ids
+# of its `workers`, it is answered with whether each is in doubt.
+raters_asked_about = dispatch.Signal()
 
 
 class Signal(NamedTuple):
@@ -34,6 +40,7 @@ SIGNALS = {
     "straight": Signal("One answer", "straight-lining", 0.75, 2),
     "unable": Signal("Unable", "unable", 0.5, 10),
     "pasted": Signal("Pasted", "pasting", 0.3, 5),
+    CONTROLS: Signal("Controls", "failed controls", 0, 1),
 }
 
 Counts = dict[str, list[int]]  # by signal: how many cases showed it, and how many there were
@@ -65,13 +72,33 @@ def _assess(hits: list[int]) -> None:
         _store(worker_id, by_turn)
 
 
+def check_raters(turns: QuerySet[Assignment]) -> None:
+    """Bring up to date the flag of each person who rated with controls in one of these turns."""
+    rated = [name for name, kind in KINDS.items() if kind.family in ("rating", "assess")]
+    ratings = turns.filter(status=Assignment.Status.SUBMITTED, hit__batch__kind__in=rated)
+    people = Worker.objects.filter(pk__in=ratings.values("worker"), is_simulated=False)
+    by_project: defaultdict[int, dict[int, Counts]] = defaultdict(dict)
+    for project, pk, totals in people.values_list("project", "pk", "signals"):
+        by_project[project][pk] = totals
+    for project, known in by_project.items():
+        for _, doubts in raters_asked_about.send(Worker, project=project, workers=[*known]):
+            for pk, is_in_doubt in doubts.items():
+                if known[pk].get(CONTROLS) != (verdict := [int(is_in_doubt), 1]):
+                    _store(pk, {}, **{CONTROLS: verdict})
+
+
+def check_new_raters(turns: QuerySet[Assignment]) -> None:
+    """As `check_raters`, for the turns that no step has checked, as in a paused campaign."""
+    check_raters(turns.filter(Q(hit__has_news=True) | ~Q(worker__signals__has_key=CONTROLS)))
+
+
 @transaction.atomic
-def _store(worker_id: int, by_turn: Mapping[int, Counts]) -> None:
+def _store(worker_id: int, by_turn: Mapping[int, Counts], **verdicts: list[int]) -> None:
     """A worker's totals move with their assignments' counts, so their past is not read again."""
     worker = Worker.objects.filter(pk=worker_id)
     before = worker.select_for_update(no_key=True).values_list("signals", flat=True).get()
     replaced = Assignment.objects.filter(pk__in=by_turn).values_list("counts", flat=True)
-    totals = _add_up([before, *map(_negated, replaced), *by_turn.values()])
+    totals = _add_up([before, *map(_negated, replaced), *by_turn.values()]) | verdicts
     for pk, counts in by_turn.items():
         Assignment.objects.filter(pk=pk).update(counts=counts)
     worker.update(signals=totals, flags=", ".join(_flags(totals)))

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
@@ -20,6 +21,7 @@ from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
 from hits.models import HIT, Answer, Assignment, Listing, Project, Worker
 from hits.money.payouts import ledger
+from hits.quality.signals import raters_asked_about
 
 if TYPE_CHECKING:
     from errpara.campaigns.study import Study
@@ -255,3 +257,9 @@ class StepTime(models.Model):
 
     def __str__(self) -> str:
         return f"{self.step}: {self.seconds:.1f} s"
+
+
+@receiver(raters_asked_about)
+def _raters_in_doubt(project: int, workers: list[int], **kwargs: Any) -> Mapping[int, bool]:
+    campaign = Campaign.objects.filter(project=project).first()
+    return campaign.study.raters_in_doubt(workers) if campaign else {}

@@ -4,7 +4,7 @@ from typing import ClassVar
 from django.db.models import QuerySet
 
 from errpara.campaigns.steps.base import Bookkeeping
-from hits.models import HIT
+from hits.models import HIT, Assignment
 from hits.quality import signals
 from hits.slots import lock_hits
 
@@ -23,6 +23,11 @@ class Collect(Bookkeeping[HIT]):
         count = super()._do_chunk()
         # After the commit: this writes to workers, who may hold their row and want a locked HIT.
         signals.assess(self._read)
+        # A rater's check reads all their work, so it waits for the last of it.
+        awaited = Assignment.objects.filter(hit__in=self.due()).values("worker")
+        signals.check_raters(
+            Assignment.objects.filter(hit__in=self._read).exclude(worker__in=awaited)
+        )
         return count
 
     def run(self, rows: list[HIT]) -> int:

@@ -71,8 +71,11 @@ class Judgment(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["paraphrase", "worker", "scale"], name="one_judgment"),
+            # A short task shows several degraded copies of a candidate.
             models.UniqueConstraint(
-                fields=["candidate", "worker", "is_control"], name="one_rating"
+                fields=["candidate", "worker", "is_control"],
+                condition=models.Q(is_control=False) | models.Q(answer=None),
+                name="one_rating",
             ),
         ]
 

@@ -62,6 +62,7 @@ def import_ratings(*, campaign: Campaign, scale: str, file: InputFile) -> int:
         for system in each.systems
     }
     raters, judgments = ImportedRaters(campaign), []
+    checked = set(ratings_of(campaign).filter(is_control=True).values_list("candidate", "worker"))
     for row in read_ratings(file):
         if row.is_document_score or row.item_type not in (*CANDIDATE_TYPES, "BAD"):
             continue
@@ -77,6 +78,8 @@ def import_ratings(*, campaign: Campaign, scale: str, file: InputFile) -> int:
         if (worker := raters.named(row.rater, f"{where},")).pk in candidate.authors:
             raise UserError(f"{where}: {row.rater} wrote this text, and cannot rate it.")
         is_control = row.item_type == "BAD"
+        if is_control and (candidate.pk, worker.pk) in checked:
+            continue
         judgments.append(
             Judgment(
                 candidate=candidate,

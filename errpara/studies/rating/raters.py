@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -9,11 +10,11 @@ from django.db.models import QuerySet
 from errpara.campaigns.models import Campaign
 from errpara.corpus.sentence_checks import check_text
 from errpara.studies.models import Judgment, RaterChoice
-from evaluation.statistics.rankings import SIGNIFICANCE
-from evaluation.statistics.rating_tasks import rater_p_value, unpaired_p_value
+from evaluation.statistics.rating_tasks import Check, check_rater
 from hits.channels.files.answers import MAX_NAME_CHARACTERS
 from hits.models import Worker
 from hits.names import named_worker
+from hits.quality import signals
 
 
 class Rater(NamedTuple):
@@ -27,7 +28,12 @@ class Rater(NamedTuple):
     def check(self) -> str:
         if self.p_value is None:
             return "too few controls"
-        return "passed" if self.p_value < SIGNIFICANCE else "failed"
+        return "passed" if Check(self.controls, self.p_value).is_passed else "failed"
+
+    @property
+    def is_in_doubt(self) -> bool:
+        """Whether the check leaves them out, and the researcher has not said otherwise."""
+        return self.check == "failed" and not self.choice
 
     @property
     def figures(self) -> dict[str, object]:
@@ -36,9 +42,8 @@ class Rater(NamedTuple):
 
     @property
     def counts(self) -> bool:
-        if self.worker.standing == Worker.Standing.EXCLUDED:
-            return False
-        return self.check != "failed" if self.choice is None else self.choice
+        is_dropped = self.choice is False or self.worker.standing == Worker.Standing.EXCLUDED
+        return not (is_dropped or self.is_in_doubt)
 
 
 class ImportedRaters:
@@ -60,38 +65,32 @@ def ratings_of(campaign: Campaign) -> QuerySet[Judgment]:
     return Judgment.objects.filter(worker__project=campaign.project_id, candidate__isnull=False)
 
 
-def check_raters(campaign: Campaign) -> list[Rater]:
-    given = ratings_of(campaign).values_list("worker", "candidate", "is_control", "value")
+def check_raters(campaign: Campaign, judgments: Iterable[Judgment] | None = None) -> list[Rater]:
+    """By these judgments, or else by all that are stored."""
+    fields = ("worker_id", "candidate_id", "is_control", "value")
+    given = (
+        ratings_of(campaign).values_list(*fields)
+        if judgments is None
+        else map(attrgetter(*fields), judgments)
+    )
     return check_scores(given)
 
 
-def check_scores(
-    scores: Iterable[tuple[int, Hashable, bool, float]], *, enough: int = 0
-) -> list[Rater]:
-    """Each score has its worker's id, what it is of, and whether it is of a degraded copy.
-
-    With fewer than `enough` controls, only a rater whose controls are no lower can fail.
-    """
+def check_scores(scores: Iterable[tuple[int, Hashable, bool, float]]) -> list[Rater]:
+    """Each score has its worker's id, what it is of, and whether it is of a degraded copy."""
     real: defaultdict[int, dict[Hashable, float]] = defaultdict(dict)
-    controls: defaultdict[int, dict[Hashable, float]] = defaultdict(dict)
+    controls: defaultdict[int, dict[Hashable, list[float]]] = defaultdict(dict)
     for worker_id, subject, is_control, value in scores:
-        (controls if is_control else real)[worker_id][subject] = value
+        if is_control:
+            controls[worker_id].setdefault(subject, []).append(value)
+        else:
+            real[worker_id][subject] = value
     choices = dict(RaterChoice.objects.filter(worker__in=real).values_list("worker", "counts"))
 
     raters = []
     for worker in Worker.objects.filter(pk__in=real).order_by("pk"):
-        given, degraded = real[worker.pk], controls[worker.pk]
-        pairs = [(given[each], value) for each, value in degraded.items() if each in given]
-        if 2 * len(pairs) >= len(degraded):
-            count, p_value = len(pairs), rater_p_value(pairs)
-        else:
-            count, p_value = (
-                len(degraded),
-                unpaired_p_value([*given.values()], [*degraded.values()]),
-            )
-        if count < enough and p_value and SIGNIFICANCE <= p_value < 0.5:
-            p_value = None
-        raters.append(Rater(worker, len(given), count, p_value, choices.get(worker.pk)))
+        check = check_rater(given := real[worker.pk], controls[worker.pk])
+        raters.append(Rater(worker, len(given), *check, choices.get(worker.pk)))
     return raters
 
 
@@ -102,3 +101,4 @@ def choose_rater(*, worker: Worker, counts: bool | None) -> None:
         RaterChoice.objects.filter(worker=worker).delete()
     else:
         RaterChoice.objects.update_or_create(worker=worker, defaults={"counts": counts})
+    signals.check_raters(worker.assignments.all())

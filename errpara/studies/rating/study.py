@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from errpara.campaigns.estimates import Estimate, estimate_hits, total
@@ -14,21 +15,21 @@ from errpara.formats.text import InputFile
 from errpara.studies.models import Candidate, Showing
 from errpara.studies.rating.appraise_files import export_ratings, import_ratings
 from errpara.studies.rating.exchange import ExportOptions, RatingExchange
+from errpara.studies.rating.raters import check_raters, ratings_of
 from errpara.studies.rating.settings import SCALES, RatingSettings
-from errpara.studies.rating.tasks import is_rating
+from errpara.studies.rating.tasks import is_rating, judgments_in
 from evaluation.errors import UserError
 from hits.kinds import KINDS
-from hits.models import Batch, Item
+from hits.models import Answer, Batch, Item
 from hits.offers import withdraw_hits
 
 
 def estimate_ratings(campaign: Campaign, scale: str, candidates: int) -> Estimate:
     """For one set of tasks, with their controls. Candidates beyond the last task go unrated."""
     settings = RatingSettings.of(campaign)
-    size = settings.candidates_per_task
-    controls = min(settings.controls_per_task, size)
+    size, controls = settings.candidates_per_task, settings.controls_per_task
     rated = min(candidates, settings.rating_tasks * size)
-    items = rated + min(rated, math.ceil(rated / size) * controls)
+    items = rated + math.ceil(rated / size) * controls
     workers = settings.ratings_per_task
     return estimate_hits(campaign, scale, items=items, per_hit=size + controls, workers=workers)
 
@@ -81,6 +82,13 @@ class RatedStudy(Study, RatingExchange):
 
     def is_unfinished(self) -> bool:
         return is_rating(self.campaign)
+
+    def raters_in_doubt(self, workers: Collection[int]) -> Mapping[int, bool]:
+        stored = ratings_of(self.campaign).filter(worker__in=workers)
+        unread = self.campaign.unread_hits().filter(batch__kind__in=SCALES)
+        fresh = Answer.objects.filter(item__hit__in=unread, assignment__worker__in=workers)
+        given = chain(stored.exclude(answer__item__hit__in=unread), judgments_in(fresh.counted()))
+        return {each.worker.pk: each.is_in_doubt for each in check_raters(self.campaign, given)}
 
     def hidden_facts(self, items: Sequence[Item]) -> Mapping[int, Mapping[str, Any]]:
         showings = Showing.objects.filter(item__in=items).values("item", "is_control", "is_swapped")

@@ -3,6 +3,7 @@
 import math
 import random
 from collections import defaultdict
+from collections.abc import Iterator
 
 from django.db.models import QuerySet
 
@@ -145,10 +146,15 @@ class CollectRatings(Collect):
         had = set(stored.values_list("answer", flat=True))
         wanted = set(counted.values_list("pk", flat=True))
         Judgment.objects.filter(answer__in=had - wanted).delete()
-        unread = Answer.objects.filter(pk__in=wanted - had).order_by("pk")
-        answers = unread.select_related("assignment", "item__showing__candidate")
-        Judgment.objects.bulk_create(map(_judgment, answers), ignore_conflicts=True)
+        unread = Answer.objects.filter(pk__in=wanted - had)
+        Judgment.objects.bulk_create(judgments_in(unread), ignore_conflicts=True)
         return set()
+
+
+def judgments_in(answers: QuerySet[Answer]) -> Iterator[Judgment]:
+    """Unsaved, one for each answer."""
+    whole = answers.select_related("assignment", "item__showing__candidate")
+    return map(_judgment, whole.order_by("pk"))
 
 
 def _judgment(answer: Answer) -> Judgment:

@@ -38,7 +38,7 @@ def forecast(campaign: Campaign) -> Forecast:
         hits = (
             sum(sizes[at] for at in own) for own in fill_evenly(sizes, settings.ratings_per_hit)
         )
-        items += (size + min(size, settings.controls_per_hit) for size in hits)
+        items += (size + settings.controls_per_hit for size in hits)
     ratings, assignments = (each * settings.raters_per_hit for each in (sum(items), len(items)))
     rewards = ratings * settings.reward_per_rating
     return Forecast(ratings, assignments, Estimate(ratings * settings.rules.seconds, rewards))

@@ -1,5 +1,6 @@
 """Lays a HIT out: each passage once for each system or group of systems, blind, with controls."""
 
+import math
 import random
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import cycle, takewhile
@@ -7,7 +8,7 @@ from operator import eq
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from errpara.studies.systems.passages import Passage, Segment
+from errpara.studies.systems.passages import Passage, Segment, count_texts
 from errpara.studies.systems.settings import Settings
 from evaluation.error_marks import Mark
 from evaluation.statistics.passages import split
@@ -54,12 +55,15 @@ class HITBuilder:
         self.settings, self.dice = settings, random.Random(seed)
         self.severities, self.categories = settings.severities, settings.categories
         self.segments = [segment for passage in passages for segment in passage.segments]
-        some = self.dice.sample(self.segments, min(len(self.segments), 200))
-        self.donors = [self.dice.choice([*each.outputs.values()]).text for each in some]
+        texts = [output.text for each in self.segments for output in each.outputs.values()]
+        self.donors = self.dice.sample(texts, min(len(texts), 200))
+        self.donors.append(" ".join(self.donors[:2]))  # with few texts, none may be long enough
 
     def hit(self, passages: Sequence[Passage], systems: Collection[str]) -> list[Shown]:
         shown: list[Shown] = []
         controls_left = self.settings.controls_per_hit
+        # A short HIT has several copies of each text, or it could not check its rater.
+        rounds = math.ceil(controls_left / sum(count_texts(p.unrated(systems)) for p in passages))
         for passage in passages:
             unrated = passage.unrated(systems)
             columns = [Column(name) for name in sorted({each.system for each in unrated})]
@@ -67,7 +71,7 @@ class HITBuilder:
             self.dice.shuffle(columns)
             groups = split(columns, max(len(columns) // self.settings.outputs_at_once, 1))
             real = self.dice.sample(groups, len(groups))
-            for first, group in enumerate(real):
+            for first, group in [*enumerate(real)] * rounds:
                 in_turn = [each for each in real[first:] + real[:first] if len(each) == len(group)]
                 control = self._control(passage, in_turn, wanted, controls_left)
                 if copies := {(at, copy.text) for c in control for at, copy in c.copies.items()}:
@@ -100,10 +104,11 @@ class HITBuilder:
         rows = list(zip(passage.segments, cycle(groups)))
         for segment, group in self.dice.sample(rows, len(rows)):
             texts = [column.text_of(segment) or "" for column in group]
-            real = {each.text for each in segment.outputs.values()}
+            taken = {each.text for each in segment.outputs.values()}
+            taken |= {text for entry, text in wanted if entry == segment.entry}
             worse = {text: degrade(text, self.donors, self.dice) for text in dict.fromkeys(texts)}
             is_new = all((segment.entry, text) in wanted for text in worse)
-            if is_new and len(set(worse.values()) - {None, *real}) == len(worse) <= most:
+            if is_new and len(set(worse.values()) - {None, *taken}) == len(worse) <= most:
                 most -= len(worse)
                 for own, column, text in zip(copies, group, texts, strict=True):
                     own[segment.entry] = Copy(column.system, worse[text] or text)

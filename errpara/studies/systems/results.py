@@ -1,6 +1,6 @@
 """The assessments that count, and the ranking that they give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,9 +16,6 @@ from evaluation.statistics.comparisons import Compared, Test, compare_systems, d
 from evaluation.statistics.rankings import Rating, Scores, segment_scores
 
 Role = Assessment.Role
-
-# On one HIT's six controls, two ties would fail a careful rater.
-ENOUGH_CONTROLS = 10
 
 
 class Credit(NamedTuple):
@@ -37,17 +34,31 @@ def assessments_of(campaign: Campaign) -> QuerySet[Assessment]:
     return Assessment.objects.filter(worker__project=campaign.project_id)
 
 
+def scored(campaign: Campaign) -> QuerySet[Assessment]:
+    """Ratings and controls, in the order in which they were given."""
+    rows = assessments_of(campaign).exclude(role=Role.ASIDE).defer("imported", "digest")
+    return rows.order_by("ended", "pk")
+
+
 class Results:
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, given: Iterable[Assessment] | None = None) -> None:
+        """From what is `given`, or else from all that is stored."""
         self.campaign, self.settings = campaign, Settings.of(campaign)
+        self._given = scored(campaign) if given is None else given
 
     @cached_property
     def raters(self) -> list[Rater]:
-        scores = (
-            (given.worker_id, (given.entry_id, system), given.role == Role.CONTROL, value)
-            for system, given, value in self._standing
-        )
-        return check_scores(scores, enough=ENOUGH_CONTROLS)
+        # Systems that gave the same text share one score, which is the partner of all its copies.
+        alike = {
+            (given.worker_id, given.entry_id, system): given.systems[0]
+            for system, given, _ in self._standing
+            if given.role == Role.RATING
+        }
+        scores = []
+        for system, given, value in self._standing:
+            text = given.entry_id, alike.get((given.worker_id, given.entry_id, system), system)
+            scores.append((given.worker_id, text, given.role == Role.CONTROL, value))
+        return check_scores(scores)
 
     @cached_property
     def credits(self) -> list[Credit]:
@@ -77,16 +88,16 @@ class Results:
 
     @cached_property
     def _standing(self) -> list[Credit]:
-        """A rater's last word on each output."""
+        """A rater's last word on each output, and on each degraded copy of it."""
         last = {}
         for each in self._every_credit():
             given = each.assessment
-            last[given.worker_id, given.entry_id, given.role, each.system] = each
+            copy = given.text if given.role == Role.CONTROL else None
+            last[given.worker_id, given.entry_id, each.system, copy] = each
         return list(last.values())
 
     def _every_credit(self) -> Iterator[Credit]:
         weights = self.settings.weights
-        rows = assessments_of(self.campaign).exclude(role=Role.ASIDE).defer("imported", "digest")
-        for row in rows.order_by("ended", "pk"):
+        for row in self._given:
             value = -penalty(row.errors, weights) if row.score is None else row.score
             yield from (Credit(system, row, value) for system in row.systems)

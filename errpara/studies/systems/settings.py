@@ -156,7 +156,7 @@ class PayingRaters(Group):
     title = "Rating HITs"
     ratings_per_hit = count("translations in a HIT", 40, "About this many.", least=5, most=150)
     controls_per_hit = count(
-        "controls in a HIT", 6, "Degraded copies, which check the rater.", least=0, most=50
+        "controls in a HIT", 12, "Degraded copies, which check the rater.", least=0, most=50
     )
     raters_per_hit = count("raters for a HIT", 1, "Two or more show their agreement.", most=50)
     assessing_minutes = minutes_allowed(120)

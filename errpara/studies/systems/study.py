@@ -1,5 +1,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from decimal import ROUND_UP
+from itertools import chain
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -23,13 +24,14 @@ from errpara.studies.systems.guide import SystemsGuide, engine_legs
 from errpara.studies.systems.models import OutputStage, ShownOutput, SystemOutput
 from errpara.studies.systems.pages import FixErrors, OutputsPage, RatersPage, Segments
 from errpara.studies.systems.report import SystemsReporter
+from errpara.studies.systems.results import Results, scored
 from errpara.studies.systems.settings import Settings
 from errpara.studies.tables import SENTENCES
 from evaluation.errors import UserError
 from evaluation.statistics.adaptive import LEAST_SEGMENTS
 from hits.amounts import CENT
 from hits.channels.base import generous_hourly_pay
-from hits.models import Batch, Item
+from hits.models import Answer, Batch, Item
 
 MAX_OUTPUTS = 200_000
 
@@ -145,6 +147,13 @@ class Systems(Study, RatingExchange):
 
     def team_size(self) -> int:
         return 0
+
+    def raters_in_doubt(self, workers: Collection[int]) -> Mapping[int, bool]:
+        stored, unread = scored(self.campaign), self.campaign.unread_hits()
+        fresh = Answer.objects.filter(item__hit__in=unread, assignment__worker__in=workers)
+        read = stored.filter(worker__in=workers).exclude(answer__item__hit__in=unread)
+        results = Results(self.campaign, chain(read, tasks.assessments_in(fresh.counted())))
+        return {each.worker.pk: each.is_in_doubt for each in results.raters}
 
     def hidden_facts(self, items: Sequence[Item]) -> Mapping[int, Mapping[str, Any]]:
         shown = ShownOutput.objects.filter(item__in=items).values("item", "is_control")

@@ -1,6 +1,6 @@
 """Passages go out to raters, all at once or in rounds, and assessments come back."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -129,10 +129,14 @@ class CollectAssessments(Collect):
         stored = Assessment.objects.filter(answer__item__hit__in=hits)
         had, wanted = set(stored.values_list("answer", flat=True)), {each.pk for each in counted}
         stored.filter(answer__in=had - wanted).delete()
-        unread = Answer.objects.filter(pk__in=wanted - had).order_by("pk")
-        answers = unread.select_related("assignment", "item__shown_output")
-        Assessment.objects.bulk_create(map(_assessment, answers))
+        Assessment.objects.bulk_create(assessments_in(Answer.objects.filter(pk__in=wanted - had)))
         return set()
+
+
+def assessments_in(answers: QuerySet[Answer]) -> Iterator[Assessment]:
+    """Unsaved, one for each answer."""
+    whole = answers.select_related("assignment", "item__shown_output")
+    return map(_assessment, whole.order_by("pk"))
 
 
 def _assessment(answer: Answer) -> Assessment:

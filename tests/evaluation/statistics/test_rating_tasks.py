@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import product
 from random import Random
 
 import pytest
@@ -6,7 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import PermutationMethod, wilcoxon
 
-from evaluation.statistics.rating_tasks import degrade, lay_out_task, plan, rater_p_value
+from evaluation.statistics.rating_tasks import (
+    check_rater,
+    degrade,
+    lay_out_task,
+    left_out_of_files,
+    plan,
+)
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 
@@ -62,10 +69,10 @@ def test_a_task_has_every_text_once_and_controls_far_from_partners(size, control
     assert slots == lay_out_task(texts, controls=controls, donors=DONORS, dice=Random(seed))
     assert sorted(slot[:2] for slot in slots if not slot.is_control) == list(enumerate(texts))
     places = {(slot.index, slot.is_control): place for place, slot in enumerate(slots)}
-    assert len(places) == len(slots) == size + min(size, controls)
+    assert len(places) == size + min(size, controls)
+    assert len({slot.text for slot in slots}) == len(slots) <= size + controls
     for place, slot in enumerate(slots):
-        if slot.is_control:
-            assert slot.text not in texts
+        if slot.is_control and size >= controls:
             assert abs(place - places[slot.index, False]) >= min(0.4 * len(slots), len(slots) // 2)
 
 
@@ -77,8 +84,34 @@ def test_any_place_is_as_likely_to_hold_a_control():
 
 
 def test_a_text_that_cannot_be_degraded_or_is_repeated_adds_no_control():
-    slots = lay_out_task(["...", "yes", "yes"], controls=3, donors=DONORS, dice=Random(0))
+    slots = lay_out_task(["...", "yes", "yes"], controls=3, donors=["no"], dice=Random(0))
     assert sum(slot.is_control for slot in slots) == 1
+
+
+def rater_p_value(pairs):
+    real = {at: score for at, (score, _) in enumerate(pairs)}
+    return check_rater(real, {at: [copy] for at, (_, copy) in enumerate(pairs)}).p_value
+
+
+@pytest.mark.parametrize(("size", "in_file"), [(2, 14), (6, 18), (34, 46), (35, 35), (88, 88)])
+def test_a_task_of_any_size_has_enough_controls_for_a_test(size, in_file):
+    texts = [words(f"t{index}w", 12) for index in range(size)]
+    slots = lay_out_task(texts, controls=12, donors=texts, dice=Random(0))
+    assert len(slots) == size + 12
+    assert len(slots) - len(left_out_of_files(slots)) == in_file
+
+
+def test_copies_of_one_text_are_not_taken_for_separate_pairs():
+    assert check_rater({"a": 90}, {"a": [10] * 12}).p_value == 1 / 13
+    assert check_rater({"a": 90, "b": 80}, {"a": [10] * 6, "b": [20] * 6}) == (12, 1 / 49)
+
+
+def test_of_all_the_ways_to_score_twelve_pairs_one_in_47_passes():
+    checks = (
+        check_rater(dict.fromkeys(range(12), 0), {n: [(n + 1) * signs[n]] for n in range(12)})
+        for signs in product([1, -1], repeat=12)
+    )
+    assert sum(check.is_passed for check in checks) == 87  # of 4,096
 
 
 def test_p_values():

@@ -35,10 +35,12 @@ def test_marked_errors_are_fixed_and_the_gain_is_rated(toy, toy_aligner):
         fixing, team, write=lambda text: text.replace("grim", "bad").replace("verdict", "ruling")
     )
     gain = rate_gain(campaign=fixing)
-    rate(
-        gain,
-        lambda c: {"score": 90 - 30 * len(re.findall("zork|blat", c["text"])) - 9 * is_odd(c)},
-    )
+
+    def score(content):
+        faults = len(re.findall("zork|blat", content["text"]))
+        return {"score": 0 if is_odd(content) else 90 - 30 * faults}
+
+    rate(gain, score)
 
     assert gain.corpus.sentences.count() == 12
     assert tables.headline(build_report(gain)) == [

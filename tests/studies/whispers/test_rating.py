@@ -156,9 +156,11 @@ def test_nobody_rates_their_own_text():
 def test_an_error_driven_campaign_rates_its_translations_before_and_after(finished):
     change(finished, scales="translation-adequacy", ratings_per_task=1)
     assert (finished.state, leases.accept_next(worker=new_worker(finished))) == ("running", None)
-    rate(
-        finished, lambda showing: 20 if "zork" in showing.candidate.text else 90, languages="en eo"
-    )
+
+    def score(showing):
+        return 0 if showing.is_control else 20 if "zork" in showing.candidate.text else 90
+
+    rate(finished, score, languages="en eo")
     means = [
         (s["system"], s["mean"]["value"]) for s in ranking(run(finished), "translation-adequacy")
     ]

@@ -1,0 +1,155 @@
+"""How often the check on raters lets one count who scores at random, or leaves out one who reads.
+
+python -m benchmarks.raters [--seed 2] [--raters 2000] [--ratings FILE] [--half even]
+
+Each rater does one HIT, laid out as a campaign with default settings would lay it out. FILE has
+people's ratings with their controls, in Appraise's CSV, from which HITs' worth are drawn.
+"""
+
+import argparse
+import os
+import random
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+
+import django
+
+from errpara.formats.appraise import read_ratings
+from errpara.formats.text import InputFile
+from evaluation.statistics.rating_tasks import check_rater, lay_out_task, left_out_of_files
+
+CONTROLS = 12
+LAYOUTS = 20
+# Of the raters who read: texts differ by this much, and a control is worse by so much.
+QUALITY, SPREAD, DAMAGE, NOISE = 70, 15, 30, 15
+# Under MQM: the chance that they mark a control's damage, and each of a text's own errors.
+NOTICED = 0.8
+
+Layout = list[tuple[Hashable, bool]]  # each item's real text, and whether it is a copy of that
+Rater = Callable[[random.Random, Hashable, bool], float]
+
+
+def sentence(dice: random.Random) -> str:
+    return " ".join(f"w{dice.randrange(5000)}" for _ in range(dice.randint(5, 25)))
+
+
+def comparison(sentences: int, systems: int, at_once: int, dice: random.Random) -> Layout:
+    from errpara.campaigns.models import Campaign
+    from errpara.studies.systems.hit_builder import HITBuilder
+    from errpara.studies.systems.models import SystemOutput
+    from errpara.studies.systems.passages import Passage, Segment
+    from errpara.studies.systems.settings import Settings
+
+    names = [f"system {number}" for number in range(systems)]
+    document = [
+        Segment(
+            at, "", {n: SystemOutput(entry_id=at, system=n, text=sentence(dice)) for n in names}
+        )
+        for at in range(sentences)
+    ]
+    passages = [Passage(document, range(sentences))]
+    settings = Settings(Campaign(settings={"outputs_at_once": at_once}))
+    shown = HITBuilder(settings, passages, str(dice.random())).hit(passages, names)
+    return [((each.entry, *each.systems), each.is_control) for each in shown]
+
+
+def slider_task(size: int, is_file: bool, dice: random.Random) -> Layout:
+    texts = [sentence(dice) for _ in range(size)]
+    slots = lay_out_task(texts, controls=CONTROLS, donors=texts, dice=dice)
+    hidden = left_out_of_files(slots) if is_file else []
+    return [(slot.index, slot.is_control) for at, slot in enumerate(slots) if at not in hidden]
+
+
+def random_scores(dice: random.Random, text: Hashable, is_control: bool) -> float:
+    return dice.randint(0, 100)
+
+
+def random_marks(dice: random.Random, text: Hashable, is_control: bool) -> float:
+    return -sum(dice.choice([1, 5]) for _ in range(dice.choice([0, 0, 1, 2])))
+
+
+def honest_scores(dice: random.Random, text: Hashable, is_control: bool) -> float:
+    worth = random.Random(str(text)).gauss(QUALITY, SPREAD) - DAMAGE * is_control
+    return min(max(round(dice.gauss(worth, NOISE)), 0), 100)
+
+
+def honest_marks(dice: random.Random, text: Hashable, is_control: bool) -> float:
+    own = random.Random(str(text))
+    errors = [own.choice([1, 5]) for _ in range(own.choice([0, 0, 1, 2]))] + [5] * is_control
+    return -sum(weight for weight in errors if dice.random() < NOTICED)
+
+
+def passes(layout: Layout, rater: Rater, dice: random.Random) -> bool:
+    real, controls, own = {}, defaultdict(list), dice.random()
+    for text, is_control in layout:
+        score = rater(dice, (own, text), is_control)
+        if is_control:
+            controls[text].append(score)
+        else:
+            real[text] = score
+    check = check_rater(real, controls)
+    return check.is_passed or check.p_value is None
+
+
+def people(path: Path, half: str) -> Iterator[list[tuple[float, float]]]:
+    """For each rater of that half, their scores of a text and of its degraded copy."""
+    scores: defaultdict[str, dict[tuple[str, str, bool], float]] = defaultdict(dict)
+    with path.open("rb") as stream:
+        for row in read_ratings(InputFile(path.name, stream)):
+            scores[row.rater][row.system, row.segment, row.item_type == "BAD"] = row.score
+    for _, own in sorted(scores.items())[half == "even" :: 2]:
+        texts = [(s, at) for s, at, is_bad in own if is_bad and (s, at, False) in own]
+        if len(texts) >= CONTROLS:
+            yield [(own[*text, False], own[*text, True]) for text in texts]
+
+
+def pairs_pass(pairs: list[tuple[float, float]]) -> bool:
+    real = {at: score for at, (score, _) in enumerate(pairs)}
+    return check_rater(real, {at: [copy] for at, (_, copy) in enumerate(pairs)}).is_passed
+
+
+HITS: dict[str, Callable[[random.Random], Layout]] = {
+    "Systems, 10 sentences of 4": partial(comparison, 10, 4, 1),
+    "Side by side, 20 sentences of 2": partial(comparison, 20, 2, 2),
+    "Side by side, 6 sentences of 2": partial(comparison, 6, 2, 2),
+    "Systems, 2 sentences of 3": partial(comparison, 2, 3, 1),
+    "Side by side, 2 sentences of 2": partial(comparison, 2, 2, 2),
+    "Side by side, 1 sentence of 2": partial(comparison, 1, 2, 2),
+    **{f"Sliders, {size} texts": partial(slider_task, size, False) for size in (88, 12, 6, 4, 2)},
+    **{f"Sliders by file, {size} texts": partial(slider_task, size, True) for size in (88, 40, 6)},
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--raters", type=int, default=2000)
+    parser.add_argument("--ratings", type=Path)
+    parser.add_argument("--half", choices=["odd", "even"], default="even")
+    options = parser.parse_args()
+    dice = random.Random(options.seed)
+    if options.ratings:
+        raters = list(people(options.ratings, options.half))
+        for size in (CONTROLS, CONTROLS // 2):
+            drawn = (dice.sample(each, size) for each in raters for _ in range(100))
+            share = 1 - fmean(map(pairs_pass, drawn))
+            print(f"{len(raters)} people, {size} controls: {share:.1%} left out")
+        return
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
+    django.setup()
+    print("HIT | Random scores count | Random marks count | Honest scores left out | Honest marks")
+    for name, lay_out in HITS.items():
+        layouts = [lay_out(dice) for _ in range(LAYOUTS)]
+        shares = [
+            fmean(passes(dice.choice(layouts), rater, dice) for _ in range(options.raters))
+            for rater in (random_scores, random_marks, honest_scores, honest_marks)
+        ]
+        wrong = [*shares[:2], *(1 - share for share in shares[2:])]
+        print(name, *(f"{share:.1%}" for share in wrong), sep=" | ")
+
+
+if __name__ == "__main__":
+    main()
