@@ -147,7 +147,7 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
                     return response
                 added = reading.sentences
                 if corpus.pk:
-                    added, referenced = find_additions(corpus, reading.sentences)
+                    added, referenced = find_additions(corpus, reading.sentences, reading)
             except UserError as error:
                 reading = None
                 form.add_error(None, str(error))
@@ -163,6 +163,7 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             "referenced": len(referenced),
             "shown": [*added[:PREVIEW_SENTENCES], *referenced][:PREVIEW_SENTENCES],
             "added": len(added),
+            "added_referenced": sum(bool(each.given_references) for each in added),
         }
         return TemplateResponse(request, "errpara/corpus/upload.html", context)
 

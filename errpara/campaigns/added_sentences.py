@@ -8,14 +8,14 @@ from django.db.models import Max
 
 from errpara.campaigns.caps import set_cap
 from errpara.campaigns.lifecycle import reopen
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.settings import TargetLanguage
 from errpara.core.bulk import save_all
 from errpara.core.locks import lock
 from errpara.core.spool import batched
-from errpara.corpus.additions import Additions, find_additions, lock_corpus
+from errpara.corpus.additions import Additions, find_additions, is_merged, lock_corpus
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.original_files import keep_file
+from errpara.corpus.original_files import extend_kept_file, keep_file
 from errpara.corpus.reader import Reading
 from errpara.corpus.storage import ROWS_AT_ONCE
 from evaluation.errors import UserError
@@ -30,18 +30,22 @@ def extend_corpus(
     again adds the rest.
     """
     with lock(f"corpus/{corpus.pk}", wait=True):
-        # msgmerge puts new messages among the old, and drops some.
-        is_merged = corpus.file_format == "po" and bool(reading and reading.file_format == "po")
-        added, referenced = additions = find_additions(corpus, sentences, by_text=is_merged)
-        if any(sentence.given_references for sentence in (*added, *referenced)):
+        corpus.refresh_from_db(fields=["file_format", "file_options"])
+        added, referenced = additions = find_additions(corpus, sentences, reading)
+        is_returned = bool(reading and reading.document.stamped_keys)
+        if is_returned or any(sentence.given_references for sentence in (*added, *referenced)):
             corpus.target_language = _one_target_language(corpus)
         for some in batched(referenced, ROWS_AT_ONCE):
             _add(corpus, [], some)
         for some in batched(added, ROWS_AT_ONCE):
             _add(corpus, some, [])
-        if reading and _is_later_version(reading, corpus, len(added), is_merged=is_merged):
+        if reading and _is_later_version(reading, corpus, len(added)):
             with transaction.atomic():
                 keep_file(corpus, reading)
+                corpus.save(update_fields=["target_language"])
+                KeptFigures.objects.filter(campaign__corpus=corpus).delete()
+        elif added:
+            extend_kept_file(corpus, added, reading)
     with transaction.atomic():
         drafts = corpus.campaigns.filter(state=Campaign.State.DRAFT).order_by("pk")
         for draft in drafts.select_for_update(no_key=True):
@@ -49,14 +53,17 @@ def extend_corpus(
     return additions
 
 
-def _is_later_version(reading: Reading, corpus: Corpus, added: int, *, is_merged: bool) -> bool:
+def _is_later_version(reading: Reading, corpus: Corpus, added: int) -> bool:
     """Of the whole file, so that it takes the place of the one to write back."""
-    # A file of another name that adds no sentence only brings references.
-    if not (added or PurePath(reading.document.name).name == corpus.file_options.get("name")):
+    is_returned = bool(reading.document.stamped_keys) and reading.file_format == corpus.file_format
+    is_named_alike = PurePath(reading.document.name).name == corpus.file_options.get("name")
+    # Any other file that adds no sentence only brings references.
+    if not (added or is_named_alike or is_returned):
         return False
-    if is_merged:
-        return 2 * (len(reading.sentences) - added) > int(corpus.file_options["sentences"])
-    return len(reading.sentences) == corpus.sentences.count()
+    known, kept = len(reading.sentences) - added, int(corpus.file_options.get("sentences", 0))
+    if is_merged(corpus, reading):
+        return 2 * max(known, len(reading.document.stamped_keys)) > kept
+    return len(reading.sentences) == corpus.sentences.count() or (is_returned and known >= kept)
 
 
 @transaction.atomic
@@ -88,7 +95,7 @@ def _one_target_language(corpus: Corpus) -> str:
     targets = {corpus.target_language, *(each.target_language for each in campaigns)} - {""}
     if len(targets) > 1:
         raise UserError(
-            f"{corpus} is used for {' and '.join(sorted(targets))}, and references can be in only "
-            "one language. Import the text with its references as a new corpus."
+            f"{corpus} is used for {' and '.join(sorted(targets))}, and its translations can be in "
+            "only one language. Import the text with them as a new corpus."
         )
     return next(iter(targets), "")

@@ -8,6 +8,7 @@ from operator import ne
 from typing import NamedTuple
 
 from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.reader import Reading
 from evaluation.errors import UserError
 
 
@@ -29,20 +30,28 @@ def lock_corpus(pk: int) -> None:
     Corpus.objects.select_for_update(no_key=True).get(pk=pk)
 
 
+def is_merged(corpus: Corpus, reading: Reading) -> bool:
+    """Whether messages go by their text. msgmerge puts new ones among the old, and drops some."""
+    return corpus.file_format == reading.file_format == "po"
+
+
 def find_additions(
-    corpus: Corpus, sentences: Sequence[Sentence], *, by_text: bool = False
+    corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | None = None
 ) -> Additions:
-    """`by_text` is for a file whose sentences have no ids, and may stand in any order."""
+    """`reading` has the file that the sentences came from, if there was one."""
     stored = list(corpus.sentences.all())
     copies = [copy(sentence) for sentence in sentences]
-    if by_text:
+    if reading and is_merged(corpus, reading):
         _number_by_text(stored, copies)
     elif all(sentence.is_numbered for sentence in copies):
         _continue_numbers(stored, copies)
     by_key = {sentence.key: sentence for sentence in stored}
     additions, blanks_stored = Additions([], []), 0
-    for sentence in copies:
+    stamped = reading.document.stamped_keys if reading else set()
+    for sentence, given in zip(copies, sentences, strict=True):
         if known := by_key.get(sentence.key):
+            if given.key in stamped:  # it was delivered, and did not come from the user's system
+                sentence.supplied_translation = ""
             _check_same(known, sentence, corpus)
             if len(sentence.given_references) > len(known.given_references):
                 known.references = sentence.references

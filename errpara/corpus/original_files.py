@@ -1,38 +1,87 @@
-"""Keeps the file that a corpus came from, and opens it again."""
+"""Keeps the file that a corpus came from, and writes it back with all the corpus's sentences."""
 
 import zlib
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from io import BytesIO
+from itertools import chain
 from pathlib import PurePath
 from tempfile import SpooledTemporaryFile
+from typing import NamedTuple
 
-from errpara.corpus.models import Corpus
+from django.db import transaction
+from django.db.models import Max
+
+from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS
-from errpara.formats.corpora.base import Document
-from errpara.formats.corpora.spacing import one_line
-from errpara.formats.corpora.written_back import texts_wanted
+from errpara.formats.corpora.base import Document, Segment
+from errpara.formats.corpora.stamps import SUGGESTS
+from errpara.formats.corpora.written_back import write_back
+from errpara.formats.row_export import unguard
 from errpara.formats.text import BLOCK_BYTES
+from errpara.formats.xml_text import legal
+
+
+class LeftAlone(NamedTuple):
+    """The sentences for which the file takes no translation."""
+
+    kept: Mapping[str, str]  # by id, what stands there instead
+    texts: frozenset[str]  # those that have no other place in the file either
 
 
 def keep_file(corpus: Corpus, reading: Reading) -> None:
     """Lines need no file, and a format that cannot be written back is delivered as lines."""
     document = reading.document
     is_kept = reading.file_format != "text" and FORMATS[reading.file_format].write
-    corpus.file_parts.all().delete()
     corpus.file_format = reading.file_format if is_kept else "text"
     corpus.file_options = {
         "name": PurePath(document.name).name,
         "encoding": document.named_encoding,
         "columns": document.columns,
         "sentences": len(reading.sentences),
+        "is_returned": bool(document.stamped_keys),
+        "added": corpus.file_options.get("added", []),
     }
-    for block in document.blocks() if is_kept else ():
+    _store(corpus, document.blocks() if is_kept else ())
+
+
+@transaction.atomic
+def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading | None) -> None:
+    """For sentences that came apart from the file. A catalogue takes in another of its format.
+
+    That keeps their plurals and inline elements. Any others are appended when it is written.
+    """
+    if corpus.file_format not in CATALOGUES or not corpus.file_parts.exists():
+        return
+    if corpus.file_format == "po" and "added" in corpus.file_options:
+        corpus.file_options["added"] += [sentence.key for sentence in added]
+        corpus.save(update_fields=["file_options"])
+    if not (reading and reading.file_format == corpus.file_format):
+        return
+    is_all_new = len(added) == len(reading.sentences)
+    if (join := FORMATS[corpus.file_format].join) and (is_all_new or corpus.file_format == "po"):
+        document = open_kept_file(corpus, corpus.target_language)
+        with document.stream:
+            joined = BytesIO(join(document, reading.document))
+        corpus.file_options["encoding"] = ""
+        _store(corpus, iter(lambda: joined.read(BLOCK_BYTES), b""))
+
+
+def _store(corpus: Corpus, blocks: Iterable[bytes]) -> None:
+    corpus.file_parts.all().delete()
+    for block in blocks:
         corpus.file_parts.create(data=zlib.compress(block))
     corpus.save(update_fields=["file_format", "file_options"])
 
 
-def copy_kept_file(corpus: Corpus, *, to: Corpus, shape_only: bool) -> None:
-    """For a corpus with the same sentences. With `shape_only`, it learns just the format."""
-    to.file_format, to.file_options = corpus.file_format, corpus.file_options
+def copy_kept_file(corpus: Corpus, *, to: Corpus, shape_only: bool, system: str = "") -> None:
+    """For a corpus with the same sentences, whose translations are those of `system`.
+
+    With `shape_only`, it learns just the format.
+    """
+    to.file_format, to.file_options = corpus.file_format, corpus.file_options | {"system": system}
     to.save(update_fields=["file_format", "file_options"])
     to.file_parts.all().delete()
     parts = corpus.file_parts.none() if shape_only else corpus.file_parts.all()
@@ -52,16 +101,112 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
         source_language=corpus.source_language,
         target_language=target_language,
         columns=options["columns"],
+        system=options.get("system", ""),
     )
 
 
-def texts_left_alone(corpus: Corpus, target_language: str) -> set[str]:
-    """Those for which the kept file takes no translation."""
-    may_have_any = corpus.file_format in CATALOGUES or corpus.has_target_text()
-    if not (may_have_any and corpus.file_parts.exists()):
-        return set()
+def write_kept_file(
+    corpus: Corpus, target_language: str, translate: Callable[[Sentence, Segment], str | None]
+) -> tuple[bytes, set[str]]:
+    """The file, and the ids of the sentences whose translation it has only as a suggestion.
+
+    `translate` is given each sentence with its place in the file.
+    """
+    sentences = list(corpus.sentences.defer("outputs", "known_errors"))
     document = open_kept_file(corpus, target_language)
     with document.stream:
-        wanted = set(texts_wanted(document, corpus.file_format))
-        segments = FORMATS[corpus.file_format].read(document).segments
-        return {one_line(each.text) for each in segments} - wanted
+        places = _Places(sentences)
+        for segment in FORMATS[corpus.file_format].read(document).segments:
+            places.take(segment)
+        lacking = [each for each in sentences if each.key not in places.taken]
+        dropped = _dropped(corpus, lacking)
+        document.added = [_segment(each) for each in lacking if each.key not in dropped]
+        aside = set()
+        for sentence in (each for each in lacking if each.key in dropped):
+            if translation := translate(sentence, Segment("", kept="")):
+                text = " ".join(sentence.text.split())
+                document.remarks.append(f"{SUGGESTS}{translation} (for “{text}”, which is gone)")
+                aside.add(sentence.key)
+        places, asked = _Places(each for each in sentences if each.key not in dropped), []
+
+        def lookup(segment: Segment) -> str | None:
+            if not (sentence := places.take(segment)):
+                return None
+            asked.append((segment, sentence.key))
+            return translate(sentence, segment)
+
+        written = write_back(document, corpus.file_format, lookup)
+    suggested = set(map(id, document.suggested))
+    return written, aside | {key for segment, key in asked if id(segment) in suggested}
+
+
+def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
+    if not (part := corpus.file_parts.aggregate(last=Max("pk"))["last"]):
+        return LeftAlone({}, frozenset())
+    version = corpus.created_at, part, corpus.sentences.aggregate(last=Max("pk"))["last"]
+    return _left_alone(corpus.pk, target_language, version)
+
+
+@lru_cache(maxsize=2)
+def _left_alone(pk: int, target_language: str, version: object) -> LeftAlone:
+    """Reading the file takes far longer than a page or a chunk of sentences does."""
+    corpus = Corpus.objects.get(pk=pk)
+    kept, closed, wanted = {}, set(), set()
+
+    def look(sentence: Sentence, segment: Segment) -> None:
+        (wanted if segment.kept is None else closed).add(sentence.text)
+        if segment.kept is not None:
+            kept[sentence.key] = segment.kept
+
+    is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
+    if is_bilingual or corpus.has_target_text():
+        write_kept_file(corpus, target_language, look)
+    return LeftAlone(kept, frozenset(closed - wanted))
+
+
+class _Places:
+    """Tells which sentence each segment of a file is: by its id, or else by its text, in order."""
+
+    def __init__(self, sentences: Iterable[Sentence]) -> None:
+        self.taken: set[str] = set()
+        self._by_key: dict[tuple[str, str], Sentence] = {}
+        self._waiting: defaultdict[tuple[str, ...], deque[Sentence]] = defaultdict(deque)
+        for sentence in sentences:
+            text = _plain(sentence.text)
+            self._by_key[sentence.key, text] = sentence
+            self._waiting[sentence.document, text].append(sentence)
+            self._waiting[text,].append(sentence)
+
+    def take(self, segment: Segment) -> Sentence | None:
+        text, key, document = _plain(segment.text), segment.key.strip(), segment.document.strip()
+        named = (self._by_key.get((each, text)) for each in (f"{document}:{key}", key))
+        queues = (self._waiting.get(each, deque()) for each in ((document, text), (text,)))
+        alike = (queue.popleft() for queue in queues for _ in range(len(queue)))
+        for sentence in chain(filter(None, named), alike):
+            if sentence.key not in self.taken:
+                self.taken.add(sentence.key)
+                return sentence
+        return None
+
+
+def _plain(text: str) -> str:
+    """Less what a writer may change."""
+    return unguard(" ".join(legal(text).lstrip("\ufeff").split()))
+
+
+def _dropped(corpus: Corpus, lacking: Sequence[Sentence]) -> set[str]:
+    """The ids of the messages that a later version of a PO file left out."""
+    if corpus.file_format != "po" or "added" not in corpus.file_options:
+        return set()
+    return {each.key for each in lacking}.difference(corpus.file_options["added"])
+
+
+def _segment(sentence: Sentence) -> Segment:
+    return Segment(
+        f"sentence {sentence.key}",
+        sentence.text,
+        sentence.key,
+        sentence.document,
+        sentence.references,
+        comments=[sentence.context],
+    )

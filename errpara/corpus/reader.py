@@ -51,10 +51,6 @@ class Reading(NamedTuple):
     def notes(self) -> list[str]:
         return list(dict.fromkeys(self.document.notes))
 
-    @property
-    def reference_count(self) -> int:
-        return self.sentences.reference_count
-
 
 def read_corpus(
     *,

@@ -16,12 +16,14 @@ from errpara.corpus.models import (
 )
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.stamps import OWN_NOTE
 from errpara.formats.faults import Faults
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from evaluation.errors import UserError
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_PLACES_IN_CODE = re.compile(r"(?:\S+\.[A-Za-z]\w*:\d+,?(?: |$))+")
+_PLACES_IN_CODE = r"(?:\S+\.[A-Za-z]\w*:\d+,?(?: |$))+"
+_NO_CONTEXT = re.compile(f"{_PLACES_IN_CODE}|{OWN_NOTE.pattern}")
 
 
 class Sentences(Sequence[Sentence]):
@@ -43,8 +45,9 @@ class Sentences(Sequence[Sentence]):
         )
 
     @property
-    def reference_count(self) -> int:
-        return max((len(fields["references"]) for fields in self._fields), default=0)
+    def referenced_count(self) -> int:
+        """How many have a reference."""
+        return sum(any(fields["references"]) for fields in self._fields)
 
     @property
     def system_names(self) -> list[str]:
@@ -95,6 +98,8 @@ def _fields(
                 continue
             key, where = next(keys), f"{document.name}, {segment.place},"
             broken += one_line(segment.text) != segment.text.lstrip("\ufeff").strip()
+            if segment.is_stamped:
+                document.stamped_keys.add(key)
             references = segment.references if has_references else []
             try:
                 if not segment.text.strip():
@@ -124,7 +129,7 @@ def _context(segment: Segment) -> str:
     """Its comments, a line each. They are only a help, so nothing in them refuses a file."""
     text = _UNSTORABLE.sub("", "\n".join(segment.comments))
     lines = dict.fromkeys(" ".join(line.split()) for line in text.splitlines())
-    text = "\n".join(line for line in lines if line and not _PLACES_IN_CODE.fullmatch(line))
+    text = "\n".join(line for line in lines if line and not _NO_CONTEXT.fullmatch(line))
     return text if len(text) <= MAX_CONTEXT_CHARACTERS else text[: MAX_CONTEXT_CHARACTERS - 1] + "…"
 
 

@@ -90,7 +90,9 @@ def test_a_guess_at_columns_never_overrules_a_choice():
     for columns in ({"references": ["1"]}, {"translation": ["2"]}):
         with pytest.raises(UserError, match="choose the text column"):
             read("a.csv", data, columns=columns)
-    assert read("a.csv", data, columns={"references": ["2"], "id": []}).reference_count == 1
+    assert (
+        read("a.csv", data, columns={"references": ["2"], "id": []}).sentences.referenced_count == 1
+    )
 
 
 def test_a_reference_file_joins_a_table_by_id_or_in_order():

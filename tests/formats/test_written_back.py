@@ -17,6 +17,7 @@ from translate.storage.pypo import pofile
 
 from errpara.formats.corpora import format_of
 from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.spacing import one_line
 from errpara.formats.corpora.written_back import write_back
 from evaluation.errors import UserError
 from tests.corpus.files import read, upload
@@ -30,7 +31,18 @@ def shout(text, supplied=""):
 
 def filled(name, data, lookup=shout, target="es"):
     document = Document(*upload(name, data), source_language="en", target_language=target)
-    return write_back(document, format_of(name), lookup)
+    return write_back(
+        document,
+        format_of(name),
+        lambda each: (
+            None if each.kept is not None else lookup(one_line(each.text), each.translation)
+        ),
+    )
+
+
+def unstamped(data):
+    """A table without its last column, which has the stamps."""
+    return re.sub(r"[,;\t]errpara[:-][^\r\n]*", "", data.decode())
 
 
 def as_table(rows, delimiter=","):
@@ -134,7 +146,7 @@ def test_peoples_work_stays_and_the_machines_is_no_reference(name, rows):
 
 def test_a_table_keeps_its_title_separator_and_other_columns():
     data = 'Menus\r\n\r\nid;text;note\r\n1;"a cat; a dog";x\r\n\r\n2;=a\r\n'
-    assert filled("a.csv", data).decode() == (
+    assert unstamped(filled("a.csv", data)) == (
         'Menus\r\n\r\nid;text;note;translation\r\n1;"a cat; a dog";x;"A CAT; A DOG"\r\n\r\n'
         "2;=a;;'=A\r\n"
     )
@@ -171,7 +183,7 @@ msgstr "otwarty"
     written = filled("a.pot", template, target="pl")
     _, plural, fuzzy, old = pofile.parsestring(written).units
     assert plural.target.strings == ["%d FILE\n", "%d FILES\n", "%d FILES\n"]
-    assert (plural.isfuzzy(), plural.getnotes(), plural.getlocations()) == (
+    assert (plural.isfuzzy(), plural.getnotes("developer"), plural.getlocations()) == (
         True,
         "For the basket",
         ["shop.c:7"],
@@ -244,7 +256,7 @@ def test_a_trados_file_goes_by_segment():
     ],
 )
 def test_nothing_of_the_file_is_lost(name, data, written):
-    assert filled(name, data).decode() == written
+    assert unstamped(filled(name, data)) == written
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ class Format(NamedTuple):
     extensions: tuple[str, ...]
     read: Callable[[Document], Contents]
     write: Callable[[Document, Fill], bytes] | None = None  # the same file, with translations
+    join: Callable[[Document, Document], bytes] | None = None  # with another file's units after it
 
 
 def _table(label: str, extensions: tuple[str, ...], delimiters: str) -> Format:
@@ -31,9 +32,11 @@ FORMATS = {
     "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.write),
     "sgml": Format("WMT SGML", (".sgm", ".sgml"), sgml.read),
     "xml": Format("WMT XML", (".xml",), wmt_xml.read),
-    "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write),
-    "xliff": Format("XLIFF", (".xlf", ".xliff", ".sdlxliff", ".mqxliff"), xliff.read, xliff.write),
-    "po": Format("gettext PO", (".po", ".pot"), po.read, po.write),
+    "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write, tmx.join),
+    "xliff": Format(
+        "XLIFF", (".xlf", ".xliff", ".sdlxliff", ".mqxliff"), xliff.read, xliff.write, xliff.join
+    ),
+    "po": Format("gettext PO", (".po", ".pot"), po.read, po.write, po.join),
 }
 # A text has one place for its translation, which a person may have taken.
 CATALOGUES = ("po", "tmx", "xliff")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from errpara.core.languages import matching_languages
+from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.stamps import SUGGESTS
 from errpara.formats.text import InputFile
 from evaluation.errors import UserError
 
@@ -21,6 +23,8 @@ class Segment:
     translation: str = ""
     outputs: dict[str, str] = field(default_factory=dict)  # by system
     comments: list[str] = field(default_factory=list)  # and its context, for whoever edits it
+    is_stamped: bool = False  # errpara once wrote its translation
+    kept: str | None = None  # when writing: what stands in a place that takes no translation
 
     @property
     def is_blank(self) -> bool:
@@ -49,7 +53,8 @@ class Contents(NamedTuple):
     layout: Layout | None = None
 
 
-# Gives the translation to write for a segment, or None to leave it as it is.
+# Gives the translation for a segment, or None to leave it as it is. It is asked about every one, in
+# order. A translation that cannot take its place goes beside it, as a suggestion.
 Fill = Callable[[Segment], str | None]
 
 
@@ -61,6 +66,12 @@ class Document(InputFile):
     target_language: str = ""
     columns: Columns = field(default_factory=dict)
     is_companion: bool = False  # it only adds references or a translation to another file
+    stamped_keys: set[str] = field(default_factory=set)  # found when its sentences are made
+    # For writing it back:
+    system: str = ""  # the one whose output is mended
+    added: Sequence[Segment] = ()  # to go at its end
+    remarks: list[str] = field(default_factory=list)  # to go at the head of a PO file
+    suggested: list[Segment] = field(default_factory=list)
 
     @property
     def encoding_to_write(self) -> str:
@@ -68,6 +79,11 @@ class Document(InputFile):
         is_plain = self.encoding == "utf-8"
         # Without a byte order mark, Excel would take UTF-8 for the old encoding.
         return self.encoding if is_plain or self.encoding.startswith("utf-16") else "utf-8-sig"
+
+    def suggest(self, segment: Segment, translation: str) -> str:
+        """The note for a translation that cannot take its place. It is counted in `suggested`."""
+        self.suggested.append(segment)
+        return SUGGESTS + one_line(translation)
 
     def note(self, what: str, count: int) -> None:
         if count:

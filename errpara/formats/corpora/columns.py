@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any, NamedTuple
 
-from errpara.formats.corpora.base import Columns, Document, Layout, Segment, TableError
+from errpara.formats.corpora.base import Columns, Document, Fill, Layout, Segment, TableError
 from errpara.formats.corpora.headings import (
     ROLES,
     STATUS,
@@ -20,10 +21,15 @@ from errpara.formats.corpora.headings import (
     system_in,
     usual_roles,
 )
+from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
+from errpara.formats.row_export import unguard
 from evaluation.errors import UserError
 
+SUPPLIED = "supplied"  # the name of the system whose output is the column of translations
 _MACHINES = re.compile(r"machine|supplied|mt|output|hyp", re.IGNORECASE)
 _YES = ("true", "yes", "x", "1")
+_STAMPS = "errpara:"  # before a heading, it names the column of that one's stamps and suggestions
+_WAS_FUZZY = " fuzzy"  # after a stamp, so that clearing `fuzzy` shows as an approval
 
 
 def choose_columns(headings: Sequence[str], document: Document) -> Columns:
@@ -44,7 +50,8 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
     if unused := [
         each
         for each in headings
-        if each not in set(chain(*columns.values())) and not STATUS.fullmatch(each)
+        if each not in set(chain(*columns.values()))
+        and not (STATUS.fullmatch(each) or each.startswith(_STAMPS))
     ]:
         document.notes.append(f"{document.name}: columns not read: {_listed(unused)}.")
     return columns
@@ -84,7 +91,39 @@ def to_segment(record: dict[str, Any], columns: Columns, place: str, document: D
             segment.outputs[name] = text(column, value)
     if is_unfinished(record):
         segment.references = [""] * len(references)
+    for column in [*columns["references"], *columns["translation"]]:
+        if (stamped := _stamped(record, column, segment.text)) is Stamped.NO:
+            continue
+        segment.is_stamped = True
+        if stamped is not Stamped.EDITED:
+            segment.translation = _cell(record, column) if stamped is Stamped.INTACT else ""
     return segment
+
+
+def to_record(segment: Segment, columns: Columns) -> dict[str, str]:
+    """The cells of a row that is added. Its translation is filled in like any other's."""
+    roles = {
+        "id": [segment.key],
+        "document": [segment.document],
+        "text": [segment.text],
+        "references": segment.references,
+        "context": segment.comments,
+    }
+    pairs = (zip(columns.get(role, ()), texts, strict=False) for role, texts in roles.items())
+    return {column: text for column, text in chain(*pairs) if text}
+
+
+def _cell(record: Mapping[str, Any], column: str) -> str:
+    return str(record.get(column) or "").strip()
+
+
+def _stamped(record: Mapping[str, Any], column: str, text: str) -> Stamped:
+    """A cell that a person has approved, or that has a suggestion beside it, counts as edited."""
+    if not (note := _cell(record, _STAMPS + column)):
+        return Stamped.NO
+    found = check_stamp(note, unguard(text), unguard(_cell(record, column)))
+    is_approved = note.endswith(_WAS_FUZZY) and not is_unfinished(record)
+    return Stamped.EDITED if is_approved or found is Stamped.NO else found
 
 
 def is_unfinished(record: Mapping[str, Any]) -> bool:
@@ -101,29 +140,63 @@ class Slot(NamedTuple):
     """Where a table takes its translations."""
 
     column: str
-    is_peoples: bool  # so each new cell is marked fuzzy
+    is_peoples: bool = False  # so a cell with no stamp is a person's
+    is_fuzzy: bool = False  # each new cell is marked so
 
-    def is_open(self, record: Mapping[str, Any]) -> bool:
-        return not (self.is_peoples and str(record.get(self.column) or "").strip())
+    @property
+    def stamps(self) -> str:
+        return _STAMPS + self.column
+
+    def changes(
+        self, record: Mapping[str, Any], segment: Segment, fill: Fill, document: Document
+    ) -> dict[str, Any]:
+        """The row's new cells, by heading."""
+        held, stamped = _cell(record, self.column), _stamped(record, self.column, segment.text)
+        is_persons = stamped is Stamped.EDITED or (self.is_peoples and stamped is Stamped.NO)
+        segment = replace(
+            segment,
+            translation="" if is_persons or stamped is Stamped.STALE else held,
+            is_stamped=stamped is not Stamped.NO,
+            kept=held if held and is_persons else None,
+        )
+        if not (translation := segment.text.strip() and fill(segment)):
+            return {}
+        if segment.kept is not None:
+            return {self.stamps: document.suggest(segment, translation)}
+        note = stamp(unguard(segment.text), unguard(translation)) + _WAS_FUZZY * self.is_fuzzy
+        marks = {"fuzzy": True} if self.is_fuzzy else {}
+        return {self.column: translation, **marks, self.stamps: note}
 
 
 def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str, Any]]) -> Slot:
     """The column of machine output, or the gaps in a column of targets, or else a new column.
 
     A column that is only called `translation` may be a person's. One that is called a reference
-    is for scoring, so a machine never writes in it.
+    is for scoring, so a machine never writes in it. A file that comes back keeps its column.
     """
-    columns = layout.columns
-    for name in columns["translation"]:
-        if document.columns.get("translation") or _MACHINES.search(name):
-            return Slot(name, is_peoples=False)
+    columns, headings = layout.columns, layout.headings
+    new = "machine_translation" if columns["translation"] else "translation"
+    machines = [
+        name
+        for name in columns["translation"]
+        if document.columns.get("translation") or _MACHINES.search(name)
+    ]
+    if document.system:  # whose whole output is delivered, and over no other system's
+        own = [name for name in columns.get("systems", ()) if system_in(name) == document.system]
+        own += machines if document.system == SUPPLIED else []
+        return Slot([*own, distinct([*headings, new])[-1]][0])
+    if machines:
+        return Slot(machines[0])
     targets = columns["translation"] or columns["references"]
+    for name in [*targets, new]:
+        if _STAMPS + name in headings:
+            is_fuzzy = any(_cell(each, _STAMPS + name).endswith(_WAS_FUZZY) for each in records)
+            return Slot(name, is_peoples=True, is_fuzzy=is_fuzzy or name in columns["references"])
     if len(targets) == 1 and not re.search("ref|gold|human", targets[0], re.IGNORECASE):
-        slot = Slot(targets[0], is_peoples=True)
-        if any(record.get(columns["text"][0]) and slot.is_open(record) for record in records):
-            return slot
-    name = "machine_translation" if columns["translation"] else "translation"
-    return Slot(distinct([*layout.headings, name])[-1], is_peoples=False)
+        text, target = columns["text"][0], targets[0]
+        if any(record.get(text) and not _cell(record, target) for record in records):
+            return Slot(target, is_peoples=True, is_fuzzy=True)
+    return Slot(distinct([*headings, new])[-1])
 
 
 def _several(column: str, value: Any) -> list[Any]:

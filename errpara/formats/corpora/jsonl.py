@@ -1,10 +1,18 @@
 import json
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Layout
-from errpara.formats.corpora.columns import choose_columns, find_slot, target_language, to_segment
+from errpara.formats.corpora.columns import (
+    choose_columns,
+    find_slot,
+    target_language,
+    to_record,
+    to_segment,
+)
+from errpara.formats.corpora.headings import language_of
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import json_line
 from evaluation.errors import UserError
@@ -29,27 +37,39 @@ def write(document: Document, fill: Fill) -> bytes:
     if not (layout := read(document).layout):
         return b"".join(document.blocks())
     slot = find_slot(layout, document, (row for _, row in _records(document)))
+    nested = next(_values(document))[1].get("translation")
+    inner = set(nested) if isinstance(nested, dict) else set()
+    if inner and slot.column in layout.columns["references"] and language_of(slot.column):
+        inner.add(slot.column)  # though the first row lacks it
+    if inner and slot.column == "translation":
+        slot = slot._replace(column="machine_translation")
+
+    def changed(value: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
+        within = {key: each for key, each in cells.items() if key in inner}
+        value = value | {key: each for key, each in cells.items() if key not in inner}
+        return (
+            value | {"translation": (value.get("translation") or {}) | within} if within else value
+        )
 
     def filled(value: dict[str, Any], place: str) -> dict[str, Any]:
         record = _flat(value, place, document)
         segment = to_segment(record, layout.columns, place, document)
-        if not (segment.text.strip() and slot.is_open(record) and (translation := fill(segment))):
-            return value
-        mark = {"fuzzy": True} if slot.is_peoples else {}
-        if not isinstance(nested := value.get("translation"), dict):
-            return value | {slot.column: translation} | mark
-        if slot.column in nested:
-            return value | {"translation": nested | {slot.column: translation}} | mark
-        return value | {"machine_translation": translation}
+        cells = slot.changes(record, segment, fill, document)
+        return changed(value, cells) if cells else value
 
+    added = ((each.place, changed({}, to_record(each, layout.columns))) for each in document.added)
     if _is_array(document):
-        items = (f"  {_json(filled(value, place))}" for place, value in _values(document))
+        values = chain(_values(document), added)
+        items = (f"  {_json(filled(value, place))}" for place, value in values)
         return ("[\n" + ",\n".join(items) + "\n]\n").encode(errors="backslashreplace")
     lines = []
     for number, line in enumerate(document.lines(), start=1):
         value = _parse(text, number, document) if (text := line.lstrip("\ufeff").strip()) else {}
         new = value and filled(value, f"line {number}")
         lines.append(line if new is value else line.replace(text, _json(new)))
+    if document.added and not lines[-1].endswith("\n"):
+        lines.append("\n")
+    lines += (f"{_json(filled(value, place))}\n" for place, value in added)
     return "".join(lines).encode(errors="backslashreplace")
 
 

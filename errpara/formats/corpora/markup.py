@@ -6,6 +6,7 @@ from typing import Any
 from lxml import etree
 
 from errpara.formats.corpora.base import Document
+from errpara.formats.xml_text import legal
 from evaluation.errors import UserError
 
 Element = Any
@@ -48,6 +49,14 @@ def add_after(element: Element, name: str) -> Element:
     added.tail, element.tail = element.tail, None if indent.strip() else indent
     element.addnext(added)
     return added
+
+
+def add_child(parent: Element, name: str, text: str = "", /, **attributes: str) -> Element:
+    """A new last child, in the same namespace."""
+    tag = parent.tag.removesuffix(name_of(parent)) + name
+    child = etree.SubElement(parent, tag, {key: legal(each) for key, each in attributes.items()})
+    child.text = legal(text) or None
+    return child
 
 
 def _ended(document: Document, root_name: str, names: Collection[str]) -> Iterator[Element]:

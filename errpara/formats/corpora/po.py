@@ -2,11 +2,12 @@
 
 import gettext
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
+from errpara.formats.corpora.stamps import STAMP, Stamped, check_stamp, stamp
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
 
@@ -19,7 +20,8 @@ _ENGLISH_PLURALS = 2, "(n != 1)"
 def read(document: Document) -> Contents:
     catalogue, form_of = _parse(document)
     units = _messages(catalogue)
-    document.note("fuzzy translations, left out", sum(unit.isfuzzy() for unit in units))
+    doubtful = sum(unit.isfuzzy() and _is_persons(unit) for unit in units)
+    document.note("fuzzy translations, not taken as references", doubtful)
     document.note("plurals, read as two sentences each", sum(unit.hasplural() for unit in units))
     document.note("plurals that lack some forms, which stay so", sum(map(_is_half_done, units)))
     segments = [
@@ -29,7 +31,7 @@ def read(document: Document) -> Contents:
     ]
     named = named_language(catalogue.parseheader().get("Language", ""))
     # A template may name its own language, and a new catalogue any.
-    is_binding = any(segment.references for segment in segments)
+    is_binding = any(segment.references or segment.translation for segment in segments)
     is_hint = not (
         document.target_language or matching_languages(document.source_language, [named])
     )
@@ -37,33 +39,87 @@ def read(document: Document) -> Contents:
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    """A message that has any translation, even a fuzzy one, stays. A new one is marked fuzzy."""
+    """A person's translation stays, even a fuzzy one. A new one is marked fuzzy, and stamped."""
     catalogue, _ = _parse(document)
+    _append(catalogue, _new_messages(catalogue, document.added))
     count, rule = _plural_forms(catalogue, document.target_language)
     form_of, is_changed = gettext.c2py(rule), False
+    is_shared = any(form_of(n) == form_of(1) for n in range(2, 200))
     for number, unit in enumerate(_messages(catalogue), start=1):
-        if any(_forms(unit)):
-            continue
-        segments = list(_segments(unit, f"message {number}", [0, 1]))
-        translations = [fill(segment) for segment in segments]
-        if not all(translations):
-            continue
-        singular, plural = translations[0], translations[-1]
+        if _stamped(unit) is Stamped.STALE and unit.isfuzzy():
+            _translate(unit, [""] * count)
+        segments = list(_segments(unit, f"message {number}", [form_of(n) for n in _COUNTS]))
+        first, last = segments[0], segments[-1]
         # Where the form for 1 also serves 21, it must have all that the plural has.
-        is_shared = any(form_of(n) == form_of(1) for n in range(2, 200))
-        if count == 1 or (is_shared and broken_piece(segments[-1].text, segments[0].text)):
-            singular = plural
-        forms = [singular if form == form_of(1) else plural for form in range(count)]
-        unit.target = forms if unit.hasplural() else singular
-        unit.markfuzzy()
-        is_changed = True
-    header = catalogue.parseheader()
+        if first is not last and is_shared and (count == 1 or broken_piece(last.text, first.text)):
+            first.kept = first.kept or ""
+        offers = [(segment, fill(segment)) for segment in segments]
+        texts = [new or each.translation for each, new in offers if each.kept is None]
+        is_whole = bool(texts) and all(texts)
+        for segment, new in offers:
+            if new and not (is_whole and segment.kept is None):
+                _comment(unit, document.suggest(segment, new))
+        if is_whole and any(new for _, new in offers):
+            _translate(unit, [texts[0 if form == form_of(1) else -1] for form in range(count)])
+            is_changed = True
+    for remark in document.remarks:
+        _comment(catalogue.units[0], remark)
     if is_changed and not _is_for(catalogue, document.target_language):
         plurals = f"nplurals={count}; plural={rule};"
         catalogue.updateheader(
             add=True, Language=document.target_language.replace("-", "_"), Plural_Forms=plurals
         )
-    if is_changed and "charset=UTF-8" not in header.get("Content-Type", ""):
+    is_longer = bool(is_changed or document.added or document.suggested)
+    return _serialised(catalogue, document, is_longer=is_longer)
+
+
+def join(document: Document, other: Document) -> bytes:
+    """With the messages of `other` that it lacks."""
+    catalogue, _ = _parse(document)
+    known = {unit.getid() for unit in _messages(catalogue)}
+    _append(catalogue, [unit for unit in _messages(_parse(other)[0]) if unit.getid() not in known])
+    return _serialised(catalogue, document, is_longer=True)
+
+
+def _new_messages(catalogue: Any, segments: Sequence[Segment]) -> Iterator[Any]:
+    """No two messages may be alike, so one that repeats a text takes its id as its context."""
+    known = {(unit.getcontext(), str(unit.source)) for unit in _messages(catalogue)}
+    for segment in segments:
+        is_repeat = (segment.document, segment.text) in known
+        known.add((segment.document, segment.text))
+        unit = catalogue.UnitClass(segment.text)
+        unit.setcontext(segment.key if is_repeat else segment.document)
+        unit.target = next(filter(None, segment.references), "")
+        yield unit
+
+
+def _append(catalogue: Any, units: Iterable[Any]) -> None:
+    """Before the obsolete messages. gettext refuses one that is both, so that gives way."""
+    new = {unit.getid(): unit for unit in units}
+    obsolete = [unit for unit in catalogue.units if unit.isobsolete()]
+    if new:
+        catalogue.units = [unit for unit in catalogue.units if not unit.isobsolete()]
+        for unit in [*new.values(), *(unit for unit in obsolete if unit.getid() not in new)]:
+            catalogue.addunit(unit)
+
+
+def _comment(unit: Any, text: str) -> None:
+    if (line := f"# {text}\n") not in unit.othercomments:
+        unit.othercomments.append(line)
+
+
+def _translate(unit: Any, forms: list[str]) -> None:
+    """Make these its translation, fuzzy and stamped. With blank forms it has none."""
+    unit.target = forms if unit.hasplural() else forms[0]
+    unit.markfuzzy(any(forms))
+    unit.prev_msgctxt, unit.prev_msgid, unit.prev_msgid_plural = [], [], []
+    unit.othercomments = [line for line in unit.othercomments if not STAMP.search(line)]
+    if any(forms):
+        _comment(unit, stamp(_source(unit), *_forms(unit)))
+
+
+def _serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
+    if is_longer and "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", ""):
         catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
     return _with_obsolete_messages(bytes(catalogue).decode(), document).encode()
 
@@ -103,6 +159,20 @@ def _forms(unit: Any) -> list[str]:
     return [str(each or "").strip() for each in getattr(unit.target, "strings", [unit.target])]
 
 
+def _source(unit: Any) -> str:
+    return "\0".join(map(str, unit.source.strings)) if unit.hasplural() else str(unit.source)
+
+
+def _stamped(unit: Any) -> Stamped:
+    return check_stamp("".join(unit.othercomments), _source(unit), *_forms(unit))
+
+
+def _is_persons(unit: Any) -> bool:
+    """Whether a person wrote its translation, edited it, or approved it by clearing `fuzzy`."""
+    is_own = unit.isfuzzy() and _stamped(unit) in (Stamped.INTACT, Stamped.STALE)
+    return any(_forms(unit)) and not is_own
+
+
 def _is_half_done(unit: Any) -> bool:
     return any(forms := _forms(unit)) and not all(forms)
 
@@ -130,6 +200,7 @@ def _segments(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
         pairs = list(zip(unit.source.strings, (targets.get(form) for form in forms), strict=False))
     else:
         pairs = [(unit.source, unit.target)]
+    stamped, is_persons = _stamped(unit), _is_persons(unit)
     for source, target in pairs:
         references = [str(target)] if target and not unit.isfuzzy() else []
         yield Segment(
@@ -137,5 +208,8 @@ def _segments(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
             str(source),
             document=unit.getcontext(),
             references=references,
+            translation=str(target or "") if stamped is Stamped.INTACT and not is_persons else "",
+            is_stamped=stamped is not Stamped.NO,
+            kept=str(target or "") if is_persons else None,
             comments=[unit.getcontext(), unit.getnotes("developer"), unit.getnotes("translator")],
         )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from errpara.formats.corpora.base import Document, Fill
-from errpara.formats.corpora.columns import Slot, find_slot
+from errpara.formats.corpora.columns import Slot, find_slot, to_record
 from errpara.formats.corpora.headings import find_column
 from errpara.formats.corpora.table import CorpusTable, open_corpus_table
 from errpara.formats.row_export import guard
@@ -31,33 +31,49 @@ def write(document: Document, fill: Fill, delimiters: str = DELIMITERS) -> bytes
 def _changes(table: CorpusTable, fill: Fill) -> Iterator[tuple[Row, Changes]]:
     records = map(table.record, filter(table.is_data, table.source.rows()))
     slot = find_slot(table.layout._replace(headings=table.headings), table.document, records)
-    mark = find_column("fuzzy", table.headings) or "fuzzy"
     # A table with no header has nowhere to say which cells are a machine's, but a new column.
     if slot.is_peoples and not table.header:
-        slot = Slot("translation", is_peoples=False)
-    written = [slot.column, mark] if slot.is_peoples else [slot.column]
-    headings = list(dict.fromkeys([*table.headings, *written]))
-    made = [(row, _cells(table, row, slot, mark, fill)) for row in table.source.rows()]
-    is_changed = any(cells for _, cells in made)
+        slot = Slot("translation")
+    made = [(row, given | _cells(table, row, slot, fill)) for row, given in _with_added_rows(table)]
+    written = {name for _, cells in made for name in cells}
+    own = (name for name in (slot.column, "fuzzy", slot.stamps) if name in written)
+    headings = list(dict.fromkeys([*table.headings, *own]))
     for row, cells in made:
-        if is_changed and table.header and row.cells == table.header.cells:
+        if written and table.header and row.cells == table.header.cells:
             yield row, dict(list(enumerate(headings))[len(table.headings) :])
-        elif is_changed and table.is_data(row) and row.cells:
+        elif written and table.is_data(row) and row.cells:
             padding = dict.fromkeys(range(len(row.raw), len(headings)), "")
-            yield row, padding | dict(zip(map(headings.index, written), cells, strict=False))
+            yield row, padding | {headings.index(name): text for name, text in cells.items()}
         else:
             yield row, {}
 
 
-def _cells(table: CorpusTable, row: Row, slot: Slot, mark: str, fill: Fill) -> list[str]:
-    """The row's translation and its mark, if it gets one."""
-    if not (table.is_data(row) and slot.is_open(table.record(row))):
-        return []
-    segment = table.segment(row)
-    translation = segment.text.strip() and fill(segment)
-    remark = table.record(row).get(mark, "")
-    is_remark = remark.lower() not in ("", "true", "false", "yes", "no", "0", "1")
-    return [translation, f"fuzzy: {remark}" if is_remark else "True"] if translation else []
+def _with_added_rows(table: CorpusTable) -> Iterator[tuple[Row, dict[str, str]]]:
+    """Each row, with the cells that the file lacks: none, or all of a sentence that was added."""
+    *rows, last = table.source.rows()
+    ending = rows[0].text[len(rows[0].text.rstrip("\r\n")) :] if rows else "\n"
+    if table.document.added and not last.text.endswith(("\r", "\n")):
+        last = last._replace(text=last.text + ending)
+    yield from ((row, {}) for row in [*rows, last])
+    for number, segment in enumerate(table.document.added, start=last.number + 1):
+        record = to_record(segment, table.layout.columns)
+        yield Row(number, [record.get(name, "") for name in table.headings], [], ending), record
+
+
+def _cells(table: CorpusTable, row: Row, slot: Slot, fill: Fill) -> dict[str, str]:
+    """The row's translation and its marks, by heading."""
+    if not table.is_data(row):
+        return {}
+    record = table.record(row)
+    cells = slot.changes(record, table.segment(row), fill, table.document)
+    if cells.pop("fuzzy", False):
+        mark = find_column("fuzzy", table.headings) or "fuzzy"
+        remark = record.get(mark, "")
+        is_remark = remark.lower() not in ("", "true", "false", "yes", "no", "0", "1")
+        cells[mark] = f"fuzzy: {remark.removeprefix('fuzzy: ')}" if is_remark else "True"
+    if not table.header:
+        cells.pop(slot.stamps, None)
+    return cells
 
 
 def _line(row: Row, changes: Changes, table: TextTable) -> str:
@@ -68,7 +84,7 @@ def _line(row: Row, changes: Changes, table: TextTable) -> str:
         # As in the row's own "- item". With no function in it, such a cell can do no harm.
         is_own = re.fullmatch(r"[-+][^(|!=]*", text) and any(c[:1] == text[0] for c in row.cells)
         cells[place] = text if is_own else guard(text)
-    if min(changes) >= len(row.raw):
+    if row.raw and min(changes) >= len(row.raw):
         return body + table.delimiter + _joined(cells[len(row.raw) :], table) + ending
     return _joined(cells, table) + ending
 

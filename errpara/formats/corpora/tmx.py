@@ -12,16 +12,19 @@ from errpara.formats.corpora.inline import Inline
 from errpara.formats.corpora.markup import (
     Element,
     add_after,
+    add_child,
     name_of,
     parse_xml,
     stream_xml,
     xml_bytes,
 )
-from errpara.formats.xml_text import XML_LANG
+from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
+from errpara.formats.xml_text import XML_LANG, legal
 
 _DOCUMENT_PROPERTIES = ("x-document", "document", "x-docid")
 # The author that translation tools give to machine output.
 _MACHINE = "MT!"
+_STAMP = "x-errpara"
 
 _language = lru_cache(named_language)
 
@@ -30,6 +33,26 @@ class _Unit(NamedTuple):
     segment: Segment
     inline: Inline
     variants: dict[str, list[Element]]  # by language
+
+    def write(self, translation: str, source: str, target: str) -> bool:
+        """False, with nothing changed, if its tags do not nest."""
+        original = self.variants[source][0]
+        written = original.makeelement(original.find("{*}seg").tag)
+        if not self.inline.write(translation, written):
+            return False
+        if self.variants[target]:
+            variant = self.variants[target][0]
+            variant[:] = [c for c in variant if name_of(c) != "seg" and c.get("type") != _STAMP]
+            variant.attrib.pop("changeid", None)
+        else:
+            variant = add_after(original.getparent().findall("{*}tuv")[-1], "tuv")
+            variant.set(XML_LANG if original.get(XML_LANG) else "lang", target)
+        add_child(
+            variant, "prop", stamp(self.inline.text, self.inline.text_of(written)), type=_STAMP
+        )
+        variant.append(written)
+        variant.set("creationid", _MACHINE)
+        return True
 
 
 def read(document: Document) -> Contents:
@@ -49,26 +72,42 @@ def read(document: Document) -> Contents:
 
 def write(document: Document, fill: Fill) -> bytes:
     root = parse_xml(document, "tmx")
-    elements = list(root.iter("{*}tu"))
-    source, target = _languages(elements, document)
-    for segment, inline, variants in _units(elements, source, target):
-        if segment.references or not segment.text.strip() or not (translation := fill(segment)):
-            continue
-        original = variants[source][0]
-        written = original.makeelement(original.find("{*}seg").tag)
-        if not inline.write(translation, written):
-            continue
-        if variants[target]:
-            variant = variants[target][0]
-            variant[:] = [child for child in variant if name_of(child) != "seg"]
-        else:
-            variant = add_after(original.getparent().findall("{*}tuv")[-1], "tuv")
-            variant.set(
-                XML_LANG if original.get(XML_LANG) else "lang", target or document.target_language
-            )
-        variant.append(written)
-        variant.set("creationid", _MACHINE)
+    source, target = _languages(root.iter("{*}tu"), document)
+    target = target or document.target_language
+    for segment in document.added:
+        _add_unit(root, segment, source, target)
+    for unit in _units(list(root.iter("{*}tu")), source, target):
+        translation = unit.segment.text.strip() and fill(unit.segment)
+        if translation and not (
+            unit.segment.kept is None and unit.write(translation, source, target)
+        ):
+            element = unit.variants[source][0].getparent()
+            note = document.suggest(unit.segment, translation)
+            if note not in unit.segment.comments:
+                element.insert(0, add_child(element, "note", note))
     return xml_bytes(root)
+
+
+def join(document: Document, other: Document) -> bytes:
+    root = parse_xml(document, "tmx")
+    _body(root).extend(list(parse_xml(other, "tmx").iter("{*}tu")))
+    return xml_bytes(root)
+
+
+def _body(root: Element) -> Element:
+    return next(root.iter("{*}tu")).getparent()
+
+
+def _add_unit(root: Element, segment: Segment, source: str, target: str) -> None:
+    body = _body(root)
+    element = add_child(body, "tu")
+    if body.find("{*}tu[@tuid]") is not None:
+        element.set("tuid", legal(segment.key))
+    if segment.document:
+        add_child(element, "prop", segment.document, type=_DOCUMENT_PROPERTIES[0])
+    references = [(target, each) for each in segment.references if each]
+    for language, text in [(source, segment.text), *references]:
+        add_child(add_child(element, "tuv", **{XML_LANG: language}), "seg", text)
 
 
 def _languages(elements: Iterable[Element], document: Document) -> tuple[str, str]:
@@ -111,10 +150,14 @@ def _units(elements: Iterable[Element], source: str, target: str) -> Iterator[_U
                 ),
                 "",
             )
-            if author == _MACHINE:
-                segment.translation = text
-            else:
+            note = variant.findtext(f"{{*}}prop[@type='{_STAMP}']", "")
+            stamped = check_stamp(note, inline.text, text)
+            segment.is_stamped |= stamped is not Stamped.NO
+            if author != _MACHINE or stamped is Stamped.EDITED:
                 segment.references.append(text)
+                segment.kept = text
+            elif stamped is not Stamped.STALE:
+                segment.translation = text
         yield _Unit(segment, inline, variants)
 
 

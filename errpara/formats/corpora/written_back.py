@@ -1,18 +1,13 @@
 """A corpus file again, with translations filled in."""
 
-from collections.abc import Callable
-
 from errpara.formats.corpora import FORMATS
-from errpara.formats.corpora.base import Document, Segment
+from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.spacing import one_line, spaced_like
 from evaluation.errors import UserError
 
-# Given a sentence and any machine translation that it came with, gives the translation to write.
-Lookup = Callable[[str, str], str | None]
 
-
-def write_back(document: Document, file_format: str, lookup: Lookup) -> bytes:
-    """`lookup` is asked only where the file has no translation by a person."""
+def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
+    """Each translation that `lookup` gives gets the spaces and breaks of its source."""
     if not (write := FORMATS[file_format].write):
         raise UserError(
             f"{FORMATS[file_format].label} cannot be written back. Leave --out out, or import it "
@@ -22,13 +17,14 @@ def write_back(document: Document, file_format: str, lookup: Lookup) -> bytes:
     FORMATS[file_format].read(document)  # what would be refused on import is refused here
 
     def fill(segment: Segment) -> str | None:
-        translation = lookup(one_line(segment.text), one_line(segment.translation))
+        translation = lookup(segment)
         return translation and spaced_like(segment.text, one_line(translation))
 
     return write(document, fill)
 
 
 def texts_wanted(document: Document, file_format: str) -> list[str]:
-    wanted: dict[str, None] = {}
-    write_back(document, file_format, lambda text, supplied: wanted.setdefault(text))
-    return list(wanted)
+    """Those that have a place with no translation by a person."""
+    segments: list[Segment] = []
+    write_back(document, file_format, segments.append)
+    return list(dict.fromkeys(one_line(each.text) for each in segments if each.kept is None))

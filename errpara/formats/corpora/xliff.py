@@ -7,6 +7,8 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 
+from lxml import etree
+
 from errpara.core.languages import named_language
 from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
@@ -14,12 +16,14 @@ from errpara.formats.corpora.inline import Inline
 from errpara.formats.corpora.markup import (
     Element,
     add_after,
+    add_child,
     name_of,
     parse_xml,
     stream_xml,
     xml_bytes,
 )
-from errpara.formats.corpora.xliff_states import Standing, mark_as_machines, standing_of
+from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
+from errpara.formats.corpora.xliff_states import Standing, is_locked, mark_as_machines, standing_of
 
 _UNITS = ("trans-unit", "unit")
 # Kinds of note and context that are for programs, or about a translation.
@@ -28,7 +32,9 @@ _NOT_FOR_PEOPLE = re.compile(
     re.IGNORECASE,
 )
 _KINDS_OF_NOTE = ("category", "context-type", "purpose", "annotates", "appliesTo")
+_NAMESPACE = "urn:errpara"
 
+etree.register_namespace("errpara", _NAMESPACE)
 _language = lru_cache(named_language)
 
 
@@ -39,6 +45,7 @@ class _Pair:
     key: str
     holder: Element  # of the <source> and the <target>
     inline: Inline
+    number: int  # within its unit
     mark: str | None = None  # its id, in a unit that XLIFF 1.2 has segmented
 
     def __post_init__(self) -> None:
@@ -46,28 +53,29 @@ class _Pair:
         records = self.holder.iterfind("{*}seg-defs/{*}seg")
         self.trados = next((each for each in records if each.get("id") == self.mark), None)
         text = self.inline.text_of(self._place_in(target))
+        self.unit = self.holder.getparent() if name_of(self.holder) == "segment" else self.holder
+        stamped = self._check_stamp(text)
         self.standing = standing_of(
-            self.inline.text, text, holder=self.holder, target=target, trados=self.trados
+            self.inline.text, text, stamped, holder=self.holder, target=target, trados=self.trados
         )
+        is_open = self.standing in (Standing.EMPTY, Standing.MACHINE)
         file = next(self.holder.iterancestors("{*}file"))
         self.segment = Segment(
             f"unit {self.key}",
             self.inline.text,
             self.key,
-            document=file.get("original") or file.get("id", ""),
+            document=_name_of_file(file),
             references=[text] if self.standing is Standing.FINISHED else [],
             translation=text if self.standing is Standing.MACHINE else "",
-            comments=_comments(self.holder),
+            comments=_comments(self.unit),
+            is_stamped=stamped is not Stamped.NO,
+            kept=None if is_open and not is_locked(self.holder, self.trados) else text,
         )
 
-    @property
-    def is_open(self) -> bool:
-        is_locked = self.trados is not None and self.trados.get("locked") == "true"
-        return self.standing in (Standing.EMPTY, Standing.MACHINE) and not is_locked
-
-    def write(self, translation: str) -> None:
+    def write(self, translation: str) -> bool:
+        """False if its tags do not nest, or the target has no place for this segment."""
         if not self.inline.write(translation, self.holder.makeelement("trial")):
-            return
+            return False
         target = self.holder.find("{*}target")
         if target is None:
             *_, source = self.holder.iterchildren("{*}source", "{*}seg-source")
@@ -77,9 +85,39 @@ class _Pair:
             for mark in _marks(frame):
                 mark.text, mark[:] = None, []
             target.text, target[:] = frame.text, list(frame)
-        if (place := self._place_in(target)) is not None:
-            self.inline.write(translation, place)
-            mark_as_machines(holder=self.holder, target=target, trados=self.trados)
+        if (place := self._place_in(target)) is None:
+            return False
+        self.inline.write(translation, place)
+        mark_as_machines(holder=self.holder, target=target, trados=self.trados)
+        element, name = self._stamp_place()
+        element.set(name, stamp(self.inline.text, self.inline.text_of(place)))
+        return True
+
+    def add_note(self, text: str) -> None:
+        if text in self.segment.comments:
+            return
+        if self.unit is self.holder:
+            *_, last = self.unit.iterchildren("{*}source", "{*}seg-source", "{*}target")
+            last.addnext(add_child(self.unit, "note", text))
+            return
+        if (notes := self.unit.find("{*}notes")) is None:
+            first = next(self.unit.iterchildren("{*}originalData", "{*}ignorable", "{*}segment"))
+            first.addprevious(notes := add_child(self.unit, "notes"))
+        add_child(notes, "note", text)
+
+    def _stamp_place(self) -> tuple[Element, str]:
+        """An element and its attribute. XLIFF 2 allows none of our own on a segment."""
+        if self.trados is not None:
+            return self.trados, "origin-system"
+        return self.unit, f"{{{_NAMESPACE}}}stamp{self.number}"
+
+    def _check_stamp(self, text: str) -> Stamped:
+        element, name = self._stamp_place()
+        if note := element.get(name):
+            return check_stamp(note, self.inline.text, text)
+        # In XLIFF 1.2, the mark for one segment is on its whole unit, and says nothing of the rest.
+        is_beside = element is self.holder and any(_NAMESPACE in each for each in element.attrib)
+        return Stamped.EDITED if is_beside else Stamped.NO
 
     def _place_in(self, target: Element | None) -> Element | None:
         if target is None or self.mark is None:
@@ -108,16 +146,63 @@ def read(document: Document) -> Contents:
 
 def write(document: Document, fill: Fill) -> bytes:
     root = parse_xml(document, "xliff")
-    units = [element for element in root.iter() if name_of(element) in _UNITS]
+    languages = _pick_languages(_units(root), document)
+    if document.added:
+        _add_units(next(_pairs(_units(root), *languages)).unit, document.added)
     # All are read first, since writing one segment marks the whole of its unit.
-    for pair in list(_pairs(units, *_pick_languages(units, document))):
-        if pair.is_open and pair.segment.text.strip() and (translation := fill(pair.segment)):
-            pair.write(translation)
-            if not _languages_of(pair.holder)[1]:
-                is_second = name_of(pair.holder) == "segment"
-                owner = root if is_second else next(pair.holder.iterancestors("{*}file"))
-                owner.set("trgLang" if is_second else "target-language", document.target_language)
+    for pair in list(_pairs(_units(root), *languages)):
+        if not (translation := pair.segment.text.strip() and fill(pair.segment)):
+            continue
+        if pair.segment.kept is not None or not pair.write(translation):
+            pair.add_note(document.suggest(pair.segment, translation))
+        elif not _languages_of(pair.holder)[1]:
+            is_second = name_of(pair.holder) == "segment"
+            owner = root if is_second else next(pair.holder.iterancestors("{*}file"))
+            owner.set("trgLang" if is_second else "target-language", document.target_language)
     return xml_bytes(root)
+
+
+def join(document: Document, other: Document) -> bytes:
+    """Only within one version of XLIFF."""
+    root, more = parse_xml(document, "xliff"), parse_xml(other, "xliff")
+    files = {_name_of_file(each): each for each in root.iterfind("{*}file")}
+    for file in more.findall("{*}file") if more.tag == root.tag else ():
+        if (same := files.get(_name_of_file(file))) is not None:
+            _body(same).extend(
+                list(_body(file).iterchildren("{*}group", "{*}trans-unit", "{*}unit"))
+            )
+            continue
+        if file.get("id") and file.get("original"):  # XLIFF 2 wants each file's id to differ
+            file.set("id", f"{file.get('id')}-{len(root) + 1}")
+        root.append(file)
+    return xml_bytes(root)
+
+
+def _add_units(model: Element, segments: Iterable[Segment]) -> None:
+    """At the end of the file that each names, or else of the one that holds the unit `model`."""
+    usual = next(model.iterancestors("{*}file"))
+    files = {_name_of_file(each): each for each in usual.getparent().iterfind("{*}file")}
+    for segment in segments:
+        file = files.get(segment.document, usual)
+        key = segment.key.removeprefix(f"{_name_of_file(file)}:")
+        holder = add_child(_body(file), name_of(model), id=key)
+        if name_of(model) == "unit":
+            holder = add_child(holder, "segment")
+        add_child(holder, "source", segment.text)
+        if reference := next(filter(None, segment.references), ""):
+            add_child(holder, "target", reference)
+
+
+def _units(root: Element) -> list[Element]:
+    return [element for element in root.iter() if name_of(element) in _UNITS]
+
+
+def _name_of_file(file: Element) -> str:
+    return str(file.get("original") or file.get("id", ""))
+
+
+def _body(file: Element) -> Element:
+    return next(file.iterchildren("{*}body"), file)
 
 
 def _languages_of(element: Element) -> tuple[str, str]:
@@ -154,21 +239,19 @@ def _segments_of(unit: Element) -> Iterator[_Pair]:
         target is not None and not _marks(target) and "".join(target.itertext()).strip()
     )
     if marks and not is_target_whole:
-        for mark in marks:
+        for number, mark in enumerate(marks, start=1):
             own = mark.get("mid", "")
-            yield _Pair(f"{key}:{own}" if len(marks) > 1 else key, unit, Inline(mark), own)
+            yield _Pair(f"{key}:{own}" if len(marks) > 1 else key, unit, Inline(mark), number, own)
         return
     data = {each.get("id"): each.text or "" for each in unit.iterfind("{*}originalData/{*}data")}
     holders = unit.findall("{*}segment") or [unit]
     for number, holder in enumerate(holders, start=1):
         source = next(holder.iterchildren("{*}source"), holder.makeelement("source"))
         own = f"{key}:{holder.get('id', number)}" if len(holders) > 1 else key
-        yield _Pair(own, holder, Inline(source, data))
+        yield _Pair(own, holder, Inline(source, data), number)
 
 
-def _comments(holder: Element) -> list[str]:
-    """The notes and context of a segment's unit."""
-    unit = holder.getparent() if name_of(holder) == "segment" else holder
+def _comments(unit: Element) -> list[str]:
     paths = ("{*}context-group/{*}context", "{*}note", "{*}notes/{*}note")
     return [
         note.text or ""

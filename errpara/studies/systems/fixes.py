@@ -12,7 +12,8 @@ from errpara.campaigns.follow_ups import follow_up
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.settings import BY_FILE
 from errpara.corpus.models import Sentence
-from errpara.corpus.original_files import copy_kept_file
+from errpara.corpus.original_files import copy_kept_file, left_alone
+from errpara.formats.corpora import CATALOGUES
 from errpara.studies.systems.models import SystemOutput
 from errpara.studies.systems.outputs import has_texts, system_names
 from errpara.studies.systems.results import Results
@@ -69,8 +70,26 @@ def fix_errors(
         owner=owner,
     )
     is_viewer = fixing.corpus.owner is not None and borrows(fixing.corpus.owner, campaign.corpus)
-    copy_kept_file(campaign.corpus, to=fixing.corpus, shape_only=is_viewer)
+    shape_only = is_viewer or not _has_place(campaign, sentences)
+    copy_kept_file(campaign.corpus, to=fixing.corpus, shape_only=shape_only, system=system)
     return fixing
+
+
+def _has_place(campaign: Campaign, sentences: list[Sentence]) -> bool:
+    """Whether the file can take the system's output. A table can, in a new column if need be.
+
+    A catalogue has one place for a text, which a person or another system may have filled.
+    """
+    corpus = campaign.corpus
+    if corpus.file_format not in CATALOGUES:
+        return True
+    kept = left_alone(corpus, campaign.target_language).kept
+    supplied = dict(corpus.sentences.values_list("key", "supplied_translation"))
+    return all(
+        supplied[each.key] in ("", each.supplied_translation)
+        and not (each.known_errors and kept.get(each.key))
+        for each in sentences
+    )
 
 
 def _marked_places(campaign: Campaign, outputs: QuerySet[SystemOutput]) -> dict[int, Places]:

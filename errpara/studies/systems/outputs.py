@@ -14,6 +14,7 @@ from errpara.corpus.models import Sentence
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import choose_parser
 from errpara.formats.appraise import AppraiseRow
+from errpara.formats.corpora.columns import SUPPLIED
 from errpara.formats.mqm import MqmRating
 from errpara.formats.rating_files import read_any_ratings
 from errpara.formats.text import InputFile
@@ -28,7 +29,7 @@ from evaluation.metrics import Segment, reported_metrics
 from evaluation.spans.proposals import pick_share
 from evaluation.text.ranges import Range, overlap
 
-SUPPLIED, REFERENCE = "supplied", "reference"
+REFERENCE = "reference"
 SUGGESTED_SHARE, LONGEST_SUGGESTION = 0.15, 5
 
 

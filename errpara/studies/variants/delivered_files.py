@@ -9,15 +9,17 @@ from django.db.models.functions import Coalesce
 from errpara.campaigns.exports import TEXT
 from errpara.campaigns.models import Campaign, Entry
 from errpara.corpus.models import Sentence
-from errpara.corpus.original_files import open_kept_file
+from errpara.corpus.original_files import write_kept_file
 from errpara.engines.faults import find_fault, is_sound
-from errpara.formats.corpora.written_back import write_back
+from errpara.formats.corpora.base import Segment
+from errpara.formats.corpora.spacing import one_line
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.studies.variants.delivery import (
     as_delivered,
     check_deliverable,
     delivered,
     delivery_notices,
+    suggestion_notice,
 )
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
@@ -63,20 +65,13 @@ def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -
         return DeliveredFile(
             f"{stem}.csv", "text/csv; charset=utf-8", map(str.encode, lines), notices
         )
-    if (later := corpus.sentences.count() - corpus.file_options["sentences"]) > 0:
-        notices.append(
-            f"Sentences that this file lacks: {later:,}. The lines and the table have them."
-        )
-    written, unwritten = _written_back(campaign)
-    if unwritten:
-        notices.append(
-            f"Changes that are not in the file, which keeps its people’s translations, even fuzzy "
-            f"ones: {unwritten:,}. The table has them."
-        )
+    written, suggested = _written_back(campaign)
+    notices += suggestion_notice(suggested)
     name = PurePath(corpus.file_options["name"])
+    language = f".{campaign.target_language}"
     suffix = ".po" if name.suffix.lower() == ".pot" else name.suffix
     return DeliveredFile(
-        f"{name.stem}.{campaign.target_language}{suffix}",
+        name.stem.removesuffix(language) + language + suffix,
         "application/octet-stream",
         [written],
         notices,
@@ -133,22 +128,21 @@ def _row(each: Delivered) -> dict[str, str]:
 
 
 def _written_back(campaign: Campaign) -> tuple[bytes, int]:
-    """The file, and how many changed sentences it had no place for.
+    """The file, and how many changes it has only as suggestions.
 
     A sound machine translation that the file came with gives way only to a rewrite's.
     """
-    translations, unwritten = {}, set()
-    for sentence, translation, is_changed, _ in delivered_sentences(campaign):
-        key = sentence.text, sentence.supplied_translation
-        if is_changed or not is_sound(*key):
-            translations[key] = translation
-        if is_changed:
-            unwritten.add(key)
+    made = {
+        each.sentence.key: (each.translation, each.is_changed)
+        for each in delivered_sentences(campaign)
+    }
 
-    def lookup(text: str, supplied: str) -> str | None:
-        unwritten.discard((text, supplied))
-        return translations.get((text, supplied))
+    def translate(sentence: Sentence, segment: Segment) -> str | None:
+        translation, is_changed = made.get(sentence.key, ("", False))
+        held = one_line(segment.kept or segment.translation)
+        is_supplied = held == sentence.supplied_translation and is_sound(sentence.text, held)
+        stays = segment.kept is not None or (is_supplied and not segment.is_stamped)
+        return None if translation == held or (stays and not is_changed) else translation
 
-    document = open_kept_file(campaign.corpus, campaign.target_language)
-    with document.stream:
-        return write_back(document, campaign.corpus.file_format, lookup), len(unwritten)
+    written, suggested = write_kept_file(campaign.corpus, campaign.target_language, translate)
+    return written, sum(made[key][1] for key in suggested)

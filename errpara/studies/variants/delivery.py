@@ -23,6 +23,8 @@ from django.db.models import (
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.models.entries import EntryRows
+from errpara.corpus.original_files import left_alone
+from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from errpara.studies.models import Selection, Variant
 from errpara.studies.rating.settings import RatingSettings
@@ -88,6 +90,24 @@ def count_selections(campaign: Campaign) -> Counts:
         )
     )
     return Counts(counts["total"], counts["total"] - counts["kept"], counts["overruled"])
+
+
+def only_suggested(campaign: Campaign) -> set[str]:
+    """The ids of the changed sentences whose place in the file is a person's, or is gone."""
+    changed = _final(campaign).filter(variant__number__gt=0)
+    if not changed.exists():
+        return set()
+    kept = left_alone(campaign.corpus, campaign.target_language).kept
+    rows = changed.values_list("entry__sentence__key", "variant__translation") if kept else []
+    return {key for key, new in rows if key in kept and one_line(kept[key]) != one_line(new)}
+
+
+def suggestion_notice(count: int) -> list[str]:
+    notice = (
+        f"Changes that cannot go into place, mostly since a person has translated there: "
+        f"{count:,}. The file has each as a note that begins 'errpara suggests'."
+    )
+    return [notice] if count else []
 
 
 def _final(campaign: Campaign) -> EntryRows[Selection]:

@@ -9,7 +9,7 @@ from errpara.campaigns.kept_figures import Figures
 from errpara.campaigns.models import Campaign, Entry
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.models import ErrorSpan, Judgment, Paraphrase, Selection, Variant
-from errpara.studies.variants.delivery import count_selections, delivered
+from errpara.studies.variants.delivery import count_selections, delivered, only_suggested
 from errpara.studies.variants.settings import Measuring
 from errpara.studies.variants.supplied_scores import against_supplied
 from evaluation.statistics import oracle
@@ -27,7 +27,8 @@ def oracle_figures(campaign: Campaign) -> Figures:
     )
     return {
         "target_language": campaign.target_language,
-        "delivery": count_selections(campaign)._asdict(),
+        "delivery": count_selections(campaign)._asdict()
+        | {"suggested": len(only_suggested(campaign))},
         "funnel": _funnel(campaign),
         "krippendorff_alpha": _agreement(campaign),
         "paraphrased_sentences": summarise(only_with_variants=True),

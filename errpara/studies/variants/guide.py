@@ -16,7 +16,7 @@ from errpara.campaigns.hosted_charges import (
 from errpara.studies.models import Selection, Variant
 from errpara.studies.rating.settings import RatingSettings
 from errpara.studies.rating.study import RatedGuide
-from errpara.studies.variants.delivery import count_selections
+from errpara.studies.variants.delivery import count_selections, only_suggested, suggestion_notice
 from errpara.studies.variants.settings import Measuring, TranslationSettings
 from errpara.studies.variants.stages import UNTRANSLATED
 from errpara.studies.variants.supplied_translations import awaits_translations
@@ -115,6 +115,9 @@ class TranslationGuide(RatedGuide):
 
     def changed_translations(self) -> int:
         return count_selections(self.campaign).changed
+
+    def result_notices(self) -> list[str]:
+        return suggestion_notice(len(only_suggested(self.campaign)))
 
     def has_result(self) -> bool:
         return Selection.objects.of(self.campaign).exists()

@@ -7,6 +7,7 @@ from typing import Any
 from errpara.campaigns.reports.layout import estimate_cell
 from errpara.campaigns.reports.reporter import Report
 from errpara.studies.variants.candidates import AFTER, BEFORE
+from errpara.studies.variants.delivery import suggestion_notice
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.bootstrap import Estimate
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
@@ -18,6 +19,7 @@ def gain_headline(report: Report) -> list[str]:
         return []
     return [
         _delivered(report),
+        *suggestion_notice(report["delivery"].get("suggested", 0)),
         *(_against_supplied(report) or _scored(report)),
         *_rated(report),
         *(_compared(gain) if (gain := report["rated_gain"]) else _advice(report)),

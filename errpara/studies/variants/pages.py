@@ -11,7 +11,13 @@ from django.shortcuts import redirect
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
-from errpara.studies.variants.delivery import count_selections, delivery_notices, final_selections
+from errpara.studies.variants.delivery import (
+    count_selections,
+    delivery_notices,
+    final_selections,
+    only_suggested,
+    suggestion_notice,
+)
 from errpara.studies.variants.gain_rating import rate_gain
 from errpara.studies.variants.supplied_translations import (
     keep_supplied,
@@ -37,11 +43,13 @@ class Improvements(CampaignPage):
         # Places are paged, so that the rows are not counted a second time.
         page = Paginator(range(count), PAGE_SIZE).get_page(request.GET.get("page"))
         ids = shown.values_list("pk", flat=True)[(page.number - 1) * PAGE_SIZE :][:PAGE_SIZE]
+        suggested = only_suggested(self.campaign)
         return self.show(
+            suggested=suggested,
             rows=[_row(each) for each in selections.filter(pk__in=list(ids))],
             paging=page,
             counts=counts,
-            notices=delivery_notices(self.campaign),
+            notices=delivery_notices(self.campaign) + suggestion_notice(len(suggested)),
             failed=self.campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
         )
 

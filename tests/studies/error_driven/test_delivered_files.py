@@ -98,15 +98,6 @@ def test_a_merged_catalogue_adds_its_new_message_and_is_the_one_written_back(cam
     assert targets(b"".join(file.chunks))[1:3] == [("Save-o", True), ("Ni amas.", False)]
 
 
-def test_a_change_that_a_person_has_since_overtaken_is_named_as_unwritten(campaign, tmp_path):
-    (tmp_path / "app.po").write_text(PO.replace('msgstr ""', 'msgstr "%(name)s legis."', 1))
-    command("corpus", "add", "app", tmp_path / "app.po")
-
-    file = deliver(Campaign.objects.get(pk=toys.run(campaign).pk))
-    assert targets(b"".join(file.chunks))[0] == ("%(name)s legis.", False)
-    assert file.notices[-1].endswith("even fuzzy ones: 1. The table has them.")
-
-
 def test_no_span_is_bought_for_a_fuzzy_message(tmp_path):
     messages = (
         f'#, fuzzy\nmsgid "{toys.TWO_SPANS}"\nmsgstr "?"\n\nmsgid "{toys.ONE_SPAN}"\nmsgstr ""\n'

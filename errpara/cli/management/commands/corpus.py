@@ -59,7 +59,7 @@ class Command(base.CommandGroup):
             )
         self.say(
             f"Sentences in {corpus}: {len(reading.sentences):,}. "
-            f"References: {reading.reference_count}."
+            f"With a reference: {reading.sentences.referenced_count:,}."
         )
         if systems := reading.sentences.system_names:
             self.say(f"Systems: {', '.join(systems)}.")
@@ -69,7 +69,7 @@ class Command(base.CommandGroup):
         corpus = base.find(Corpus, options["name"])
         with self._read(options, corpus.source_language, corpus.target_language) as reading:
             if options["preview"]:
-                added, referenced = find_additions(corpus, reading.sentences)
+                added, referenced = find_additions(corpus, reading.sentences, reading)
                 self._preview(reading, [*added, *referenced])
                 return
             additions = extend_corpus(corpus=corpus, sentences=reading.sentences, reading=reading)
@@ -120,7 +120,7 @@ class Command(base.CommandGroup):
         self.say(f"Format: {reading.file_format}. Target: {reading.target_language or 'none'}.")
         for role, headings in reading.layout.columns.items() if reading.layout else ():
             self.say(f"Column for {role}: {', '.join(headings) or 'none'}")
-        if not reading.reference_count:
+        if not reading.sentences.referenced_count:
             self.say(NO_REFERENCE)
         self.emit(
             json_line(

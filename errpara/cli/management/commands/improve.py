@@ -9,7 +9,8 @@ from errpara.corpus.sentence_checks import to_sentences
 from errpara.engines.faults import is_sound
 from errpara.engines.registry import TRANSLATORS
 from errpara.formats.corpora import FORMATS, format_of, recognise_format
-from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.base import Document, Segment
+from errpara.formats.corpora.spacing import one_line
 from errpara.formats.corpora.written_back import texts_wanted, write_back
 from errpara.formats.lines import read_parallel
 from errpara.formats.rewrites import read_memory
@@ -71,16 +72,18 @@ class Command(base.Command):
         base.add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        source, target = base.language_pair(options)
         paths = [options["file"], options["examples"], *options["memory"], *options["reference"]]
         if paths.count("-") > 1:
             raise UserError("Standard input can be read only once. Give '-' for one file alone.")
         with base.open_file(options["file"], options["encoding"]) as file:
             file_format, document, texts = self._read(file, options)
-            choices = self._improve(texts, source, target, options)
+            memory = [p for path in options["memory"] for p in self._read_pairs(path, options)]
+            choices = self._improve(texts, memory, options)
             if options["out"]:
-                self._write(document, file_format, choices, options["out"])
+                self._write(document, file_format, choices, dict(memory), options["out"])
             else:
+                changed = sum(bool(each.changes) for each in choices)
+                self.say(f"Lines changed: {changed:,} of {len(texts):,}.")
                 self.emit(json_line(each.as_dict()) for each in choices)
 
     def _read(self, file: InputFile, options: base.Options) -> tuple[str, Document, list[str]]:
@@ -106,55 +109,68 @@ class Command(base.Command):
         return file_format, document, [each.text for each in to_sentences(segments, document)]
 
     def _write(
-        self, document: Document, file_format: str, choices: list[Improved], out: Path
+        self,
+        document: Document,
+        file_format: str,
+        choices: list[Improved],
+        memory: dict[str, str],
+        out: Path,
     ) -> None:
         sound = {each.text: each for each in choices if not each.error}
-        kept = set()
+        kept, written = set(), set()
 
-        def lookup(text: str, supplied: str) -> str | None:
-            """A sound machine translation gives way only to a rewrite's, from the same engine."""
-            if not (choice := sound.get(text)):
+        def lookup(segment: Segment) -> str | None:
+            """A sound machine translation gives way only to a rewrite's, from the same engine.
+
+            errpara's own may be of an earlier rewrite. It also gives way to a person's.
+            """
+            text, held = one_line(segment.text), one_line(segment.translation)
+            if segment.kept is not None or not (choice := sound.get(text)):
                 return None
-            is_engines = reproduces(choice.original_translation, supplied)
-            if is_sound(text, supplied) and not (choice.changes and is_engines):
+            is_own = segment.is_stamped and text in memory
+            may_yield = is_own or reproduces(choice.original_translation, held)
+            if is_sound(text, held) and not (choice.changes and may_yield):
                 kept.add(text)
                 return None
+            written.add(text)
             return choice.translation
 
         self.write_bytes(out, [write_back(document, file_format, lookup)])
         for each in choices:
             if each.error:
                 self.say(f"Left untranslated ({each.error}): {each.text[:100]}")
+        written -= {one_line(segment.text) for segment in document.suggested}
+        if document.suggested:
+            self.say(f"Translations that fit only as notes: {len(document.suggested):,}.")
         if kept:
             self.say(
                 "Machine translations that stay, as this engine did not make them or no rewrite "
                 f"changed them: {len(kept):,}."
             )
         if not choices:
-            self.say(
-                "Every text has a translation, and even a fuzzy one stays. Empty it to redo it."
-            )
-        self.say(f"Wrote {out}. Texts translated: {len(sound) - len(kept):,} of {len(choices):,}.")
+            self.say("Every text has a person’s translation, which stays. Empty it to redo it.")
+        changed = sum(bool(sound[text].changes) for text in written)
+        self.say(f"Lines changed: {changed:,} of {len(choices):,}.")
+        self.say(f"Wrote {out}. Texts translated: {len(written):,} of {len(choices):,}.")
 
     def _improve(
-        self, texts: list[str], source: str, target: str, options: base.Options
+        self, texts: list[str], memory: list[tuple[str, str]], options: base.Options
     ) -> list[Improved]:
+        source, target = base.language_pair(options)
         with terminal_session(self.say) as session:
-            results = improve(
+            return improve(
                 texts,
                 source=source,
                 target=target,
                 engine=options["engine"],
                 rewriter=options["rewriter"],
                 share=options["share"],
-                memory=[p for path in options["memory"] for p in self._read_pairs(path, options)],
+                memory=memory,
                 examples=_read_examples(options),
                 glossary=base.read_glossary(options, source, target),
                 judge=options["judge"],
                 session=session,
             )
-        self.say(f"Lines changed: {sum(bool(r.changes) for r in results):,} of {len(texts):,}.")
-        return results
 
     def _read_pairs(self, path: str, options: base.Options) -> list[tuple[str, str]]:
         file = base.open_text(path, options["encoding"])

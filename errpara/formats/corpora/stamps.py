@@ -1,0 +1,42 @@
+"""The stamp by which errpara knows its own translation in a file that comes back.
+
+A mark such as `fuzzy` outlives a person's edit, and `msgmerge` carries a translation to another
+message. So the stamp has a checksum of the source, and one of each form that was written.
+"""
+
+import re
+import zlib
+from collections.abc import Sequence
+from enum import Enum, auto
+
+STAMP = re.compile(r"errpara-mt((?::[0-9a-f]{8}){2,})")
+SUGGESTS = "errpara suggests: "
+OWN_NOTE = re.compile(f"{STAMP.pattern}|{SUGGESTS}.*")
+
+
+class Stamped(Enum):
+    NO = auto()
+    INTACT = auto()
+    STALE = auto()  # nobody has touched it, but it translates another source
+    EDITED = auto()
+
+
+def stamp(source: str, *forms: str) -> str:
+    return ":".join(["errpara-mt", *_checksums([source, *forms])])
+
+
+def check_stamp(note: str, source: str, *forms: str) -> Stamped:
+    """What the stamp in `note` says of the source and translation that now stand beside it."""
+    if not (found := STAMP.search(note)):
+        return Stamped.NO
+    _, its_source, *written = found[1].split(":")
+    this_source, *present = _checksums([source, *forms])
+    if this_source == its_source:
+        return Stamped.INTACT if present == written else Stamped.EDITED
+    # From a singular message to a plural one or back, msgmerge copies the first form.
+    is_untouched = present == written or set(present) == {written[0]}
+    return Stamped.STALE if is_untouched else Stamped.EDITED
+
+
+def _checksums(texts: Sequence[str]) -> list[str]:
+    return [f"{zlib.crc32(text.strip().encode(errors='replace')):08x}" for text in texts]
