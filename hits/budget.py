@@ -11,7 +11,7 @@ from typing import Any
 from django.db.models import DecimalField, F, Func, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
-from hits.amounts import ZERO, money
+from hits.amounts import CENT, ZERO, money
 from hits.errors import OverBudget
 from hits.models import Allotment, Assignment, Listing, Payment, Project, StandingOrder
 
@@ -44,15 +44,21 @@ def left(project: Project) -> Decimal | None:
     return None if project.budget is None else project.budget - committed(project.pk)
 
 
+def is_overrun(project: Project) -> bool:
+    """Whether more is committed than the cap allows, as when it has been lowered."""
+    return (left(project) or ZERO) <= -CENT
+
+
 def left_of_order(project_id: int, channel: str) -> Decimal | None:
     """What is left of the total that was accepted for a channel, if one was."""
     order = StandingOrder.objects.filter(project=project_id, channel=channel).first()
     return order.limit - committed(project_id, channel) if order else None
 
 
-def least(*amounts: Decimal | None) -> Decimal | None:
-    """The tightest of these limits, of which None is no limit."""
-    return min((amount for amount in amounts if amount is not None), default=None)
+def left_for(project: Project, channel: str) -> Decimal | None:
+    """What both the cap and any total that was accepted for a channel still cover."""
+    limits = left(project), left_of_order(project.pk, channel)
+    return min((amount for amount in limits if amount is not None), default=None)
 
 
 def add_expense(project_id: int, amount: Decimal) -> None:

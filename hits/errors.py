@@ -30,10 +30,6 @@ class TurnedAway(Exception):
     """An arrival that gets no HIT. The message is for the worker."""
 
 
-class FailedTest(TurnedAway):
-    pass
-
-
 class Forged(TurnedAway):
     def __init__(self) -> None:
         super().__init__("This address is not valid. Open the task from the platform again.")

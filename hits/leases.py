@@ -66,7 +66,7 @@ def accept_listed(
         worker = lock_worker(worker)
         if held := worker.assignments.filter(listing=listing, external_id=external_id).first():
             return held
-        available = budget.hold(worker.project_id)
+        budget.hold(worker.project_id)
         fit = hits_fit_for(worker).filter(batch=listing.batch_id)
         known = {"listing": listing, "external_id": external_id, "finish_url": finish_url}
         order = ["-open_slots", "pk"] if listing.batch.hits_per_worker else ["pk"]
@@ -77,16 +77,22 @@ def accept_listed(
                 return begin(
                     worker, lot.hit_id, listing, cost=lot.unit_cost, allotment=lot, **known
                 )
-        # A rejection reopens a place on the platform, while its slot goes back to everyone.
-        cost = listing.allotments.latest("pk").unit_cost
-        available = budget.least(
-            available, budget.left_of_order(worker.project_id, listing.channel)
-        )
-        spare = fit.filter(paying_at_most(listing.reward, [listing.batch]), open_slots__gt=0)
-        while (available is None or cost <= available) and (hit := spare.first()):
+        spare, cost = spare_hits(listing, fit), listing.allotments.latest("pk").unit_cost
+        while hit := spare.first():
             if slots.take_open(hit.pk):
                 return begin(worker, hit.pk, listing, cost=cost, **known)
     return None
+
+
+def spare_hits(listing: Listing, among: QuerySet[HIT]) -> QuerySet[HIT]:
+    """The open HITs that a place of `listing` could go to, if the money covers one more.
+
+    A rejection reopens a place on the platform, while its slot goes back to everyone.
+    """
+    available = budget.left_for(listing.batch.project, listing.channel)
+    if available is not None and available < listing.allotments.latest("pk").unit_cost:
+        return among.none()
+    return among.filter(paying_at_most(listing.reward, [listing.batch]), open_slots__gt=0)
 
 
 def begin(worker: Worker, hit_id: int, terms: Batch | Listing, **fields: Any) -> Assignment:

@@ -14,7 +14,7 @@ from hits import leases
 from hits.kinds import KINDS, Content
 from hits.models import HIT, Allotment, Assignment, Batch, Item, Project, Worker
 from hits.models.people import MAX_NOTE_CHARACTERS
-from hits.slots import close_allotment, lock_hits
+from hits.slots import close_allotments, lock_hits
 
 MAX_LINKS_AT_ONCE = 500
 
@@ -92,8 +92,7 @@ def withdraw_open_slots(*, project: Project) -> int:
         allotments = {each.pk: each.hit_id for each in in_files}
         still_open = hits.filter(open_slots__gt=0).values_list("pk", flat=True)
         lock_hits([*allotments.values(), *still_open])
-        for allotment in allotments:
-            close_allotment(allotment)
+        close_allotments(Allotment.objects.filter(pk__in=list(allotments)))
         return withdraw_hits(hits=hits)
 
 

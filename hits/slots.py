@@ -4,8 +4,10 @@ A slot is open, allotted, leased or filled, and moves by a conditional UPDATE, s
 get the same one. Rows are locked in one order: worker, project, allotment, HIT.
 """
 
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Mapping
 
+from django.db import transaction
 from django.db.models import F, QuerySet
 
 from hits.models import HIT, Allotment, Assignment
@@ -17,9 +19,17 @@ def lock_hits(ids: Collection[int]) -> list[int]:
     return list(hits.order_by("pk").values_list("pk", flat=True))
 
 
-def take_open(hit_id: int, count: int = 1) -> bool:
-    roomy = HIT.objects.filter(pk=hit_id, open_slots__gte=count)
-    return bool(roomy.update(open_slots=F("open_slots") - count))
+def take_open(hit_id: int) -> bool:
+    roomy = HIT.objects.filter(pk=hit_id, open_slots__gt=0)
+    return bool(roomy.update(open_slots=F("open_slots") - 1))
+
+
+def take_open_of_each(counts: Mapping[int, int]) -> set[int]:
+    """Take so many slots of each HIT that still has them all. Returns the ids of those HITs."""
+    still_open = HIT.objects.filter(pk__in=lock_hits(list(counts))).values_list("pk", "open_slots")
+    taken = {pk for pk, open_slots in still_open if open_slots >= counts[pk]}
+    _add_open({pk: -counts[pk] for pk in taken})
+    return taken
 
 
 def lock_first(hits: QuerySet[HIT]) -> HIT | None:
@@ -62,9 +72,22 @@ def fill_again(hit_id: int) -> None:
         HIT.objects.filter(pk=hit_id).update(slots=F("slots") + 1, has_news=True)
 
 
-def close_allotment(allotment_id: int) -> None:
-    allotment = Allotment.objects.select_for_update(no_key=True).get(pk=allotment_id)
-    Allotment.objects.filter(pk=allotment_id).update(open_slots=0, is_closed=True)
-    HIT.objects.filter(pk=allotment.hit_id).update(
-        open_slots=F("open_slots") + allotment.open_slots
-    )
+@transaction.atomic
+def close_allotments(allotments: QuerySet[Allotment]) -> int:
+    """Return their open slots to everyone. Returns how many slots there were."""
+    locked = allotments.select_for_update(no_key=True, of=["self"])
+    closing = Allotment.objects.filter(pk__in=list(locked.values_list("pk", flat=True)))
+    freed = Counter[int]()
+    for hit, open_slots in closing.filter(open_slots__gt=0).values_list("hit", "open_slots"):
+        freed[hit] += open_slots
+    lock_hits(list(freed))
+    _add_open(freed)
+    closing.update(open_slots=0, is_closed=True)
+    return freed.total()
+
+
+def _add_open(counts: Mapping[int, int]) -> None:
+    """Change the open slots of many HITs, in one statement for each size of change."""
+    for count in set(counts.values()):
+        alike = HIT.objects.filter(pk__in=[pk for pk in counts if counts[pk] == count])
+        alike.update(open_slots=F("open_slots") + count)

@@ -8,6 +8,7 @@ from django.db.models import Sum
 from errpara.campaigns.answer_files import read_answers
 from errpara.formats.text import InputFile
 from hits.channels.files.answers import import_results
+from hits.channels.files.items import VendorFile
 from hits.errors import ChannelError
 from hits.listings import publication
 from hits.listings.sync import sync_listing
@@ -62,6 +63,11 @@ def assert_slots_add_up():
         allotted = hit.allotments.aggregate(n=Sum("open_slots", default=0))["n"]
         leased, filled = (hit.assignments.filter(status=s).count() for s in ("leased", "submitted"))
         assert hit.unfilled_slots == hit.open_slots + allotted + leased == hit.slots - filled
+
+
+def send_file(project, **options):
+    project.refresh_from_db()
+    return VendorFile(project, **options).send()
 
 
 def take_answers(*, project, text, is_guessed=False, **options):

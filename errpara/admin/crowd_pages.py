@@ -18,7 +18,7 @@ from evaluation.errors import UserError
 from hits import budget
 from hits.amounts import ZERO
 from hits.channels import CHANNELS, PUBLISHABLE
-from hits.channels.files.items import open_items
+from hits.channels.files.items import VendorFile, receivers, take_back
 from hits.listings import publication
 from hits.models import Payment
 from hits.money import payouts
@@ -35,7 +35,7 @@ class Hire(CrowdPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         if "layout" in request.GET and (form := ItemsForm(request.GET)).is_valid():
-            sheet = open_items(self.campaign.project, **form.cleaned_data)
+            sheet = VendorFile(self.campaign.project, **form.cleaned_data).send()
             return self.download("items.csv", "text/csv", spreadsheet_lines(*sheet))
         listings = self.campaign.listings().annotate(
             offered=Sum("allotments__slots"),
@@ -50,7 +50,7 @@ class Hire(CrowdPage):
             )
             for name in PUBLISHABLE
         ]
-        on_offer = {listing.channel for listing in listings if not listing.is_withdrawn}
+        on_offer = {each.channel for each in listings if each.state != each.State.STOPPED}
         return self.show(
             channels=listed,
             on_offer=on_offer,
@@ -58,6 +58,7 @@ class Hire(CrowdPage):
             if self.campaign.state == "running"
             else None,
             items_form=ItemsForm(),
+            receivers=receivers(self.campaign.project),
             results_form=ResultsForm(),
         )
 
@@ -67,6 +68,9 @@ class Hire(CrowdPage):
             messages.success(request, "The platforms will be checked in a moment.")
         elif "send" in request.POST:
             return self._send(request)
+        elif "take_back" in request.POST:
+            count = take_back(project=self.campaign.project, worker=request.POST["take_back"])
+            messages.success(request, f"Assignments that are open again: {count:,}.")
         elif channel := request.POST.get("withdraw"):
             publication.withdraw(project=self.campaign.project, channel=channel)
             messages.success(request, "Withdrawn. Those who are already at work may finish.")
@@ -75,7 +79,7 @@ class Hire(CrowdPage):
         return redirect(request.path)
 
     def _send(self, request: HttpRequest) -> HttpResponse:
-        """Sets the open HITs aside, and goes on to their file."""
+        """Sets aside the open HITs that suit the receiver, and goes on to their file."""
         if not (form := ItemsForm(request.POST)).is_valid():
             raise UserError(
                 " ".join(str(each) for errors in form.errors.values() for each in errors)
@@ -84,7 +88,8 @@ class Hire(CrowdPage):
         if is_running and (quote := channels.quote_for(self.campaign, channel="files")).lines:
             if _total_shown(request) != quote.total and not quote.is_accepted:
                 raise UserError("The open HITs have changed. Check the cost, and send them again.")
-            channels.send_to_files(quote=quote, **form.cleaned_data)
+            file = VendorFile(self.campaign.project, **form.cleaned_data)
+            publication.publish(quote=channels.part_for(file, quote))
         chosen = {name: value for name, value in form.cleaned_data.items() if value}
         return redirect(f"{request.path}?{urlencode(chosen)}")
 

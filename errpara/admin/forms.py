@@ -71,15 +71,16 @@ class PublishForm(forms.Form):
 
 
 class ItemsForm(SpeakerForm):
-    field_order = ["layout", "worker"]
+    field_order = ["worker", "layout"]
 
     layout = forms.ChoiceField(
         choices=list(LAYOUTS.items()), initial="items", widget=forms.RadioSelect
     )
     worker = forms.CharField(
-        label="For one annotator",
+        label="For whom",
         required=False,
-        help_text="Their name. The file then leaves out what they have done or wrote themselves.",
+        help_text="Name each person, and a slot of every HIT in their file is kept for them. "
+        "Files with no name are all the same file.",
     )
 
 

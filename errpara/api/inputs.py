@@ -192,7 +192,11 @@ class LinksInput(SpeakerInput):
 
 class ItemsInput(SpeakerInput):
     layout = serializers.ChoiceField(list(LAYOUTS), default="items")
-    worker = _optional_text(max_length=100, help_text="Only what this annotator may do.")
+    worker = _optional_text(max_length=100, help_text="For whom a slot of each HIT is kept.")
+
+
+class ReceiverInput(Input):
+    worker = _optional_text(max_length=100, help_text="Default: the file with no name.")
 
 
 class AnswersInput(Input):

@@ -242,6 +242,13 @@ class ListingSerializer(serializers.ModelSerializer[Listing]):
         read_only_fields = fields
 
 
+class ReceiverSerializer(serializers.Serializer[Any]):
+    worker = serializers.CharField(source="name", help_text="Blank for the file with no name.")
+    hits = serializers.IntegerField()
+    awaited = serializers.IntegerField(help_text="Assignments whose slots are still kept.")
+    sent_at = serializers.DateTimeField()
+
+
 class AnswersSerializer(serializers.Serializer[Any]):
     stored = serializers.IntegerField()
     repeated = serializers.IntegerField()
@@ -249,4 +256,4 @@ class AnswersSerializer(serializers.Serializer[Any]):
     surplus = serializers.IntegerField()
     rejected = serializers.IntegerField()
     refused = _texts(source="errors", help_text="Why, for each assignment that was not stored.")
-    notes = _texts(help_text="On how the file was read.")
+    notes = _texts(help_text="On how the file was read, and on answers that found no slot.")

@@ -11,10 +11,11 @@ from errpara.campaigns.models import Campaign
 from evaluation.text.language_names import language_name
 from hits import budget, open_link
 from hits.channels import PLATFORMS
-from hits.channels.files.items import people_awaited_by_file
+from hits.channels.files.items import people_needed
 from hits.leases import paying_at_most
 from hits.listings import publication
 from hits.models import HIT, Assignment, Batch, Listing, Worker
+from hits.offers import open_in_files
 
 # Work is handed out oldest first, so HITs that nobody may take gather at the front.
 HITS_EXAMINED = 50
@@ -52,9 +53,11 @@ def next_action(
 def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing]) -> Advice:
     if troubled := next((listing for listing in listings if listing.problem), None):
         return Advice(f"Mend the problem with the {troubled}.", "hire")
+    if listings and budget.is_overrun(campaign.project):
+        return Advice("Raise the budget, or withdraw: more is published than it covers.", "hire")
     is_open = Exists(HIT.objects.filter(batch=OuterRef("pk"), open_slots__gt=0))
     if not (batches := list(campaign.project.batches.filter(is_open).order_by("pk"))):
-        if people := people_awaited_by_file(campaign.project):
+        if people := people_needed(open_in_files(campaign.project)):
             who = "1 more person" if people == 1 else f"{people} more people"
             return Advice(f"Bring in files of answers from {who}, or go on without them.", "hire")
         return Advice("Wait for your workers.")

@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from decimal import Decimal
-from typing import Any
+from dataclasses import replace
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.answer_files import read_answers
@@ -18,7 +16,7 @@ from errpara.formats.workbooks import is_workbook
 from hits import leases
 from hits.channels import PLATFORMS
 from hits.channels.files.answers import Imported, import_results
-from hits.channels.files.items import Sheet, open_items
+from hits.channels.files.items import VendorFile
 from hits.errors import Busy, ChannelError, Refusal
 from hits.listings import publication
 from hits.listings.sync import due_listings, sync_listing
@@ -65,12 +63,14 @@ def quote_for(
     )
 
 
-@transaction.atomic
-def send_to_files(*, quote: Quote, accepted: Decimal | None = None, **reader: Any) -> Sheet:
-    """Set the quoted HITs aside, unless the file for this `reader` would then have no item."""
-    if quote.lines:
-        publication.publish(quote=quote, accepted=accepted)
-    return open_items(quote.project, **reader)
+def part_for(file: VendorFile, quote: Quote, *, limit: int | None = None) -> Quote:
+    """The part of `quote` that would be in `file`, with at most `limit` HITs of each kind."""
+    hits = set(file.hits({lot.hit: lot.slots for line in quote.lines for lot in line.lots}))
+    lines = (
+        replace(line, lots=[lot for lot in line.lots if lot.hit in hits][:limit])
+        for line in quote.lines
+    )
+    return replace(quote, lines=[line for line in lines if line.lots], is_whole=not limit)
 
 
 def warnings(campaign: Campaign, quote: Quote) -> Iterator[str]:

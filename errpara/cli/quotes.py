@@ -58,7 +58,7 @@ def _is_settled(quote: Quote) -> bool:
 
 def listing_lines(campaign: Campaign) -> Iterator[str]:
     listings = campaign.listings().annotate(
-        published=Count("allotments", filter=~Q(allotments__external_id="")),
+        published=Count("allotments__hit", distinct=True, filter=~Q(allotments__external_id="")),
         untaken=Sum("allotments__open_slots"),
     )
     for listing in listings:

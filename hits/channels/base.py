@@ -7,7 +7,11 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
+from django.utils.translation import gettext
+
+from hits import budget
 from hits.amounts import ZERO
+from hits.errors import TurnedAway
 from hits.models import Allotment, Assignment, Batch, Listing, Payment, Project
 
 # Prolific's floor for an hour's work, which also serves as the yardstick elsewhere.
@@ -18,6 +22,21 @@ PAY_MARGIN = Decimal("1.5")
 
 def generous_hourly_pay(currency: str) -> Decimal:
     return PAY_MARGIN * FAIR_HOURLY_PAY.get(currency, FAIR_HOURLY_PAY["USD"])
+
+
+def wanted_state(listing: Listing) -> Listing.State:
+    """The state that a listing is to be brought to. Unless that is live, it hands out no work."""
+    project = listing.batch.project
+    if listing.is_withdrawn or project.status == Project.Status.FINISHED:
+        return Listing.State.STOPPED
+    is_hiring = project.status == Project.Status.OPEN and not budget.is_overrun(project)
+    return Listing.State.LIVE if is_hiring else Listing.State.PAUSED
+
+
+def require_live(listing: Listing) -> None:
+    """Turn away someone whom a platform has sent before it heard of a pause or a withdrawal."""
+    if wanted_state(listing) != Listing.State.LIVE:
+        raise TurnedAway(gettext("This study is not open right now. Please come back later."))
 
 
 # What a platform's id looks like. Nothing else from an address goes into a request to its API.
@@ -46,6 +65,7 @@ class Reading(NamedTuple):
     submissions: list[Submission]
     spent: list[int]  # the allotments through which nothing more can come
     mismatches: Sequence[str] = ()
+    may_reopen: bool = False  # the platform could start hiring again by itself
 
 
 class ScreenOuts(NamedTuple):
@@ -81,12 +101,16 @@ class Channel:
         """Raises if the platform cannot find workers for these as asked."""
 
     def screen_outs(self, batch: Batch, places: int) -> ScreenOuts:
-        """For a new listing."""
+        """What a listing needs for so many places."""
         return ScreenOuts()
 
-    def offer(self, listing: Listing, wanted: Listing.State) -> None:
-        """Bring the platform to `wanted`, with every allotment on it once. Safe to repeat."""
+    def offer(self, listing: Listing, wanted: Listing.State) -> Listing.State:
+        """Bring the platform to `wanted`, with every allotment on it once. Safe to repeat.
+
+        Returns the state that it is then in.
+        """
         listing.allotments.filter(external_id="").update(external_id=self.name)
+        return wanted
 
     def read(self, listing: Listing) -> Reading:
         allotments = listing.allotments.values_list("pk", flat=True)

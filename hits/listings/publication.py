@@ -3,16 +3,21 @@
 from decimal import Decimal
 
 from django.db import transaction
+from django.db.models import Sum
 from django.utils import timezone
 
 from evaluation.errors import UserError
 from hits import budget, slots
 from hits.amounts import ZERO
 from hits.channels import CHANNELS, PLATFORMS
-from hits.channels.base import ScreenOuts
-from hits.models import Allotment, Listing, Project, StandingOrder
+from hits.channels.base import ScreenOuts, wanted_state
+from hits.models import Allotment, Assignment, Listing, Project, StandingOrder
 from hits.models.listings import new_code
 from hits.money.quotes import Line, Quote, open_lines
+
+State = Listing.State
+
+MOST_FAILURES_A_PASS = 10
 
 
 @transaction.atomic
@@ -45,8 +50,7 @@ def covered(quote: Quote) -> Quote:
     """The part of `quote` that both the accepted total and the cap still cover."""
     if not quote.lines:
         return quote
-    left = budget.left_of_order(quote.project.pk, quote.channel.name) or ZERO
-    return quote.within(budget.least(left, budget.left(quote.project)) or ZERO)
+    return quote.within(_left_unasked(quote.project, quote.channel.name))
 
 
 @transaction.atomic
@@ -58,15 +62,45 @@ def publish_ordered(*, project: Project) -> int:
 
 
 @transaction.atomic
+def add_screen_outs(*, listing: Listing) -> bool:
+    """Set more aside for those who fail the test, once the last are used. Returns whether it did.
+
+    The money comes from the accepted total, and only while enough people pass.
+    """
+    project = _lock(listing.batch.project)
+    places = listing.allotments.aggregate(n=Sum("open_slots", default=0))["n"]
+    if not places or wanted_state(listing) != State.LIVE:
+        return False
+    passed = listing.assignments.reviewable().values("worker").distinct().count()
+    failed = listing.assignments.filter(status=Assignment.Status.SCREENED_OUT).count()
+    count = min(
+        CHANNELS[listing.channel].screen_outs(listing.batch, places).count,
+        MOST_FAILURES_A_PASS * (passed + 1) - failed,
+        int(_left_unasked(project, listing.channel) / listing.screen_out_cost),
+    )
+    if count > 0:
+        listing.open_screen_outs, listing.state = count, State.PENDING
+        listing.save(update_fields=["open_screen_outs", "state"])
+    return count > 0
+
+
+@transaction.atomic
 def withdraw(*, project: Project, channel: str) -> int:
     """Take a channel's listings down. Slots come free once nobody there can still fill them."""
     _lock(project).orders.filter(channel=channel).delete()
-    listings = Listing.objects.filter(batch__project=project, channel=channel, is_withdrawn=False)
-    return listings.update(is_withdrawn=True, sync_due_at=timezone.now())
+    listings = Listing.objects.filter(batch__project=project, channel=channel)
+    listings.update(sync_due_at=timezone.now())
+    return listings.filter(is_withdrawn=False).update(is_withdrawn=True)
 
 
 def _lock(project: Project) -> Project:
     return Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+def _left_unasked(project: Project, channel: str) -> Decimal:
+    """What may be spent on a channel with no new decision."""
+    is_ordered = project.orders.filter(channel=channel).exists()
+    return (budget.left_for(project, channel) or ZERO) if is_ordered else ZERO
 
 
 def _place_order(quote: Quote, limit: Decimal) -> None:
@@ -88,7 +122,8 @@ def _screening(outs: ScreenOuts) -> dict[str, object]:
 
 
 def _allot(quote: Quote, line: Line) -> Listing | None:
-    if not (taken := [lot for lot in line.lots if slots.take_open(lot.hit, lot.slots)]):
+    hits = slots.take_open_of_each({lot.hit: lot.slots for lot in line.lots})
+    if not (taken := [lot for lot in line.lots if lot.hit in hits]):
         return None
     listing, _ = line.batch.listings.update_or_create(
         channel=quote.channel.name,
@@ -103,7 +138,7 @@ def _allot(quote: Quote, line: Line) -> Listing | None:
         },
     )
     # Whatever went wrong with an earlier try is past.
-    ended = {"channel": listing.channel, "state": Listing.State.STOPPED, "sync_due_at": None}
+    ended = {"channel": listing.channel, "state": State.STOPPED, "sync_due_at": None}
     line.batch.listings.filter(**ended).update(problem="")
     Allotment.objects.bulk_create(
         Allotment(

@@ -8,15 +8,14 @@ import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from hits import slots
 from hits.channels import CHANNELS, Platform
-from hits.channels.base import Remote, Submission
+from hits.channels.base import Reading, Remote, Submission, wanted_state
 from hits.errors import Busy, ChannelError, Refusal
-from hits.listings import reconciliation
+from hits.listings import publication, reconciliation
 from hits.models import Assignment, Listing, Payment
 
 logger = logging.getLogger(__name__)
@@ -44,20 +43,31 @@ def sync_listing(*, listing_id: int, interval: timedelta = BUSY_INTERVAL) -> Non
     try:
         # Whatever the platform refuses, what is already out there must be read and paid.
         refusal = _try_offer(listing)
-        mismatches = list(_reconcile(listing))
+        reading = CHANNELS[listing.channel].read(listing)
+        mismatches = [*reading.mismatches, *_reconcile(listing, reading)]
+        # What has just been read may let it hire again.
+        listing.refresh_from_db(fields=["open_screen_outs"])
+        has_more = listing.is_out_of_screen_outs and publication.add_screen_outs(listing=listing)
+        if has_more or listing.state == Listing.State.FULL:
+            refusal = _try_offer(listing)
     except ChannelError as error:
         listings.update(problem=str(error))
         raise
+    if listing.is_out_of_screen_outs and not listing.is_withdrawn:
+        mismatches.append(
+            "As many have failed the test as money was set aside for, so the study is paused. "
+            "Check the test, then withdraw and publish again."
+        )
     listings.update(mismatches=mismatches, synced_at=timezone.now(), problem=str(refusal or ""))
     rest = max(interval, timedelta(seconds=REST_FACTOR * (time.monotonic() - started)))
-    listings.filter(sync_due_at=retry_at).update(sync_due_at=_next_round(listing, rest))
+    listings.filter(sync_due_at=retry_at).update(sync_due_at=_next_round(listing, reading, rest))
     if refusal:
         raise refusal
 
 
 def _try_offer(listing: Listing) -> Refusal | None:
     try:
-        _offer(listing, listing.wanted_state)
+        _offer(listing, wanted_state(listing))
     except Busy:
         raise
     except Refusal as refusal:
@@ -71,32 +81,30 @@ def _try_offer(listing: Listing) -> Refusal | None:
 def _offer(listing: Listing, wanted: Listing.State) -> None:
     if wanted == Listing.State.STOPPED and not listing.is_withdrawn:
         listing.withdraw()
-    if not listing.state == wanted == Listing.State.STOPPED:
-        CHANNELS[listing.channel].offer(listing, wanted)
-        listing.state = wanted
-        listing.save(update_fields=["state"])
+    if wanted == Listing.State.LIVE and listing.state == Listing.State.PAUSED:
+        # If resuming is cut short, a part is live, and the next pause must reach it.
+        listing.note_state(Listing.State.PENDING)
+    listing.note_state(CHANNELS[listing.channel].offer(listing, wanted))
 
 
-def _reconcile(listing: Listing) -> Iterator[str]:
+def _reconcile(listing: Listing, reading: Reading) -> Iterator[str]:
     channel = CHANNELS[listing.channel]
-    reading = channel.read(listing)
-    yield from reading.mismatches
     if isinstance(channel, Platform):
         for mine, theirs in reconciliation.pair_up(listing, reading.submissions):
             if theirs:
-                mine = reconciliation.follow(mine, theirs)
+                mine, was = reconciliation.follow(mine, theirs), theirs.state
                 try:
                     theirs = _deliver_decision(channel, mine, theirs)
                 except Refusal as refusal:
                     yield f"{mine} of {mine.worker} could not be {mine.decision}. {refusal}"
                 mine = reconciliation.follow(mine, theirs)
+                if was != theirs.state == Remote.REJECTED and listing.state != Listing.State.LIVE:
+                    _try_offer(listing)  # at once, since a rejection reopens a full study
             yield from reconciliation.mismatches(mine, theirs)
         for bonus in _outstanding(listing).filter(kind=Payment.Kind.BONUS):
             if trouble := _deliver_bonus(channel, bonus):
                 yield f"{bonus} for {bonus.assignment.worker} {trouble}"
-    for allotment_id in reading.spent:
-        with transaction.atomic():
-            slots.close_allotment(allotment_id)
+    slots.close_allotments(listing.allotments.filter(pk__in=reading.spent, is_closed=False))
     over = Listing.objects.filter(pk=listing.pk, state=Listing.State.STOPPED)
     over.exclude(allotments__is_closed=False).update(open_screen_outs=0)
 
@@ -142,12 +150,13 @@ def _outstanding(listing: Listing) -> QuerySet[Payment]:
     return payments.select_related("assignment__worker", "assignment__listing").order_by("pk")
 
 
-def _next_round(listing: Listing, rest: timedelta) -> datetime | None:
+def _next_round(listing: Listing, reading: Reading, rest: timedelta) -> datetime | None:
     now = timezone.now()
     if not isinstance(CHANNELS[listing.channel], Platform):
         return None
     is_busy = (
         listing.state != Listing.State.STOPPED
+        or reading.may_reopen
         or listing.allotments.filter(is_closed=False).exists()
         or listing.assignments.undecided().exists()
         or _outstanding(listing).exists()

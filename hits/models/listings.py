@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from hits.amounts import ZERO, cost_field, pay_field
-from hits.models.people import Project, new_token
+from hits.models.people import Project, Worker, new_token
 from hits.models.work import HIT, Batch
 
 
@@ -21,6 +21,7 @@ class Listing(models.Model):
     class State(models.TextChoices):
         PENDING = "pending", "Being published"
         LIVE = "live"
+        FULL = "full"  # it has no place or no work on offer, for now
         PAUSED = "paused"
         STOPPED = "stopped"
 
@@ -71,13 +72,13 @@ class Listing(models.Model):
             project.orders.filter(channel=self.channel).delete()
         self.is_withdrawn = True
 
+    def note_state(self, state: State) -> None:
+        self.state = state
+        self.save(update_fields=["state"])
+
     @property
-    def wanted_state(self) -> State:
-        """The state that the platform is to be brought to."""
-        status = self.batch.project.status
-        if self.is_withdrawn or status == Project.Status.FINISHED:
-            return self.State.STOPPED
-        return self.State.LIVE if status == Project.Status.OPEN else self.State.PAUSED
+    def is_out_of_screen_outs(self) -> bool:
+        return bool(self.screen_out_code) and not self.open_screen_outs
 
 
 class StandingOrder(models.Model):
@@ -106,7 +107,10 @@ class Allotment(models.Model):
     unit_cost: Decimal = cost_field(help_text="The reward and fee for one slot.")
     external_id = models.CharField(max_length=100, blank=True, help_text="Blank until published.")
     is_closed = models.BooleanField(default=False, help_text="Its open slots have gone back.")
-    created_at = models.DateTimeField(auto_now_add=True)
+    sent_at = models.DateTimeField(null=True, blank=True, help_text="When it went out in a file.")
+    # Its slot is kept for them. A file that was sent with no name has none.
+    receiver = models.ForeignKey(Worker, models.CASCADE, "allotments", null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["pk"]

@@ -211,3 +211,4 @@ def _set_standing(worker: Worker, standing: Worker.Standing) -> None:
 def _end_leases(worker: Worker) -> None:
     for held in worker.assignments.filter(status=Status.LEASED):
         leases.give_back(assignment=held)
+    slots.close_allotments(worker.allotments.filter(open_slots__gt=0))

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext
 
-from hits.errors import FailedTest, TurnedAway
+from hits.errors import TurnedAway
 from hits.models import Worker
 from hits.quality.admission import TestForm, give_consent, refuse_consent
 
@@ -40,5 +40,5 @@ def screen(request: HttpRequest, worker: Worker, *, may_test: bool = True) -> Ht
             raise TurnedAway(goodbye)
         result = gettext("Your result in the test was {right} of 100, and {needed} was needed.")
         marks = {"right": worker.test_percent, "needed": worker.project.pass_percent}
-        raise FailedTest(f"{result.format(**marks)} {goodbye}")
+        raise TurnedAway(f"{result.format(**marks)} {goodbye}")
     return None

@@ -11,7 +11,7 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from hits import corrections, leases
 from hits.channels.mturk import arrival as on_mturk
 from hits.channels.prolific import arrival as on_prolific
-from hits.errors import ChannelError, FailedTest, Forged, TurnedAway
+from hits.errors import ChannelError, Forged, TurnedAway
 from hits.fit import vouch_for
 from hits.kinds import KINDS
 from hits.models import Assignment, Listing, Worker
@@ -48,13 +48,8 @@ def prolific(request: HttpRequest, token: str) -> HttpResponse:
         if known := turns.filter(external_id=arrival.submission_id).first():
             return redirect(known.link)
         worker = _worker(request, listing, arrival.worker_id)
-        # Prolific allows a test only in a study that pays those who fail it.
-        gate = screen(request, worker, may_test=bool(listing.screen_out_code))
-        return gate or redirect(on_prolific.claim(worker=worker, arrival=arrival).link)
-    except FailedTest as reason:
-        if paid_exit := on_prolific.screen_out(worker=worker, arrival=arrival):
-            return _turn_away(request, reason, {"paid_exit": paid_exit, "listing": listing})
-        return _turn_away(request, reason, {"way_out": on_prolific.SUBMISSIONS})
+        on_prolific.admit(worker=worker, arrival=arrival)
+        return _lead_to_hit(request, worker, arrival)
     except TurnedAway as reason:
         return _turn_away(request, reason, {"way_out": on_prolific.SUBMISSIONS})
     except ChannelError as error:
@@ -81,6 +76,19 @@ def hosted(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, f"hits/finish_{turn.worker.channel}.html", {"assignment": turn})
     earlier = turn.worker.assignments.filter(hit__batch=turn.hit.batch, submitted_at__isnull=False)
     return render_hit(request, turn, forms, {"is_first_of_kind": not earlier.exists()})
+
+
+def _lead_to_hit(
+    request: HttpRequest, worker: Worker, arrival: on_prolific.Arrival
+) -> HttpResponse:
+    """Prolific allows a test only in a study that pays those who get no further."""
+    try:
+        gate = screen(request, worker, may_test=bool(arrival.listing.screen_out_code))
+        return gate or redirect(on_prolific.claim(worker=worker, arrival=arrival).link)
+    except TurnedAway as reason:
+        if not (paid_exit := on_prolific.screen_out(worker=worker, arrival=arrival)):
+            raise
+        return _turn_away(request, reason, {"paid_exit": paid_exit, "listing": arrival.listing})
 
 
 def _find_listing(token: str, channel: str) -> Listing:

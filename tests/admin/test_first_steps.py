@@ -22,7 +22,7 @@ from errpara.formats.plots import line_plot
 from evaluation.errors import UserError
 from hits import leases
 from hits.models import Allotment, Assignment
-from hits.offers import withdraw_open_slots
+from hits.offers import post_hit, withdraw_open_slots
 from hits.quality import review
 from tests.colleagues import staff
 from tests.toy import ONE_SPAN, do_all, make_campaign, make_corpus, new_worker, run
@@ -222,6 +222,47 @@ def test_the_admin_sends_a_vendors_file_only_at_the_cost_that_it_showed(admin_cl
     admin_client.post(hire, form | {"total": "0.10"})
     assert not Allotment.objects.exists()
     assert "the grim verdict" in admin_client.post(hire, form | {"total": "0.06"}, follow=True).text
+
+
+def send_by_command(client, campaign, name):
+    call_command("crowd", "send", "study", "--worker", name, "--yes", stdout=io.StringIO())
+
+
+def send_by_admin(client, campaign, name):
+    form = {"send": "", "layout": "items", "worker": name}
+    total = client.get(page_url(campaign, "hire")).context["for_vendor"].total
+    reply = client.post(page_url(campaign, "hire"), form | {"total": total}, follow=True)
+    if not reply["Content-Type"].startswith("text/csv"):
+        raise UserError(reply.text)
+
+
+@pytest.mark.parametrize("send", [send_by_command, send_by_admin])
+def test_a_fourth_vendor_gets_a_file_only_when_one_is_taken_back(admin_client, send):
+    hire = page_url(campaign := run(make_campaign(ONE_SPAN)), "hire")
+    for name in ("Ana", "Bo", "Cy", "Ana"):
+        send(admin_client, campaign, name)
+    with pytest.raises(UserError, match="kept for Ana, Bo, Cy"):
+        send(admin_client, campaign, "Di")
+
+    assert 'name="take_back" value="Bo"' in admin_client.get(hire).text
+    admin_client.post(hire, {"take_back": "Bo"})
+    call_command("crowd", "take-back", "study", "--worker", "Cy")
+    send(admin_client, campaign, "Di")
+    call_command("crowd", "sent", "study", stdout=(printed := io.StringIO()))
+    awaited = [row[2] for row in csv.reader(printed.getvalue().splitlines())]
+    assert awaited == ["awaited", "1", "0", "0", "1"]
+
+
+@pytest.mark.parametrize("send", [send_by_command, send_by_admin])
+def test_only_the_hits_in_a_file_are_set_aside(admin_client, send):
+    campaign = run(make_campaign(ONE_SPAN))
+    usual = campaign.hits().get()
+    terms = {"kind": "paraphrase", "language": "en", "reward": 1, "minutes": 30}
+    experts = campaign.project.batches.create(level="expert", **terms)
+    post_hit(batch=experts, contents=[usual.items.get().content], slots=1)
+    send(admin_client, campaign, "Ana")
+
+    assert set(Allotment.objects.values_list("hit", flat=True)) == {usual.pk}
 
 
 def test_a_name_keeps_its_colour_from_plot_to_plot():

@@ -176,6 +176,16 @@ def test_later_hits_are_covered_only_as_far_as_was_accepted(
     assert [order.limit for order in running.project.orders.all()] == limits
 
 
+def test_a_file_is_recorded_and_can_be_taken_back(api, on_spans):
+    api(f"POST {STUDY}/publish/", {"channel": "files", "max_total": 2}, status=202)
+    files = [api(f"GET {STUDY}/items.csv?worker={name}") for name in "abca"]
+    assert files[0] == files[-1]
+    assert "kept for a, b, c" in str(api(f"GET {STUDY}/items.csv?worker=d", status=409))
+    assert api(f"POST {STUDY}/take-back/", {"worker": "b"}) == {"count": 1}
+    sent = [(each["worker"], each["hits"], each["awaited"]) for each in api(f"GET {STUDY}/sent/")]
+    assert sent == [("a", 1, 1), ("b", 1, 0), ("c", 1, 1)]
+
+
 def test_answers_come_by_file_and_are_paid_once(api, on_spans):
     api(f"POST {STUDY}/publish/", {"channel": "files", "max_total": 2}, status=202)
     (row,) = csv.DictReader(io.StringIO(api(f"GET {STUDY}/items.csv").decode("utf-8-sig")))

@@ -244,6 +244,6 @@ def test_a_later_file_within_the_total_needs_no_new_decision(campaign, monkeypat
     HIT.objects.update(slots=4, unfilled_slots=4, open_slots=1)
     change(campaign, budget=100)
     run(campaign)
-    assert Allotment.objects.count() == 1
+    assert HIT.objects.get().open_slots == 1
     call_command("crowd", "send", campaign.name)
-    assert (Allotment.objects.count(), StandingOrder.objects.get().limit) == (2, 20)
+    assert (HIT.objects.get().open_slots, StandingOrder.objects.get().limit) == (0, 20)

@@ -4,13 +4,12 @@ import pytest
 
 from errpara.formats.row_export import csv_lines
 from evaluation.text.ranges import Range
-from hits.channels.files.items import open_items
 from hits.kinds import Context, edit, verify
 from hits.kinds.base import Dice
 from hits.models import Answer, Assignment, Item
 from hits.offers import post_hit
 from hits.quality import review
-from tests.crowd import publish, take_answers
+from tests.crowd import publish, send_file, take_answers
 
 NOISY = "😀 cant log in, pls help asap"
 MENDED = "😀 I can't log in, please help asap"
@@ -158,7 +157,7 @@ def exported(project, *hits):
     for contents in hits:
         post_hit(batch=batch, contents=contents, slots=1)
     publish(project, "files")
-    return open_items(project, worker="Vendor")
+    return send_file(project, worker="Vendor")
 
 
 def test_a_vendor_edits_the_marked_sentence_in_a_file(project):

@@ -1,22 +1,25 @@
 import csv
 import io
+from decimal import Decimal
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from openpyxl import Workbook
 
 from errpara.campaigns.channels import import_answers
 from errpara.formats.row_export import csv_lines
 from errpara.formats.text import InputFile
 from evaluation.errors import UserError
-from hits import leases
-from hits.channels.files.items import open_items
+from hits import budget, leases
+from hits.channels.files.items import receivers, take_back
 from hits.kinds import verify
 from hits.listings import publication
-from hits.models import Answer, Assignment, Worker
+from hits.models import Answer, Assignment, Batch, Listing, Project, Worker
 from hits.money import payouts
 from hits.offers import post_hit
 from hits.quality import review
-from tests.crowd import counted, publish, sync, take_answers
+from tests.crowd import counted, publish, send_file, sync, take_answers
 
 AWKWARD = 'Great 😀 𠮷 & <b>; "so", too'
 
@@ -40,14 +43,14 @@ def results(code, *rows, **options):
 
 
 def test_an_annotator_fills_in_the_exported_sheet(project, code, ann):
-    sheet = open_items(project, worker="Vendor 1")
+    sheet = send_file(project, worker="Vendor 1")
     assert sheet.rows[0]["Input.sentence"] == "We saw [[a big dog]] today."
     sheet.rows[0]["Answer.text"], sheet.rows[1]["Answer.unable"] = AWKWARD, "x"
     assert take_answers(project=project, text="".join(csv_lines(*sheet))).stored == 1
     assert counted() == ["", AWKWARD]
     assert leases.accept_next(worker=ann) is None
     with pytest.raises(UserError, match="No items are open"):
-        open_items(project, worker="vendor 1")
+        send_file(project, worker="vendor 1")
 
 
 def test_a_platforms_results_sort_their_columns_as_text(project):
@@ -55,7 +58,7 @@ def test_a_platforms_results_sort_their_columns_as_text(project):
     shown = [verify.content(original="A", before="", change=str(n), after="") for n in range(12)]
     post_hit(batch=batch, contents=shown, slots=2, gold=["no"])
     publish(project, "files")
-    (exported,) = open_items(project, layout="hits").rows
+    (exported,) = send_file(project, layout="hits").rows
     assert "no" not in exported.values()
     row = {f"Input.{name}": value for name, value in exported.items()}
     row |= sorted({f"Answer.vote_{n}": "Y" if n == 10 else "0" for n in range(1, 13)}.items())
@@ -222,7 +225,7 @@ def test_a_vendor_can_redo_rejected_work(project, code):
     first = results(code, ["A1", "asdf", "asdf"])
     take_answers(project=project, text=first)
     review.reject(assignments=Assignment.objects.all(), feedback="These are no words.")
-    assert len(open_items(project, worker="A1").rows) == 2
+    assert len(send_file(project, worker="A1").rows) == 2
     for text in (first, *[results(code, ["A1", "a hound", "a kitten"])] * 2):
         assert not take_answers(project=project, text=text).errors
     assert review.approve(assignments=Assignment.objects.all()) == 1
@@ -236,3 +239,115 @@ def test_answers_come_in_as_a_workbook(project, code):
     book.save(saved := io.BytesIO())
     assert import_answers(project=project, file=InputFile("done.xlsx", saved)).stored == 1
     assert counted() == [AWKWARD, "a kitten"]
+
+
+def answers_of(project, code, *names):
+    return take_answers(project=project, text=results(code, *([w, w, w] for w in names)))
+
+
+def sent(project):
+    return [(each.name, each.hits, each.awaited) for each in receivers(project)]
+
+
+def test_a_file_goes_only_to_those_for_whom_there_is_a_slot(project, code):
+    first = send_file(project, worker="Ana")
+    send_file(project, worker="Bo")
+    for name in ("Cy", ""):
+        with pytest.raises(UserError, match="kept for Ana, Bo"):
+            send_file(project, worker=name)
+    assert send_file(project, worker="Ana") == first
+    assert send_file(project, worker=" ANA", layout="hits").rows[0]["assignments"] == 1
+    assert sent(project) == [("Ana", 1, 1), ("Bo", 1, 1)]
+    assert (Worker.objects.count(), budget.committed(project.pk)) == (2, Decimal("0.20"))
+
+    assert answers_of(project, code, "Bo", "Ana").stored == 2
+    assert sent(project) == [("Ana", 1, 0), ("Bo", 1, 0)]
+
+
+def test_a_kept_slot_goes_to_someone_else_only_once_it_is_taken_back(project, code):
+    send_file(project, worker="Ana")
+    result = answers_of(project, code, "Bo", "Cy")
+    assert (result.stored, result.surplus, "take that file back" in str(result)) == (1, 1, True)
+    assert take_back(project=project, worker="ana") == 1
+    assert (answers_of(project, code, "Cy").stored, counted()) == (1, ["Bo", "Bo", "Cy", "Cy"])
+    with pytest.raises(UserError, match="Nobody named 'Di'"):
+        take_back(project=project, worker="Di")
+
+
+def test_a_file_with_no_name_keeps_one_slot_for_whoever_answers_it(project, code):
+    assert send_file(project) == send_file(project)
+    send_file(project, worker="Ana")
+    with pytest.raises(UserError, match="kept for the file with no name, Ana"):
+        send_file(project, worker="Bo")
+    assert answers_of(project, code, "Ana", "Cy").stored == 2
+
+
+def test_a_platforms_file_keeps_every_slot_that_is_left(project, post):
+    post(slots=4)
+    publish(project, "files")
+    send_file(project, worker="Ana"), send_file(project)
+    for _ in range(2):
+        assert [row["assignments"] for row in send_file(project, layout="hits").rows] == [3]
+    assert sent(project) == [("Ana", 1, 1), ("", 1, 3)]
+
+
+def test_shares_are_spread_over_the_hits_and_stay_the_same(project, post):
+    Batch.objects.update(hits_per_worker=1)
+    post("one", slots=2), post("two", slots=2)
+    publish(project, "files")
+    rows = [send_file(project, worker=name).rows for name in "abcdab"]
+    assert ["one" in row["Input.sentence"] for (row,) in rows] == [True, False] * 3
+
+
+@pytest.mark.parametrize(
+    ("model", "change", "may_repeat"),
+    [
+        (Project, {"status": "paused"}, True),
+        (Project, {"budget": Decimal("0.10")}, True),
+        (Listing, {"is_withdrawn": True}, False),
+    ],
+)
+def test_nobody_new_is_sent_work_that_is_not_on_offer(project, code, model, change, may_repeat):
+    first = send_file(project, worker="Ana")
+    model.objects.update(**change)
+    for name in ["Bo", ""] + ["Ana"] * (not may_repeat):
+        with pytest.raises(UserError):
+            send_file(project, worker=name)
+    assert not may_repeat or send_file(project, worker="Ana") == first
+    assert answers_of(project, code, "Ana").stored == 1
+
+
+@pytest.mark.parametrize(
+    "dismiss",
+    [
+        lambda worker: review.set_standing(workers=[worker], standing="blocked"),
+        lambda worker: review.erase(worker=worker),
+    ],
+)
+def test_a_blocked_or_erased_receiver_keeps_no_slot(project, code, ann, dismiss):
+    send_file(project, worker="Ana")
+    dismiss(Worker.objects.get(channel="files"))
+    assert leases.accept_next(worker=ann)
+
+
+def test_a_receiver_whose_name_is_misread_has_their_slot_and_is_paid_once(project, code):
+    send_file(project, worker="Иван"), send_file(project, worker="Bo")
+    right = results(code, ["Иван", "пёс", "a kitten"])
+    misread = right.encode("cp1251").decode("cp1252")
+    assert take_answers(project=project, text=misread, is_guessed=True).stored == 1
+    assert take_answers(project=project, text=right).mended == 1
+    assert sent(project) == [("Иван", 1, 0), ("Bo", 1, 1)]
+    assert Assignment.objects.reviewable().count() == 1
+
+
+def test_sending_takes_the_same_statements_for_any_number_of_hits(project, post):
+    counts = []
+    for name, size in [("Ana", 2), ("Bo", 3), ("Cy", 20)]:
+        for _ in range(size):
+            post(slots=3)
+        with CaptureQueriesContext(connection) as statements:
+            publish(project, "files")
+            send_file(project, worker=name)
+            take_back(project=project, worker=name)
+        counts.append(len(statements))
+    assert counts[2] <= counts[1]

@@ -197,7 +197,7 @@ def test_pausing_expires_the_hits_and_resuming_extends_them(mturk, hit, ann):
 
 
 def test_withdrawn_slots_come_back_only_when_nobody_can_fill_them(client, project, mturk, hit, ann):
-    url = mturk.accept(hit, "AONE")
+    client.get(local(url := mturk.accept(hit, "AONE")))
     publication.withdraw(project=project, channel="mturk")
     mturk.fault = lambda name: "drop" if name not in mturk.calls[:-1] else None
     sync()
@@ -274,3 +274,26 @@ def test_an_erased_worker_is_not_learned_again_from_the_platform(complete):
     sync()
     review.erase(worker=Worker.objects.get())
     assert (sync(), Worker.objects.get().external_id, counted()) == ([], "", ["a hound"])
+
+
+@pytest.mark.parametrize("status", ["paused", "finished"])
+def test_before_mturk_has_been_told_only_those_at_work_go_on(client, mturk, hit, status):
+    at_work, late = (mturk.accept(hit, name) for name in ("AONE", "ATWO"))
+    client.get(local(at_work))
+    Project.objects.update(status=status)
+    assertContains(client.get(local(late)), "Please return this HIT")
+    assertContains(do_hit(client, at_work), "Finish the HIT")
+    assert Worker.objects.get().external_id == "AONE"
+
+
+def test_a_pause_reaches_hits_that_a_broken_off_resumption_made_live(mturk, hit):
+    Project.objects.update(status="paused")
+    sync()
+    Project.objects.update(status="open")
+    mturk.fault = lambda name: "drop" if name == "UpdateExpirationForHIT" else None
+    try_sync()
+    mturk.fault = None
+    Project.objects.update(status="paused")
+    sync()
+    with pytest.raises(Refused):
+        mturk.accept(hit, "AONE")

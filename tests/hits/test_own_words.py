@@ -4,8 +4,7 @@ import pytest
 
 from evaluation.errors import UserError
 from hits import leases
-from hits.channels.files.items import open_items
-from tests.crowd import publish
+from tests.crowd import publish, send_file
 
 SPELLINGS = [
     ("Élodie Marchand", "élodie marchand"),
@@ -27,9 +26,9 @@ def test_words_from_a_file_are_not_offered_on_their_authors_link(project, post, 
 def test_words_from_a_link_are_not_in_their_authors_file(project, post, on_link, in_files):
     post(barred=[project.workers.create(note=on_link).pk])
     publish(project, "files")
-    assert len(open_items(project, worker="Bo Lee").rows) == 1
+    assert len(send_file(project, worker="Bo Lee").rows) == 1
     with pytest.raises(UserError, match="No items are open"):
-        open_items(project, worker=in_files)
+        send_file(project, worker=in_files)
 
 
 def test_a_hit_done_by_link_is_not_offered_again_by_file(project, post):
@@ -37,7 +36,7 @@ def test_a_hit_done_by_link_is_not_offered_again_by_file(project, post):
     leases.accept_next(worker=project.workers.create(note="Élodie"))
     publish(project, "files")
     with pytest.raises(UserError, match="No items are open"):
-        open_items(project, worker="élodie")
+        send_file(project, worker="élodie")
 
 
 def test_two_personal_links_with_one_note_are_two_people(project, post):

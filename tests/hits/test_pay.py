@@ -9,14 +9,13 @@ from pytest_django.asserts import assertContains
 
 from errpara.formats.row_export import spreadsheet_lines
 from hits import budget, leases
-from hits.channels.files.items import open_items
 from hits.kinds import paraphrase
 from hits.models import HIT, Assignment, Batch, Listing, Project
 from hits.money import payouts
 from hits.money.quotes import get_quote
 from hits.offers import post_in_hits, price
 from hits.quality import review
-from tests.crowd import GOOD_REASON, SITE, do_hit, local, publish, sync, take_answers
+from tests.crowd import GOOD_REASON, SITE, do_hit, local, publish, send_file, sync, take_answers
 from tests.standins.server import Refused
 
 SPAN = paraphrase.content(before="We saw ", span="a big dog", after=" today.")
@@ -117,11 +116,13 @@ def test_a_vendors_file_quote_and_payout_sheet_agree(project, post_spans):
         Decimal("14.40"),
     )
     publish(project, "files")
-    assert [str(row["reward"]) for row in open_items(project, layout="hits").rows] == [
+    assert [
+        str(row["reward"]) for row in send_file(project, layout="hits", worker="vendor").rows
+    ] == [
         "0.12",
         "0.36",
     ]
-    columns, rows = open_items(project, worker="vendor")
+    columns, rows = send_file(project, worker="vendor")
     assert [str(row["Input.hit_reward"]) for row in rows] == ["0.12", *["0.36"] * 3]
 
     Batch.objects.update(reward=5)

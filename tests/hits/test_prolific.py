@@ -1,12 +1,16 @@
 from decimal import Decimal
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.utils import timezone
 from pytest_django.asserts import assertContains
 
 from evaluation.errors import UserError
 from hits import budget, leases
 from hits.errors import ChannelError
 from hits.listings import publication
+from hits.listings.sync import BUSY_INTERVAL, due_listings, sync_listing
 from hits.models import Assignment, Batch, Listing, Payment, Project, Worker
 from hits.money import payouts
 from hits.quality import review
@@ -290,3 +294,106 @@ def test_good_work_that_timed_out_can_get_a_bonus(client, prolific, study):
     bonus(Assignment.objects.all())
     sync()
     assert prolific.payments == [("p1", "bonus", Decimal("1.25"))]
+
+
+@pytest.fixture(params=["ACTIVE", "PAUSED"])
+def poor_work(request, prolific, complete):
+    """One of the two submissions of a full study, which a rejection will reopen."""
+    prolific.when_reopened = request.param
+    work = complete("p1", "bad")
+    complete("p2")
+    sync()
+    return work
+
+
+@pytest.mark.parametrize(
+    ("change", "there", "here"),
+    [
+        ({}, "ACTIVE", "live"),
+        ({"status": "paused"}, "PAUSED", "paused"),
+        ({"status": "finished"}, "AWAITING REVIEW", "stopped"),
+        ({"budget": 1}, "PAUSED", "paused"),
+    ],
+)
+def test_a_rejection_hires_again_only_in_a_running_campaign(
+    prolific, study, poor_work, change, there, here
+):
+    Project.objects.update(**change)
+    sync()
+    review.reject(assignments=poor_work, feedback=GOOD_REASON)
+    if "budget" in change:
+        budget.add_expense(Project.objects.get().pk, Decimal(1))
+    assert sync() == []
+    assert (prolific.studies[study]["status"], Listing.objects.get().state) == (there, here)
+
+
+def test_a_reopened_place_is_not_offered_once_its_slot_has_gone(prolific, study, poor_work, ann):
+    review.reject(assignments=poor_work, feedback=GOOD_REASON)
+    lease = leases.accept_next(worker=ann)
+    assert (sync(), prolific.studies[study]["status"]) == ([], "PAUSED")
+    leases.give_back(assignment=lease)
+    assert (sync(), prolific.studies[study]["status"]) == ([], "ACTIVE")
+
+
+def test_publishing_again_after_a_rejection_leaves_one_live_study(project, prolific, poor_work):
+    publication.withdraw(project=project, channel="prolific")
+    sync()
+    review.reject(assignments=poor_work, feedback=GOOD_REASON)
+    publish(project, "prolific")
+    assert [each["status"] for each in prolific.studies.values()] == ["AWAITING REVIEW", "ACTIVE"]
+
+
+def test_a_stopped_study_is_watched_while_a_return_can_reopen_it(
+    client, project, prolific, study, complete
+):
+    complete("p1")
+    turned_away, _ = prolific.arrive(study, "p1")
+    prolific.complete(turned_away, "NOCODE")
+    publication.withdraw(project=project, channel="prolific")
+    review.approve(assignments=Assignment.objects.all())
+    sync()
+    assert Listing.objects.get().sync_due_at <= timezone.now() + BUSY_INTERVAL
+
+    prolific.give_back(turned_away)
+    _, url = prolific.arrive(study, "p2")
+    assertContains(client.get(local(url)), "return your submission")
+    assert (sync(), prolific.studies[study]["status"]) == ([], "COMPLETED")
+
+
+def test_a_study_that_could_not_be_stopped_again_is_not_shown_as_stopped(
+    project, prolific, poor_work
+):
+    publication.withdraw(project=project, channel="prolific")
+    sync()
+    review.reject(assignments=poor_work, feedback=GOOD_REASON)
+    prolific.fault = lambda name: "error" if name == "POST studies/{id}/transition/" else None
+    try_sync()
+    assert Listing.objects.get().state != "stopped"
+
+
+@pytest.mark.parametrize(
+    ("model", "change"),
+    [
+        (Project, {"status": "paused"}),
+        (Project, {"status": "finished"}),
+        (Project, {"budget": 1}),
+        (Listing, {"is_withdrawn": True}),
+    ],
+)
+def test_before_prolific_has_been_told_only_those_at_work_go_on(
+    client, prolific, study, model, change
+):
+    at_work, late = (prolific.arrive(study, name)[1] for name in ("p1", "p2"))
+    client.get(local(at_work))
+    model.objects.update(**change)
+    assertContains(client.get(local(late)), "return your submission")
+    do_hit(client, at_work)
+    assert (Assignment.objects.count(), counted()) == (1, ["a hound"])
+
+
+def test_upgrading_stops_a_study_that_a_release_left_hiring(prolific, study):
+    Listing.objects.update(state="stopped", is_withdrawn=True, sync_due_at=None)
+    migration = import_module("hits.migrations.0013_files_and_their_receivers")
+    migration.check_stopped_studies(apps, None)
+    sync_listing(listing_id=due_listings().get().pk)
+    assert prolific.studies[study]["status"] == "COMPLETED"

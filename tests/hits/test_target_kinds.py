@@ -6,13 +6,12 @@ import pytest
 
 from errpara.formats.row_export import csv_lines
 from hits import leases
-from hits.channels.files.items import open_items
 from hits.kinds import KINDS, choose, mark, paraphrase
 from hits.kinds.base import Dice
 from hits.models import Answer, Item
 from hits.offers import post_hit
 from hits.quality import signals
-from tests.crowd import publish, take_answers
+from tests.crowd import publish, send_file, take_answers
 from tests.hits.test_kinds import fill, stored
 
 TEXT = "The advice, alas, can't see the 3,5 votes."
@@ -137,7 +136,7 @@ def test_all_three_go_through_one_sheet(project):
     for kind, content in {"mark": MARK, "choose": CHOICE, "paraphrase": SUGGESTED}.items():
         offer(project, kind, [content])
     publish(project, "files")
-    sheet = open_items(project, worker="Ann")
+    sheet = send_file(project, worker="Ann")
     for row in sheet.rows:
         if row["Input.translation"]:
             row["Answer.wrong"] = row["Input.translation"].replace("advice", "[[advice]]")

@@ -4,6 +4,7 @@ import json
 import math
 import re
 import secrets
+from copy import deepcopy
 from datetime import UTC, datetime
 from decimal import Decimal
 from urllib.parse import urlencode
@@ -37,7 +38,24 @@ MOVES = {
 ENDED = ("AWAITING REVIEW", "COMPLETED")
 EDITABLE = {"internal_name", "total_available_places", "submissions_config"}  # once published
 LISTED = ("id", "name", "internal_name", "status", "total_available_places", "reward")
-LANGUAGES = {"8": "Catalan", "19": "English", "23": "French", "25": "German", "67": "Spanish"}
+LANGUAGES = {
+    "7": "Bengali",
+    "11": "Catalan",
+    "13": "Chinese",
+    "19": "English",
+    "23": "Farsi",
+    "25": "French",
+    "26": "Gaelic",
+    "28": "German",
+    "41": "Laotian",
+    "43": "Lappish",
+    "46": "Malay",
+    "49": "Norwegian",
+    "60": "Spanish",
+    "63": "Tagalog-Filipino",
+    "81": "Mandarin",
+    "83": "Malayalam",
+}
 FILTERS = [
     *(
         {"filter_id": name, "type": "select", "data_type": "ChoiceID", "choices": choices}
@@ -149,6 +167,19 @@ def screen_out(study):
     return next((each for each in actions if each["action"] == "FIXED_SCREEN_OUT_PAYMENT"), None)
 
 
+def with_more_screen_outs(study, codes):
+    """Of a published study's codes, only the slots for screen-outs can change, and only upwards."""
+    changed = deepcopy(study)
+    for code in codes:
+        own = [each for each in changed["completion_codes"] if each["code"] == code.get("code")]
+        old, new = screen_out({"completion_codes": own}), screen_out({"completion_codes": [code]})
+        require(old and new, "completion_codes", "Cannot be changed.")
+        is_raised = old | new == old | {"slots": new["slots"]} and new["slots"] >= old["slots"]
+        require(is_raised, "completion_codes", "Only slots can be changed, and only upwards.")
+        old.update(new)
+    return changed["completion_codes"]
+
+
 def validate_codes(codes):
     def check(condition, message):
         require(condition, "completion_codes", message)
@@ -189,6 +220,9 @@ class Prolific(StandIn):
         self._stopped = set()
         self._unstarted = set()  # studies that were full, and have been given more places
         self.workspaces = {"w1": ["p1"]}
+        self.has_screen_outs = True  # only selected workspaces do
+        # What a full study becomes when a place reopens. Prolific's help pages say PAUSED.
+        self.when_reopened = "ACTIVE"
 
     # The participant's side
 
@@ -247,11 +281,15 @@ class Prolific(StandIn):
     def _screen_out(self, submission):
         study = self.studies[submission["study_id"]]
         self._move(submission, "SCREENED OUT")
-        cents, slots = map(screen_out(study).get, ("fixed_screen_out_reward", "slots"))
+        cents = screen_out(study)["fixed_screen_out_reward"]
         self.balance -= with_fee(cents)
         self.payments.append((submission["participant"], "screen-out", Decimal(cents).scaleb(-2)))
-        if sum(row["status"] == "SCREENED OUT" for row in self._of(study["id"])) >= slots:
+        if study["status"] == "ACTIVE" and self._is_out_of_screen_outs(study):
             study["status"] = "PAUSED"
+
+    def _is_out_of_screen_outs(self, study):
+        used = sum(row["status"] == "SCREENED OUT" for row in self._of(study["id"]))
+        return (action := screen_out(study)) and used >= action["slots"]
 
     @locked
     def give_back(self, submission_id):
@@ -355,6 +393,8 @@ class Prolific(StandIn):
     @route("POST studies/")
     def _create_study(self, key, data):
         validate(data, self.currency)
+        is_allowed = self.has_screen_outs or not screen_out(data)
+        require(is_allowed, "completion_codes", "Not available to this workspace.")
         projects = [None, *(each for own in self.workspaces.values() for each in own)]
         require(data.get("project") in projects, "project", "No such project.")
         key = secrets.token_hex(12)
@@ -370,6 +410,8 @@ class Prolific(StandIn):
     def _update_study(self, key, data):
         study = find(self.studies, key)
         published, places = study["status"] != "UNPUBLISHED", "total_available_places"
+        if published and "completion_codes" in data:
+            study["completion_codes"] = with_more_screen_outs(study, data.pop("completion_codes"))
         for field in data:
             editable = field in EDITABLE if published else field not in ("id", "status")
             require(editable, field, "Cannot be changed.")
@@ -391,6 +433,7 @@ class Prolific(StandIn):
         if action == "PUBLISH":
             self._reserve(study, study["total_available_places"])
         if action == "START":
+            require(not self._is_out_of_screen_outs(study), "action", "Raise the screen-out slots.")
             self._unstarted.discard(key)
             self._stopped.discard(key)
         if action == "STOP":
@@ -486,7 +529,7 @@ class Prolific(StandIn):
         if key in self._stopped | self._unstarted or done >= places:
             study["status"] = "AWAITING REVIEW" if waiting else "COMPLETED"
         elif study["status"] in ENDED:
-            study["status"] = "ACTIVE"
+            study["status"] = self.when_reopened
         charged = study["places_taken"] if key in self._stopped else places
         self.balance -= with_fee(study["reward"]) * (charged - self._charged.get(key, 0))
         self._charged[key] = charged

@@ -30,7 +30,7 @@ from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
 from hits import budget, offers
 from hits.amounts import money
-from hits.channels.files.items import open_items
+from hits.channels.files import items
 from hits.listings import publication
 from hits.models import Assignment, Worker
 from hits.quality import review
@@ -100,6 +100,19 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
         given = self.given(inputs.ChannelInput)
         return Response({"count": publication.withdraw(project=self.campaign.project, **given)})
 
+    @extend_schema(responses=outputs.ReceiverSerializer(many=True))
+    @action(detail=True)
+    def sent(self, request: Request, name: str) -> Response:
+        """Who has been sent items.csv, and how much is still awaited from them."""
+        return self.reply(outputs.ReceiverSerializer, items.receivers(self.campaign.project))
+
+    @extend_schema(request=inputs.ReceiverInput, responses=Count)
+    @action(["post"], detail=True, url_path="take-back")
+    def take_back(self, request: Request, name: str) -> Response:
+        """Open the slots that are kept for a file to everyone again."""
+        given = self.given(inputs.ReceiverInput)
+        return Response({"count": items.take_back(project=self.campaign.project, **given)})
+
     @extend_schema(request=None, responses=Count)
     @action(["post"], detail=True, url_path="stop-waiting")
     def stop_waiting(self, request: Request, name: str) -> Response:
@@ -119,7 +132,8 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
             result = channels.import_answers(
                 project=self.campaign.project, file=file, worker=given["worker"]
             )
-        return self.reply(outputs.AnswersSerializer, {**vars(result), "notes": file.notes})
+        result.notes += file.notes
+        return self.reply(outputs.AnswersSerializer, result)
 
     @extend_schema(request=None, responses=outputs.RehearsalSerializer)
     @action(["post"], detail=True)
@@ -179,6 +193,6 @@ class ItemsFile(CrowdView):
 
     @extend_schema(parameters=[inputs.ItemsInput], responses=A_FILE)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
-        """The items that are published to the channel `files`."""
-        sheet = open_items(self.campaign.project, **self.given(inputs.ItemsInput))
+        """Items that are published to the channel `files`. Their slots are kept for this file."""
+        sheet = items.VendorFile(self.campaign.project, **self.given(inputs.ItemsInput)).send()
         return download(f"{name}-items.csv", "text/csv; charset=utf-8", spreadsheet_lines(*sheet))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils.crypto import salted_hmac
 
 from evaluation.errors import UserError
@@ -19,6 +19,10 @@ from hits.names import find_worker, is_misreading, mends, name_key, named_worker
 
 MAX_NAME_CHARACTERS = 100
 ERRORS_SHOWN = 10
+KEPT_FOR_OTHERS = (
+    "Their slots are kept for those who were sent the HITs. To count these answers in their place, "
+    "take that file back and import this one again."
+)
 
 
 class AnswerRow(NamedTuple):
@@ -39,6 +43,7 @@ class Imported:
     mended: int = 0
     surplus: int = 0
     rejected: int = 0
+    notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
 
     @property
@@ -56,7 +61,7 @@ class Imported:
             "refused": len(self.errors),
         }
         counts = [f"{count} {what}" for what, count in parts.items() if count or what == "stored"]
-        return f"Assignments: {', '.join(counts)}."
+        return " ".join([f"Assignments: {', '.join(counts)}.", *self.notes])
 
 
 def import_results(
@@ -107,6 +112,7 @@ def _import_turn(
 
     values = _values(allotment, rows)
     known = known or _misread_worker(turns, first.worker, values)
+    known = known or _misread_receiver(allotment, first.worker)
     worker = leases.lock_worker(known or named_worker(project, first.worker))
     if may_mend and mends(first.worker, worker.external_id):
         project.workers.filter(pk=worker.pk).update(external_id=first.worker)
@@ -143,6 +149,9 @@ def _import_turn(
         result.stored += 1
     else:
         result.surplus += 1
+        kept = allotments.filter(hit=turn.hit_id, open_slots__gt=0, receiver__isnull=False)
+        if worker.is_welcome and kept.exists():
+            result.notes = [KEPT_FOR_OTHERS]
 
 
 def _misread_worker(
@@ -155,6 +164,12 @@ def _misread_worker(
         ):
             return turn.worker
     return None
+
+
+def _misread_receiver(allotment: Allotment, name: str) -> Worker | None:
+    """Whoever was sent this HIT, if their name has come back in another encoding."""
+    awaited = Worker.objects.filter(allotments__hit=allotment.hit_id, allotments__open_slots__gt=0)
+    return next((each for each in awaited if is_misreading(each.external_id, name)), None)
 
 
 def _is_reread(turn: Assignment, changed: Mapping[Answer, Value]) -> bool:
@@ -170,11 +185,17 @@ def _is_reread(turn: Assignment, changed: Mapping[Answer, Value]) -> bool:
 
 
 def _count(turn: Assignment, allotments: QuerySet[Allotment]) -> bool:
-    """Give answers a slot: one published to files, or else an open one that the budget covers."""
+    """Give answers a slot in files, or else an open one that the budget covers.
+
+    The one kept for their worker comes first, and one kept for someone else is never taken.
+    """
     if not turn.worker.is_welcome or turn.decision == Assignment.Decision.REJECTED:
         return False
     available = budget.hold(turn.worker.project_id)
-    turn.allotment = allotments.filter(hit=turn.hit_id, open_slots__gt=0).first()
+    is_theirs = Q(receiver=turn.worker) | Q(receiver=None)
+    theirs = allotments.filter(is_theirs, hit=turn.hit_id, open_slots__gt=0)
+    kept_first = (F(name).asc(nulls_last=True) for name in ("receiver", "sent_at"))
+    turn.allotment = theirs.order_by(*kept_first, "pk").first()
     if not (turn.allotment and slots.take_allotted(turn.allotment.pk)):
         is_affordable = available is None or turn.reward <= available + turn.cost
         if not (is_affordable and slots.take_open(turn.hit_id)):

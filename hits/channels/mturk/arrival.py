@@ -12,7 +12,7 @@ from django.db import transaction
 from django.utils.translation import gettext
 
 from hits import fit, leases
-from hits.channels.base import ID
+from hits.channels.base import ID, require_live
 from hits.errors import Forged, TurnedAway
 from hits.models import Allotment, Assignment, Listing, Worker
 
@@ -39,6 +39,8 @@ def identify(listing: Listing, query: Mapping[str, str]) -> Arrival:
         raise Forged
     if not (allotment := listing.allotments.filter(external_id=hit).first()):
         raise Forged
+    if not allotment.assignments.filter(external_id=assignment, worker__external_id=worker):
+        require_live(listing)
     return Arrival(allotment, worker, assignment, f"{origin}/mturk/externalSubmit")
 
 

@@ -1,6 +1,7 @@
 """A listing is a HIT type, and each allotment is one HIT that frames our page."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -54,15 +55,16 @@ class MTurk(Platform):
             raise UserError(f"MTurk pays in USD, and this campaign in {project.currency}.")
         return Decimal(call("get_account_balance")["AvailableBalance"])
 
-    def offer(self, listing: Listing, wanted: Listing.State) -> None:
+    def offer(self, listing: Listing, wanted: Listing.State) -> Listing.State:
         self._adopt_lost_hits(listing, wanted)
-        is_live = wanted == Listing.State.LIVE
-        if is_live:
+        if is_live := wanted == Listing.State.LIVE:
             qualifications.update_marks(listing)
-            self._create_hits(listing)
-        if listing.state != wanted and not (is_live and listing.state == Listing.State.PENDING):
+        if listing.state != wanted:
             for allotment in listing.allotments.filter(is_closed=False).exclude(external_id=""):
                 self._set_expiry(allotment.external_id, is_live)
+        if is_live:
+            self._create_hits(listing)
+        return wanted
 
     def read(self, listing: Listing) -> Reading:
         reading = Reading([], [])
@@ -174,7 +176,9 @@ class MTurk(Platform):
 
         with _unless_gone():
             try:
-                moment = timezone.now() + LIFETIME if is_live else LONG_AGO
+                # MTurk refuses a date that a HIT has had before, as at a second pause.
+                past = LONG_AGO + timedelta(seconds=secrets.randbelow(10**8))
+                moment = timezone.now() + LIFETIME if is_live else past
                 call("update_expiration_for_hit", HITId=hit_id, ExpireAt=moment)
             except Refusal:
                 if not is_as_wanted():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext
 
 from hits import leases
-from hits.channels.base import ID, Remote
+from hits.channels.base import ID, Remote, require_live
 from hits.channels.prolific.channel import COMPLETION, state_of
 from hits.channels.prolific.client import call, each
 from hits.errors import Forged, Refusal, TurnedAway
@@ -37,6 +37,19 @@ def identify(listing: Listing, query: Mapping[str, str]) -> Arrival:
     return Arrival(listing, worker, session, state_of(submission) == Remote.WORKING)
 
 
+def admit(*, worker: Worker, arrival: Arrival) -> None:
+    """Turn away, before any test, someone who comes too late. A test that was begun is finished.
+
+    A worker's `marks` hold the submission in which they are to be paid if the test leads nowhere.
+    """
+    if not arrival.is_active:
+        raise TurnedAway(gettext("This submission has already ended on Prolific."))
+    if arrival.submission_id not in worker.marks:
+        require_live(arrival.listing)
+        if worker.needs_test and arrival.listing.screen_out_code:
+            _mark(worker, arrival)
+
+
 def claim(*, worker: Worker, arrival: Arrival) -> Assignment:
     listing = arrival.listing
 
@@ -48,8 +61,7 @@ def claim(*, worker: Worker, arrival: Arrival) -> Assignment:
             finish_url=COMPLETION + listing.completion_code,
         )
 
-    if not arrival.is_active:
-        raise TurnedAway(gettext("This submission has already ended on Prolific."))
+    require_live(listing)
     if assignment := accept():
         return assignment
     # Prolific gives a returned place to the next person before it has been noticed here.
@@ -63,14 +75,18 @@ def claim(*, worker: Worker, arrival: Arrival) -> Assignment:
 
 
 def screen_out(*, worker: Worker, arrival: Arrival) -> str:
-    """Where someone who failed the test is paid for it. Blank if they have been already.
-
-    Their `marks` hold the submission in which they were last sent there.
-    """
-    if not (code := arrival.listing.screen_out_code):
+    """Where someone who took the test and gets no HIT is paid. Blank if nothing is owed."""
+    is_just_tested = worker.test_percent is not None and arrival.submission_id in worker.marks
+    code = arrival.listing.screen_out_code
+    if not (code and (is_just_tested or worker.has_failed_test)):
         return ""
     for earlier in set(worker.marks) - {arrival.submission_id}:
         if state_of(call("GET", f"submissions/{earlier}/", is_awaited=True)) != Remote.GONE:
             return ""
-    Worker.objects.filter(pk=worker.pk).update(marks=[arrival.submission_id])
+    _mark(worker, arrival)
     return COMPLETION + code
+
+
+def _mark(worker: Worker, arrival: Arrival) -> None:
+    worker.marks = [arrival.submission_id]
+    Worker.objects.filter(pk=worker.pk).update(marks=worker.marks)

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from decimal import ROUND_UP, Decimal
+from functools import partial
 
 from django.conf import settings
 from django.urls import reverse
 from django.utils.html import escape
 
+from hits import leases
 from hits.amounts import CENT
 from hits.channels.base import FAIR_HOURLY_PAY, Platform, Reading, Remote, ScreenOuts, Submission
 from hits.channels.prolific.client import Reply, call, each
 from hits.channels.prolific.filters import catalogue, filters_for, new_blocklist, update_blocklist
 from hits.channels.prolific.workspace import workspace_for
-from hits.errors import ChannelError, Refusal
+from hits.errors import Busy, ChannelError, Refusal
 from hits.kinds import KINDS
 from hits.models import Assignment, Batch, Listing, Payment, Project
 from hits.questions import parse_test
@@ -35,11 +37,13 @@ STATES = {
 MOVES = {
     ("UNPUBLISHED", State.LIVE): "PUBLISH",
     ("PAUSED", State.LIVE): "START",
+    ("ACTIVE", State.FULL): "PAUSE",
     ("ACTIVE", State.PAUSED): "PAUSE",
     ("ACTIVE", State.STOPPED): "STOP",
     ("PAUSED", State.STOPPED): "STOP",
 }
 ENDED = {"AWAITING REVIEW", "COMPLETED"}
+SCREEN_OUT = "FIXED_SCREEN_OUT_PAYMENT"
 SECONDS_A_QUESTION = 20
 MIN_SCREEN_OUTS = 5
 
@@ -76,21 +80,30 @@ class Prolific(Platform):
         reward = (rate * minutes / 60).quantize(CENT, ROUND_UP)
         return ScreenOuts(max(places // 2, MIN_SCREEN_OUTS), reward, self.fee(reward))
 
-    def offer(self, listing: Listing, wanted: State) -> None:
-        on_offer = listing.allotments.filter(is_closed=False)
-        new = list(on_offer.filter(external_id="").values_list("pk", flat=True))
-        is_live = wanted == State.LIVE
-        if not (study := self._study(listing, _open_slots(listing), create=is_live)):
-            return
-        if is_live:
-            update_blocklist(listing)  # before there are places for those on it to take
-        if is_live and (new or _is_filled_by_those_turned_away(listing, study)):
-            study = self._add_places(listing, study)
+    def offer(self, listing: Listing, wanted: State) -> State:
+        """A full study can be neither paused nor stopped, so that is done when it reopens."""
+        unpublished = listing.allotments.filter(is_closed=False, external_id="")
+        newest = unpublished.last()
+        if wanted == State.LIVE and listing.is_out_of_screen_outs:
+            wanted = State.PAUSED
+        elif wanted == State.LIVE and not (newest or _has_work(listing)):
+            wanted = State.FULL
+        if not (study := self._study(listing, create=wanted == State.LIVE)):
+            return wanted
         # A study that someone paused on Prolific's own site stays paused.
-        if not (is_live and study["status"] == "PAUSED" and listing.state == State.LIVE):
-            self._move(study, wanted)
-        if is_live:
-            on_offer.filter(pk__in=new).update(external_id=study["id"])
+        is_paused_there = study["status"] == "PAUSED" and listing.state == State.LIVE
+        if wanted != State.LIVE:
+            self._move(listing, study, wanted)
+            return State.LIVE if is_paused_there and wanted == State.FULL else wanted
+        update_blocklist(listing)  # before there are places for those on it to take
+        _raise_screen_outs(listing, study)
+        if newest or _is_filled_by_those_turned_away(listing, study):
+            study = self._add_places(listing, study)
+        if not is_paused_there:
+            self._move(listing, study, wanted)
+        if newest:
+            unpublished.filter(pk__lte=newest.pk).update(external_id=study["id"])
+        return State.FULL if study["status"] in ENDED else State.LIVE
 
     def read(self, listing: Listing) -> Reading:
         on_offer = listing.allotments.filter(is_closed=False)
@@ -114,13 +127,14 @@ class Prolific(Platform):
             listing.withdraw()
         is_over = is_stopped or study["status"] in ENDED
         is_quiet = all(one.state != Remote.WORKING for one in submissions)
-        mismatches = _changes(listing, study)
+        mismatches = _changes(listing, study, rows)
         if away:
             mismatches.append(
                 f"People who were turned away and have not returned their submission: {len(away)}. "
                 "Remind them on Prolific, which would otherwise pay them in the end."
             )
-        return Reading(submissions, ids if is_over and is_quiet else [], mismatches)
+        spent = ids if is_over and is_quiet else []
+        return Reading(submissions, spent, mismatches, study["status"] == "AWAITING REVIEW")
 
     def approve(self, assignment: Assignment) -> None:
         call(
@@ -154,19 +168,22 @@ class Prolific(Platform):
         )
         return list(shown).count(int(payment.amount * 100)) > accounted_for.count()
 
-    def _study(self, listing: Listing, places: int, *, create: bool) -> Reply | None:
+    def _study(self, listing: Listing, *, create: bool) -> Reply | None:
         if listing.external_id:
             return call("GET", f"studies/{listing.external_id}/")
         # Creating has no idempotency key, so a lost reply is made good by looking first.
         name = _internal_name(listing)
         study = next((row for row in each("studies/") if row.get("internal_name") == name), None)
         if not study and create:
-            study = call("POST", "studies/", json=_draft(listing, places), repeatable=False)
+            study = _create(listing)
         if not study:
             return None
+        study = call("GET", f"studies/{study['id']}/")
         listing.external_id = study["id"]
-        listing.save(update_fields=["external_id"])
-        return self._study(listing, places, create=False)
+        if not _screen_out_slots(study):  # Prolific allows no test without them
+            listing.screen_out_code, listing.open_screen_outs = "", 0
+        listing.save(update_fields=["external_id", "screen_out_code", "open_screen_outs"])
+        return study
 
     def _add_places(self, listing: Listing, study: Reply) -> Reply:
         """Counted from what is there, since Prolific reopens a rejected place by itself."""
@@ -186,13 +203,16 @@ class Prolific(Platform):
             study = call("PATCH", f"studies/{study['id']}/", json=places)
         if study["status"] in ENDED:  # more places do not restart it
             self._make(study, "START")
+            study = call("GET", f"studies/{study['id']}/")
         listing.save(update_fields=["places"])
         return study
 
-    def _move(self, study: Reply, wanted: State) -> None:
+    def _move(self, listing: Listing, study: Reply, wanted: State) -> None:
         if study["status"] in ("PUBLISHING", "SCHEDULED") and wanted != State.LIVE:
             raise ChannelError("Prolific is still publishing the study, and cannot stop it yet.")
         if action := MOVES.get((study["status"], wanted)):
+            if listing.state == State.STOPPED:  # not so, until this move is through
+                listing.note_state(State.LIVE)
             self._make(study, action)
 
     def _make(self, study: Reply, action: str) -> None:
@@ -241,11 +261,45 @@ def _open_slots(listing: Listing) -> int:
     return sum(listing.allotments.values_list("open_slots", flat=True))
 
 
+def _has_work(listing: Listing) -> bool:
+    """Whether someone who took a place could be given a HIT, now or when one is returned."""
+    return (
+        listing.allotments.filter(open_slots__gt=0).exists()
+        or listing.assignments.filter(status=Assignment.Status.LEASED).exists()
+        or leases.spare_hits(listing, listing.batch.hits.all()).exists()
+    )
+
+
+def _screen_out_slots(study: Reply) -> int:
+    actions = (action for code in study["completion_codes"] for action in code["actions"])
+    return sum(action["slots"] for action in actions if action["action"] == SCREEN_OUT)
+
+
+def _raise_screen_outs(listing: Listing, study: Reply) -> None:
+    """Allow as many screen-outs as money has been set aside for."""
+    used = listing.assignments.filter(status=Assignment.Status.SCREENED_OUT).count()
+    if (slots := used + listing.open_screen_outs) > _screen_out_slots(study):
+        actions = [{"action": SCREEN_OUT, "slots": slots}]
+        codes = [{"code": listing.screen_out_code, "actions": actions}]
+        call("PATCH", f"studies/{study['id']}/", json={"completion_codes": codes})
+
+
+def _create(listing: Listing) -> Reply:
+    """Make the draft study, without screen-outs if need be. Only some workspaces have them."""
+    draft, post = _draft(listing), partial(call, "POST", "studies/", repeatable=False)
+    try:
+        return post(json=draft)
+    except Refusal as refusal:
+        if isinstance(refusal, Busy) or not listing.screen_out_code:
+            raise
+    return post(json=draft | {"completion_codes": draft["completion_codes"][:1]})
+
+
 def _internal_name(listing: Listing) -> str:
     return f"errpara {listing.token}"
 
 
-def _draft(listing: Listing, places: int) -> Reply:
+def _draft(listing: Listing) -> Reply:
     kind, minutes = KINDS[listing.batch.kind], listing.expected_minutes
     least_allowed = math.ceil(2 + 2 * minutes + 2 * math.sqrt(minutes))
     language = listing.batch.needs
@@ -263,7 +317,7 @@ def _draft(listing: Listing, places: int) -> Reply:
         "reward": int(listing.reward * 100),
         "estimated_completion_time": minutes,
         "maximum_allowed_time": max(listing.minutes, least_allowed),
-        "total_available_places": places,
+        "total_available_places": _open_slots(listing),
         "completion_codes": list(_codes(listing)),
         "submissions_config": {
             "max_submissions_per_participant": listing.batch.hits_per_worker or -1
@@ -276,26 +330,28 @@ def _codes(listing: Listing) -> Iterator[Reply]:
     yield {"code": listing.completion_code, "code_type": "COMPLETED", "actions": [review]}
     if listing.screen_out_code:
         pay = {
-            "action": "FIXED_SCREEN_OUT_PAYMENT",
+            "action": SCREEN_OUT,
             "fixed_screen_out_reward": int(listing.screen_out_reward * 100),
             "slots": listing.open_screen_outs,
         }
         yield {"code": listing.screen_out_code, "code_type": "FIXED_SCREENOUT", "actions": [pay]}
 
 
-def _changes(listing: Listing, study: Reply) -> list[str]:
-    """What someone has altered on Prolific's own site."""
+def _changes(listing: Listing, study: Reply, rows: list[Reply]) -> list[str]:
+    """How the study differs from what was asked for."""
     expected = {"total_available_places": listing.places, "reward": int(listing.reward * 100)}
     changes = [
         f"The study’s {name.replace('_', ' ')} is {study[name]} on Prolific, but {value} here."
         for name, value in expected.items()
         if listing.places and study[name] != value
     ]
-    if study["status"] == "PAUSED" and listing.state == State.LIVE:
+    failed = sum(state_of(row) == Remote.SCREENED_OUT for row in rows)
+    has_paused_itself = 0 < _screen_out_slots(study) <= failed
+    if study["status"] == "PAUSED" and listing.state == State.LIVE and not has_paused_itself:
+        changes.append("The study is paused on Prolific, but live here. Start it again there.")
+    if listing.screen_out_reward and not (listing.screen_out_code or listing.is_withdrawn):
         changes.append(
-            "As many have failed the test as money was set aside for, so Prolific has paused the "
-            "study. Withdraw it, and publish again."
-            if listing.screen_out_code and not listing.open_screen_outs
-            else "The study is paused on Prolific, but live here. Start it again there."
+            "This study gives no test. Prolific would not pay those who fail it, which it does "
+            "only for some workspaces. Prescreeners and gold items still apply."
         )
     return changes

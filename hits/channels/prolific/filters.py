@@ -19,6 +19,21 @@ logger = logging.getLogger(__name__)
 FLUENT, FIRST = "fluent-languages", "first-language"
 LANGUAGE_FILTERS = {FLUENT, FIRST, "primary-language"}
 
+# Where Prolific's name for a language is not the usual one.
+OWN_NAMES = {
+    "bangla": "bengali",
+    "filipino": "tagalog-filipino",
+    "hakka chinese": "hakka",
+    "lao": "laotian",
+    "mandarin chinese": "mandarin",
+    "northern kurdish": "kurdish",
+    "northern sami": "lappish",
+    "norwegian bokmål": "norwegian",
+    "norwegian nynorsk": "norwegian",
+    "persian": "farsi",
+    "scottish gaelic": "gaelic",
+}
+
 _RANGE = re.compile(r"(\d{1,9})\s*(?:\.\.|-|–|to)\s*(\d{1,9})")
 
 
@@ -30,12 +45,13 @@ def catalogue(*, is_awaited: bool = False) -> dict[str, Reply]:
 
 def filters_for(batch: Batch, known: dict[str, Reply]) -> list[Reply]:
     wanted = parse_filters(batch.project.prolific_filters)
-    named = "; ".join(wanted[name] for name in LANGUAGE_FILTERS & wanted.keys()).casefold()
-    listed = {label.casefold() for label in known[FLUENT]["choices"].values()}
+    texts = (wanted[name] for name in LANGUAGE_FILTERS & wanted.keys())
+    named = {_label(value) for text in texts for value in _values(text)}
+    listed = {_label(label) for label in known[FLUENT]["choices"].values()}
     # Two choices in one filter would mean either, so each language has a filter of its own.
     free = [name for name in (FLUENT, FIRST) if name not in wanted]
     for language in _languages(batch):
-        if named and (language.casefold() in named or language.casefold() not in listed):
+        if named and (_label(language) in named or _label(language) not in listed):
             continue
         if not free:
             raise Refusal(
@@ -93,11 +109,19 @@ def _filter(known: Reply, text: str) -> Reply:
         if not (ends := _RANGE.fullmatch(text)):
             raise Refusal(f"In prolific_filters, give {name} a range such as 95..100.")
         return {"filter_id": name, "selected_range": {"lower": int(ends[1]), "upper": int(ends[2])}}
-    values = list(filter(None, map(str.strip, text.split(";"))))
+    values = _values(text)
     if known.get("data_type", "ChoiceID") == "ChoiceID":  # the others take ids as they are
-        keys = {label.casefold(): key for key, label in known["choices"].items()}
-        values = [keys[_one_of(value.casefold(), keys, f"choice of {name}")] for value in values]
+        keys = {_label(label): key for key, label in known["choices"].items()}
+        values = [keys[_one_of(_label(value), keys, f"choice of {name}")] for value in values]
     return {"filter_id": name, "selected_values": values}
+
+
+def _values(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split(";"))))
+
+
+def _label(choice: str) -> str:
+    return OWN_NAMES.get(choice.casefold(), choice.casefold())
 
 
 def _one_of(name: str, known: Collection[str], kind: str) -> str:

@@ -18,10 +18,11 @@ from errpara.studies.error_driven.span_edits import add_span, drop_span
 from errpara.studies.models import Paraphrase
 from errpara.studies.variants.paraphrase_memory import recall_paraphrases
 from evaluation.errors import UserError
+from hits.listings import publication
 from hits.models import Answer, Worker
 from hits.offers import invite_workers
 from hits.quality.review import set_standing
-from tests.crowd import take_answers
+from tests.crowd import send_file, take_answers
 from tests.studies.error_driven.editing import (
     colleague,
     default_campaign,
@@ -261,8 +262,8 @@ def test_going_on_without_answers_ends_the_campaign():
 
 
 def by_vendor(campaign, name, fill):
-    quote = channels.quote_for(campaign, channel="files")
-    sheet = channels.send_to_files(quote=quote, worker=name)
+    publication.publish(quote=channels.quote_for(campaign, channel="files"))
+    sheet = send_file(campaign.project, worker=name)
     sent = list(csv.DictReader(io.StringIO("".join(spreadsheet_lines(*sheet)).lstrip("\ufeff"))))
     text = "".join(spreadsheet_lines(sheet.columns, [row | fill(row) for row in sent]))
     assert not take_answers(project=campaign.project, text=text).errors

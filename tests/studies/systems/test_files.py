@@ -14,11 +14,11 @@ from errpara.studies.rating.exchange import ExportOptions
 from errpara.studies.systems.imports import campaign_from_ratings, import_assessments
 from errpara.studies.systems.models import Assessment
 from evaluation.errors import UserError
-from hits.channels.files.items import open_items
 from hits.kinds.assess.categories import category_labels
 from hits.kinds.assess.marks import read_typed
 from hits.listings import publication
 from tests import toy as toys
+from tests.crowd import send_file
 from tests.studies.systems.comparison import make_comparison, rate
 
 pytestmark = pytest.mark.django_db
@@ -133,7 +133,7 @@ def test_a_bad_row_is_named_and_nothing_is_stored(row, message):
 def test_a_vendor_marks_errors_in_a_spreadsheet(protocol):
     campaign = toys.run(make_comparison(protocol=protocol, controls_per_hit=0))
     publication.publish(quote=quote_for(campaign, channel="files"))
-    sheet = open_items(campaign.project, worker="Ana")
+    sheet = send_file(campaign.project, worker="Ana")
     for row in sheet.rows:
         wrong = [word for word in ("zork-o", "blat-o") if word in row["Input.translation"]]
         row["Answer.mistakes"] = "; ".join(f"Major mistranslation: {w}" for w in wrong) or "None"

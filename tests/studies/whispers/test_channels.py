@@ -6,12 +6,11 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.models import Campaign
 from errpara.formats.row_export import csv_lines
-from hits.channels.files.items import open_items
 from hits.kinds import rating, screen, writing
 from hits.models import Answer, Project
 from hits.offers import post_hit
 from tests.admin.test_campaigns import ADD_CAMPAIGN, form_of, page, upload
-from tests.crowd import local, publish, sync, take_answers
+from tests.crowd import local, publish, send_file, sync, take_answers
 from tests.toy import make_corpus, run
 
 TEXT = writing.content(source="We like tea.", draft="We enjoy tea."), "text", "Tea pleases us."
@@ -37,7 +36,7 @@ def test_each_channel_serves_each_kind(request, client, channel, kind):
     listing = publish(project, channel)
 
     if channel == "files":
-        sheet = open_items(project, worker="A")
+        sheet = send_file(project, worker="A")
         sheet.rows[0][f"Answer.{field}"] = given
         take_answers(project=project, text="".join(csv_lines(*sheet)))
     elif channel == "mturk":

@@ -12,12 +12,11 @@ from errpara.studies.whispers.imported_methods import import_method
 from errpara.studies.whispers.models import Output
 from evaluation.errors import UserError
 from hits import leases
-from hits.channels.files.items import open_items
 from hits.fit import hits_fit_for
 from hits.models import HIT, Worker
 from hits.quality import review
 from tests.campaigns.test_faults import sabotage
-from tests.crowd import publish, take_answers
+from tests.crowd import publish, send_file, take_answers
 from tests.studies.whispers.study import sentences, whispers
 from tests.toy import answer, do_all, file, new_worker, run
 
@@ -82,7 +81,7 @@ def test_a_file_never_holds_both_originals_and_work_to_translate_back():
     publish(run(campaign).project, "files")
     for options, sources in [({}, set(sentences(2))), ({"is_blind": True}, {"Bonjour"})]:
         assert {
-            row["Input.source"] for row in open_items(campaign.project, **options).rows
+            row["Input.source"] for row in send_file(campaign.project, **options).rows
         } == sources
 
 
@@ -199,7 +198,7 @@ def test_nobody_is_paid_to_go_on_from_an_excluded_workers_text():
 def test_a_draft_copied_from_a_file_comes_back_as_it_was():
     campaign = whispers(texts=["- We like tea."], methods="GNE-NMT French")
     publish(campaign.project, "files")
-    header, row = csv.reader(csv_lines(*open_items(campaign.project, worker="A")))
+    header, row = csv.reader(csv_lines(*send_file(campaign.project, worker="A")))
     row[-1] = row[header.index("Input.draft")]
     take_answers(
         project=campaign.project, text=f"{','.join(header)}\n{','.join(map(json.dumps, row))}"

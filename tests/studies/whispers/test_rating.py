@@ -20,11 +20,10 @@ from errpara.studies.whispers.imported_methods import import_method
 from errpara.studies.whispers.report import _relabelled
 from evaluation.errors import UserError
 from hits import leases
-from hits.channels.files.items import open_items
 from hits.models import HIT, Worker
 from hits.quality import review
 from tests.admin.test_campaigns import page
-from tests.crowd import publish
+from tests.crowd import publish, send_file
 from tests.studies.error_driven.test_loop import change
 from tests.studies.whispers.study import sentences, simulate, whispers
 from tests.toy import do_all, file, make_campaign, new_worker, run
@@ -250,9 +249,9 @@ def test_a_file_for_one_rater_holds_only_their_share():
     campaign = whispers(6, methods="NMT", scales="adequacy", candidates_per_task=2)
     publish(campaign.project, "files")
     sizes = [
-        len(open_items(campaign.project, layout="hits", worker=name).rows) for name in ("", "A")
+        len(send_file(campaign.project, layout="hits", worker=name).rows) for name in ("A", "")
     ]
-    assert sizes == [3, 2]
+    assert sizes == [2, 3]
 
 
 def test_the_papers_54_raters_fill_its_27_tasks():

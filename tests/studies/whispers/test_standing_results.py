@@ -12,10 +12,9 @@ from errpara.studies.rating.raters import check_raters
 from errpara.studies.whispers.imported_methods import import_method, remove_method, rename_method
 from errpara.studies.whispers.models import Output
 from evaluation.errors import UserError
-from hits.channels.files.items import open_items
 from hits.models import Worker
 from hits.quality import review
-from tests.crowd import publish, take_answers
+from tests.crowd import publish, send_file, take_answers
 from tests.studies.whispers.study import sentences, simulate, whispers
 from tests.toy import file, run
 
@@ -75,7 +74,7 @@ def test_a_file_shows_each_source_once_and_still_checks_its_raters():
     showings = Showing.objects.values_list("item__position", "is_control")
     is_control, dice = dict(showings), random.Random(1)
     for name in ("careful", "careless"):
-        sheet = open_items(campaign.project, worker=name)
+        sheet = send_file(campaign.project, worker=name)
         assert sum(is_control[row["Input.item"]] for row in sheet.rows) == 12
         assert len(sheet.rows) == 88
         shown = Showing.objects.filter(item__position__in=[r["Input.item"] for r in sheet.rows])

@@ -1,6 +1,4 @@
-from typing import Any
-
-from errpara.campaigns.channels import import_answers, quote_for, send_to_files
+from errpara.campaigns.channels import import_answers, part_for, quote_for
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.cli import base
@@ -13,11 +11,12 @@ from evaluation.errors import UserError
 from hits import open_link
 from hits.amounts import ZERO, money
 from hits.channels import PUBLISHABLE
-from hits.channels.files.items import LAYOUTS, open_items, people_awaited_by_file
+from hits.channels.files import items
 from hits.listings import publication
 from hits.models import Assignment, Project, Worker
 from hits.money import payouts
 from hits.names import name_key
+from hits.offers import open_in_files
 from hits.quality import review
 
 
@@ -27,17 +26,18 @@ class Command(base.CommandGroup):
     def add_actions(self) -> None:
         parsers = self.named_actions(
             *(self.send, self.receive, self.sync, self.withdraw, self.export, self.import_),
-            *(self.approve, self.payout),
+            *(self.sent, self.take_back, self.approve, self.payout),
             *(self.block, self.exclude, self.readmit, self.vouch, self.erase),
         )
         parsers["send"].add_argument("--limit", type=base.positive, help="HITs of each kind")
         parsers["withdraw"].add_argument("--channel", required=True, choices=PUBLISHABLE)
         for parser in (parsers["send"], parsers["export"]):
-            parser.add_argument("--layout", choices=LAYOUTS, default="items")
-            parser.add_argument("--worker", default="", help="make it for this annotator")
+            parser.add_argument("--layout", choices=items.LAYOUTS, default="items")
+            parser.add_argument("--worker", default="", help="keep a slot of each HIT for them")
             parser.add_argument("--languages", default="", metavar="L,L", help="only these")
             parser.add_argument("--back-only", action="store_true", help="translating back")
             parser.add_argument("--expert", action="store_true", help="experts' work")
+        parsers["take-back"].add_argument("--worker", default="", help="default: the unnamed file")
         for parser in (parsers["receive"], parsers["import"]):
             parser.add_argument("file")
             parser.add_argument("--worker", default="", help="for rows with no WorkerId")
@@ -60,21 +60,32 @@ class Command(base.CommandGroup):
     def send(self, options: Options) -> None:
         """Set the open HITs aside for a vendor, once you accept the cost, and print them as CSV."""
         campaign = base.find_campaign(options)
-        quote = quote_for(campaign, channel="files", limit=options["limit"])
-        accepted = None
-        if quote.lines:
+        file = _file(campaign.project, options)
+        quote = part_for(file, quote_for(campaign, channel="files"), limit=options["limit"])
+        if quote.lines and campaign.state == Campaign.State.RUNNING:
             for line in quote_lines(quote):
                 self.say(line)
             if (least := campaign.study.guide.least_team()) > 1:
                 self.say(f"To finish, the campaign needs at least {least} different people.")
             accepted = accept(self, quote, options, "Send them, for up to {}?")
-        sheet = send_to_files(quote=quote, accepted=accepted, **_reader(options))
-        self.emit(spreadsheet_lines(*sheet))
-        if (people := people_awaited_by_file(campaign.project)) > 1:
-            self.say(
-                f"These HITs need {people} different people, and no more. "
-                "Send a file for each, with its own --worker."
-            )
+            publication.publish(quote=quote, accepted=accepted)
+        self.emit(spreadsheet_lines(*file.send()))
+        if people := items.people_needed(open_in_files(campaign.project).filter(sent_at=None)):
+            self.say(f"People still to be sent a file, each with their own --worker: {people}.")
+
+    def sent(self, options: Options) -> None:
+        """Print as CSV who has been sent files, and how many assignments are awaited from them."""
+        columns = ["worker", "hits", "awaited", "sent_at"]
+        rows = (
+            each._asdict() | {"worker": each.name, "sent_at": each.sent_at.isoformat()}
+            for each in items.receivers(_project(options))
+        )
+        self.emit(spreadsheet_lines(columns, rows))
+
+    def take_back(self, options: Options) -> None:
+        """Open the slots that are kept for a file, so that its work can go to someone else."""
+        count = items.take_back(project=_project(options), worker=options["worker"])
+        self.say(f"Assignments that are open again: {count:,}.")
 
     def receive(self, options: Options) -> None:
         """Import a vendor's answers, and run the campaign on until it needs people again."""
@@ -95,8 +106,8 @@ class Command(base.CommandGroup):
         self._sync(campaign)
 
     def export(self, options: Options) -> None:
-        """Print as CSV the items that are published to the channel `files`."""
-        self.emit(spreadsheet_lines(*open_items(_project(options), **_reader(options))))
+        """Print as CSV the items that are published to `files`, and keep their slots for it."""
+        self.emit(spreadsheet_lines(*_file(_project(options), options).send()))
 
     def import_(self, options: Options) -> None:
         """Import answers, as CSV or xlsx. Importing them again changes nothing."""
@@ -187,14 +198,15 @@ def _project(options: Options) -> Project:
     return base.find_campaign(options).project
 
 
-def _reader(options: Options) -> dict[str, Any]:
-    return {
-        "layout": options["layout"],
-        "worker": options["worker"],
-        "languages": normalise_languages(options["languages"]),
-        "is_blind": options["back_only"],
-        "is_expert": options["expert"],
-    }
+def _file(project: Project, options: Options) -> items.VendorFile:
+    return items.VendorFile(
+        project,
+        layout=options["layout"],
+        worker=options["worker"],
+        languages=normalise_languages(options["languages"]),
+        is_blind=options["back_only"],
+        is_expert=options["expert"],
+    )
 
 
 def _worker(options: Options) -> Worker:

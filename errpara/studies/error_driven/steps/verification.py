@@ -25,7 +25,7 @@ from evaluation.spans.packing import Comparison, Pack, pack
 from hits.kinds import verify
 from hits.models import HIT, Batch
 from hits.offers import open_in_files, post_hit, recall_hits, unpublished, withdraw_hits
-from hits.slots import close_allotment, lock_hits
+from hits.slots import close_allotments, lock_hits
 
 Status = Paraphrase.Status
 
@@ -189,8 +189,7 @@ class RecallVerification(Bookkeeping[HIT]):
 
     def run(self, rows: list[HIT]) -> int:
         useless = list(HIT.objects.filter(~_shows_more(), pk__in=[hit.pk for hit in rows]))
-        for allotment in open_in_files(self.campaign.project).filter(hit__in=useless):
-            close_allotment(allotment.pk)
+        close_allotments(open_in_files(self.campaign.project).filter(hit__in=useless))
         hits = HIT.objects.filter(pk__in=lock_hits([hit.pk for hit in rows]))
         free = list(unpublished(hits))
         shown = Paraphrase.objects.filter(items__hit__in=[*free, *useless])
