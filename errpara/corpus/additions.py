@@ -50,8 +50,9 @@ def find_additions(
     stamped = reading.document.stamped_keys if reading else set()
     for sentence, given in zip(copies, sentences, strict=True):
         if known := by_key.get(sentence.key):
-            if given.key in stamped:  # it was delivered, and did not come from the user's system
-                sentence.supplied_translation = ""
+            # What was delivered did not come from the user's systems.
+            if given.key in stamped or (stamped and corpus.file_options.get("system")):
+                sentence.supplied_translation, sentence.outputs = "", {}
             _check_same(known, sentence, corpus)
             if len(sentence.given_references) > len(known.given_references):
                 known.references = sentence.references

@@ -1,7 +1,7 @@
 """Keeps the file that a corpus came from, and writes it back with all the corpus's sentences."""
 
 import zlib
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from io import BytesIO
@@ -36,13 +36,13 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     document = reading.document
     is_kept = reading.file_format != "text" and FORMATS[reading.file_format].write
     corpus.file_format = reading.file_format if is_kept else "text"
-    corpus.file_options = {
+    corpus.file_options.setdefault("added", [])  # of a PO file, the ids that came apart from it
+    corpus.file_options |= {
         "name": PurePath(document.name).name,
         "encoding": document.named_encoding,
         "columns": document.columns,
         "sentences": len(reading.sentences),
         "is_returned": bool(document.stamped_keys),
-        "added": corpus.file_options.get("added", []),
     }
     _store(corpus, document.blocks() if is_kept else ())
 
@@ -127,7 +127,7 @@ def write_kept_file(
                 text = " ".join(sentence.text.split())
                 document.remarks.append(f"{SUGGESTS}{translation} (for “{text}”, which is gone)")
                 aside.add(sentence.key)
-        places, asked = _Places(each for each in sentences if each.key not in dropped), []
+        places, asked = _Places([each for each in sentences if each.key not in dropped]), []
 
         def lookup(segment: Segment) -> str | None:
             if not (sentence := places.take(segment)):
@@ -167,11 +167,11 @@ def _left_alone(pk: int, target_language: str, version: object) -> LeftAlone:
 class _Places:
     """Tells which sentence each segment of a file is: by its id, or else by its text, in order."""
 
-    def __init__(self, sentences: Iterable[Sentence]) -> None:
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
         self.taken: set[str] = set()
         self._by_key: dict[tuple[str, str], Sentence] = {}
-        self._waiting: defaultdict[tuple[str, ...], deque[Sentence]] = defaultdict(deque)
-        for sentence in sentences:
+        self._waiting: defaultdict[tuple[str, ...], list[Sentence]] = defaultdict(list)
+        for sentence in reversed(sentences):
             text = _plain(sentence.text)
             self._by_key[sentence.key, text] = sentence
             self._waiting[sentence.document, text].append(sentence)
@@ -180,8 +180,8 @@ class _Places:
     def take(self, segment: Segment) -> Sentence | None:
         text, key, document = _plain(segment.text), segment.key.strip(), segment.document.strip()
         named = (self._by_key.get((each, text)) for each in (f"{document}:{key}", key))
-        queues = (self._waiting.get(each, deque()) for each in ((document, text), (text,)))
-        alike = (queue.popleft() for queue in queues for _ in range(len(queue)))
+        queues = (self._waiting.get(each, []) for each in ((document, text), (text,)))
+        alike = (queue.pop() for queue in queues for _ in range(len(queue)))
         for sentence in chain(filter(None, named), alike):
             if sentence.key not in self.taken:
                 self.taken.add(sentence.key)

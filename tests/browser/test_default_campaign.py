@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from errpara.campaigns.tabs import page_url
 from errpara.studies.variants.delivered_files import delivered_lines
-from tests.browser.conftest import PHONE, inspect, log_in, press
+from tests.browser.conftest import PHONE, download, inspect, log_in, press
 from tests.studies.error_driven.editing import default_campaign, finish, mend, sentences, work
+from tests.studies.error_driven.test_leaving_alone import catalogue, on_file
 from tests.toy import MISTAKES, ONE_SPAN, foreign, new_worker, run
 
 pytestmark = [
@@ -84,3 +85,16 @@ def test_another_system_is_asked_for_its_translations(open_page, admin_user, dev
     with page.expect_navigation():
         press(page, "Keep the supplied translations")
     assert [*map(str.strip, delivered_lines(run(campaign)))] == [anothers]
+
+
+def test_a_change_that_is_only_a_note_shows_before_the_download(open_page, admin_user, device):
+    campaign = on_file("app.po", catalogue((ONE_SPAN, "Mine.")), scores_translated=True)
+    finish(campaign, [new_worker(campaign), new_worker(campaign)])
+    page = log_in(open_page, admin_user, **device)
+    for name in ("report", "improvements", "overview"):
+        page.goto(campaign.get_absolute_url() if name == "overview" else page_url(campaign, name))
+        expect(page.get_by_text("taken or gone: 1.")).to_be_visible()
+        inspect(page, f"suggested-{name}")
+    assert f"# errpara suggests: {foreign(mend(ONE_SPAN))}" in download(
+        page, "Download the translations"
+    )

@@ -5,7 +5,9 @@ from pathlib import Path, PurePath
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.corpus.models import Corpus
+from errpara.corpus.original_files import open_kept_file
 from errpara.formats.corpora import FORMATS, format_of
+from errpara.formats.corpora.written_back import check_edits_kept
 from errpara.formats.text import open_input
 from errpara.studies.variants import delivery
 from errpara.studies.variants.delivered_files import LINES, SHAPES, TABLE, deliver
@@ -34,6 +36,9 @@ class DeliveryActions(base.CommandGroup):
         if out and _is_source(out, corpus):
             raise UserError(f"{out} would lose its source text. Give --out another file.")
         file = deliver(campaign, options["shape"] or _shape_for(out, corpus))
+        if out and corpus.file_parts.exists():
+            with (kept := open_kept_file(corpus, campaign.target_language)).stream:
+                check_edits_kept(out, kept, corpus.file_format)
         self.write_bytes(out, file.chunks)
         for notice in file.notices:
             self.say(notice)

@@ -91,11 +91,9 @@ def to_segment(record: dict[str, Any], columns: Columns, place: str, document: D
             segment.outputs[name] = text(column, value)
     if is_unfinished(record):
         segment.references = [""] * len(references)
+    segment.is_stamped = any(value for name, value in record.items() if name.startswith(_STAMPS))
     for column in [*columns["references"], *columns["translation"]]:
-        if (stamped := _stamped(record, column, segment.text)) is Stamped.NO:
-            continue
-        segment.is_stamped = True
-        if stamped is not Stamped.EDITED:
+        if (stamped := _stamped(record, column, segment.text)) in (Stamped.INTACT, Stamped.STALE):
             segment.translation = _cell(record, column) if stamped is Stamped.INTACT else ""
     return segment
 
@@ -183,6 +181,7 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
     ]
     if document.system:  # whose whole output is delivered, and over no other system's
         own = [name for name in columns.get("systems", ()) if system_in(name) == document.system]
+        own += [name for name in headings if _STAMPS + name in headings]
         own += machines if document.system == SUPPLIED else []
         return Slot([*own, distinct([*headings, new])[-1]][0])
     if machines:

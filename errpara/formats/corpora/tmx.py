@@ -19,7 +19,7 @@ from errpara.formats.corpora.markup import (
     xml_bytes,
 )
 from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
-from errpara.formats.xml_text import XML_LANG, legal
+from errpara.formats.xml_text import XML_LANG
 
 _DOCUMENT_PROPERTIES = ("x-document", "document", "x-docid")
 # The author that translation tools give to machine output.
@@ -74,8 +74,8 @@ def write(document: Document, fill: Fill) -> bytes:
     root = parse_xml(document, "tmx")
     source, target = _languages(root.iter("{*}tu"), document)
     target = target or document.target_language
-    for segment in document.added:
-        _add_unit(root, segment, source, target)
+    if document.added:
+        _add_units(_body(root), document.added, source, target)
     for unit in _units(list(root.iter("{*}tu")), source, target):
         translation = unit.segment.text.strip() and fill(unit.segment)
         if translation and not (
@@ -98,16 +98,15 @@ def _body(root: Element) -> Element:
     return next(root.iter("{*}tu")).getparent()
 
 
-def _add_unit(root: Element, segment: Segment, source: str, target: str) -> None:
-    body = _body(root)
-    element = add_child(body, "tu")
-    if body.find("{*}tu[@tuid]") is not None:
-        element.set("tuid", legal(segment.key))
-    if segment.document:
-        add_child(element, "prop", segment.document, type=_DOCUMENT_PROPERTIES[0])
-    references = [(target, each) for each in segment.references if each]
-    for language, text in [(source, segment.text), *references]:
-        add_child(add_child(element, "tuv", **{XML_LANG: language}), "seg", text)
+def _add_units(body: Element, segments: Iterable[Segment], source: str, target: str) -> None:
+    has_ids = body.find("{*}tu[@tuid]") is not None
+    for segment in segments:
+        element = add_child(body, "tu", tuid=segment.key) if has_ids else add_child(body, "tu")
+        if segment.document:
+            add_child(element, "prop", segment.document, type=_DOCUMENT_PROPERTIES[0])
+        references = [(target, each) for each in segment.references if each]
+        for language, text in [(source, segment.text), *references]:
+            add_child(add_child(element, "tuv", **{XML_LANG: language}), "seg", text)
 
 
 def _languages(elements: Iterable[Element], document: Document) -> tuple[str, str]:

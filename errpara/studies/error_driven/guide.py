@@ -49,7 +49,8 @@ class SpanGuide(TranslationGuide):
             )
         if idle := len(idle_texts(campaign)):
             notes.append(
-                f"Texts that a person has translated ({idle:,}) stay as they are, and cost nothing."
+                "Texts that have no place in the file or that a person has translated "
+                f"({idle:,}) stay as they are, and cost nothing."
                 + " To score the gain against them, set scores_translated."
                 * (not settings.scores_translated)
             )

@@ -104,8 +104,8 @@ def only_suggested(campaign: Campaign) -> set[str]:
 
 def suggestion_notice(count: int) -> list[str]:
     notice = (
-        f"Changes that cannot go into place, mostly since a person has translated there: "
-        f"{count:,}. The file has each as a note that begins 'errpara suggests'."
+        f"Changes whose place in the file is taken or gone: {count:,}. Each is there as a note "
+        "that begins 'errpara suggests', and any translation by a person stays."
     )
     return [notice] if count else []
 

@@ -102,7 +102,7 @@ def test_a_change_goes_beside_what_a_person_has_since_written(name, start, add):
         text = download()[1].decode()
         assert (text.count("Mine."), text.count(MENDED)) == (1, 1)
         assert f"errpara suggests: {MENDED}" in text
-        assert "translated there: 1." in deliver(campaign).notices[-1]
+        assert "taken or gone: 1." in deliver(campaign).notices[-1]
         assert build_report(campaign, reuse=True)["delivery"]["suggested"] == 1
         add(*download())
 
@@ -113,8 +113,8 @@ def test_such_a_change_is_seen_before_the_download(start, add, admin_client):
     build_report(campaign, reuse=True)
     add("a.po", "#, fuzzy\n" + catalogue((ONE_SPAN, "Mine.")))
 
-    assert "translated there: 1." in headline(build_report(campaign, reuse=True))[1]
-    assertContains(admin_client.get(campaign.get_absolute_url()), "translated there: 1.", count=1)
+    assert "taken or gone: 1." in headline(build_report(campaign, reuse=True))[1]
+    assertContains(admin_client.get(campaign.get_absolute_url()), "taken or gone: 1.", count=1)
     page = admin_client.get(reverse("admin:campaigns_campaign_improvements", args=[campaign.pk]))
     assertContains(page, "Only a note in the file", count=1)
 
@@ -214,3 +214,22 @@ def test_improve_mends_its_own_translations_when_it_runs_again(tmp_path):
         assert targets(path.read_bytes()) == [(foreign(rewrite), True), ("Mine.", True)]
     command(*words)
     assert targets(path.read_bytes())[0] == (foreign(rewrite), True)
+
+
+@pytest.mark.parametrize("name", ["a.po", "new-column.csv", "2.xlf"])
+def test_a_delivery_that_a_person_edited_is_not_written_over(name, start, add, tmp_path):
+    start(name, untranslated(name, NO_SPAN, "Go on."))
+    out = tmp_path / f"es.{name}"
+    delivering = ["campaign", "deliver", "study", "--out", out]
+    improving = ["improve", tmp_path / name, "--out", out, "--source-lang=en", "--target-lang=es"]
+    command(*delivering)
+    command(*delivering)
+    out.write_bytes(edited := out.read_bytes().replace(b"Go-o on-o.", b"Mine."))
+    for words in (delivering, improving):
+        with pytest.raises(UserError, match=r"edited or approved \(1\)"):
+            command(*words)
+    assert out.read_bytes() == edited
+
+    add(out.name, edited)
+    command(*delivering)
+    assert b"Mine." in out.read_bytes()

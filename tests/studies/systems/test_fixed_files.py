@@ -7,8 +7,11 @@ import json
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
+from errpara.corpus.models import Corpus
 from errpara.studies.systems.fixes import fix_errors
 from errpara.studies.variants.delivered_files import deliver
 from tests.formats.test_written_back import WRITERS, XLIFF_1
@@ -44,13 +47,22 @@ def fixed(tmp_path, monkeypatch):
         (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
         (tmp_path / "poor.es").write_text(lines(POOR))
         command("corpus", "import", "in", name, "--source-lang=en", "--target-lang=es", *options)
-        engines = ["--engines=toy"] * (system == "toy")
-        command("campaign", "create", "which", "--corpus=in", "--preset=systems", *engines)
-        rate(compared := Campaign.objects.get())
+        settings = {
+            "preset": "systems",
+            "controls_per_hit": 0,
+            "engines": "toy" * (system == "toy"),
+        }
+        draft = draft_campaign(name="which", corpus=Corpus.objects.get(), **settings)
+        rate(compared := create_campaign(campaign=draft))
         fixing = run(fix_errors(campaign=compared, system=system, engine="toy"))
         finish(fixing, [new_worker(fixing), new_worker(fixing)])
         assert build_report(fixing)["delivery"]["changed"] == 1
-        return b"".join(deliver(Campaign.objects.get(pk=fixing.pk)).chunks)
+        file = deliver(Campaign.objects.get(pk=fixing.pk))
+        (tmp_path / file.name).write_bytes(data := b"".join(file.chunks))
+        if file.name.startswith("a.") and not name.endswith("xlsx"):  # it may come back
+            command("corpus", "add", fixing.corpus.name, file.name)
+            assert b"".join(deliver(Campaign.objects.get(pk=fixing.pk)).chunks) == data
+        return data
 
     return fixed
 

@@ -48,6 +48,9 @@ class Command(base.CommandGroup):
         with self._read(options, options["source_lang"], options["target_lang"]) as reading:
             if options["preview"]:
                 self._preview(reading, reading.sentences)
+                if not reading.sentences.referenced_count:
+                    self.say(NO_REFERENCE)
+                self.say(f"Sentences to store: {len(reading.sentences):,}. Nothing was stored.")
                 return
             corpus = import_corpus(
                 name=options["name"],
@@ -71,6 +74,10 @@ class Command(base.CommandGroup):
             if options["preview"]:
                 added, referenced = find_additions(corpus, reading.sentences, reading)
                 self._preview(reading, [*added, *referenced])
+                self.say(
+                    f"Sentences to store: {len(added):,}. Others to be given references: "
+                    f"{len(referenced):,}. Nothing was stored."
+                )
                 return
             additions = extend_corpus(corpus=corpus, sentences=reading.sentences, reading=reading)
         self.say(additions.summary(len(reading.sentences)))
@@ -120,8 +127,6 @@ class Command(base.CommandGroup):
         self.say(f"Format: {reading.file_format}. Target: {reading.target_language or 'none'}.")
         for role, headings in reading.layout.columns.items() if reading.layout else ():
             self.say(f"Column for {role}: {', '.join(headings) or 'none'}")
-        if not reading.sentences.referenced_count:
-            self.say(NO_REFERENCE)
         self.emit(
             json_line(
                 {
@@ -136,7 +141,6 @@ class Command(base.CommandGroup):
             )
             for sentence in sentences[:PREVIEW_SENTENCES]
         )
-        self.say(f"Sentences to store: {len(sentences):,}. Nothing was stored.")
 
 
 def _named_file(given: str) -> tuple[str, str]:

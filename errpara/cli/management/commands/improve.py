@@ -11,7 +11,7 @@ from errpara.engines.registry import TRANSLATORS
 from errpara.formats.corpora import FORMATS, format_of, recognise_format
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
-from errpara.formats.corpora.written_back import texts_wanted, write_back
+from errpara.formats.corpora.written_back import check_edits_kept, texts_wanted, write_back
 from errpara.formats.lines import read_parallel
 from errpara.formats.rewrites import read_memory
 from errpara.formats.row_export import json_line
@@ -102,6 +102,7 @@ class Command(base.Command):
         file_format = options["format"] or recognise_format(document)
         if out := options["out"]:
             _check_out(out, document, file_format)
+            check_edits_kept(out, document, file_format)
             return file_format, document, texts_wanted(document, file_format)
         segments = FORMATS[file_format].read(document).segments
         if file_format == "text":
