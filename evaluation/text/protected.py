@@ -129,36 +129,41 @@ def fit_spans(text: str, spans: Iterable[Range], glossary: Glossary = NO_GLOSSAR
     return fitted
 
 
-def lost_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> str:
-    """How a translation or paraphrase fails to keep the source's pieces, or "" if it keeps them.
+def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> str:
+    """How a translation or paraphrase loses, alters, adds or repeats a piece, or "" if it does not.
 
     `glossary` is for a paraphrase, which must keep the terms as they are.
     """
     pieces = find_pieces(source, glossary)
     ours, theirs = _formal(pieces), _formal(find_pieces(other))
-    for piece, count in Counter(piece.text for piece in pieces if piece not in ours).items():
+    for piece, count in _counted(piece for piece in pieces if piece not in ours).items():
         # A term may gain or lose its capital as it moves.
         is_alike = piece in other or piece in glossary.terms
         if not is_alike or other.casefold().count(piece.casefold()) < count:
             return f"loses or alters “{piece}”"
-    if lost := _counted(ours) - _counted(theirs):
+    had, has = _counted(ours), _counted(theirs)
+    if lost := had - has:
         return f"loses or alters “{next(iter(lost))}”"
-    if ours and (_frame(ours) != _frame(theirs) or (_nests(ours) and not _nests(theirs))):
-        return "has placeholders or tags in an order that breaks them"
-    return ""
-
-
-def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> str:
-    """As `lost_piece`, but a piece that is added breaks it too."""
-    if fault := lost_piece(source, other, glossary):
-        return fault
-    had, has = (_counted(_formal(find_pieces(text))) for text in (source, other))
     # With none in the source, "%5" is more likely Turkish than a placeholder.
     if added := [each for each in has - had if had or not regex.fullmatch(r"%\w+", each)]:
         return f"adds “{added[0]}”"
+    if ours and (_frame(ours) != _frame(theirs) or (_nests(ours) and not _nests(theirs))):
+        return "has placeholders or tags in an order that breaks them"
     for sign in sorted(set("%{}<").intersection("".join(had))):
         if other.count(sign) != source.count(sign):
             return f"changes the number of “{sign}” signs"
+    return _repeated_piece(source, other, glossary) if pieces else ""
+
+
+def _repeated_piece(source: str, other: str, glossary: Glossary) -> str:
+    """Entities, escapes and the bars between plural forms are not counted: languages differ."""
+    found = _counted(find_pieces(other, glossary))
+    for piece in _counted(find_pieces(source, glossary)) + found:
+        # Two that touch are read as one longer piece.
+        is_doubled = 2 * piece in other and other.count(piece) > source.count(piece)
+        is_extra = 0 < source.casefold().count(piece.casefold()) < found[piece]
+        if (is_doubled or is_extra) and piece[0] not in "&\\|":
+            return f"repeats “{piece}”"
     return ""
 
 

@@ -23,6 +23,7 @@ _TOKEN = regex.compile(rf"{_WORD}|\.\.\.|{_GRAPHEME}", regex.V1)
 JOINT = r"(?:['’\u02bc]|(?<=\d)[.,:](?=\d))"
 # Without the skip, a long word would be read again from each of its letters.
 _COMPOUND = regex.compile(rf"(?>{_WORD})(*SKIP)(?:{JOINT}{_WORD})+", regex.V1)
+_PLAIN_GAP = regex.compile(r"[ \x1c-\x1f[\s--\p{Zs}]]+", regex.V1)
 _UNBROKEN = regex.compile(r"\S+")
 # From the first letter between two spaces to the last, with the signs that belong to a word.
 # A dash or an ellipsis parts two words as a space does.
@@ -55,6 +56,11 @@ def tokenize(text: str) -> list[Token]:
 def split_at_spaces(text: str) -> list[Token]:
     """The tokens of a text that is tokenised already."""
     return _find(_UNBROKEN, text)
+
+
+def single_spaced(text: str) -> str:
+    """On one line, with one space between words. No-break, thin and wide spaces stay."""
+    return _PLAIN_GAP.sub(" ", text).strip()
 
 
 def compounds(text: str) -> list[Token]:

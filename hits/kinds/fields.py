@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 from django import forms
 from django.utils.translation import gettext
 
+from evaluation.text.tokens import single_spaced
+
 
 class Word(forms.ChoiceField):
     """A choice, however a spreadsheet spells it."""
@@ -50,7 +52,7 @@ def keep_pieces(fault: str) -> str:
 
 
 def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return single_spaced(unicodedata.normalize("NFC", text))
 
 
 def drawn(text: str) -> str:

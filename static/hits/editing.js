@@ -2,7 +2,12 @@ import { compare } from "./changes.js";
 import { notePasting } from "./pasting.js";
 import { element, escaped, insertPiecesInto, pieceElement, piecesOf } from "./pieces.js";
 
-const spaceless = (text) => text.normalize().trim().split(/\s+/).join(" ");
+// Words and gaps by turns. As on the server, a plain gap stands for any, and a no-break space for itself.
+const cutAtGaps = (text) => text.normalize().trim().split(/(\s+)/);
+function isSameText(typed, model) {
+  const [ours, theirs] = [typed, model].map(cutAtGaps);
+  return ours.length === theirs.length && ours.every((part, at) => part === theirs[at] || /^[ \t\n]+$/.test(part));
+}
 // The space before a stretch, the stretch, and the space after it.
 const trimmed = (text) => [text.slice(0, text.length - text.trimStart().length), text.trim(), text.slice(text.trimEnd().length || text.length)];
 // A term is a whole word, and may gain or lose a capital as it moves.
@@ -47,14 +52,14 @@ function editSentence(item) {
 
   function show() {
     const runs = compare(texts.draft, box.value, whole);
-    const isChanged = spaceless(box.value) !== spaceless(texts.draft);
+    const isChanged = !isSameText(box.value, texts.draft);
     item.toggleAttribute("data-changed", isChanged);
     if (isChanged) item.querySelectorAll("[type=radio]").forEach((choice) => (choice.checked = false));
     item.querySelector("[data-unchanged]").hidden = isChanged;
     item.querySelector("[data-preview]").hidden = !isChanged;
     for (const button of item.querySelectorAll("[data-restore]")) {
       const text = texts[button.dataset.restore];
-      button.hidden = spaceless(box.value) === spaceless(text) || (button.dataset.restore === "original" && text === texts.draft);
+      button.hidden = isSameText(box.value, text) || (button.dataset.restore === "original" && text === texts.draft);
     }
     showMarks(runs);
     item.querySelector("[data-changes]").replaceChildren(...runs.flatMap(changesIn));

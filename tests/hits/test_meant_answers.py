@@ -4,11 +4,16 @@ import pytest
 from django.test import Client
 from pytest_django.asserts import assertContains, assertNotContains
 
+from errpara.formats.row_export import csv_lines
 from hits import leases, open_link
-from hits.kinds import KINDS, writing
+from hits.channels.files.items import open_items
+from hits.kinds import KINDS, edit, paraphrase, writing
 from hits.models import Answer, Assignment, Item, Worker
+from hits.offers import post_hit
 from hits.quality import review
-from tests.crowd import counted, local, publish
+from tests.crowd import counted, local, publish, take_answers
+
+TAKING_TEXT = ["paraphrase", "edit", "rewrite", "translate", "post-edit", "ground"]
 
 
 def test_a_correction_from_a_second_tab_counts_until_the_work_is_reviewed(client, post, ann):
@@ -112,3 +117,38 @@ def test_an_answer_may_rightly_equal_its_source(kind, source, same, is_taken):
     item = Item(position=1, content=writing.content(source=source))
     form = KINDS[kind].form(item, {"1-text": source, "1-same": same})
     assert form.is_valid() == is_taken
+
+
+def asked(kind, text):
+    """An item in which all of `text` is to be written anew."""
+    if kind == "paraphrase":
+        return paraphrase.content(before="", span=text, after="")
+    if kind == "edit":
+        return edit.content(original=text, draft=text, spans=[])
+    return writing.content(source=text, draft=text)
+
+
+@pytest.mark.parametrize("kind", TAKING_TEXT)
+@pytest.mark.parametrize("by_file", [False, True], ids=["page", "file"])
+def test_special_spaces_stay_in_an_answer(client, project, kind, by_file):
+    typed = "Wait 5\xa0min  or 1\u2009000\u2007s,\u3000please\u202f!"
+    batch = project.batches.create(kind=kind, language="en", reward=1, minutes=30)
+    post_hit(batch=batch, contents=[asked(kind, "Wait 5 min or 1 000 s, pls !")], slots=1)
+    if by_file:
+        publish(project, "files")
+        sheet = open_items(project, worker="Vendor")
+        sheet.rows[0]["Answer.text"] = typed
+        take_answers(project=project, text="".join(csv_lines(*sheet)))
+    else:
+        client.post(leases.accept_next(worker=project.workers.create()).link, {"1-text": typed})
+    assert counted() == [typed.replace("  ", " ")]
+
+
+@pytest.mark.parametrize("kind", TAKING_TEXT)
+@pytest.mark.parametrize("gap", [" ", ""])
+@pytest.mark.parametrize("piece", ["{name}", "%s", "%(n)d", "<br>", "$name", "www.a.org"])
+def test_a_doubled_placeholder_is_refused(kind, piece, gap):
+    item = Item(position=1, content=asked(kind, f"Hi there, {piece}"))
+    assert KINDS[kind].form(item, {"1-text": f"Hello to you, {piece}"}).is_valid()
+    doubled = KINDS[kind].form(item, {"1-text": f"Hello to you, {piece}{gap}{piece}"})
+    assert f"“{piece}”" in doubled.errors["text"][0]

@@ -9,7 +9,7 @@ from evaluation.meaning import why_unsafe
 from evaluation.text.protected import broken_piece
 from evaluation.text.ranges import Range
 from evaluation.text.retyping import retypes_sentence
-from evaluation.text.tokens import folded_words, is_word, primary_language, tokenize
+from evaluation.text.tokens import folded_words, is_word, primary_language, single_spaced, tokenize
 from evaluation.text.word_classes import CAPITALISED_NOUNS
 
 MAX_PARAPHRASES = 3
@@ -65,7 +65,7 @@ def fit(place: Place, suggestion: str, *, may_lower: bool) -> str:
     """With the span's case and closing mark, since a machine makes a sentence of anything."""
     sentence, span = place
     original = sentence[span.start : span.end]
-    text = _ENDING.sub("", " ".join(suggestion.split())) + "".join(_ENDING.findall(original))
+    text = _ENDING.sub("", single_spaced(suggestion)) + "".join(_ENDING.findall(original))
     if sentence.isupper() and all(each.isupper() for each in sentence if each.isalpha()):
         return text.upper()
     before = sentence[: span.start].rstrip(_QUOTES)

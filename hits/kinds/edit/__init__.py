@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 
 from django import forms
@@ -95,16 +94,20 @@ def _without_brackets(content: Content, typed: str) -> str:
 def _spaced_like(model: str, typed: str) -> str:
     """`typed`, with the characters of `model` wherever their words are the same.
 
-    Browsers and spreadsheets alter no-break spaces, line breaks and accents, which is no edit.
+    Browsers and spreadsheets flatten no-break spaces, and alter line breaks and accents, which is
+    no edit. But they make no special space of a plain one, so those that were typed stay.
     """
     typed = unicodedata.normalize("NFC", typed).strip()
     typed = re.sub(r"[ \t\r\n]+", lambda gap: _tidy_gap(gap[0], model), typed)
     old, new = split_at_spaces(model), split_at_spaces(typed)
     words = [unicodedata.normalize("NFC", word.text) for word in old]
     for i, j, size in reversed(Matcher(words, [word.text for word in new]).get_matching_blocks()):
-        if size:
-            same = model[old[i].start : old[i + size - 1].end]
-            typed = typed[: new[j].start] + same + typed[new[j + size - 1].end :]
+        for at in reversed(range(size)):
+            ours, theirs = old[i + at], new[j + at]
+            start, own_start = theirs.start, ours.start
+            if at and not typed[new[j + at - 1].end : start].strip(" \t\n"):
+                start, own_start = new[j + at - 1].end, old[i + at - 1].end
+            typed = typed[:start] + model[own_start : ours.end] + typed[theirs.end :]
     return model[: old[0].start] + typed + model[old[-1].end :] if old else typed
 
 
@@ -122,12 +125,8 @@ def _fault(content: Content, text: str) -> str:
         return gettext("Give the whole sentence with your changes in it, not only the new words.")
     if len(text) > 2 * len(original) + MOST_GROWTH:
         return gettext("This is far longer than the sentence. Add nothing to its meaning.")
-    if fault := broken_piece(original, text, _terms(content)):
-        return keep_pieces(fault)
-    for piece, count in Counter(_pieces(content, text)).items():
-        if 0 < original.casefold().count(piece.casefold()) < count:
-            return keep_pieces(f"repeats “{piece}”")
-    return ""
+    fault = broken_piece(original, text, _terms(content))
+    return fault and keep_pieces(fault)
 
 
 class EditForm(ItemForm):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django import forms
 from django.utils.translation import gettext, gettext_noop
 
-from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces, lost_piece
+from evaluation.text.protected import NO_GLOSSARY, Glossary, broken_piece, find_pieces
 from evaluation.text.retyping import retypes_sentence
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
 from hits.kinds.fields import Tick, Word, drawn, keep_pieces, tidy, visible
@@ -83,9 +83,10 @@ def is_usable(parts: Parts, text: str, terms: Glossary = NO_GLOSSARY) -> bool:
 def _fault(parts: Parts, text: str, terms: Glossary = NO_GLOSSARY) -> str:
     if not drawn(text):
         return gettext("Type a paraphrase, or tick “Unable to paraphrase”.")
-    if drawn(parts.span) in (drawn(text), tidy(drawn(text))):
+    if drawn(parts.span).split() == drawn(text).split():
         return gettext("These are the same words. Say it another way.")
-    if fault := lost_piece("".join(parts), parts.before + tidy(text) + parts.after, terms):
+    old, new = "".join(parts), parts.before + tidy(text) + parts.after
+    if find_pieces(old, terms) and (fault := broken_piece(old, new, terms)):
         return keep_pieces(fault)
     if retypes_sentence(*parts, text):
         return gettext(

@@ -10,7 +10,7 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
-from evaluation.text.protected import find_pieces, lost_piece
+from evaluation.text.protected import broken_piece, find_pieces
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
 from hits.kinds.fields import Tick, keep_pieces, tidy, visible
 from hits.kinds.simulation import rewordings
@@ -72,9 +72,10 @@ class WritingForm(ItemForm):
         return list(dict.fromkeys(piece.text for piece in find_pieces(self.content["source"])))
 
     def clean_text(self) -> str:
-        if fault := lost_piece(tidy(self.content["source"]), self.cleaned_data["text"]):
+        text: str = self.cleaned_data["text"]
+        if self.fixed_pieces and (fault := broken_piece(tidy(self.content["source"]), text)):
             raise forms.ValidationError(keep_pieces(fault))
-        return str(self.cleaned_data["text"])
+        return text
 
 
 class FromScratchForm(WritingForm):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.text.protected import Glossary, broken_piece, find_pieces, fit_spans, lost_piece
+from evaluation.text.protected import Glossary, broken_piece, find_pieces, fit_spans
 from evaluation.text.ranges import Range
 
 PIECES = [
@@ -58,6 +58,10 @@ def test_terms_are_whole_words_and_the_longest_wins():
         ("Up 5 percent", "%5 arttı", ""),
         ("Hi %(name)s", "Hola %(Nombre)s", "loses or alters “%(name)s”"),
         ("Hi {n}", "Hola {n} {n}", "adds “{n}”"),
+        ("The :attribute is bad", "El :attribute :attribute es malo", "repeats “:attribute”"),
+        ("Hi $name", "Hola $name$name", "repeats “$name”"),
+        ("See www.a.org", "Ver www.a.org o www.a.org", "repeats “www.a.org”"),
+        ("Wait 5&nbsp;min!", "Attendez 5&nbsp;min&nbsp;!", ""),
         ("Hi", "Hola <unk>", "adds “<unk>”"),
         ("%d percent", "%d %", "changes the number of “%” signs"),
         ("See www.a.org", "Ver www.A.org", "loses or alters “www.a.org”"),
@@ -80,7 +84,7 @@ def test_a_paraphrase_that_passes_has_every_piece(parts, typed, data):
         assert found(before) + found(words) + found(after) == found(text)
         assert not broken_piece(text, f"{before} new {words} {after}")
         new = f"{before} {' '.join(typed)} {after}"
-        if not lost_piece(text, new):
+        if not broken_piece(text, new):
             assert all(new.count(piece) >= count for piece, count in Counter(found(text)).items())
 
 

@@ -3,8 +3,9 @@ import pytest
 from errpara.engines.base import EngineError, Untranslated
 from errpara.engines.registry import choose_translator, get_translator
 from errpara.nlp.paraphrasers import make_paraphraser
-from errpara.nlp.paraphrasers.base import fit
+from errpara.nlp.paraphrasers.base import fit, select
 from errpara.nlp.paraphrasers.pivot import counterpart
+from evaluation.text.ranges import Range
 from tests.nlp.paraphrasers.places import place
 
 
@@ -83,3 +84,9 @@ def test_apertium_paraphrases_through_spanish():
     pivot = make_paraphraser("pivot:es:apertium", language="en", engine="t5", load=load)
     places = [place("They purchased [a large house]."), place("They saw [a zorblat].")]
     assert pivot.paraphrase(places) == [["a big house"], []]
+
+
+def test_a_suggestion_keeps_its_no_break_spaces_and_doubles_no_placeholder():
+    place = "Please wait a bit, $name", Range(7, 24)
+    offered = ["hold on a\xa0bit, $name", "hang on a bit, $name $name"]
+    assert select(place, offered, "en", strict=False) == offered[:1]

@@ -170,6 +170,14 @@ def test_a_widened_paraphrase_is_verified_and_delivered_whole():
     assert [row["text"] for row in rows(campaign, "variants")] == [ONE_SPAN]  # the 2010 study's
 
 
+def test_a_paraphrases_no_break_space_is_delivered():
+    campaign = run(make_campaign(ONE_SPAN))
+    paraphrase(campaign, {"the grim verdict": "the bad\xa0ruling"}, {}, {})
+    verify(campaign, [], [], [])
+    assert text_of("best.source.txt", campaign) == "She read the bad\xa0ruling.\n"
+    assert list(delivered_lines(campaign)) == [foreign("She read the bad\xa0ruling.") + "\n"]
+
+
 def test_an_unchanged_sentence_keeps_the_translation_that_it_came_with():
     own = "We-o like-o tea-o!"
     campaign = run(make_campaign(NO_SPAN, translation=[own]))

@@ -67,6 +67,14 @@ def test_one_edit_and_one_vote_deliver_a_sentence_and_its_twin():
     assert (bought("edit"), bought("verify")) == (1, 1)
 
 
+def test_an_edits_no_break_spaces_are_delivered():
+    campaign, written = default_campaign(ONE_SPAN), "She\u202fread the bad\xa0ruling."
+    work(campaign, write=lambda text: written)
+    work(campaign)
+    assert Paraphrase.objects.rewrites().get().text == written
+    assert delivered(campaign) == [foreign(written)]
+
+
 def test_a_rewrite_is_cut_into_changes_that_have_its_author_and_its_verdict():
     campaign = default_campaign(TWO_SPANS)
     writer = work(campaign, write=lambda text: mend(text).replace("stunned", "amazed"))
