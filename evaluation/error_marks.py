@@ -1,6 +1,7 @@
 """Errors that a rater marks in a translation, and what MQM makes them cost."""
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 MINOR, MAJOR = "minor", "major"
@@ -58,12 +59,19 @@ def weight(mark: Mark, weights: Mapping[str, float] = MQM_WEIGHTS) -> float | No
 
 
 def stretches(text: str, marks: Iterable[Mark]) -> list[tuple[str, str]]:
-    """The whole text in pieces, each with the worst severity that covers it, or a blank."""
-    placed = [(m.start, m.end, m.severity) for m in marks if m.start is not None and m.end]
+    """The whole text in pieces, each with the severity of its shortest mark, or a blank.
+
+    A piece that has several marks is "nested" too, so that an error within another can be seen.
+    """
+    placed = [
+        (m.start, m.end, MAJOR if m.severity in (MAJOR, "critical") else MINOR)
+        for m in marks
+        if m.start is not None and m.end
+    ]
+    placed.sort(key=lambda each: (each[1] - each[0], each[2] != MAJOR))
     edges = {0, len(text), *(min(edge, len(text)) for *both, _ in placed for edge in both)}
     pieces = []
-    for start, end in zip(ordered := sorted(edges), ordered[1:], strict=False):
-        covering = {severity for first, last, severity in placed if first <= start and end <= last}
-        worst = MAJOR if covering & {MAJOR, "critical"} else MINOR if covering else ""
-        pieces.append((text[start:end], worst))
+    for start, end in pairwise(sorted(edges)):
+        covering = [severity for first, last, severity in placed if first <= start and end <= last]
+        pieces.append((text[start:end], "".join(covering[:1]) + " nested" * (len(covering) > 1)))
     return pieces

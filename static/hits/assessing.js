@@ -24,7 +24,7 @@ export function assessDocuments(form, items, submit) {
     event.preventDefault();
     unfinished[0].focus();
   });
-  for (const type of ["focusin", "pointerdown"]) document.addEventListener(type, (event) => putInFocus(event.target));
+  for (const type of ["focusin", "click", "input"]) document.addEventListener(type, (event) => putInFocus(event.target));
   putInFocus(items[0]);
   const practice = document.querySelector("[data-practice]");
   if (practice) practise(practice, form, scheme, outputs[0]);
@@ -38,7 +38,8 @@ function putInFocus(element) {
 }
 
 function assess(item, scheme) {
-  const errors = item.querySelector("[data-words]") && markErrors(item, scheme);
+  const takeFocus = () => item.querySelector("[data-words] [tabindex='0'], [type=range], [type=checkbox]")?.focus({ preventScroll: true });
+  const errors = item.querySelector("[data-words]") && markErrors(item, scheme, takeFocus);
   const slider = item.querySelector("[type=range]") && makeSlider(item);
   const checked = item.querySelector("[type=checkbox]");
   const fault = item.querySelector(".fault");
@@ -58,14 +59,11 @@ function assess(item, scheme) {
   }
 
   function focus() {
-    item.querySelector("[data-words] [tabindex='0'], [type=range], [data-missing]").focus({ preventScroll: true });
+    takeFocus();
     item.closest("[data-segment]").scrollIntoView({ block: "nearest" });
   }
 
-  item.addEventListener("input", ({ target }) => {
-    if (checked && target.matches("[data-marks]")) checked.checked = true;
-    if (!fault.hidden) refuse();
-  });
+  item.addEventListener("input", () => fault.hidden || refuse());
   item.addEventListener("keydown", (event) => {
     const isForSlider = event.target === slider?.range || (/^\d$/.test(event.key) && !event.target.matches("select"));
     if (isForSlider && !(event.ctrlKey || event.altKey || event.metaKey) && slider?.press(event.key)) event.preventDefault();
@@ -74,8 +72,9 @@ function assess(item, scheme) {
 }
 
 function practise(practice, form, scheme, firstOutput) {
-  // Whoever has a draft has been here before.
-  if (form.querySelector("[type=range].set, [data-item] input:checked")) return;
+  // It is kept with the draft, so a reload finds the practice done.
+  const place = form.querySelector("[data-place]");
+  if (place.value) return;
   const begin = practice.querySelector("[data-begin]");
   const exercises = [...practice.querySelectorAll("[data-exercise]")];
   [practice.hidden, form.hidden] = [false, true];
@@ -88,7 +87,7 @@ function practise(practice, form, scheme, firstOutput) {
       if (output.refuse()) return;
       const { start, end } = exercise.dataset;
       const fits = ([from, to]) => (end ? from !== null && from < Number(end) && Number(start) < to : from === null);
-      const isMarked = !output.errors || output.errors.marks.filter(output.errors.isSevere).some(fits);
+      const isMarked = !output.errors || output.errors.severeMarks().some(fits);
       const isFair = !output.slider || output.slider.range.valueAsNumber <= HIGHEST_FAIR_SCORE;
       show("right", isMarked && isFair);
       show("unmarked", !isMarked);
@@ -98,6 +97,8 @@ function practise(practice, form, scheme, firstOutput) {
     });
   }
   begin.addEventListener("click", () => {
+    place.value = "work";
+    place.dispatchEvent(new Event("input", { bubbles: true }));
     [practice.hidden, form.hidden] = [true, false];
     document.querySelector("details.card").open = false;
     firstOutput.focus();

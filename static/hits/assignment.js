@@ -2,6 +2,7 @@ import { assessDocuments } from "./assessing.js";
 import { countDown } from "./clock.js";
 import { keepDraft } from "./draft.js";
 import { editSentences } from "./editing.js";
+import { bringIntoView } from "./gestures.js";
 import { markWords } from "./marking.js";
 import { previewParaphrase } from "./paraphrase.js";
 import { rateOneByOne } from "./rating.js";
@@ -70,7 +71,20 @@ function refuseStraySubmits() {
   document.addEventListener("keydown", ignoreHeldEnter, { capture: true });
 }
 
+// The focus stays behind when the page is scrolled. A key that would answer there only goes back to it.
+function showBeforeAnswering(event) {
+  const { key, target } = event;
+  const item = target.closest("[data-item], [data-exercise]");
+  if (!item || event.ctrlKey || event.altKey || event.metaKey || event.isComposing) return;
+  const isTyping = target.matches("textarea, [type=text]");
+  const isStep = /^(Arrow|Page|Home|End)/.test(key) && target.matches("select, [type=radio], [type=range]");
+  if (!(key === "Enter" || isStep || (key?.length === 1 && !isTyping)) || !bringIntoView(item, target)) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
 refuseStraySubmits();
+document.addEventListener("keydown", showBeforeAnswering, { capture: true });
 keepDraft(form);
 form.querySelectorAll("[data-paraphrase]").forEach(previewParaphrase);
 form.querySelectorAll("[data-writing]").forEach(watchWriting);

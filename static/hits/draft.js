@@ -2,14 +2,27 @@ const PREFIX = "errpara-draft:";
 const KEEP_MILLISECONDS = 7 * 24 * 3600 * 1000;
 
 // Keeps what is typed in this browser, so that a reload or a failed submit loses nothing.
+// Tabs of one HIT share its draft: each writes only what changed in it, and shows what the others write.
 export function keepDraft(form) {
   const key = PREFIX + form.dataset.draft;
   const fields = [...form.querySelectorAll("[data-item] :is(input, textarea)[id], [data-place]")];
   const stateOf = (field) => (["checkbox", "radio"].includes(field.type) ? "checked" : "value");
+  const known = new Map(fields.map((field) => [field, field[stateOf(field)]]));
+  const stored = () => JSON.parse(localStorage.getItem(key))?.states ?? {};
 
   function save() {
-    const states = Object.fromEntries(fields.map((field) => [field.id, field[stateOf(field)]]));
+    const changed = fields.filter((field) => field[stateOf(field)] !== known.get(field));
+    if (!changed.length) return;
+    const states = stored();
+    for (const field of changed) known.set(field, (states[field.id] = field[stateOf(field)]));
     localStorage.setItem(key, JSON.stringify({ savedAt: Date.now(), states }));
+  }
+
+  function restore() {
+    const states = stored();
+    const changed = fields.filter((field) => field.id in states && states[field.id] !== known.get(field));
+    for (const field of changed) known.set(field, (field[stateOf(field)] = states[field.id]));
+    for (const field of changed) field.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
   // Otherwise a reload would send the refused answers again, and lose what was mended since.
@@ -17,12 +30,10 @@ export function keepDraft(form) {
 
   try {
     dropOldDrafts();
-    const draft = JSON.parse(localStorage.getItem(key));
     // A refused form already holds what was sent.
-    if (draft && !("refused" in form.dataset)) {
-      for (const field of fields.filter(({ id }) => id in draft.states)) field[stateOf(field)] = draft.states[field.id];
-    }
+    if (!("refused" in form.dataset)) restore();
     form.addEventListener("input", save);
+    addEventListener("storage", (event) => event.key === key && restore());
   } catch {
     // Storage is blocked. The HIT works without drafts.
   }

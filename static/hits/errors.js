@@ -1,37 +1,53 @@
 import { pickWords } from "./words.js";
 
 // Keeps an item's marks, each [start, end, severity, category], in its hidden field.
-export function markErrors(item, scheme) {
+// `takeFocus` moves the focus off a button, where Enter would press it again and not move on.
+export function markErrors(item, scheme, takeFocus) {
   const field = item.querySelector("[data-marks]");
   const sentence = item.querySelector("[data-words]");
   const list = item.querySelector("[data-marked]");
   const characters = [...sentence.textContent];
   const [severities, categories] = [scheme.severities, scheme.categories].map((each) => JSON.parse(each));
   const labels = new Map(Object.entries(JSON.parse(scheme.labels)));
-  const marks = JSON.parse(field.value || "[]");
+  const checked = item.querySelector("[type=checkbox]");
   const words = pickWords(sentence, onPick);
+  const wordsOf = ([from, to]) => words.filter(({ start, end }) => from !== null && from < end && start < to);
+  let marks, written;
 
-  function onPick(start, end, isOneWord) {
-    const mark = marks.findLast(([from, to]) => from !== null && (isOneWord ? from < end && start < to : from === start && to === end));
+  // A mark is picked again only by its own words, so one inside it can be an error of its own.
+  function onPick(start, end) {
+    const mark = marks.findLast((each) => wordsOf(each)[0]?.start === start && wordsOf(each).at(-1).end === end);
     const harsher = mark && severities[severities.indexOf(mark[2]) + 1];
     if (!mark) marks.push([start, end, severities[0], ""]);
     else if (harsher) mark[2] = harsher;
     else marks.splice(marks.indexOf(mark), 1);
-    save();
+    save({ isRemoval: mark && !harsher });
     showList();
   }
 
-  function save() {
-    field.value = JSON.stringify(marks);
+  // Whoever marks an error has read the translation. Whoever takes one back has yet to say what is left.
+  function save({ isRemoval } = {}) {
+    field.value = written = JSON.stringify(marks);
+    if (checked) checked.checked = !isRemoval;
     showWords();
     field.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
+  // At first, and when another tab has changed the field.
+  function load() {
+    if (field.value === written) return;
+    [marks, written] = [JSON.parse(field.value || "[]"), field.value];
+    showWords();
+    showList();
+  }
+
+  // A word shows the shortest of its marks, and a frame if it has several.
   function showWords() {
     for (const { element, start, end } of words) {
-      const levels = marks.filter(([from, to]) => from !== null && from < end && start < to).map((mark) => severities.indexOf(mark[2]));
-      element.dataset.level = levels.length ? Math.min(Math.max(...levels), 1) : "";
-      element.ariaPressed = levels.length > 0;
+      const own = marks.filter(([from, to]) => from !== null && from < end && start < to).sort((a, b) => a[1] - a[0] - (b[1] - b[0]));
+      element.dataset.level = own.length ? Math.min(severities.indexOf(own[0][2]), 1) : "";
+      element.toggleAttribute("data-nested", own.length > 1);
+      element.ariaPressed = own.length > 0;
     }
   }
 
@@ -51,9 +67,9 @@ export function markErrors(item, scheme) {
     }
     row.querySelector("button").addEventListener("click", () => {
       marks.splice(marks.indexOf(mark), 1);
-      save();
+      save({ isRemoval: true });
       showList();
-      item.querySelector("[data-missing]").focus();
+      takeFocus();
     });
     return row;
   }
@@ -64,12 +80,12 @@ export function markErrors(item, scheme) {
     marks.push([null, null, severities[0], categories.find((each) => /omission/i.test(each)) ?? ""]);
     save();
     showList();
+    takeFocus();
   });
-  showWords();
-  showList();
+  load();
+  field.addEventListener("input", load);
   return {
-    marks,
-    isSevere: (mark) => severities.indexOf(mark[2]) > 0 || severities.length === 1,
+    severeMarks: () => marks.filter((mark) => severities.indexOf(mark[2]) > 0 || severities.length === 1),
     lackCategory: () => categories.length > 0 && marks.some((mark) => !mark[3]),
   };
 }

@@ -1,3 +1,5 @@
+import { followDrags, indexUnder } from "./gestures.js";
+
 // Each word is a checkbox, which works by itself. This adds dragging and the arrow keys.
 export function markWords(item) {
   const sentence = item.querySelector(".words");
@@ -15,39 +17,20 @@ export function markWords(item) {
 }
 
 function markByDragging(sentence, words) {
-  let drag = null;
-
-  // A finger's events all go to the word that it first touched, so look under it.
-  function wordAt({ clientX, clientY }) {
-    return words.indexOf(document.elementFromPoint(clientX, clientY)?.closest("label")?.control);
-  }
-
-  sentence.addEventListener("pointerdown", (event) => {
-    const from = wordAt(event);
-    drag = from < 0 ? null : { from, to: from, before: words.map((word) => word.checked) };
+  const labels = words.map((word) => word.parentElement);
+  followDrags(sentence, (press) => {
+    const [from, before] = [indexUnder(press, labels), words.map((word) => word.checked)];
+    if (from < 0) return null;
+    return {
+      move(event) {
+        const to = indexUnder(event, labels);
+        if (to < 0) return;
+        words.forEach((word, at) => (word.checked = Math.min(from, to) <= at && at <= Math.max(from, to) ? !before[from] : before[at]));
+      },
+      finish: () => words[from].dispatchEvent(new Event("input", { bubbles: true })),
+      cancel: () => words.forEach((word, at) => (word.checked = before[at])),
+    };
   });
-
-  sentence.addEventListener("pointermove", (event) => {
-    const to = drag && event.buttons === 1 ? wordAt(event) : -1;
-    if (to < 0 || to === drag.to) return;
-    Object.assign(drag, { to, hasMoved: true });
-    const [first, last] = [Math.min(drag.from, to), Math.max(drag.from, to)];
-    words.forEach((word, at) => {
-      word.checked = first <= at && at <= last ? !drag.before[drag.from] : drag.before[at];
-    });
-    words[to].dispatchEvent(new Event("input", { bubbles: true }));
-  });
-
-  // A drag that comes back to its first word ends in a click, which would undo it.
-  sentence.addEventListener("click", (event) => {
-    if (drag?.hasMoved && event.detail) event.preventDefault();
-  });
-  for (const type of ["pointerup", "pointercancel"]) {
-    addEventListener(type, () => {
-      const ended = drag;
-      setTimeout(() => drag === ended && (drag = null));
-    });
-  }
 }
 
 // A sentence is one stop for Tab, however long it is.

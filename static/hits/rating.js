@@ -1,3 +1,4 @@
+import { bringIntoView } from "./gestures.js";
 import { makeSlider } from "./slider.js";
 
 // Shows one item at a time. All of them stay in the form, which is submitted once.
@@ -6,11 +7,11 @@ export function rateOneByOne(form, items, submit) {
   const place = form.querySelector("[data-place]");
   const back = form.querySelector("[data-back]");
   const next = form.querySelector("[data-next]");
-  const current = () => Number(place.value);
+  let current = Number(place.value);
   const firstUnset = () => sliders.findIndex((slider) => !slider.isSet());
 
   function show(index) {
-    place.value = index;
+    place.value = current = index;
     items.forEach((item, other) => (item.hidden = other !== index));
     back.disabled = index === 0;
     next.disabled = index === items.length - 1;
@@ -31,21 +32,21 @@ export function rateOneByOne(form, items, submit) {
   }
 
   function moveOn() {
-    if (!sliders[current()].isSet()) refuse(current());
+    if (!sliders[current].isSet()) refuse(current);
     else if (next.disabled) submit.focus();
-    else goTo(current() + 1);
+    else goTo(current + 1);
   }
 
   function onKey(event) {
     if (event.ctrlKey || event.altKey || event.metaKey) return;
-    const slider = sliders[current()];
+    const slider = sliders[current];
     // Away from the slider, these keys scroll the page.
     if (["ArrowUp", "ArrowDown", "Home", "End"].includes(event.key) && event.target !== slider.range) return;
-    if (event.key === "Enter") {
-      if (event.target.closest("a, button, summary")) return;
-      moveOn();
-    } else if (event.key === "Backspace") goTo(current() - 1);
-    else if (slider.press(event.key)) goTo(current());
+    if (event.key === "Enter" && event.target.closest("a, button, summary")) return;
+    if (/^(\d|Arrow\w+|Enter)$/.test(event.key) && bringIntoView(slider.item, slider.range)) goTo(current);
+    else if (event.key === "Enter") moveOn();
+    else if (event.key === "Backspace") goTo(current - 1);
+    else if (slider.press(event.key)) goTo(current);
     else return;
     event.preventDefault();
   }
@@ -55,9 +56,9 @@ export function rateOneByOne(form, items, submit) {
   form.classList.add("stepped");
   for (const part of form.querySelectorAll("[data-scripted]")) part.hidden = false;
   for (const part of form.querySelectorAll("[data-unscripted]")) part.hidden = true;
-  show("refused" in form.dataset ? Math.max(firstUnset(), 0) : current());
+  show("refused" in form.dataset ? Math.max(firstUnset(), 0) : current);
 
-  back.addEventListener("click", () => goTo(current() - 1));
+  back.addEventListener("click", () => goTo(current - 1));
   next.addEventListener("click", moveOn);
   document.addEventListener("keydown", onKey);
   form.addEventListener("submit", (event) => {

@@ -1,8 +1,9 @@
+import { bringIntoView } from "./gestures.js";
 import { element } from "./pieces.js";
 
 const VOTES = { KeyY: "yes", KeyN: "no" };
 
-// The original marks the words that the item in hand replaces. Y and N answer it, and move on.
+// The original marks the words that the item in hand replaces. Y and N answer it if it is in view, and move on.
 export function verifyByKeys(form, items, submit) {
   const firstOpen = () => items.find((item) => !item.querySelector(":checked"));
   let inHand;
@@ -20,6 +21,7 @@ export function verifyByKeys(form, items, submit) {
     const vote = VOTES[/^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code];
     const item = event.target.closest("[data-item]") ?? firstOpen();
     if (!vote || !item || event.repeat || event.ctrlKey || event.altKey || event.metaKey) return;
+    if (bringIntoView(item)) return item.querySelector("input").focus({ preventScroll: true });
     item.querySelector(`[value=${vote}]`).click();
     const next = items[items.indexOf(item) + 1];
     (next?.querySelector("input") ?? submit).focus({ preventScroll: true });

@@ -10,11 +10,12 @@ export function allowWidening(item) {
   const [before, span, after] = parts.map((part) => part.textContent);
   const quote = (left, right) => (left || right ? `${lefts[left]}[[${span}]]${rights[right]}` : "");
 
-  // A draft or a refused form may hold an earlier choice.
   const choices = lefts.flatMap((_, left) => rights.map((_, right) => [left, right]));
-  let [left, right] = choices.find((choice) => quote(...choice) === field.value) ?? [0, 0];
+  let left, right;
 
+  // The field has the say, since a draft, a refused form or another tab may have filled it.
   function show() {
+    [left, right] = choices.find((choice) => quote(...choice) === field.value) ?? [0, 0];
     field.value = quote(left, right);
     showWithPieces(parts[0], before.slice(0, before.length - lefts[left].length), item);
     showWithPieces(parts[1], lefts[left] + span + rights[right], item);
@@ -31,7 +32,7 @@ export function allowWidening(item) {
     button.addEventListener("click", () => {
       if (button.ariaDisabled === "true") return;
       change();
-      show();
+      field.value = quote(left, right);
       field.dispatchEvent(new Event("input", { bubbles: true }));
     });
   }
@@ -41,5 +42,6 @@ export function allowWidening(item) {
   on(reset, () => (left = right = 0));
   controls.hidden = lefts.length + rights.length === 2;
   show();
+  field.addEventListener("input", show);
   return () => reset.click();
 }

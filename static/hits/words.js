@@ -1,9 +1,11 @@
+import { followDrags, indexUnder } from "./gestures.js";
+
 const BY_CHARACTER = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
 // Turns a text into words that can be picked by mouse, finger or keys. Offsets count code points.
 export function pickWords(sentence, onPick) {
   const words = splitIntoWords(sentence);
-  const pick = (from, to) => onPick(words[Math.min(from, to)].start, words[Math.max(from, to)].end, from === to);
+  const pick = (from, to) => onPick(words[Math.min(from, to)].start, words[Math.max(from, to)].end);
   const select = (from, to) =>
     words.forEach(({ element }, at) => element.classList.toggle("selected", Math.min(from, to) <= at && at <= Math.max(from, to)));
   pickByPointer(sentence, words, select, pick);
@@ -30,31 +32,24 @@ function splitIntoWords(sentence) {
 }
 
 function pickByPointer(sentence, words, select, pick) {
-  let drag = null;
-
-  // A finger's events all go to the word that it first touched, so look under it.
-  function wordAt({ clientX, clientY }) {
-    const under = document.elementFromPoint(clientX, clientY);
-    return words.findIndex(({ element }) => element === under);
-  }
-
-  function endDrag(event) {
-    if (!drag) return;
-    select(-1, -1);
-    if (event.type === "pointerup") pick(drag.from, drag.to);
-    drag = null;
-  }
-
-  sentence.addEventListener("pointerdown", (event) => {
-    const from = event.button ? -1 : wordAt(event);
-    drag = from < 0 ? null : { from, to: from };
+  const elements = words.map(({ element }) => element);
+  elements.forEach((element, at) => element.addEventListener("click", () => pick(at, at)));
+  followDrags(sentence, (press) => {
+    const from = indexUnder(press, elements);
+    if (from < 0) return null;
+    let to = from;
+    return {
+      move(event) {
+        const under = indexUnder(event, elements);
+        if (under >= 0) select(from, (to = under));
+      },
+      finish() {
+        select(-1, -1);
+        pick(from, to);
+      },
+      cancel: () => select(-1, -1),
+    };
   });
-  sentence.addEventListener("pointermove", (event) => {
-    const to = drag ? wordAt(event) : -1;
-    if (to >= 0) select(drag.from, (drag.to = to));
-  });
-  // The browser cancels a touch that turns out to scroll the page.
-  for (const type of ["pointerup", "pointercancel"]) addEventListener(type, endDrag);
 }
 
 // A sentence is one stop for Tab, however long it is.

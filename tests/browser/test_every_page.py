@@ -146,10 +146,11 @@ def test_a_finger_drags_across_chinese(open_page, transactional_db):
     )
     words = page.locator("[data-words] span")
     words.first.scroll_into_view_if_needed()
-    drag_finger(page, *(words.nth(at).bounding_box() for at in (4, 5, 6, 7)))
-    words.nth(5).tap()
+    for _ in range(2):
+        drag_finger(page, *(words.nth(at).bounding_box() for at in (4, 5, 6, 7)))
+    words.nth(5).click()
 
-    assert stored_marks(page) == [("表决推迟", "major")]
+    assert stored_marks(page) == [("表决推迟", "major"), ("决", "minor")]
 
 
 def test_a_finger_drags_across_chinese_to_mark_what_looks_wrong(open_page, transactional_db):

@@ -108,6 +108,7 @@ def test_a_draft_fills_the_box_and_may_stay(open_hit, kind, source_language):
 
 def test_an_untouched_slider_is_no_answer(open_hit):
     page = open_hit("adequacy", pairs(3))
+    page.get_by_role("slider").focus()
     press(page, "8", "Enter", "Enter")
     expect_item(page, 2)
     expect(page.get_by_role("alert")).to_have_text("Give a score.")
@@ -128,6 +129,7 @@ def test_an_untouched_slider_is_no_answer(open_hit):
 
 def test_fluency_by_keyboard_with_a_step_back_and_a_reload(open_hit):
     page = open_hit("fluency", pairs(3, shows_number=True))
+    page.get_by_role("slider").focus()
     press(page, "9", "Enter", "5", "Enter", "Backspace", "Backspace")
     press(page, "1", "ArrowUp", "ArrowRight")
     expect(page.get_by_text("-39", exact=True)).to_be_visible()

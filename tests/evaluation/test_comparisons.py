@@ -26,10 +26,20 @@ def test_overlapping_marks_show_the_worse():
     marks = [Mark(0, 4, "minor"), Mark(2, 6, "major"), Mark(None, None, "major")]
     assert stretches("abcdefg", marks) == [
         ("ab", "minor"),
-        ("cd", "major"),
+        ("cd", "major nested"),
         ("ef", "major"),
         ("g", ""),
     ]
+
+
+def test_an_error_within_another_is_shown_and_costs_its_own():
+    marks = [Mark(0, 7, "major"), Mark(2, 4, "minor")]
+    assert stretches("abcdefg", marks) == [
+        ("ab", "major"),
+        ("cd", "minor nested"),
+        ("efg", "major"),
+    ]
+    assert penalty(marks) == 6
 
 
 def test_a_system_rated_only_on_easy_segments_does_not_win_by_that():

@@ -8,11 +8,15 @@ from django.utils import translation
 import errpara
 from errpara.campaigns.channels import import_answers, quote_for
 from errpara.campaigns.reports.report import build_report
+from errpara.formats.appraise import read_ratings
+from errpara.formats.mqm import read_mqm
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.formats.text import InputFile
 from errpara.studies.rating.exchange import ExportOptions
+from errpara.studies.systems.exports import assessment_lines
 from errpara.studies.systems.imports import campaign_from_ratings, import_assessments
 from errpara.studies.systems.models import Assessment
+from evaluation.error_marks import penalty
 from evaluation.errors import UserError
 from hits.kinds.assess.categories import category_labels
 from hits.kinds.assess.marks import read_typed
@@ -179,3 +183,18 @@ def test_a_document_whose_name_is_spelt_two_ways_is_one_document(tmp_path):
 def test_every_standard_category_is_translated():
     with translation.override("zh-hans"):
         assert not any(re.search("[a-z]", label) for label in category_labels().values())
+
+
+@pytest.mark.parametrize(("protocol", "category"), [("esa", ""), ("mqm", "Other")])
+def test_an_error_within_another_is_scored_and_exported(protocol, category):
+    campaign = make_comparison(protocol=protocol, controls_per_hit=0)
+    typed = f"major {category}: read-o the-o; minor {category}: read-o"
+    rate(campaign, lambda content: {"mistakes": typed, "score": "40"})
+    exported = "".join(assessment_lines(campaign, ExportOptions(file_format=protocol)))
+    for row in (read_mqm if protocol == "mqm" else read_ratings)(file(exported)):
+        inner, outer = row.marks
+        assert inner.start == outer.start
+        assert [(m.end - m.start, m.severity) for m in row.marks] == [(6, "minor"), (12, "major")]
+        assert penalty(row.marks) == 6
+    means = {each["mean"] for each in build_report(campaign)["ranking"]}
+    assert means == ({6} if protocol == "mqm" else {40})
