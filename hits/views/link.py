@@ -105,7 +105,9 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     if request.method != "POST":
         shown = turns.find_to_show(token, pk)
-        if shown.submitted_at or shown.status == Status.RETURNED:
+        is_over = shown.submitted_at or shown.status == Status.RETURNED
+        is_running = shown.worker.project.status == Project.Status.OPEN
+        if is_over or (shown.status == Status.EXPIRED and not is_running):
             return redirect(shown.worker.link)
         speak_for(shown.hit.batch)
         if shown.status == Status.EXPIRED and not shown.hit.open_slots:

@@ -3,12 +3,14 @@ from urllib.parse import quote, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from errpara.campaigns.tabs import page_url
 from hits.kinds import paraphrase, verify
 from hits.models import Answer, Project
 from hits.offers import post_hit
-from tests.browser.conftest import PHONE, assert_usable
+from tests.browser.conftest import PHONE, assert_usable, inspect, log_in, press
 from tests.crowd import publish, sync
 from tests.hits.test_screening import TEST
+from tests.toy import ONE_SPAN, make_campaign, run
 
 CONTENTS = {
     "paraphrase": paraphrase.content(before="Great 😀 𠮷 & <b> ", span="big dog", after="."),
@@ -84,3 +86,20 @@ def test_a_participant_goes_from_prolific_to_its_completion_link(open_page, offe
     expect(page.get_by_role("link", name="Finish on Prolific")).to_have_attribute("href", finish)
     assert_usable(page)
     assert Answer.objects.counted().get().value == {"vote": "no"}
+
+
+@pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
+def test_a_researcher_sees_who_has_a_file_and_takes_one_back(open_page, admin_user, toy, device):
+    hire = page_url(run(make_campaign(ONE_SPAN)), "hire")
+    admin = log_in(open_page, admin_user, **device)
+    admin.goto(hire)
+    for name in ("Ana Ruiz", "", "Bo"):
+        admin.get_by_label("For whom").fill(name)
+        with admin.expect_download():
+            press(admin, "Download CSV")
+    admin.reload()
+    press(admin, "Take back from Bo")
+
+    expect(admin.get_by_text("1 assignment awaited")).to_have_count(2)
+    admin.get_by_text("Which work").click()
+    inspect(admin, "hire-files")

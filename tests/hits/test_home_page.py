@@ -89,6 +89,16 @@ def test_an_expired_hit_invites_work_only_while_it_is_free(client):
     assert 'id="hit"' not in client.get(turn.link).text
 
 
+def test_an_expired_hit_invites_no_work_during_a_pause(client):
+    turn = leases.accept_next(worker=worker_of(1))
+    only(turn).update(expires_at=timezone.now() - timedelta(minutes=1))
+    assert "Finish it now" in client.get(turn.worker.link).text
+
+    Project.objects.update(status="paused")
+    page = client.get(turn.link, follow=True).text
+    assert ('id="hit"' in page, "Finish it now" in page) == (False, False)
+
+
 @pytest.mark.parametrize(
     ("language", "title", "fault"),
     [
