@@ -84,12 +84,12 @@ class Hire(CrowdPage):
             raise UserError(
                 " ".join(str(each) for errors in form.errors.values() for each in errors)
             )
-        is_running = self.campaign.state == self.campaign.State.RUNNING
-        if is_running and (quote := channels.quote_for(self.campaign, channel="files")).lines:
-            if _total_shown(request) != quote.total and not quote.is_accepted:
-                raise UserError("The open HITs have changed. Check the cost, and send them again.")
+        if self.campaign.state == self.campaign.State.RUNNING:
             file = VendorFile(self.campaign.project, **form.cleaned_data)
-            publication.publish(quote=channels.part_for(file, quote))
+            quote = channels.part_for(file, channels.quote_for(self.campaign, channel="files"))
+            if quote.total > (_total_shown(request) or ZERO) and not quote.is_accepted:
+                raise UserError("The open HITs have changed. Check the cost, and send them again.")
+            publication.publish(quote=quote)
         chosen = {name: value for name, value in form.cleaned_data.items() if value}
         return redirect(f"{request.path}?{urlencode(chosen)}")
 

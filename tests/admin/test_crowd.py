@@ -81,6 +81,14 @@ def test_the_admin_tells_of_mturks_closure(admin_client, campaign, no_backoff):
     assertContains(failed, "Cannot reach MTurk")
 
 
+def test_withdraw_is_offered_until_the_study_has_stopped(admin_client, campaign, prolific):
+    publish(admin_client, campaign, "prolific")
+    for state, is_offered in [("full", True), ("live", True), ("stopped", False)]:
+        campaign.listings().update(state=state, is_withdrawn=state != "full")
+        on_offer = admin_client.get(page(campaign, "hire")).context["on_offer"]
+        assert ("prolific" in on_offer) == is_offered
+
+
 def test_files_go_out_and_come_back(admin_client, campaign):
     publish(admin_client, campaign, "files")
     hire = page(campaign, "hire")

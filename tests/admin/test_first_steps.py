@@ -219,7 +219,7 @@ def test_receiving_answers_does_not_resume_a_paused_campaign(tmp_path):
 def test_the_admin_sends_a_vendors_file_only_at_the_cost_that_it_showed(admin_client):
     hire, form = page_url(run(make_campaign(ONE_SPAN)), "hire"), {"send": "", "layout": "items"}
     assert 'name="total" value="0.06"' in admin_client.get(hire).text
-    admin_client.post(hire, form | {"total": "0.10"})
+    admin_client.post(hire, form | {"total": "0.05"})
     assert not Allotment.objects.exists()
     assert "the grim verdict" in admin_client.post(hire, form | {"total": "0.06"}, follow=True).text
 
