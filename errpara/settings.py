@@ -1,5 +1,6 @@
 """Settings come from the environment; docs/how-to/deploy.md lists the variables."""
 
+import re
 from datetime import timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +14,14 @@ from errpara.core.home import home, stored_secret
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
+
+
+def _percent(name: str, default: str) -> Decimal:
+    text = env.str(name, default)
+    if not (figure := re.fullmatch(r"\s*(\d+([.,]\d+)?)\s*%?\s*", text)):
+        raise ImproperlyConfigured(f"{name} is '{text}'. Give a percentage, such as {default}.")
+    return Decimal(figure[1].replace(",", "."))
+
 
 HOME = home()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -182,14 +191,14 @@ CELERY_BEAT_SCHEDULE = {
 
 CHANNEL_ATTEMPTS = env.int("ERRPARA_CHANNEL_ATTEMPTS", 5)
 MTURK_SANDBOX = env.bool("ERRPARA_MTURK_SANDBOX", False)
-MTURK_FEE_PERCENT = Decimal(env.str("ERRPARA_MTURK_FEE_PERCENT", "20"))
+MTURK_FEE_PERCENT = _percent("ERRPARA_MTURK_FEE_PERCENT", "20")
 MTURK_ORIGINS = env.list(
     "ERRPARA_MTURK_ORIGINS", default=["https://www.mturk.com", "https://workersandbox.mturk.com"]
 )
 PROLIFIC_TOKEN = env.str("PROLIFIC_TOKEN", "").strip()
 PROLIFIC_PROJECT = env.str("PROLIFIC_PROJECT", "")
 PROLIFIC_URL = env.str("PROLIFIC_URL", "https://api.prolific.com/api/v1").rstrip("/") + "/"
-PROLIFIC_FEE_PERCENT = Decimal(env.str("ERRPARA_PROLIFIC_FEE_PERCENT", "42.8"))
+PROLIFIC_FEE_PERCENT = _percent("ERRPARA_PROLIFIC_FEE_PERCENT", "42.8")
 
 # API
 

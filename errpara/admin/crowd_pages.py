@@ -1,11 +1,12 @@
 """The pages on which a researcher hires and pays a crowd."""
 
+from collections.abc import Callable
 from decimal import Decimal
 
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.db.models import Count, F, Max, Q, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.http import urlencode
@@ -16,12 +17,13 @@ from errpara.campaigns.pages import CampaignPage
 from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
 from hits import budget
+from hits.admin.base import ask
 from hits.amounts import ZERO
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.channels.files.items import VendorFile, receivers, take_back
 from hits.listings import publication
 from hits.models import Payment
-from hits.money import payouts
+from hits.money import payouts, statements
 from hits.money.quotes import Quote, get_quote
 from hits.quality import review
 
@@ -72,8 +74,7 @@ class Hire(CrowdPage):
             count = take_back(project=self.campaign.project, worker=request.POST["take_back"])
             messages.success(request, f"Assignments that are open again: {count:,}.")
         elif channel := request.POST.get("withdraw"):
-            publication.withdraw(project=self.campaign.project, channel=channel)
-            messages.success(request, "Withdrawn. Those who are already at work may finish.")
+            return self._withdraw(request, channel) or redirect(request.path)
         else:
             self._import(request)
         return redirect(request.path)
@@ -92,6 +93,24 @@ class Hire(CrowdPage):
             publication.publish(quote=quote)
         chosen = {name: value for name, value in form.cleaned_data.items() if value}
         return redirect(f"{request.path}?{urlencode(chosen)}")
+
+    def _withdraw(self, request: HttpRequest, channel: str) -> HttpResponse | None:
+        if channel not in PUBLISHABLE:
+            raise BadRequest
+
+        def act() -> str:
+            publication.withdraw(project=self.campaign.project, channel=channel)
+            return "Withdrawn. Those who are already at work may finish."
+
+        return ask(
+            request,
+            title=f"Withdraw from {CHANNELS[channel].title}",
+            explanation="Nobody new will be given this work there, and its money comes back to "
+            "the budget. Those who are already at work may finish, and are paid as usual.",
+            describe=lambda: statements.of_withdrawal(self.campaign.project, channel),
+            act=act,
+            carried={"withdraw": channel},
+        )
 
     def _import(self, request: HttpRequest) -> None:
         form = ResultsForm(request.POST, request.FILES)
@@ -146,16 +165,13 @@ class Publish(CrowdPage):
 
 class Money(CrowdPage):
     slug, title = "money", "Money"
+    buttons = ("settle", "unsettle", "paid", "unpaid")
 
     def get(self, request: HttpRequest) -> HttpResponse:
         project = self.campaign.project
         if number := _number(request.GET, "sheet"):
             lines = spreadsheet_lines(payouts.SHEET_COLUMNS, payouts.sheet_rows(project, number))
             return self.download(f"payout-{number}.csv", "text/csv", lines)
-        if number := _number(request.GET, "settle"):
-            rows = list(payouts.sheet_rows(project, number))
-            total = sum((row["total"] for row in rows), ZERO)
-            return self.show("errpara/campaign/settle.html", number=number, rows=rows, total=total)
         sheets = (
             payouts.ledger(project)
             .exclude(sheet=None)
@@ -172,25 +188,62 @@ class Money(CrowdPage):
             sheets=sheets.order_by("number"),
             unsheeted=payouts.unsheeted(project).aggregate(total=Sum("amount"))["total"],
             held=list(payouts.held_rows(project)),
-            last_held=payouts.held(project).aggregate(last=Max("pk"))["last"],
         )
 
     def post(self, request: HttpRequest) -> HttpResponse:
-        project, shown_total = self.campaign.project, _total_shown(request)
+        project = self.campaign.project
+        project.refuse_if_archive()
         if number := _number(request.POST, "settle"):
-            payouts.settle_sheet(project=project, number=number, expected=shown_total)
-        elif number := _number(request.POST, "unsettle"):
-            payouts.unsettle_sheet(project=project, number=number)
-        elif pseudonym := request.POST.get("paid") or request.POST.get("unpaid"):
-            # Not those that have been approved, and held, since the page was drawn.
-            shown = {"assignment__worker__pseudonym": pseudonym, "pk__lte": _last_shown(request)}
-            theirs = payouts.held(project).filter(**shown)
-            payouts.decide_held(payments=theirs, were_paid="paid" in request.POST)
-        elif {"settle", "unsettle"} & request.POST.keys():
+            return self._ask(
+                f"Have you paid sheet {number}?",
+                "errpara moves no money for a sheet. It records that you did, and stops counting "
+                "this as owed.",
+                payouts.on_sheet(project, number, are_paid=False),
+                lambda _: f"Now paid: {payouts.settle_sheet(project=project, number=number)}.",
+            )
+        if number := _number(request.POST, "unsettle"):
+            return self._ask(
+                f"Is sheet {number} not paid after all?",
+                "These will count as owed again.",
+                payouts.on_sheet(project, number, are_paid=True),
+                lambda _: f"Owed again: {payouts.unsettle_sheet(project=project, number=number)}.",
+            )
+        if pseudonym := request.POST.get("paid") or request.POST.get("unpaid"):
+            theirs = payouts.held(project).filter(assignment__worker__pseudonym=pseudonym)
+            were_paid = "paid" in request.POST
+            return self._ask(
+                "Had you paid this?" if were_paid else "Do you still owe this?",
+                "It will count as paid." if were_paid else "It will go on the next sheet.",
+                theirs,
+                lambda _: f"Decided: {payouts.decide_held(payments=theirs, were_paid=were_paid)}.",
+            )
+        if {"settle", "unsettle"} & request.POST.keys():
             raise BadRequest
-        else:
-            payouts.open_sheet(project=project, expected=shown_total)
-        return redirect(request.path)
+        return self._ask(
+            "Make a payout sheet",
+            "These go on a new sheet, from which you pay them yourself.",
+            payouts.unsheeted(project),
+            lambda total: f"Sheet {payouts.open_sheet(project=project, expected=total)} is ready.",
+        )
+
+    def _ask(
+        self,
+        title: str,
+        explanation: str,
+        payments: QuerySet[Payment],
+        act: Callable[[Decimal], str],
+    ) -> HttpResponse:
+        """`act` gets the total that was confirmed."""
+        request, statement = self.request, statements.of_payments(payments)
+        page = ask(
+            request,
+            title=title,
+            explanation=explanation,
+            describe=lambda: statement,
+            act=lambda: act(sum(statement.sums.values(), ZERO)),
+            carried={name: request.POST[name] for name in self.buttons if name in request.POST},
+        )
+        return page or redirect(request.path)
 
 
 def _number(data: QueryDict, name: str) -> int | None:
@@ -204,12 +257,6 @@ def _total_shown(request: HttpRequest, name: str = "total") -> Decimal | None:
     except forms.ValidationError:
         raise BadRequest from None
     return total
-
-
-def _last_shown(request: HttpRequest) -> int:
-    if (number := _number(request.POST, "last")) is None:
-        raise BadRequest
-    return number
 
 
 PAGES: list[type[CampaignPage]] = [Hire, Publish, Money]

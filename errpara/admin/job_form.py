@@ -22,6 +22,7 @@ from errpara.corpus.reader import Upload, named_by_file, read_corpus
 from errpara.corpus.storage import import_corpus
 from errpara.corpus.uploads import ManyFilesField, uploaded
 from errpara.engines.offered import named_engines
+from hits.amounts import AmountField
 from hits.kinds.assess.protocols import PROTOCOLS
 
 # By the page that follows Start.
@@ -81,7 +82,7 @@ class JobForm(forms.Form):
         initial="links",
         widget=forms.RadioSelect,
     )
-    budget = forms.DecimalField(
+    budget = AmountField(
         label="Budget, in dollars",
         required=False,
         min_value=0,

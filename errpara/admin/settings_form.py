@@ -9,6 +9,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.admin.options import FORMFIELD_FOR_DBFIELD_DEFAULTS
 from django.contrib.admin.utils import display_for_field
+from django.db.models import DecimalField
 from django.utils.text import capfirst
 
 from errpara.campaigns.defaults import take_defaults
@@ -18,6 +19,7 @@ from errpara.campaigns.setting_groups import Setting
 from errpara.core.validation import as_validation_error
 from errpara.corpus.uploads import uploaded
 from hits.admin.forms import EditForm
+from hits.amounts import AmountField
 
 MAIN_SECTION = ""
 DROP = "drop_{}"
@@ -38,6 +40,9 @@ class CampaignForm(EditForm[Campaign]):
         if not instance:
             self._leave_to_preset()
         self._mark_presets()
+        for field in self.fields.values():
+            if isinstance(field, AmountField):
+                field.currency = self.data.get("currency") or self.instance.currency
         # A page that is older than a setting leaves it as it is.
         for each in shown:
             field = self.fields[each.name]
@@ -108,6 +113,8 @@ def _form_field(setting: Setting[Any]) -> forms.Field:
     field, label = setting.field, capfirst(setting.label)
     if setting.is_file:
         return forms.FileField(label=label, required=False, help_text=field.help_text)
+    if isinstance(field, DecimalField):
+        return cast("forms.Field", field.formfield(label=label, form_class=AmountField))
     # The admin's own widgets have its usual widths.
     known = (FORMFIELD_FOR_DBFIELD_DEFAULTS.get(kind) for kind in type(field).__mro__)
     options: Any = {} if field.choices else next(filter(None, known), {})

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
-from errpara.api.settings_fields import serializer_field
+from errpara.api.settings_fields import AmountField, serializer_field
 from errpara.campaigns.access import ROLE_CHOICES
 from errpara.campaigns.registry import DEFAULT_PRESET, all_settings, preset_choices
 from errpara.core.languages import normalise_language, normalise_languages
@@ -217,7 +217,7 @@ class QuoteInput(ChannelInput):
 
 
 class PublishInput(QuoteInput):
-    max_total = serializers.DecimalField(
+    max_total = AmountField(
         20,
         5,
         min_value=0,

@@ -121,7 +121,8 @@ class SpendingSerializer(serializers.Serializer[Any]):
     earned = _money()
     committed = _money()
     paid = _money()
-    owed = _money()
+    owed = _money(help_text="Approved, and not yet paid.")
+    waiting = _money(help_text="Rewards and bonuses of work that waits for review.")
     hourly_pay = _money(allow_null=True)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overloa
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from hits.amounts import CENT
+from hits.amounts import CENT, read_amount
 
 if TYPE_CHECKING:
     from errpara.campaigns.models import Campaign
@@ -59,10 +59,11 @@ class Setting(Generic[T]):
 
     def clean(self, campaign: "Campaign") -> None:
         """Store the value in its usual form, or raise ValidationError."""
-        value: Any = self.field.clean(campaign.settings.get(self.name, self.default), campaign)
-        if isinstance(self.field, models.DecimalField) and value is not None:
-            value = value.quantize(CENT)
-        self.write(campaign, value)
+        value: Any = campaign.settings.get(self.name, self.default)
+        if (is_amount := isinstance(self.field, models.DecimalField)) and isinstance(value, str):
+            value = read_amount(value, campaign.currency)
+        value = self.field.clean(value, campaign)
+        self.write(campaign, value.quantize(CENT) if is_amount and value is not None else value)
 
 
 class Group:

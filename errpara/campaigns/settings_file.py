@@ -19,6 +19,7 @@ TYPES: dict[type, tuple[list[type], str]] = {
     Decimal: ([Decimal, int, str], "an amount, such as 0.25"),
     str: ([str], "text in quotes"),
 }
+UNQUOTED_AMOUNT = re.compile(r"^[\w-]+ *= *([$£€] ?[\d.,]+|[\d.]+(,[\d.,]+| ?[$£€]))", re.MULTILINE)
 
 
 def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> dict[str, Any]:
@@ -26,7 +27,10 @@ def read_settings(file: TextFile, *, open_beside: Callable[[str], TextFile]) -> 
     try:
         given = tomllib.loads(file.text, parse_float=_decimal)
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{file.name} is not TOML: {error}. Write lines of name = value.") from None
+        remedy = "Write lines of name = value."
+        if typed := UNQUOTED_AMOUNT.search(file.text):
+            remedy = f"In TOML, write {typed[1]} with a decimal point and no comma or sign."
+        raise UserError(f"{file.name} is not TOML: {error}. {remedy}") from None
     except (RecursionError, ValueError):  # the second for a number of thousands of digits
         raise UserError(f"{file.name} has a value that is too deep or too long.") from None
 

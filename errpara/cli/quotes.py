@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from django.db.models import Count, Q, Sum
-from django.template.defaultfilters import pluralize
 
 from errpara.campaigns import channels
 from errpara.campaigns.models import Campaign
@@ -13,14 +12,15 @@ from errpara.cli.display import waiting
 from hits.amounts import left_over, money
 from hits.channels import CHANNELS, Platform
 from hits.money.quotes import Quote
+from hits.money.statements import counted
 
 
 def quote_lines(quote: Quote) -> Iterator[str]:
     currency = quote.project.currency
     for line in quote.lines:
         yield (
-            f"{line.batch.title}: {_count(len(line.lots), 'HIT')}, "
-            f"{_count(line.assignments, 'assignment')} "
+            f"{line.batch.title}: {counted(len(line.lots), 'HIT')}, "
+            f"{counted(line.assignments, 'assignment')} "
             f"at {line.pay_range}, plus {money(line.fees, currency)} in fees: "
             f"{money(line.total, currency)}"
         )
@@ -62,14 +62,10 @@ def listing_lines(campaign: Campaign) -> Iterator[str]:
         untaken=Sum("allotments__open_slots"),
     )
     for listing in listings:
-        untaken = _count(listing.untaken, "assignment")
+        untaken = counted(listing.untaken, "assignment")
         counts = f"{listing.published:,} published, {untaken} not yet taken"
         yield f"{listing}: {listing.get_state_display().lower()}; {counts}"
         yield from (f"  Mismatch: {mismatch}" for mismatch in listing.mismatches)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{pluralize(number)}"
 
 
 def sync_with_progress(campaign: Campaign, channel: str = "") -> None:

@@ -2,27 +2,25 @@
 
 import secrets
 from decimal import Decimal
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from django import forms
-from django.contrib import admin
-from django.db.models import Prefetch, QuerySet, Sum
+from django.contrib import admin, messages
+from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from hits.admin.base import Decisions, confirm
 from hits.admin.scoping import ProjectFilter
 from hits.admin.workers import flag_filter, set_standing
-from hits.amounts import CENT, money
+from hits.amounts import CENT, AmountField, money
 from hits.kinds import KINDS
 from hits.models import Answer, Assignment, Worker
+from hits.money import statements
 from hits.quality import review, signals
 
 Rows = QuerySet[Assignment]
-
-
-def _undecided(rows: Rows) -> Rows:
-    return Assignment.objects.undecided().filter(pk__in=rows)
 
 
 class RejectForm(forms.Form):
@@ -34,12 +32,15 @@ class RejectForm(forms.Form):
 
 
 class BonusForm(forms.Form):
-    amount = forms.DecimalField(
-        label="Amount for each assignment", min_value=CENT, max_digits=6, decimal_places=2
-    )
+    amount = AmountField(min_value=CENT, max_digits=6, decimal_places=2)
     reason = forms.CharField(max_length=500, help_text="The worker may see this.")
     # Sending this form twice gives one bonus.
     order = forms.CharField(widget=forms.HiddenInput, initial=secrets.token_urlsafe, max_length=60)
+
+    def __init__(self, *args: Any, currency: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        amount = cast("AmountField", self.fields["amount"])
+        amount.currency, amount.label = currency, f"Amount for each assignment, in {currency}"
 
 
 class QueueFilter(admin.SimpleListFilter):
@@ -76,7 +77,10 @@ class AssignmentAdmin(Decisions[Assignment]):
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        signals.check_new_raters(_undecided(self.rows(request, "change")))
+        waiting = Assignment.objects.undecided()
+        signals.check_new_raters(
+            waiting.filter(worker__project__in=self.projects(request, "change"))
+        )
         return super().changelist_view(request, extra_context)
 
     def get_queryset(self, request: HttpRequest) -> Rows:
@@ -112,12 +116,14 @@ class AssignmentAdmin(Decisions[Assignment]):
         def act(chosen: Rows) -> str:
             return f"Assignments approved: {review.approve(assignments=chosen)}."
 
-        undecided = _undecided(rows)
-        totals = undecided.values_list("worker__project__currency").annotate(Sum("reward"))
-        rewards = " and ".join(money(total, currency) for currency, total in totals) or "nothing"
-        explanation = f"Their workers will be paid {rewards}. This cannot be undone."
-        title = f"Approve assignments: {undecided.count()}"
-        return confirm(request, rows, title=title, explanation=explanation, act=act)
+        return confirm(
+            request,
+            rows,
+            title="Approve work",
+            explanation="These workers will be paid. This cannot be undone.",
+            describe=statements.of_review,
+            act=act,
+        )
 
     @admin.action(description="Reject", permissions=["decide"])
     def reject(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
@@ -127,11 +133,12 @@ class AssignmentAdmin(Decisions[Assignment]):
         return confirm(
             request,
             rows,
-            title=f"Reject assignments: {_undecided(rows).count()}",
-            explanation="They are not paid, their unpaid bonuses are cancelled, their answers "
+            title="Reject work",
+            explanation="These workers will not be paid these sums. Their answers "
             "leave the results, and their slots reopen. A rejection harms a worker’s record and "
             "cannot be undone here. If the work was honest but poor, "
             "approve it and exclude the worker instead.",
+            describe=lambda chosen, **_: statements.of_review(chosen),
             act=act,
             form_class=RejectForm,
         )
@@ -142,13 +149,19 @@ class AssignmentAdmin(Decisions[Assignment]):
             count = review.give_bonus(assignments=chosen, amount=amount, reason=reason, order=order)
             return f"Bonuses entered in the ledger: {count}."
 
+        currency, *others = {*rows.values_list("worker__project__currency", flat=True)} or [""]
+        if others:
+            self.message_user(request, "Choose work that is paid in one currency.", messages.ERROR)
+            return None
         return confirm(
             request,
             rows,
-            title=f"Give bonuses: {Assignment.objects.open_to_bonus().filter(pk__in=rows).count()}",
-            explanation="Each assignment gets the amount, and a platform adds its fee.",
+            title="Give a bonus",
+            explanation="Each assignment gets the amount, and a platform adds its fee. A bonus "
+            "goes on a payout sheet once its work is approved.",
+            describe=lambda chosen, amount=None, **_: statements.of_bonus(chosen, amount),
             act=act,
-            form_class=BonusForm,
+            form_class=partial(BonusForm, currency=currency),
         )
 
     @admin.action(description="Block their workers", permissions=["decide"])

@@ -1,4 +1,5 @@
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, cast
 
 from django import forms
@@ -10,6 +11,7 @@ from django.shortcuts import render
 
 from evaluation.errors import UserError
 from hits.admin.scoping import Row, ScopedAdmin
+from hits.money.statements import Statement
 
 
 class ReadOnly:
@@ -47,26 +49,27 @@ class Decisions(ReadOnly, ScopedAdmin[Row]):
         return super().response_action(request, changeable, *args, **kwargs)
 
 
-def confirm(
+def ask(
     request: HttpRequest,
-    selected: QuerySet[Any],
     *,
     title: str,
     explanation: str,
+    describe: Callable[..., Statement],
     act: Callable[..., str],
-    form_class: type[forms.Form] = forms.Form,
+    carried: Mapping[str, object],
+    form_class: Callable[[Any], forms.Form] = forms.Form,
 ) -> HttpResponse | None:
-    """An action's second page. `act` gets the rows and the form's values, and says what it did."""
-    # The rows that were confirmed, not whatever the list's filter matches by the second click.
-    ids = request.POST.get("confirmed_ids")
-    form = form_class(None if ids is None else request.POST)
-    if ids is None:
-        ids = ",".join(map(str, selected.values_list("pk", flat=True)))
-    elif form.is_valid():
-        scope = cast("ScopedAdmin[Any]", admin.site.get_model_admin(selected.model))
-        rows = scope.rows(request, "change").filter(pk__in=filter(str.isdecimal, ids.split(",")))
+    """Show what `describe` says, and `act` once exactly that is confirmed. Then return None.
+
+    Both get the form's values, and `act` says what it did. The page sends `carried` again.
+    """
+    shown = request.POST.get("shown")
+    form = form_class(None if shown is None else request.POST)
+    given = form.cleaned_data if form.is_valid() else {}
+    statement = describe(**given)
+    if form.is_valid() and shown == statement.digest:
         try:
-            messages.success(request, act(rows, **form.cleaned_data))
+            messages.success(request, act(**given))
         except UserError as error:
             form.add_error(None, str(error))
         else:
@@ -74,9 +77,32 @@ def confirm(
     context = {
         "title": title,
         "explanation": explanation,
+        "statement": statement,
         "form": form,
-        "opts": selected.model._meta,
-        "ids": ids,
-        "checkbox": (ACTION_CHECKBOX_NAME, ids.partition(",")[0]),
+        "carried": {**carried, "shown": statement.digest},
     }
     return render(request, "hits/admin/confirm.html", admin.site.each_context(request) | context)
+
+
+def confirm(
+    request: HttpRequest,
+    selected: QuerySet[Any],
+    *,
+    describe: Callable[..., Statement],
+    act: Callable[..., str],
+    **page: Any,
+) -> HttpResponse | None:
+    """`ask`, for an action on a list. `describe` and `act` get the rows first."""
+    # The rows that were confirmed, not whatever the list's filter matches by the second click.
+    if (ids := request.POST.get("confirmed_ids")) is None:
+        ids = ",".join(map(str, selected.values_list("pk", flat=True)))
+    scope = cast("ScopedAdmin[Any]", admin.site.get_model_admin(selected.model))
+    rows = scope.rows(request, "change").filter(pk__in=[*filter(str.isdecimal, ids.split(","))])
+    carried = {
+        "action": request.POST["action"],
+        ACTION_CHECKBOX_NAME: ids.partition(",")[0],
+        "confirmed_ids": ids,
+    }
+    return ask(
+        request, describe=partial(describe, rows), act=partial(act, rows), carried=carried, **page
+    )

@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
@@ -8,14 +8,13 @@ from hits.admin.scoping import ProjectFilter
 from hits.amounts import money
 from hits.models import Payment
 from hits.money import payouts
+from hits.money.statements import Statement, of_payments
 
 Rows = QuerySet[Payment]
 
 
-def _held(rows: Rows) -> str:
-    totals = rows.filter(status=Payment.Status.HELD).order_by().values_list("currency")
-    sums = (money(total, currency) for currency, total in totals.annotate(Sum("amount")))
-    return " and ".join(sums) or "none"
+def _held(rows: Rows) -> Statement:
+    return of_payments(rows.filter(status=Payment.Status.HELD))
 
 
 @admin.register(Payment)
@@ -62,10 +61,14 @@ class PaymentAdmin(Decisions[Payment]):
         return money(payment.fee, payment.currency)
 
     @admin.action(description="Cancel unpaid bonuses", permissions=["decide"])
-    def cancel(self, request: HttpRequest, rows: Rows) -> None:
-        count = payouts.cancel_bonuses(payments=rows)
-        self.message_user(
-            request, f"Bonuses cancelled: {count}. Download their sheets again, if any."
+    def cancel(self, request: HttpRequest, rows: Rows) -> HttpResponse | None:
+        return confirm(
+            request,
+            rows,
+            title="Cancel bonuses",
+            explanation="These will not be paid. If any is on a payout sheet, download that again.",
+            describe=lambda chosen: of_payments(chosen.unpaid_bonuses()),
+            act=lambda chosen: f"Bonuses cancelled: {payouts.cancel_bonuses(payments=chosen)}.",
         )
 
     @admin.action(description="Send unconfirmed bonuses again", permissions=["decide"])
@@ -76,6 +79,7 @@ class PaymentAdmin(Decisions[Payment]):
             title="Send bonuses again",
             explanation="First check on the platform’s own site that these were not paid. "
             "If they were, the worker will be paid twice.",
+            describe=lambda chosen: of_payments(payouts.unconfirmed_bonuses(chosen)),
             act=lambda chosen: f"Bonuses to be sent: {payouts.resend_bonuses(payments=chosen)}.",
         )
 
@@ -84,9 +88,10 @@ class PaymentAdmin(Decisions[Payment]):
         return confirm(
             request,
             rows,
-            title=f"Release held payments: {_held(rows)}",
+            title="Release held payments",
             explanation="First check the payout sheets that you paid before the restore. These "
             "go on the next sheet, so any that you have paid would be paid twice.",
+            describe=_held,
             act=lambda chosen: (
                 f"Now owed: {payouts.decide_held(payments=chosen, were_paid=False)}."
             ),
@@ -97,7 +102,8 @@ class PaymentAdmin(Decisions[Payment]):
         return confirm(
             request,
             rows,
-            title=f"Record held payments as paid: {_held(rows)}",
+            title="Record held payments as paid",
             explanation="You will not be asked to pay these again.",
+            describe=_held,
             act=lambda chosen: f"Paid: {payouts.decide_held(payments=chosen, were_paid=True)}.",
         )

@@ -16,6 +16,7 @@ from hits.admin.scoping import ProjectFilter
 from hits.amounts import hourly, money
 from hits.models import Assignment, Worker
 from hits.money.payouts import with_hourly_pay
+from hits.money.statements import of_workers
 from hits.quality import review
 from hits.quality.signals import CONTROLS, SIGNALS, share
 
@@ -68,8 +69,14 @@ def set_standing(
             "They may work again, and their answers count. Any who failed the test may retake it.",
         ),
     }[standing]
-    title = f"{verb} workers: {workers(rows).count()}"
-    return confirm(request, rows, title=title, explanation=explanation, act=act)
+    return confirm(
+        request,
+        rows,
+        title=f"{verb} workers",
+        explanation=explanation,
+        describe=lambda chosen: of_workers(workers(chosen)),
+        act=act,
+    )
 
 
 def _signal_column(name: str) -> Callable[[Worker], str]:
@@ -165,9 +172,10 @@ class WorkerAdmin(Decisions[Worker]):
         return confirm(
             request,
             rows,
-            title=f"Vouch for workers: {rows.filter(is_stranger=True).count()}",
+            title="Vouch for workers",
             explanation="They came by the open link. From now on they may judge the work of others "
             "at their address, so first check who they are.",
+            describe=lambda chosen: of_workers(chosen.filter(is_stranger=True)),
             act=lambda chosen: f"Workers vouched for: {open_link.vouch(workers=chosen)}.",
         )
 
@@ -183,5 +191,11 @@ class WorkerAdmin(Decisions[Worker]):
             "Their id, your note and your messages to them are deleted, and their link stops "
             "working. Their answers and payments stay, under a pseudonym. This cannot be undone."
         )
-        title = f"Erase workers: {rows.count()}"
-        return confirm(request, rows, title=title, explanation=explanation, act=act)
+        return confirm(
+            request,
+            rows,
+            title="Erase workers",
+            explanation=explanation,
+            describe=of_workers,
+            act=act,
+        )

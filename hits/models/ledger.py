@@ -7,11 +7,18 @@ from hits.models.listings import new_code
 
 
 class PaymentQuerySet(models.QuerySet["Payment"]):
-    def cancel_bonuses(self) -> int:
-        """Drop those that no platform has been sent, and that are on no paid sheet."""
+    def standing(self) -> "PaymentQuerySet":
+        """Those that have been paid, or are to be."""
+        return self.exclude(status=Payment.Status.CANCELLED)
+
+    def unpaid_bonuses(self) -> "PaymentQuerySet":
+        """Those that no platform has been sent, and that are on no paid sheet."""
         status = Payment.Status
         is_unpaid = Q(status=status.DUE) | Q(status=status.SENT, sheet__isnull=False)
-        return self.filter(is_unpaid, kind=Payment.Kind.BONUS).update(status=status.CANCELLED)
+        return self.filter(is_unpaid, kind=Payment.Kind.BONUS)
+
+    def cancel_bonuses(self) -> int:
+        return self.unpaid_bonuses().update(status=Payment.Status.CANCELLED)
 
 
 class Payment(models.Model):

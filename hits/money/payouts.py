@@ -13,11 +13,24 @@ from hits import budget
 from hits.amounts import ZERO, hourly, money, to_cents
 from hits.channels import PLATFORMS
 from hits.models import Assignment, Listing, Payment, Project, Worker
+from hits.models.ledger import PaymentQuerySet
 from hits.quality.review import request_sync
 
-Status = Payment.Status
+Status, Decision = Payment.Status, Assignment.Decision
 
 SHEET_COLUMNS = ["worker", "name", "channel", "rewards", "bonuses", "total", "currency"]
+
+
+class Pay(NamedTuple):
+    """Rewards and bonuses, without fees. Each is in one of these sums."""
+
+    waiting: Decimal  # for review
+    owed: Decimal
+    paid: Decimal
+
+    @property
+    def earned(self) -> Decimal:
+        return self.waiting + self.owed + self.paid
 
 
 class Spending(NamedTuple):
@@ -25,33 +38,50 @@ class Spending(NamedTuple):
     committed: Decimal
     paid: Decimal
     owed: Decimal
+    waiting: Decimal
     hourly_pay: Decimal | None
 
 
-def ledger(project: Project) -> QuerySet[Payment]:
+def ledger(project: Project) -> PaymentQuerySet:
     return Payment.objects.filter(assignment__worker__project=project)
 
 
-def spending(project: Project) -> Spending:
-    """`committed` and `paid` include fees. `earned` and `owed` are what reaches workers."""
-    work = Assignment.objects.earning().filter(worker__project=project)
-    totals = ledger(project).aggregate(
-        paid=Sum(F("amount") + F("fee"), filter=Q(status=Status.PAID), default=ZERO),
-        owed=Sum("amount", filter=Q(status__in=Payment.OUTSTANDING), default=ZERO),
+def pay_of(**whose: Any) -> Pay:
+    """For the assignments that match `whose`. A bonus waits for its work's review."""
+    work = Assignment.objects.filter(**whose)
+    unreviewed = work.earning().undecided().aggregate(sum=Sum("reward", default=ZERO))["sum"]
+    is_unpaid = Q(status__in=Payment.OUTSTANDING)
+    is_waiting = Q(
+        assignment__decision=Decision.PENDING, assignment__status__in=Assignment.HANDED_IN
     )
-    earned, an_hour = _earnings(work)
+    sums = Payment.objects.filter(assignment__in=work).aggregate(
+        waiting=Sum("amount", filter=is_unpaid & is_waiting, default=ZERO) + unreviewed,
+        owed=Sum("amount", filter=is_unpaid & ~is_waiting, default=ZERO),
+        paid=Sum("amount", filter=Q(status=Status.PAID), default=ZERO),
+    )
+    return Pay(**{name: to_cents(amount) for name, amount in sums.items()})
+
+
+def spending(project: Project) -> Spending:
+    """`committed` and `paid` include fees. The others are what reaches workers."""
+    pay = pay_of(worker__project=project)
+    fees = ledger(project).filter(status=Status.PAID).aggregate(sum=Sum("fee", default=ZERO))["sum"]
     return Spending(
-        earned=to_cents(earned),
+        earned=pay.earned,
         committed=to_cents(budget.committed(project.pk)),
-        paid=to_cents(totals["paid"]),
-        owed=to_cents(totals["owed"]),
-        hourly_pay=an_hour,
+        paid=to_cents(pay.paid + fees),
+        owed=pay.owed,
+        waiting=pay.waiting,
+        hourly_pay=hourly_pay(Assignment.objects.earning().filter(worker__project=project)),
     )
 
 
 def hourly_pay(work: QuerySet[Assignment]) -> Decimal | None:
     """Rewards and bonuses over the time from opening each HIT to submitting it."""
-    return _earnings(work)[1]
+    timed = work.filter(seconds__isnull=False)
+    totals = timed.aggregate(rewards=Sum("reward"), spent=Sum("seconds"))
+    bonuses = _bonuses(timed).aggregate(sum=Sum("amount", default=ZERO))["sum"]
+    return hourly(totals["rewards"] + bonuses, totals["spent"]) if totals["spent"] else None
 
 
 def with_hourly_pay(workers: QuerySet[Worker]) -> QuerySet[Worker]:
@@ -68,7 +98,7 @@ def with_hourly_pay(workers: QuerySet[Worker]) -> QuerySet[Worker]:
 def unsheeted(project: Project) -> QuerySet[Payment]:
     """A bonus waits for its work's review, or a rejection would change a sheet that is printed."""
     due = ledger(project).filter(status=Status.DUE)
-    due = due.exclude(assignment__decision=Assignment.Decision.PENDING)
+    due = due.exclude(assignment__decision=Decision.PENDING)
     return due.exclude(assignment__worker__channel__in=PLATFORMS)
 
 
@@ -96,7 +126,7 @@ def _owe_again(payments: QuerySet[Payment], **changes: Any) -> int:
     """A bonus that turns out to be unpaid goes the way of its work, if that has been rejected."""
     chosen = Payment.objects.filter(pk__in=list(payments.values_list("pk", flat=True)))
     count = chosen.update(**changes)
-    return count - chosen.filter(assignment__decision=Assignment.Decision.REJECTED).cancel_bonuses()
+    return count - chosen.filter(assignment__decision=Decision.REJECTED).cancel_bonuses()
 
 
 @transaction.atomic
@@ -110,7 +140,10 @@ def open_sheet(*, project: Project, expected: Decimal | None = None) -> int:
         raise UserError(
             f"Nothing is waiting for a new payout sheet. {held_note(project) or remedy}"
         )
-    _check_total(project, number, expected)
+    if expected not in (None, total := sheet_total(project, number)):
+        raise UserError(
+            f"The total is now {money(total, project.currency)}, so nothing was done. Check it."
+        )
     return number
 
 
@@ -120,13 +153,6 @@ def sheet_total(project: Project, number: int) -> Decimal:
 
 def is_settled(project: Project, number: int) -> bool:
     return set(_on_sheet(project, number).values_list("status", flat=True)) == {Status.PAID}
-
-
-def _check_total(project: Project, number: int, expected: Decimal | None) -> None:
-    if expected not in (None, total := sheet_total(project, number)):
-        raise UserError(
-            f"The total is now {money(total, project.currency)}, so nothing was done. Check it."
-        )
 
 
 def held_note(project: Project) -> str:
@@ -166,17 +192,20 @@ def _rows(payments: QuerySet[Payment], currency: str) -> Iterator[dict[str, Any]
         yield dict(zip(SHEET_COLUMNS, cells, strict=True))
 
 
-def settle_sheet(*, project: Project, number: int, expected: Decimal | None = None) -> int:
-    """Record that you have paid everyone on a sheet, if its total is `expected`."""
-    _check_total(project, number, expected)
-    unpaid = _on_sheet(project, number).filter(status__in=[Status.SENT, Status.HELD])
+def on_sheet(project: Project, number: int, *, are_paid: bool) -> QuerySet[Payment]:
+    statuses = [Status.PAID] if are_paid else [Status.SENT, Status.HELD]
+    return _on_sheet(project, number).filter(status__in=statuses)
+
+
+def settle_sheet(*, project: Project, number: int) -> int:
+    """Record that you have paid everyone on a sheet."""
+    unpaid = on_sheet(project, number, are_paid=False)
     return unpaid.update(status=Status.PAID, paid_at=timezone.now())
 
 
 def unsettle_sheet(*, project: Project, number: int) -> int:
     """Take back `settle_sheet`."""
-    paid = _on_sheet(project, number).filter(status=Status.PAID)
-    return _owe_again(paid, status=Status.SENT, paid_at=None)
+    return _owe_again(on_sheet(project, number, are_paid=True), status=Status.SENT, paid_at=None)
 
 
 def cancel_bonuses(*, payments: QuerySet[Payment]) -> int:
@@ -184,9 +213,13 @@ def cancel_bonuses(*, payments: QuerySet[Payment]) -> int:
     return Payment.objects.filter(pk__in=live).cancel_bonuses()
 
 
+def unconfirmed_bonuses(payments: QuerySet[Payment]) -> QuerySet[Payment]:
+    return payments.filter(kind=Payment.Kind.BONUS, status=Status.SENT, sheet=None)
+
+
 def resend_bonuses(*, payments: QuerySet[Payment]) -> int:
     """For bonuses that a platform never confirmed, and that you have checked it did not pay."""
-    unsure = payments.filter(kind=Payment.Kind.BONUS, status=Status.SENT, sheet=None)
+    unsure = unconfirmed_bonuses(payments)
     request_sync(Listing.objects.filter(assignments__payments__in=unsure))
     return unsure.update(may_resend=True)
 
@@ -196,24 +229,8 @@ def _on_sheet(project: Project, number: int) -> QuerySet[Payment]:
     payments = ledger(project).filter(sheet=number)
     if not payments.exists():
         raise UserError(f"{project} has no payout sheet {number}.")
-    return payments.exclude(status=Status.CANCELLED)
+    return payments.standing()
 
 
 def _bonuses(work: QuerySet[Assignment]) -> QuerySet[Payment]:
-    bonuses = Payment.objects.filter(assignment__in=work, kind=Payment.Kind.BONUS)
-    return bonuses.exclude(status=Status.CANCELLED)
-
-
-def _earnings(work: QuerySet[Assignment]) -> tuple[Decimal, Decimal | None]:
-    """In all and an hour, from one pass over the work."""
-    rewards = work.aggregate(
-        all=Sum("reward", default=ZERO),
-        timed=Sum("reward", filter=Q(seconds__isnull=False), default=ZERO),
-        spent=Sum("seconds"),
-    )
-    bonuses = _bonuses(work).aggregate(
-        all=Sum("amount", default=ZERO),
-        timed=Sum("amount", filter=Q(assignment__seconds__isnull=False), default=ZERO),
-    )
-    timed, seconds = rewards["timed"] + bonuses["timed"], rewards["spent"]
-    return rewards["all"] + bonuses["all"], hourly(timed, seconds) if seconds else None
+    return Payment.objects.standing().filter(assignment__in=work, kind=Payment.Kind.BONUS)

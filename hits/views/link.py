@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.functional import SimpleLazyObject
@@ -12,7 +12,6 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from hits import corrections, leases
-from hits.amounts import ZERO
 from hits.errors import TurnedAway
 from hits.fit import batches_fit_for
 from hits.kinds import KINDS
@@ -160,10 +159,8 @@ def _offer(worker: Worker) -> dict[str, Any]:
 
 
 def _standing(request: HttpRequest, worker: Worker) -> dict[str, Any]:
-    totals = worker.assignments.earning().aggregate(
-        done=Count("pk"), earned=Sum("reward", default=ZERO)
-    )
-    return _heading(request, worker) | totals | {"record": record_of(worker)}
+    done, record = worker.assignments.earning().count(), record_of(worker)
+    return _heading(request, worker) | {"done": done, "earned": record.pay.earned, "record": record}
 
 
 def _heading(request: HttpRequest, worker: Worker) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 """What a worker has done, and what has become of their pay."""
 
-from decimal import Decimal
 from typing import NamedTuple
 
-from django.db.models import Q, Sum
+from django.db.models import Q
 from django.utils.translation import gettext_noop
 
-from hits.amounts import ZERO
 from hits.kinds import KINDS
 from hits.models import Assignment, Payment, Worker
+from hits.money.payouts import Pay, pay_of
 
 TURNS_SHOWN = 50
 Decision = Assignment.Decision
@@ -25,34 +24,20 @@ class Turn:
 
 
 class Record(NamedTuple):
-    waiting: Decimal
-    approved: Decimal  # and not yet paid
-    paid: Decimal
+    pay: Pay
     turns: list[Turn]
-
-    @property
-    def has_pay(self) -> bool:
-        return bool(self.waiting or self.approved or self.paid)
 
 
 def record_of(worker: Worker) -> Record:
     """The latest turns, and any earlier ones that were rejected or got a bonus."""
-    pending = worker.assignments.earning().filter(decision=Decision.PENDING)
-    sums = Payment.objects.filter(assignment__worker=worker).aggregate(
-        approved=Sum("amount", filter=Q(status__in=Payment.OUTSTANDING), default=ZERO),
-        paid=Sum("amount", filter=Q(status=Payment.Status.PAID), default=ZERO),
-    )
     turns = worker.assignments.reviewable().order_by("-submitted_at", "-pk")
     latest = list(turns.values_list("pk", flat=True)[:TURNS_SHOWN])
     is_shown = (
         Q(pk__in=latest) | Q(decision=Decision.REJECTED) | Q(payments__kind=Payment.Kind.BONUS)
     )
     shown = turns.filter(is_shown).distinct().select_related("hit__batch")
-    return Record(
-        waiting=pending.aggregate(total=Sum("reward", default=ZERO))["total"],
-        turns=[Turn(each) for each in shown.prefetch_related("payments")],
-        **sums,
-    )
+    turns_shown = [Turn(each) for each in shown.prefetch_related("payments")]
+    return Record(pay_of(worker=worker), turns_shown)
 
 
 def _standing(assignment: Assignment, rewards: list[Payment]) -> str:

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, Func, IntegerField, OuterRef, Subquery
 from django.shortcuts import get_object_or_404
 
 from hits.budget import sum_of
-from hits.models import Assignment
+from hits.models import Assignment, Payment
 
 _TURNS = Assignment.objects.filter(listing=None).select_related("worker", "hit__batch")
 _OWN = Assignment.objects.filter(worker=OuterRef("worker"))
@@ -15,7 +15,9 @@ _TOTALS = {
     "done": Subquery(
         _OWN.earning().values(count=Func("status", function="COUNT", output_field=IntegerField()))
     ),
-    "earned": sum_of(_OWN.earning(), F("reward")),
+    # As `payouts.pay_of` has it: approved work and bonuses are in the ledger, and the rest is not.
+    "earned": sum_of(_OWN.earning().filter(decision=Assignment.Decision.PENDING), F("reward"))
+    + sum_of(Payment.objects.standing().filter(assignment__worker=OuterRef("worker")), F("amount")),
     "is_first_of_kind": ~Exists(
         _OWN.filter(hit__batch=OuterRef("hit__batch"), submitted_at__isnull=False)
     ),

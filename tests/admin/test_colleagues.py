@@ -25,6 +25,7 @@ from hits.models import HIT, Assignment, Payment, Worker
 from hits.quality.review import approve
 from tests.admin.test_campaigns import ADD_CAMPAIGN, form_of, page
 from tests.colleagues import staff
+from tests.confirming import confirm
 from tests.toy import NO_SPAN, ONE_SPAN, make_campaign, paraphrase, run
 
 LISTS = [
@@ -122,8 +123,8 @@ def test_an_action_reaches_only_the_rows_that_one_may_change():
     client = staff("ann", "view_assignment", owner=mine)
     ids = list(Assignment.objects.values_list("pk", flat=True))
     action = {"action": "approve", "_selected_action": ids}
-    assertContains(client.post("/admin/hits/assignment/", action), "Approve assignments: 1")
-    client.post("/admin/hits/assignment/", action | {"confirmed_ids": ",".join(map(str, ids))})
+    assertContains(client.post("/admin/hits/assignment/", action), "1 assignment<", count=1)
+    confirm(client, "/admin/hits/assignment/", action | {"confirmed_ids": ",".join(map(str, ids))})
     assert Payment.objects.get().assignment.worker.project == mine.project
 
 

@@ -5,7 +5,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.campaigns import tasks
 from hits.models import Assignment, Listing, Payment, Worker
-from tests import toy
+from tests import confirming, toy
 from tests.admin.test_campaigns import page
 from tests.toy import ONE_SPAN, make_campaign, run
 
@@ -24,12 +24,13 @@ def publish(client, campaign, channel):
     tasks.sweep()
 
 
-def ask(client, url, action, rows):
+def ask(client, url, action, rows, **typed):
     """Choose an action, and return what its confirmation page would send."""
     data = {"action": action, "_selected_action": [row.pk for row in rows]}
-    shown = client.post(url, data).context
-    hidden = {field.name: field.value() for field in shown["form"].hidden_fields()}
-    return data | hidden | {"confirmed_ids": shown["ids"]}
+    hidden = client.post(url, data).context["form"].hidden_fields()
+    return confirming.shown(
+        client, url, data | {each.name: each.value() for each in hidden} | typed
+    )
 
 
 def test_the_cost_is_shown_and_only_that_cost_is_published(admin_client, campaign, prolific):
@@ -59,7 +60,7 @@ def test_pausing_and_withdrawing_reach_the_platform(admin_client, campaign, prol
     admin_client.post(page(campaign, "overview"), {"action": "pause"})
     tasks.sweep()
     assert study["status"] == "PAUSED"
-    admin_client.post(page(campaign, "hire"), {"withdraw": "prolific"})
+    confirming.confirm(admin_client, page(campaign, "hire"), {"withdraw": "prolific"})
     tasks.sweep()
     assert study["status"] == "COMPLETED"
 
@@ -108,20 +109,23 @@ def test_the_queue_approves_rejects_and_gives_bonuses(admin_client, finished):
     admin_client.post(QUEUE, rejection | {"feedback": "Off the topic."})
     assertContains(admin_client.get(first.worker.link), "Off the topic.")
 
-    bonus = ask(admin_client, QUEUE, "bonus", others[:2]) | {"amount": "0.50", "reason": "Thanks"}
-    approval = ask(admin_client, QUEUE, "approve", others)
+    bonus = ask(admin_client, QUEUE, "bonus", others[:2], amount="0.50", reason="Thanks")
     assert not Payment.objects.exists()
-    for data in (bonus, bonus, approval, approval):
-        admin_client.post(QUEUE, data)
+    for _ in range(2):
+        admin_client.post(QUEUE, bonus)
+    approval = ask(admin_client, QUEUE, "approve", others)
+    for _ in range(2):
+        admin_client.post(QUEUE, approval)
     assert sorted(Payment.objects.values_list("kind", flat=True)) == ["bonus"] * 2 + ["reward"] * 5
 
     money = page(finished, "money")
     total = 1 + sum(turn.hit.reward for turn in others)
     assertContains(admin_client.get(money), f"Make a sheet for ${total}")
     Worker.objects.update(note="=cmd()")
-    admin_client.post(money)
+    confirming.confirm(admin_client, money, {})
     assertContains(admin_client.get(f"{money}?sheet=1"), ",'=cmd(),", count=5)
-    assertContains(admin_client.post(money, {"settle": "1"}, follow=True), f"Paid</dt><dd>${total}")
+    paid = confirming.confirm(admin_client, money, {"settle": "1"}, follow=True)
+    assertContains(paid, f"Paid</dt><dd>${total}")
 
 
 def test_work_that_arrives_during_a_confirmation_is_not_approved(admin_client, campaign):
@@ -143,12 +147,13 @@ def test_workers_are_barred_from_the_queue_and_readmitted(admin_client, finished
     assert {worker.standing for worker in Worker.objects.all()} == {"active"}
 
 
-def test_looking_at_work_does_not_allow_deciding_it(client, django_user_model, finished):
+def test_looking_at_work_does_not_allow_deciding_it(
+    admin_client, client, django_user_model, finished
+):
     user = django_user_model.objects.create_user("viewer", is_staff=True)
     user.user_permissions.set(Permission.objects.filter(codename__startswith="view_"))
     client.force_login(user)
-    pk = Assignment.objects.first().pk
-    client.post(QUEUE, {"action": "approve", "_selected_action": pk, "confirmed_ids": pk})
+    client.post(QUEUE, ask(admin_client, QUEUE, "approve", Assignment.objects.all()))
     assert not Payment.objects.exists()
     assert {client.get(page(finished, s)).status_code for s in ("hire", "publish", "money")} == {
         403

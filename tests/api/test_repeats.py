@@ -27,6 +27,7 @@ from hits.models import HIT, Allotment, Assignment
 from hits.money import payouts
 from hits.quality import review
 from tests import toy
+from tests.confirming import shown
 from tests.crowd import Killed
 from tests.studies.systems.comparison import make_comparison, rate
 from tests.studies.whispers.study import whispers
@@ -125,8 +126,7 @@ def totals():
 
 
 def action(model, name, row, **form):
-    ids = {"_selected_action": row.pk, "confirmed_ids": row.pk}
-    return f"/admin/{model}/", {"action": name, **ids, **form}
+    return f"/admin/{model}/", {"action": name, "_selected_action": row.pk, **form}
 
 
 def supplied():
@@ -177,7 +177,7 @@ WRITES = [
     lambda s: (f"{s.page}hire/", {"withdraw": "files"}),
     lambda s: (f"{s.page}hire/", {"file": upload(s.answers)}),
     lambda s: (f"{s.page}publish/?channel=files&limit=1", {"total": "0.10"}),
-    lambda s: (f"{s.page}money/", {"total": "1.00"}),
+    lambda s: (f"{s.page}money/", {}),
     lambda s: (f"{s.page}money/", {"settle": 1}),
     lambda s: (f"{s.settled().page}money/", {"unsettle": 1}),
     lambda s: (page_of(s.compared(), "methods"), {"name": "Ours", "file": upload("Tea is good.")}),
@@ -250,7 +250,10 @@ def arriving_together(count):
 
 def effect(write, clients):
     study = Study()
-    request, before = write(study), totals()
+    path, body, *method = write(study)
+    if "withdraw" in body or path.startswith("/admin/hits/") or path.endswith("/money/"):
+        body = shown(clients[0], path, body)
+    request, before = (path, body, *method), totals()
     with arriving_together(len(clients)):
         statuses = at_once(*(partial(send, client, *request) for client in clients))
     change = totals()

@@ -109,7 +109,7 @@ def test_a_clone_and_a_follow_up_get_caps_of_their_own():
         description="",
         sentences=[Sentence(key="1", text=ONE_SPAN, outputs={"A": "a", "B": "b"})],
         preset="systems",
-        settings={},
+        settings={"controls_per_hit": 2},
     )
     assert 0 < sequel.budget < campaign.budget < clone_campaign(campaign=campaign, name="c").budget
 

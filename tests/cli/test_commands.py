@@ -242,7 +242,9 @@ def test_a_campaign_through_files_from_export_to_payout():
     assert rows("campaign export study variants")[-1]["text"] == "She read the news."
 
     Worker.objects.filter(external_id="w1").update(flags="speed")
-    assert "do not count: 1." in run("crowd approve study --yes", "stderr")
+    approved, held = run("crowd approve study --yes", "stderr").split("do not count: 1.")
+    assert f"w2 {Worker.objects.get(external_id='w2')}: $0.02 for 1 assignment\n" in approved
+    assert "$0.02 for 1 assignment (flagged: speed)" in held
     run("crowd approve study --yes --flagged")
     sheet = list(csv.DictReader(io.StringIO(run("crowd payout study"))))
     assert sorted((row["name"], row["total"]) for row in sheet)[2:4] == [
@@ -284,8 +286,8 @@ def test_a_whispers_campaign_from_a_toml_file():
         "stderr",
     )
     assert "No engine serves en to tlh" in created
-    # Two sentences: a fifth of a rewriter's $2 and of an expert's $4, and 4 times 12 ratings at 4¢.
-    assert "for $3.12 before fees" in created
+    # Two sentences: a fifth of a rewriter's $2 and of an expert's $4, and 4 times 18 ratings at 4¢.
+    assert "for $4.08 before fees" in created
     run("campaign run study"), run("campaign import-method study Ours en.txt")
     assert "finished" in run("campaign run study --simulate", "stderr")
     assert "Twice" in run("campaign report study --out tables")

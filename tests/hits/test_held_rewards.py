@@ -11,6 +11,7 @@ from hits import leases
 from hits.models import Assignment, Payment
 from hits.money import payouts
 from hits.quality import review
+from tests.confirming import confirm
 from tests.crowd import publish, take_answers
 
 
@@ -76,8 +77,8 @@ def test_the_researcher_decides_in_the_ledger(admin_client, post, ann, action, s
     hand_in(leases.accept_next(worker=ann))
     restore_and_then()
     payment = Payment.objects.get()
-    form = {"action": action, "_selected_action": payment.pk, "confirmed_ids": payment.pk}
-    admin_client.post(reverse("admin:hits_payment_changelist"), form)
+    form = {"action": action, "_selected_action": payment.pk}
+    confirm(admin_client, reverse("admin:hits_payment_changelist"), form)
     assert Payment.objects.get().status == status
     for were_paid in (True, False):
         assert payouts.decide_held(payments=Payment.objects.all(), were_paid=were_paid) == 0

@@ -53,7 +53,7 @@ def test_even_a_blocked_worker_sees_their_pay_and_the_reasons(client):
     review.set_standing(workers=[worker], standing=Worker.Standing.BLOCKED)
 
     page = client.get(worker.link)
-    assert page.context["record"][:3] == (2, Decimal("1.5"), 1)
+    assert page.context["record"].pay == (2, Decimal("1.5"), 1)
     assert "It was copied." in page.text
     assert "Bonus of $0.50: <bdi>&lt;Neat&gt;" in page.text
 

@@ -155,7 +155,14 @@ def test_a_payment_is_on_one_sheet_only(project, post, ann, bob):
 
     payouts.settle_sheet(project=project, number=first)
     Assignment.objects.update(seconds=90)
-    assert list(map(str, payouts.spending(project))) == ["1.40", "1.40", "1.20", "0.20", "14.00"]
+    assert list(map(str, payouts.spending(project))) == [
+        "1.40",
+        "1.40",
+        "1.20",
+        "0.20",
+        "0.00",
+        "14.00",
+    ]
 
 
 def test_simulated_workers_are_never_paid(project, post):

@@ -24,6 +24,7 @@ from hits.models import Answer, Assignment, Payment, Project, Worker
 from hits.money import payouts
 from hits.quality import review
 from tests.cli.test_upgrading import trimmed, unpacked
+from tests.confirming import confirm
 from tests.crowd import do_hit, publish, sync
 
 FIRST_BACKUP = Path(__file__).parent / "first-backup.zip"
@@ -141,10 +142,9 @@ def test_held_pay_is_decided_worker_by_worker_under_money(finished, admin_client
     list(hold_what_may_be_paid(since="then"))
     page, (paid, owed, *_) = f"/admin/campaigns/campaign/{finished.pk}/money/", Worker.objects.all()
     assertContains(admin_client.get(f"{page}?sheet=1", follow=True), "may have been paid already")
-    last = admin_client.get(page).context["last_held"]
-    admin_client.post(page, {"paid": owed.pseudonym, "last": 0})  # from a page that lacked them
-    admin_client.post(page, {"paid": paid.pseudonym, "last": last})
-    admin_client.post(page, {"unpaid": owed.pseudonym, "last": last})
+    admin_client.post(page, {"paid": owed.pseudonym})  # and never confirmed
+    confirm(admin_client, page, {"paid": paid.pseudonym})
+    confirm(admin_client, page, {"unpaid": owed.pseudonym})
     statuses = dict(Payment.objects.values_list("assignment__worker", "status"))
     assert (statuses.pop(paid.pk), statuses.pop(owed.pk)) == ("paid", "due")
     assert set(statuses.values()) == {"held"}

@@ -71,7 +71,10 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     @extend_schema(request=inputs.SettingsInput, responses=Detail)
     def partial_update(self, request: Request, name: str) -> Response:
         """Change settings, and recompute what depended on them."""
-        campaign, given = self.campaign, self.given(inputs.SettingsInput, partial=True)
+        campaign = self.campaign
+        given = self.given(
+            inputs.SettingsInput, partial=True, context={"currency": campaign.currency}
+        )
         lifecycle.configure(campaign=campaign, settings=given)
         return self.reply(Detail, campaign)
 

@@ -77,7 +77,8 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
     @action(["post"], detail=True)
     def publish(self, request: Request, name: str) -> Response:
         """Set the open HITs aside for a channel. The listings show when the platform has them."""
-        campaign, given = self.campaign, self.given(inputs.PublishInput)
+        campaign = self.campaign
+        given = self.given(inputs.PublishInput, context={"currency": campaign.currency})
         accepted = given.pop("max_total")
         quote = channels.quote_for(campaign, **given)
         if not quote.lines:

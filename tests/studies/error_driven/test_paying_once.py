@@ -30,6 +30,7 @@ from hits.money import payouts
 from hits.quality import review
 from tests import toy
 from tests.admin.test_campaigns import page
+from tests.confirming import confirm, shown
 from tests.studies.error_driven.test_readers import change, reader
 from tests.toy import MISTAKES, NO_SPAN, ONE_SPAN, file, foreign, make_campaign, run
 
@@ -142,14 +143,14 @@ def test_a_sheet_is_what_its_button_said_and_paying_it_is_confirmed_and_undone(
 ):
     money, turns = page(finished, "money"), Assignment.objects.order_by("pk")
     review.approve(assignments=turns.filter(pk=turns[0].pk))
-    assertContains(admin_client.get(money), 'name="total" value="0.06"')  # three spans of five
+    stale = shown(admin_client, money, {})
     review.approve(assignments=turns.filter(pk=turns[1].pk))
-    assertContains(admin_client.post(money, {"total": "0.06"}, follow=True), "total is now $0.12")
-    admin_client.post(money, {"total": "0.12"})
-    assertContains(admin_client.get(money, {"settle": 1}), "Yes, I have paid $0.12")
+    assertContains(admin_client.post(money, stale), "In all</th><td>$0.12")  # twice 3 spans of 5
+    assert not Payment.objects.exclude(sheet=None).exists()
     owed = []
-    for form in ({}, {"settle": 1, "total": "0.12"}, {"unsettle": 1}):
-        admin_client.post(money, form)
+    for form in ({}, {"settle": 1}, {"unsettle": 1}):
+        assertContains(admin_client.post(money, form), "In all</th><td>$0.12")
+        confirm(admin_client, money, form)
         owed.append(str(payouts.spending(finished.project).owed))
     assert owed == ["0.12", "0.00", "0.12"]
 

@@ -9,12 +9,12 @@ from errpara.core.languages import normalise_languages
 from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
 from hits import open_link
-from hits.amounts import ZERO, money
+from hits.amounts import money
 from hits.channels import PUBLISHABLE
 from hits.channels.files import items
 from hits.listings import publication
 from hits.models import Assignment, Project, Worker
-from hits.money import payouts
+from hits.money import payouts, statements
 from hits.names import name_key
 from hits.offers import open_in_files
 from hits.quality import review
@@ -102,6 +102,7 @@ class Command(base.CommandGroup):
     def withdraw(self, options: Options) -> None:
         """Take the campaign off a channel. Those already at work may finish."""
         campaign = base.find_campaign(options)
+        self._show(statements.of_withdrawal(campaign.project, options["channel"]))
         publication.withdraw(project=campaign.project, channel=options["channel"])
         self._sync(campaign)
 
@@ -123,23 +124,29 @@ class Command(base.CommandGroup):
         """Approve the waiting work of workers who have no flag. The admin has finer control."""
         campaign = base.find_campaign(options)
         undecided = Assignment.objects.undecided().filter(worker__project=campaign.project)
-        waiting = undecided if options["flagged"] else review.unsuspicious(campaign.project)
-        rewards = dict(waiting.values_list("pk", "reward"))
-        if rewards and not options["yes"]:
-            total = money(sum(rewards.values(), ZERO), campaign.currency)
-            self.confirm(f"Approve {len(rewards):,} assignments, for {total} before fees?")
-        count = review.approve(assignments=Assignment.objects.filter(pk__in=rewards))
+        clean = review.unsuspicious(campaign.project)  # which brings the flags up to date
+        waiting = undecided if options["flagged"] else clean
+        chosen = Assignment.objects.filter(pk__in=list(waiting.values_list("pk", flat=True)))
+        self._show(statement := statements.of_review(chosen))
+        if statement.lines and not options["yes"]:
+            total = statement.total
+            self.confirm(f"Approve {chosen.count():,} assignments, for {total} before fees?")
+        count = review.approve(assignments=chosen)
         self.say(f"Assignments approved: {count:,}.")
         if left := undecided.count():
             self.say(
                 f"Still waiting, as their workers are flagged or they do not count: {left:,}. "
                 "Look at them under Review in the admin, or add --flagged."
             )
+            self._show(statements.of_review(undecided))
         self._sync(campaign)
 
     def payout(self, options: Options) -> None:
         """Put what you owe link and file workers on a new sheet, and print it as CSV."""
         project = _project(options)
+        if sheet := options["paid"] or options["unpaid"]:
+            payments = payouts.on_sheet(project, sheet, are_paid=not options["paid"])
+            self._show(statements.of_payments(payments))
         if options["paid"]:
             count = payouts.settle_sheet(project=project, number=options["paid"])
             total = money(payouts.sheet_total(project, options["paid"]), project.currency)
@@ -188,6 +195,10 @@ class Command(base.CommandGroup):
         review.set_standing(workers=[worker := _worker(options)], standing=standing)
         worker.refresh_from_db()
         self.say(f"{worker} is {worker.standing}. The results follow when the campaign next runs.")
+
+    def _show(self, statement: statements.Statement) -> None:
+        for line in statement.lines:
+            self.say(f"  {line}")
 
     def _sync(self, campaign: Campaign) -> None:
         sync_with_progress(campaign)

@@ -1,0 +1,130 @@
+"""Whom an action concerns, and how much: what a researcher is shown before it is done."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, Q, QuerySet, Sum
+from django.template.defaultfilters import pluralize
+
+from hits.amounts import ZERO, money, to_cents
+from hits.channels import CHANNELS
+from hits.models import Assignment, Listing, Payment, Project, Worker
+
+
+class Line(NamedTuple):
+    who: Worker | str
+    what: str = ""
+    amount: Decimal | None = None
+    currency: str = ""
+
+    def __str__(self) -> str:
+        who, flags = self.who, ""
+        if isinstance(who, Worker):
+            who, flags = f"{who.known_as} {who}".strip(), who.flags and f" (flagged: {who.flags})"
+        amount = "" if self.amount is None else f"{money(self.amount, self.currency)} for "
+        return f"{who}: {amount}{self.what}{flags}"
+
+
+@dataclass
+class Statement:
+    lines: list[Line]
+    # What must stay the same until it is confirmed, if not all that the lines say.
+    subject: object = None
+
+    @property
+    def sums(self) -> dict[str, Decimal]:
+        """By currency."""
+        sums: defaultdict[str, Decimal] = defaultdict(Decimal)
+        for line in self.lines:
+            if line.amount is not None:
+                sums[line.currency] += line.amount
+        return dict(sums)
+
+    @property
+    def total(self) -> str:
+        return " and ".join(money(amount, currency) for currency, amount in self.sums.items())
+
+    @property
+    def digest(self) -> str:
+        said = [*map(str, self.lines)] if self.subject is None else self.subject
+        return hashlib.sha256(repr(said).encode()).hexdigest()
+
+
+def of_workers(workers: QuerySet[Worker]) -> Statement:
+    return Statement([Line(worker) for worker in workers.order_by("pk")])
+
+
+def of_review(assignments: QuerySet[Assignment]) -> Statement:
+    """What approving the undecided ones would owe, and rejecting them would withhold."""
+    work = Assignment.objects.undecided().filter(pk__in=assignments)
+    unpaid = Payment.objects.unpaid_bonuses().filter(assignment__in=work).order_by()
+    bonuses = dict(unpaid.values_list("assignment__worker").annotate(Sum("amount")))
+    fees = Sum(F("cost") - F("reward"), filter=Q(cost__gt=F("reward")), default=ZERO)
+    lines = []
+    for worker, count, rewards, fee in _by_worker(work, "worker", Sum("reward"), fees):
+        what, bonus = counted(count, "assignment"), bonuses.get(worker.pk, ZERO)
+        if bonus:
+            what += f" and {money(bonus, worker.project.currency)} in bonuses"
+        lines.append(_line(worker, what, rewards + bonus, fee))
+    return Statement(lines)
+
+
+def of_bonus(assignments: QuerySet[Assignment], amount: Decimal | None) -> Statement:
+    """Until there is an `amount`, it only says who would get it."""
+    work = Assignment.objects.open_to_bonus().filter(pk__in=assignments)
+    lines = []
+    for worker, count in _by_worker(work, "worker"):
+        what = counted(count, "assignment")
+        if amount is None:
+            lines.append(Line(worker, what))
+        else:
+            fee = CHANNELS[worker.channel].fee(amount)
+            lines.append(_line(worker, what, count * amount, count * fee))
+    return Statement(lines)
+
+
+def of_payments(payments: QuerySet[Payment]) -> Statement:
+    sums = _by_worker(payments, "assignment__worker", Sum("amount"), Sum("fee"))
+    return Statement([_line(worker, counted(n, "payment"), *rest) for worker, n, *rest in sums])
+
+
+def of_withdrawal(project: Project, channel: str) -> Statement:
+    """What is still on offer. It falls as people work, which must not hold a withdrawal up."""
+    listings = Listing.objects.filter(batch__project=project, channel=channel)
+    offered = listings.exclude(state=Listing.State.STOPPED, is_withdrawn=True).annotate(
+        untaken=Sum("allotments__open_slots", default=0),
+        cost=Sum(F("allotments__open_slots") * F("allotments__unit_cost"), default=ZERO),
+    )
+    lines = [
+        Line(
+            f"{each.batch.title} HITs",
+            counted(each.untaken, "open assignment"),
+            to_cents(each.cost),
+            project.currency,
+        )
+        for each in offered.select_related("batch").order_by("pk")
+    ]
+    return Statement(lines, subject=[*listings.order_by("pk").values_list("pk", flat=True)])
+
+
+def _by_worker(rows: QuerySet[Any], path: str, *sums: Any) -> Iterator[tuple[Any, ...]]:
+    """Each worker at `path`, their number of rows, and these sums over them."""
+    named = {f"sum_{number}": each for number, each in enumerate([Count("pk"), *sums])}
+    totals = list(rows.order_by(path).values_list(path).annotate(**named))
+    workers = Worker.objects.select_related("project").in_bulk([pk for pk, *_ in totals])
+    return ((workers[pk], *rest) for pk, *rest in totals)
+
+
+def _line(worker: Worker, what: str, amount: Decimal, fees: Decimal) -> Line:
+    currency = worker.project.currency
+    if to_cents(fees):
+        what += f", plus {money(fees, currency)} in fees"
+    return Line(worker, what, to_cents(amount), currency)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{pluralize(number)}"
