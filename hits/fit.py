@@ -1,15 +1,18 @@
 """Which work suits which worker."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evaluation.text.tokens import primary_language
 from hits.kinds import KINDS
 from hits.models import HIT, Allotment, Assignment, Batch, Item, Listing, Worker
-from hits.names import selves
+from hits.names import may_be_one, selves
 
 WHY_NOT = "has done this HIT or their share, has worked on its sentences, or is of another level"
+
+Bar = HIT.barred_workers.through
 
 
 def batches_fit_for(worker: Worker) -> list[Batch]:
@@ -23,29 +26,72 @@ def hits_fit_for(worker: Worker, among: Iterable[Batch] | None = None) -> QueryS
 
     `among` is the result of `batches_fit_for`, if the caller has it already.
     """
-    suitable = batches_fit_for(worker) if among is None else among
-    batches = [batch for batch in suitable if share_left(worker, batch) != 0]
-    ids = selves(worker)
-    hits = _new_to(worker, ids, batches)
-    if any(batch.is_blind for batch in batches):
-        hits = unspoilt(hits, ids)
+    ids, batches = selves(worker), list(batches_fit_for(worker) if among is None else among)
+    hits = _new_to(worker, ids, batches, barring=_may_be(worker, ids))
+    writing = [batch for batch in batches if KINDS[batch.kind].is_writing]
+    if writing and len(batches) > 1:
+        hits = _without_unread(hits, ids, writing)
     if any(batch.hits_per_worker for batch in batches):
         # Emptiest first, or the last HIT would need a fresh set of workers all to itself.
         return hits.order_by("-open_slots", "pk")
     return hits
 
 
-def _new_to(worker: Worker, ids: list[int], batches: Iterable[Batch]) -> QuerySet[HIT]:
-    """Those that `worker` has not had and is not barred from, under any of `ids`, oldest first."""
+def may_hand_in(worker: Worker, hit: HIT) -> bool:
+    """Whether to take answers that were given elsewhere.
+
+    Someone who wrote on its sentences after it was posted may have been sent it before that.
+    """
+    ids = selves(worker)
+    since = Assignment.objects.filter(
+        worker__in=ids,
+        submitted_at__gt=hit.created_at,
+        hit__batch__kind__in=[name for name, kind in KINDS.items() if kind.is_writing],
+        hit__items__subject__in=hit.items.values("subject"),
+    )
+    barring = Q(pk=None) if since.exists() else _may_be(worker, ids)
+    hits = _new_to(worker, ids, batches_fit_for(worker), barring=barring)
+    return hits.filter(pk=hit.pk).exists()
+
+
+def on_own_words(hits: Collection[int]) -> list[Assignment]:
+    """The turns that count, though their workers have since been barred from these HITs."""
+    barred = defaultdict(list)
+    for bar in Bar.objects.filter(hit__in=hits).select_related("worker"):
+        barred[bar.hit_id].append(bar.worker)
+    turns = Assignment.objects.filter(hit__in=barred, status=Assignment.Status.SUBMITTED)
+    return [
+        turn
+        for turn in turns.select_related("worker")
+        if any(may_be_one(turn.worker, author) for author in barred[turn.hit_id])
+    ]
+
+
+def _new_to(worker: Worker, ids: list[int], among: list[Batch], *, barring: Q) -> QuerySet[HIT]:
+    """Those within `worker`'s share that they have not had under any of `ids`, oldest first."""
+    batches = [batch for batch in among if share_left(worker, batch) != 0]
     turns = Assignment.objects.filter(
         ~Q(status__in=Assignment.NO_TURN), hit=OuterRef("pk"), worker__in=ids
     )
     if _may_redo(worker):
         turns = turns.exclude(decision=Assignment.Decision.REJECTED)
-    bars = HIT.barred_workers.through.objects.filter(_may_be(worker, ids), hit=OuterRef("pk"))
     # As two conditions, PostgreSQL may merge-join them, and read past every earlier assignment.
-    is_new = ~Q(Exists(turns) | Exists(bars))
-    return HIT.objects.filter(is_new, batch__in=batches).order_by("pk")
+    is_new = ~Q(Exists(turns) | Exists(Bar.objects.filter(barring, hit=OuterRef("pk"))))
+    hits = HIT.objects.filter(is_new, batch__in=batches).order_by("pk")
+    return unspoilt(hits, ids) if any(batch.is_blind for batch in batches) else hits
+
+
+def _without_unread(hits: QuerySet[HIT], ids: list[int], writing: list[Batch]) -> QuerySet[HIT]:
+    """Until the study has read what someone wrote, any words on those subjects may be theirs."""
+    read_soon = [Assignment.Status.SUBMITTED, Assignment.Status.SURPLUS]
+    unread = Assignment.objects.filter(
+        Q(status__in=read_soon, hit__has_news=True) | Q(status=Assignment.Status.UNCONFIRMED),
+        worker__in=ids,
+        hit__batch__in=writing,
+    )
+    on_subjects = Item.objects.filter(subject__in=unread.values("hit__items__subject"))
+    shows_words = ~Q(batch__in=writing) | Exists(Bar.objects.filter(hit=OuterRef("pk")))
+    return hits.exclude(shows_words, pk__in=on_subjects.values("hit"))
 
 
 def _may_be(worker: Worker, ids: list[int]) -> Q:

@@ -13,7 +13,7 @@ from django.utils import timezone
 from hits import budget, slots
 from hits.amounts import CENT, ZERO
 from hits.fit import batches_fit_for, hits_fit_for, share_left, unspoilt
-from hits.kinds import Value
+from hits.kinds import KINDS, Value
 from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
 from hits.names import selves
 
@@ -122,6 +122,9 @@ def submit(*, assignment: Assignment, values: Mapping[Item, Value]) -> Assignmen
         slots.fill(assignment.hit_id)
     elif assignment.status != Status.SURPLUS:
         assignment.status = Status.UNCONFIRMED if assignment.listing_id else Status.SURPLUS
+    if assignment.status == Status.SURPLUS and KINDS[assignment.hit.batch.kind].is_writing:
+        # Words that do not count are still their author's, who must not judge them.
+        HIT.objects.filter(pk=assignment.hit_id).update(has_news=True)
     _stop_clock(assignment)
     assignment.save()
     _store_answers(assignment, values)
@@ -149,6 +152,14 @@ def give_back(*, assignment: Assignment) -> None:
     end_lease(assignment, Status.RETURNED)
     lapsed = Assignment.objects.filter(pk=assignment.pk, status=Status.EXPIRED)
     lapsed.update(status=Status.RETURNED)
+
+
+@transaction.atomic
+def leave_out_own_words(*, assignment: Assignment) -> None:
+    """Give its slot to someone else. It keeps its pay, since the worker did as they were asked."""
+    counted = lock_worker(assignment.worker).assignments.filter(status=Status.SUBMITTED)
+    if counted.filter(pk=assignment.pk).update(status=Status.OWN_WORDS):
+        slots.reopen(assignment)
 
 
 def expire_overdue() -> None:

@@ -60,6 +60,15 @@ def selves(worker: Worker) -> list[int]:
     return ids
 
 
+def may_be_one(first: Worker, second: Worker) -> bool:
+    """Whether one is among the other's `selves`, or came by the open link from their address."""
+    is_doubted = first.is_stranger or second.is_stranger
+    if first == second or (is_doubted and first.origin and first.origin == second.origin):
+        return True
+    shared = _keys(first.note, first.external_id) & _keys(second.note, second.external_id)
+    return bool(shared) and (is_doubted or first.channel != second.channel)
+
+
 def garbles(text: str, sound: str) -> bool:
     """Whether `text` is what another encoding makes of `sound` in UTF-8. That is never chance."""
     return is_misreading(text, sound) and _spellings(sound)["utf-8"] in _spellings(text).values()

@@ -75,6 +75,15 @@ def post_in_hits(
     )
 
 
+def bar_authors(*, hits: QuerySet[HIT], authors: Collection[int]) -> None:
+    """Close posted HITs to those whose words they show. The study then reads any answers again."""
+    for hit in hits.distinct().order_by("pk") if authors else ():
+        if new := set(authors) - set(hit.barred_workers.values_list("pk", flat=True)):
+            hit.barred_workers.add(*new)
+            answered = HIT.objects.filter(pk=hit.pk, unfilled_slots__lt=F("slots"))
+            answered.update(has_news=True)
+
+
 def open_in_files(project: Project) -> QuerySet[Allotment]:
     """Unlike a platform's places, these can be taken back one by one."""
     return Allotment.objects.filter(

@@ -84,6 +84,11 @@ class Kind:
         return self.seconds_for(content) if self.seconds_for else self.seconds_per_item
 
     @property
+    def is_writing(self) -> bool:
+        """Whether a worker gives words of their own, which others will judge."""
+        return "text" in self.form.typed_fields
+
+    @property
     def items_template(self) -> str:
         return f"kinds/{self.family or self.name}/items.html"
 

@@ -38,6 +38,7 @@ class Assignment(models.Model):
         EXPIRED = "expired"
         SURPLUS = "surplus", "Submitted without a slot"
         EXCLUDED = "excluded", "Left out of the results"
+        OWN_WORDS = "own-words", "Left out, as it shows the worker’s own words"
         # MTurk vouches for a worker only afterwards. Till then their turn holds no slot.
         CLAIMED = "claimed"
         UNCONFIRMED = "unconfirmed", "Not confirmed by the platform"
@@ -50,7 +51,7 @@ class Assignment(models.Model):
         APPROVED = "approved"
         REJECTED = "rejected"
 
-    HANDED_IN = [Status.SUBMITTED, Status.SURPLUS, Status.EXCLUDED]
+    HANDED_IN = [Status.SUBMITTED, Status.SURPLUS, Status.EXCLUDED, Status.OWN_WORDS]
     UNVOUCHED = [Status.CLAIMED, Status.UNCONFIRMED]
     NO_TURN = [*UNVOUCHED, Status.REPLACED, Status.SCREENED_OUT]
 

@@ -36,12 +36,14 @@ def approve(*, assignments: QuerySet[Assignment]) -> int:
 
 
 def unsuspicious(project: Project) -> QuerySet[Assignment]:
-    """The waiting work that needs no closer look: it counts, and its worker has no flag."""
+    """The waiting work that needs no closer look: it had a slot, and its worker has no flag."""
     waiting = Assignment.objects.undecided().filter(worker__project=project)
     signals.assess(set(waiting.values_list("hit", flat=True)))
     signals.check_raters(waiting)
     return waiting.filter(
-        status=Status.SUBMITTED, worker__flags="", worker__standing=Standing.ACTIVE
+        status__in=[Status.SUBMITTED, Status.OWN_WORDS],
+        worker__flags="",
+        worker__standing=Standing.ACTIVE,
     )
 
 

@@ -26,9 +26,9 @@ def test_words_from_a_file_are_not_offered_on_their_authors_link(project, post, 
 def test_words_from_a_link_are_not_in_their_authors_file(project, post, on_link, in_files):
     post(barred=[project.workers.create(note=on_link).pk])
     publish(project, "files")
-    assert len(send_file(project, worker="Bo Lee").rows) == 1
     with pytest.raises(UserError, match="No items are open"):
         send_file(project, worker=in_files)
+    assert len(send_file(project, worker="Bo Lee").rows) == 1
 
 
 def test_a_hit_done_by_link_is_not_offered_again_by_file(project, post):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from errpara.campaigns.models import Campaign
@@ -21,7 +21,8 @@ from errpara.studies.variants.paraphrase_memory import verified
 from evaluation.statistics import votes
 from evaluation.statistics.votes import Vote
 from hits.kinds import verify
-from hits.models import Answer
+from hits.models import Answer, Assignment, Worker
+from hits.names import may_be_one
 
 Status = Paraphrase.Status
 Aggregation = Settings.Aggregation
@@ -30,20 +31,37 @@ SHOWN_AS = Paraphrase.items.through.objects
 TALLIED = ["votes", "yes_votes", "probability", "status", "waiting_since"]
 
 
+def who_gave(ids: Collection[int]) -> defaultdict[int, set[int]]:
+    """The workers who gave each paraphrase's words, even in a late or a rejected answer."""
+    givers = defaultdict(set)
+    authorship = Paraphrase.answers.through.objects.filter(paraphrase__in=ids)
+    for pk, worker in authorship.values_list("paraphrase", "answer__assignment__worker"):
+        givers[pk].add(worker)
+    rows = Paraphrase.objects.filter(pk__in=ids).values_list("entry", "text", "pk")
+    by_words = {(entry, text): pk for entry, text, pk in rows}
+    uncounted = Answer.objects.filter(
+        item__subject__in={entry for entry, _ in by_words},
+        assignment__status__in=[Assignment.Status.SURPLUS, Assignment.Status.EXCLUDED],
+    )
+    for entry, value, by in uncounted.values_list("item__subject", "value", "assignment__worker"):
+        if same := by_words.get((entry, value.get("text"))):
+            givers[same].add(by)
+    return givers
+
+
 def recollect_judgments(ids: Collection[int]) -> None:
     """Bring judgments into line with the answers that count: one a worker, none from an author."""
-    authorship = Paraphrase.answers.through.objects.filter(paraphrase__in=ids)
-    authors = set(authorship.values_list("paraphrase", "answer__assignment__worker"))
+    givers = who_gave(ids)
     judged = dict(SHOWN_AS.filter(paraphrase__in=ids).values_list("item", "paraphrase"))
     answers = Answer.objects.counted().filter(item__in=judged).order_by("-pk")
+    cast = list(answers.values_list("pk", "item", "assignment__worker", "value__vote"))
+    people = Worker.objects.in_bulk({worker for _, _, worker, _ in cast}.union(*givers.values()))
     wanted = {
         (judged[item], worker): Judgment(
             answer_id=pk, paraphrase_id=judged[item], worker_id=worker, value=int(vote == "yes")
         )
-        for pk, item, worker, vote in answers.values_list(
-            "pk", "item", "assignment__worker", "value__vote"
-        )
-        if (judged[item], worker) not in authors
+        for pk, item, worker, vote in cast
+        if not any(may_be_one(people[worker], people[each]) for each in givers[judged[item]])
     }
     by_answer = {judgment.answer_id: judgment for judgment in wanted.values()}
     stored = Judgment.objects.filter(paraphrase__in=ids)
@@ -66,6 +84,9 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
     posted = paraphrases.filter(votes_asked__gt=0).exclude(status=Status.WITHDRAWN)
     unread = Q(item__hit__unfilled_slots__gt=0) | Q(item__hit__has_news=True)
     awaited = set(shown_as.filter(unread).values_list("paraphrase", flat=True))
+    # An author's own vote is answered but not counted, so someone else is asked.
+    filled = Sum(F("item__hit__slots") - F("item__hit__unfilled_slots"))
+    answered = dict(shown_as.values_list("paraphrase").annotate(filled=filled))
 
     judgments = judgments.order_by("paraphrase", "worker")
     cast = [
@@ -87,7 +108,9 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
         row.votes, row.yes_votes = len(ballots[row.pk]), sum(ballots[row.pk])
         row.probability = round(probabilities[row.pk], 3) if row.pk in probabilities else None
         is_awaited = row.pk in awaited and not _still_stands(campaign, row)
-        others = people - authors[row.pk] - row.votes
+        # With fewer answers than were asked for, the researcher has stopped waiting for them.
+        is_stopped = max(answered.get(row.pk, 0), row.votes) < row.votes_asked
+        others = 0 if is_stopped else people - authors[row.pk] - row.votes
         row.status = Status.POSTED if is_awaited else _verdict(settings, row, others)
         if row.status != before["status"]:
             row.waiting_since = timezone.now()
@@ -160,9 +183,8 @@ def _verdict(settings: Settings, row: Paraphrase, others: float) -> Status:
         is_settled = votes.is_probability_settled(
             row.probability, confidence=settings.confidence_percent / 100
         )
-    # With fewer votes than were asked for, the researcher has stopped waiting for them.
     wanted = settings.rule.votes_wanted(cast=row.votes, is_settled=is_settled, others=others)
-    if wanted and row.votes_asked <= row.votes:
+    if wanted and others >= 1:
         return Status.WAITING
     if is_accepted:
         return Status.ACCEPTED

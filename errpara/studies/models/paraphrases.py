@@ -93,6 +93,11 @@ class ParaphraseRows(EntryRows["Paraphrase"]):
         """People's paraphrases of whole sentences."""
         return self.filter(span=None, engine="")
 
+    def accepted_authors(self) -> set[int]:
+        """The ids of the workers whose words may be in what is delivered."""
+        accepted = self.filter(status=Paraphrase.Status.ACCEPTED, answers__isnull=False)
+        return set(accepted.values_list("answers__assignment__worker", flat=True))
+
 
 class Paraphrase(SentencePart):
     """Other words for a part of a sentence. Workers who gave the same words share one row."""

@@ -15,6 +15,7 @@ from errpara.studies.models import Candidate
 from errpara.studies.models.ratings import Scale
 from errpara.studies.rating.settings import RatingSettings
 from hits.models import HIT
+from hits.offers import bar_authors
 
 
 class Subject(NamedTuple):
@@ -81,6 +82,6 @@ class MakeCandidates(Bookkeeping[Entry]):
         save_all((each for each in by_key.values() if each.pk), ["systems", "authors"])
         posted = [each for each in by_key.values() if each.state == Candidate.State.POSTED]
         for candidate in posted:  # a newcomer may have written the same words
-            for hit in HIT.objects.filter(items__showing__candidate=candidate):
-                hit.barred_workers.add(*candidate.authors)
+            showing = HIT.objects.filter(items__showing__candidate=candidate)
+            bar_authors(hits=showing, authors=candidate.authors)
         Candidate.objects.bulk_create(each for each in by_key.values() if not each.pk)

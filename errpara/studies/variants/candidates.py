@@ -23,8 +23,7 @@ class OfferChanges(MakeCandidates):
         original, best = entry.variants.get(number=0), entry.delivered_translation  # type: ignore[attr-defined]
         if entry.twin_of_id or best in (None, original.translation):
             return
-        accepted = entry.paraphrases.filter(status=Paraphrase.Status.ACCEPTED)
-        authors = set(accepted.values_list("answers__assignment__worker", flat=True)) - {None}
+        authors = Paraphrase.objects.filter(entry=entry).accepted_authors()
         pair = self.campaign.source_language, self.campaign.target_language
         for system, text in ((BEFORE, original.translation), (AFTER, best)):
             yield (

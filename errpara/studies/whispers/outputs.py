@@ -22,7 +22,7 @@ from errpara.studies.whispers.settings import Settings
 from errpara.studies.whispers.stages import MethodStage
 from hits.kinds import Content, writing
 from hits.models import HIT, Answer, Batch, Item
-from hits.offers import post_hit, withdraw_hits
+from hits.offers import bar_authors, post_hit, withdraw_hits
 
 Stage = Output.Stage
 
@@ -153,7 +153,8 @@ class PostOutputs(Bookkeeping[ChainStep]):
             output = by_entry[item.subject or 0]
             if item.content == _content(output):
                 output.item = item
-                HIT.objects.filter(pk=item.hit_id).update(has_news=True)
+                (hit := HIT.objects.filter(pk=item.hit_id)).update(has_news=True)
+                bar_authors(hits=hit, authors=[a.assignment.worker_id for a in output.answers()])
 
 
 def _content(output: Output) -> Content:
@@ -167,7 +168,8 @@ class CollectOutputs(Collect):
 
     def read(self, hits: list[int]) -> set[int]:
         counted = defaultdict(list)
-        for answer in Answer.objects.counted().filter(item__hit__in=hits).order_by("pk"):
+        given = Answer.objects.counted().filter(item__hit__in=hits).order_by("pk")
+        for answer in given.select_related("item", "assignment"):
             counted[answer.item_id].append(answer)
         changed = []
         for output in Output.objects.filter(item__hit__in=hits).select_related("item__hit"):
@@ -183,7 +185,18 @@ class CollectOutputs(Collect):
                 changed.append(output)
         save_all(changed, ["answer", "text", "stage", "failure"])
         start_again_after([output.pk for output in changed])
+        _bar_from_same_words([output.answer for output in changed if output.answer])
         return {output.entry_id for output in changed}
+
+
+def _bar_from_same_words(answers: list[Answer]) -> None:
+    """Ratings and later steps may still show the same words, from an answer that was left out."""
+    items = Item.objects.filter(subject__in=[each.item.subject for each in answers], outputs=None)
+    for answer in answers:
+        if (text := answer.value["text"]) != answer.item.content["source"]:
+            on_subject = (item for item in items if item.subject == answer.item.subject)
+            ids = [item.hit_id for item in on_subject if text in item.content.values()]
+            bar_authors(hits=HIT.objects.filter(pk__in=ids), authors=[answer.assignment.worker_id])
 
 
 def start_again_after(ids: list[int]) -> None:

@@ -134,7 +134,7 @@ def _import_turn(
             "someone else’s, correct WorkerId. To have them redone, reject them first."
         )
     fit.vouch_for(worker=worker, batch=allotment.listing.batch)
-    if not fit.hits_fit_for(worker).filter(pk=allotment.hit_id).exists():
+    if not fit.may_hand_in(worker, allotment.hit):
         raise UserError(f"{where}: this worker {fit.WHY_NOT}.")
     listing, uncounted = allotment.listing, Assignment.Status.SURPLUS
     key += f" {len(earlier)}" if earlier else ""

@@ -85,7 +85,7 @@ class VendorFile:
         chosen: dict[Batch, list[int]] = {}
         for batch in batches_fit_for(self._reader) if self._reader.is_welcome else []:
             if batch.is_blind == self._is_blind:
-                fit = hits_fit_for(self._reader, [batch]).order_by("pk")
+                fit = hits_fit_for(self._reader).filter(batch=batch).order_by("pk")
                 ids = [pk for pk in fit.values_list("pk", flat=True) if pk in kept or free[pk]]
                 if self._name and (share := share_left(self._reader, batch)) is not None:
                     # Emptiest first, or the last HIT would need a fresh set of workers.

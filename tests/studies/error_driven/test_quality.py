@@ -72,8 +72,10 @@ def test_a_judge_who_later_gives_the_same_words_loses_their_vote(finished):
     judge = Judgment.objects.first().worker
     set_standing(finished, author_of("The sad ruling"), Standing.EXCLUDED)
     toy.do_all(judge, lambda content: {"The grim verdict": "The bad ruling"}.get(content["span"]))
-    assert run(finished).state == "finished"
-    assert Paraphrase.objects.get(text="The bad ruling").votes == 2
+    votes = Paraphrase.objects.filter(text="The bad ruling").values_list("votes", flat=True)
+    assert (run(finished).state, votes.get()) == ("running", 2)
+    toy.verify(finished, [])
+    assert (finished.state, votes.get()) == ("finished", 3)
 
 
 def test_blocking_keeps_answers_and_a_rejection_outlasts_readmission(finished):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Campaign
@@ -13,11 +13,11 @@ from errpara.core.bulk import save_all
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import BEFORE_SPANS
 from errpara.studies.error_driven.steps.suggestions import Suggest
-from errpara.studies.error_driven.verdicts import recollect_judgments, tally
+from errpara.studies.error_driven.verdicts import recollect_judgments, tally, who_gave
 from errpara.studies.models import ErrorSpan, Paraphrase
 from hits.kinds import Content, paraphrase
 from hits.models import HIT, Answer, Assignment
-from hits.offers import post_in_hits
+from hits.offers import bar_authors, post_in_hits
 
 Status = Paraphrase.Status
 
@@ -52,6 +52,7 @@ class PostSpans(FillHITs[ErrorSpan]):
             contents=[self._content(span) for span in rows],
             size=self.hit_size,
             slots=Settings.of(self.campaign).rule.first_writers,
+            subjects=[span.entry_id for span in rows],
         )
         for span, item in zip(rows, items, strict=True):
             span.item = item
@@ -101,10 +102,6 @@ def credit(
     """Store each answer's paraphrase, unless it is `known`, and return those that are new."""
     by_words = {_identity(each): each for each in known.all()}
     credits = [(answer, by_words.setdefault(_identity(each), each)) for answer, each in given]
-    for answer, shared in credits:
-        if shared.votes_asked:  # a newcomer in a reopened slot gave words already being judged
-            for hit in HIT.objects.filter(items__paraphrases=shared):
-                hit.barred_workers.add(answer.assignment.worker_id)
     new = [each for each in by_words.values() if not each.pk]
     for each in new:
         each.status = Settings.of(campaign).first_status
@@ -128,6 +125,13 @@ def follow_authors(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> Non
     if posted := list(paraphrases.filter(votes_asked__gt=0).values_list("pk", flat=True)):
         recollect_judgments(posted)
         tally(campaign, posted)
+    # As in a reopened slot, someone may have given words that are already being judged.
+    judged = paraphrases.filter(Q(votes_asked__gt=0) | Q(status=Status.ACCEPTED))
+    givers = who_gave(list(judged.values_list("pk", flat=True)))
+    for each in judged.filter(pk__in=givers).select_related("entry"):
+        choosing = [each.entry.choosing_item_id] * (each.status == Status.ACCEPTED)
+        items = [*each.items.values_list("pk", flat=True), *choosing]
+        bar_authors(hits=HIT.objects.filter(items__in=items), authors=givers[each.pk])
 
 
 def _identity(paraphrase: Paraphrase) -> tuple[object, ...]:

@@ -14,7 +14,7 @@ from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
 from errpara.studies.error_driven.open_work import awaits_edits, reopened
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.models import Selection, Variant
+from errpara.studies.models import Paraphrase, Selection, Variant
 from errpara.studies.variants.candidates import OfferChanges
 from hits.kinds import choose
 from hits.models import Answer
@@ -72,7 +72,11 @@ class PostChoices(FillHITs[Selection]):
             contents=contents,
             size=self.hit_size,
             slots=Settings.of(campaign).choose_workers,
+            subjects=[row.entry_id for row in rows],
         )
+        for hit in {item.hit for item in items}:
+            entries = [item.subject for item in items if item.hit == hit]
+            hit.barred_workers.add(*Paraphrase.objects.filter(entry__in=entries).accepted_authors())
         for selection, item in zip(rows, items, strict=True):
             selection.entry.choosing_item = item
         save_all((row.entry for row in rows), ["choosing_item"])

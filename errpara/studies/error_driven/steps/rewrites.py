@@ -83,8 +83,13 @@ class PostEdits(Bookkeeping[EditRequest]):
         for barred, alike in by_barred.items():
             for share in split(alike, math.ceil(len(alike) / settings.spans_per_hit)):
                 requests, contents = zip(*share, strict=True)
-                slots = settings.rule.first_writers
-                items = post_hit(batch=batch, contents=contents, slots=slots, barred=barred)
+                items = post_hit(
+                    batch=batch,
+                    contents=contents,
+                    subjects=[request.entry_id for request in requests],
+                    slots=settings.rule.first_writers,
+                    barred=barred,
+                )
                 for request, item in zip(requests, items, strict=True):
                     request.item = item
         save_all(rows, ["item"])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from errpara.campaigns.batches import get_batch
@@ -18,12 +19,11 @@ from errpara.studies.error_driven import gold
 from errpara.studies.error_driven.open_work import open_requests
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.stages import BEFORE_SPANS
-from errpara.studies.error_driven.verdicts import recollect_judgments, tally
+from errpara.studies.error_driven.verdicts import recollect_judgments, tally, who_gave
 from errpara.studies.models import ErrorSpan, Paraphrase
-from errpara.studies.models.paraphrases import with_authors
 from evaluation.spans.packing import Comparison, Pack, pack
 from hits.kinds import verify
-from hits.models import HIT, Batch
+from hits.models import HIT, Assignment, Batch
 from hits.offers import open_in_files, post_hit, recall_hits, unpublished, withdraw_hits
 from hits.slots import close_allotments, lock_hits
 
@@ -69,7 +69,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             .filter(Q(span=None) | Q(span__is_answered=True), status=Status.WAITING)
             .filter(~Exists(HIT.objects.filter(items=OuterRef("span__item"), has_news=True)))
             .with_sentences()
-            .prefetch_related(with_authors(), "judgments")
+            .prefetch_related("judgments")
             .order_by("entry_id", "start", "pk")
         )
 
@@ -96,9 +96,9 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
     def _ready(self, rows: list[Paraphrase]) -> list[Plan]:
         campaign, by_id = self.campaign, {row.pk: row for row in rows}
         rule, by_slots = Settings.of(campaign).rule, defaultdict(list)
+        givers = who_gave(by_id)
         for row in rows:
-            involved = {author.pk for author in row.authors}
-            involved |= {judgment.worker_id for judgment in row.judgments.all()}
+            involved = givers[row.pk] | {judgment.worker_id for judgment in row.judgments.all()}
             comparison = Comparison(row.pk, row.entry.sentence.text, frozenset(involved))
             slots = rule.votes_wanted(cast=row.votes, is_settled=False, others=math.inf)
             by_slots[slots].append(comparison)
@@ -155,6 +155,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             batch=batch,
             contents=gold.contents(self.campaign, shown),
             gold=[each.right for each in shown],
+            subjects=[each.place.entry_id for each in shown],
             slots=plan.slots,
             barred=plan.barred,
         )
@@ -165,7 +166,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             if each.paraphrase
         )
         Paraphrase.objects.filter(pk__in=[each.pk for each in plan.paraphrases]).update(
-            status=Status.POSTED, votes_asked=F("votes") + plan.slots
+            status=Status.POSTED, votes_asked=Greatest("votes_asked", "votes") + plan.slots
         )
 
 
@@ -210,6 +211,10 @@ def _shows_more() -> Q:
 class CollectJudgments(Collect):
     name = "collect judgments"
     kinds = [verify.KIND.name]
+
+    def spoilt(self, hits: list[int]) -> list[Assignment]:
+        """Votes stand alone, so only an author's own is dropped, and asked of someone else."""
+        return []
 
     def read(self, hits: list[int]) -> set[int]:
         paraphrases = set(
