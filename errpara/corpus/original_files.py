@@ -151,7 +151,7 @@ def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
 def _left_alone(pk: int, target_language: str, version: object) -> LeftAlone:
     """Reading the file takes far longer than a page or a chunk of sentences does."""
     corpus = Corpus.objects.get(pk=pk)
-    kept, closed, wanted = {}, set(), set()
+    kept, closed, wanted = {}, set[str](), set[str]()
 
     def look(sentence: Sentence, segment: Segment) -> None:
         (wanted if segment.kept is None else closed).add(sentence.text)

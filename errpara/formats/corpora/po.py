@@ -2,7 +2,7 @@
 
 import gettext
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
@@ -41,7 +41,7 @@ def read(document: Document) -> Contents:
 def write(document: Document, fill: Fill) -> bytes:
     """A person's translation stays, even a fuzzy one. A new one is marked fuzzy, and stamped."""
     catalogue, _ = _parse(document)
-    _append(catalogue, _new_messages(catalogue, document.added))
+    _append(catalogue, (_new_message(catalogue, segment) for segment in document.added))
     count, rule = _plural_forms(catalogue, document.target_language)
     form_of, is_changed = gettext.c2py(rule), False
     is_shared = any(form_of(n) == form_of(1) for n in range(2, 200))
@@ -76,28 +76,22 @@ def write(document: Document, fill: Fill) -> bytes:
 def join(document: Document, other: Document) -> bytes:
     """With the messages of `other` that it lacks."""
     catalogue, _ = _parse(document)
-    known = {unit.getid() for unit in _messages(catalogue)}
-    _append(catalogue, [unit for unit in _messages(_parse(other)[0]) if unit.getid() not in known])
+    _append(catalogue, _messages(_parse(other)[0]))
     return _serialised(catalogue, document, is_longer=True)
 
 
-def _new_messages(catalogue: Any, segments: Sequence[Segment]) -> Iterator[Any]:
-    """No two messages may be alike, so one that repeats a text takes its id as its context."""
-    known = {(unit.getcontext(), str(unit.source)) for unit in _messages(catalogue)}
-    for segment in segments:
-        is_repeat = (segment.document, segment.text) in known
-        known.add((segment.document, segment.text))
-        unit = catalogue.UnitClass(segment.text)
-        unit.setcontext(segment.key if is_repeat else segment.document)
-        unit.target = next(filter(None, segment.references), "")
-        yield unit
+def _new_message(catalogue: Any, segment: Segment) -> Any:
+    unit = catalogue.UnitClass(segment.text)
+    unit.setcontext(segment.document)
+    unit.target = next(filter(None, segment.references), "")
+    return unit
 
 
 def _append(catalogue: Any, units: Iterable[Any]) -> None:
-    """Before the obsolete messages. gettext refuses one that is both, so that gives way."""
-    new = {unit.getid(): unit for unit in units}
-    obsolete = [unit for unit in catalogue.units if unit.isobsolete()]
-    if new:
+    """Those that it lacks, before the obsolete ones. gettext refuses a message that comes twice."""
+    known = {unit.getid() for unit in _messages(catalogue)}
+    if new := {unit.getid(): unit for unit in units if unit.getid() not in known}:
+        obsolete = [unit for unit in catalogue.units if unit.isobsolete()]
         catalogue.units = [unit for unit in catalogue.units if not unit.isobsolete()]
         for unit in [*new.values(), *(unit for unit in obsolete if unit.getid() not in new)]:
             catalogue.addunit(unit)

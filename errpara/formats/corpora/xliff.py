@@ -24,6 +24,7 @@ from errpara.formats.corpora.markup import (
 )
 from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
 from errpara.formats.corpora.xliff_states import Standing, is_locked, mark_as_machines, standing_of
+from errpara.formats.xml_text import legal
 
 _UNITS = ("trans-unit", "unit")
 # Kinds of note and context that are for programs, or about a translation.
@@ -98,7 +99,7 @@ class _Pair:
             return
         if self.unit is self.holder:
             *_, last = self.unit.iterchildren("{*}source", "{*}seg-source", "{*}target")
-            last.addnext(add_child(self.unit, "note", text))
+            add_after(last, "note").text = legal(text)
             return
         if (notes := self.unit.find("{*}notes")) is None:
             first = next(self.unit.iterchildren("{*}originalData", "{*}ignorable", "{*}segment"))

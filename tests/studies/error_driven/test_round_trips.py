@@ -122,15 +122,14 @@ def test_such_a_change_is_seen_before_the_download(start, add, admin_client):
 @every_format
 def test_added_sentences_are_in_the_file_with_their_changes(name, start, add):
     campaign = start(name, untranslated(name, NO_SPAN, "Go on."))
-    rows = [{"id": "7", "text": ONE_SPAN}, {"id": "8", "text": NO_SPAN}]
+    rows = [{"id": "7", "text": ONE_SPAN}, {"id": "8", "text": NO_SPAN, "document": "more"}]
     extend_corpus(corpus=campaign.corpus, sentences=read_rows(rows))
     buy_changes()
 
     tea = NO_SPAN, foreign(NO_SPAN)
     assert held(*download()) == [tea, ("Go on.", "Go-o on-o."), (ONE_SPAN, MENDED), tea]
     assert not deliver(Campaign.objects.get()).notices
-    if name != "a.po":  # where the repeat has been given a context
-        assert "added: 0. Already there: 4." in add(*download())
+    assert "added: 0. Already there: 4." in add(*download())
 
 
 @pytest.mark.parametrize("name", WRITERS)
