@@ -7,7 +7,9 @@ import subprocess
 import pytest
 from translate.storage.pypo import pofile
 
-from tests.corpus.files import read
+from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.written_back import texts_wanted
+from tests.corpus.files import read, upload
 from tests.formats.test_written_back import WRITERS, XLIFF_1, XLIFF_2, filled
 from tests.parts import need
 
@@ -169,3 +171,10 @@ def test_writing_one_segment_does_not_make_its_neighbour_a_machines():
         f"<target>{marks('MINE 1', '')}</target></trans-unit>"
     )
     assert found(again("a.xlf", again("a.xlf", data, "EARLY"), "LATE")) == ["MINE 1", "LATE 1"]
+
+
+def test_peoples_cells_stay_theirs_when_a_table_comes_back_with_its_columns_named():
+    data = again("a.csv", "text,translation\nthe cat,MINE 7\nthe dog,\n", "EARLY")
+    columns = {"translation": ["translation"]}
+    document = Document(*upload("a.csv", data), source_language="en", columns=columns)
+    assert texts_wanted(document, "csv") == ["the dog"]

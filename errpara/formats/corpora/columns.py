@@ -184,13 +184,14 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
         own += [name for name in headings if _STAMPS + name in headings]
         own += machines if document.system == SUPPLIED else []
         return Slot([*own, distinct([*headings, new])[-1]][0])
-    if machines:
-        return Slot(machines[0])
     targets = columns["translation"] or columns["references"]
     for name in [*targets, new]:
         if _STAMPS + name in headings:
             is_fuzzy = any(_cell(each, _STAMPS + name).endswith(_WAS_FUZZY) for each in records)
-            return Slot(name, is_peoples=True, is_fuzzy=is_fuzzy or name in columns["references"])
+            is_fuzzy |= name in columns["references"]
+            return Slot(name, is_peoples=is_fuzzy or name not in machines, is_fuzzy=is_fuzzy)
+    if machines:
+        return Slot(machines[0])
     if len(targets) == 1 and not re.search("ref|gold|human", targets[0], re.IGNORECASE):
         text, target = columns["text"][0], targets[0]
         if any(record.get(text) and not _cell(record, target) for record in records):
