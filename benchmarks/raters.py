@@ -107,7 +107,7 @@ def people(path: Path, half: str) -> Iterator[list[tuple[float, float]]]:
 
 
 def pairs_pass(pairs: list[tuple[float, float]]) -> bool:
-    real = {at: score for at, (score, _) in enumerate(pairs)}
+    real: dict[Hashable, float] = {at: score for at, (score, _) in enumerate(pairs)}
     return check_rater(real, {at: [copy] for at, (_, copy) in enumerate(pairs)}).is_passed
 
 

@@ -59,7 +59,7 @@ class AmountField(forms.DecimalField):
     widget = forms.TextInput({"inputmode": "decimal", "size": 10})
     currency = "USD"
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         if isinstance(value, str):
             return read_amount(value, self.currency) if value.strip() else None
         return super().to_python(value)

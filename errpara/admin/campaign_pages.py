@@ -24,7 +24,9 @@ from errpara.campaigns.samples import ask_for_sample, wanted_samples
 from errpara.core.addresses import site_url
 from errpara.exports.files import exports_of
 from errpara.exports.tables import tables_of
+from hits.admin.base import ask
 from hits.models import Assignment
+from hits.money.statements import of_open_work
 from hits.offers import invite_workers
 
 
@@ -59,11 +61,22 @@ class Overview(CampaignPage):
                 count = lifecycle.retry_failed(campaign=campaign)
                 messages.success(request, f"Sentences to be tried again: {count}.")
             case "withdraw":
-                count = campaign.study.stop_waiting()
-                messages.success(request, f"HITs that no longer wait for workers: {count}.")
+                return self._stop_waiting(request) or redirect(campaign)
             case _:
                 raise BadRequest
         return redirect(campaign)
+
+    def _stop_waiting(self, request: HttpRequest) -> HttpResponse | None:
+        study = self.campaign.study
+        return ask(
+            request,
+            title="Go on without the remaining answers",
+            explanation="This withdraws these assignments for good. The campaign goes on with the "
+            f"answers that it has. {study.guide.withdrawal_note()}",
+            describe=lambda: of_open_work(self.campaign.project),
+            act=lambda: f"HITs that no longer wait for workers: {study.stop_waiting()}.",
+            carried={"action": "withdraw"},
+        )
 
 
 class Downloads(CampaignPage):

@@ -20,7 +20,7 @@ from hits import budget
 from hits.admin.base import ask
 from hits.amounts import ZERO
 from hits.channels import CHANNELS, PUBLISHABLE
-from hits.channels.files.items import VendorFile, receivers, take_back
+from hits.channels.files.items import VendorFile, kept_for, receivers, take_back
 from hits.listings import publication
 from hits.models import Payment
 from hits.money import payouts, statements
@@ -71,8 +71,7 @@ class Hire(CrowdPage):
         elif "send" in request.POST:
             return self._send(request)
         elif "take_back" in request.POST:
-            count = take_back(project=self.campaign.project, worker=request.POST["take_back"])
-            messages.success(request, f"Assignments that are open again: {count:,}.")
+            return self._take_back(request, request.POST["take_back"]) or redirect(request.path)
         elif channel := request.POST.get("withdraw"):
             return self._withdraw(request, channel) or redirect(request.path)
         else:
@@ -94,6 +93,18 @@ class Hire(CrowdPage):
         chosen = {name: value for name, value in form.cleaned_data.items() if value}
         return redirect(f"{request.path}?{urlencode(chosen)}")
 
+    def _take_back(self, request: HttpRequest, name: str) -> HttpResponse | None:
+        project = self.campaign.project
+        return ask(
+            request,
+            title="Take a file back",
+            explanation="Its work can then go to someone else. Answers that still come count only "
+            "if a slot is free.",
+            describe=lambda: statements.of_allotments(kept_for(project, name)),
+            act=lambda: f"Assignments open again: {take_back(project=project, worker=name):,}.",
+            carried={"take_back": name},
+        )
+
     def _withdraw(self, request: HttpRequest, channel: str) -> HttpResponse | None:
         if channel not in PUBLISHABLE:
             raise BadRequest
@@ -106,7 +117,8 @@ class Hire(CrowdPage):
             request,
             title=f"Withdraw from {CHANNELS[channel].title}",
             explanation="Nobody new will be given this work there, and its money comes back to "
-            "the budget. Those who are already at work may finish, and are paid as usual.",
+            "the budget. Those who hold a HIT may finish it. Answers that still come in files "
+            "count only if a slot is free.",
             describe=lambda: statements.of_withdrawal(self.campaign.project, channel),
             act=act,
             carried={"withdraw": channel},
@@ -193,13 +205,13 @@ class Money(CrowdPage):
     def post(self, request: HttpRequest) -> HttpResponse:
         project = self.campaign.project
         project.refuse_if_archive()
-        if number := _number(request.POST, "settle"):
+        if sheet := _number(request.POST, "settle"):
             return self._ask(
-                f"Have you paid sheet {number}?",
+                f"Have you paid sheet {sheet}?",
                 "errpara moves no money for a sheet. It records that you did, and stops counting "
                 "this as owed.",
-                payouts.on_sheet(project, number, are_paid=False),
-                lambda _: f"Now paid: {payouts.settle_sheet(project=project, number=number)}.",
+                payouts.on_sheet(project, sheet, are_paid=False),
+                lambda _: f"Now paid: {payouts.settle_sheet(project=project, number=sheet)}.",
             )
         if number := _number(request.POST, "unsettle"):
             return self._ask(

@@ -21,6 +21,7 @@ from errpara.functions import arguments
 from evaluation.errors import UserError
 from evaluation.metrics import judging_metrics
 from evaluation.text.protected import NO_GLOSSARY, Glossary
+from hits.money.statements import Statement
 
 Named = TypeVar("Named", bound=Model)
 Options = dict[str, Any]
@@ -51,6 +52,10 @@ class Command(BaseCommand):
 
     def say(self, message: str) -> None:
         self.stderr.write(message, style_func=str)
+
+    def show(self, statement: Statement) -> None:
+        for line in statement.lines:
+            self.say(f"  {line}")
 
     def confirm(self, question: str) -> None:
         self.stdout.flush()

@@ -12,7 +12,8 @@ from django.template.defaultfilters import pluralize
 
 from hits.amounts import ZERO, money, to_cents
 from hits.channels import CHANNELS
-from hits.models import Assignment, Listing, Payment, Project, Worker
+from hits.models import HIT, Allotment, Assignment, Batch, Listing, Payment, Project, Worker
+from hits.offers import open_in_files
 
 
 class Line(NamedTuple):
@@ -22,9 +23,10 @@ class Line(NamedTuple):
     currency: str = ""
 
     def __str__(self) -> str:
-        who, flags = self.who, ""
-        if isinstance(who, Worker):
-            who, flags = f"{who.known_as} {who}".strip(), who.flags and f" (flagged: {who.flags})"
+        who, flags = str(self.who), ""
+        if isinstance(self.who, Worker):
+            who = f"{self.who.known_as} {who}".strip()
+            flags = self.who.flags and f" (flagged: {self.who.flags})"
         amount = "" if self.amount is None else f"{money(self.amount, self.currency)} for "
         return f"{who}: {amount}{self.what}{flags}"
 
@@ -92,23 +94,42 @@ def of_payments(payments: QuerySet[Payment]) -> Statement:
     return Statement([_line(worker, counted(n, "payment"), *rest) for worker, n, *rest in sums])
 
 
-def of_withdrawal(project: Project, channel: str) -> Statement:
-    """What is still on offer. It falls as people work, which must not hold a withdrawal up."""
-    listings = Listing.objects.filter(batch__project=project, channel=channel)
-    offered = listings.exclude(state=Listing.State.STOPPED, is_withdrawn=True).annotate(
-        untaken=Sum("allotments__open_slots", default=0),
-        cost=Sum(F("allotments__open_slots") * F("allotments__unit_cost"), default=ZERO),
-    )
+def of_allotments(allotments: QuerySet[Allotment]) -> Statement:
+    """Their open slots, by whom they are kept for or else by listing.
+
+    These fall as people work, which must not hold a withdrawal up.
+    """
+    sums = {"slots_left": Sum("open_slots"), "cost": Sum(F("open_slots") * F("unit_cost"))}
+    kept = allotments.filter(receiver__isnull=False, open_slots__gt=0)
     lines = [
-        Line(
-            f"{each.batch.title} HITs",
-            counted(each.untaken, "open assignment"),
-            to_cents(each.cost),
-            project.currency,
-        )
-        for each in offered.select_related("batch").order_by("pk")
+        _line(worker, f"{counted(slots, 'assignment')} awaited in a file", cost, ZERO)
+        for worker, _, slots, cost in _by_worker(kept, "receiver", *sums.values())
     ]
-    return Statement(lines, subject=[*listings.order_by("pk").values_list("pk", flat=True)])
+    others = allotments.filter(receiver=None).order_by("listing").values_list("listing")
+    for pk, slots, cost in others.annotate(**sums):
+        batch = Batch.objects.select_related("project").get(listings=pk)
+        what = counted(slots, "open assignment")
+        lines.append(Line(f"{batch.title} HITs", what, to_cents(cost), batch.project.currency))
+    return Statement(lines, subject=[str(line.who) for line in lines])
+
+
+def of_withdrawal(project: Project, channel: str) -> Statement:
+    listings = Listing.objects.filter(batch__project=project, channel=channel)
+    offered = listings.exclude(state=Listing.State.STOPPED, is_withdrawn=True)
+    statement = of_allotments(Allotment.objects.filter(listing__in=offered))
+    in_hand = Assignment.objects.filter(listing__in=offered, status=Assignment.Status.LEASED)
+    for worker, count in _by_worker(in_hand, "worker"):
+        statement.lines.append(Line(worker, f"{counted(count, 'assignment')} in hand, to finish"))
+    return statement
+
+
+def of_open_work(project: Project) -> Statement:
+    """All that nobody has taken, or sent back in a file."""
+    statement = of_allotments(open_in_files(project))
+    hits = HIT.objects.filter(batch__project=project)
+    if slots := hits.aggregate(sum=Sum("open_slots"))["sum"]:
+        statement.lines.append(Line("Worker links", counted(slots, "open assignment")))
+    return statement
 
 
 def _by_worker(rows: QuerySet[Any], path: str, *sums: Any) -> Iterator[tuple[Any, ...]]:

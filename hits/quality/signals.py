@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django import dispatch
 from django.db import transaction
@@ -81,7 +81,8 @@ def check_raters(turns: QuerySet[Assignment]) -> None:
     for project, pk, totals in people.values_list("project", "pk", "signals"):
         by_project[project][pk] = totals
     for project, known in by_project.items():
-        for _, doubts in raters_asked_about.send(Worker, project=project, workers=[*known]):
+        replies: list[Any] = raters_asked_about.send(Worker, project=project, workers=[*known])
+        for _, doubts in replies:
             for pk, is_in_doubt in doubts.items():
                 if known[pk].get(CONTROLS) != (verdict := [int(is_in_doubt), 1]):
                     _store(pk, {}, **{CONTROLS: verdict})

@@ -25,6 +25,7 @@ from hits.models import Allotment, Assignment
 from hits.offers import post_hit, withdraw_open_slots
 from hits.quality import review
 from tests.colleagues import staff
+from tests.confirming import confirm
 from tests.toy import ONE_SPAN, do_all, make_campaign, make_corpus, new_worker, run
 
 pytestmark = [pytest.mark.django_db, pytest.mark.usefixtures("toy")]
@@ -245,7 +246,9 @@ def test_a_fourth_vendor_gets_a_file_only_when_one_is_taken_back(admin_client, s
         send(admin_client, campaign, "Di")
 
     assert 'name="take_back" value="Bo"' in admin_client.get(hire).text
-    admin_client.post(hire, {"take_back": "Bo"})
+    for button in ({"take_back": "Bo"}, {"withdraw": "files"}):
+        assert "<bdi>Bo</bdi>" in admin_client.post(hire, button).text
+    confirm(admin_client, hire, {"take_back": "Bo"})
     call_command("crowd", "take-back", "study", "--worker", "Cy")
     send(admin_client, campaign, "Di")
     call_command("crowd", "sent", "study", stdout=(printed := io.StringIO()))

@@ -19,7 +19,7 @@ from hits.quality import review
 from tests import toy
 from tests.admin.test_campaigns import page
 from tests.admin.test_crowd import QUEUE, ask, publish
-from tests.confirming import shown
+from tests.confirming import confirm, shown
 from tests.studies.error_driven.test_paying_once import settings_form
 
 pytestmark = pytest.mark.django_db
@@ -105,6 +105,16 @@ def test_withdrawing_is_shown_first_and_is_not_held_up_by_work(admin_client, cam
     Listing.objects.get().allotments.update(open_slots=0)
     admin_client.post(hire, form)
     assert Listing.objects.get().is_withdrawn
+
+
+def test_going_on_without_the_rest_is_shown_first(admin_client, campaign):
+    overview, button = page(campaign, "overview"), {"action": "withdraw"}
+    assert lines(admin_client.post(overview, button)) == [
+        ("Worker links", "1 open assignment", "None")
+    ]
+    assert campaign.hits().get().open_slots == 1
+    confirm(admin_client, overview, button)
+    assert campaign.hits().get().open_slots == 0
 
 
 def test_every_total_counts_a_bonus_where_its_work_stands(admin_client, campaign):

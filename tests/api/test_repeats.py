@@ -162,6 +162,7 @@ WRITES = [
     lambda s: (f"{s.api}spans/{s.span.pk}/", {}, "delete"),
     lambda s: (f"{s.api}publish/", {"channel": "files", "limit": 1, "max_total": 9}),
     lambda s: (f"{s.api}withdraw/", {"channel": "files"}),
+    lambda s: (f"{s.api}take-back/", {}),
     lambda s: (f"{s.api}stop-waiting/", {}),
     lambda s: (f"{s.api}answers/", {"file": upload(s.answers)}),
     lambda s: (f"/api/v1/campaigns/{run(s.other()).name}/simulate/", {}),
@@ -251,7 +252,11 @@ def arriving_together(count):
 def effect(write, clients):
     study = Study()
     path, body, *method = write(study)
-    if "withdraw" in body or path.startswith("/admin/hits/") or path.endswith("/money/"):
+    if (
+        "withdraw" in [*body, body.get("action")]
+        or path.startswith("/admin/hits/")
+        or path.endswith("/money/")
+    ):
         body = shown(clients[0], path, body)
     request, before = (path, body, *method), totals()
     with arriving_together(len(clients)):

@@ -12,6 +12,7 @@ from evaluation.errors import UserError
 from hits.channels import CHANNELS, PUBLISHABLE
 from hits.kinds import KINDS
 from hits.listings import publication
+from hits.money.statements import of_open_work
 from hits.offers import invite_workers
 
 
@@ -77,6 +78,7 @@ class WorkersActions(base.CommandGroup):
     def stop_waiting(self, options: Options) -> None:
         """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
         study = base.find_campaign(options).study
+        self.show(of_open_work(study.campaign.project))
         if not options["yes"]:
             self.confirm("Go on without the remaining answers?")
         self.say(f"HITs that no longer wait for workers: {study.stop_waiting()}.")

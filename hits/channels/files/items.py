@@ -188,11 +188,14 @@ def receivers(project: Project) -> list[Receiver]:
 
 def take_back(*, project: Project, worker: str = "") -> int:
     """Free the slots that are kept for a person, or for the file with no name. Returns how many."""
+    return slots.close_allotments(kept_for(project, worker))
+
+
+def kept_for(project: Project, worker: str) -> QuerySet[Allotment]:
     receiver = find_worker(project, worker)
     if worker and not receiver:
         raise UserError(f"Nobody named '{worker}' has been sent a file.")
-    kept = open_in_files(project).filter(receiver=receiver, sent_at__isnull=False)
-    return slots.close_allotments(kept)
+    return open_in_files(project).filter(receiver=receiver, sent_at__isnull=False)
 
 
 def people_needed(allotments: QuerySet[Allotment]) -> int:

@@ -84,7 +84,9 @@ class Command(base.CommandGroup):
 
     def take_back(self, options: Options) -> None:
         """Open the slots that are kept for a file, so that its work can go to someone else."""
-        count = items.take_back(project=_project(options), worker=options["worker"])
+        project, name = _project(options), options["worker"]
+        self.show(statements.of_allotments(items.kept_for(project, name)))
+        count = items.take_back(project=project, worker=name)
         self.say(f"Assignments that are open again: {count:,}.")
 
     def receive(self, options: Options) -> None:
@@ -102,7 +104,7 @@ class Command(base.CommandGroup):
     def withdraw(self, options: Options) -> None:
         """Take the campaign off a channel. Those already at work may finish."""
         campaign = base.find_campaign(options)
-        self._show(statements.of_withdrawal(campaign.project, options["channel"]))
+        self.show(statements.of_withdrawal(campaign.project, options["channel"]))
         publication.withdraw(project=campaign.project, channel=options["channel"])
         self._sync(campaign)
 
@@ -127,7 +129,7 @@ class Command(base.CommandGroup):
         clean = review.unsuspicious(campaign.project)  # which brings the flags up to date
         waiting = undecided if options["flagged"] else clean
         chosen = Assignment.objects.filter(pk__in=list(waiting.values_list("pk", flat=True)))
-        self._show(statement := statements.of_review(chosen))
+        self.show(statement := statements.of_review(chosen))
         if statement.lines and not options["yes"]:
             total = statement.total
             self.confirm(f"Approve {chosen.count():,} assignments, for {total} before fees?")
@@ -138,7 +140,7 @@ class Command(base.CommandGroup):
                 f"Still waiting, as their workers are flagged or they do not count: {left:,}. "
                 "Look at them under Review in the admin, or add --flagged."
             )
-            self._show(statements.of_review(undecided))
+            self.show(statements.of_review(undecided))
         self._sync(campaign)
 
     def payout(self, options: Options) -> None:
@@ -146,7 +148,7 @@ class Command(base.CommandGroup):
         project = _project(options)
         if sheet := options["paid"] or options["unpaid"]:
             payments = payouts.on_sheet(project, sheet, are_paid=not options["paid"])
-            self._show(statements.of_payments(payments))
+            self.show(statements.of_payments(payments))
         if options["paid"]:
             count = payouts.settle_sheet(project=project, number=options["paid"])
             total = money(payouts.sheet_total(project, options["paid"]), project.currency)
@@ -195,10 +197,6 @@ class Command(base.CommandGroup):
         review.set_standing(workers=[worker := _worker(options)], standing=standing)
         worker.refresh_from_db()
         self.say(f"{worker} is {worker.standing}. The results follow when the campaign next runs.")
-
-    def _show(self, statement: statements.Statement) -> None:
-        for line in statement.lines:
-            self.say(f"  {line}")
 
     def _sync(self, campaign: Campaign) -> None:
         sync_with_progress(campaign)
