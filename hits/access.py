@@ -18,13 +18,14 @@ def projects_for(user: Visitor, *, permission: str, role: str = Role.VIEWER) -> 
     """Those in which `user` has at least `role`, and with `permission` all that are not private."""
     if not (user.is_authenticated and user.is_active):
         return Project.objects.none()
+    projects = Project.objects.filter(is_whole=True)
     if user.is_superuser:
-        return Project.objects.all()
+        return projects
     held = Membership.objects.filter(user=user, role__in=[role, Role.OWNER])
     allowed = Q(pk__in=held.values("project"))
     if user.has_perm(permission):
         allowed |= Q(is_private=False)
-    return Project.objects.filter(allowed)
+    return projects.filter(allowed)
 
 
 @transaction.atomic

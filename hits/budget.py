@@ -66,13 +66,18 @@ def add_expense(project_id: int, amount: Decimal) -> None:
     Project.objects.filter(pk=project_id).update(expenses=F("expenses") + amount, ceiling=None)
 
 
-def hold(project_id: int) -> Decimal | None:
-    """What is left, if there is a cap. Nobody else can spend until this transaction ends."""
+def lock(project_id: int) -> Project | None:
+    """Keep everyone else from spending until this transaction ends, if there is a cap."""
     capped = Project.objects.filter(Q(budget__isnull=False) | Q(ceiling__isnull=False))
     project = capped.filter(pk=project_id).select_for_update(no_key=True).first()
     if project and project.ceiling is not None:
         Project.objects.filter(pk=project_id).update(ceiling=None)
-    return left(project) if project else None
+    return project
+
+
+def hold(project_id: int) -> Decimal | None:
+    """Lock the budget, and add up what is left of it."""
+    return left(project) if (project := lock(project_id)) else None
 
 
 def draw(project: Project, amount: Decimal) -> bool:

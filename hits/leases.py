@@ -66,7 +66,7 @@ def accept_listed(
         worker = lock_worker(worker)
         if held := worker.assignments.filter(listing=listing, external_id=external_id).first():
             return held
-        budget.hold(worker.project_id)
+        budget.lock(worker.project_id)
         fit = hits_fit_for(worker).filter(batch=listing.batch_id)
         known = {"listing": listing, "external_id": external_id, "finish_url": finish_url}
         order = ["-open_slots", "pk"] if listing.batch.hits_per_worker else ["pk"]

@@ -94,13 +94,11 @@ def find_worker(project: Project, name: str) -> Worker | None:
     return next((each for each, old in pairs if garbles(old, name) or garbles(name, old)), None)
 
 
-def named_worker(project: Project, name: str, *, is_simulated: bool = False) -> Worker:
+def named_worker(project: Project, name: str) -> Worker:
     """The worker whom files call `name`, made if need be."""
     return (
         find_worker(project, name)
-        or project.workers.get_or_create(
-            channel="files", external_id=name, defaults={"is_simulated": is_simulated}
-        )[0]
+        or project.workers.get_or_create(channel="files", external_id=name)[0]
     )
 
 

@@ -64,12 +64,20 @@ def reopen(assignment: Assignment, allotment_id: int | None = None) -> None:
     put_back(assignment.hit_id, allotment_id)
 
 
-def fill_again(hit_id: int) -> None:
-    """Count an answer once more. If its slot has gone to someone else, the HIT gains one."""
-    if take_open(hit_id):
-        fill(hit_id)
-    else:
-        HIT.objects.filter(pk=hit_id).update(slots=F("slots") + 1, has_news=True)
+def reopen_each(ids: Collection[int]) -> None:
+    """Take back one filled slot of each HIT, for everyone."""
+    HIT.objects.filter(pk__in=lock_hits(ids)).update(
+        unfilled_slots=F("unfilled_slots") + 1, open_slots=F("open_slots") + 1, has_news=True
+    )
+
+
+def fill_each_again(ids: Collection[int]) -> None:
+    """Count an answer to each HIT once more. If its slot has gone, the HIT gains one."""
+    hits = HIT.objects.filter(pk__in=lock_hits(ids))
+    hits.filter(open_slots=0).update(slots=F("slots") + 1, has_news=True)
+    hits.filter(open_slots__gt=0).update(
+        unfilled_slots=F("unfilled_slots") - 1, open_slots=F("open_slots") - 1, has_news=True
+    )
 
 
 @transaction.atomic

@@ -18,7 +18,7 @@ from errpara.campaigns.caps import cap_warnings
 from errpara.corpus.additions import find_additions
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import PREVIEW_SENTENCES, Reading
-from errpara.corpus.storage import import_corpus
+from errpara.corpus.storage import delete_corpus, import_corpus
 from evaluation.errors import UserError
 from hits.admin import ReadOnly
 from hits.admin.forms import EditForm
@@ -172,9 +172,16 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             return super().response_post_save_add(request, obj)
         return redirect(reverse("admin:index", query={"corpus": obj.pk}))
 
+    def delete_model(self, request: HttpRequest, obj: Corpus) -> None:
+        delete_corpus(corpus=obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Corpus]) -> None:
+        for corpus in queryset:
+            delete_corpus(corpus=corpus)
+
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        # Sentences cannot be deleted one by one, but they go with their corpus.
-        _, counts, _, protected = super().get_deleted_objects(objs, request)
+        counts = {"corpora": len(objs), "sentences": sum(each.size for each in objs)}
+        protected = [f"Campaign: {used}" for each in objs for used in each.campaigns.all()]
         # The action on a list leaves the check of each corpus to this method.
         if not all(self.has_delete_permission(request, corpus) for corpus in objs):
             raise PermissionDenied

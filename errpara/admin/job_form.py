@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from errpara.campaigns import lifecycle, samples
 from errpara.campaigns.access import corpora_for
@@ -15,6 +14,7 @@ from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import name_after
 from errpara.campaigns.settings import BUDGET_HELP, BY_FILE
+from errpara.core.bulk import unseen
 from errpara.core.languages import normalise_language
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import Corpus
@@ -155,7 +155,7 @@ class JobForm(forms.Form):
                 self.add_error(name, "Name the language, such as English or pt-BR.")
         return given
 
-    @transaction.atomic
+    @unseen()
     def save(self) -> Campaign:
         """Raises UserError, and then stores nothing."""
         given = self.cleaned_data

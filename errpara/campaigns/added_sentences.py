@@ -10,14 +10,11 @@ from errpara.campaigns.caps import set_cap
 from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.settings import TargetLanguage
-from errpara.core.bulk import save_all
-from errpara.core.locks import lock
-from errpara.core.spool import batched
-from errpara.corpus.additions import Additions, find_additions, is_merged, lock_corpus
+from errpara.core.bulk import in_parts, save_all
+from errpara.corpus.additions import Additions, find_additions, hold_corpus, is_merged
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import extend_kept_file, keep_file
 from errpara.corpus.reader import Reading
-from errpara.corpus.storage import ROWS_AT_ONCE
 from evaluation.errors import UserError
 
 
@@ -29,15 +26,15 @@ def extend_corpus(
     A large file goes in parts, so that workers can save meanwhile. If it is cut short, adding it
     again adds the rest.
     """
-    with lock(f"corpus/{corpus.pk}", wait=True):
+    with hold_corpus(corpus.pk, wait=True):
         corpus.refresh_from_db(fields=["file_format", "file_options"])
         added, referenced = additions = find_additions(corpus, sentences, reading)
         is_returned = bool(reading and reading.document.stamped_keys)
         if is_returned or any(sentence.given_references for sentence in (*added, *referenced)):
             corpus.target_language = _one_target_language(corpus)
-        for some in batched(referenced, ROWS_AT_ONCE):
+        for some in in_parts(referenced):
             _add(corpus, [], some)
-        for some in batched(added, ROWS_AT_ONCE):
+        for some in in_parts(added):
             _add(corpus, some, [])
         if reading and _is_later_version(reading, corpus, len(added)):
             with transaction.atomic():
@@ -68,7 +65,6 @@ def _is_later_version(reading: Reading, corpus: Corpus, added: int) -> bool:
 
 @transaction.atomic
 def _add(corpus: Corpus, added: list[Sentence], referenced: list[Sentence]) -> None:
-    lock_corpus(corpus.pk)
     corpus.save(update_fields=["target_language"])
     Sentence.objects.bulk_create(added, batch_size=1000)
     save_all(referenced, ["references"])

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from errpara.campaigns.access import Rights
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import is_free, numbered
+from errpara.core.bulk import unseen
 from errpara.corpus.models import Sentence
 from errpara.corpus.storage import has_sentences, import_corpus
 from evaluation.errors import UserError
@@ -20,7 +20,7 @@ from hits.access import Role
 INHERITED = ("currency", "budget", "consent_text")
 
 
-@transaction.atomic
+@unseen()
 def follow_up(
     *,
     campaign: Campaign,
@@ -35,7 +35,6 @@ def follow_up(
 
     Asking again for the same gives the same campaign. A name that is taken gets a number.
     """
-    Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
     owners = campaign.project.memberships.filter(role=Role.OWNER).order_by("pk")
     owner = owner or next((each.user for each in owners), None)
     if not owner and campaign.project.is_private:

@@ -14,15 +14,15 @@ from errpara.campaigns.defaults import follow_defaults
 from errpara.campaigns.kept_figures import ask_for_figures
 from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
 from errpara.campaigns.settings import TERMS
+from errpara.core.bulk import discard_hidden, hide, in_parts, unseen
 from errpara.core.validation import as_user_error, check
 from evaluation.errors import UserError
 from hits.access import Role, grant
-from hits.models import Answer, Payment, Project
+from hits.models import Assignment, Project
 from hits.quality.review import request_sync
 
 State = Campaign.State
 
-ENROLLED_AT_ONCE = 1000
 MAY_BE_MENDED = "It stopped under its earlier settings. Resume it to try the new ones."
 
 PROJECT_STATUS = {
@@ -32,21 +32,22 @@ PROJECT_STATUS = {
 }
 
 
-@transaction.atomic
 def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaign:
     """Check and store an unsaved campaign, as a draft. With an owner, it is private."""
     check(campaign)
     campaign.is_borrowed = owner is not None and borrows(owner, campaign.corpus)
-    campaign.project = Project.objects.create(name=campaign.name)
-    campaign.save()
-    if owner:
-        grant(project=campaign.project, user=owner, role=Role.OWNER)
-    _publish_terms(campaign)
-    set_cap(campaign)
+    with unseen() as hidden:
+        hidden.add(project := Project(name=campaign.name))
+        campaign.project = project
+        hidden.add(campaign)
+        if owner:
+            grant(project=project, user=owner, role=Role.OWNER)
+        _publish_terms(campaign)
+        set_cap(campaign)
     return campaign
 
 
-@transaction.atomic
+@unseen()
 def clone_campaign(*, campaign: Campaign, name: str, owner: User | None = None) -> Campaign:
     """A draft with the same corpus and settings, and no members, workers, answers or money."""
     draft = Campaign(
@@ -103,11 +104,9 @@ def _is_borrowed(moved: Campaign) -> bool:
 
 
 def enrol_sentences(campaign: Campaign) -> None:
-    sentences = list(campaign.corpus.sentences.values_list("pk", flat=True))
-    # bulk_create() would hold every row at once, whatever its batch size.
-    for start in range(0, len(sentences), ENROLLED_AT_ONCE):
-        some = sentences[start : start + ENROLLED_AT_ONCE]
-        entries = (Entry(campaign=campaign, sentence_id=pk) for pk in some)
+    new = campaign.corpus.sentences.exclude(pk__in=campaign.entries.values("sentence"))
+    for some in in_parts(list(new.values_list("pk", flat=True))):
+        entries = [Entry(campaign=campaign, sentence_id=pk) for pk in some]
         Entry.objects.bulk_create(entries, ignore_conflicts=True)
 
 
@@ -157,14 +156,17 @@ def reopen_for_news() -> None:
 
 @transaction.atomic
 def delete_campaign(*, campaign: Campaign) -> None:
+    """It is gone at once for every user. Its rows go in parts, after the commit."""
     # Taking a HIT and submitting it both lock the worker.
     list(campaign.project.workers.select_for_update(no_key=True).order_by("pk").values("pk"))
     if reason := campaign.why_kept():
         raise UserError(reason)
-    if campaign.is_archive:  # its answers and payments are copies
-        for model in (Payment, Answer):
-            model.objects.filter(assignment__worker__project=campaign.project_id).delete()
-    campaign.project.delete()
+    if not campaign.is_archive:  # so that nobody can hand in an old turn while the rest goes
+        Assignment.objects.filter(worker__project=campaign.project_id).delete()
+    campaign.project.status = Project.Status.ARCHIVED
+    hide(campaign.project)
+    hide(campaign)
+    transaction.on_commit(discard_hidden)
 
 
 def lock_campaign(campaign: Campaign) -> Campaign:

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from itertools import count
 from operator import ne
 from typing import NamedTuple
 
+from errpara.core.locks import lock
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Reading
 from evaluation.errors import UserError
@@ -25,9 +27,9 @@ class Additions(NamedTuple):
         return counts + f" Given references: {len(self.referenced):,}." * bool(self.referenced)
 
 
-def lock_corpus(pk: int) -> None:
-    """Keep its sentences as they are until the transaction ends. Lock it before its campaigns."""
-    Corpus.objects.select_for_update(no_key=True).get(pk=pk)
+def hold_corpus(pk: int, *, wait: bool) -> AbstractContextManager[bool]:
+    """Keep its sentences as they are, over many transactions. Yields whether it is held."""
+    return lock(f"corpus/{pk}", wait=wait)
 
 
 def is_merged(corpus: Corpus, reading: Reading) -> bool:

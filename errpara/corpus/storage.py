@@ -1,20 +1,16 @@
-import secrets
 from collections.abc import Sequence
 from operator import attrgetter, eq
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
+from errpara.core.bulk import discard_hidden, hide, in_parts, unseen
 from errpara.core.languages import normalise_language
-from errpara.core.locks import lock
-from errpara.core.spool import batched
 from errpara.core.validation import check
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import keep_file
 from errpara.corpus.reader import Reading
 from evaluation.errors import UserError
-
-ROWS_AT_ONCE = 2000
 
 
 def import_corpus(
@@ -51,51 +47,31 @@ def import_corpus(
             reading.notes.append(f"{existing} is not yours, so it keeps the file that it has.")
         return existing
     check(corpus)
-    try:
-        if len(sentences) <= ROWS_AT_ONCE:
-            with transaction.atomic():
-                _store(corpus, sentences, reading)
-        else:
-            _store_unseen(corpus, sentences, reading)
-    except IntegrityError:
-        raise UserError(f"A corpus named '{name}' was made just now. Try again.") from None
+    with unseen() as hidden:
+        hidden.add(corpus)
+        for part in in_parts(sentences):
+            for sentence in part:
+                sentence.corpus = corpus
+            Sentence.objects.bulk_create(part)
+        if reading:
+            keep_file(corpus, reading)
     return corpus
+
+
+@transaction.atomic
+def delete_corpus(*, corpus: Corpus) -> None:
+    """It is gone at once for every user. Its sentences go in parts, after the commit."""
+    # This lock waits for a campaign that is being saved on it.
+    Corpus.objects.select_for_update().get(pk=corpus.pk)
+    if Corpus.objects.filter(pk=corpus.pk, campaigns__isnull=False).exists():
+        raise UserError(f"A campaign uses {corpus}. Delete that first.")
+    hide(corpus)
+    transaction.on_commit(discard_hidden)
 
 
 def _may_replace_file(user: User | None, corpus: Corpus) -> bool:
     """Its campaigns deliver that file, with all that it holds beside the sentences."""
     return not user or user.is_superuser or corpus.owner == user
-
-
-def _store(corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | None) -> None:
-    corpus.save()
-    for batch in batched(sentences, ROWS_AT_ONCE):
-        for sentence in batch:
-            sentence.corpus = corpus
-        Sentence.objects.bulk_create(batch)
-    if reading:
-        keep_file(corpus, reading)
-
-
-def _store_unseen(corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | None) -> None:
-    """In many short transactions, since on SQLite one long one would keep workers from saving."""
-    name, corpus.name, corpus.is_whole = corpus.name, f"({secrets.token_hex(8)})", False
-    with lock("import a large corpus", wait=True):
-        _discard_unfinished()  # whose process was killed
-        try:
-            _store(corpus, sentences, reading)
-            corpus.name, corpus.is_whole = name, True
-            corpus.save()
-        except Exception:
-            _discard_unfinished()
-            raise
-
-
-def _discard_unfinished() -> None:
-    for corpus in Corpus._base_manager.filter(is_whole=False):
-        while some := list(corpus.sentences.values_list("pk", flat=True)[:ROWS_AT_ONCE]):
-            Sentence.objects.filter(pk__in=some).delete()
-        corpus.delete()
 
 
 def has_sentences(corpus: Corpus, sentences: Sequence[Sentence]) -> bool:

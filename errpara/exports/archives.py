@@ -16,6 +16,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.settings import TERMS
+from errpara.core.bulk import Unseen, unseen
 from errpara.core.locks import lock
 from errpara.corpus.models import Corpus
 from errpara.exports.bundle_reader import Bundle, Damaged
@@ -44,16 +45,17 @@ def import_bundle(*, stream: IO[bytes], name: str = "", owner: User | None = Non
     """
     bundle = Bundle(stream)
     identity = {"digest": bundle.digest, "importer": owner.pk if owner else 0}
-    with lock("import a bundle", wait=True), transaction.atomic():
+    with lock("import a bundle", wait=True):
         same = Campaign.objects.filter(**{f"origin__{k}": v for k, v in identity.items()})
         if existing := (same.filter(name=name) if name else same).last():
             return existing
         if name:
             _check_name(name)
         origin = {key: bundle.manifest[key] for key in ("errpara", "state", "committed")}
-        campaign = _Import(bundle, name, owner, origin | identity).run()
-        if owner:
-            grant(project=campaign.project, user=owner, role=Role.OWNER)
+        with unseen() as hidden:
+            campaign = _Import(bundle, name, owner, origin | identity, hidden).run()
+            if owner:
+                grant(project=campaign.project, user=owner, role=Role.OWNER)
     return campaign
 
 
@@ -75,9 +77,10 @@ class _Import:
     """Stores rows in the order of their old ids, since figures depend on that order."""
 
     def __init__(
-        self, bundle: Bundle, name: str, owner: User | None, origin: dict[str, Any]
+        self, bundle: Bundle, name: str, owner: User | None, origin: dict[str, Any], hidden: Unseen
     ) -> None:
         self._bundle, self._name, self._owner, self._origin = bundle, name, owner, origin
+        self._hidden = hidden
         self._new_ids: defaultdict[type[models.Model], dict[int, int]] = defaultdict(dict)
         self._unsaved: dict[int, models.Model] = {}
 
@@ -87,7 +90,8 @@ class _Import:
                 self._store(record)
             except (IntegrityError, DataError) as error:
                 raise Damaged(record.file, error) from None
-        campaign = Campaign.objects.get(project=self._project)
+        campaign = self._campaign
+        campaign.refresh_from_db()
         try:
             measure_progress(campaign)
             build_report(campaign)
@@ -118,8 +122,13 @@ class _Import:
                 self._save(record.model)
         self._save(record.model)
 
+    @transaction.atomic
     def _save(self, model: type[models.Model]) -> None:
-        model._base_manager.bulk_create(self._unsaved.values())
+        if model in (Corpus, Campaign):
+            for row in self._unsaved.values():
+                self._hidden.add(row)
+        else:
+            model._base_manager.bulk_create(self._unsaved.values())
         self._new_ids[model].update((old, row.pk) for old, row in self._unsaved.items())
         self._unsaved.clear()
 
@@ -152,11 +161,13 @@ class _Import:
             case Campaign():
                 row.name = self._name or _free_name(Campaign, row.name)
                 row.state, row.origin, row.is_prepared = Campaign.State.ARCHIVED, self._origin, True
-                row.project = self._project = Project.objects.create(
+                row.project = self._project = Project(
                     name=row.name,
                     status=Project.Status.ARCHIVED,
                     **{term: row.value_of(term) for term in TERMS},
                 )
+                self._hidden.add(self._project)
+                self._campaign = row
             case Worker():
                 row.project, row.erased_at = self._project, timezone.now()
                 if Worker.objects.filter(pseudonym=row.pseudonym).exists():

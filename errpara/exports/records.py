@@ -27,7 +27,7 @@ CAMPAIGN = CampaignRecord(
     "pk",
     "name corpus preset",
     withheld="project settings state is_prepared choice_notes problem retry_at created_at origin "
-    "follows is_borrowed",
+    "is_whole follows is_borrowed",
 )
 # Each comes after those that it refers to, and a study's own come after all of them.
 COMMON_RECORDS = [

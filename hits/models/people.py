@@ -93,6 +93,9 @@ class Project(Terms):
     is_private = models.BooleanField(
         default=False, editable=False, help_text="It has had a member, so only members may see it."
     )
+    is_whole = models.BooleanField(
+        default=True, editable=False, help_text="It is hidden while it is made or deleted."
+    )
     ceiling = models.DecimalField(
         max_digits=20,
         decimal_places=5,

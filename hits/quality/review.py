@@ -1,5 +1,6 @@
 """A researcher's decisions on work and workers. Nothing else ever rejects or blocks."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -72,22 +73,22 @@ def give_bonus(
     chosen = Assignment.objects.open_to_bonus().filter(pk__in=assignments)
     # Or their work could be rejected between the choice and the bonus.
     workers = Worker.objects.filter(pk__in=chosen.values("worker")).order_by("pk")
-    list(workers.select_for_update(no_key=True).values("pk"))
-    count = 0
-    for assignment in chosen.select_related("worker__project").order_by("worker__project", "pk"):
-        worker = assignment.worker
-        budget.hold(worker.project_id)
-        if worker.erased_at:
-            raise UserError(f"{worker} has been erased, so there is nobody to pay.")
-        fee = CHANNELS[worker.channel].fee(amount)
-        terms = {"amount": amount, "fee": fee, "currency": worker.project.currency}
-        if not assignment.payments.filter(kind=Payment.Kind.BONUS, order=order).exists():
-            budget.require(worker.project, amount + fee)
-            count += assignment.payments.get_or_create(
-                kind=Payment.Kind.BONUS, order=order, defaults=terms | {"reason": reason.strip()}
-            )[1]
+    by_id = workers.select_for_update(no_key=True, of=["self"]).select_related("project").in_bulk()
+    if erased := next((each for each in by_id.values() if each.erased_at), None):
+        raise UserError(f"{erased} has been erased, so there is nobody to pay.")
+    terms = {"kind": Payment.Kind.BONUS, "order": order}
+    unpaid = chosen.exclude(pk__in=Payment.objects.filter(**terms).values("assignment"))
+    bonuses, costs = [], defaultdict[Project, Decimal](Decimal)
+    for pk, worker_id in unpaid.order_by("pk").values_list("pk", "worker"):
+        worker = by_id[worker_id]
+        fee, currency = CHANNELS[worker.channel].fee(amount), worker.project.currency
+        costs[worker.project] += amount + fee
+        own = {"amount": amount, "fee": fee, "currency": currency, "reason": reason.strip()}
+        bonuses.append(Payment(assignment_id=pk, **terms, **own))
+    for project in sorted(costs, key=lambda each: each.pk):
+        budget.require(project, costs[project])
     request_sync(Listing.objects.filter(assignments__in=chosen))
-    return count
+    return len(Payment.objects.bulk_create(bonuses, batch_size=1000))
 
 
 def set_standing(*, workers: Iterable[Worker], standing: Worker.Standing) -> None:
@@ -200,13 +201,15 @@ def _set_standing(worker: Worker, standing: Worker.Standing) -> None:
     worker.save()
     if standing != Standing.ACTIVE:
         _end_leases(worker)
-    for assignment in worker.assignments.exclude(decision=Decision.REJECTED).order_by("hit"):
-        if standing == Standing.EXCLUDED:
-            leave_out(assignment)
-        elif assignment.status == Status.EXCLUDED:
-            assignment.status = Status.SUBMITTED
-            slots.fill_again(assignment.hit_id)
-        assignment.save(update_fields=["status"])
+    turns = worker.assignments.exclude(decision=Decision.REJECTED)
+    if standing == Standing.EXCLUDED:
+        counted = turns.filter(status=Status.SUBMITTED)
+        slots.reopen_each(list(counted.values_list("hit", flat=True)))
+        counted.update(status=Status.EXCLUDED)
+    else:
+        left_out = turns.filter(status=Status.EXCLUDED)
+        slots.fill_each_again(list(left_out.values_list("hit", flat=True)))
+        left_out.update(status=Status.SUBMITTED)
     request_sync(Listing.objects.filter(batch__project=worker.project_id, is_withdrawn=False))
 
 

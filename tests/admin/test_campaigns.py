@@ -112,11 +112,14 @@ def test_translations_can_be_supplied_without_a_shell(admin_client):
     assert run(campaign).state == "finished"
 
 
-def test_a_campaign_can_be_deleted_only_while_it_has_no_answers(admin_client, finished):
+def test_a_campaign_can_be_deleted_only_while_it_has_no_answers(
+    admin_client, finished, django_capture_on_commit_callbacks
+):
     unanswered = run(make_campaign(ONE_SPAN, name="spare"))
     for campaign in (finished, unanswered):
-        admin_client.post(page(campaign, "delete"), {"post": "yes"})
-        admin_client.post(f"/admin/corpus/corpus/{campaign.corpus_id}/delete/", {"post": "yes"})
+        for url in (page(campaign, "delete"), f"/admin/corpus/corpus/{campaign.corpus_id}/delete/"):
+            with django_capture_on_commit_callbacks(execute=True):
+                admin_client.post(url, {"post": "yes"})
     assert [each.name for each in (*Project.objects.all(), *Corpus.objects.all())] == ["study"] * 2
 
 

@@ -48,7 +48,7 @@ def test_a_large_corpus_is_stored_in_parts_and_seen_only_when_whole(transactiona
             raise OSError("The disk is full")
         return create(batch)
 
-    monkeypatch.setattr(storage, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("errpara.core.bulk.ROWS_AT_ONCE", 2)
     monkeypatch.setattr(Sentence.objects, "bulk_create", watch)
     with pytest.raises(OSError, match="full"):
         store(5)

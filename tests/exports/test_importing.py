@@ -128,7 +128,7 @@ def test_an_archive_never_runs_or_hires(paid, client, admin_client):
     assert admin_client.get(archive.entries.first().get_absolute_url()).status_code == 200
 
 
-def test_an_archive_pays_nobody_and_can_be_deleted():
+def test_an_archive_pays_nobody_and_can_be_deleted(django_capture_on_commit_callbacks):
     archive = restore(FORMAT_1)
     project, before = archive.project, tables(archive)
     for act in (
@@ -144,7 +144,8 @@ def test_an_archive_pays_nobody_and_can_be_deleted():
     with pytest.raises(UserError, match="archive"):
         extend_corpus(corpus=archive.corpus, sentences=[Sentence(key="new", text="Tea.")])
     assert tables(archive) == before
-    lifecycle.delete_campaign(campaign=archive)
+    with django_capture_on_commit_callbacks(execute=True):
+        lifecycle.delete_campaign(campaign=archive)
     assert not Worker.objects.exists()
 
 

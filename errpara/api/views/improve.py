@@ -1,7 +1,6 @@
 import time
 from datetime import timedelta
 
-from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -9,6 +8,7 @@ from rest_framework.response import Response
 from errpara.api import inputs, outputs
 from errpara.api.views.base import RETRY_WINDOW, View, blaming_the_request
 from errpara.campaigns.models import Campaign
+from errpara.core.bulk import unseen
 from errpara.corpus.reader import read_rows
 from errpara.exports.tables import TABLES
 from errpara.studies.improve.requests import corpus_of, start_improving
@@ -29,7 +29,7 @@ class Improve(View):
         """
         self.require("campaigns.add_campaign")
         given = self.given(inputs.ImproveInput)
-        with blaming_the_request(), transaction.atomic():
+        with blaming_the_request(), unseen():
             campaign = start_improving(
                 corpus=corpus_of(
                     sentences=read_rows([{"text": text} for text in given["texts"]]),

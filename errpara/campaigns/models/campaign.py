@@ -16,6 +16,7 @@ from errpara.campaigns.registry import (
     stage_choices,
 )
 from errpara.campaigns.settings import BY_FILE, Engine, Money, Sampling, TargetLanguage
+from errpara.core.bulk import WholeRows
 from errpara.core.validation import validate_name
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
@@ -67,6 +68,12 @@ class Campaign(models.Model):
     is_borrowed = models.BooleanField(
         default=False, editable=False, help_text="A viewer made it, so it lacks the corpus’s file."
     )
+
+    is_whole = models.BooleanField(
+        default=True, editable=False, help_text="It is hidden while it is made or deleted."
+    )
+
+    objects = WholeRows["Campaign"]()
 
     _has_sound_fields = True
 

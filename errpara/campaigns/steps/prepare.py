@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.steps.base import Computation
-from errpara.corpus.additions import lock_corpus
+from errpara.corpus.additions import hold_corpus
 
 logger = logging.getLogger(__name__)
 
@@ -25,13 +25,13 @@ class Prepare(Computation[Campaign]):
             if note not in noted:
                 logger.info(note)
         chosen = {name: new for name, new in campaign.settings.items() if new != given.get(name)}
-        with transaction.atomic():
-            lock_corpus(campaign.corpus_id)  # or a sentence added meanwhile would be missed
-            # Other settings may have changed while the engines loaded.
-            campaign.settings = lock_campaign(campaign).settings | chosen
-            campaign.is_prepared = True
-            campaign.save(update_fields=["settings", "choice_notes", "is_prepared"])
-            campaign.study.prepare(loaded)
+        with hold_corpus(campaign.corpus_id, wait=True):  # or an added sentence would be missed
             enrol_sentences(campaign)
-            campaign.entries.update(stage=campaign.study.first_stage())
-            campaign.study.link_twins()
+            with transaction.atomic():
+                # Other settings may have changed while the engines loaded.
+                campaign.settings = lock_campaign(campaign).settings | chosen
+                campaign.is_prepared = True
+                campaign.save(update_fields=["settings", "choice_notes", "is_prepared"])
+                campaign.study.prepare(loaded)
+                campaign.entries.update(stage=campaign.study.first_stage())
+                campaign.study.link_twins()

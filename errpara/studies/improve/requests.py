@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from django.contrib.auth.models import User
-from django.db import transaction
 
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import name_after
+from errpara.core.bulk import unseen
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.storage import import_corpus
 from errpara.formats.row_export import json_line
@@ -26,7 +26,7 @@ def corpus_of(
     )
 
 
-@transaction.atomic
+@unseen()
 def start_improving(
     *,
     corpus: Corpus,

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign
+from errpara.core.bulk import NewRows
 from errpara.formats.appraise import AppraiseRow, language_code, read_ratings
 from errpara.formats.text import InputFile
 from errpara.studies.models import Candidate, Judgment
@@ -47,10 +48,9 @@ def export_ratings(campaign: Campaign, scale: str) -> Iterator[AppraiseRow]:
             )
 
 
-@transaction.atomic
 def import_ratings(*, campaign: Campaign, scale: str, file: InputFile) -> int:
     """All or nothing. A rater's first score for a text stands, so importing again adds nothing."""
-    lock_campaign(campaign)
+    campaign.refuse_if_archive()
     candidates = {
         (
             system,
@@ -61,7 +61,7 @@ def import_ratings(*, campaign: Campaign, scale: str, file: InputFile) -> int:
         for each in Candidate.objects.of(campaign).filter(scale=scale).with_sentences()
         for system in each.systems
     }
-    raters, judgments = ImportedRaters(campaign), []
+    raters, given = ImportedRaters(campaign), []
     checked = set(ratings_of(campaign).filter(is_control=True).values_list("candidate", "worker"))
     for row in read_ratings(file):
         if row.is_document_score or row.item_type not in (*CANDIDATE_TYPES, "BAD"):
@@ -78,18 +78,21 @@ def import_ratings(*, campaign: Campaign, scale: str, file: InputFile) -> int:
         if (worker := raters.named(row.rater, f"{where},")).pk in candidate.authors:
             raise UserError(f"{where}: {row.rater} wrote this text, and cannot rate it.")
         is_control = row.item_type == "BAD"
-        if is_control and (candidate.pk, worker.pk) in checked:
-            continue
-        judgments.append(
-            Judgment(
-                candidate=candidate,
-                paraphrase_id=None if is_control else candidate.paraphrase_id,
-                is_control=is_control,
-                worker=worker,
-                scale=scale,
-                value=round(row.score) - OFFSETS.get(scale, 0),
-            )
+        if not (is_control and (candidate.pk, worker.pk) in checked):
+            given.append((candidate, worker, is_control, round(row.score)))
+    raters.store()
+    judgments = (
+        Judgment(
+            candidate=candidate,
+            paraphrase_id=None if is_control else candidate.paraphrase_id,
+            is_control=is_control,
+            worker=worker,
+            scale=scale,
+            value=score - OFFSETS.get(scale, 0),
         )
-    before = ratings_of(campaign).count()
-    Judgment.objects.bulk_create(judgments, ignore_conflicts=True, batch_size=1000)
-    return ratings_of(campaign).count() - before
+        for candidate, worker, is_control, score in given
+    )
+    new = NewRows(Judgment, judgments)
+    with transaction.atomic():
+        lock_campaign(campaign)
+        return new.insert()

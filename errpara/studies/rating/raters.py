@@ -13,7 +13,7 @@ from errpara.studies.models import Judgment, RaterChoice
 from evaluation.statistics.rating_tasks import Check, check_rater
 from hits.channels.files.answers import MAX_NAME_CHARACTERS
 from hits.models import Worker
-from hits.names import named_worker
+from hits.names import find_worker, name_key
 from hits.quality import signals
 
 
@@ -50,15 +50,27 @@ class ImportedRaters:
     """The workers behind the names in a file of ratings: pseudonyms, or names of its own."""
 
     def __init__(self, campaign: Campaign) -> None:
-        self._project = campaign.project
-        self._by_name = {str(worker): worker for worker in self._project.workers.all()}
+        self._project, workers = campaign.project, list(campaign.project.workers.all())
+        self._by_name = {str(worker): worker for worker in workers}
+        self._by_key = {name_key(w.external_id): w for w in workers if w.channel == "files"}
 
     def named(self, name: str, where: str) -> Worker:
+        """A new one is unsaved until `store`, so that a file that is refused leaves nobody."""
         if name not in self._by_name:
             check_text(name, where, "a rater's name", MAX_NAME_CHARACTERS)
-            is_simulated = name.endswith("(simulated)")
-            self._by_name[name] = named_worker(self._project, name, is_simulated=is_simulated)
+            if (key := name_key(name)) not in self._by_key:
+                garbled = None if name.isascii() else find_worker(self._project, name)
+                self._by_key[key] = garbled or Worker(
+                    project=self._project,
+                    channel="files",
+                    external_id=name,
+                    is_simulated=name.endswith("(simulated)"),
+                )
+            self._by_name[name] = self._by_key[key]
         return self._by_name[name]
+
+    def store(self) -> None:
+        Worker.objects.bulk_create(each for each in self._by_key.values() if not each.pk)
 
 
 def ratings_of(campaign: Campaign) -> QuerySet[Judgment]:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from django.contrib.auth.models import User
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import slugify
 
@@ -11,6 +10,7 @@ from errpara.campaigns.access import borrows
 from errpara.campaigns.follow_ups import follow_up
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.settings import BY_FILE
+from errpara.core.bulk import unseen
 from errpara.corpus.models import Sentence
 from errpara.corpus.original_files import copy_kept_file, left_alone
 from errpara.formats.corpora import CATALOGUES
@@ -27,7 +27,7 @@ COPIED = "key document text context references blank_lines_before blank_lines_af
 Places = dict[str, list[list[int]]]
 
 
-@transaction.atomic
+@unseen()
 def fix_errors(
     *, campaign: Campaign, system: str, engine: str = "", owner: User | None = None
 ) -> Campaign:

@@ -4,16 +4,18 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
 from errpara.campaigns import lifecycle
 from errpara.campaigns.defaults import draft_campaign
-from errpara.campaigns.models import Campaign, Entry
-from errpara.core.bulk import save_all
+from errpara.campaigns.models import Campaign
+from errpara.core.bulk import NewRows, in_parts, unseen
 from errpara.core.languages import normalise_language
+from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import MAX_KEY_CHARACTERS, Sentence
 from errpara.corpus.sentence_checks import check_text, system_name
 from errpara.corpus.storage import import_corpus
@@ -32,22 +34,28 @@ from evaluation.errors import UserError
 from evaluation.statistics.rankings import CANDIDATE_TYPES
 
 PRESET = "systems"
-Role = Assessment.Role
+Role, POSTED = Assessment.Role, SystemOutput.State.POSTED
 
 _REFERENCE = re.compile(r"ref(erence)?[-_. ]?[a-z0-9]?", re.IGNORECASE)
 
 
-@transaction.atomic
+class Output(NamedTuple):
+    sentence: int
+    text: str
+
+
 def import_assessments(*, campaign: Campaign, file: InputFile) -> int:
     """All or nothing, and importing again adds nothing. What they rate gets no new HIT."""
-    campaign = lifecycle.lock_campaign(campaign)
+    campaign.refuse_if_archive()
     pair = campaign.source_language, campaign.target_language
     if campaign.hits().filter(open_slots__gt=0).exists():
         file.notes.append(f"The HITs of {campaign} are still on offer, whatever this file rates.")
-    return _store(campaign, _in_languages(_read(file), *pair, file), file.name)
+    rows = _in_languages(_read(file), *pair, file)
+    with hold_corpus(campaign.corpus_id, wait=True):  # as whoever posts HITs does
+        return _store(campaign, _new_assessments(campaign, rows, file.name))
 
 
-@transaction.atomic
+@unseen()
 def campaign_from_ratings(
     *,
     name: str,
@@ -71,7 +79,8 @@ def campaign_from_ratings(
     protocol = "mqm" if isinstance(rows[0], MqmRating) else "da" if rows[0].marks is None else "esa"
     draft = draft_campaign(name=name, corpus=corpus, preset=PRESET, protocol=protocol)
     campaign = lifecycle.create_campaign(campaign=draft, owner=owner)
-    _store(campaign, rows, file.name)
+    for part in in_parts(_new_assessments(campaign, rows, file.name)):
+        _store(campaign, part)
     for rater in Results(campaign).raters:  # whom to count was its collectors' decision
         if not rater.counts:
             choose_rater(worker=rater.worker, counts=True)
@@ -143,51 +152,70 @@ def _sentences(rows: Sequence[Row], file: InputFile) -> list[Sentence]:
     return list(sentences.values())
 
 
-def _store(campaign: Campaign, rows: Sequence[Row], file_name: str) -> int:
+def _new_assessments(campaign: Campaign, rows: Sequence[Row], file_name: str) -> list[Assessment]:
+    """Unsaved. Their raters and entries are stored, once every row has been checked."""
     settings = Settings.of(campaign)
     if settings.rules.has_score == isinstance(rows[0], MqmRating):
         wanted = "Appraise's CSV" if settings.rules.has_score else "MQM's TSV"
         raise UserError(f"{campaign} uses {settings.protocol}, so its ratings come in {wanted}.")
-    lifecycle.enrol_sentences(campaign)
-    entries = {each.sentence.key: each for each in campaign.entries.select_related("sentence")}
-    outputs = {(each.entry_id, each.system): each for each in _outputs(campaign, entries)}
-    index = SentenceIndex(each.sentence for each in entries.values())
-    raters, stored = ImportedRaters(campaign), _identities(campaign)
-    known = Counter(assessments_of(campaign).values_list("digest", flat=True))
-    new, rated, repeats = [], {}, Counter[str]()
+    sentences = list(campaign.corpus.sentences.all())
+    index, outputs = SentenceIndex(sentences), _outputs(campaign, sentences)
+    raters, checked = ImportedRaters(campaign), []
     for row in rows:
         where, role = f"{file_name}, row {row.row},", _role(row)
         sentence = None if role == Role.ASIDE else index.find(row)
-        output = outputs.get((entries[sentence.key].pk, row.system)) if sentence else None
+        output = outputs.get((sentence.pk, row.system)) if sentence else None
         if role == Role.RATING:
-            output = _check(row, output, where, campaign)
-            rated[output.entry_id, output.system] = output
-        assessment = _assessment(row, output, role if output else Role.ASIDE)
-        repeats[assessment.digest] += 1  # a file may well hold one row twice
-        if repeats[assessment.digest] > known[assessment.digest]:
-            assessment.worker = raters.named(row.rater, where)
-            # A file that this campaign wrote names its raters by their pseudonyms.
-            is_own = row.rater == str(assessment.worker)
-            if not (is_own and _identity(assessment, row.system) in stored):
-                new.append(assessment)
-    Assessment.objects.bulk_create(new, batch_size=1000)
-    for output in rated.values():
-        output.state = SystemOutput.State.POSTED
-    save_all([each for each in rated.values() if each.pk], ["state"])
-    SystemOutput.objects.bulk_create([each for each in rated.values() if not each.pk], 1000)
-    return len(new)
+            _check(row, output, where, campaign)
+        checked.append((row, output, raters.named(row.rater, where)))
+
+    raters.store()
+    lifecycle.enrol_sentences(campaign)
+    entries = dict(campaign.entries.values_list("sentence", "pk"))
+    known = Counter(assessments_of(campaign).values_list("digest", flat=True))
+    new, stored = [], _identities(campaign)
+    for row, output, worker in checked:
+        assessment = _assessment(row, output)
+        assessment.worker = worker
+        assessment.entry_id = entries[output.sentence] if output else None
+        known[assessment.digest] -= 1  # a file may well hold one row twice
+        # A file that this campaign wrote names its raters by their pseudonyms.
+        is_own = row.rater == str(worker) and _identity(assessment, row.system) in stored
+        if known[assessment.digest] < 0 and not is_own:
+            new.append(assessment)
+    return new
 
 
-def _outputs(campaign: Campaign, entries: Mapping[str, Entry]) -> Iterator[SystemOutput]:
-    """The corpus's outputs, unsaved, and then the campaign's stored ones, which replace them."""
+def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
+    """In one transaction, which also marks what they rate as needing no HIT."""
+    rated = {(each.entry_id, each.systems[0]) for each in assessments if each.role == Role.RATING}
+    entries = campaign.entries.filter(pk__in={entry for entry, _ in rated})
+    gathered = SystemOutput.objects.filter(entry__in=entries).values_list("entry", "system", "pk")
+    ids = {(entry, system): pk for entry, system, pk in gathered}
     settings = Settings.of(campaign)
-    for entry in entries.values():
-        for system, text in given_outputs(entry.sentence, settings).items():
-            yield SystemOutput(entry=entry, system=system, text=text)
-    yield from SystemOutput.objects.of(campaign)
+    ungathered = (
+        SystemOutput(entry=entry, system=system, text=text, state=POSTED)
+        for entry in entries.select_related("sentence")
+        for system, text in given_outputs(entry.sentence, settings).items()
+        if (entry.pk, system) in rated and (entry.pk, system) not in ids
+    )
+    outputs, new = NewRows(SystemOutput, ungathered), NewRows(Assessment, assessments)
+    with transaction.atomic():
+        lifecycle.lock_campaign(campaign)
+        SystemOutput.objects.filter(pk__in={ids.get(each) for each in rated}).update(state=POSTED)
+        outputs.insert()
+        return new.insert()
 
 
-def _check(row: Row, output: SystemOutput | None, where: str, campaign: Campaign) -> SystemOutput:
+def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], Output]:
+    """By sentence and system: the corpus's, and the campaign's stored ones, which replace them."""
+    settings = Settings.of(campaign)
+    given = ((s.pk, *each) for s in sentences for each in given_outputs(s, settings).items())
+    stored = SystemOutput.objects.of(campaign).values_list("entry__sentence", "system", "text")
+    return {(pk, system): Output(pk, text) for pk, system, text in (*given, *stored)}
+
+
+def _check(row: Row, output: Output | None, where: str, campaign: Campaign) -> None:
     if not output:
         raise UserError(
             f"{where} rates '{row.system}' on {place_of(row)}, which {campaign} lacks. Use the "
@@ -206,12 +234,11 @@ def _check(row: Row, output: SystemOutput | None, where: str, campaign: Campaign
             f"{where} marks words beyond the end of sentence {row.segment}. Check that the file's "
             "segment ids are the corpus's: WMT counts lines from 0, and errpara from 1."
         )
-    return output
 
 
-def _assessment(row: Row, output: SystemOutput | None, role: str) -> Assessment:
+def _assessment(row: Row, output: Output | None) -> Assessment:
+    role = _role(row) if output else Role.ASIDE
     assessment = Assessment(
-        entry_id=output.entry_id if output else None,
         role=role,
         systems=[row.system],
         marks=row.marks,

@@ -3,14 +3,17 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps.base import Step
 from errpara.campaigns.steps.collect import Collect
-from errpara.core.bulk import save_all
-from errpara.studies.systems.hit_builder import HITBuilder
+from errpara.core.bulk import in_parts
+from errpara.corpus.additions import hold_corpus
+from errpara.studies.systems.hit_builder import HITBuilder, Shown
 from errpara.studies.systems.models import Assessment, ShownOutput, SystemOutput
 from errpara.studies.systems.passages import Passage, count_texts, stored_passages
 from errpara.studies.systems.results import Results, assessments_of
@@ -18,10 +21,12 @@ from errpara.studies.systems.settings import Settings
 from evaluation.statistics import adaptive
 from evaluation.statistics.passages import fill_evenly
 from hits.kinds import assess
-from hits.models import Answer
+from hits.models import Answer, Batch
 from hits.offers import post_hit
 
 State = SystemOutput.State
+
+RATINGS_AT_ONCE = 1000
 
 
 class Round(NamedTuple):
@@ -43,9 +48,10 @@ def unposted(campaign: Campaign) -> QuerySet[SystemOutput]:
     return SystemOutput.objects.of(campaign).filter(state=State.NEW)
 
 
-class PostPassages(Bookkeeping[SystemOutput]):
+class PostPassages(Step[SystemOutput]):
+    """Plans a whole round, and posts it in parts. If cut short, it plans the rest anew."""
+
     name = "post rating HITs"
-    chunk_size = 1  # one output that waits is the sign for a whole round
 
     def due(self) -> QuerySet[SystemOutput]:
         campaign = self.campaign
@@ -54,7 +60,13 @@ class PostPassages(Bookkeeping[SystemOutput]):
             return SystemOutput.objects.none()
         return unposted(campaign)
 
-    def run(self, rows: list[SystemOutput]) -> int:
+    def _do_chunk(self) -> int:
+        if not self.has_work():
+            return 0
+        with hold_corpus(self.campaign.corpus_id, wait=False) as held:
+            return self._post_round() if held and self.has_work() else 0
+
+    def _post_round(self) -> int:
         passages = stored_passages(self.campaign)
         systems = {name for p in passages for segment in p.segments for name in segment.outputs}
         chosen = Round(passages, systems)
@@ -95,28 +107,36 @@ class PostPassages(Bookkeeping[SystemOutput]):
         batch = get_batch(campaign, settings.protocol, **rater_languages(campaign))
         builder = HITBuilder(settings, every_passage, f"{campaign.seed}:{batch.hits.count()}")
         sizes = [count_texts(each.unrated(chosen.systems)) for each in passages]
-        posted: list[SystemOutput] = []
-        for places in fill_evenly(sizes, settings.ratings_per_hit):
-            own = [passages[place] for place in places]
-            shown = builder.hit(own, chosen.systems)
-            items = post_hit(
-                batch=batch,
-                contents=[each.content for each in shown],
-                subjects=[each.entry for each in shown],
-                slots=settings.raters_per_hit,
-            )
-            ShownOutput.objects.bulk_create(
-                ShownOutput(item=item, entry_id=s.entry, systems=s.systems, is_control=s.is_control)
-                for item, s in zip(items, shown, strict=True)
-            )
-            posted += (output for passage in own for output in passage.unrated(chosen.systems))
-        for output in posted:
-            output.state = State.POSTED
-        save_all(posted, ["state"])
-        return len(posted)
+        dealt, count = fill_evenly(sizes, settings.ratings_per_hit), 0
+        for part in in_parts(dealt, RATINGS_AT_ONCE // settings.ratings_per_hit):
+            shares = [[passages[place] for place in places] for places in part]
+            hits = [builder.hit(own, chosen.systems) for own in shares]
+            ids = [each.pk for own in shares for p in own for each in p.unrated(chosen.systems)]
+            with transaction.atomic():
+                lock_campaign(campaign)
+                for shown in hits:
+                    _post_hit(batch, shown, settings.raters_per_hit)
+                count += SystemOutput.objects.filter(pk__in=ids).update(state=State.POSTED)
+        return count
 
+    @transaction.atomic
     def _spare_the_rest(self) -> int:
-        return unposted(self.campaign).update(state=State.SPARED)
+        """Unless the share to buy has changed since the round was planned."""
+        is_changed = lock_campaign(self.campaign).settings != self.campaign.settings
+        return 0 if is_changed else unposted(self.campaign).update(state=State.SPARED)
+
+
+def _post_hit(batch: Batch, shown: Sequence[Shown], raters: int) -> None:
+    items = post_hit(
+        batch=batch,
+        contents=[each.content for each in shown],
+        subjects=[each.entry for each in shown],
+        slots=raters,
+    )
+    ShownOutput.objects.bulk_create(
+        ShownOutput(item=item, entry_id=s.entry, systems=s.systems, is_control=s.is_control)
+        for item, s in zip(items, shown, strict=True)
+    )
 
 
 class CollectAssessments(Collect):

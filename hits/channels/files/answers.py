@@ -191,12 +191,13 @@ def _count(turn: Assignment, allotments: QuerySet[Allotment]) -> bool:
     """
     if not turn.worker.is_welcome or turn.decision == Assignment.Decision.REJECTED:
         return False
-    available = budget.hold(turn.worker.project_id)
+    project = budget.lock(turn.worker.project_id)
     is_theirs = Q(receiver=turn.worker) | Q(receiver=None)
     theirs = allotments.filter(is_theirs, hit=turn.hit_id, open_slots__gt=0)
     kept_first = (F(name).asc(nulls_last=True) for name in ("receiver", "sent_at"))
     turn.allotment = theirs.order_by(*kept_first, "pk").first()
     if not (turn.allotment and slots.take_allotted(turn.allotment.pk)):
+        available = budget.left(project) if project else None
         is_affordable = available is None or turn.reward <= available + turn.cost
         if not (is_affordable and slots.take_open(turn.hit_id)):
             return False
