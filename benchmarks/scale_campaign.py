@@ -3,7 +3,7 @@
 import os
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
@@ -26,6 +26,8 @@ from errpara.corpus.models import Sentence
 from errpara.corpus.storage import import_corpus
 from errpara.studies.models import ErrorSpan, Judgment, Variant
 from hits import leases
+from hits.kinds import KINDS
+from hits.kinds.base import Dice
 from hits.models import HIT, Answer, Assignment, Item, Worker
 
 SAYS_YES = 0.88
@@ -92,9 +94,11 @@ def take_turn(pk: int) -> tuple[bool, dict[str, tuple[float, float]]]:
 @transaction.atomic
 def answer(pk: int, count: int) -> int:
     """Fill the oldest open HITs, without leases or forms. Returns how many there were."""
-    project = Campaign.objects.get(pk=pk).project
+    campaign = Campaign.objects.get(pk=pk)
+    project = campaign.project
     waiting = HIT.objects.filter(batch__project=project, open_slots__gt=0).order_by("pk")
-    hits = list(waiting.prefetch_related("items", "barred_workers", "assignments", "batch")[:count])
+    waiting = waiting.select_related("batch")
+    hits = list(waiting.prefetch_related("items", "barred_workers", "assignments")[:count])
     workers, now = list(project.workers.order_by("pk")), timezone.now()
     done = {"status": Assignment.Status.SUBMITTED, "expires_at": now, "submitted_at": now}
     turns: list[Assignment] = []
@@ -103,11 +107,12 @@ def answer(pk: int, count: int) -> int:
         dice = random.Random(hit.pk)
         barred = {each.pk for each in hit.barred_workers.all()}
         barred |= {each.worker_id for each in hit.assignments.all()}
+        hidden = campaign.study.hidden_facts(list(hit.items.all()))
         for worker in dice.sample([w for w in workers if w.pk not in barred], hit.open_slots):
-            turn = Assignment(hit=hit, worker=worker, reward=hit.batch.reward, cost=0, **done)
+            turn = Assignment(hit=hit, worker=worker, reward=hit.reward, cost=hit.reward, **done)
             turns.append(turn)
             answers += (
-                Answer(assignment=turn, item=item, value=_value(item, dice))
+                Answer(assignment=turn, item=item, value=_value(item, dice, hidden))
                 for item in hit.items.all()
             )
     Assignment.objects.bulk_create(turns, batch_size=1000)
@@ -116,10 +121,21 @@ def answer(pk: int, count: int) -> int:
     return filled.update(open_slots=0, unfilled_slots=0, has_news=True)
 
 
-def _value(item: Item, dice: random.Random) -> dict[str, Any]:
-    if span := item.content.get("span"):
-        return {"text": scale_language.paraphrase(span, dice), "unable": False, "pasted": False}
-    return {"vote": item.gold or ("yes" if dice.random() < SAYS_YES else "no")}
+def _value(item: Item, dice: random.Random, hidden: Mapping[int, Any]) -> dict[str, Any]:
+    kind, content = KINDS[item.hit.batch.kind], item.content
+    if kind.name == "paraphrase":
+        text = scale_language.paraphrase(content["span"], dice)
+        return {"text": text, "unable": False, "pasted": False}
+    if kind.name == "verify":
+        return {"vote": item.gold or ("yes" if dice.random() < SAYS_YES else "no")}
+    if kind.name == "edit":
+        typed = {"text": content["draft"].replace(scale_language.HARD, "")}
+    else:
+        typed = dict(kind.simulate(item, Dice(dice, dice, hidden.get(item.pk, {}))))
+    form = kind.form(item, {f"{item.position}-{name}": each for name, each in typed.items()})
+    if not form.is_valid():
+        raise RuntimeError(form.errors.as_text())
+    return form.cleaned_data
 
 
 def vacuum() -> None:
