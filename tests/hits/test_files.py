@@ -300,20 +300,29 @@ def test_shares_are_spread_over_the_hits_and_stay_the_same(project, post):
 
 
 @pytest.mark.parametrize(
-    ("model", "change", "may_repeat"),
+    ("model", "change"),
     [
-        (Project, {"status": "paused"}, True),
-        (Project, {"budget": Decimal("0.10")}, True),
-        (Listing, {"is_withdrawn": True}, False),
+        (Project, {"status": "paused"}),
+        (Project, {"budget": Decimal("0.10")}),
+        (Listing, {"is_withdrawn": True}),
     ],
 )
-def test_nobody_new_is_sent_work_that_is_not_on_offer(project, code, model, change, may_repeat):
+def test_nobody_new_is_sent_work_that_is_not_on_offer(project, code, model, change):
     first = send_file(project, worker="Ana")
     model.objects.update(**change)
-    for name in ["Bo", ""] + ["Ana"] * (not may_repeat):
+    for name in ("Bo", ""):
         with pytest.raises(UserError):
             send_file(project, worker=name)
-    assert not may_repeat or send_file(project, worker="Ana") == first
+    assert send_file(project, worker="Ana") == first
+    assert answers_of(project, code, "Ana").stored == 1
+
+
+def test_a_withdrawal_lets_someone_who_has_a_file_finish(project, code, ann, bob):
+    send_file(project, worker="Ana"), send_file(project)
+    publication.withdraw(project=project, channel="files")
+    sync()
+    assert leases.accept_next(worker=ann)
+    assert leases.accept_next(worker=bob) is None
     assert answers_of(project, code, "Ana").stored == 1
 
 

@@ -6,12 +6,11 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.formats.row_export import csv_lines
 from hits import leases, open_link
-from hits.channels.files.items import open_items
 from hits.kinds import KINDS, edit, paraphrase, writing
 from hits.models import Answer, Assignment, Item, Worker
 from hits.offers import post_hit
 from hits.quality import review
-from tests.crowd import counted, local, publish, take_answers
+from tests.crowd import counted, local, publish, send_file, take_answers
 
 TAKING_TEXT = ["paraphrase", "edit", "rewrite", "translate", "post-edit", "ground"]
 
@@ -136,7 +135,7 @@ def test_special_spaces_stay_in_an_answer(client, project, kind, by_file):
     post_hit(batch=batch, contents=[asked(kind, "Wait 5 min or 1 000 s, pls !")], slots=1)
     if by_file:
         publish(project, "files")
-        sheet = open_items(project, worker="Vendor")
+        sheet = send_file(project, worker="Vendor")
         sheet.rows[0]["Answer.text"] = typed
         take_answers(project=project, text="".join(csv_lines(*sheet)))
     else:
