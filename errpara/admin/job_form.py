@@ -184,7 +184,8 @@ class JobForm(forms.Form):
     def _import(self) -> Corpus:
         given = self.cleaned_data
         file, source = given["file"], given["source_language"]
-        pasted = Upload("The text", io.BytesIO(given["text"].encode()))
+        lines = given["text"].replace("\r\n", "\n") + "\n"  # every browser sends CRLF
+        pasted = Upload("The text", io.BytesIO(lines.encode()))
         reading = read_corpus(
             source=Upload.of(file) if file else pasted,
             references=[Upload.of(each) for each in given["references"]],

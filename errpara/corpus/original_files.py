@@ -32,9 +32,9 @@ class LeftAlone(NamedTuple):
 
 
 def keep_file(corpus: Corpus, reading: Reading) -> None:
-    """Lines need no file, and a format that cannot be written back is delivered as lines."""
+    """A format that cannot be written back is delivered as lines."""
     document = reading.document
-    is_kept = reading.file_format != "text" and FORMATS[reading.file_format].write
+    is_kept = FORMATS[reading.file_format].write
     corpus.file_format = reading.file_format if is_kept else "text"
     corpus.file_options.setdefault("added", [])  # of a PO file, the ids that came apart from it
     corpus.file_options |= {
@@ -65,7 +65,6 @@ def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading
         document = open_kept_file(corpus, corpus.target_language)
         with document.stream:
             joined = BytesIO(join(document, reading.document))
-        corpus.file_options["encoding"] = ""
         _store(corpus, iter(lambda: joined.read(BLOCK_BYTES), b""))
 
 
@@ -159,7 +158,7 @@ def _left_alone(pk: int, target_language: str, version: object) -> LeftAlone:
             kept[sentence.key] = segment.kept
 
     is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
-    if is_bilingual or corpus.has_target_text():
+    if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
         write_kept_file(corpus, target_language, look)
     return LeftAlone(kept, frozenset(closed - wanted))
 

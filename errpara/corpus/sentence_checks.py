@@ -21,6 +21,7 @@ from errpara.formats.faults import Faults
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from evaluation.errors import UserError
 
+_CONTEXT_READ = 20 * MAX_CONTEXT_CHARACTERS  # much may be repeats, or places in code
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _PLACES_IN_CODE = r"(?:\S+\.[A-Za-z]\w*:\d+,?(?: |$))+"
 _NO_CONTEXT = re.compile(f"{_PLACES_IN_CODE}|{OWN_NOTE.pattern}")
@@ -127,7 +128,7 @@ def _fields(
 
 def _context(segment: Segment) -> str:
     """Its comments, a line each. They are only a help, so nothing in them refuses a file."""
-    text = _UNSTORABLE.sub("", "\n".join(segment.comments))
+    text = _UNSTORABLE.sub("", "\n".join(segment.comments)[:_CONTEXT_READ])
     lines = dict.fromkeys(" ".join(line.split()) for line in text.splitlines())
     text = "\n".join(line for line in lines if line and not _NO_CONTEXT.fullmatch(line))
     return text if len(text) <= MAX_CONTEXT_CHARACTERS else text[: MAX_CONTEXT_CHARACTERS - 1] + "…"

@@ -42,7 +42,7 @@ _HEADINGS = {
     "start": "(time)?start(time)?",
     "end": "(time)?end(time)?",
 }
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _UNSPLIT_RATING = re.compile(rf"[,;\t|] ?({'|'.join(ITEM_TYPES)}) ?[,;\t|]", re.IGNORECASE)
 # A spreadsheet shows what follows an apostrophe as text. A name that only looks guarded gets
 # another apostrophe, so that reading can always take one off.

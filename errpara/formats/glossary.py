@@ -116,8 +116,10 @@ def _termbase(document: Document) -> Iterator[tuple[str, str, str]]:
             ]
             for wanted in (document.source_language, document.target_language)
         )
-        usable = [term for term in targets if not _NOT_TO_BE_USED.search(_notes(term))]
-        best = max(usable, key=lambda term: "preferred" in _notes(term), default=None)
+        notes = {holder: _notes(holder) for holder in {term.getparent() for term in targets}}
+        usable = {holder for holder, text in notes.items() if not _NOT_TO_BE_USED.search(text)}
+        preferred = {holder for holder in usable if "preferred" in notes[holder]} or usable
+        best = next((term for term in targets if term.getparent() in preferred), None)
         # A term that the termbase has in one language alone is kept.
         for term in filter(None, map(_words, sources)):
             if best is not None or len(sets) == 1:
@@ -128,5 +130,5 @@ def _words(term: Element) -> str:
     return " ".join("".join(term.itertext()).split())
 
 
-def _notes(term: Element) -> str:
-    return " ".join(note.text or "" for note in term.getparent().iter("{*}termNote"))
+def _notes(holder: Element) -> str:
+    return " ".join(note.text or "" for note in holder.iter("{*}termNote"))

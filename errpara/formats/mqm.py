@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -49,6 +50,7 @@ def is_mqm(file: InputFile) -> bool:
 def read_mqm(file: InputFile) -> list[MqmRating]:
     ratings: dict[tuple[str, ...], MqmRating] = {}
     spellings: dict[tuple[str, ...], str] = {}  # of a segment's document, as first given
+    marks: defaultdict[tuple[str, ...], list[Mark]] = defaultdict(list)
     header: list[str] = []
     with Faults() as faults:
         for number, cells, raw, _ in open_table(file, _fitness, "\t,;").rows(noting=True):
@@ -67,10 +69,9 @@ def read_mqm(file: InputFile) -> list[MqmRating]:
                 place = _folded(new.document), new.segment, _folded(new.source)
                 new = new._replace(document=spellings.setdefault(place, new.document))
                 key = new.system, new.document, new.segment, new.rater
-                if old := ratings.get(key):
-                    new = old._replace(marks=old.marks + new.marks)
-                ratings[key] = new
-    return list(ratings.values())
+                ratings.setdefault(key, new)
+                marks[key] += new.marks
+    return [rating._replace(marks=tuple(marks[key])) for key, rating in ratings.items()]
 
 
 def mqm_lines(ratings: Iterable[MqmRating]) -> Iterator[str]:

@@ -17,7 +17,7 @@ _BARS = "|||"
 _HEADING = re.compile(
     r"((source|src|target|tgt|original|reference|ref|hypothesis|hyp|from|to|text|word|term"
     r"|phrase|paraphrase|synonym|alternative|replacement|probability|prob|score)s?"
-    r"[ _-]?[12ab]?[ _-]?)+",
+    r"[ _-]?+[12ab]?[ _-]?+)+",
     re.IGNORECASE,
 )
 _PROBABILITY = re.compile(r"0?[.,]\d+")

@@ -6,10 +6,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, starmap
 from typing import Any, NamedTuple, Self
 
-from errpara.formats.text import InputFile
+from errpara.formats.text import MAX_COLUMNS, InputFile, check_columns
 from errpara.formats.workbooks import is_workbook, open_workbook, sheet_rows
 from evaluation.errors import UserError
 
@@ -17,6 +17,7 @@ HEADER_WITHIN_ROWS = 20
 DELIMITERS = ",;\t|"
 ROWS_NOTED = 3
 _QUOTING_SAMPLE_LINES = 2000
+_REREAD_LINES = 200_000  # after quotation marks that turn out to be text
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\r\n"])"?[,;\t]*[\r\n]+', re.IGNORECASE)
 _QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
 
@@ -41,6 +42,7 @@ class TextTable:
     def rows(self, *, noting: bool = False) -> Iterator[Row]:
         lines = self.file.lines(lone_returns_end=self.is_quoted)
         source, doubts = _Lines(islice(lines, bool(self.preamble), None)), list[str]()
+        reread = 0
         for number, first in enumerate(source, start=1):
             if not self.is_quoted or '"' not in first:
                 yield _row(number, self._split(first), first)
@@ -52,6 +54,11 @@ class TextTable:
             else:
                 doubts += [f"row {number} opens a quotation that was taken for text"] * bool(cells)
                 source.put_back(taken[1:])
+                if (reread := reread + len(taken) - 1) > _REREAD_LINES + 10 * number:
+                    raise UserError(
+                        f"{self.file.name} opens quotations that it never closes, as in row "
+                        f"{number}. Check its quotation marks, or save it from a spreadsheet."
+                    )
                 yield _row(number, self._split(first), first)
         if noting and doubts:
             more = f", and {len(doubts) - ROWS_NOTED:,} more" * (len(doubts) > ROWS_NOTED)
@@ -97,8 +104,8 @@ class Sheet:
     worksheet: Any
 
     def rows(self, *, noting: bool = False) -> Iterator[Row]:
-        numbered = enumerate(sheet_rows(self.worksheet, self.file), start=1)
-        return (_row(number, cells) for number, cells in numbered)
+        """Only those that hold something."""
+        return starmap(_row, sheet_rows(self.worksheet, self.file))
 
 
 def open_table(
@@ -108,9 +115,12 @@ def open_table(
     if is_workbook(file):
         return _best_sheet(file, fitness)
     if declared := _SEPARATOR_LINE.fullmatch(next(file.lines(lone_returns_end=True), "")):
-        return _text_table(file, declared[1], declared[0])
-    tables = [_text_table(file, delimiter) for delimiter in delimiters]
-    return max(tables, key=lambda table: _fit(table, fitness, delimiters[0]))
+        best = _text_table(file, declared[1], declared[0])
+    else:
+        tables = [_text_table(file, delimiter) for delimiter in delimiters]
+        best = max(tables, key=lambda table: _fit(table, fitness, delimiters[0]))
+    check_columns(max((len(row.cells) for row in top_rows(best)), default=0), name=file.name)
+    return best
 
 
 def top_rows(table: TextTable | Sheet) -> list[Row]:
@@ -134,7 +144,7 @@ def _text_table(file: InputFile, delimiter: str, preamble: str = "") -> TextTabl
 def _fit(table: TextTable, fitness: Fitness, usual: str) -> tuple[float, ...]:
     """A header settles it, or else even rows. Commas in sentences would mislead `csv.Sniffer`."""
     rows = [row.cells for row in top_rows(table)]
-    fits = [(fitness(cells), len(cells)) for cells in rows]
+    fits = [(fitness(cells[:MAX_COLUMNS]), len(cells)) for cells in rows]
     best, width = max(fits, default=(0, 0))
     if best:
         return best, sum(each == best for each, _ in fits), width
@@ -148,8 +158,9 @@ def _best_sheet(file: InputFile, fitness: Fitness) -> Sheet:
     """The first visible one that has a header."""
     worksheets = open_workbook(file).worksheets
     visible = [Sheet(file, each) for each in worksheets if each.sheet_state == "visible"]
-    filled = [sheet for sheet in visible if top_rows(sheet)] or [Sheet(file, worksheets[0])]
-    best = max(filled, key=lambda sheet: any(fitness(row.cells) for row in top_rows(sheet)))
+    filled = [(sheet, top) for sheet in visible if (top := top_rows(sheet))]
+    headed = (sheet for sheet, top in filled if any(fitness(row.cells) for row in top))
+    best = next(headed, filled[0][0] if filled else Sheet(file, worksheets[0]))
     if len(filled) > 1:
         file.notes.append(f"{file.name}: only the sheet '{best.worksheet.title}' was read.")
     return best

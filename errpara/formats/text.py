@@ -18,7 +18,9 @@ import chardet
 from evaluation.errors import UserError
 
 MAX_FILE_MEGABYTES = 200
+MAX_COLUMNS = 2000
 BLOCK_BYTES = 1 << 18
+_MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # As XML and PO files name theirs.
 _DECLARED = re.compile(
     rb"""(?:<\?xml[^>]*encoding=["']|"Content-Type:.*charset=)(?!CHARSET)([\w-]+)"""
@@ -39,6 +41,19 @@ def check_size(size: int, *, name: str) -> None:
         raise UserError(f"{name} is over the limit of {MAX_FILE_MEGABYTES} MB. Split it.")
 
 
+def check_columns(count: int, *, name: str) -> None:
+    if count > MAX_COLUMNS:
+        raise UserError(
+            f"{name} has {count:,} columns or keys, over the limit of {MAX_COLUMNS:,}. "
+            "Remove those that are not needed."
+        )
+
+
+def newline_of(text: str) -> str:
+    """How its first line ends."""
+    return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
+
+
 @dataclass
 class InputFile:
     """A user's file, which can be read any number of times without being held in memory."""
@@ -47,6 +62,7 @@ class InputFile:
     stream: IO[bytes]
     named_encoding: str = ""  # for a file that is not Unicode
     notes: list[str] = field(default_factory=list)  # for the user, on how it was read
+    size: int = field(init=False)
 
     def __post_init__(self) -> None:
         if not self.stream.seekable():
@@ -54,7 +70,8 @@ class InputFile:
             while block := pipe.read(BLOCK_BYTES):
                 self.stream.write(block)
                 check_size(self.stream.tell(), name=self.name)
-        check_size(self.stream.seek(0, io.SEEK_END), name=self.name)
+        self.size = self.stream.seek(0, io.SEEK_END)
+        check_size(self.size, name=self.name)
 
     @classmethod
     def of_text(cls, name: str, text: str) -> Self:
@@ -132,6 +149,19 @@ class InputFile:
 
     def decode(self) -> TextFile:
         return TextFile(self.name, "".join(self.chunks()))
+
+    def encode(self, text: str, errors: str = "strict") -> bytes:
+        """Encode a new version of the file as it was, with its byte order mark if it had one.
+
+        If its encoding lacks a letter, the result is UTF-8 with a mark. Without the mark, Excel
+        and Notepad would take it for the old encoding.
+        """
+        start = next(self.blocks(), b"")
+        marked = next((each for each in _MARKED if start.startswith("\ufeff".encode(each))), "")
+        try:
+            return ("\ufeff" * bool(marked) + text).encode(marked or self.encoding, errors)
+        except UnicodeEncodeError:
+            return text.encode("utf-8-sig", errors)
 
 
 def _codec(name: str) -> str:

@@ -1,48 +1,221 @@
-"""The cells of an xlsx workbook, as its author sees them."""
+"""The cells of an xlsx workbook, as its author sees them, and the workbook with some filled."""
 
+import csv
+import io
+import posixpath
 import re
 import warnings
-from collections.abc import Iterator
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice
 from typing import Any
 from zipfile import ZipFile
 
-from errpara.formats.text import InputFile, check_size
+from lxml import etree
+
+from errpara.formats.text import MAX_COLUMNS, InputFile, check_size
+from errpara.formats.xml_text import SAFE_PARSING, legal
 from evaluation.errors import UserError
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".ods")
-MAX_ROWS = 1_048_576  # Excel's own limit
+MAX_ROWS, LAST_COLUMN = 1_048_576, 16_384  # Excel's own limits
+MAX_SHEETS = 200
+FREE_BYTES, MAX_COMPRESSION = 5_000_000, 100
+
+_Bounds = tuple[int, int, int, int]  # left, top, right and bottom
+_XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def is_workbook(file: InputFile) -> bool:
     return file.name.lower().endswith(EXTENSIONS) or next(file.blocks(), b"")[:4] == b"PK\x03\x04"
 
 
-def open_workbook(file: InputFile, *, to_edit: bool = False) -> Any:
-    """To be read, it is streamed, and a formula gives its saved value."""
+def open_workbook(file: InputFile) -> Any:
+    """It is streamed, and a formula gives its saved value."""
     from openpyxl import load_workbook  # slow to import, and seldom needed
 
     with _explained(file):
-        unpacked = sum(member.file_size for member in ZipFile(file.stream).infolist())
+        package = ZipFile(file.stream)
+        unpacked = sum(member.file_size for member in package.infolist())
         check_size(unpacked, name=f"{file.name}, once unpacked,")
-        if to_edit:
-            return load_workbook(
-                file.stream, rich_text=True, keep_vba=file.name.lower().endswith("m")
+        if unpacked > FREE_BYTES + MAX_COMPRESSION * file.size:
+            raise UserError(
+                f"{file.name} unpacks to over {MAX_COMPRESSION} times its size, which is the "
+                "limit. Save the sheet as CSV."
+            )
+        if len(_part(package, _main_part(package)).findall("{*}sheets/*")) > MAX_SHEETS:
+            raise UserError(
+                f"{file.name} is over the limit of {MAX_SHEETS} sheets. Save one by itself."
             )
         return load_workbook(file.stream, read_only=True, data_only=True, keep_links=False)
 
 
-def sheet_rows(sheet: Any, file: InputFile) -> Iterator[list[str]]:
+def sheet_rows(sheet: Any, file: InputFile) -> Iterator[tuple[int, list[str]]]:
+    """The number of each row that holds something, and its cells up to the last that does."""
     sheet.reset_dimensions()  # some programs state too few rows
-    rows = islice(sheet.iter_rows(), MAX_ROWS)
+    rows = enumerate(islice(sheet.iter_rows(), MAX_ROWS), start=1)
+    shown = ((number, _shown_cells(row[:MAX_COLUMNS])) for number, row in rows if row)
     while True:
         with _explained(file):
-            some = [list(map(_shown, row)) for row in islice(rows, 1000)]
+            some = list(islice(shown, 50))
         if not some:
             return
-        yield from some
+        yield from (each for each in some if each[1])
+
+
+class EditedSheet:
+    """A sheet whose cells are filled in its XML, while the rest of the workbook is copied.
+
+    Saved by openpyxl, a workbook would lose its pictures, its charts and its formulas' values.
+    Rows and columns count from 1.
+    """
+
+    def __init__(self, file: InputFile, title: str) -> None:
+        self._file, self._package = file, ZipFile(file.stream)
+        with _explained(file):
+            self._book = _part(self._package, main := _main_part(self._package))
+            entry = next(e for e in self._book.iterfind("{*}sheets/*") if e.get("name") == title)
+            link = next(value for name, value in entry.items() if name.endswith("}id"))
+            self._name = _related(self._package, main, f"[@Id='{link}']")
+            self._sheet = _part(self._package, self._name)
+            self._rows = _numbered(
+                self._sheet.iterfind("{*}sheetData/{*}row"), lambda r: int(float(r))
+            )
+            self._covered = cache(partial(_covered_rows, _areas(self._sheet)))
+
+    def is_fixed(self, number: int, column: int) -> bool:
+        """Whether the cell holds a formula, or is hidden by a merged one."""
+        cell = _cells_of(self._rows[number]).get(column) if number in self._rows else None
+        return any(self._covered(column)[number : number + 1]) or (
+            cell is not None and cell.find("{*}f") is not None
+        )
+
+    def saved(self, texts: Mapping[int, Mapping[int, str]]) -> bytes:
+        """The workbook with these texts, by row and column."""
+        if not texts:
+            return b"".join(self._file.blocks())
+        with _explained(self._file), ZipFile(saved := io.BytesIO(), "w") as result:
+            self._fill(texts)
+            edited = {self._name: self._sheet}
+            # Formulas that read the new cells must be worked out again.
+            for setting in self._book.iterfind("{*}calcPr"):
+                if setting.get("fullCalcOnLoad") not in ("1", "true"):
+                    setting.set("fullCalcOnLoad", "1")
+                    edited[_main_part(self._package)] = self._book
+            for member in self._package.infolist():
+                root = edited.get(member.filename)
+                result.writestr(
+                    member, self._package.read(member) if root is None else _bytes(root)
+                )
+        return saved.getvalue()
+
+    def _fill(self, texts: Mapping[int, Mapping[int, str]]) -> None:
+        from openpyxl.utils import get_column_letter
+
+        columns, data = set(chain(*texts.values())), self._sheet.find("{*}sheetData")
+        styles = {
+            column: each.get("style")
+            for each in self._sheet.iterfind("{*}cols/*")
+            for column in columns
+            if int(each.get("min")) <= column <= int(each.get("max"))
+        }
+        present = sorted(self._rows)
+        for number in sorted(texts):
+            if (row := self._rows.get(number)) is None:
+                row = _child(data, "row", r=str(number))
+                if number < present[-1]:
+                    self._rows[present[bisect(present, number)]].addprevious(row)
+            row.attrib.pop("spans", None)  # an optional hint of where its cells are
+            cells = _cells_of(row)
+            for column, text in texts[number].items():
+                if column not in cells:
+                    cells[column] = _child(row, "c", r=f"{get_column_letter(column)}{number}")
+                    row.insert(sum(other < column for other in cells), cells[column])
+                    if style := row.get("s") or styles.get(column):
+                        cells[column].set("s", style)
+                _set_text(cells[column], text)
+        for extent in self._sheet.iterfind("{*}dimension"):
+            left, top, right, bottom = _bounds(extent)
+            right, bottom = max(right, *columns), max(bottom, *texts)
+            extent.set("ref", f"{get_column_letter(left)}{top}:{get_column_letter(right)}{bottom}")
+
+
+def _areas(sheet: Any) -> list[_Bounds]:
+    """Those of merged cells and of array formulas, in which only the first cell has a content."""
+    found = chain(sheet.iterfind("{*}mergeCells/*"), sheet.iterfind(".//{*}f[@t='array'][@ref]"))
+    return list(map(_bounds, found))
+
+
+def _bounds(element: Any) -> _Bounds:
+    from openpyxl.utils import range_boundaries
+
+    left, top, right, bottom = range_boundaries(element.get("ref"))
+    return left or 1, top or 1, right or LAST_COLUMN, min(bottom or MAX_ROWS, MAX_ROWS)
+
+
+def _covered_rows(areas: Sequence[_Bounds], column: int) -> bytearray:
+    """For each row, whether the column lies in an area and is not its first cell."""
+    runs = (
+        (top + (column == left), bottom)
+        for left, top, right, bottom in areas
+        if left <= column <= right
+    )
+    covered, reached = bytearray(MAX_ROWS + 1), 0
+    for first, last in sorted(runs):
+        first, reached = max(first, reached + 1), max(last, reached)
+        covered[first : last + 1] = b"\1" * (last + 1 - first)
+    return covered
+
+
+def _cells_of(row: Any) -> dict[int, Any]:
+    from openpyxl.utils import coordinate_to_tuple
+
+    return _numbered(row.iterfind("{*}c"), lambda address: coordinate_to_tuple(address)[1])
+
+
+def _numbered(elements: Iterable[Any], number_in: Callable[[str], int]) -> dict[int, Any]:
+    """Rows or cells by their number. One with no address follows the one before it."""
+    found, number = {}, 0
+    for element in elements:
+        number = number_in(element.get("r")) if element.get("r") else number + 1
+        found[number] = element
+    return found
+
+
+def _set_text(cell: Any, text: str) -> None:
+    """As a string of its own, so the table of shared strings stays and = begins no formula."""
+    cell[:] = []
+    cell.set("t", "inlineStr")
+    content = _child(_child(cell, "is"), "t", **{_XML_SPACE: "preserve"})
+    content.text = _LIKE_AN_ESCAPE.sub("_x005F_", legal(text))
+
+
+def _child(parent: Any, name: str, **attributes: str) -> Any:
+    return etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, name), attributes)
+
+
+def _main_part(package: ZipFile) -> str:
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"
+    return _related(package, "", f"[@Type='{kind}']")
+
+
+def _related(package: ZipFile, owner: str, condition: str) -> str:
+    """The name of the part that another links to."""
+    folder, name = posixpath.split(owner)
+    link = _part(package, posixpath.join(folder, "_rels", f"{name}.rels")).find(f"*{condition}")
+    return posixpath.normpath(posixpath.join(folder, str(link.get("Target")))).lstrip("/")
+
+
+def _part(package: ZipFile, name: str) -> Any:
+    return etree.fromstring(package.read(name), etree.XMLParser(**SAFE_PARSING))
+
+
+def _bytes(root: Any) -> bytes:
+    return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True))
 
 
 @contextmanager
@@ -59,11 +232,21 @@ def _explained(file: InputFile) -> Iterator[None]:
         ) from None
 
 
+def _shown_cells(row: Sequence[Any]) -> list[str]:
+    """Without the padding, which reaches as far as any cell that has a colour or a border."""
+    from openpyxl.cell.read_only import EMPTY_CELL
+
+    texts = {cell.column: text for cell in row if cell is not EMPTY_CELL and (text := _shown(cell))}
+    return [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
+
+
 def _shown(cell: Any) -> str:
     """A cell as its author sees it."""
     match cell.value:
         case None:
             return ""
+        case str(value) if len(value) > csv.field_size_limit():
+            raise ValueError  # four times what Excel allows, and any number of cells may share it
         case bool(value):
             return str(value).upper()
         case int(value) if re.fullmatch("0+", cell.number_format or ""):

@@ -29,8 +29,10 @@ def shout(text, supplied=""):
     return re.sub(r"(?<![%<\\/{])\b[a-z]+\b", lambda word: word[0].upper(), text)
 
 
-def filled(name, data, lookup=shout, target="es"):
-    document = Document(*upload(name, data), source_language="en", target_language=target)
+def filled(name, data, lookup=shout, target="es", named_encoding=""):
+    document = Document(
+        *upload(name, data), named_encoding, source_language="en", target_language=target
+    )
     return write_back(
         document,
         format_of(name),
@@ -243,7 +245,7 @@ def test_a_trados_file_goes_by_segment():
 @pytest.mark.parametrize(
     ("name", "data", "written"),
     [
-        ("a.txt", "\tcat \r\n\r\ndog", "\tCAT \r\n\r\nDOG\n"),
+        ("a.txt", "\tcat \r\n\r\ndog", "\tCAT \r\n\r\nDOG"),
         ("a.csv", "text,mt\ncat,gato\n", "text,mt\ncat,CAT\n"),
         (
             "a.csv",

@@ -10,6 +10,8 @@ from errpara.formats.corpora.stamps import SUGGESTS
 from errpara.formats.text import InputFile
 from evaluation.errors import UserError
 
+FREE_CELLS, CELLS_PER_BYTE = 200_000, 10
+
 Columns = Mapping[str, Sequence[str]]
 
 
@@ -73,12 +75,13 @@ class Document(InputFile):
     remarks: list[str] = field(default_factory=list)  # to go at the head of a PO file
     suggested: list[Segment] = field(default_factory=list)
 
-    @property
-    def encoding_to_write(self) -> str:
-        """Unicode, since the old encoding may lack the translation's letters."""
-        is_plain = self.encoding == "utf-8"
-        # Without a byte order mark, Excel would take UTF-8 for the old encoding.
-        return self.encoding if is_plain or self.encoding.startswith("utf-16") else "utf-8-sig"
+    def check_cells(self, count: int) -> None:
+        """Refuse a small file that stands for a vast grid, since each gap costs as a cell does."""
+        if count > (limit := FREE_CELLS + CELLS_PER_BYTE * self.size):
+            raise UserError(
+                f"{self.name} spreads over more than {limit:,} cells, nearly all of them empty. "
+                "That is the limit for its size. Remove its empty rows and columns."
+            )
 
     def suggest(self, segment: Segment, translation: str) -> str:
         """The note for a translation that cannot take its place. It is counted in `suggested`."""

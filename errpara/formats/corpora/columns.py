@@ -47,12 +47,8 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
     if columns["context"] and not document.is_companion:
         shown = _listed(columns["context"])
         document.notes.append(f"{document.name}: columns that workers see as context: {shown}.")
-    if unused := [
-        each
-        for each in headings
-        if each not in set(chain(*columns.values()))
-        and not (STATUS.fullmatch(each) or each.startswith(_STAMPS))
-    ]:
+    used = {*chain(*columns.values()), *filter(STATUS.fullmatch, headings)}
+    if unused := [each for each in headings if not (each in used or each.startswith(_STAMPS))]:
         document.notes.append(f"{document.name}: columns not read: {_listed(unused)}.")
     return columns
 
@@ -146,16 +142,22 @@ class Slot(NamedTuple):
         return _STAMPS + self.column
 
     def changes(
-        self, record: Mapping[str, Any], segment: Segment, fill: Fill, document: Document
+        self,
+        record: Mapping[str, Any],
+        segment: Segment,
+        fill: Fill,
+        document: Document,
+        *,
+        is_fixed: bool = False,
     ) -> dict[str, Any]:
-        """The row's new cells, by heading."""
+        """The row's new cells, by heading. A cell that `is_fixed` takes no translation."""
         held, stamped = _cell(record, self.column), _stamped(record, self.column, segment.text)
         is_persons = stamped is Stamped.EDITED or (self.is_peoples and stamped is Stamped.NO)
         segment = replace(
             segment,
             translation="" if is_persons or stamped is Stamped.STALE else held,
             is_stamped=stamped is not Stamped.NO,
-            kept=held if held and is_persons else None,
+            kept=held if is_fixed or (held and is_persons) else None,
         )
         if not (translation := segment.text.strip() and fill(segment)):
             return {}

@@ -36,7 +36,8 @@ _ABOUT_A_SYSTEM = re.compile(r"ids?|names?|.*scores?|outputs?|prompts?", re.IGNO
 # Its values say that a row's target is no reference.
 STATUS = re.compile("fuzzy|state|status", re.IGNORECASE)
 UNFINISHED = re.compile(
-    r"true|yes|x|1|new|mt|.*(fuzzy|needs|draft|machine|reject|untranslated).*", re.IGNORECASE
+    r"true|yes|x|1|new|mt|.*(fuzzy|needs|draft|machine|reject|untranslated).*",
+    re.IGNORECASE | re.DOTALL,
 )
 _ANY_TEXT = "text|sentences?|segments?|strings?|version"
 # Codes of languages that are far more often something else at the top of a column.
@@ -146,7 +147,7 @@ def _without_language(heading: str) -> str:
     return "" if language and re.fullmatch(_ANY_TEXT, rest) else rest
 
 
-@lru_cache(maxsize=1000)
+@lru_cache(maxsize=50_000)  # every cell among which a header is sought
 def _split(heading: str) -> tuple[str, str]:
     """The language that a heading names, if any, and its other words run together."""
     if _is_role(plain := _squeezed(heading)) or len(heading) > MAX_HEADING_CHARACTERS:

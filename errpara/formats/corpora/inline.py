@@ -11,6 +11,7 @@ from errpara.formats.xml_text import legal
 from evaluation.text.protected import is_piece
 
 _WRAPPERS = ("g", "pc", "hi")
+_Seen = defaultdict[str, set[str]]  # the ids met so far, by the name of their element
 
 
 class Code(NamedTuple):
@@ -25,12 +26,12 @@ class Inline:
     def __init__(self, source: Element, data: Mapping[str, str] | None = None) -> None:
         self._data = data or {}  # XLIFF 2 keeps the codes apart, by id
         self._numbers: dict[tuple[str, str], int] = {}
-        self._parts = list(self._walk(source, set()))
+        self._parts = list(self._walk(source, defaultdict(set)))
         self.text = _joined(self._parts)
 
     def text_of(self, target: Element | None) -> str:
         """A translation's text, with the same pieces for the same elements."""
-        return "" if target is None else _joined(list(self._walk(target, set())))
+        return "" if target is None else _joined(list(self._walk(target, defaultdict(set))))
 
     def write(self, translation: str, target: Element) -> bool:
         """Make it the target's content. False, with nothing changed, if its tags do not nest."""
@@ -63,7 +64,7 @@ class Inline:
         target.text, target[:] = draft.text, list(draft)
         return True
 
-    def _walk(self, element: Element, seen: set[tuple[str, str]]) -> Iterator[str | Code]:
+    def _walk(self, element: Element, seen: _Seen) -> Iterator[str | Code]:
         yield element.text or ""
         for child in element:
             name, is_fixed = name_of(child), child.get("translate") == "no"
@@ -90,11 +91,11 @@ class Inline:
                 yield Code(shown or f"<x{self._number(child, seen)}/>", child, "whole")
             yield child.tail or ""
 
-    def _number(self, element: Element, seen: set[tuple[str, str]]) -> int:
+    def _number(self, element: Element, seen: _Seen) -> int:
         """By its id or, with none, by its place among the elements of its name."""
         name, own = name_of(element), element.get("id") or element.get("x") or element.get("i")
-        key = name, own or f"#{sum(other == name for other, _ in seen)}"
-        seen.add(key)
+        key = name, own or f"#{len(seen[name])}"
+        seen[name].add(key[1])
         return self._numbers.setdefault(key, len(self._numbers) + 1)
 
 

@@ -1,6 +1,6 @@
 import json
+import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from errpara.core.spool import Spool
@@ -15,6 +15,7 @@ from errpara.formats.corpora.columns import (
 from errpara.formats.corpora.headings import language_of
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import json_line
+from errpara.formats.text import check_columns, newline_of
 from evaluation.errors import UserError
 
 
@@ -24,16 +25,28 @@ class _Number(str):
     __slots__ = ()
 
 
+# pandas writes NaN for none.
+_DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_constant=lambda _: None)
+_MEMBER = re.compile(r'\s*[{,](?P<gap>\s*)(?P<key>"(?:[^"\\]|\\.)*+")(?P<colon>\s*:\s*)')
+
+
 def read(document: Document) -> Contents:
-    if not (headings := list(dict.fromkeys(key for _, row in _records(document) for key in row))):
+    keys, count = dict[str, None](), 0
+    for _, row in _records(document):
+        keys |= dict.fromkeys(row)
+        count += 1
+    if not (headings := list(keys)):
         return Contents([])
+    check_columns(len(headings), name=document.name)
     columns = choose_columns(headings, document)
+    document.check_cells(count * sum(map(len, columns.values())))
     segments = Spool(to_segment(row, columns, at, document) for at, row in _records(document))
     document.note_textless(sum(segment.is_blank for segment in segments))
     return Contents(segments, target_language(columns, document), Layout(headings, columns))
 
 
 def write(document: Document, fill: Fill) -> bytes:
+    """Only the values that are filled in change, in a list of objects as in lines of them."""
     if not (layout := read(document).layout):
         return b"".join(document.blocks())
     slot = find_slot(layout, document, (row for _, row in _records(document)))
@@ -44,33 +57,47 @@ def write(document: Document, fill: Fill) -> bytes:
     if inner and slot.column == "translation":
         slot = slot._replace(column="machine_translation")
 
-    def changed(value: dict[str, Any], cells: dict[str, Any]) -> dict[str, Any]:
+    def nest(cells: dict[str, Any]) -> dict[str, Any]:
         within = {key: each for key, each in cells.items() if key in inner}
-        value = value | {key: each for key, each in cells.items() if key not in inner}
-        return (
-            value | {"translation": (value.get("translation") or {}) | within} if within else value
-        )
+        outside = {key: each for key, each in cells.items() if key not in inner}
+        return outside | ({"translation": within} if within else {})
 
-    def filled(value: dict[str, Any], place: str) -> dict[str, Any]:
+    def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
         record = _flat(value, place, document)
         segment = to_segment(record, layout.columns, place, document)
-        cells = slot.changes(record, segment, fill, document)
-        return changed(value, cells) if cells else value
+        return nest(slot.changes(record, segment, fill, document))
 
-    added = ((each.place, changed({}, to_record(each, layout.columns))) for each in document.added)
-    if _is_array(document):
-        values = chain(_values(document), added)
-        items = (f"  {_json(filled(value, place))}" for place, value in values)
-        return ("[\n" + ",\n".join(items) + "\n]\n").encode(errors="backslashreplace")
-    lines = []
-    for number, line in enumerate(document.lines(), start=1):
-        value = _parse(text, number, document) if (text := line.lstrip("\ufeff").strip()) else {}
-        new = value and filled(value, f"line {number}")
-        lines.append(line if new is value else line.replace(text, _json(new)))
-    if document.added and not lines[-1].endswith("\n"):
-        lines.append("\n")
-    lines += (f"{_json(filled(value, place))}\n" for place, value in added)
-    return "".join(lines).encode(errors="backslashreplace")
+    text, written, end = document.decode().text, [], 0
+    for place, value in _values(document):
+        start = text.index("{", end)
+        written.append(gap := text[end:start])
+        end = _DECODER.raw_decode(text, start)[1]
+        written.append(_updated(text[start:end], changes(value, place)))
+    gap = (
+        "," + gap.lstrip().removeprefix("[").removeprefix(",")
+        if _is_array(document)
+        else newline_of(text)
+    )
+    for segment in document.added:
+        value = nest(to_record(segment, layout.columns))
+        written.append(gap + _updated(_json(value), changes(value, segment.place)))
+    return document.encode("".join(written) + text[end:])
+
+
+def _updated(spelled: str, changes: dict[str, Any]) -> str:
+    """An object's JSON with these values. A new key is spaced as the last one is."""
+    for key, value in changes.items():
+        span, end, gap, colon = None, 0, "", ""
+        while member := _MEMBER.match(spelled, end):
+            end = _DECODER.raw_decode(spelled, member.end())[1]
+            span = (member.end(), end) if json.loads(member["key"]) == key else span
+            gap, colon = member["gap"], member["colon"]
+        start, end = span or (end, end)
+        is_nested = isinstance(value, dict) and _MEMBER.match(spelled[start:end])
+        new = _updated(spelled[start:end], value) if is_nested else _json(value)
+        label = "" if span else f",{gap or colon.partition(':')[2]}{_json(key)}{colon}"
+        spelled = spelled[:start] + label + new + spelled[end:]
+    return spelled
 
 
 def _records(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -92,19 +119,12 @@ def _values(document: Document) -> Iterator[tuple[str, Any]]:
 
 
 def _json(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_json(key)}: {_json(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_json, value)) + "]"
-    return value if isinstance(value, _Number) else json_line(value).rstrip("\n")
+    return json_line(value).rstrip("\n").encode(errors="backslashreplace").decode()
 
 
 def _parse(text: str, first_line: int, document: Document) -> Any:
     try:
-        # pandas writes NaN for none.
-        return json.loads(
-            text, parse_int=_Number, parse_float=_Number, parse_constant=lambda _: None
-        )
+        return _DECODER.decode(text)
     except (json.JSONDecodeError, RecursionError) as error:
         line = first_line + getattr(error, "lineno", 1) - 1
         raise UserError(

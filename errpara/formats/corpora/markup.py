@@ -1,15 +1,24 @@
 """XML with no entities expanded and nothing fetched."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
 from lxml import etree
 
 from errpara.formats.corpora.base import Document
-from errpara.formats.xml_text import legal
+from errpara.formats.text import newline_of
+from errpara.formats.xml_text import SAFE_PARSING, legal
 from evaluation.errors import UserError
 
 Element = Any
+_Place = tuple[Element, str, bool]  # its start or its end, and whether the tag or the text before
+
+MAX_ATTRIBUTES = 1000
+_MARKUP = re.compile(
+    r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(?P<tag><[^!](?:[^>"']++|"[^"]*"|'[^']*')*+>)""",
+    re.DOTALL,
+)
 
 _FORMAT_OF_ROOT = {"dataset": "xml", "mteval": "sgml", "tmx": "tmx", "xliff": "xliff"}
 
@@ -37,8 +46,45 @@ def stream_xml(document: Document, root_name: str, names: Collection[str]) -> It
             del element.getparent()[0]
 
 
-def xml_bytes(root: Element) -> bytes:
-    return bytes(etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True)) + b"\n"
+class EditedXml:
+    """A file's tree, to change and then to save with all else spelled as it was.
+
+    lxml would respell line endings, quotation marks and references. So each tag and each text that
+    it spells as it did before the changes is taken from the file.
+    """
+
+    def __init__(self, document: Document, root_name: str) -> None:
+        self.root, self._document = parse_xml(document, root_name), document
+        text = document.decode().text
+        self._newline = newline_of(text)
+        for (element, event, is_tag), piece in self._pieces(text):
+            if event == "end" and is_tag and piece and element.text is None:
+                element.text = ""  # or lxml would write <a></a> as <a/>
+        pairs = zip(self._pieces(text), self._respelled(), strict=True)
+        self._spellings = {(place, new): old for (place, old), (_, new) in pairs if old != new}
+
+    def __bytes__(self) -> bytes:
+        text = "".join(self._spellings.get(each, each[1]) for each in self._respelled())
+        return self._document.encode(text, "xmlcharrefreplace")
+
+    def _respelled(self) -> Iterator[tuple[_Place, str]]:
+        return self._pieces(
+            etree.tostring(self.root, encoding="unicode").replace("\n", self._newline)
+        )
+
+    def _pieces(self, text: str) -> Iterator[tuple[_Place, str]]:
+        """Each tag of the tree, and what stands before it. The end tag of <a/> is blank."""
+        tags = (found for found in _MARKUP.finditer(text) if found["tag"])
+        at, tag = 0, ""
+        for event, element in etree.iterwalk(self.root, ("start", "end"), tag="{*}*"):
+            if event == "end" and tag.endswith("/>"):
+                between = tag = ""
+            else:
+                found = next(tags)
+                between, tag, at = text[at : found.start()], found[0], found.end()
+            yield (element, event, False), between
+            yield (element, event, True), tag
+        yield (None, "end", False), text[at:]
 
 
 def add_after(element: Element, name: str) -> Element:
@@ -60,8 +106,9 @@ def add_child(parent: Element, name: str, text: str = "", /, **attributes: str) 
 
 
 def _ended(document: Document, root_name: str, names: Collection[str]) -> Iterator[Element]:
-    safe: Any = {"resolve_entities": False, "load_dtd": False, "no_network": True}
-    parser = etree.XMLPullParser(("start", "end"), encoding="utf-8", strip_cdata=False, **safe)
+    parser = etree.XMLPullParser(
+        ("start", "end"), encoding="utf-8", strip_cdata=False, **SAFE_PARSING
+    )
     has_begun = False
     try:
         for number, chunk in enumerate(document.chunks()):
@@ -70,6 +117,11 @@ def _ended(document: Document, root_name: str, names: Collection[str]) -> Iterat
                 if not has_begun:
                     _check_root(element, root_name, document)
                     has_begun = True
+                if event == "start" and len(element.attrib) > MAX_ATTRIBUTES:
+                    raise UserError(
+                        f"{document.name}, line {element.sourceline}, has a tag with over "
+                        f"{MAX_ATTRIBUTES} attributes, which is the limit. Remove some."
+                    )
                 if event == "end" and name_of(element) in names:
                     yield element
         parser.close()

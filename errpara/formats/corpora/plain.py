@@ -1,6 +1,9 @@
+from collections.abc import Iterable
+
 from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
-from errpara.formats.lines import segments_of
+from errpara.formats.lines import segments_of, split_lines
+from errpara.formats.text import newline_of
 
 
 def read(document: Document) -> Contents:
@@ -10,11 +13,21 @@ def read(document: Document) -> Contents:
 
 def write(document: Document, fill: Fill) -> bytes:
     """A line that has no sound translation is left blank."""
-    written = []
-    for line, segment in zip(document.lines(), read(document).segments, strict=True):
-        if translation := segment.text and fill(segment):
-            written.append(line.replace(segment.text, translation, 1))
-        else:
-            written.append(line[len(line.rstrip("\r\n")) :])
-    ending = "" if "".join(written[-1:]).endswith(("\n", "\r")) or not written else "\n"
-    return ("".join(written) + ending).encode()
+    segments = read(document).segments
+    return laid_out(document, ((each.text and fill(each)) or "" for each in segments))
+
+
+def laid_out(document: Document, texts: Iterable[str]) -> bytes:
+    """Put each text in place of the file's next line, with its indent and its ending.
+
+    Texts beyond the file's end get lines of their own.
+    """
+    written, rest = [], iter(texts)
+    for line, old, new in zip(document.lines(), split_lines(document), rest, strict=False):
+        written.append(line.replace(old, new, 1) if old else new + line)
+    newline = newline_of(text := "".join(written))
+    if more := "".join(each + newline for each in rest):
+        text += more if text.endswith(("\n", "\r")) else newline + more
+    elif written[-1:] == [""]:
+        text += newline  # or an untranslated last line would not be one
+    return document.encode(text)

@@ -1,19 +1,24 @@
 """gettext catalogues."""
 
 import gettext
+import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.stamps import STAMP, Stamped, check_stamp, stamp
+from errpara.formats.text import newline_of
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
 
 # Counts that call for a singular and a plural, in any language that has them.
 _COUNTS = (1, 5)
-_OBSOLETE = re.compile(r"^(?:#(?!~).*\n)*+#~.*(?:\n#~.*)*", re.MULTILINE)
+_CHARSET = re.compile(
+    r'(?<![^\r\n])((?:msgstr )?"Content-Type:[^"]*charset=)([\w-]+)', re.IGNORECASE
+)
 _ENGLISH_PLURALS = 2, "(n != 1)"
 
 
@@ -113,17 +118,54 @@ def _translate(unit: Any, forms: list[str]) -> None:
 
 
 def _serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
+    """In its own encoding if that is declared and has the letters, and else in UTF-8."""
     if is_longer and "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", ""):
         catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
-    return _with_obsolete_messages(bytes(catalogue).decode(), document).encode()
+    text = document.decode().text
+    if (written := _spelled_as_before(catalogue, _parse(document)[0], text)) == text:
+        return b"".join(document.blocks())
+    if document.encoding.startswith("utf"):
+        return document.encode(_with_charset(written, "UTF-8"))
+    if (declared := _CHARSET.search(text)) and declared[2].lower() == document.encoding.lower():
+        with suppress(UnicodeEncodeError):
+            return _with_charset(written, declared[2]).encode(document.encoding)
+    return _with_charset(written, "UTF-8").encode()  # gettext would refuse a byte order mark
 
 
-def _with_obsolete_messages(written: str, document: Document) -> str:
-    """As they were, since the parser drops their comments."""
-    before = _OBSOLETE.findall(re.sub(r"\r\n?", "\n", document.decode().text))
-    if len(before) != len(_OBSOLETE.findall(written)):
-        return written
-    return _OBSOLETE.sub(lambda _: before.pop(0), written)
+def _spelled_as_before(catalogue: Any, before: Any, text: str) -> str:
+    """The catalogue's text, with each message and line that has not changed taken from `text`.
+
+    The parser's own output would lose line endings, indents, blank lines and some comments.
+    """
+    lines, newline = list(io.StringIO(text, newline="")), newline_of(text)
+    starts = [unit.line_number - 1 for unit in before.units]
+    spellings, gap = {}, 2 * newline
+    for unit, start, end in zip(before.units, starts, [*starts[1:], len(lines)], strict=False):
+        spelled = "".join(lines[start:end])
+        spellings[unit.line_number] = gap, spelled.rstrip(), str(unit)
+        gap = spelled[len(spelled.rstrip()) :]
+    written = []
+    for unit in catalogue.units:
+        gap, spelled, parsed = spellings.get(unit.line_number, (2 * newline, "", ""))
+        if (new := str(unit)) != parsed:
+            old = {_unindented(line): line for line in re.split(r"\r\n?|\n", spelled)}
+            spelled = newline.join(
+                old.get(_unindented(line), line) for line in new.rstrip().split("\n")
+            )
+        written += [gap, spelled]
+    head, tail = "".join(lines[: min(starts, default=0)]), text[len(text.rstrip()) :]
+    return head + "".join(written[1:]) + tail
+
+
+def _unindented(line: str) -> str:
+    return re.sub(r"^(msg\S+)\s+", r"\1 ", line.strip())
+
+
+def _with_charset(text: str, charset: str) -> str:
+    """With a header that names it, in whichever case it does already."""
+    return _CHARSET.sub(
+        lambda m: m[0] if m[2].lower() == charset.lower() else m[1] + charset, text, count=1
+    )
 
 
 def _parse(document: Document) -> tuple[Any, Callable[[int], int]]:
@@ -132,7 +174,7 @@ def _parse(document: Document) -> tuple[Any, Callable[[int], int]]:
     # The parser would take the first line's ending for all, and stop unnoticed at another.
     text = re.sub(r"\r\n?", "\n", document.decode().text)
     # The parser takes bytes, and believes the header about them.
-    data = re.sub(r'(?im)^("Content-Type:.*charset=)[\w-]+', r"\1UTF-8", text, count=1).encode()
+    data = _CHARSET.sub(r"\1UTF-8", text, count=1).encode()
     try:
         catalogue: Any = pofile.parsestring(data)
         form_of = gettext.c2py(catalogue.getheaderplural()[1] or "n != 1")

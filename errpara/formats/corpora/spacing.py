@@ -4,7 +4,7 @@ import re
 
 from evaluation.text.protected import find_pieces
 
-_BREAK = re.compile(r"[^\S\r\n]*[\r\n]\s*")
+_BREAK = re.compile(r"(?<!\s)[^\S\r\n]*+[\r\n]\s*")
 _PAUSES = ".:!?;,>。：！？"
 
 
@@ -23,13 +23,14 @@ def spaced_like(original: str, translation: str) -> str:
         for g in re.finditer(" +", translation)
         if not any(a < g.start() < b for a, b, *_ in fixed)
     ]
+    pieces = {piece.start: piece.text for piece in find_pieces(core)}
     chosen = {}
     for wanted in _BREAK.finditer(core):
         # The nearest gap that is still free, and after the same mark if the break followed one.
         mark, share = core[wanted.start() - 1], wanted.start() / length
         marked = [gap for gap in gaps if mark in _PAUSES and translation[gap.start() - 1] == mark]
         # Or before the same piece, such as an option or a tag, if that began the next line.
-        opening = tuple(p.text for p in find_pieces(core) if p.start == wanted.end())
+        opening = pieces.get(wanted.end(), ())
         marked = [gap for gap in gaps if translation.startswith(opening, gap.end())] or marked
         if gaps:
             gap = min(marked or gaps, key=lambda each: abs(each.start() / len(translation) - share))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 
 from errpara.core.spool import Spool
@@ -34,6 +35,7 @@ from errpara.formats.tables import (
     open_table,
     top_rows,
 )
+from errpara.formats.text import MAX_COLUMNS
 from evaluation.errors import UserError
 
 _EXPORTED = {"id", "text", "references"}
@@ -43,7 +45,7 @@ _ID = re.compile(r"[\w.:-]*\d")
 
 def header_fitness(cells: Sequence[str], document: Document) -> int:
     """How many of these cells name a column that could be read."""
-    roles = usual_roles(distinct(cells), document)
+    roles = usual_roles(distinct(cells[:MAX_COLUMNS]), document)
     given = [name for names in document.columns.values() for name in names if not name.isdecimal()]
     named = sum(find_column(name, cells) is not None for name in given)
     usual = sum(map(len, roles.values()))
@@ -61,6 +63,10 @@ class CorpusTable:
     layout: Layout
     target_language: str = ""
 
+    @cached_property
+    def _is_export(self) -> bool:
+        return set(self.headings) >= _EXPORTED
+
     def is_data(self, row: Row) -> bool:
         # Files joined with `cat` repeat their header. In one column, a blank holds a place.
         if self.header and row.number <= self.header.number:
@@ -69,7 +75,7 @@ class CorpusTable:
         return len(self.headings) == 1 or (bool(row.cells) and not is_repeat)
 
     def record(self, row: Row) -> dict[str, str]:
-        cells = map(unguard, row.cells) if set(self.headings) >= _EXPORTED else row.cells
+        cells = map(unguard, row.cells) if self._is_export else row.cells
         return dict(zip(self.headings, cells, strict=False))
 
     def segment(self, row: Row) -> Segment:
@@ -78,7 +84,7 @@ class CorpusTable:
     def segments(self) -> Iterator[Segment]:
         name, width, textless, unfinished = self.document.name, len(self.headings), 0, 0
         with Faults() as faults:
-            for row in filter(self.is_data, self.source.rows(noting=True)):
+            for row in self._data_rows():
                 if len(row.cells) > width:
                     faults.add(
                         f"{name}, row {row.number}, has {len(row.cells)} cells but the table has "
@@ -89,6 +95,16 @@ class CorpusTable:
                 unfinished += bool(segment.references) and is_unfinished(self.record(row))
         self.document.note_textless(textless)
         self.document.note("fuzzy or unfinished rows, not taken as references", unfinished)
+
+    def _data_rows(self) -> Iterator[Row]:
+        """In one column a blank holds a place, so the rows that a sheet omits are given too."""
+        width, last = len(self.headings), self.header.number if self.header else 0
+        for count, row in enumerate(filter(self.is_data, self.source.rows(noting=True)), start=1):
+            self.document.check_cells(count * width if width > 1 else row.number)
+            if width == 1:
+                yield from (Row(number, [], []) for number in range(last + 1, row.number))
+            yield row
+            last = row.number
 
 
 def read(document: Document, delimiters: str = DELIMITERS) -> Contents:

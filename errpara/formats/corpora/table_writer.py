@@ -1,10 +1,7 @@
 """Writes translations into a table. Every other row and cell stays as it was."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from errpara.formats.corpora.base import Document, Fill
 from errpara.formats.corpora.columns import Slot, find_slot, to_record
@@ -12,8 +9,7 @@ from errpara.formats.corpora.headings import find_column
 from errpara.formats.corpora.table import CorpusTable, open_corpus_table
 from errpara.formats.row_export import guard
 from errpara.formats.tables import DELIMITERS, Row, Sheet, TextTable
-from errpara.formats.workbooks import open_workbook
-from errpara.formats.xml_text import legal
+from errpara.formats.workbooks import EditedSheet
 
 Changes = dict[int, str]  # new cells, by their place in the row
 
@@ -21,20 +17,43 @@ Changes = dict[int, str]  # new cells, by their place in the row
 def write(document: Document, fill: Fill, delimiters: str = DELIMITERS) -> bytes:
     if not (table := open_corpus_table(document, delimiters)):
         return b"".join(document.blocks())
-    rows = _changes(table, fill)
     if isinstance(table.source, Sheet):
-        return _workbook(document, table.source, rows)
+        return _workbook(table, EditedSheet(document, table.source.worksheet.title), fill)
+    rows = _changes(table, fill)
     lines = (_line(row, changes, table.source) if changes else row.text for row, changes in rows)
-    return (table.source.preamble + "".join(lines)).encode(document.encoding_to_write)
+    return document.encode(table.source.preamble + "".join(lines))
 
 
-def _changes(table: CorpusTable, fill: Fill) -> Iterator[tuple[Row, Changes]]:
+def _workbook(table: CorpusTable, sheet: EditedSheet, fill: Fill) -> bytes:
+    texts = {}
+    for row, changes in _changes(table, fill, sheet):
+        cells = {place + 1: text for place, text in changes.items() if text}
+        if any(sheet.is_fixed(row.number, column) for column in cells):
+            _note_fixed(table, row)
+        elif cells:
+            texts[row.number] = cells
+    return sheet.saved(texts)
+
+
+def _note_fixed(table: CorpusTable, row: Row) -> None:
+    table.document.notes.append(
+        f"{table.document.name}, row {row.number}, is left untranslated, since its cell holds a "
+        "formula or is merged with another."
+    )
+
+
+def _changes(
+    table: CorpusTable, fill: Fill, sheet: EditedSheet | None = None
+) -> Iterator[tuple[Row, Changes]]:
     records = map(table.record, filter(table.is_data, table.source.rows()))
     slot = find_slot(table.layout._replace(headings=table.headings), table.document, records)
     # A table with no header has nowhere to say which cells are a machine's, but a new column.
     if slot.is_peoples and not table.header:
         slot = Slot("translation")
-    made = [(row, given | _cells(table, row, slot, fill)) for row, given in _with_added_rows(table)]
+    column, made = [*table.headings, slot.column].index(slot.column) + 1, []
+    for row, given in _with_added_rows(table):
+        is_fixed = bool(sheet and sheet.is_fixed(row.number, column))
+        made.append((row, given | _cells(table, row, slot, fill, is_fixed=is_fixed)))
     written = {name for _, cells in made for name in cells}
     own = (name for name in (slot.column, "fuzzy", slot.stamps) if name in written)
     headings = list(dict.fromkeys([*table.headings, *own]))
@@ -60,12 +79,16 @@ def _with_added_rows(table: CorpusTable) -> Iterator[tuple[Row, dict[str, str]]]
         yield Row(number, [record.get(name, "") for name in table.headings], [], ending), record
 
 
-def _cells(table: CorpusTable, row: Row, slot: Slot, fill: Fill) -> dict[str, str]:
+def _cells(
+    table: CorpusTable, row: Row, slot: Slot, fill: Fill, *, is_fixed: bool
+) -> dict[str, str]:
     """The row's translation and its marks, by heading."""
     if not table.is_data(row):
         return {}
     record = table.record(row)
-    cells = slot.changes(record, table.segment(row), fill, table.document)
+    cells = slot.changes(record, table.segment(row), fill, table.document, is_fixed=is_fixed)
+    if is_fixed and not record.get(slot.column):
+        _note_fixed(table, row)
     if cells.pop("fuzzy", False):
         mark = find_column("fuzzy", table.headings) or "fuzzy"
         remark = record.get(mark, "")
@@ -78,42 +101,26 @@ def _cells(table: CorpusTable, row: Row, slot: Slot, fill: Fill) -> dict[str, st
 
 def _line(row: Row, changes: Changes, table: TextTable) -> str:
     body = row.text.rstrip("\r\n")
-    ending = row.text[len(body) :]
-    cells = row.raw + [""] * (max(changes) + 1 - len(row.raw))
+    cells = _as_written(body, row, table) if row.raw else []
+    cells += [""] * (max(changes) + 1 - len(cells))
     for place, text in changes.items():
         # As in the row's own "- item". With no function in it, such a cell can do no harm.
         is_own = re.fullmatch(r"[-+][^(|!=]*", text) and any(c[:1] == text[0] for c in row.cells)
-        cells[place] = text if is_own else guard(text)
-    if row.raw and min(changes) >= len(row.raw):
-        return body + table.delimiter + _joined(cells[len(row.raw) :], table) + ending
-    return _joined(cells, table) + ending
+        cells[place] = _spelled(text if is_own else guard(text), table)
+    return table.delimiter.join(cells) + row.text[len(body) :]
 
 
-def _joined(cells: list[str], table: TextTable) -> str:
+def _as_written(body: str, row: Row, table: TextTable) -> list[str]:
+    """The row's cells, with the quotation marks and the spaces that the file has around them."""
+    if (cells := body.split(table.delimiter)) == row.raw:
+        # A quotation that was taken for text would run on into a new cell that is quoted.
+        return [_spelled(c, table) if c.lstrip(" ").startswith('"') else c for c in cells]
+    between = re.escape(table.delimiter)
+    return re.findall(rf'( *"(?:[^"]|"")*+"|[^{between}]*){between}', body + table.delimiter)
+
+
+def _spelled(cell: str, table: TextTable) -> str:
     if not table.is_quoted:
-        return table.delimiter.join(re.sub(r"[\t\r\n]", " ", cell) for cell in cells)
-    line = io.StringIO()
-    # A last empty cell, since a row of one empty cell would be written as "".
-    csv.writer(line, delimiter=table.delimiter).writerow([*cells, ""])
-    return line.getvalue().removesuffix(f"{table.delimiter}\r\n")
-
-
-def _workbook(document: Document, sheet: Sheet, rows: Iterator[tuple[Row, Changes]]) -> bytes:
-    from openpyxl.cell import MergedCell  # slow to import, and seldom needed
-
-    changed = [(row.number, changes) for row, changes in rows if changes]
-    book = open_workbook(document, to_edit=True)
-    for number, changes in changed:
-        cell_at = partial(book[sheet.worksheet.title].cell, number)
-        cells = [(cell_at(place + 1), text) for place, text in changes.items() if text]
-        if any(cell.data_type == "f" or isinstance(cell, MergedCell) for cell, _ in cells):
-            document.notes.append(
-                f"{document.name}, row {number}, is left untranslated, since its cell holds a "
-                "formula or is merged with another."
-            )
-            continue
-        for cell, text in cells:
-            cell.value = legal(text)
-            cell.data_type = "s"  # or text that begins with = would be a formula
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
+        return re.sub(r"[\t\r\n]", " ", cell)
+    needs_quotes = not set(cell).isdisjoint(f'"\r\n{table.delimiter}')
+    return '"{}"'.format(cell.replace('"', '""')) if needs_quotes else cell

@@ -10,13 +10,13 @@ from errpara.core.spool import Index, Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.inline import Inline
 from errpara.formats.corpora.markup import (
+    EditedXml,
     Element,
     add_after,
     add_child,
     name_of,
     parse_xml,
     stream_xml,
-    xml_bytes,
 )
 from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
 from errpara.formats.xml_text import XML_LANG
@@ -71,7 +71,8 @@ def read(document: Document) -> Contents:
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    root = parse_xml(document, "tmx")
+    xml = EditedXml(document, "tmx")
+    root = xml.root
     source, target = _languages(root.iter("{*}tu"), document)
     target = target or document.target_language
     if document.added:
@@ -85,13 +86,14 @@ def write(document: Document, fill: Fill) -> bytes:
             note = document.suggest(unit.segment, translation)
             if note not in unit.segment.comments:
                 element.insert(0, add_child(element, "note", note))
-    return xml_bytes(root)
+    return bytes(xml)
 
 
 def join(document: Document, other: Document) -> bytes:
-    root = parse_xml(document, "tmx")
+    xml = EditedXml(document, "tmx")
+    root = xml.root
     _body(root).extend(list(parse_xml(other, "tmx").iter("{*}tu")))
-    return xml_bytes(root)
+    return bytes(xml)
 
 
 def _body(root: Element) -> Element:

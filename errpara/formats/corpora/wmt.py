@@ -36,6 +36,7 @@ def join_versions(versions: list[Version], document: Document) -> Contents:
             f"{systems[0]}, is the one to improve."
         )
 
+    places = {author: place for place, author in enumerate(translators)}
     segments: dict[str, Segment] = {}
     seen = set()
     for version in sources + targets:
@@ -45,12 +46,13 @@ def join_versions(versions: list[Version], document: Document) -> Contents:
                 raise UserError(f"{document.name} has segment {key} twice. Give each its own id.")
             seen.add((key, version.role, version.author))
             if key not in segments:
+                document.check_cells(len(segments) * len(translators))
                 blanks = [""] * len(translators)
                 segments[key] = Segment(f"segment {key}", "", key, version.document, blanks)
             if version.role == "src":
                 segments[key].text = text
             elif version.role == "ref":
-                segments[key].references[translators.index(version.author)] = text
+                segments[key].references[places[version.author]] = text
             else:
                 segments[key].outputs[version.author or "system"] = text
                 if version.author == systems[0]:

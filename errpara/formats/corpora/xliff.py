@@ -14,17 +14,20 @@ from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.inline import Inline
 from errpara.formats.corpora.markup import (
+    EditedXml,
     Element,
     add_after,
     add_child,
     name_of,
     parse_xml,
     stream_xml,
-    xml_bytes,
 )
 from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
 from errpara.formats.corpora.xliff_states import Standing, is_locked, mark_as_machines, standing_of
 from errpara.formats.xml_text import legal
+from evaluation.errors import UserError
+
+MAX_SEGMENTS = 500  # in one unit, through which each of them is looked for
 
 _UNITS = ("trans-unit", "unit")
 # Kinds of note and context that are for programs, or about a translation.
@@ -47,6 +50,7 @@ class _Pair:
     holder: Element  # of the <source> and the <target>
     inline: Inline
     number: int  # within its unit
+    comments: list[str]  # of its unit
     mark: str | None = None  # its id, in a unit that XLIFF 1.2 has segmented
 
     def __post_init__(self) -> None:
@@ -68,7 +72,7 @@ class _Pair:
             document=_name_of_file(file),
             references=[text] if self.standing is Standing.FINISHED else [],
             translation=text if self.standing is Standing.MACHINE else "",
-            comments=_comments(self.unit),
+            comments=self.comments,
             is_stamped=stamped is not Stamped.NO,
             kept=None if is_open and not is_locked(self.holder, self.trados) else text,
         )
@@ -146,7 +150,8 @@ def read(document: Document) -> Contents:
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    root = parse_xml(document, "xliff")
+    xml = EditedXml(document, "xliff")
+    root = xml.root
     languages = _pick_languages(_units(root), document)
     if document.added:
         _add_units(next(_pairs(_units(root), *languages)).unit, document.added)
@@ -160,12 +165,13 @@ def write(document: Document, fill: Fill) -> bytes:
             is_second = name_of(pair.holder) == "segment"
             owner = root if is_second else next(pair.holder.iterancestors("{*}file"))
             owner.set("trgLang" if is_second else "target-language", document.target_language)
-    return xml_bytes(root)
+    return bytes(xml)
 
 
 def join(document: Document, other: Document) -> bytes:
     """Only within one version of XLIFF."""
-    root, more = parse_xml(document, "xliff"), parse_xml(other, "xliff")
+    xml = EditedXml(document, "xliff")
+    root, more = xml.root, parse_xml(other, "xliff")
     files = {_name_of_file(each): each for each in root.iterfind("{*}file")}
     for file in more.findall("{*}file") if more.tag == root.tag else ():
         if (same := files.get(_name_of_file(file))) is not None:
@@ -176,7 +182,7 @@ def join(document: Document, other: Document) -> bytes:
         if file.get("id") and file.get("original"):  # XLIFF 2 wants each file's id to differ
             file.set("id", f"{file.get('id')}-{len(root) + 1}")
         root.append(file)
-    return xml_bytes(root)
+    return bytes(xml)
 
 
 def _add_units(model: Element, segments: Iterable[Segment]) -> None:
@@ -207,11 +213,11 @@ def _body(file: Element) -> Element:
 
 
 def _languages_of(element: Element) -> tuple[str, str]:
-    named = {name: value for each in element.iterancestors() for name, value in each.items()}
-    return (
-        _language(named.get("source-language") or named.get("srcLang", "")),
-        _language(named.get("target-language") or named.get("trgLang", "")),
-    )
+    def named(*names: str) -> str:
+        said = (each.get(name) for name in names for each in element.iterancestors())
+        return _language(next(filter(None, said), ""))
+
+    return named("source-language", "srcLang"), named("target-language", "trgLang")
 
 
 def _pick_languages(units: Iterable[Element], document: Document) -> tuple[str, str]:
@@ -239,17 +245,22 @@ def _segments_of(unit: Element) -> Iterator[_Pair]:
     is_target_whole = (
         target is not None and not _marks(target) and "".join(target.itertext()).strip()
     )
+    holders, comments = unit.findall("{*}segment") or [unit], _comments(unit)
+    if max(len(marks), len(holders)) > MAX_SEGMENTS:
+        raise UserError(
+            f"The unit '{key[:40]}' is over the limit of {MAX_SEGMENTS} segments. Split it."
+        )
     if marks and not is_target_whole:
         for number, mark in enumerate(marks, start=1):
             own = mark.get("mid", "")
-            yield _Pair(f"{key}:{own}" if len(marks) > 1 else key, unit, Inline(mark), number, own)
+            full = f"{key}:{own}" if len(marks) > 1 else key
+            yield _Pair(full, unit, Inline(mark), number, comments, own)
         return
     data = {each.get("id"): each.text or "" for each in unit.iterfind("{*}originalData/{*}data")}
-    holders = unit.findall("{*}segment") or [unit]
     for number, holder in enumerate(holders, start=1):
         source = next(holder.iterchildren("{*}source"), holder.makeelement("source"))
         own = f"{key}:{holder.get('id', number)}" if len(holders) > 1 else key
-        yield _Pair(own, holder, Inline(source, data), number)
+        yield _Pair(own, holder, Inline(source, data), number, comments)
 
 
 def _comments(unit: Element) -> list[str]:

@@ -9,9 +9,10 @@ from django.db.models.functions import Coalesce
 from errpara.campaigns.exports import TEXT
 from errpara.campaigns.models import Campaign, Entry
 from errpara.corpus.models import Sentence
-from errpara.corpus.original_files import write_kept_file
+from errpara.corpus.original_files import open_kept_file, write_kept_file
 from errpara.engines.faults import find_fault, is_sound
 from errpara.formats.corpora.base import Segment
+from errpara.formats.corpora.plain import laid_out
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.studies.variants.delivery import (
@@ -45,12 +46,13 @@ class DeliveredFile(NamedTuple):
 def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -> DeliveredFile:
     """By default, in the shape that the corpus came in. If that is not known, as a table.
 
-    The file itself is for owners, since it may have columns that were never imported.
+    Any file but plain text is for owners, since it may have columns that were never imported.
     """
     check_deliverable(campaign)
     corpus, notices = campaign.corpus, delivery_notices(campaign)
-    has_file = may_see_file and corpus.file_parts.exists()
-    usual = FILE if has_file else LINES if corpus.file_format == "text" else TABLE
+    is_text = corpus.file_format == "text"
+    has_file = (may_see_file or is_text) and corpus.file_parts.exists()
+    usual = FILE if has_file else LINES if is_text else TABLE
     if shape == FILE and usual == TABLE:
         raise UserError(f"The file of {corpus} is not at hand. Take its lines or a table instead.")
     shape = usual if shape in ("", FILE) else shape
@@ -65,6 +67,12 @@ def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -
         return DeliveredFile(
             f"{stem}.csv", "text/csv; charset=utf-8", map(str.encode, lines), notices
         )
+    if is_text:
+        document = open_kept_file(corpus, campaign.target_language)
+        with document.stream:
+            written = laid_out(document, "".join(delivered_lines(campaign)).split("\n")[:-1])
+            content_type = TEXT if document.encoding.startswith("utf-8") else "text/plain"
+        return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
     written, suggested = _written_back(campaign)
     notices += suggestion_notice(suggested)
     name = PurePath(corpus.file_options["name"])

@@ -139,3 +139,24 @@ def test_a_worker_may_move_a_piece_but_not_lose_it(typed, is_taken):
     content = {"before": "We sell ", "span": "Acme pets: {n}", "after": ".", "term1": "Acme"}
     form = KINDS["paraphrase"].form(Item(position=1, content=content), {"1-text": typed})
     assert (form.is_valid(), form.fixed_pieces) == (is_taken, ["Acme", "{n}"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_lines_come_back_laid_out_as_they_were(tmp_path, encoding):
+    (tmp_path / "a.txt").write_bytes("\r\n\tWe like tea. \r\n  \r\n  We like jam.".encode(encoding))
+    command("corpus", "import", "a", tmp_path / "a.txt", "--source-lang=en", "--target-lang=eo")
+    settings = "--corpus a --preset error-driven --engine toy --parser toy"
+    command("campaign", "create", "study", *settings.split())
+    campaign = toys.run(Campaign.objects.get())
+    command("campaign", "deliver", "study", "--out", out := tmp_path / "eo.txt")
+    expected = "\r\n\tWe-o like-o tea-o. \r\n  \r\n  We-o like-o jam-o."
+    assert out.read_bytes() == expected.encode(encoding)
+
+    (tmp_path / "b.txt").write_text("We like ham.\n")
+    command("corpus", "add", "a", tmp_path / "b.txt")
+    campaign.refresh_from_db()
+    toys.run(campaign)
+    command("campaign", "deliver", "study", "--out", out)
+    assert out.read_bytes() == f"{expected}\r\nWe-o like-o ham-o.\r\n".encode(encoding)
+    command("campaign", "deliver", "study", "--shape", "lines", "--out", out)
+    assert out.read_bytes() == b"\nWe-o like-o tea-o.\n\nWe-o like-o jam-o.\nWe-o like-o ham-o.\n"
