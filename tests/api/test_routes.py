@@ -93,6 +93,7 @@ class Study:
             "id": ErrorSpan.objects.first().pk,
             "job": "paper",
             "uidb64": urlsafe_base64_encode(str(self.people["owner"].pk).encode()),
+            "issuer": self.people["owner"].pk,
             "app_label": "campaigns",
             "content_type_id": ContentType.objects.get_for_model(Campaign).pk,
             "token": self.worker.token,
