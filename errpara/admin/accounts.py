@@ -69,4 +69,5 @@ class AcceptInvitation(PasswordResetConfirmView):
         return user if user and still_stands(user, issuer=issuer) else None
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return admin.site.each_context(self.request) | super().get_context_data(**kwargs)
+        context = admin.site.each_context(self.request) | super().get_context_data(**kwargs)
+        return context if self.validlink else context | {"title": "This invitation has ended"}
