@@ -37,15 +37,16 @@ def who_gave(ids: Collection[int]) -> defaultdict[int, set[int]]:
     authorship = Paraphrase.answers.through.objects.filter(paraphrase__in=ids)
     for pk, worker in authorship.values_list("paraphrase", "answer__assignment__worker"):
         givers[pk].add(worker)
-    rows = Paraphrase.objects.filter(pk__in=ids).values_list("entry", "text", "pk")
-    by_words = {(entry, text): pk for entry, text, pk in rows}
+    rows = Paraphrase.objects.filter(pk__in=ids).values_list("pk", "entry", "text")
     uncounted = Answer.objects.filter(
-        item__subject__in={entry for entry, _ in by_words},
+        item__subject__in={entry for _, entry, _ in rows},
         assignment__status__in=[Assignment.Status.SURPLUS, Assignment.Status.EXCLUDED],
     )
-    for entry, value, by in uncounted.values_list("item__subject", "value", "assignment__worker"):
-        if same := by_words.get((entry, value.get("text"))):
-            givers[same].add(by)
+    by_words = defaultdict(set)
+    for about, value, by in uncounted.values_list("item__subject", "value", "assignment__worker"):
+        by_words[about, value.get("text")].add(by)
+    for pk, entry, text in rows:
+        givers[pk] |= by_words[entry, text]
     return givers
 
 

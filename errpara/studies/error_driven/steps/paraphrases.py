@@ -127,8 +127,9 @@ def follow_authors(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> Non
         tally(campaign, posted)
     # As in a reopened slot, someone may have given words that are already being judged.
     judged = paraphrases.filter(Q(votes_asked__gt=0) | Q(status=Status.ACCEPTED))
-    givers = who_gave(list(judged.values_list("pk", flat=True)))
-    for each in judged.filter(pk__in=givers).select_related("entry"):
+    rows = judged.select_related("entry").in_bulk()
+    givers = who_gave(rows)
+    for each in rows.values():
         choosing = [each.entry.choosing_item_id] * (each.status == Status.ACCEPTED)
         items = [*each.items.values_list("pk", flat=True), *choosing]
         bar_authors(hits=HIT.objects.filter(items__in=items), authors=givers[each.pk])
