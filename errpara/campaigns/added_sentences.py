@@ -43,10 +43,11 @@ def extend_corpus(
                 KeptFigures.objects.filter(campaign__corpus=corpus).delete()
         elif added:
             extend_kept_file(corpus, added, reading)
-    with transaction.atomic():
-        drafts = corpus.campaigns.filter(state=Campaign.State.DRAFT).order_by("pk")
-        for draft in drafts.select_for_update(no_key=True):
-            set_cap(draft)
+    drafts = corpus.campaigns.filter(state=Campaign.State.DRAFT)
+    for pk in drafts.values_list("pk", flat=True):
+        with transaction.atomic():
+            if draft := drafts.select_for_update(no_key=True).filter(pk=pk).first():
+                set_cap(draft)
     return additions
 
 

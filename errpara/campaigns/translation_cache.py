@@ -12,8 +12,6 @@ from errpara.engines.registry import get_translator
 from errpara.nlp.stored_translation import translate_stored
 from evaluation.text.protected import NO_GLOSSARY, Glossary
 
-LOOKUP_SIZE = 500
-
 
 @dataclass(frozen=True)
 class Memory:
@@ -24,12 +22,8 @@ class Memory:
     target: str
 
     def recall(self, texts: Iterable[str]) -> dict[str, str]:
-        keys = list({self._key(text) for text in texts})
-        known: dict[str, str] = {}
-        for start in range(0, len(keys), LOOKUP_SIZE):
-            rows = Translation.objects.filter(key__in=keys[start : start + LOOKUP_SIZE])
-            known.update(rows.values_list("text", "output"))
-        return known
+        rows = Translation.objects.filter(key__in={self._key(text) for text in texts})
+        return dict(rows.values_list("text", "output"))
 
     def store(self, outputs: Mapping[str, str]) -> None:
         """Keep the outputs, but no failure. Where a text already has one, the first stands."""
@@ -46,7 +40,7 @@ class Memory:
             for text, output in sorted(outputs.items())
             if not isinstance(output, Untranslated)
         ]
-        Translation.objects.bulk_create(rows, ignore_conflicts=True, batch_size=LOOKUP_SIZE)
+        Translation.objects.bulk_create(rows, ignore_conflicts=True)
 
     def forget(self, texts: Iterable[str]) -> None:
         Translation.objects.filter(key__in=[self._key(text) for text in texts]).delete()

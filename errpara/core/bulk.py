@@ -13,7 +13,7 @@ from itertools import groupby
 from typing import Any, TypeVar, cast
 
 from django.apps import apps
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import DatabaseError, IntegrityError, connection, connections, transaction
 from django.db.models import CASCADE, PROTECT, Field, Manager, ManyToOneRel, Model, QuerySet
 from django.db.models.lookups import In
 
@@ -67,16 +67,15 @@ def save_all(rows: Iterable[Model], fields: Sequence[str]) -> None:
     for meta, alike in groupby(rows, key=lambda row: row._meta):
         columns = [cast("Field[Any, Any]", meta.get_field(n)) for n in (*fields, meta.pk.name)]
         *changes, where = (f"{quote(str(each.column))} = %s" for each in columns)
-        values = [_values(row, columns) for row in alike]
         with connection.cursor() as cursor:
             statement = f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE {where}"
-            cursor.executemany(statement, values)
+            cursor.executemany(statement, _values(alike, columns))
 
 
 class NewRows:
     """Rows that must appear all at once, made ready before their transaction begins.
 
-    Nine tenths of bulk_create() is that preparation. The rows do not learn their ids.
+    Most of bulk_create()'s time is that preparation. The rows do not learn their ids.
     """
 
     def __init__(self, model: type[Row], rows: Iterable[Row]) -> None:
@@ -86,7 +85,7 @@ class NewRows:
             f"INSERT INTO {quote(meta.db_table)} ({', '.join(quote(c.column) for c in columns)}) "
             f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING"
         )
-        self._values = [_values(row, columns) for row in rows]
+        self._values = _values(rows, columns)
 
     def insert(self) -> int:
         """Store those that repeat no stored row, and return how many they were."""
@@ -95,8 +94,12 @@ class NewRows:
             return max(int(cursor.rowcount), 0)
 
 
-def _values(row: Model, columns: "Iterable[Field[Any, Any]]") -> list[Any]:
-    return [each.get_db_prep_save(each.value_from_object(row), connection) for each in columns]
+def _values(rows: Iterable[Model], columns: "Sequence[Field[Any, Any]]") -> list[list[Any]]:
+    database = connections["default"]  # `connection` is a proxy, and slow to go through
+    return [
+        [each.get_db_prep_save(each.value_from_object(row), database) for each in columns]
+        for row in rows
+    ]
 
 
 class Unseen:

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 from django.db.models import Case, OuterRef, Q, Subquery, When
 
-from errpara.core.spool import batched
 from errpara.corpus.models import Sentence
 from errpara.formats.corpora import CATALOGUES
 from hits.kinds import Context
 
 MAX_NEIGHBOUR_CHARACTERS = 300
-ROWS_AT_ONCE = 500
 
 
 def contexts(sentences: Sequence[Sentence]) -> list[Context]:
@@ -27,12 +25,10 @@ def contexts(sentences: Sequence[Sentence]) -> list[Context]:
             after=_neighbour(Q(pk__gt=OuterRef("pk")), "pk"),
         )
     )
+    wanted = in_running_text.filter(pk__in=[each.pk for each in sentences if not each.context])
     around = {
         pk: Context(before=_ending(before or ""), after=_opening(after or ""))
-        for some in batched([each.pk for each in sentences if not each.context], ROWS_AT_ONCE)
-        for pk, before, after in in_running_text.filter(pk__in=some).values_list(
-            "pk", "before", "after"
-        )
+        for pk, before, after in wanted.values_list("pk", "before", "after")
     }
     return [around.get(each.pk, Context(note=each.context)) for each in sentences]
 

@@ -104,7 +104,7 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
         ballots[vote.item].append(vote.is_yes)
 
     changed, entries = [], set()
-    for row in posted:
+    for row in posted.only("entry", "votes_asked", *TALLIED):
         before = {name: getattr(row, name) for name in TALLIED}
         row.votes, row.yes_votes = len(ballots[row.pk]), sum(ballots[row.pk])
         row.probability = round(probabilities[row.pk], 3) if row.pk in probabilities else None

@@ -39,7 +39,7 @@ Role, POSTED = Assessment.Role, SystemOutput.State.POSTED
 _REFERENCE = re.compile(r"ref(erence)?[-_. ]?[a-z0-9]?", re.IGNORECASE)
 
 
-class Output(NamedTuple):
+class Rated(NamedTuple):
     sentence: int
     text: str
 
@@ -207,15 +207,15 @@ def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
         return new.insert()
 
 
-def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], Output]:
+def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], Rated]:
     """By sentence and system: the corpus's, and the campaign's stored ones, which replace them."""
     settings = Settings.of(campaign)
     given = ((s.pk, *each) for s in sentences for each in given_outputs(s, settings).items())
     stored = SystemOutput.objects.of(campaign).values_list("entry__sentence", "system", "text")
-    return {(pk, system): Output(pk, text) for pk, system, text in (*given, *stored)}
+    return {(pk, system): Rated(pk, text) for pk, system, text in (*given, *stored)}
 
 
-def _check(row: Row, output: Output | None, where: str, campaign: Campaign) -> None:
+def _check(row: Row, output: Rated | None, where: str, campaign: Campaign) -> None:
     if not output:
         raise UserError(
             f"{where} rates '{row.system}' on {place_of(row)}, which {campaign} lacks. Use the "
@@ -236,7 +236,7 @@ def _check(row: Row, output: Output | None, where: str, campaign: Campaign) -> N
         )
 
 
-def _assessment(row: Row, output: Output | None) -> Assessment:
+def _assessment(row: Row, output: Rated | None) -> Assessment:
     role = _role(row) if output else Role.ASIDE
     assessment = Assessment(
         role=role,

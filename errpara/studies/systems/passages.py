@@ -3,7 +3,9 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from django.db.models import Q
 
 from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Sentence
@@ -14,10 +16,21 @@ from evaluation.statistics.adaptive import FIRST_ROUND
 from evaluation.statistics.passages import cut
 
 
+class Output(NamedTuple):
+    """What planning needs of a SystemOutput, since a model for each would take seconds."""
+
+    entry_id: int
+    system: str
+    text: str
+    is_posted: bool = False
+    suggested: Sequence[Any] = ()
+    pk: int = 0
+
+
 class Segment(NamedTuple):
     entry: int
     shown: str  # the source, or the reference that stands in for it
-    outputs: Mapping[str, SystemOutput]
+    outputs: Mapping[str, Output]
 
 
 class Passage(NamedTuple):
@@ -29,24 +42,27 @@ class Passage(NamedTuple):
     def segments(self) -> list[Segment]:
         return [self.document[place] for place in self.places]
 
-    def unrated(self, systems: Iterable[str] | None = None) -> list[SystemOutput]:
+    def unrated(self, systems: Iterable[str] | None = None) -> list[Output]:
         wanted = None if systems is None else set(systems)
         return [
             output
             for segment in self.segments
             for system, output in segment.outputs.items()
-            if output.state != SystemOutput.State.POSTED and (wanted is None or system in wanted)
+            if not output.is_posted and (wanted is None or system in wanted)
         ]
 
 
-def count_texts(outputs: Iterable[SystemOutput]) -> int:
+def count_texts(outputs: Iterable[Output]) -> int:
     """Equal outputs of a sentence are rated once."""
     return len({(output.entry_id, output.text) for output in outputs})
 
 
 def stored_passages(campaign: Campaign) -> list[Passage]:
-    by_entry: defaultdict[int, dict[str, SystemOutput]] = defaultdict(dict)
-    for output in SystemOutput.objects.of(campaign).defer("statistics").order_by("system"):
+    by_entry: defaultdict[int, dict[str, Output]] = defaultdict(dict)
+    stored = SystemOutput.objects.of(campaign).annotate(
+        is_posted=Q(state=SystemOutput.State.POSTED)
+    )
+    for output in map(Output._make, stored.order_by("system").values_list(*Output._fields)):
         by_entry[output.entry_id][output.system] = output
     entries = campaign.entries.select_related("sentence").order_by("pk")
     return _passages(campaign, ((e.pk, e.sentence, by_entry[e.pk]) for e in entries))
@@ -56,16 +72,16 @@ def foreseen_passages(campaign: Campaign) -> list[Passage]:
     """Before anything has run. Each engine is taken to give a text of its own."""
     settings = Settings.of(campaign)
 
-    def outputs(sentence: Sentence) -> dict[str, SystemOutput]:
+    def outputs(sentence: Sentence) -> dict[str, Output]:
         texts = given_outputs(sentence, settings) | {name: name for name in settings.engine_names}
-        return {s: SystemOutput(entry_id=sentence.pk, system=s, text=t) for s, t in texts.items()}
+        return {system: Output(sentence.pk, system, text) for system, text in texts.items()}
 
     sentences = campaign.corpus.sentences.iterator()
     return _passages(campaign, ((each.pk, each, outputs(each)) for each in sentences))
 
 
 def _passages(
-    campaign: Campaign, rows: Iterable[tuple[int, Sentence, Mapping[str, SystemOutput]]]
+    campaign: Campaign, rows: Iterable[tuple[int, Sentence, Mapping[str, Output]]]
 ) -> list[Passage]:
     """In random order, so that whatever is rated first is a fair sample."""
     settings, documents = Settings.of(campaign), defaultdict(list)

@@ -11,7 +11,6 @@ from errpara.campaigns.jobs import Job
 from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Entry
 from errpara.campaigns.study import Study
-from errpara.core.spool import batched
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import MAX_SYSTEM_CHARACTERS, Sentence
 from errpara.engines.aligning import load_aligner
@@ -137,10 +136,10 @@ class Systems(Study, RatingExchange):
         """Nothing is stored that follows from the assessments."""
 
     def references_added(self, sentences: Sequence[Sentence]) -> None:
-        for some in batched(sentences, 1000):
-            self.campaign.entries.filter(sentence__in=some).update(stage=OutputStage.GATHER)
-            if self.settings.rate_against == Settings.Against.REFERENCE:
-                self._spared().filter(entry__sentence__in=some).update(state=SystemOutput.State.NEW)
+        self.campaign.entries.filter(sentence__in=sentences).update(stage=OutputStage.GATHER)
+        if self.settings.rate_against == Settings.Against.REFERENCE:
+            spared = self._spared().filter(entry__sentence__in=sentences)
+            spared.update(state=SystemOutput.State.NEW)
 
     def engines_behind(self, rows: Sequence[Model]) -> list[Leg]:
         return engine_legs(self.campaign) if self.campaign.is_prepared else []

@@ -34,8 +34,6 @@ from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.supplied_translations import keep_supplied
 
-IDS_AT_ONCE = 1000
-
 
 class TranslationStudy(RatedStudy):
     reporter = TranslationReporter()
@@ -87,9 +85,7 @@ class TranslationStudy(RatedStudy):
     def references_added(self, sentences: Sequence[Sentence]) -> None:
         """What was chosen stays, so the scores are those of what has been delivered."""
         done = self.campaign.entries.filter(stage=Entry.Stage.DONE)
-        for start in range(0, len(sentences), IDS_AT_ONCE):
-            some = done.filter(sentence__in=sentences[start : start + IDS_AT_ONCE])
-            some.update(stage=TranslationStage.SCORE)
+        done.filter(sentence__in=sentences).update(stage=TranslationStage.SCORE)
 
     def retry_failed(self) -> int:
         failed = self.campaign.entries.filter(stage=Entry.Stage.FAILED)

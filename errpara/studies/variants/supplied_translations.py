@@ -6,11 +6,14 @@ from django.db.models import QuerySet
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.translation_cache import Memory
+from errpara.core.bulk import in_parts
 from errpara.formats.lines import read_parallel
 from errpara.formats.text import TextFile
 from errpara.studies.models import ErrorSpan, Variant
 from errpara.studies.variants.stages import TranslationStage
 from evaluation.errors import UserError
+
+CORRECTED_AT_ONCE = 500  # each may have a dozen variants to delete
 
 
 def supplied_memory(campaign: Campaign) -> Memory:
@@ -44,12 +47,14 @@ def keep_supplied(*, campaign: Campaign) -> None:
         _waiting(campaign)[1].update(stage=Variant.Stage.TRANSLATE)
 
 
-@transaction.atomic
 def supply_translations(*, campaign: Campaign, texts: TextFile, translations: TextFile) -> int:
-    """Take line-aligned translations, and return how many were awaited or correct earlier ones."""
+    """Take line-aligned translations, and return how many were awaited or correct earlier ones.
+
+    They are stored in parts. If that is cut short, supplying them again stores the rest.
+    """
     if not takes_files(campaign):
         raise UserError(f"{campaign} translates by itself. Only the engine 'file' takes files.")
-    lock_campaign(campaign)
+    campaign.refuse_if_archive()
     given = {text: output for text, output in read_parallel([texts, translations]) if output}
     memory = supplied_memory(campaign)
     earlier = memory.recall(given)
@@ -60,12 +65,18 @@ def supply_translations(*, campaign: Campaign, texts: TextFile, translations: Te
             f"No line of {texts.name} is a text that {campaign} waits for. "
             "Give the pending texts first, and their translations second."
         )
-    memory.forget(corrected)
-    memory.store(taken)
-    _redo(campaign, corrected)
-    entries, variants = _waiting(campaign)
-    entries.update(stage=TranslationStage.TRANSLATE)
-    variants.update(stage=Variant.Stage.TRANSLATE)
+    for some in in_parts(corrected, CORRECTED_AT_ONCE):
+        with transaction.atomic():
+            lock_campaign(campaign)
+            memory.forget(some)
+            memory.store({text: given[text] for text in some})
+            _redo(campaign, some)
+    for some in in_parts(text for text in taken if text not in earlier):
+        memory.store({text: given[text] for text in some})
+    with transaction.atomic():
+        entries, variants = _waiting(lock_campaign(campaign))
+        entries.update(stage=TranslationStage.TRANSLATE)
+        variants.update(stage=Variant.Stage.TRANSLATE)
     return len(taken)
 
 

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign
 from errpara.campaigns.models import Campaign
+from errpara.core.bulk import NewRows
+from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import Corpus
 from errpara.formats.lines import read_lines
 from errpara.formats.text import TextFile
@@ -21,19 +23,24 @@ FAMILY = "Imported"
 LINES_CHECKED = 200
 
 
-@transaction.atomic
 def import_method(*, campaign: Campaign, name: str, file: TextFile) -> int:
     """Take a file that is line-aligned with the corpus. Importing under one name again replaces."""
-    campaign, name = lock_campaign(campaign), name.strip()
+    campaign.refuse_if_archive()
     if not Settings.is_used_by(campaign):
         raise UserError(f"{campaign} has no methods. Create a campaign with the whispers preset.")
-    enrol_sentences(campaign)
+    with hold_corpus(campaign.corpus_id, wait=True):
+        texts = _by_sentence(file, campaign.corpus)
+        _check_language(file, texts, campaign.source_language)
+        return _store(campaign, name.strip(), texts)
+
+
+@transaction.atomic
+def _store(campaign: Campaign, name: str, texts: list[str]) -> int:
+    campaign = lock_campaign(campaign)
     methods = campaign.method_rows
     _check_name(campaign, name, others=methods.exclude(name=name, family=FAMILY))
-
+    enrol_sentences(campaign)
     entries = list(campaign.entries.order_by("sentence").values_list("pk", flat=True))
-    texts = _by_sentence(file, campaign.corpus)
-    _check_language(file, texts, campaign.source_language)
     language = campaign.source_language
     step, _ = campaign.chain_steps.get_or_create(
         path=f"import:{name}",
@@ -43,16 +50,14 @@ def import_method(*, campaign: Campaign, name: str, file: TextFile) -> int:
     )
     methods.get_or_create(name=name, family=FAMILY, last_step=step)
     step.outputs.all().delete()
-    outputs = Output.objects.bulk_create(
-        (
-            Output(entry_id=entry, step=step, text=text, stage=Output.Stage.DONE)
-            for entry, text in zip(entries, texts, strict=True)
-            if text
-        ),
-        batch_size=1000,
+    outputs = (
+        Output(entry_id=entry, step=step, text=text, stage=Output.Stage.DONE)
+        for entry, text in zip(entries, texts, strict=True)
+        if text
     )
+    count = NewRows(Output, outputs).insert()
     campaign.study.redo(campaign.entries.all())
-    return len(outputs)
+    return count
 
 
 @transaction.atomic

@@ -1,9 +1,12 @@
 """From the spans that a detector proposed to those that the budget covers."""
 
+from django.db import transaction
 from django.db.models import Exists, QuerySet
 
+from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps.base import Step
+from errpara.core.bulk import NewRows
 from errpara.studies.error_driven.forecast import cost_of_a_span
 from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
@@ -16,7 +19,7 @@ from evaluation.spans.proposals import Proposal, count_words, pick
 LEAST_HINTED_WORDS = 10
 
 
-class PickSpans(Bookkeeping[Campaign]):
+class PickSpans(Step[Campaign]):
     """Waits for every sentence, since the best spans may all be in the last of them."""
 
     name = "pick spans"
@@ -32,27 +35,31 @@ class PickSpans(Bookkeeping[Campaign]):
             pk=campaign.pk,
         )
 
-    def run(self, rows: list[Campaign]) -> int:
+    def _do_chunk(self) -> int:
+        if not self.has_work():
+            return 0
         waiting = self._waiting().order_by("pk").values_list("pk", "sentence__text", "proposals")
-        read = (
+        read = [
             (pk, text, [Proposal(*each) for each in proposed])
             for pk, text, proposed in waiting.iterator(1000)
-        )
+        ]
+        if not read:  # another process has just done it
+            return 0
         ids, texts, proposals = zip(*read, strict=True)
         picks = pick(texts, proposals, **self._left())
-        ErrorSpan.objects.bulk_create(
-            (
-                ErrorSpan(entry_id=pk, start=start, end=end, score=score)
-                for pk, proposed, spans in zip(ids, proposals, picks, strict=True)
-                for start, end, score in sorted(proposed)
-                if (start, end) in spans
-            ),
-            batch_size=1000,
+        picked = (
+            ErrorSpan(entry_id=pk, start=start, end=end, score=score)
+            for pk, proposed, spans in zip(ids, proposals, picks, strict=True)
+            for start, end, score in sorted(proposed)
+            if (start, end) in spans
         )
-        for start in range(0, len(ids), 1000):
-            picked = Entry.objects.filter(pk__in=ids[start : start + 1000])
-            picked.update(stage=Entry.Stage.CROWD, proposals=[])
-        return len(ids)
+        new, entries = NewRows(ErrorSpan, picked), self._waiting().filter(pk__in=ids)
+        with transaction.atomic():
+            is_changed = lock_campaign(self.campaign).settings != self.campaign.settings
+            if is_changed or entries.count() < len(ids):
+                return 0
+            new.insert()
+            return entries.update(stage=Entry.Stage.CROWD, proposals=[])
 
     def _waiting(self) -> QuerySet[Entry]:
         return self.campaign.entries.filter(stage=SpanStage.PICK_SPANS)

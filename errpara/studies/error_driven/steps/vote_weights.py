@@ -10,7 +10,6 @@ from errpara.studies.error_driven.verdicts import tally
 
 # Up to this many votes, a fit is so quick that it follows every one.
 FEW_VOTES = 500
-IDS_AT_ONCE = 1000
 
 
 class WeighVotes(Bookkeeping[VoteWeights]):
@@ -33,8 +32,5 @@ class WeighVotes(Bookkeeping[VoteWeights]):
         return behind.filter(Q(votes_fitted__lt=FEW_VOTES) | Q(votes_since__gte=F("votes_fitted")))
 
     def run(self, rows: list[VoteWeights]) -> int:
-        changed = sorted(tally(self.campaign))
-        for start in range(0, len(changed), IDS_AT_ONCE):
-            some = self.campaign.entries.filter(pk__in=changed[start : start + IDS_AT_ONCE])
-            self.campaign.study.redo(some)
+        self.campaign.study.redo(self.campaign.entries.filter(pk__in=tally(self.campaign)))
         return rows[0].votes_since
