@@ -188,7 +188,7 @@ def named_by_file(uploads: Sequence[Upload]) -> list[tuple[str, Upload]]:
         return is_distinct
 
     cut([parts[:-1] or parts for parts in names])
-    while len(last := {parts[-1] for parts in names}) == 1 and _LANGUAGES.fullmatch(*last):
+    while len({parts[-1] for parts in names}) == 1 and _LANGUAGES.fullmatch(names[0][-1]):
         if not cut([parts[:-1] for parts in names]):
             break
     while len(names) > 1 and len({parts[0] for parts in names}) == 1:
