@@ -143,13 +143,13 @@ def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
     if not (part := corpus.file_parts.aggregate(last=Max("pk"))["last"]):
         return LeftAlone({}, frozenset())
     version = corpus.created_at, part, corpus.sentences.aggregate(last=Max("pk"))["last"]
-    return _left_alone(corpus.pk, target_language, version)
+    return _left_alone(corpus, target_language, version)
 
 
 @lru_cache(maxsize=2)
-def _left_alone(pk: int, target_language: str, version: object) -> LeftAlone:
+def _left_alone(corpus: Corpus, target_language: str, version: object) -> LeftAlone:
     """Reading the file takes far longer than a page or a chunk of sentences does."""
-    corpus = Corpus.objects.get(pk=pk)
+    corpus.refresh_from_db(fields=["file_format", "file_options"])
     kept, closed, wanted = {}, set[str](), set[str]()
 
     def look(sentence: Sentence, segment: Segment) -> None:

@@ -99,6 +99,7 @@ def test_a_researcher_sees_who_has_a_file_and_takes_one_back(open_page, admin_us
             press(admin, "Download CSV")
     admin.reload()
     press(admin, "Take back from Bo")
+    press(admin, "Confirm")
 
     expect(admin.get_by_text("1 assignment awaited")).to_have_count(2)
     admin.get_by_text("Which work").click()
