@@ -56,7 +56,7 @@ def is_within(old, new):
     return all(character in rest for character in old)
 
 
-@pytest.mark.parametrize("name", TEXTS.keys() - {"a.txt"})
+@pytest.mark.parametrize("name", sorted(TEXTS.keys() - {"a.txt"}))
 def test_with_nothing_to_write_every_byte_stays(name):
     data = saved(name, newline="\r\n")
     assert filled(name, data, lambda *_: None) == data
