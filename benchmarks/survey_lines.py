@@ -68,6 +68,8 @@ DELETE {API}/spans/1/
 PATCH {API}/ budget=9999999
 POST {API}/simulate/
 campaign clone big second
+campaign start second
+PATCH /api/v1/campaigns/second/ seed=2
 POST {API}/clone/ name=third
 DELETE /api/v1/campaigns/third/
 POST {API.removesuffix("big")} name=fourth corpus=big engine=backwards
@@ -100,6 +102,10 @@ crowd send big --yes --worker vendor > items.csv
 crowd export big --layout hits
 crowd import big answers.csv --worker vendor
 POST {API}/answers/ worker=vendor file=@answers.csv
+crowd send big --yes --worker second
+crowd sent big
+crowd take-back big --worker second
+POST {API}/take-back/ worker=second
 crowd withdraw big --channel files
 crowd receive big answers.csv --worker vendor
 
