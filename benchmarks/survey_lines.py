@@ -42,7 +42,7 @@ campaign export big sentences
 campaign pending big
 corpus list
 corpus export big --format csv > corpus.csv
-ratings export big > ratings.csv
+ratings export big SCALE > ratings.csv
 rank ratings.csv
 dataset export big dataset.zip
 dataset print big lattices.plf
@@ -90,7 +90,7 @@ campaign supply big more.txt more.txt
 POST {API}/translations/ texts=@more.txt translations=@more.txt
 
 ratings import elsewhere ratings.csv
-ratings import big others.csv
+ratings import big others.csv SCALE
 POST /admin/ratings/ name=uploaded file=@ratings.csv
 DELETE /api/v1/campaigns/uploaded/
 
@@ -99,10 +99,10 @@ POST /api/v1/datasets/ name=archive file=@dataset.zip
 DELETE /api/v1/campaigns/archive/
 
 crowd send big --yes --worker vendor > items.csv
-crowd export big --layout hits
 crowd import big answers.csv --worker vendor
 POST {API}/answers/ worker=vendor file=@answers.csv
 crowd send big --yes --worker second
+crowd export big --layout hits
 crowd sent big
 crowd take-back big --worker second
 POST {API}/take-back/ worker=second
@@ -180,6 +180,7 @@ class Researcher:
         return [(f"{name} on all of {url}", partial(self._act, url, name)) for name in actions]
 
     def _line(self, text: str) -> Line:
+        text = text.replace(" SCALE", " --scale adequacy" * (self._campaign.preset == "whispers"))
         words = shlex.split(text)
         return text, partial(self._request if words[0].isupper() else _command, *words)
 

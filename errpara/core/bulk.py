@@ -130,7 +130,7 @@ class Unseen:
     def discard(self) -> None:
         with suppress(DatabaseError):  # then the next block does it
             for row in reversed(self._names):
-                _delete_in_parts(type(row)._base_manager.filter(pk=row.pk))
+                delete_in_parts(type(row)._base_manager.filter(pk=row.pk))
 
 
 _block: ContextVar[Unseen | None] = ContextVar("unseen", default=None)
@@ -179,15 +179,15 @@ def discard_hidden() -> None:
         for row in list(hidden):
             with _hold(row) as held:
                 if held:
-                    _delete_in_parts(hidden.filter(pk=row.pk))
+                    delete_in_parts(hidden.filter(pk=row.pk))
 
 
 def _hold(row: Model) -> AbstractContextManager[bool]:
     return lock(f"unseen/{row._meta.label}/{row.pk}", wait=False)
 
 
-def _delete_in_parts(rows: QuerySet[Any]) -> None:
-    """Each row goes after those that refer to it, so that no transaction cascades."""
+def delete_in_parts(rows: QuerySet[Any]) -> None:
+    """For hidden rows. Each goes after all that refers to it, even if that protects it."""
     links = [
         each
         for each in rows.model._meta.get_fields(include_hidden=True)
@@ -196,5 +196,5 @@ def _delete_in_parts(rows: QuerySet[Any]) -> None:
     for ids in in_parts(list(rows.values_list("pk", flat=True))):
         for link in links:
             referring = link.field.model._base_manager
-            _delete_in_parts(referring.filter(**{f"{link.field.name}__in": ids}))
+            delete_in_parts(referring.filter(**{f"{link.field.name}__in": ids}))
         rows.model._base_manager.filter(pk__in=ids).delete()

@@ -50,26 +50,32 @@ def _small_parts(monkeypatch):
 
 @contextmanager
 def after_each_commit(look):
-    commit = connection.commit
+    set_autocommit = connection.set_autocommit
+
+    def set_and_look(is_on, **options):
+        set_autocommit(is_on, **options)
+        if is_on:
+            look()
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(connection, "commit", lambda: (commit(), look()))
+        patch.setattr(connection, "set_autocommit", set_and_look)
         yield
 
 
 def most_at_once(model, act):
     """The most rows of `model` that one transaction of `act` adds or deletes."""
-    counts = [model.objects.count()]
-    with after_each_commit(lambda: counts.append(model.objects.count())):
+    counts = [model._base_manager.count()]
+    with after_each_commit(lambda: counts.append(model._base_manager.count())):
         act()
     assert abs(counts[-1] - counts[0]) > AT_ONCE
     return max(abs(after - before) for before, after in pairwise(counts))
 
 
 def kill_midway(model, act):
-    before = model.objects.count()
+    before = model._base_manager.count()
 
     def look():
-        if model.objects.count() != before:
+        if model._base_manager.count() != before:
             raise Killed
 
     with after_each_commit(look), pytest.raises(Killed):
@@ -99,11 +105,11 @@ def from_marked_errors():
 @pytest.mark.parametrize("source", [from_ratings, from_a_bundle, from_marked_errors])
 def test_a_new_campaign_is_stored_in_parts_and_seen_only_when_whole(source):
     model, make = source()
-    before, count = seen(), model.objects.count()
+    before, count = seen(), model._base_manager.count()
     kill_midway(model, make)
     assert seen() == before
     make_corpus("The next import clears away what was left.", name="next")
-    assert model.objects.count() == count + (model is Sentence)
+    assert model._base_manager.count() == count + (model is Sentence)
     assert Project.objects.count() == len(before[2])
 
     assert most_at_once(model, make) == AT_ONCE
@@ -157,7 +163,7 @@ def test_posting_that_is_cut_short_offers_each_output_once():
     assert sorted(offered) == sorted(SystemOutput.objects.values_list("entry", "system"))
 
 
-def test_ratings_join_a_campaign_in_one_short_transaction_or_not_at_all():
+def test_ratings_join_a_campaign_all_at_one_instant_or_not_at_all():
     campaign = make_comparison()
     with pytest.raises(UserError, match="row 13"):
         import_assessments(campaign=campaign, file=file(f"{RATINGS}bob,Good,1,TGT,eng,epo,101,1,2"))
@@ -166,7 +172,10 @@ def test_ratings_join_a_campaign_in_one_short_transaction_or_not_at_all():
     def take():
         import_assessments(campaign=campaign, file=file(RATINGS))
 
-    assert most_at_once(Assessment, take) == 12
+    kill_midway(Assessment, take)
+    assert Assessment.objects.count() == SystemOutput.objects.count() == 0
+    assert most_at_once(Assessment, take) == AT_ONCE
+    assert Assessment.objects.count() == Assessment._base_manager.count() == 12
     assert SystemOutput.objects.filter(state="posted").count() == 12
 
 

@@ -165,7 +165,7 @@ RECORDS = [
         Assessment,
         "worker__project__campaign",
         "worker entry answer role systems text score marks is_prefilled started ended imported",
-        withheld="digest",
+        withheld="digest is_pending",
     ),
     RATER_RECORD,
 ]

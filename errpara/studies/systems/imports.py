@@ -13,7 +13,7 @@ from django.db import transaction
 from errpara.campaigns import lifecycle
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.models import Campaign
-from errpara.core.bulk import NewRows, in_parts, unseen
+from errpara.core.bulk import NewRows, delete_in_parts, in_parts, unseen
 from errpara.core.languages import normalise_language
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import MAX_KEY_CHARACTERS, Sentence
@@ -52,6 +52,8 @@ def import_assessments(*, campaign: Campaign, file: InputFile) -> int:
         file.notes.append(f"The HITs of {campaign} are still on offer, whatever this file rates.")
     rows = _in_languages(_read(file), *pair, file)
     with hold_corpus(campaign.corpus_id, wait=True):  # as whoever posts HITs does
+        own = Assessment._base_manager.filter(worker__project=campaign.project_id)
+        delete_in_parts(own.filter(is_pending=True))  # of an import that was cut short
         return _store(campaign, _new_assessments(campaign, rows, file.name))
 
 
@@ -187,7 +189,10 @@ def _new_assessments(campaign: Campaign, rows: Sequence[Row], file_name: str) ->
 
 
 def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
-    """In one transaction, which also marks what they rate as needing no HIT."""
+    """In parts. A last transaction shows them all, and marks what they rate as needing no HIT."""
+    for part in in_parts(assessments):
+        Assessment.objects.bulk_create(part)
+    pending = Assessment._base_manager.filter(pk__in=[each.pk for each in assessments])
     rated = {(each.entry_id, each.systems[0]) for each in assessments if each.role == Role.RATING}
     entries = campaign.entries.filter(pk__in={entry for entry, _ in rated})
     gathered = SystemOutput.objects.filter(entry__in=entries).values_list("entry", "system", "pk")
@@ -199,12 +204,13 @@ def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
         for system, text in given_outputs(entry.sentence, settings).items()
         if (entry.pk, system) in rated and (entry.pk, system) not in ids
     )
-    outputs, new = NewRows(SystemOutput, ungathered), NewRows(Assessment, assessments)
+    outputs = NewRows(SystemOutput, ungathered)
+    unmarked = SystemOutput.objects.filter(pk__in={ids.get(each) for each in rated})
     with transaction.atomic():
         lifecycle.lock_campaign(campaign)
-        SystemOutput.objects.filter(pk__in={ids.get(each) for each in rated}).update(state=POSTED)
+        unmarked.exclude(state=POSTED).update(state=POSTED)
         outputs.insert()
-        return new.insert()
+        return pending.update(is_pending=False)
 
 
 def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], Rated]:
@@ -240,6 +246,7 @@ def _assessment(row: Row, output: Rated | None) -> Assessment:
     role = _role(row) if output else Role.ASIDE
     assessment = Assessment(
         role=role,
+        is_pending=True,
         systems=[row.system],
         marks=row.marks,
         digest=hashlib.sha256(json.dumps(row._replace(row=0)).encode()).hexdigest(),

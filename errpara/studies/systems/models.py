@@ -52,6 +52,11 @@ class ShownOutput(models.Model):
         return str(self.item)
 
 
+class StandingAssessments(models.Manager["Assessment"]):
+    def get_queryset(self) -> models.QuerySet["Assessment"]:
+        return super().get_queryset().filter(is_pending=False)
+
+
 class Assessment(models.Model):
     """What one rater said of one text."""
 
@@ -75,6 +80,11 @@ class Assessment(models.Model):
     ended = models.FloatField(default=0)
     imported = models.JSONField(default=dict, blank=True, help_text="Its file's names for things.")
     digest = models.CharField(max_length=64, blank=True, help_text="Of its row in that file.")
+    is_pending = models.BooleanField(
+        default=False, help_text="Hidden until all its file is stored."
+    )
+
+    objects = StandingAssessments()
 
     def __str__(self) -> str:
         return f"{self.worker} on {', '.join(self.systems)}"
