@@ -39,15 +39,12 @@ def sentence(dice: random.Random) -> str:
 def comparison(sentences: int, systems: int, at_once: int, dice: random.Random) -> Layout:
     from errpara.campaigns.models import Campaign
     from errpara.studies.systems.hit_builder import HITBuilder
-    from errpara.studies.systems.models import SystemOutput
-    from errpara.studies.systems.passages import Passage, Segment
+    from errpara.studies.systems.passages import Output, Passage, Segment
     from errpara.studies.systems.settings import Settings
 
     names = [f"system {number}" for number in range(systems)]
     document = [
-        Segment(
-            at, "", {n: SystemOutput(entry_id=at, system=n, text=sentence(dice)) for n in names}
-        )
+        Segment(at, "", {n: Output(at, n, sentence(dice)) for n in names})
         for at in range(sentences)
     ]
     passages = [Passage(document, range(sentences))]

@@ -18,7 +18,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command, get_commands, load_command_class
 from django.http import HttpResponseBase
 from django.test import Client, RequestFactory
-from django.urls import NoReverseMatch, URLResolver, get_resolver, resolve, reverse
+from django.urls import NoReverseMatch, URLPattern, URLResolver, get_resolver, resolve, reverse
 from lxml import html
 
 from errpara.campaigns.models import Campaign
@@ -236,6 +236,7 @@ def not_run() -> Iterator[str]:
     written = re.findall(r"^(POST|PATCH|DELETE) (/api\S+)", SCRIPT, re.M)
     known = {(method.lower(), resolve(url).url_name) for method, url in written}
     for route in get_resolver().namespace_dict["api"][1].url_patterns:
+        assert isinstance(route, URLPattern)
         view = route.callback
         for method in ("post", "patch", "delete"):
             is_offered = method in getattr(view, "actions", dir(getattr(view, "cls", None)))
@@ -282,7 +283,7 @@ def _answer_items() -> None:
 
 
 def _outcome(response: HttpResponseBase) -> str:
-    body = response.getvalue()  # type: ignore[attr-defined]
+    body = response.getvalue()
     if (status := response.status_code) >= 500:
         return f"FAILED ({status})"
     is_explained = status >= 400 and body.startswith(b"{")

@@ -13,20 +13,22 @@ from benchmarks.scale_site import cpu_seconds
 from evaluation.errors import UserError
 
 LONGEST_TRANSACTION, MOST_SECONDS = 2, 240
-ON_A_STOPPED_SITE = "restore"
+# The first only reads, and the second needs a stopped site.
+MAY_BE_LONG = ("backup", "restore")
 WRITES = ("INSERT", "UPDATE", "DELETE")
 
 
 class Meter:
     def __init__(self) -> None:
         self.faults: list[str] = []
+        self._began: float | None = None
 
     def line(self, label: str, act: Callable[[], str]) -> None:
         self.report(label, *self.measure(act))
 
     def report(self, label: str, outcome: str, seconds: float, longest: float) -> None:
         print(line := f"{seconds:7.2f}{longest:7.2f}  {label}: {outcome}", flush=True)
-        is_too_long = longest > LONGEST_TRANSACTION and not label.startswith(ON_A_STOPPED_SITE)
+        is_too_long = longest > LONGEST_TRANSACTION and not label.startswith(MAY_BE_LONG)
         if outcome.startswith("FAILED") or is_too_long:
             self.faults.append(line)
 

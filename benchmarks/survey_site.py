@@ -5,7 +5,7 @@ import os
 import random
 import re
 import shutil
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -52,7 +52,7 @@ def build(study: str, size: int, paths: dict[str, Path]) -> list[str]:
     start_campaign(campaign=create_campaign(campaign=campaign))
     for number in range(CROWD):
         campaign.project.workers.create(note=f"worker{number}", languages="en de")
-    meter, spent, longest = Meter(), Counter[str](), Counter[str]()
+    meter, spent, longest = Meter(), defaultdict[str, float](float), defaultdict[str, float](float)
 
     def advance(step: type[Step[Any]]) -> bool:
         current = Campaign.objects.get(pk=campaign.pk)
@@ -71,7 +71,7 @@ def build(study: str, size: int, paths: dict[str, Path]) -> list[str]:
         run()
     for name, seconds in spent.items():
         meter.report(name, "ok", seconds, longest[name])
-    meter.line("report", lambda: str(compute_if_wanted(campaign_id=campaign.pk) or "ok"))
+    compute_if_wanted(campaign_id=campaign.pk)
     _keep(paths["finished"])
     return meter.faults
 

@@ -81,8 +81,9 @@ class NewRows:
     def __init__(self, model: type[Row], rows: Iterable[Row]) -> None:
         quote, meta = connection.ops.quote_name, model._meta
         columns = [each for each in meta.concrete_fields if not each.primary_key]
+        names = ", ".join(quote(str(each.column)) for each in columns)
         self._statement = (
-            f"INSERT INTO {quote(meta.db_table)} ({', '.join(quote(c.column) for c in columns)}) "
+            f"INSERT INTO {quote(meta.db_table)} ({names}) "
             f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING"
         )
         self._values = _values(rows, columns)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from errpara.campaigns import lifecycle
 from errpara.campaigns.defaults import draft_campaign
@@ -52,8 +53,7 @@ def import_assessments(*, campaign: Campaign, file: InputFile) -> int:
         file.notes.append(f"The HITs of {campaign} are still on offer, whatever this file rates.")
     rows = _in_languages(_read(file), *pair, file)
     with hold_corpus(campaign.corpus_id, wait=True):  # as whoever posts HITs does
-        own = Assessment._base_manager.filter(worker__project=campaign.project_id)
-        delete_in_parts(own.filter(is_pending=True))  # of an import that was cut short
+        delete_in_parts(_pending(campaign))  # of an import that was cut short
         return _store(campaign, _new_assessments(campaign, rows, file.name))
 
 
@@ -192,25 +192,30 @@ def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
     """In parts. A last transaction shows them all, and marks what they rate as needing no HIT."""
     for part in in_parts(assessments):
         Assessment.objects.bulk_create(part)
-    pending = Assessment._base_manager.filter(pk__in=[each.pk for each in assessments])
+    pending = _pending(campaign).filter(pk__gte=min((each.pk for each in assessments), default=0))
     rated = {(each.entry_id, each.systems[0]) for each in assessments if each.role == Role.RATING}
     entries = campaign.entries.filter(pk__in={entry for entry, _ in rated})
-    gathered = SystemOutput.objects.filter(entry__in=entries).values_list("entry", "system", "pk")
-    ids = {(entry, system): pk for entry, system, pk in gathered}
+    gathered = SystemOutput.objects.filter(entry__in=entries)
+    stored = set(gathered.values_list("entry", "system"))
+    unposted = gathered.exclude(state=POSTED).values_list("entry", "system", "pk")
+    ids = [pk for entry, system, pk in unposted if (entry, system) in rated]
     settings = Settings.of(campaign)
     ungathered = (
         SystemOutput(entry=entry, system=system, text=text, state=POSTED)
         for entry in entries.select_related("sentence")
         for system, text in given_outputs(entry.sentence, settings).items()
-        if (entry.pk, system) in rated and (entry.pk, system) not in ids
+        if (entry.pk, system) in rated and (entry.pk, system) not in stored
     )
     outputs = NewRows(SystemOutput, ungathered)
-    unmarked = SystemOutput.objects.filter(pk__in={ids.get(each) for each in rated})
     with transaction.atomic():
         lifecycle.lock_campaign(campaign)
-        unmarked.exclude(state=POSTED).update(state=POSTED)
+        SystemOutput.objects.filter(pk__in=ids).update(state=POSTED)
         outputs.insert()
         return pending.update(is_pending=False)
+
+
+def _pending(campaign: Campaign) -> QuerySet[Assessment]:
+    return Assessment._base_manager.filter(worker__project=campaign.project_id, is_pending=True)
 
 
 def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], Rated]:

@@ -17,7 +17,7 @@ from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Paraphrase, Selection, Variant
 from errpara.studies.variants.candidates import OfferChanges
 from hits.kinds import choose
-from hits.models import Answer
+from hits.models import Answer, Batch
 from hits.offers import post_in_hits
 
 By = Selection.By
@@ -34,6 +34,12 @@ def awaits_readers(campaign: Campaign) -> bool:
 def _unread(campaign: Campaign) -> QuerySet[Entry]:
     chosen = Selection.objects.filter(entry=OuterRef("pk"), by=By.READERS)
     return campaign.entries.filter(~Exists(chosen), stage=Entry.Stage.DONE)
+
+
+def _maybe_answered(campaign: Campaign) -> QuerySet[Entry]:
+    """None if readers were never asked, which spares every turn a look at every sentence."""
+    were_asked = Batch.objects.filter(project=campaign.project_id, kind=choose.KIND.name).exists()
+    return _unread(campaign) if were_asked else Entry.objects.none()
 
 
 def _fair_variants() -> QuerySet[Variant]:
@@ -100,7 +106,7 @@ class CountChoices(Bookkeeping[Entry]):
 
     def due(self) -> QuerySet[Entry]:
         return (
-            _unread(self.campaign)
+            _maybe_answered(self.campaign)
             .filter(choosing_item__isnull=False)  # or PostgreSQL starts from every answered HIT
             .filter(choosing_item__hit__unfilled_slots=0, choosing_item__hit__has_news=False)
             .filter(choosing_item__hit__slots__gt=0)  # or nobody read it: the judge's stands
@@ -130,7 +136,7 @@ class ShareChoices(Bookkeeping[Entry]):
         theirs = Selection.objects.filter(entry=OuterRef("twin_of"), by=By.READERS)
         chosen = OuterRef("chosen_text")
         return (
-            _unread(self.campaign)
+            _maybe_answered(self.campaign)
             .filter(twin_of__choosing_item__isnull=False)
             .annotate(chosen_text=Subquery(theirs.values("variant__text")))
             .annotate(why=Subquery(theirs.values("why")))
