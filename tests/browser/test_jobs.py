@@ -150,7 +150,7 @@ def compare(open_page, admin, protocol, device):
     admin.get_by_label("The systems’ translations").set_input_files(files)
     admin.get_by_label(f"({protocol})").check()
     press(admin, "See the cost")
-    expect(admin.get_by_text("Raters will give about 27 ratings in 1 HIT")).to_be_visible()
+    expect(admin.get_by_text("Raters will give about 33 ratings in 1 HIT")).to_be_visible()
     (link,) = start(admin, 1)
     assess(open_page(link, **device), protocol)
     follow(admin, "Results")

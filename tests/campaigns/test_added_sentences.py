@@ -64,6 +64,7 @@ def test_a_campaign_not_yet_prepared_enrols_them_itself():
 def test_whispers_take_new_sentences_and_methods_with_any_ids():
     campaign = make_campaign(NO_SPAN)
     Campaign.objects.update(preset="whispers", is_prepared=False)
+    campaign.refresh_from_db()
     extend_corpus(corpus=campaign.corpus, sentences=read_rows([{"id": "x", "text": "Two."}]))
     assert import_method(campaign=campaign, name="mine", file=file("", "Both.")) == 1
     assert Output.objects.get().entry.sentence.key == "x"

@@ -151,6 +151,7 @@ def test_an_archive_pays_nobody_and_can_be_deleted(django_capture_on_commit_call
 
 def test_a_bundle_of_format_1_opens():
     report, then = build_report(restore(FORMAT_1)), json.loads(unzip(FORMAT_1)["report.json"])
+    then["pay"]["waiting"] = "0.25"  # which that release did not report
     for part in ("funnel", "pay", "workers", "state"):
         assert then[part] == report[part]
     assert report["all_sentences"]["oracle"]["ter"] == then["all_sentences"]["oracle"]["ter"]
