@@ -29,7 +29,7 @@ def extend_corpus(
     with hold_corpus(corpus.pk, wait=True):
         corpus.refresh_from_db(fields=["file_format", "file_options"])
         added, referenced = additions = find_additions(corpus, sentences, reading)
-        is_returned = bool(reading and reading.document.stamped_keys)
+        is_returned = bool(reading and reading.document.returned)
         if is_returned or any(sentence.given_references for sentence in (*added, *referenced)):
             corpus.target_language = _one_target_language(corpus)
         for some in in_parts(referenced):
@@ -53,14 +53,14 @@ def extend_corpus(
 
 def _is_later_version(reading: Reading, corpus: Corpus, added: int) -> bool:
     """Of the whole file, so that it takes the place of the one to write back."""
-    is_returned = bool(reading.document.stamped_keys) and reading.file_format == corpus.file_format
+    is_returned = bool(reading.document.returned) and reading.file_format == corpus.file_format
     is_named_alike = PurePath(reading.document.name).name == corpus.file_options.get("name")
     # Any other file that adds no sentence only brings references.
     if not (added or is_named_alike or is_returned):
         return False
     known, kept = len(reading.sentences) - added, int(corpus.file_options.get("sentences", 0))
     if is_merged(corpus, reading):
-        return 2 * max(known, len(reading.document.stamped_keys)) > kept
+        return 2 * max(known, reading.document.returned) > kept
     return len(reading.sentences) == corpus.sentences.count() or (is_returned and known >= kept)
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from errpara.core.locks import lock
 from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.original_files import recognise_delivery
 from errpara.corpus.reader import Reading
 from evaluation.errors import UserError
 
@@ -49,11 +50,12 @@ def find_additions(
         _continue_numbers(stored, copies)
     by_key = {sentence.key: sentence for sentence in stored}
     additions, blanks_stored = Additions([], []), 0
-    stamped = reading.document.stamped_keys if reading else set()
-    for sentence, given in zip(copies, sentences, strict=True):
+    if reading:
+        recognise_delivery(corpus, reading)
+    for sentence in copies:
         if known := by_key.get(sentence.key):
             # What was delivered did not come from the user's systems.
-            if given.key in stamped or (stamped and corpus.file_options.get("system")):
+            if reading and reading.document.returned:
                 sentence.supplied_translation, sentence.outputs = "", {}
             _check_same(known, sentence, corpus)
             if len(sentence.given_references) > len(known.given_references):

@@ -136,3 +136,13 @@ class Sentence(models.Model):
     @property
     def given_references(self) -> list[str]:
         return [reference for reference in self.references if reference]
+
+
+class DeliveredTranslation(models.Model):
+    """One that errpara wrote in a corpus's file, and so knows when the file comes back."""
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="delivered_translations")
+    text = models.TextField()
+
+    def __str__(self) -> str:
+        return self.text

@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from io import BytesIO
 from itertools import chain
@@ -11,14 +12,16 @@ from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
-from errpara.corpus.models import Corpus, Sentence
+from errpara.core.bulk import in_parts
+from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS
-from errpara.formats.corpora.base import Document, Segment
-from errpara.formats.corpora.stamps import SUGGESTS
-from errpara.formats.corpora.written_back import write_back
+from errpara.formats.corpora.base import Document, Segment, Slot
+from errpara.formats.corpora.headings import find_column
+from errpara.formats.corpora.stamps import SUGGESTS, Recall, Stamped, recall_nothing
+from errpara.formats.corpora.written_back import find_places, write_back
 from errpara.formats.row_export import unguard
 from errpara.formats.text import BLOCK_BYTES
 from errpara.formats.xml_text import legal
@@ -42,7 +45,8 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
         "encoding": document.named_encoding,
         "columns": document.columns,
         "sentences": len(reading.sentences),
-        "is_returned": bool(document.stamped_keys),
+        "is_returned": bool(document.returned),
+        "slot": document.slot,
     }
     _store(corpus, document.blocks() if is_kept else ())
 
@@ -80,7 +84,8 @@ def copy_kept_file(corpus: Corpus, *, to: Corpus, shape_only: bool, system: str 
 
     With `shape_only`, it learns just the format.
     """
-    to.file_format, to.file_options = corpus.file_format, corpus.file_options | {"system": system}
+    to.file_format = corpus.file_format
+    to.file_options = corpus.file_options | {"system": system, "slot": None}
     to.save(update_fields=["file_format", "file_options"])
     to.file_parts.all().delete()
     parts = corpus.file_parts.none() if shape_only else corpus.file_parts.all()
@@ -93,6 +98,9 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
     for data in corpus.file_parts.values_list("data", flat=True).iterator(10):
         stream.write(zlib.decompress(data))
     options = corpus.file_options
+    is_returned, slot = options.get("is_returned", False), options.get("slot")
+    # In a table that never came back, a cell can be what errpara wrote only by chance.
+    is_recalled = is_returned or corpus.file_format in CATALOGUES
     return Document(
         options["name"],
         stream,
@@ -101,7 +109,62 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
         target_language=target_language,
         columns=options["columns"],
         system=options.get("system", ""),
+        recall=recall_of(corpus, is_delivery=is_returned) if is_recalled else recall_nothing,
+        slot=Slot(*slot) if slot else None,
     )
+
+
+def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
+    """In a delivery, what errpara neither wrote nor was supplied with is a person's edit."""
+    rows = _delivered(corpus).values_list("sentence__text", "text")
+    delivered = {(_plain(source), _plain(text)) for source, text in rows}
+    rows = corpus.sentences.values_list("text", "supplied_translation")
+    supplied = {(_plain(source), _plain(text)) for source, text in rows if is_delivery and text}
+    # Only msgmerge carries a translation to another source.
+    carried = {text for _, text in delivered} if corpus.file_format == "po" else set()
+
+    def recall(source: str, translation: str) -> Stamped:
+        if (pair := (_plain(source), _plain(translation))) in delivered:
+            return Stamped.INTACT
+        if pair in supplied or not is_delivery:
+            return Stamped.NO
+        return Stamped.STALE if pair[1] in carried else Stamped.EDITED
+
+    return recall
+
+
+def recognise_delivery(corpus: Corpus, reading: Reading) -> None:
+    """Mark the document as returned if it is a delivery of the corpus that has no stamps.
+
+    A table is one if it has the columns that were filled, and any other file by its translations.
+    """
+    document = reading.document
+    is_alike = reading.file_format == corpus.file_format and corpus.file_parts.exists()
+    if document.returned or not (is_alike and _delivered(corpus).exists()):
+        return
+    if not reading.layout:
+        recall = recall_of(corpus, is_delivery=False)
+        places = find_places(replace(document, notes=[], recall=recall), corpus.file_format)
+        document.returned = sum(each.is_stamped for each in places)
+        return
+    with (kept := open_kept_file(corpus, corpus.target_language)).stream:
+        find_places(kept, corpus.file_format)
+    filled = [kept.slot.column, *["fuzzy"] * kept.slot.is_peoples] if kept.slot else []
+    if filled and all(find_column(name, reading.layout.headings) for name in filled):
+        document.returned, document.slot = len(reading.sentences), kept.slot
+
+
+def _delivered(corpus: Corpus) -> QuerySet[DeliveredTranslation]:
+    return DeliveredTranslation.objects.filter(sentence__corpus=corpus)
+
+
+def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
+    """Each is the primary key of a sentence, and a translation that was written for it."""
+    known = _delivered(corpus).values_list("sentence", "text") if written else ()
+    for part in in_parts(written.difference(known)):
+        DeliveredTranslation.objects.bulk_create(
+            DeliveredTranslation(sentence_id=pk, text=text) for pk, text in part
+        )
 
 
 def write_kept_file(
@@ -109,7 +172,7 @@ def write_kept_file(
 ) -> tuple[bytes, set[str]]:
     """The file, and the ids of the sentences whose translation it has only as a suggestion.
 
-    `translate` is given each sentence with its place in the file.
+    `translate` is given each sentence with its place in the file. What is written is remembered.
     """
     sentences = list(corpus.sentences.defer("outputs", "known_errors"))
     document = open_kept_file(corpus, target_language)
@@ -126,17 +189,19 @@ def write_kept_file(
                 text = " ".join(sentence.text.split())
                 document.remarks.append(f"{SUGGESTS}{translation} (for “{text}”, which is gone)")
                 aside.add(sentence.key)
-        places, asked = _Places([each for each in sentences if each.key not in dropped]), []
+        places, given = _Places([each for each in sentences if each.key not in dropped]), []
 
         def lookup(segment: Segment) -> str | None:
-            if not (sentence := places.take(segment)):
+            sentence = places.take(segment)
+            if not (sentence and (translation := translate(sentence, segment))):
                 return None
-            asked.append((segment, sentence.key))
-            return translate(sentence, segment)
+            given.append((segment, sentence, translation))
+            return translation
 
         written = write_back(document, corpus.file_format, lookup)
     suggested = set(map(id, document.suggested))
-    return written, aside | {key for segment, key in asked if id(segment) in suggested}
+    _remember(corpus, {(each.pk, new) for place, each, new in given if id(place) not in suggested})
+    return written, aside | {each.key for place, each, _ in given if id(place) in suggested}
 
 
 def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:

@@ -99,8 +99,7 @@ def _fields(
                 continue
             key, where = next(keys), f"{document.name}, {segment.place},"
             broken += one_line(segment.text) != segment.text.lstrip("\ufeff").strip()
-            if segment.is_stamped:
-                document.stamped_keys.add(key)
+            document.returned += segment.is_stamped
             references = segment.references if has_references else []
             try:
                 if not segment.text.strip():

@@ -124,6 +124,7 @@ LEFT_OUT = {
     "error_driven.VoteWeights": "computed again from the votes",
     "campaigns.LostRequest": "concerns an account with a hosted service",
     "campaigns.Receipt": "holds replies to this installation's users",
+    "corpus.DeliveredTranslation": "it is of use only with the file",
     "corpus.FilePart": "the file may hold columns that were never imported",
     "hits.Project": "made anew from the campaign, with new links",
     "hits.Listing": "without one, an archive has no way to a platform",

@@ -1,6 +1,7 @@
 """In a file that is written back, only the translations differ. The files are model-written."""
 
 import codecs
+import html
 import io
 from zipfile import ZipFile
 
@@ -111,8 +112,8 @@ def test_letters_that_the_encoding_lacks_are_not_lost(name):
     data = saved(name, "windows-1252")
     written = filled(name, data, lambda *_: "кот", named_encoding="windows-1252")
     assert written.startswith(codecs.BOM_UTF8) == (name in ("a.csv", "a.jsonl"))
-    found = [(each.text[:8], each.supplied_translation) for each in read(name, written).sentences]
-    assert ("café cat", "кот") in found
+    text = html.unescape(written.decode("windows-1252" if name == "a.xlf" else "utf-8"))
+    assert "café" in text and "кот" in text
 
 
 def parts(data):

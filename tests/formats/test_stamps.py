@@ -7,23 +7,13 @@ import subprocess
 import pytest
 from translate.storage.pypo import pofile
 
-from errpara.formats.corpora.base import Document
-from errpara.formats.corpora.written_back import texts_wanted
-from tests.corpus.files import read, upload
+from tests.corpus.files import read
 from tests.formats.test_written_back import WRITERS, XLIFF_1, XLIFF_2, filled
 from tests.parts import need
 
 TEXTUAL = {
     name: WRITERS[name]([("the cat", ""), ("the dog", "")])
-    for name in WRITERS
-    if "xlsx" not in name
-}
-TEXTUAL |= {
-    "new-column.csv": "text\nthe cat\nthe dog\n",
-    "machines.csv": "text,mt\nthe cat,x\nthe dog,y\n",
-    "beside.csv": "text,translation\nthe cat,x\nthe dog,y\n",
-    "new-key.jsonl": '{"text": "the cat"}\n{"text": "the dog"}\n',
-    "nested.jsonl": '{"translation": {"en": "the cat"}}\n{"translation": {"en": "the dog"}}\n',
+    for name in ("a.po", "1.xlf", "2.xlf", "a.tmx")
 }
 
 
@@ -62,8 +52,6 @@ def test_its_translation_of_an_earlier_source_counts_as_none(name):
     ("name", "marked", "approved"),
     [
         ("a.po", "#, fuzzy\n", ""),
-        ("a.csv", "True", "False"),
-        ("a.jsonl", "true", "false"),
         ("1.xlf", "needs-review-translation", "translated"),
         ("2.xlf", '"translated"', '"reviewed"'),
         ("a.tmx", 'creationid="MT!"', 'creationid="MT!" changeid="ana"'),
@@ -171,10 +159,3 @@ def test_writing_one_segment_does_not_make_its_neighbour_a_machines():
         f"<target>{marks('MINE 1', '')}</target></trans-unit>"
     )
     assert found(again("a.xlf", again("a.xlf", data, "EARLY"), "LATE")) == ["MINE 1", "LATE 1"]
-
-
-def test_peoples_cells_stay_theirs_when_a_table_comes_back_with_its_columns_named():
-    data = again("a.csv", "text,translation\nthe cat,MINE 7\nthe dog,\n", "EARLY")
-    columns = {"translation": ["translation"]}
-    document = Document(*upload("a.csv", data), source_language="en", columns=columns)
-    assert texts_wanted(document, "csv") == ["the dog"]

@@ -42,11 +42,6 @@ def filled(name, data, lookup=shout, target="es", named_encoding=""):
     )
 
 
-def unstamped(data):
-    """A table without its last column, which has the stamps."""
-    return re.sub(r"[,;\t]errpara[:-][^\r\n]*", "", data.decode())
-
-
 def as_table(rows, delimiter=","):
     csv.writer(text := io.StringIO(), delimiter=delimiter).writerows([("en", "es"), *rows])
     return text.getvalue()
@@ -148,7 +143,7 @@ def test_peoples_work_stays_and_the_machines_is_no_reference(name, rows):
 
 def test_a_table_keeps_its_title_separator_and_other_columns():
     data = 'Menus\r\n\r\nid;text;note\r\n1;"a cat; a dog";x\r\n\r\n2;=a\r\n'
-    assert unstamped(filled("a.csv", data)) == (
+    assert filled("a.csv", data).decode() == (
         'Menus\r\n\r\nid;text;note;translation\r\n1;"a cat; a dog";x;"A CAT; A DOG"\r\n\r\n'
         "2;=a;;'=A\r\n"
     )
@@ -258,7 +253,7 @@ def test_a_trados_file_goes_by_segment():
     ],
 )
 def test_nothing_of_the_file_is_lost(name, data, written):
-    assert unstamped(filled(name, data)) == written
+    assert filled(name, data).decode() == written
 
 
 @pytest.mark.parametrize(

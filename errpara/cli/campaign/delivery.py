@@ -5,12 +5,12 @@ from pathlib import Path, PurePath
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.corpus.models import Corpus
-from errpara.corpus.original_files import open_kept_file
+from errpara.corpus.original_files import open_kept_file, recall_of
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.written_back import check_edits_kept
 from errpara.formats.text import open_input
 from errpara.studies.variants import delivery
-from errpara.studies.variants.delivered_files import LINES, SHAPES, TABLE, deliver
+from errpara.studies.variants.delivered_files import FILE, LINES, SHAPES, TABLE, deliver
 from evaluation.errors import UserError
 
 
@@ -35,10 +35,11 @@ class DeliveryActions(base.CommandGroup):
         corpus = campaign.corpus
         if out and _is_source(out, corpus):
             raise UserError(f"{out} would lose its source text. Give --out another file.")
-        file = deliver(campaign, options["shape"] or _shape_for(out, corpus))
-        if out and corpus.file_parts.exists():
+        file = deliver(campaign, shape := options["shape"] or _shape_for(out, corpus))
+        if out and shape in ("", FILE) and corpus.file_parts.exists():
+            recall = recall_of(corpus, is_delivery=True)
             with (kept := open_kept_file(corpus, campaign.target_language)).stream:
-                check_edits_kept(out, kept, corpus.file_format)
+                check_edits_kept(out, kept, corpus.file_format, recall)
         self.write_bytes(out, file.chunks)
         for notice in file.notices:
             self.say(notice)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from errpara.core.languages import matching_languages
 from errpara.formats.corpora.spacing import one_line
-from errpara.formats.corpora.stamps import SUGGESTS
+from errpara.formats.corpora.stamps import SUGGESTS, Recall, recall_nothing
 from errpara.formats.text import InputFile
 from evaluation.errors import UserError
 
@@ -41,6 +41,13 @@ class Layout(NamedTuple):
     columns: Columns
 
 
+class Slot(NamedTuple):
+    """Where a table takes its translations."""
+
+    column: str
+    is_peoples: bool = False  # so each new cell is marked fuzzy
+
+
 class TableError(UserError):
     """A fault that another choice of columns may mend, so the choice can be offered."""
 
@@ -68,8 +75,10 @@ class Document(InputFile):
     target_language: str = ""
     columns: Columns = field(default_factory=dict)
     is_companion: bool = False  # it only adds references or a translation to another file
-    stamped_keys: set[str] = field(default_factory=set)  # found when its sentences are made
+    returned: int = 0  # how many of its places errpara once filled
     # For writing it back:
+    recall: Recall = recall_nothing  # asked about translations that have no stamp
+    slot: Slot | None = None  # of a table. The writer finds it, unless it is given
     system: str = ""  # the one whose output is mended
     added: Sequence[Segment] = ()  # to go at its end
     remarks: list[str] = field(default_factory=list)  # to go at the head of a PO file

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from errpara.formats.corpora.base import Columns, Document, Fill, Layout, Segment, TableError
+from errpara.formats.corpora.base import Columns, Document, Fill, Layout, Segment, Slot, TableError
 from errpara.formats.corpora.headings import (
     ROLES,
     STATUS,
@@ -21,15 +21,14 @@ from errpara.formats.corpora.headings import (
     system_in,
     usual_roles,
 )
-from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
+from errpara.formats.corpora.stamps import Stamped
 from errpara.formats.row_export import unguard
 from evaluation.errors import UserError
 
 SUPPLIED = "supplied"  # the name of the system whose output is the column of translations
+SUGGESTIONS = "errpara_suggestion"  # the column for translations that cannot take their place
 _MACHINES = re.compile(r"machine|supplied|mt|output|hyp", re.IGNORECASE)
 _YES = ("true", "yes", "x", "1")
-_STAMPS = "errpara:"  # before a heading, it names the column of that one's stamps and suggestions
-_WAS_FUZZY = " fuzzy"  # after a stamp, so that clearing `fuzzy` shows as an approval
 
 
 def choose_columns(headings: Sequence[str], document: Document) -> Columns:
@@ -47,8 +46,8 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
     if columns["context"] and not document.is_companion:
         shown = _listed(columns["context"])
         document.notes.append(f"{document.name}: columns that workers see as context: {shown}.")
-    used = {*chain(*columns.values()), *filter(STATUS.fullmatch, headings)}
-    if unused := [each for each in headings if not (each in used or each.startswith(_STAMPS))]:
+    used = {*chain(*columns.values()), *filter(STATUS.fullmatch, headings), SUGGESTIONS}
+    if unused := [each for each in headings if each not in used]:
         document.notes.append(f"{document.name}: columns not read: {_listed(unused)}.")
     return columns
 
@@ -87,10 +86,6 @@ def to_segment(record: dict[str, Any], columns: Columns, place: str, document: D
             segment.outputs[name] = text(column, value)
     if is_unfinished(record):
         segment.references = [""] * len(references)
-    segment.is_stamped = any(value for name, value in record.items() if name.startswith(_STAMPS))
-    for column in [*columns["references"], *columns["translation"]]:
-        if (stamped := _stamped(record, column, segment.text)) in (Stamped.INTACT, Stamped.STALE):
-            segment.translation = _cell(record, column) if stamped is Stamped.INTACT else ""
     return segment
 
 
@@ -111,15 +106,6 @@ def _cell(record: Mapping[str, Any], column: str) -> str:
     return str(record.get(column) or "").strip()
 
 
-def _stamped(record: Mapping[str, Any], column: str, text: str) -> Stamped:
-    """A cell that a person has approved, or that has a suggestion beside it, counts as edited."""
-    if not (note := _cell(record, _STAMPS + column)):
-        return Stamped.NO
-    found = check_stamp(note, unguard(text), unguard(_cell(record, column)))
-    is_approved = note.endswith(_WAS_FUZZY) and not is_unfinished(record)
-    return Stamped.EDITED if is_approved or found is Stamped.NO else found
-
-
 def is_unfinished(record: Mapping[str, Any]) -> bool:
     """Whether a column such as `fuzzy` says so. In `status`, a bare yes or 1 says nothing."""
     return any(
@@ -130,52 +116,47 @@ def is_unfinished(record: Mapping[str, Any]) -> bool:
     )
 
 
-class Slot(NamedTuple):
-    """Where a table takes its translations."""
+def fill_row(
+    record: Mapping[str, Any],
+    segment: Segment,
+    fill: Fill,
+    document: Document,
+    *,
+    is_fixed: bool = False,
+) -> dict[str, Any]:
+    """The row's new cells, by heading. A cell that `is_fixed` takes no translation."""
+    assert document.slot
+    column, is_peoples = document.slot
+    held = _cell(record, column)
+    stamped = document.recall(segment.text, unguard(held)) if held else Stamped.NO
+    is_own = stamped is Stamped.INTACT and (_is_fuzzy(record) or not is_peoples)
+    is_persons = not is_own and (is_peoples or stamped is not Stamped.NO)
+    segment = replace(
+        segment,
+        translation="" if is_persons else held,
+        is_stamped=stamped is not Stamped.NO,
+        kept=held if is_fixed or (held and is_persons) else None,
+    )
+    if not (translation := segment.text.strip() and fill(segment)):
+        return {}
+    if segment.kept is not None:
+        return {SUGGESTIONS: document.suggest(segment, translation)}
+    return {column: translation} | ({"fuzzy": True} if is_peoples else {})
 
-    column: str
-    is_peoples: bool = False  # so a cell with no stamp is a person's
-    is_fuzzy: bool = False  # each new cell is marked so
 
-    @property
-    def stamps(self) -> str:
-        return _STAMPS + self.column
-
-    def changes(
-        self,
-        record: Mapping[str, Any],
-        segment: Segment,
-        fill: Fill,
-        document: Document,
-        *,
-        is_fixed: bool = False,
-    ) -> dict[str, Any]:
-        """The row's new cells, by heading. A cell that `is_fixed` takes no translation."""
-        held, stamped = _cell(record, self.column), _stamped(record, self.column, segment.text)
-        is_persons = stamped is Stamped.EDITED or (self.is_peoples and stamped is Stamped.NO)
-        segment = replace(
-            segment,
-            translation="" if is_persons or stamped is Stamped.STALE else held,
-            is_stamped=stamped is not Stamped.NO,
-            kept=held if is_fixed or (held and is_persons) else None,
-        )
-        if not (translation := segment.text.strip() and fill(segment)):
-            return {}
-        if segment.kept is not None:
-            return {self.stamps: document.suggest(segment, translation)}
-        note = stamp(unguard(segment.text), unguard(translation)) + _WAS_FUZZY * self.is_fuzzy
-        marks = {"fuzzy": True} if self.is_fuzzy else {}
-        return {self.column: translation, **marks, self.stamps: note}
+def _is_fuzzy(record: Mapping[str, Any]) -> bool:
+    return is_unfinished({name: each for name, each in record.items() if name.lower() == "fuzzy"})
 
 
 def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str, Any]]) -> Slot:
     """The column of machine output, or the gaps in a column of targets, or else a new column.
 
     A column that is only called `translation` may be a person's. One that is called a reference
-    is for scoring, so a machine never writes in it. A file that comes back keeps its column.
+    is for scoring, so a machine never writes in it.
     """
-    columns, headings = layout.columns, layout.headings
-    new = "machine_translation" if columns["translation"] else "translation"
+    columns = layout.columns
+    name = "machine_translation" if columns["translation"] else "translation"
+    new = distinct([*layout.headings, name])[-1]
     machines = [
         name
         for name in columns["translation"]
@@ -183,22 +164,18 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
     ]
     if document.system:  # whose whole output is delivered, and over no other system's
         own = [name for name in columns.get("systems", ()) if system_in(name) == document.system]
-        own += [name for name in headings if _STAMPS + name in headings]
         own += machines if document.system == SUPPLIED else []
-        return Slot([*own, distinct([*headings, new])[-1]][0])
-    targets = columns["translation"] or columns["references"]
-    for name in [*targets, new]:
-        if _STAMPS + name in headings:
-            is_fuzzy = any(_cell(each, _STAMPS + name).endswith(_WAS_FUZZY) for each in records)
-            is_fuzzy |= name in columns["references"]
-            return Slot(name, is_peoples=is_fuzzy or name not in machines, is_fuzzy=is_fuzzy)
+        return Slot(next(iter(own), new))
     if machines:
         return Slot(machines[0])
+    targets = columns["translation"] or columns["references"]
     if len(targets) == 1 and not re.search("ref|gold|human", targets[0], re.IGNORECASE):
-        text, target = columns["text"][0], targets[0]
-        if any(record.get(text) and not _cell(record, target) for record in records):
-            return Slot(target, is_peoples=True, is_fuzzy=True)
-    return Slot(distinct([*headings, new])[-1])
+        for record in records:
+            text, held = _cell(record, columns["text"][0]), unguard(_cell(record, targets[0]))
+            is_own = _is_fuzzy(record) and document.recall(text, held) is Stamped.INTACT
+            if text and (is_own or not held):
+                return Slot(targets[0], is_peoples=True)
+    return Slot(new)
 
 
 def _several(column: str, value: Any) -> list[Any]:

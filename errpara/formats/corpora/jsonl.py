@@ -7,6 +7,7 @@ from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Layout
 from errpara.formats.corpora.columns import (
     choose_columns,
+    fill_row,
     find_slot,
     target_language,
     to_record,
@@ -49,13 +50,14 @@ def write(document: Document, fill: Fill) -> bytes:
     """Only the values that are filled in change, in a list of objects as in lines of them."""
     if not (layout := read(document).layout):
         return b"".join(document.blocks())
-    slot = find_slot(layout, document, (row for _, row in _records(document)))
+    slot = document.slot or find_slot(layout, document, (row for _, row in _records(document)))
     nested = next(_values(document))[1].get("translation")
     inner = set(nested) if isinstance(nested, dict) else set()
     if inner and slot.column in layout.columns["references"] and language_of(slot.column):
         inner.add(slot.column)  # though the first row lacks it
     if inner and slot.column == "translation":
         slot = slot._replace(column="machine_translation")
+    document.slot = slot
 
     def nest(cells: dict[str, Any]) -> dict[str, Any]:
         within = {key: each for key, each in cells.items() if key in inner}
@@ -65,7 +67,7 @@ def write(document: Document, fill: Fill) -> bytes:
     def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
         record = _flat(value, place, document)
         segment = to_segment(record, layout.columns, place, document)
-        return nest(slot.changes(record, segment, fill, document))
+        return nest(fill_row(record, segment, fill, document))
 
     text, written, end = document.decode().text, [], 0
     for place, value in _values(document):

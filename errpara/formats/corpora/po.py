@@ -9,7 +9,7 @@ from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
-from errpara.formats.corpora.stamps import STAMP, Stamped, check_stamp, stamp
+from errpara.formats.corpora.stamps import STAMP, Recall, Stamped, check_stamp, stamp
 from errpara.formats.text import newline_of
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
@@ -46,6 +46,7 @@ def read(document: Document) -> Contents:
 def write(document: Document, fill: Fill) -> bytes:
     """A person's translation stays, even a fuzzy one. A new one is marked fuzzy, and stamped."""
     catalogue, _ = _parse(document)
+    _adopt(_messages(catalogue), document.recall)
     _append(catalogue, (_new_message(catalogue, segment) for segment in document.added))
     count, rule = _plural_forms(catalogue, document.target_language)
     form_of, is_changed = gettext.c2py(rule), False
@@ -83,6 +84,19 @@ def join(document: Document, other: Document) -> bytes:
     catalogue, _ = _parse(document)
     _append(catalogue, _messages(_parse(other)[0]))
     return _serialised(catalogue, document, is_longer=True)
+
+
+def _adopt(units: list[Any], recall: Recall) -> None:
+    """Stamp what errpara wrote in a file that has no stamps, and empty what has gone stale."""
+    if any(_stamped(unit) is not Stamped.NO for unit in units):
+        return
+    for unit in (each for each in units if each.isfuzzy() and any(_forms(each))):
+        sources = _source(unit).split("\0")
+        found = [{recall(source, form) for source in sources} for form in _forms(unit)]
+        if all(Stamped.INTACT in each for each in found):
+            _comment(unit, stamp(_source(unit), *_forms(unit)))
+        elif all(each & {Stamped.INTACT, Stamped.STALE} for each in found):
+            _translate(unit, [""] * len(found))
 
 
 def _new_message(catalogue: Any, segment: Segment) -> Any:

@@ -2,11 +2,12 @@
 
 A mark such as `fuzzy` outlives a person's edit, and `msgmerge` carries a translation to another
 message. So the stamp has a checksum of the source, and one of each form that was written.
+A table has no place for one, so there errpara must recall what it wrote.
 """
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
 STAMP = re.compile(r"errpara-mt((?::[0-9a-f]{8}){2,})")
@@ -19,6 +20,14 @@ class Stamped(Enum):
     INTACT = auto()
     STALE = auto()  # nobody has touched it, but it translates another source
     EDITED = auto()
+
+
+# Given a source and its translation, says what a stamp would have said of them.
+Recall = Callable[[str, str], Stamped]
+
+
+def recall_nothing(source: str, translation: str) -> Stamped:
+    return Stamped.NO
 
 
 def stamp(source: str, *forms: str) -> str:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from errpara.formats.corpora.base import Document, Fill
-from errpara.formats.corpora.columns import Slot, find_slot, to_record
+from errpara.formats.corpora.base import Document, Fill, Slot
+from errpara.formats.corpora.columns import SUGGESTIONS, fill_row, find_slot, to_record
 from errpara.formats.corpora.headings import find_column
 from errpara.formats.corpora.table import CorpusTable, open_corpus_table
 from errpara.formats.row_export import guard
@@ -45,17 +45,19 @@ def _note_fixed(table: CorpusTable, row: Row) -> None:
 def _changes(
     table: CorpusTable, fill: Fill, sheet: EditedSheet | None = None
 ) -> Iterator[tuple[Row, Changes]]:
+    document, layout = table.document, table.layout._replace(headings=table.headings)
     records = map(table.record, filter(table.is_data, table.source.rows()))
-    slot = find_slot(table.layout._replace(headings=table.headings), table.document, records)
+    slot = document.slot or find_slot(layout, document, records)
     # A table with no header has nowhere to say which cells are a machine's, but a new column.
     if slot.is_peoples and not table.header:
         slot = Slot("translation")
+    document.slot = slot
     column, made = [*table.headings, slot.column].index(slot.column) + 1, []
     for row, given in _with_added_rows(table):
         is_fixed = bool(sheet and sheet.is_fixed(row.number, column))
         made.append((row, given | _cells(table, row, slot, fill, is_fixed=is_fixed)))
     written = {name for _, cells in made for name in cells}
-    own = (name for name in (slot.column, "fuzzy", slot.stamps) if name in written)
+    own = (name for name in (slot.column, "fuzzy", SUGGESTIONS) if name in written)
     headings = list(dict.fromkeys([*table.headings, *own]))
     for row, cells in made:
         if written and table.header and row.cells == table.header.cells:
@@ -86,7 +88,7 @@ def _cells(
     if not table.is_data(row):
         return {}
     record = table.record(row)
-    cells = slot.changes(record, table.segment(row), fill, table.document, is_fixed=is_fixed)
+    cells = fill_row(record, table.segment(row), fill, table.document, is_fixed=is_fixed)
     if is_fixed and not record.get(slot.column):
         _note_fixed(table, row)
     if cells.pop("fuzzy", False):
@@ -95,7 +97,7 @@ def _cells(
         is_remark = remark.lower() not in ("", "true", "false", "yes", "no", "0", "1")
         cells[mark] = f"fuzzy: {remark.removeprefix('fuzzy: ')}" if is_remark else "True"
     if not table.header:
-        cells.pop(slot.stamps, None)
+        cells.pop(SUGGESTIONS, None)
     return cells
 
 

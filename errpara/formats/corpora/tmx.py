@@ -18,7 +18,7 @@ from errpara.formats.corpora.markup import (
     parse_xml,
     stream_xml,
 )
-from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
+from errpara.formats.corpora.stamps import Recall, Stamped, check_stamp, recall_nothing, stamp
 from errpara.formats.xml_text import XML_LANG
 
 _DOCUMENT_PROPERTIES = ("x-document", "document", "x-docid")
@@ -77,7 +77,7 @@ def write(document: Document, fill: Fill) -> bytes:
     target = target or document.target_language
     if document.added:
         _add_units(_body(root), document.added, source, target)
-    for unit in _units(list(root.iter("{*}tu")), source, target):
+    for unit in _units(list(root.iter("{*}tu")), source, target, document.recall):
         translation = unit.segment.text.strip() and fill(unit.segment)
         if translation and not (
             unit.segment.kept is None and unit.write(translation, source, target)
@@ -125,7 +125,9 @@ def _variants(element: Element) -> dict[str, list[Element]]:
     return variants
 
 
-def _units(elements: Iterable[Element], source: str, target: str) -> Iterator[_Unit]:
+def _units(
+    elements: Iterable[Element], source: str, target: str, recall: Recall = recall_nothing
+) -> Iterator[_Unit]:
     for number, element in enumerate(elements, start=1):
         variants = _variants(element)
         texts = (each.find("{*}seg") for each in variants[source])
@@ -153,6 +155,8 @@ def _units(elements: Iterable[Element], source: str, target: str) -> Iterator[_U
             )
             note = variant.findtext(f"{{*}}prop[@type='{_STAMP}']", "")
             stamped = check_stamp(note, inline.text, text)
+            if stamped is Stamped.NO and author == _MACHINE:
+                stamped = recall(inline.text, text)
             segment.is_stamped |= stamped is not Stamped.NO
             if author != _MACHINE or stamped is Stamped.EDITED:
                 segment.references.append(text)

@@ -6,6 +6,7 @@ from pathlib import Path
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.spacing import one_line, spaced_like
+from errpara.formats.corpora.stamps import Recall
 from evaluation.errors import UserError
 
 
@@ -28,33 +29,40 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
 
 def texts_wanted(document: Document, file_format: str) -> list[str]:
     """Those that have a place with no translation by a person."""
-    places = _places(document, file_format)
+    places = find_places(document, file_format)
     return list(dict.fromkeys(one_line(each.text) for each in places if each.kept is None))
 
 
-def check_edits_kept(out: Path, source: Document, file_format: str) -> None:
-    """Refuse to write `source` back over a delivery in which people have since worked."""
+def check_edits_kept(out: Path, source: Document, file_format: str, recall: Recall) -> None:
+    """Refuse to write `source` back over a delivery in which people have since worked.
+
+    `recall` is asked about the translations in `out` that have no stamp.
+    """
     if not out.is_file():
         return
+    places = find_places(source, file_format)
     with out.open("rb") as stream:
-        earlier = replace(source, stream=stream, named_encoding="", notes=[])
+        earlier = replace(source, stream=stream, named_encoding="", notes=[], recall=recall)
         try:
-            places = _places(earlier, file_format)
+            found = find_places(earlier, file_format)
         except UserError:  # so it is no delivery
             return
-    if not (edited := {(each.text, each.kept) for each in places if each.is_stamped and each.kept}):
-        return
-    places = _places(source, file_format)
-    edited -= {(each.text, each.kept) for each in places}
-    if lost := {text for text, _ in edited} & {each.text for each in places}:
+    edited = {(each.text, each.kept) for each in found if each.is_stamped and each.kept}
+    edited -= {(each.text, each.kept or each.translation) for each in places}
+    # Where people fill the table itself, a cell that differs in `out` is only an older one.
+    texts = {
+        each.text for each in places if each.kept is None or each.is_stamped or not source.slot
+    }
+    if lost := {text for text, _ in edited} & texts:
         raise UserError(
-            f"{out} has translations that a person edited or approved ({len(lost):,}), which would "
-            "be lost. Give that file to `errpara corpus add` or `errpara improve`, or give --out "
-            "another."
+            f"{out} has translations that a person may have edited or approved ({len(lost):,}), "
+            "which would be lost. Give that file to `errpara corpus add` or `errpara improve`, or "
+            "delete it, or give --out another."
         )
 
 
-def _places(document: Document, file_format: str) -> list[Segment]:
+def find_places(document: Document, file_format: str) -> list[Segment]:
+    """Its segments as its writer sees them."""
     segments: list[Segment] = []
     write_back(document, file_format, segments.append)
     return segments

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from lxml import etree
 
@@ -22,7 +22,7 @@ from errpara.formats.corpora.markup import (
     parse_xml,
     stream_xml,
 )
-from errpara.formats.corpora.stamps import Stamped, check_stamp, stamp
+from errpara.formats.corpora.stamps import Recall, Stamped, check_stamp, recall_nothing, stamp
 from errpara.formats.corpora.xliff_states import Standing, is_locked, mark_as_machines, standing_of
 from errpara.formats.xml_text import legal
 from evaluation.errors import UserError
@@ -51,18 +51,27 @@ class _Pair:
     inline: Inline
     number: int  # within its unit
     comments: list[str]  # of its unit
+    recall: Recall
     mark: str | None = None  # its id, in a unit that XLIFF 1.2 has segmented
 
     def __post_init__(self) -> None:
-        target = self.holder.find("{*}target")
         records = self.holder.iterfind("{*}seg-defs/{*}seg")
         self.trados = next((each for each in records if each.get("id") == self.mark), None)
-        text = self.inline.text_of(self._place_in(target))
         self.unit = self.holder.getparent() if name_of(self.holder) == "segment" else self.holder
-        stamped = self._check_stamp(text)
-        self.standing = standing_of(
-            self.inline.text, text, stamped, holder=self.holder, target=target, trados=self.trados
+        target = self.holder.find("{*}target")
+        text = self.inline.text_of(self._place_in(target))
+        standing = partial(
+            standing_of,
+            self.inline.text,
+            text,
+            holder=self.holder,
+            target=target,
+            trados=self.trados,
         )
+        stamped = self._check_stamp(text)
+        if stamped is Stamped.NO and standing(stamped) is Standing.MACHINE:
+            stamped = self.recall(self.inline.text, text)
+        self.standing = standing(stamped)
         is_open = self.standing in (Standing.EMPTY, Standing.MACHINE)
         file = next(self.holder.iterancestors("{*}file"))
         self.segment = Segment(
@@ -156,7 +165,7 @@ def write(document: Document, fill: Fill) -> bytes:
     if document.added:
         _add_units(next(_pairs(_units(root), *languages)).unit, document.added)
     # All are read first, since writing one segment marks the whole of its unit.
-    for pair in list(_pairs(_units(root), *languages)):
+    for pair in list(_pairs(_units(root), *languages, document.recall)):
         if not (translation := pair.segment.text.strip() and fill(pair.segment)):
             continue
         if pair.segment.kept is not None or not pair.write(translation):
@@ -225,7 +234,9 @@ def _pick_languages(units: Iterable[Element], document: Document) -> tuple[str, 
     return document.pick_source([s for s, _ in pairs]), document.pick_target([t for _, t in pairs])
 
 
-def _pairs(units: Iterable[Element], source: str, target: str) -> Iterator[_Pair]:
+def _pairs(
+    units: Iterable[Element], source: str, target: str, recall: Recall = recall_nothing
+) -> Iterator[_Pair]:
     for unit in units:
         its_source, its_target = _languages_of(unit)
         said = (each.get("translate") for each in (unit, *unit.iterancestors()))
@@ -236,10 +247,10 @@ def _pairs(units: Iterable[Element], source: str, target: str) -> Iterator[_Pair
             and unit.get("restype") != "x-gettext-domain-header"
             and any(True for _ in unit.iterancestors("{*}file"))
         ):
-            yield from _segments_of(unit)
+            yield from _segments_of(unit, recall)
 
 
-def _segments_of(unit: Element) -> Iterator[_Pair]:
+def _segments_of(unit: Element, recall: Recall) -> Iterator[_Pair]:
     key, target = unit.get("id", ""), unit.find("{*}target")
     marks = _marks(unit.find("{*}seg-source"))
     is_target_whole = (
@@ -254,13 +265,13 @@ def _segments_of(unit: Element) -> Iterator[_Pair]:
         for number, mark in enumerate(marks, start=1):
             own = mark.get("mid", "")
             full = f"{key}:{own}" if len(marks) > 1 else key
-            yield _Pair(full, unit, Inline(mark), number, comments, own)
+            yield _Pair(full, unit, Inline(mark), number, comments, recall, own)
         return
     data = {each.get("id"): each.text or "" for each in unit.iterfind("{*}originalData/{*}data")}
     for number, holder in enumerate(holders, start=1):
         source = next(holder.iterchildren("{*}source"), holder.makeelement("source"))
         own = f"{key}:{holder.get('id', number)}" if len(holders) > 1 else key
-        yield _Pair(own, holder, Inline(source, data), number, comments)
+        yield _Pair(own, holder, Inline(source, data), number, comments, recall)
 
 
 def _comments(unit: Element) -> list[str]:

@@ -1,18 +1,23 @@
 """Model-written files that go out and come back, or grow. Every change reaches the download."""
 
+import io
 import json
+import re
 import shutil
 import subprocess
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
+from openpyxl import load_workbook
 from pytest_django.asserts import assertContains
 
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
-from errpara.corpus.models import Corpus
+from errpara.corpus.models import Corpus, DeliveredTranslation
 from errpara.corpus.reader import read_rows
 from errpara.studies.variants.delivered_files import deliver
 from errpara.studies.variants.delivery import overrule
@@ -65,8 +70,12 @@ def download():
 
 
 def held(name, data):
+    if name.endswith("xlsx"):
+        return [row[:2] for row in load_workbook(io.BytesIO(data)).active.values][1:]
+    # A table's fuzzy cells are read only from a column of machine output.
+    data = re.sub(rb'(^en.|", ")es\b', rb"\1mt", data)
     sentences = read(name, data, target_language="es").sentences
-    return [(each.text, each.supplied_translation or each.given_references) for each in sentences]
+    return [(s.text, s.supplied_translation or "".join(s.given_references)) for s in sentences]
 
 
 def buy_changes():
@@ -107,6 +116,117 @@ def test_a_change_goes_beside_what_a_person_has_since_written(name, start, add):
         add(*download())
 
 
+TABLES = {
+    "new column": ("text\n{a}\n{b}\n", "text,translation\n{a},{A}\n{b},{B}\n"),
+    "gaps": (
+        "en,es\n{a},\n{b},\nHi.,Hola.\n",
+        "en,es,fuzzy\n{a},{A},True\n{b},{B},True\nHi.,Hola.,\n",
+    ),
+    "gaps in translation": (
+        "text,translation\n{a},\n{b},\nHi.,Hola.\n",
+        "text,translation,fuzzy\n{a},{A},True\n{b},{B},True\nHi.,Hola.,\n",
+    ),
+    "machine's": ("text,mt\n{a},{first}\n{b},{B}\n", "text,mt\n{a},{A}\n{b},{B}\n"),
+    "beside": (
+        "text,translation\n{a},{first}\n{b},{B}\n",
+        "text,translation,machine_translation\n{a},{first},{A}\n{b},{B},{B}\n",
+    ),
+    "beside fuzzy cells that the engine gives too": (
+        "en,es,fuzzy\n{a},{first},True\n{b},{B},True\n",
+        "en,es,fuzzy,translation\n{a},{first},True,{A}\n{b},{B},True,{B}\n",
+    ),
+}
+
+
+def table(pattern, translation=FIRST):
+    cells = {"first": FIRST, "A": translation, "B": foreign(NO_SPAN)}
+    return pattern.format(a=ONE_SPAN, b=NO_SPAN, **cells).encode()
+
+
+@pytest.mark.parametrize(("given", "delivered"), TABLES.values(), ids=TABLES)
+def test_a_table_gains_no_other_column_however_often_it_comes_back(given, delivered, start, add):
+    campaign = start("a.csv", table(given))
+    assert download()[1] == download()[1] == table(delivered)
+    add(*download())
+    buy_changes()
+    assert download()[1] == table(delivered, MENDED)
+    add(*download())
+    overrule(entry=campaign.entries.get(sentence__text=ONE_SPAN), text=ONE_SPAN)
+    assert download()[1] == table(delivered)
+
+
+@pytest.mark.parametrize("kind", ["new column", "gaps", "gaps in translation", "machine's"])
+def test_a_table_in_which_people_edited_every_cell_stays_theirs(kind, start, add):
+    given, delivered = TABLES[kind]
+    start("a.csv", table(given))
+    buy_changes()
+    name, _ = download()
+    add(name, table(delivered.replace("{B}", "Ours."), "Mine."))
+    heading, first, second, *_ = download()[1].decode().splitlines()
+    assert heading == delivered.split("\n")[0] + ",errpara_suggestion"
+    assert re.fullmatch(f"{ONE_SPAN},Mine.(,True)?,errpara suggests: {MENDED}", first)
+    assert re.fullmatch(f"{NO_SPAN},Ours.(,True)?,", second)
+
+
+@pytest.mark.parametrize(
+    ("name", "marked", "approved"), [("a.csv", b"True", b""), ("a.jsonl", b"true", b"false")]
+)
+def test_a_cell_that_a_person_approved_unchanged_is_theirs(name, marked, approved, start, add):
+    start(name, untranslated(name, ONE_SPAN, NO_SPAN))
+    delivered_as, early = download()
+    buy_changes()
+    assert "Given references: 1." in add(delivered_as, early.replace(marked, approved, 1))
+    assert held(*download())[0] == (ONE_SPAN, FIRST)
+    assert f"errpara suggests: {MENDED}".encode() in download()[1]
+
+
+def test_a_cell_is_known_as_errparas_after_its_variant_is_gone(start, add):
+    given, delivered = TABLES["gaps"]
+    campaign = start("a.csv", table(given))
+    buy_changes()
+    early = download()
+    campaign.entries.get(sentence__text=ONE_SPAN).variants.all().delete()
+    add(*early)
+    assert download()[1] == table(delivered)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.po", "1.xlf", "a.tmx"])
+def test_references_that_match_a_delivery_by_chance_do_not_replace_the_file(name, start, add):
+    start(name, untranslated(name, ONE_SPAN, NO_SPAN))
+    early = download()
+    add(f"refs.{name}", FILES[name]([(ONE_SPAN, "Mine."), (NO_SPAN, foreign(NO_SPAN))]))
+    assert download() == early
+
+
+def as_released(data):
+    """A delivery of the release that neither stamped its translations nor remembered them."""
+    DeliveredTranslation.objects.all().delete()
+    migration = import_module("errpara.studies.migrations.0004_recall_deliveries")
+    migration.recall_deliveries(apps, None)
+    stamps = rb'# errpara-mt.*\n| \w+:stamp1="[^"]*"|<prop type="x-errpara">[^<]*</prop>'
+    data = re.sub(stamps, b"", data)
+    assert b"errpara-mt" not in data
+    return data
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.po", "1.xlf", "2.xlf", "a.tmx"])
+def test_a_delivery_with_no_stamps_gives_way_but_for_a_persons_edit(name, start, add):
+    start(name, untranslated(name, ONE_SPAN, NO_SPAN))
+    delivered_as, early = download()
+    add(delivered_as, as_released(early).replace(foreign(NO_SPAN).encode(), b"Mine."))
+    buy_changes()
+    text = download()[1].decode()
+    assert [text.count(each) for each in (FIRST, MENDED, "Mine.", "suggests")] == [0, 1, 1, 0]
+
+
+def test_so_after_msgmerge(start, add, tmp_path):
+    start("a.po", catalogue((NO_SPAN, ""), ("Go on.", ""), ("Stop it.", "")))
+    template = catalogue(("We like teas.", ""), ("Go on.", ""), ("Stop it.", ""))
+    add("es.po", msgmerge(tmp_path, as_released(download()[1]).decode(), template))
+    buy_changes()
+    assert held(*download())[0] == ("We like teas.", foreign("We like teas."))
+
+
 def test_such_a_change_is_seen_before_the_download(start, add, admin_client):
     start("a.po", catalogue((ONE_SPAN, "")))
     campaign = buy_changes()
@@ -138,7 +258,7 @@ def test_an_added_sentence_keeps_its_persons_translation(name, start):
     rows = [{"id": "7", "text": ONE_SPAN, "references": ["Mine."]}]
     extend_corpus(corpus=campaign.corpus, sentences=read_rows(rows))
     assert not buy_changes().hits().exists()
-    assert held(*download())[1] == (ONE_SPAN, ["Mine."])
+    assert held(*download())[1] == (ONE_SPAN, "Mine.")
 
 
 def test_a_second_catalogue_keeps_its_plurals(start, add):
@@ -215,7 +335,29 @@ def test_improve_mends_its_own_translations_when_it_runs_again(tmp_path):
     assert targets(path.read_bytes())[0] == (foreign(rewrite), True)
 
 
-@pytest.mark.parametrize("name", ["a.po", "new-column.csv", "2.xlf"])
+def test_improve_mends_only_the_fuzzy_cells_that_its_engine_gives(tmp_path):
+    rows = [f"{ONE_SPAN},{FIRST},True", f"{ONE_SPAN},{FIRST},", f"{ONE_SPAN},Mine.,True"]
+    (path := tmp_path / "es.csv").write_text(text := "\n".join(["en,es,fuzzy", *rows]))
+    (memory := tmp_path / "m.jsonl").write_text(
+        json.dumps({"text": ONE_SPAN, "rewrite": mend(ONE_SPAN)})
+    )
+    words = ["--source-lang=en", "--target-lang=es", "--engine=toy", "--memory", memory]
+    command("improve", path, "--out", path, *words)
+    assert path.read_text() == text.replace(FIRST, MENDED, 1)
+
+
+@pytest.mark.parametrize("shape", ["file", "table"])
+def test_a_table_that_nobody_touched_is_written_over(shape, start, tmp_path):
+    given, _ = TABLES["new column" if shape == "table" else "gaps"]
+    start("a.csv", table(given))
+    words = ["campaign", "deliver", "study", "--out", out := tmp_path / "es.csv", "--shape", shape]
+    command(*words)
+    buy_changes()
+    command(*words)
+    assert MENDED in out.read_text()
+
+
+@pytest.mark.parametrize("name", ["a.po", "a.csv", "new-column.csv", "2.xlf"])
 def test_a_delivery_that_a_person_edited_is_not_written_over(name, start, add, tmp_path):
     start(name, untranslated(name, NO_SPAN, "Go on."))
     out = tmp_path / f"es.{name}"
@@ -224,7 +366,7 @@ def test_a_delivery_that_a_person_edited_is_not_written_over(name, start, add, t
     command(*delivering)
     command(*delivering)
     out.write_bytes(edited := out.read_bytes().replace(b"Go-o on-o.", b"Mine."))
-    for words in (delivering, improving):
+    for words in (delivering, [*improving, "--engine=toy"]):
         with pytest.raises(UserError, match=r"edited or approved \(1\)"):
             command(*words)
     assert out.read_bytes() == edited

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from errpara.engines.registry import TRANSLATORS
 from errpara.formats.corpora import FORMATS, format_of, recognise_format
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
 from errpara.formats.corpora.written_back import check_edits_kept, texts_wanted, write_back
 from errpara.formats.lines import read_parallel
 from errpara.formats.rewrites import read_memory
@@ -87,7 +89,7 @@ class Command(base.Command):
                 self.emit(json_line(each.as_dict()) for each in choices)
 
     def _read(self, file: InputFile, options: base.Options) -> tuple[str, Document, list[str]]:
-        """With --out, the texts are only those that no person has translated."""
+        """With --out, the texts are only those that a person may not have translated."""
         source, target = base.language_pair(options)
         columns = {"text": [options["text_column"]]} if options["text_column"] else {}
         document = Document(
@@ -102,8 +104,11 @@ class Command(base.Command):
         file_format = options["format"] or recognise_format(document)
         if out := options["out"]:
             _check_out(out, document, file_format)
-            check_edits_kept(out, document, file_format)
-            return file_format, document, texts_wanted(document, file_format)
+            check_edits_kept(out, replace(document), file_format, recall_nothing)
+            # Until the engine has run, any fuzzy translation may prove to be its own, or not.
+            views = [replace(document), replace(document, recall=lambda *_: Stamped.INTACT)]
+            texts = [text for view in views for text in texts_wanted(view, file_format)]
+            return file_format, document, list(dict.fromkeys(texts))
         segments = FORMATS[file_format].read(document).segments
         if file_format == "text":
             return file_format, document, [each.text for each in segments]
@@ -117,6 +122,10 @@ class Command(base.Command):
         memory: dict[str, str],
         out: Path,
     ) -> None:
+        document.recall = _recall(choices, otherwise=Stamped.NO)
+        check_edits_kept(out, document, file_format, _recall(choices, otherwise=Stamped.EDITED))
+        wanted = set(texts_wanted(document, file_format))
+        choices = [each for each in choices if each.text in wanted]
         sound = {each.text: each for each in choices if not each.error}
         kept, written = set(), set()
 
@@ -182,6 +191,17 @@ class Command(base.Command):
                 f"{len(rows):,}. They are used all the same."
             )
         return [(row.text, row.rewrite) for row in rows]
+
+
+def _recall(choices: list[Improved], *, otherwise: Stamped) -> Recall:
+    """With no database, a translation that has no stamp is errpara's if the engine gives it."""
+    made = {each.text: (each.original_translation, each.translation) for each in choices}
+
+    def recall(source: str, translation: str) -> Stamped:
+        is_own = any(reproduces(each, translation) for each in made.get(one_line(source), ()))
+        return Stamped.INTACT if is_own else otherwise
+
+    return recall
 
 
 def _check_out(out: Path, document: Document, file_format: str) -> None:
