@@ -150,18 +150,17 @@ class InputFile:
     def decode(self) -> TextFile:
         return TextFile(self.name, "".join(self.chunks()))
 
-    def encode(self, text: str, errors: str = "strict") -> bytes:
-        """Encode a new version of the file as it was, with its byte order mark if it had one.
+    def encode(self, text: str, *, otherwise: str = "utf-8") -> bytes:
+        """Encode a new version of a Unicode file as it was, with any byte order mark.
 
-        If its encoding lacks a letter, the result is UTF-8 with a mark. Without the mark, Excel
-        and Notepad would take it for the old encoding.
+        A legacy encoding may lack the new letters, or have been misjudged, so it is not kept.
         """
         start = next(self.blocks(), b"")
-        marked = next((each for each in _MARKED if start.startswith("\ufeff".encode(each))), "")
-        try:
-            return ("\ufeff" * bool(marked) + text).encode(marked or self.encoding, errors)
-        except UnicodeEncodeError:
-            return text.encode("utf-8-sig", errors)
+        if marked := next(
+            (each for each in _MARKED if start.startswith("\ufeff".encode(each))), ""
+        ):
+            return f"\ufeff{text}".encode(marked)
+        return text.encode(self.encoding if self.encoding.startswith("utf") else otherwise)
 
 
 def _codec(name: str) -> str:

@@ -1,7 +1,6 @@
 """In a file that is written back, only the translations differ. The files are model-written."""
 
 import codecs
-import html
 import io
 from zipfile import ZipFile
 
@@ -15,7 +14,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.written_back import write_back
-from tests.corpus.files import read, upload
+from tests.corpus.files import upload
 from tests.formats.runaway import row, workbook
 from tests.formats.test_written_back import filled
 
@@ -66,14 +65,16 @@ def test_with_nothing_to_write_every_byte_stays(name):
 @pytest.mark.parametrize("name", TEXTS)
 @pytest.mark.parametrize(
     ("encoding", "mark"),
-    [("UTF-8", codecs.BOM_UTF8), ("UTF-16-BE", codecs.BOM_UTF16_BE), ("windows-1252", b"")],
+    [("UTF-8", codecs.BOM_UTF8), ("UTF-16-BE", codecs.BOM_UTF16_BE)],
 )
 def test_the_encoding_and_the_line_endings_stay(name, encoding, mark):
     plain = filled(name, saved(name)).decode()
     expected = plain.replace("UTF-8", encoding.removesuffix("-BE")).replace("\n", "\r\n")
     written = filled(name, saved(name, encoding, mark, "\r\n"), named_encoding=encoding)
-    if name == "a.po" and mark:  # its header knows no UTF-16
+    if name == "a.po":  # its header knows no UTF-16
         expected = plain.replace("\n", "\r\n")
+    if ".json" in name:
+        mark, encoding = b"", "UTF-8"
     assert written == mark + expected.encode(encoding)
 
 
@@ -107,13 +108,13 @@ def test_a_translation_is_laid_out_as_its_neighbours_are(name, parts):
     assert [part for part in parts if part not in written] == []
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.po", "a.xlf"])
-def test_letters_that_the_encoding_lacks_are_not_lost(name):
+@pytest.mark.parametrize("name", TEXTS)
+@pytest.mark.parametrize("translation", ["gato", "кот", None])
+def test_a_legacy_encoding_always_becomes_utf_8(name, translation):
     data = saved(name, "windows-1252")
-    written = filled(name, data, lambda *_: "кот", named_encoding="windows-1252")
-    assert written.startswith(codecs.BOM_UTF8) == (name in ("a.csv", "a.jsonl"))
-    text = html.unescape(written.decode("windows-1252" if name == "a.xlf" else "utf-8"))
-    assert "café" in text and "кот" in text
+    written = filled(name, data, lambda *_: translation, named_encoding="windows-1252")
+    mark = codecs.BOM_UTF8 * (name in ("a.csv", "a.tsv"))
+    assert written == mark + filled(name, saved(name), lambda *_: translation)
 
 
 def parts(data):

@@ -83,7 +83,7 @@ def write(document: Document, fill: Fill) -> bytes:
     for segment in document.added:
         value = nest(to_record(segment, layout.columns))
         written.append(gap + _updated(_json(value), changes(value, segment.place)))
-    return document.encode("".join(written) + text[end:])
+    return ("".join(written) + text[end:]).encode()  # JSON has no other encoding, and no mark
 
 
 def _updated(spelled: str, changes: dict[str, Any]) -> str:

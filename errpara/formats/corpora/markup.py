@@ -19,6 +19,7 @@ _MARKUP = re.compile(
     r"""<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>|(?P<tag><[^!](?:[^>"']++|"[^"]*"|'[^']*')*+>)""",
     re.DOTALL,
 )
+_OTHER_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])(?!(?i:utf-8))[^"']*""")
 
 _FORMAT_OF_ROOT = {"dataset": "xml", "mteval": "sgml", "tmx": "tmx", "xliff": "xliff"}
 
@@ -65,7 +66,9 @@ class EditedXml:
 
     def __bytes__(self) -> bytes:
         text = "".join(self._spellings.get(each, each[1]) for each in self._respelled())
-        return self._document.encode(text, "xmlcharrefreplace")
+        if not self._document.encoding.startswith(("utf-16", "utf-32")):
+            text = _OTHER_ENCODING.sub(r"\1UTF-8", text, count=1)
+        return self._document.encode(text)
 
     def _respelled(self) -> Iterator[tuple[_Place, str]]:
         return self._pieces(

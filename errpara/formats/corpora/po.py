@@ -4,7 +4,6 @@ import gettext
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
@@ -132,18 +131,14 @@ def _translate(unit: Any, forms: list[str]) -> None:
 
 
 def _serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
-    """In its own encoding if that is declared and has the letters, and else in UTF-8."""
+    """In Unicode, and with a header that says so."""
     if is_longer and "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", ""):
         catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
     text = document.decode().text
-    if (written := _spelled_as_before(catalogue, _parse(document)[0], text)) == text:
-        return b"".join(document.blocks())
-    if document.encoding.startswith("utf"):
-        return document.encode(_with_charset(written, "UTF-8"))
-    if (declared := _CHARSET.search(text)) and declared[2].lower() == document.encoding.lower():
-        with suppress(UnicodeEncodeError):
-            return _with_charset(written, declared[2]).encode(document.encoding)
-    return _with_charset(written, "UTF-8").encode()  # gettext would refuse a byte order mark
+    written = _spelled_as_before(catalogue, _parse(document)[0], text)
+    if written != text or not document.encoding.startswith("utf"):
+        written = _CHARSET.sub(lambda m: m[0] if m[2] == "utf-8" else f"{m[1]}UTF-8", written, 1)
+    return document.encode(written)
 
 
 def _spelled_as_before(catalogue: Any, before: Any, text: str) -> str:
@@ -173,13 +168,6 @@ def _spelled_as_before(catalogue: Any, before: Any, text: str) -> str:
 
 def _unindented(line: str) -> str:
     return re.sub(r"^(msg\S+)\s+", r"\1 ", line.strip())
-
-
-def _with_charset(text: str, charset: str) -> str:
-    """With a header that names it, in whichever case it does already."""
-    return _CHARSET.sub(
-        lambda m: m[0] if m[2].lower() == charset.lower() else m[1] + charset, text, count=1
-    )
 
 
 def _parse(document: Document) -> tuple[Any, Callable[[int], int]]:

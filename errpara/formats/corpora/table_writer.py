@@ -21,7 +21,8 @@ def write(document: Document, fill: Fill, delimiters: str = DELIMITERS) -> bytes
         return _workbook(table, EditedSheet(document, table.source.worksheet.title), fill)
     rows = _changes(table, fill)
     lines = (_line(row, changes, table.source) if changes else row.text for row, changes in rows)
-    return document.encode(table.source.preamble + "".join(lines))
+    # Without a byte order mark, Excel would take UTF-8 for the old encoding.
+    return document.encode(table.source.preamble + "".join(lines), otherwise="utf-8-sig")
 
 
 def _workbook(table: CorpusTable, sheet: EditedSheet, fill: Fill) -> bytes:

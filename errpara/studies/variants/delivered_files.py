@@ -71,7 +71,9 @@ def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -
         document = open_kept_file(corpus, campaign.target_language)
         with document.stream:
             written = laid_out(document, "".join(delivered_lines(campaign)).split("\n")[:-1])
-            content_type = TEXT if document.encoding.startswith("utf-8") else "text/plain"
+            content_type = (
+                "text/plain" if document.encoding.startswith(("utf-16", "utf-32")) else TEXT
+            )
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
     written, suggested = _written_back(campaign)
     notices += suggestion_notice(suggested)
