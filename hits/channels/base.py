@@ -113,12 +113,8 @@ class Channel:
         return wanted
 
     def read(self, listing: Listing) -> Reading:
-        if listing.state != Listing.State.STOPPED:
-            return Reading([], [])
-        spent = listing.allotments.all()
-        if listing.batch.project.status != Project.Status.FINISHED:
-            spent = spent.exclude(receiver__isnull=False, open_slots__gt=0)  # they are at work
-        return Reading([], list(spent.values_list("pk", flat=True)))
+        allotments = listing.allotments.values_list("pk", flat=True)
+        return Reading([], list(allotments) if listing.state == Listing.State.STOPPED else [])
 
 
 class Platform(Channel, ABC):

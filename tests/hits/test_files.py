@@ -1,6 +1,8 @@
 import csv
 import io
 from decimal import Decimal
+from functools import partial
+from itertools import permutations
 
 import pytest
 from django.db import connection
@@ -20,6 +22,7 @@ from hits.money import payouts
 from hits.offers import post_hit
 from hits.quality import review
 from tests.crowd import counted, publish, send_file, sync, take_answers
+from tests.threads import at_once
 
 AWKWARD = 'Great 😀 𠮷 & <b>; "so", too'
 
@@ -264,14 +267,72 @@ def test_a_file_goes_only_to_those_for_whom_there_is_a_slot(project, code):
     assert sent(project) == [("Ana", 1, 0), ("Bo", 1, 0)]
 
 
-def test_a_kept_slot_goes_to_someone_else_only_once_it_is_taken_back(project, code):
-    send_file(project, worker="Ana")
-    result = answers_of(project, code, "Bo", "Cy")
-    assert (result.stored, result.surplus, "take that file back" in str(result)) == (1, 1, True)
-    assert take_back(project=project, worker="ana") == 1
-    assert (answers_of(project, code, "Cy").stored, counted()) == (1, ["Bo", "Bo", "Cy", "Cy"])
+@pytest.mark.parametrize("sent_to", [[""], ["Agency"], ["Agency", "Bureau"], ["Agency", "Cy"]])
+@pytest.mark.parametrize("names", [("Bo", "Cy"), ("Cy", "Bo")])
+def test_files_count_and_are_paid_under_whatever_names_they_come_back(
+    project, code, sent_to, names
+):
+    for each in sent_to:
+        send_file(project, worker=each)
+    for name in names:
+        assert answers_of(project, code, name).stored == 1
+        assert review.approve(assignments=review.unsuspicious(project)) == 1
+    assert payouts.spending(project).owed == budget.committed(project.pk) == Decimal("0.20")
+
+
+def test_a_file_under_another_name_leaves_a_slot_for_the_next_file(project, code):
+    for receiver, name in [("Agency", "Bo"), ("Bureau", "Cy")]:
+        send_file(project, worker=receiver)
+        assert answers_of(project, code, name).stored == 1
+
+
+@pytest.mark.parametrize("order", [*permutations(["Ana", "Bo", "Copier"])])
+def test_those_who_were_sent_a_file_count_before_someone_with_a_copy(project, code, order):
+    send_file(project, worker="Ana"), send_file(project, worker="Bo")
+    assert sum(answers_of(project, code, name).surplus for name in order) == 1
+    assert answers_of(project, code, *order).repeated == 3
+    assert counted() == ["Ana", "Ana", "Bo", "Bo"]
+    assert payouts.spending(project).earned == budget.committed(project.pk) == Decimal("0.20")
+
+
+def test_a_file_that_was_approved_under_another_name_is_not_paid_again(project, code):
+    send_file(project, worker="Ana"), send_file(project, worker="Bo")
+    answers_of(project, code, "Bo", "Anna")
+    review.approve(assignments=Assignment.objects.all())
+    assert answers_of(project, code, "Ana").surplus == 1
+    assert not review.unsuspicious(project).exists()
+
+
+def test_work_that_is_redone_takes_nobodys_kept_slot(project, code):
+    send_file(project, worker="Ana"), send_file(project, worker="Bo")
+    answers_of(project, code, "Ana")
+    review.reject(assignments=Assignment.objects.all(), feedback="No.")
+    assert take_answers(project=project, text=results(code, ["Ana", "one", "two"])).stored == 1
+    assert sent(project) == [("Ana", 1, 0), ("Bo", 1, 1)]
+
+
+@pytest.mark.parametrize(("first", "late"), [("Ana", "Ana"), ("Ana", "Anna"), ("", "Ana")])
+def test_a_file_that_was_taken_back_gets_no_slot_that_is_kept(project, code, first, late):
+    send_file(project, worker=first), send_file(project, worker="Bo")
+    assert take_back(project=project, worker=first.lower()) == 1
+    publish(project, "files"), send_file(project, worker="Cy")
+    result = answers_of(project, code, late)
+    assert (result.surplus, "take that file back" in str(result)) == (1, True)
+    assert take_back(project=project, worker="Cy") == 1
+    assert (answers_of(project, code, late).stored, counted()) == (1, [late] * 2)
     with pytest.raises(UserError, match="Nobody named 'Di'"):
         take_back(project=project, worker="Di")
+
+
+@pytest.mark.django_db(transaction=True)
+def test_copies_of_one_file_that_come_in_at_once_all_count(project, post):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has one writer at a time.")
+    post("a big dog", "a tiny cat", slots=6)
+    publish(project, "files")
+    code = send_file(project).rows[0]["Input.hit"]
+    imports = at_once(*(partial(answers_of, project, code, name) for name in "abcdef"))
+    assert [each.stored for each in imports] == [1] * 6
 
 
 def test_a_file_with_no_name_keeps_one_slot_for_whoever_answers_it(project, code):
@@ -300,29 +361,29 @@ def test_shares_are_spread_over_the_hits_and_stay_the_same(project, post):
 
 
 @pytest.mark.parametrize(
-    ("model", "change"),
+    ("model", "change", "may_repeat"),
     [
-        (Project, {"status": "paused"}),
-        (Project, {"budget": Decimal("0.10")}),
-        (Listing, {"is_withdrawn": True}),
+        (Project, {"status": "paused"}, True),
+        (Project, {"budget": Decimal("0.10")}, True),
+        (Listing, {"is_withdrawn": True}, False),
     ],
 )
-def test_nobody_new_is_sent_work_that_is_not_on_offer(project, code, model, change):
+def test_nobody_new_is_sent_work_that_is_not_on_offer(project, code, model, change, may_repeat):
     first = send_file(project, worker="Ana")
     model.objects.update(**change)
-    for name in ("Bo", ""):
+    for name in ["Bo", ""] + ["Ana"] * (not may_repeat):
         with pytest.raises(UserError):
             send_file(project, worker=name)
-    assert send_file(project, worker="Ana") == first
+    assert not may_repeat or send_file(project, worker="Ana") == first
     assert answers_of(project, code, "Ana").stored == 1
 
 
-def test_a_withdrawal_lets_someone_who_has_a_file_finish(project, code, ann, bob):
-    send_file(project, worker="Ana"), send_file(project)
+def test_a_withdrawal_opens_the_slots_of_every_file_to_everyone(project, code, ann):
+    send_file(project, worker="Ana"), send_file(project, worker="Bo")
     publication.withdraw(project=project, channel="files")
     sync()
+    assert budget.committed(project.pk) == 0
     assert leases.accept_next(worker=ann)
-    assert leases.accept_next(worker=bob) is None
     assert answers_of(project, code, "Ana").stored == 1
 
 

@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 from django.utils.crypto import salted_hmac
 
 from evaluation.errors import UserError
 from hits import budget, corrections, fit, leases, slots
-from hits.amounts import to_cents
+from hits.amounts import ZERO, to_cents
 from hits.kinds import KINDS, Value
-from hits.models import Allotment, Answer, Assignment, Item, Project, Worker
+from hits.models import HIT, Allotment, Answer, Assignment, Item, Project, Worker
 from hits.names import find_worker, is_misreading, mends, name_key, named_worker
+
+Status, Decision = Assignment.Status, Assignment.Decision
 
 MAX_NAME_CHARACTERS = 100
 ERRORS_SHOWN = 10
@@ -96,6 +98,7 @@ def _import_turn(
     allotments = Allotment.objects.filter(listing__batch__project=project, listing__channel="files")
     if not (allotment := allotments.filter(code=first.hit).first()):
         raise UserError(f"{where}: Input.hit is not one that this campaign exported.")
+    allotments = allotments.filter(hit=allotment.hit_id)
     if not 0 < len(first.worker) <= MAX_NAME_CHARACTERS:
         raise UserError(f"{where}: WorkerId must name the worker, in at most 100 characters.")
     # This outlives the erasure of the worker's name, so even then a file imports only once.
@@ -105,7 +108,7 @@ def _import_turn(
     known = keyed.worker if keyed else find_worker(project, first.worker)
     if first.is_rejected:
         decisions = set(turns.filter(worker=known).values_list("decision", flat=True))
-        if decisions and Assignment.Decision.REJECTED not in decisions:
+        if decisions and Decision.REJECTED not in decisions:
             raise UserError(f"{where}: this was imported before it was rejected. Reject it here.")
         result.rejected += 1
         return
@@ -123,12 +126,12 @@ def _import_turn(
         if better and may_mend:
             corrections.replace(turn, better)
             result.mended += 1
-        elif turn.status == Assignment.Status.SURPLUS and _count(turn, allotments):
+        elif turn.status == Status.SURPLUS and _count(turn, allotments, result):
             result.stored += 1
         else:
             result.repeated += 1
         return
-    if any(turn.decision != Assignment.Decision.REJECTED for turn in earlier):
+    if any(turn.decision != Decision.REJECTED for turn in earlier):
         raise UserError(
             f"{where}: the answers of {first.worker} are already here, and differ. If these are "
             "someone else’s, correct WorkerId. To have them redone, reject them first."
@@ -136,21 +139,20 @@ def _import_turn(
     fit.vouch_for(worker=worker, batch=allotment.listing.batch)
     if not fit.may_hand_in(worker, allotment.hit):
         raise UserError(f"{where}: this worker {fit.WHY_NOT}.")
-    listing, uncounted = allotment.listing, Assignment.Status.SURPLUS
+    listing = allotment.listing
     key += f" {len(earlier)}" if earlier else ""
     terms = {"listing": listing, "reward": to_cents(allotment.unit_cost)}  # files have no fee
     turn = leases.begin(
-        worker, allotment.hit_id, listing, external_id=key, status=uncounted, **terms
+        worker, allotment.hit_id, listing, external_id=key, status=Status.SURPLUS, **terms
     )
     turn = leases.submit(assignment=turn, values=values)
     turn.seconds = _seconds(rows)
     turn.save()
-    if _count(turn, allotments):
+    if _count(turn, allotments, result):
         result.stored += 1
     else:
         result.surplus += 1
-        kept = allotments.filter(hit=turn.hit_id, open_slots__gt=0, receiver__isnull=False)
-        if worker.is_welcome and kept.exists():
+        if worker.is_welcome and allotments.filter(open_slots__gt=0).exists():
             result.notes = [KEPT_FOR_OTHERS]
 
 
@@ -174,7 +176,7 @@ def _misread_receiver(allotment: Allotment, name: str) -> Worker | None:
 
 def _is_reread(turn: Assignment, changed: Mapping[Answer, Value]) -> bool:
     """Whether these are the same answers, at most read in another encoding."""
-    if turn.decision == Assignment.Decision.REJECTED:
+    if turn.decision == Decision.REJECTED:
         return not changed  # it may have been rejected for its encoding
     return all(
         "text" in new
@@ -184,27 +186,61 @@ def _is_reread(turn: Assignment, changed: Mapping[Answer, Value]) -> bool:
     )
 
 
-def _count(turn: Assignment, allotments: QuerySet[Allotment]) -> bool:
-    """Give answers a slot in files, or else an open one that the budget covers.
+def _count(turn: Assignment, allotments: QuerySet[Allotment], result: Imported) -> bool:
+    """Give answers a slot of their HIT's `allotments`, or an open one that the budget covers.
 
-    The one kept for their worker comes first, and one kept for someone else is never taken.
+    A file may come back under another name, which then stands in for its receiver. If that person
+    answers too, they get any other slot, and failing that the place of a stand-in.
     """
-    if not turn.worker.is_welcome or turn.decision == Assignment.Decision.REJECTED:
+    worker = turn.worker
+    if not worker.is_welcome or turn.decision == Decision.REJECTED:
         return False
-    project = budget.lock(turn.worker.project_id)
-    is_theirs = Q(receiver=turn.worker) | Q(receiver=None)
-    theirs = allotments.filter(is_theirs, hit=turn.hit_id, open_slots__gt=0)
-    kept_first = (F(name).asc(nulls_last=True) for name in ("receiver", "sent_at"))
-    turn.allotment = theirs.order_by(*kept_first, "pk").first()
-    if not (turn.allotment and slots.take_allotted(turn.allotment.pk)):
-        available = budget.left(project) if project else None
-        is_affordable = available is None or turn.reward <= available + turn.cost
-        if not (is_affordable and slots.take_open(turn.hit_id)):
-            return False
-    turn.status, turn.cost = Assignment.Status.SUBMITTED, turn.reward
+    project = budget.lock(worker.project_id)
+    own = allotments.filter(receiver=worker)
+    is_displaced = own.filter(is_closed=False, assignments__status=Status.SUBMITTED).exists()
+    usable = _usable(allotments, worker, may_stand_in=is_displaced or not own.exists())
+    turn.allotment = next((each for each in usable if slots.take_allotted(each.pk)), None)
+    if turn.allotment or _take_open(turn, project):
+        slots.fill(turn.hit_id)
+    elif is_displaced and _replace_stand_in(turn):
+        result.surplus += 1
+    else:
+        return False
+    turn.status, turn.cost = Status.SUBMITTED, turn.reward
     turn.save()
-    slots.fill(turn.hit_id)
     return True
+
+
+def _usable(
+    allotments: QuerySet[Allotment], worker: Worker, *, may_stand_in: bool
+) -> list[Allotment]:
+    """Their own, then other people's if they must have had one of those files, then the rest."""
+    sent = [each for each in allotments if each.sent_at]
+    own = [each for each in sent if each.receiver_id == worker.pk]
+    # They may instead have had the file with no name, or one that has been taken back.
+    if may_stand_in and all(each.receiver_id and not each.is_closed for each in sent):
+        own += sent
+    return [*own, *allotments.filter(receiver=None).order_by(F("sent_at").asc(nulls_last=True))]
+
+
+def _take_open(turn: Assignment, project: Project | None) -> bool:
+    available = budget.left(project) if project else None
+    is_affordable = available is None or turn.reward <= available + turn.cost
+    return is_affordable and slots.take_open(turn.hit_id)
+
+
+def _replace_stand_in(turn: Assignment) -> bool:
+    """Give `turn` the slot of unreviewed answers from someone who was not sent the HIT."""
+    stand_ins = turn.hit.assignments.filter(
+        status=Status.SUBMITTED, decision=Decision.PENDING, allotment__receiver__isnull=False
+    ).exclude(worker__allotments__hit=turn.hit_id)
+    # The project is already locked, so waiting for a worker could deadlock.
+    unlocked = stand_ins.select_for_update(no_key=True, of=["self", "worker"], skip_locked=True)
+    if stand_in := unlocked.select_related("worker").last():
+        turn.allotment = stand_in.allotment
+        Assignment.objects.filter(pk=stand_in.pk).update(status=Status.SURPLUS, cost=ZERO)
+        HIT.objects.filter(pk=turn.hit_id).update(has_news=True)
+    return bool(stand_in)
 
 
 def _values(allotment: Allotment, rows: list[AnswerRow]) -> dict[Item, Value]:

@@ -112,9 +112,9 @@ class VendorFile:
         return self._on_offer().filter(sent_at=None)
 
     def _kept(self) -> QuerySet[Allotment]:
-        """Only someone who is known to have had the file gets it after a pause or a withdrawal."""
+        """Only someone who is known to have had the file gets it again during a pause."""
         if self._receiver:
-            return self._receiver.allotments.filter(open_slots__gt=0)
+            return self._receiver.allotments.filter(open_slots__gt=0, listing__is_withdrawn=False)
         if self._name:
             return Allotment.objects.none()
         return self._on_offer().filter(receiver=None, sent_at__isnull=False)
