@@ -12,7 +12,8 @@ from evaluation.errors import UserError
 from hits.access import Role, grant, projects_for
 from hits.models import Membership
 
-RESEARCHERS = "Researchers"
+# What the group Researchers gives. Making campaigns opens nobody else's.
+HARMLESS = {"campaigns.add_campaign", "corpus.add_corpus"}
 
 
 @transaction.atomic
@@ -29,12 +30,8 @@ def invite(*, campaign: Campaign, username: str, role: str) -> None:
 
 
 def is_invited(user: User) -> bool:
-    """Whether the account is unused, and opens only the campaign whose owners hold its link.
-
-    A Researcher may make campaigns, which opens nobody else's.
-    """
-    groups = user.groups.exclude(name=RESEARCHERS).exclude(permissions=None)
-    has_more = user.is_superuser or groups or user.user_permissions.all() or user.corpus_set.all()
+    """Whether the account is unused, and opens only the campaign whose owners hold its link."""
+    has_more = user.is_superuser or user.get_all_permissions() - HARMLESS or user.corpus_set.all()
     is_unused = not (user.has_usable_password() or user.last_login)
     invitations = Membership.objects.filter(user=user).values_list("is_invitation", flat=True)
     return is_unused and not has_more and list(invitations) == [True]

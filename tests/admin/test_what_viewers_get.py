@@ -164,11 +164,13 @@ def test_an_invitation_ends_with_the_owner_who_saw_it(ann, invited, ending, leav
     assert opens(kept)
 
 
-def test_an_invitation_survives_researchers_and_no_other_permission(ann, invited):
+@pytest.mark.parametrize("group", ["Clerks", "Researchers"])
+def test_an_invitation_survives_researchers_and_no_other_permission(ann, invited, group):
     import_module("errpara.campaigns.migrations.0003_researchers_group").add_group(apps, None)
     link, new = invitation(ann, invited), User.objects.get(username="new")
     new.groups.add(Group.objects.get(name="Researchers"))
     assert opens(link)
     assert opens(invitation(ann, invited))
-    new.groups.create(name="Clerks").permissions.add(Permission.objects.get(codename="view_user"))
+    stronger, _ = new.groups.get_or_create(name=group)
+    stronger.permissions.add(Permission.objects.get(codename="view_campaign"))
     assert not opens(link)
