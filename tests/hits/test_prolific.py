@@ -172,6 +172,15 @@ def test_someone_turned_away_who_submits_is_no_worker(prolific, study, complete,
     assert [turn.worker.external_id for turn in Assignment.objects.order_by("pk")] == ["p1", "p3"]
 
 
+def test_someone_who_declines_and_submits_is_neither_stored_nor_reviewed(client, prolific, study):
+    Project.objects.update(consent_text="We study words.")
+    submission, url = prolific.arrive(study, "p1")
+    client.post(local(url), {"step": "decline"})
+    prolific.complete(submission, "NOCODE")
+    assert "have not returned their submission: 1" in sync()[0]
+    assert not Worker.objects.exists()
+
+
 def test_active_then_timed_out_shows_nothing_as_paid(client, project, prolific, study, complete):
     submission, url = prolific.arrive(study, "p1")
     do_hit(client, url, "late")

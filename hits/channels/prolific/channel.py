@@ -234,12 +234,16 @@ def _state_here(listing: Listing, row: Reply) -> Remote:
 
 
 def _was_turned_away(listing: Listing, row: Reply) -> bool:
-    """They came here, got no HIT, and submitted all the same."""
+    """They came here, got no HIT, and submitted all the same.
+
+    Nobody is stored before they consent, so there anyone unknown may be someone who declined.
+    """
     if state_of(row) != Remote.SUBMITTED or row.get("study_code") == listing.completion_code:
         return False
-    came = listing.batch.project.workers.filter(external_id=row["participant_id"])
-    is_known = row.get("study_code") == listing.return_code or came.exists()
-    return is_known and not listing.assignments.filter(external_id=row["id"]).exists()
+    project = listing.batch.project
+    came = project.workers.filter(external_id=row["participant_id"])
+    may_have_come = project.consent_text or row.get("study_code") == listing.return_code or came
+    return bool(may_have_come) and not listing.assignments.filter(external_id=row["id"]).exists()
 
 
 def _is_full(study: Reply, rows: list[Reply]) -> bool:
