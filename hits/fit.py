@@ -89,9 +89,10 @@ def _without_unread(hits: QuerySet[HIT], ids: list[int], writing: list[Batch]) -
         worker__in=ids,
         hit__batch__in=writing,
     )
-    on_subjects = Item.objects.filter(subject__in=unread.values("hit__items__subject"))
+    if not (subjects := set(unread.values_list("hit__items__subject", flat=True))):
+        return hits
     shows_words = ~Q(batch__in=writing) | Exists(Bar.objects.filter(hit=OuterRef("pk")))
-    return hits.exclude(shows_words, pk__in=on_subjects.values("hit"))
+    return hits.exclude(shows_words, pk__in=Item.objects.filter(subject__in=subjects).values("hit"))
 
 
 def _may_be(worker: Worker, ids: list[int]) -> Q:
