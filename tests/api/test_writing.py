@@ -178,6 +178,8 @@ def test_later_hits_are_covered_only_as_far_as_was_accepted(
 
 def test_a_file_is_recorded_and_can_be_taken_back(api, on_spans):
     api(f"POST {STUDY}/publish/", {"channel": "files", "max_total": 2}, status=202)
+    for layout in ("items", "hits"):  # with no name, it is only a look
+        assert api(f"GET {STUDY}/items.csv?layout={layout}")
     files = [api(f"GET {STUDY}/items.csv?worker={name}") for name in "abca"]
     assert files[0] == files[-1]
     assert "kept for a, b, c" in str(api(f"GET {STUDY}/items.csv?worker=d", status=409))

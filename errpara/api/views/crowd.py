@@ -194,6 +194,6 @@ class ItemsFile(CrowdView):
 
     @extend_schema(parameters=[inputs.ItemsInput], responses=A_FILE)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
-        """Items that are published to the channel `files`. Their slots are kept for this file."""
-        sheet = items.VendorFile(self.campaign.project, **self.given(inputs.ItemsInput)).send()
+        """Items that are published to the channel `files`. A `worker` has their slots kept."""
+        sheet = items.VendorFile(self.campaign.project, **self.given(inputs.ItemsInput)).export()
         return download(f"{name}-items.csv", "text/csv; charset=utf-8", spreadsheet_lines(*sheet))

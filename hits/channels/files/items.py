@@ -79,17 +79,17 @@ class VendorFile:
 
     def hits(self, unpublished: Mapping[int, int] | None = None) -> list[int]:
         """The ids of its HITs, if the `unpublished` ones were set aside with so many slots each."""
-        kept, free = set(self._kept().values_list("hit", flat=True)), Counter(unpublished)
+        own, free = set(self._own().values_list("hit", flat=True)), Counter(unpublished)
         for hit, open_slots in self._unsent().values_list("hit", "open_slots"):
             free[hit] += open_slots
         chosen: dict[Batch, list[int]] = {}
         for batch in batches_fit_for(self._reader) if self._reader.is_welcome else []:
             if batch.is_blind == self._is_blind:
                 fit = hits_fit_for(self._reader).filter(batch=batch).order_by("pk")
-                ids = [pk for pk in fit.values_list("pk", flat=True) if pk in kept or free[pk]]
+                ids = [pk for pk in fit.values_list("pk", flat=True) if pk in own or free[pk]]
                 if self._name and (share := share_left(self._reader, batch)) is not None:
                     # Emptiest first, or the last HIT would need a fresh set of workers.
-                    ids = sorted(sorted(ids, key=lambda pk: (pk not in kept, -free[pk]))[:share])
+                    ids = sorted(sorted(ids, key=lambda pk: (pk not in own, -free[pk]))[:share])
                 chosen[batch] = ids
         # A draft to post-edit would give away what is to be translated from scratch.
         fresh = [ids for batch, ids in chosen.items() if KINDS[batch.kind].is_from_scratch]
@@ -98,6 +98,13 @@ class VendorFile:
     def send(self) -> Sheet:
         """Record what is in the file, and return it. Sending it again takes no second slot."""
         self._keep_slots(hits := self.hits())
+        return self._sheet(hits)
+
+    def export(self) -> Sheet:
+        """As `send`, but with no name it is only a look at what is open, and keeps no slot."""
+        return self.send() if self._name else self._sheet(self.hits())
+
+    def _sheet(self, hits: list[int]) -> Sheet:
         if not (rows := list(self._rows(hits))):
             raise UserError(self._why_empty())
         columns = sorted(dict.fromkeys(name for row in rows for name in row), key=_is_answer)
@@ -111,13 +118,11 @@ class VendorFile:
     def _unsent(self) -> QuerySet[Allotment]:
         return self._on_offer().filter(sent_at=None)
 
-    def _kept(self) -> QuerySet[Allotment]:
+    def _own(self) -> QuerySet[Allotment]:
         """Only someone who is known to have had the file gets it again during a pause."""
         if self._receiver:
             return self._receiver.allotments.filter(open_slots__gt=0, listing__is_withdrawn=False)
-        if self._name:
-            return Allotment.objects.none()
-        return self._on_offer().filter(receiver=None, sent_at__isnull=False)
+        return Allotment.objects.none() if self._name else self._on_offer().filter(receiver=None)
 
     @transaction.atomic
     def _keep_slots(self, hits: list[int]) -> None:
@@ -130,7 +135,7 @@ class VendorFile:
         if self._layout == "hits" and not self._name:
             unsent.update(**sent)
             return
-        unsent = unsent.exclude(hit__in=self._kept().values("hit"))
+        unsent = unsent.exclude(hit__in=self._own().exclude(sent_at=None).values("hit"))
         locked = unsent.select_for_update(no_key=True, of=["self"])
         one_a_hit = dict(locked.values_list("hit", "pk"))
         chosen = Allotment.objects.filter(pk__in=list(one_a_hit.values()))
@@ -143,9 +148,9 @@ class VendorFile:
         )
 
     def _rows(self, hits: list[int]) -> Iterator[dict[str, object]]:
-        kept = self._kept().filter(hit__in=hits).select_related("listing__batch", "hit")
+        own = self._own().filter(hit__in=hits).select_related("listing__batch", "hit")
         by_hit = defaultdict(list)
-        for allotment in kept.prefetch_related("hit__items"):
+        for allotment in own.prefetch_related("hit__items"):
             by_hit[allotment.hit_id].append(allotment)
         # Everyone gets a HIT's first code, which a backup from before their file also knows.
         newest_first = Allotment.objects.filter(hit__in=hits).order_by("-pk")
@@ -164,7 +169,7 @@ class VendorFile:
         if budget.is_overrun(project):
             return "More is committed than the budget allows. Raise it, or withdraw."
         holders = [str(each) for each in receivers(project) if each.awaited]
-        if holders and not (self._unsent().exists() or self._kept().exists()):
+        if holders and not (self._unsent().exists() or self._own().exists()):
             return (
                 f"No slot is left for this file. They are kept for {', '.join(holders)}. If those "
                 "answers will not come, take that file back under Hire, or with `crowd take-back`."

@@ -109,8 +109,8 @@ class Command(base.CommandGroup):
         self._sync(campaign)
 
     def export(self, options: Options) -> None:
-        """Print as CSV the items that are published to `files`, and keep their slots for it."""
-        self.emit(spreadsheet_lines(*_file(_project(options), options).send()))
+        """Print as CSV the items that are published to `files`, keeping slots for any --worker."""
+        self.emit(spreadsheet_lines(*_file(_project(options), options).export()))
 
     def import_(self, options: Options) -> None:
         """Import answers, as CSV or xlsx. Importing them again changes nothing."""
