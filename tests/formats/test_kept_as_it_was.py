@@ -100,7 +100,7 @@ def test_filling_a_gap_only_adds(name):
                 'msgid   "café "\n        "cat"\nmsgstr "café CAT"\n\n\n#. Why\n#~ msgid "a"',
             ],
         ),
-        ("a.xlf", ["&apos;</source>\n\t\t\t<target", "</target>\n\t\t\t<note a='>'>"]),
+        ("a.xlf", ["&apos;</source>\n\t\t\t<target", "</context-group>\n\t\t\t<note a='>'>"]),
     ],
 )
 def test_a_translation_is_laid_out_as_its_neighbours_are(name, parts):

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from lxml import etree
 from translate.storage.pypo import pofile
 
 from tests.corpus.files import read
@@ -159,3 +160,15 @@ def test_writing_one_segment_does_not_make_its_neighbour_a_machines():
         f"<target>{marks('MINE 1', '')}</target></trans-unit>"
     )
     assert found(again("a.xlf", again("a.xlf", data, "EARLY"), "LATE")) == ["MINE 1", "LATE 1"]
+
+
+def test_xliff_1_gains_only_what_its_strict_schema_allows():
+    """Symfony, for one, refuses a file with an attribute of another namespace."""
+    unit = etree.fromstring(again("1.xlf", TEXTUAL["1.xlf"], "EARLY")).find(".//{*}trans-unit")
+    assert [(etree.QName(each).localname, each.keys()) for each in unit.iter()] == [
+        ("trans-unit", ["id"]),
+        ("source", []),
+        ("target", ["state", "state-qualifier"]),
+        ("context-group", []),
+        ("context", ["context-type", "crc"]),
+    ]

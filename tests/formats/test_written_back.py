@@ -195,7 +195,7 @@ def test_xliff_gets_its_inline_elements_back_and_is_marked_for_review():
     data = XLIFF_1.format(f'<trans-unit id="a"><source>{source}</source><note/></trans-unit>')
     assert (
         '</source><target state="needs-review-translation" state-qualifier="mt-suggestion">'
-        '<x id="8" equiv-text="{n}"/> <g id="7">hola</g></target><note/>'
+        '<x id="8" equiv-text="{n}"/> <g id="7">hola</g></target>'
     ) in filled("a.xlf", data, lambda *_: "{n} <g1>hola</g1>").decode()
     for broken in ("<g1>hola</g1>", "</g1>hola<g1> {n}"):
         assert b"<target" not in filled("a.xlf", data, lambda *_, broken=broken: broken)
@@ -242,6 +242,11 @@ def test_a_trados_file_goes_by_segment():
     [
         ("a.txt", "\tcat \r\n\r\ndog", "\tCAT \r\n\r\nDOG"),
         ("a.csv", "text,mt\ncat,gato\n", "text,mt\ncat,CAT\n"),
+        (
+            "a.jsonl",
+            '{"translation": {"en": "a", "es": "b"}}\n{"en": "cat", "es": ""}',
+            '{"translation": {"en": "a", "es": "b"}}\n{"en": "cat", "es": "CAT", "fuzzy": true}',
+        ),
         (
             "a.csv",
             "text,translation\ncat,gato\n",

@@ -67,7 +67,8 @@ def write(document: Document, fill: Fill) -> bytes:
     def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
         record = _flat(value, place, document)
         segment = to_segment(record, layout.columns, place, document)
-        return nest(fill_row(record, segment, fill, document))
+        cells = fill_row(record, segment, fill, document)
+        return nest(cells) if isinstance(value.get("translation"), dict) else cells
 
     text, written, end = document.decode().text, [], 0
     for place, value in _values(document):

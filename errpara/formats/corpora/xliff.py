@@ -36,7 +36,7 @@ _NOT_FOR_PEOPLE = re.compile(
     re.IGNORECASE,
 )
 _KINDS_OF_NOTE = ("category", "context-type", "purpose", "annotates", "appliesTo")
-_NAMESPACE = "urn:errpara"
+_NAMESPACE, _STAMP_CONTEXT = "urn:errpara", "x-errpara-"
 
 etree.register_namespace("errpara", _NAMESPACE)
 _language = lru_cache(named_language)
@@ -92,8 +92,7 @@ class _Pair:
             return False
         target = self.holder.find("{*}target")
         if target is None:
-            *_, source = self.holder.iterchildren("{*}source", "{*}seg-source")
-            target = add_after(source, "target")
+            target = self._add("target")
         if self.mark is not None and not _marks(target):
             frame = deepcopy(self.holder.find("{*}seg-source"))
             for mark in _marks(frame):
@@ -104,6 +103,9 @@ class _Pair:
         self.inline.write(translation, place)
         mark_as_machines(holder=self.holder, target=target, trados=self.trados)
         element, name = self._stamp_place()
+        if element is None:
+            element = add_child(self._add("context-group"), "context")
+            element.set("context-type", f"{_STAMP_CONTEXT}{self.number}")
         element.set(name, stamp(self.inline.text, self.inline.text_of(place)))
         return True
 
@@ -111,26 +113,36 @@ class _Pair:
         if text in self.segment.comments:
             return
         if self.unit is self.holder:
-            *_, last = self.unit.iterchildren("{*}source", "{*}seg-source", "{*}target")
-            add_after(last, "note").text = legal(text)
+            self._add("note").text = legal(text)
             return
         if (notes := self.unit.find("{*}notes")) is None:
             first = next(self.unit.iterchildren("{*}originalData", "{*}ignorable", "{*}segment"))
             first.addprevious(notes := add_child(self.unit, "notes"))
         add_child(notes, "note", text)
 
-    def _stamp_place(self) -> tuple[Element, str]:
-        """An element and its attribute. XLIFF 2 allows none of our own on a segment."""
+    def _add(self, name: str) -> Element:
+        """A new element after the source and the target."""
+        *_, last = self.holder.iterchildren("{*}source", "{*}seg-source", "{*}target")
+        return add_after(last, name)
+
+    def _stamp_place(self) -> tuple[Element | None, str]:
+        """An element, if it is there yet, and its attribute.
+
+        XLIFF 2 allows no attribute of ours on a segment, nor the strict schema of 1.2 on a unit.
+        """
         if self.trados is not None:
             return self.trados, "origin-system"
-        return self.unit, f"{{{_NAMESPACE}}}stamp{self.number}"
+        if self.unit is not self.holder:
+            return self.unit, f"{{{_NAMESPACE}}}stamp{self.number}"
+        return self.unit.find(f"*/*[@context-type='{_STAMP_CONTEXT}{self.number}']"), "crc"
 
     def _check_stamp(self, text: str) -> Stamped:
         element, name = self._stamp_place()
-        if note := element.get(name):
+        if element is not None and (note := element.get(name)):
             return check_stamp(note, self.inline.text, text)
         # In XLIFF 1.2, the mark for one segment is on its whole unit, and says nothing of the rest.
-        is_beside = element is self.holder and any(_NAMESPACE in each for each in element.attrib)
+        kinds = (each.get("context-type", "") for each in self.holder.iterfind("*/{*}context"))
+        is_beside = element is None and any(each.startswith(_STAMP_CONTEXT) for each in kinds)
         return Stamped.EDITED if is_beside else Stamped.NO
 
     def _place_in(self, target: Element | None) -> Element | None:

@@ -203,7 +203,7 @@ def as_released(data):
     DeliveredTranslation.objects.all().delete()
     migration = import_module("errpara.studies.migrations.0004_recall_deliveries")
     migration.recall_deliveries(apps, None)
-    stamps = rb'# errpara-mt.*\n| \w+:stamp1="[^"]*"|<prop type="x-errpara">[^<]*</prop>'
+    stamps = rb'# errpara-mt.*\n| \w+:stamp1=".*?"|<(prop|context-group)\b.*?</\1>'
     data = re.sub(stamps, b"", data)
     assert b"errpara-mt" not in data
     return data
