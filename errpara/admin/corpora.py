@@ -140,14 +140,14 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             try:
                 with form.reading(**languages) as reading:
                     response = None if "_preview" in request.POST else store(reading)
+                    added = reading.sentences
+                    if corpus.pk and not response:
+                        added, referenced = find_additions(corpus, reading.sentences, reading)
                 if response:
                     form.discard()
                     for note in reading.notes:
                         self.message_user(request, note, "warning")
                     return response
-                added = reading.sentences
-                if corpus.pk:
-                    added, referenced = find_additions(corpus, reading.sentences, reading)
             except UserError as error:
                 reading = None
                 form.add_error(None, str(error))

@@ -1,6 +1,7 @@
 """Opens a bundle, which may come from anyone. Nothing in it is unpacked to the disk."""
 
 import hashlib
+import io
 import json
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from errpara.campaigns.exports import Record
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
 from errpara.exports.records import CAMPAIGN, FORMAT, MANIFEST, records_of
+from errpara.formats.workbooks import FREE_BYTES, MAX_COMPRESSION
 from evaluation.errors import UserError
 
 MAX_UNPACKED_MEGABYTES = 2000
@@ -46,10 +48,16 @@ class Bundle:
         except READ_ERRORS:
             raise UserError("This is not a whole zip file. Give a dataset.zip.") from None
         members = self._zip.infolist()
-        if sum(member.file_size for member in members) > MAX_UNPACKED_MEGABYTES * 1_000_000:
+        unpacked = sum(member.file_size for member in members)
+        if unpacked > MAX_UNPACKED_MEGABYTES * 1_000_000:
             raise UserError(
                 f"The bundle unpacks to over {MAX_UNPACKED_MEGABYTES:,} MB, which is the limit. "
                 "Load its tables with pandas instead."
+            )
+        if unpacked > FREE_BYTES + MAX_COMPRESSION * stream.seek(0, io.SEEK_END):
+            raise UserError(
+                f"The bundle unpacks to over {MAX_COMPRESSION} times its size, which is the limit. "
+                "If you trust it, unzip it and import the folder."
             )
         if any(member.compress_type not in COMPRESSIONS for member in members):
             raise UserError("The zip file has an unusual compression. Zip it again with Deflate.")

@@ -113,8 +113,8 @@ def open_table(
 ) -> TextTable | Sheet:
     """With the delimiter, or on the sheet, that fits best. The first delimiter is the usual one."""
     if is_workbook(file):
-        return _best_sheet(file, fitness)
-    if declared := _SEPARATOR_LINE.fullmatch(next(file.lines(lone_returns_end=True), "")):
+        best: TextTable | Sheet = _best_sheet(file, fitness)
+    elif declared := _SEPARATOR_LINE.fullmatch(next(file.lines(lone_returns_end=True), "")):
         best = _text_table(file, declared[1], declared[0])
     else:
         tables = [_text_table(file, delimiter) for delimiter in delimiters]

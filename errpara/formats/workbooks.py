@@ -16,13 +16,14 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from errpara.formats.text import MAX_COLUMNS, InputFile, check_size
+from errpara.formats.text import MAX_COLUMNS, InputFile, check_columns, check_size
 from errpara.formats.xml_text import SAFE_PARSING, legal
 from evaluation.errors import UserError
 
 EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_ROWS, LAST_COLUMN = 1_048_576, 16_384  # Excel's own limits
 MAX_SHEETS = 200
+ROWS_SEARCHED_WHOLE = 50
 FREE_BYTES, MAX_COMPRESSION = 5_000_000, 100
 
 _Bounds = tuple[int, int, int, int]  # left, top, right and bottom
@@ -58,13 +59,21 @@ def sheet_rows(sheet: Any, file: InputFile) -> Iterator[tuple[int, list[str]]]:
     """The number of each row that holds something, and its cells up to the last that does."""
     sheet.reset_dimensions()  # some programs state too few rows
     rows = enumerate(islice(sheet.iter_rows(), MAX_ROWS), start=1)
-    shown = ((number, _shown_cells(row[:MAX_COLUMNS])) for number, row in rows if row)
+    shown = ((number, _shown_cells(_searched(row, number))) for number, row in rows if row)
     while True:
         with _explained(file):
             some = list(islice(shown, 50))
         if not some:
             return
-        yield from (each for each in some if each[1])
+        for number, cells in (each for each in some if each[1]):
+            yield number, cells
+            check_columns(len(cells), name=file.name)  # after it, so that the sheet is still chosen
+
+
+def _searched(row: tuple[Any, ...], number: int) -> tuple[Any, ...]:
+    """A border can stretch every row to XFD. Beyond the limit, most show only their last cell."""
+    is_whole = number <= ROWS_SEARCHED_WHOLE or len(row) <= MAX_COLUMNS
+    return row if is_whole else (*row[:MAX_COLUMNS], row[-1])
 
 
 class EditedSheet:

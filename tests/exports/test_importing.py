@@ -214,6 +214,11 @@ def test_a_bundle_that_unpacks_too_large_is_refused(monkeypatch):
         restore(zip_up(FILES | {"records/items.jsonl": " " * 2_000_000}))
 
 
+def test_so_is_a_small_one_that_unpacks_to_far_more():
+    with pytest.raises(UserError, match="over 100 times its size"):
+        restore(zip_up(FILES | {"records/items.jsonl": " " * 20_000_000}))
+
+
 def test_every_model_and_field_is_carried_or_deliberately_not():
     models = apps.get_models(include_auto_created=True)
     ours = {

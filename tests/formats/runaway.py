@@ -65,6 +65,9 @@ CORPORA = {
         lambda: workbook(row(2), '<mergeCells><mergeCell ref="C3:XFD1048576"/></mergeCells>'),
     ),
     "far-cells.xlsx": (MANY, lambda: workbook(rows('<c r="XFD§"/>'))),
+    "far-top.xlsx": (WIDE, lambda: workbook(row(2, more='<c r="BXY2"><v>1</v></c><c r="XFD2"/>'))),
+    "far-value.xlsx": (WIDE, lambda: workbook(row(2) + row(99, more='<c r="XFD99"><v>1</v></c>'))),
+    "far-values.xlsx": (WIDE, lambda: workbook(rows('<c r="XFD§"><v>1</v></c>'))),
     "columns.csv": (WIDE, lambda: f"text{numbered(',c§', 49_999)}\nA cat.{',x' * 49_999}\n"),
     "comments.po": (1, lambda: numbered(f"#. Comment §{' and so on' * 15}\n") + MESSAGE),
     "links.xlsx": (

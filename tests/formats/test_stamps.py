@@ -8,7 +8,9 @@ import pytest
 from lxml import etree
 from translate.storage.pypo import pofile
 
-from tests.corpus.files import read
+from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.written_back import texts_wanted
+from tests.corpus.files import read, upload
 from tests.formats.test_written_back import WRITERS, XLIFF_1, XLIFF_2, filled
 from tests.parts import need
 
@@ -172,3 +174,12 @@ def test_xliff_1_gains_only_what_its_strict_schema_allows():
         ("context-group", []),
         ("context", ["context-type", "crc"]),
     ]
+
+
+def test_a_segment_that_its_target_has_merged_away_is_known_to_have_no_place():
+    mark = '<mrk mtype="seg" mid="{}">{}</mrk>'.format
+    data = XLIFF_1.format(
+        f'<trans-unit id="1"><source>ab</source><seg-source>{mark(1, "a")}{mark(2, "b")}'
+        f"</seg-source><target>{mark(1, 'Both.')}</target></trans-unit>"
+    )
+    assert texts_wanted(Document(*upload("a.xlf", data), source_language="en"), "xliff") == []

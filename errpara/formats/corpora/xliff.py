@@ -72,7 +72,8 @@ class _Pair:
         if stamped is Stamped.NO and standing(stamped) is Standing.MACHINE:
             stamped = self.recall(self.inline.text, text)
         self.standing = standing(stamped)
-        is_open = self.standing in (Standing.EMPTY, Standing.MACHINE)
+        has_place = self._place_in(target) is not None or not _marks(target)
+        is_open = has_place and self.standing in (Standing.EMPTY, Standing.MACHINE)
         file = next(self.holder.iterancestors("{*}file"))
         self.segment = Segment(
             f"unit {self.key}",
@@ -87,7 +88,7 @@ class _Pair:
         )
 
     def write(self, translation: str) -> bool:
-        """False if its tags do not nest, or the target has no place for this segment."""
+        """False if its tags do not nest."""
         if not self.inline.write(translation, self.holder.makeelement("trial")):
             return False
         target = self.holder.find("{*}target")
@@ -98,9 +99,7 @@ class _Pair:
             for mark in _marks(frame):
                 mark.text, mark[:] = None, []
             target.text, target[:] = frame.text, list(frame)
-        if (place := self._place_in(target)) is None:
-            return False
-        self.inline.write(translation, place)
+        self.inline.write(translation, place := self._place_in(target))
         mark_as_machines(holder=self.holder, target=target, trados=self.trados)
         element, name = self._stamp_place()
         if element is None:

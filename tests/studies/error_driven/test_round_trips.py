@@ -9,6 +9,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from openpyxl import load_workbook
 from pytest_django.asserts import assertContains
@@ -225,6 +226,24 @@ def test_so_after_msgmerge(start, add, tmp_path):
     add("es.po", msgmerge(tmp_path, as_released(download()[1]).decode(), template))
     buy_changes()
     assert held(*download())[0] == ("We like teas.", foreign("We like teas."))
+
+
+@pytest.mark.parametrize("way", ["admin", "api"])
+def test_a_table_comes_back_through_the_web_too(way, start, admin_client, settings, tmp_path):
+    settings.HOME, (given, delivered) = tmp_path, TABLES["gaps"]
+    campaign, delivery = start("a.csv", table(given)), "/api/v1/campaigns/study/delivery/"
+    file = SimpleUploadedFile("a.es.csv", admin_client.get(delivery).getvalue())
+    if way == "api":
+        assert (
+            admin_client.post("/api/v1/corpora/app/sentences/", {"file": file}).status_code == 200
+        )
+    else:
+        url = reverse("admin:corpus_corpus_extend", args=[campaign.corpus_id])
+        preview = admin_client.post(url, {"source": file, "_preview": ""})
+        admin_client.post(url, {"ticket": preview.context["form"].ticket})
+    assert Corpus.objects.get().file_options["name"] == "a.es.csv"
+    buy_changes()
+    assert admin_client.get(delivery).getvalue() == table(delivered, MENDED)
 
 
 def test_such_a_change_is_seen_before_the_download(start, add, admin_client):
