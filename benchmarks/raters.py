@@ -1,6 +1,6 @@
 """How often the check on raters lets one count who scores at random, or leaves out one who reads.
 
-python -m benchmarks.raters [--seed 2] [--raters 2000] [--ratings FILE] [--half even]
+python -m benchmarks.raters [--seed 3] [--raters 2000] [--ratings FILE] [--half even]
 
 Each rater does one HIT, laid out as a campaign with default settings would lay it out. FILE has
 people's ratings with their controls, in Appraise's CSV, from which HITs' worth are drawn.
@@ -26,7 +26,8 @@ LAYOUTS = 20
 # Of the raters who read: texts differ by this much, and a control is worse by so much.
 QUALITY, SPREAD, DAMAGE, NOISE = 70, 15, 30, 15
 # Under MQM: the chance that they mark a control's damage, and each of a text's own errors.
-NOTICED = 0.8
+NOTICED, CAREFUL = 0.8, 0.95
+COVERED = 0.35  # the chance that a control's damage replaces a given error
 
 Layout = list[tuple[Hashable, bool]]  # each item's real text, and whether it is a copy of that
 Rater = Callable[[random.Random, Hashable, bool], float]
@@ -79,6 +80,15 @@ def honest_marks(dice: random.Random, text: Hashable, is_control: bool) -> float
     return -sum(weight for weight in errors if dice.random() < NOTICED)
 
 
+def marks_of_weak_systems(dice: random.Random, text: Hashable, is_control: bool) -> float:
+    """A third of the texts have many errors, and a control's damage covers some of them."""
+    own = random.Random(str(text))
+    errors = [own.choice([1, 5]) for _ in range(own.choice([0, 0, 1, 1, 3, 4]))]
+    if is_control:
+        errors = [weight for weight in errors if dice.random() >= COVERED] + [5]
+    return -sum(weight for weight in errors if dice.random() < CAREFUL)
+
+
 def passes(layout: Layout, rater: Rater, dice: random.Random) -> bool:
     real, controls, own = {}, defaultdict(list), dice.random()
     for text, is_control in layout:
@@ -112,6 +122,8 @@ HITS: dict[str, Callable[[random.Random], Layout]] = {
     "Systems, 10 sentences of 4": partial(comparison, 10, 4, 1),
     "Side by side, 20 sentences of 2": partial(comparison, 20, 2, 2),
     "Side by side, 6 sentences of 2": partial(comparison, 6, 2, 2),
+    "Systems, 5 sentences of 3": partial(comparison, 5, 3, 1),
+    "Systems, 3 sentences of 3": partial(comparison, 3, 3, 1),
     "Systems, 2 sentences of 3": partial(comparison, 2, 3, 1),
     "Side by side, 2 sentences of 2": partial(comparison, 2, 2, 2),
     "Side by side, 1 sentence of 2": partial(comparison, 1, 2, 2),
@@ -122,27 +134,28 @@ HITS: dict[str, Callable[[random.Random], Layout]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--raters", type=int, default=2000)
     parser.add_argument("--ratings", type=Path)
     parser.add_argument("--half", choices=["odd", "even"], default="even")
     options = parser.parse_args()
     dice = random.Random(options.seed)
     if options.ratings:
-        raters = list(people(options.ratings, options.half))
+        real = list(people(options.ratings, options.half))
         for size in (CONTROLS, CONTROLS // 2):
-            drawn = (dice.sample(each, size) for each in raters for _ in range(100))
+            drawn = (dice.sample(each, size) for each in real for _ in range(100))
             share = 1 - fmean(map(pairs_pass, drawn))
-            print(f"{len(raters)} people, {size} controls: {share:.1%} left out")
+            print(f"{len(real)} people, {size} controls: {share:.1%} left out")
         return
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
     django.setup()
-    print("HIT | Random scores count | Random marks count | Honest scores left out | Honest marks")
+    print("HIT | Count: random scores | marks | Left out: honest scores | marks | of weak systems")
+    raters = [random_scores, random_marks, honest_scores, honest_marks, marks_of_weak_systems]
     for name, lay_out in HITS.items():
         layouts = [lay_out(dice) for _ in range(LAYOUTS)]
         shares = [
             fmean(passes(dice.choice(layouts), rater, dice) for _ in range(options.raters))
-            for rater in (random_scores, random_marks, honest_scores, honest_marks)
+            for rater in raters
         ]
         wrong = [*shares[:2], *(1 - share for share in shares[2:])]
         print(name, *(f"{share:.1%}" for share in wrong), sep=" | ")

@@ -29,6 +29,8 @@ def next_action(
         case Campaign.State.DRAFT:
             warning = guide.team_warning()
             return Advice(warning, "links") if warning else Advice("Start the campaign.")
+        case Campaign.State.FINISHED if remedy := guide.why_no_result():
+            return remedy
         case Campaign.State.FINISHED if to_review:
             return Advice(
                 f"{guide.result_action}, and review the work so that it is paid.", guide.result_page

@@ -124,6 +124,10 @@ class Guide:
         """The next action, if the running campaign waits for its researcher."""
         return None
 
+    def why_no_result(self) -> Advice | None:
+        """The next action, if the finished campaign has nothing to show."""
+        return None
+
     def has_result(self) -> bool:
         return False
 

@@ -8,7 +8,6 @@ from itertools import cycle, islice
 from operator import ne
 from typing import NamedTuple
 
-from evaluation.statistics.rankings import SIGNIFICANCE
 from evaluation.statistics.signed_ranks import first_highest_p, rank_sum_p
 from evaluation.text.tokens import Token, fold, is_word, tokenize
 
@@ -18,8 +17,9 @@ RUN_STEPS = (1, 2, 6, 9, 16, 20)
 MIN_DISTANCE = 0.4
 # With fewer, even a perfect rater cannot get below p = 0.05.
 MIN_PAIRS = 5
-# With so many, the test can be twice as strict and lose few who read.
-AMPLE_CONTROLS = 10
+# With so many controls, and again with copies of so many texts, a stricter test loses few who read.
+AMPLE = 10
+LEVELS = (0.05, 0.04, 0.025)
 REAL_TEXTS_A_CONTROL = 7
 # For each control that is wanted, since a copy may come out the same as an earlier one.
 TRIES = 3
@@ -38,11 +38,7 @@ class Check(NamedTuple):
 
     controls: int
     p_value: float | None
-
-    @property
-    def is_passed(self) -> bool:
-        level = SIGNIFICANCE / 2 if self.controls >= AMPLE_CONTROLS else SIGNIFICANCE
-        return self.p_value is not None and self.p_value < level
+    is_passed: bool
 
 
 class Plan(NamedTuple):
@@ -135,10 +131,13 @@ def check_rater(
     degraded = [score for copies in controls.values() for score in copies]
     paired = sum(len(group) - 1 for group in groups)
     if paired >= max(MIN_PAIRS, len(degraded) / 2):
-        return Check(paired, first_highest_p(groups))
-    # A file of a full task holds only one of each pair.
-    p_value = rank_sum_p([*real.values()], degraded) if len(degraded) >= MIN_PAIRS else None
-    return Check(len(degraded), p_value)
+        count, p_value = paired, first_highest_p(groups)
+    elif len(degraded) >= MIN_PAIRS:  # a file of a full task holds only one of each pair
+        count, p_value = len(degraded), rank_sum_p([*real.values()], degraded)
+    else:
+        return Check(len(degraded), None, is_passed=False)
+    level = LEVELS[0] if count < AMPLE else LEVELS[1] if len(controls) < AMPLE else LEVELS[2]
+    return Check(count, p_value, is_passed=p_value < level)
 
 
 def plan(*, tasks: int, candidates_per_task: int, redundancy: int, tasks_per_rater: int) -> Plan:

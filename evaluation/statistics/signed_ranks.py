@@ -1,13 +1,16 @@
-"""One-sided rank tests. SciPy has no quick exact form of Wilcoxon's where scores tie."""
+"""One-sided tests. SciPy has no quick exact form of the paired ones where scores tie."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+import numpy as np
+
 MAX_EXACT_PAIRS = 50
 # Fewer all fall on one side, by chance alone, more than one time in twenty.
 LEAST_PAIRS = 6
+TOP_POINTS = 100  # whole points make an exact test quick
 
 
 def signed_rank_p(differences: Sequence[float]) -> float:
@@ -18,14 +21,17 @@ def signed_rank_p(differences: Sequence[float]) -> float:
 
 
 def first_highest_p(groups: Sequence[Sequence[float]]) -> float:
-    """Quade's test that the first of each group tends to be its greatest. On pairs, Wilcoxon's."""
-    varied = [group for group in groups if min(group) < max(group)]
-    weights = _doubled_ranks([max(group) - min(group) for group in varied])
-    points = [
-        [weight * rank for rank in _doubled_ranks(group)]
-        for weight, group in zip(weights, varied, strict=True)
-    ]
-    return _chance_of_sum(sum(each[0] for each in points), points)
+    """A permutation test that the first of each group tends to be its greatest.
+
+    A score counts as the square of its place between the lowest and the highest. So little
+    rests on a group that is low throughout, as are a hopeless translation and its copies.
+    """
+    low, high = min(map(min, groups)), max(map(max, groups))
+    if low == high:
+        return 1.0
+    points = [[round(TOP_POINTS * ((x - low) / (high - low)) ** 2) for x in g] for g in groups]
+    varied = [each for each in points if min(each) < max(each)]
+    return _chance_of_sum(sum(each[0] for each in varied), varied)
 
 
 def rank_sum_p(first: Sequence[float], second: Sequence[float]) -> float:
@@ -53,9 +59,7 @@ def _chance_of_sum(least: int, choices: Sequence[Sequence[int]]) -> float:
         squares = sum(sum(number**2 for number in each) / len(each) for each in choices)
         variance = squares - sum(mean**2 for mean in means)
         return math.erfc((least - sum(means)) / math.sqrt(2 * variance)) / 2
-    ways = Counter({0: 1})
+    ways = np.ones(1)  # of reaching each total
     for numbers in choices:
-        before, ways = ways, Counter()
-        for number in numbers:
-            ways.update({total + number: count for total, count in before.items()})
-    return sum(count for total, count in ways.items() if total >= least) / ways.total()
+        ways = np.convolve(ways, np.bincount(numbers))
+    return float(ways[least:].sum() / ways.sum())

@@ -6,8 +6,12 @@ import random
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.studies.rating.raters import choose_rater
+from errpara.studies.systems.hit_builder import HITBuilder
+from errpara.studies.systems.passages import Output, Passage, Segment
+from errpara.studies.systems.settings import Settings
 from errpara.studies.whispers.imported_methods import import_method
 from hits import leases
 from hits.kinds.assess.protocols import PROTOCOLS
@@ -111,3 +115,33 @@ def test_review_shows_who_failed(admin_client, two_raters, when):
 
     choose_rater(worker=guesser, counts=True)
     assertNotContains(admin_client.get(QUEUE), "failed controls")
+
+
+def test_the_pages_say_what_to_do_when_no_rater_counts(admin_client, two_raters):
+    campaign, reader, _ = two_raters
+    pages = ["report", "overview"] if campaign.preset == "systems" else ["report"]
+    urls = [f"/admin/campaigns/campaign/{toy.run(campaign).pk}/{page}/" for page in pages]
+    for url in urls:
+        assertNotContains(admin_client.get(url), "every rater is left out")
+
+    choose_rater(worker=reader, counts=False)
+    for url in urls:
+        assertContains(page := admin_client.get(url), "every rater is left out")
+        assertNotContains(page, "Read the ranking")
+
+
+def test_a_control_takes_no_words_from_another_translation_of_its_sentence():
+    texts = {
+        (at, name): " ".join(f"s{at}{name}{word}" for word in range(10))
+        for at in range(2)
+        for name in "abc"
+    }
+    segments = [
+        Segment(at, "", {name: Output(at, name, texts[at, name]) for name in "abc"})
+        for at in range(2)
+    ]
+    passages = [Passage(segments, range(2))]
+    shown = HITBuilder(Settings(Campaign()), passages, "seed").hit(passages, "abc")
+    copies = [each.content["text"] for each in shown if each.is_control]
+    assert len(copies) == 12
+    assert all("s0" in text and "s1" in text for text in copies)

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from errpara.campaigns.models import Campaign
 from errpara.corpus.sentence_checks import check_text
 from errpara.studies.models import Judgment, RaterChoice
-from evaluation.statistics.rating_tasks import Check, check_rater
+from evaluation.statistics.rating_tasks import check_rater
 from hits.channels.files.answers import MAX_NAME_CHARACTERS
 from hits.models import Worker
 from hits.names import find_worker, name_key
@@ -22,13 +22,14 @@ class Rater(NamedTuple):
     ratings: int
     controls: int
     p_value: float | None
+    is_passed: bool
     choice: bool | None
 
     @property
     def check(self) -> str:
         if self.p_value is None:
             return "too few controls"
-        return "passed" if Check(self.controls, self.p_value).is_passed else "failed"
+        return "passed" if self.is_passed else "failed"
 
     @property
     def is_in_doubt(self) -> bool:

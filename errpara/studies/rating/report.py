@@ -12,6 +12,10 @@ from errpara.studies.models.ratings import Scale
 from errpara.studies.rating.raters import check_raters
 from errpara.studies.rating.results import Rated, convergence, counted_ratings, rating_figures
 
+NOBODY_COUNTS = (
+    "There is no ranking, since every rater is left out. Under Workers, open Raters to count "
+    "them anyway, or exclude them so that others rate their HITs."
+)
 RANKING_NOTE = (
     "z is the mean once each rater’s scores are put on one scale. Wins counts those that it "
     "clearly beats. Each of a cluster beats all those of later clusters."
@@ -35,7 +39,10 @@ class RatedReporter(Reporter):
         return set(judgments.values_list("worker", flat=True).distinct())
 
     def caveats(self, report: Report) -> Iterator[str]:
-        return raters_left_out(report)
+        yield from raters_left_out(report)
+        raters = report["ratings"]["raters"]
+        if raters and not any(each["counts"] for each in raters):
+            yield NOBODY_COUNTS
 
     def tables(self, report: Report) -> list[Table]:
         return list(_ranking_tables(report))

@@ -7,14 +7,15 @@ from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from errpara.campaigns.estimates import Estimate
-from errpara.campaigns.guide import Bar, Guide
+from errpara.campaigns.guide import Advice, Bar, Guide
 from errpara.campaigns.hosted_charges import Charge, Leg, characters_along, sentences_at
 from errpara.campaigns.models import Campaign
 from errpara.engines.offered import named_engines
+from errpara.studies.rating.report import NOBODY_COUNTS
 from errpara.studies.systems.models import OutputStage
 from errpara.studies.systems.outputs import has_texts, system_names
 from errpara.studies.systems.passages import Passage, count_texts, foreseen_passages
-from errpara.studies.systems.results import assessments_of
+from errpara.studies.systems.results import Results, assessments_of, scored
 from errpara.studies.systems.settings import Settings
 from errpara.studies.systems.tasks import rater_languages
 from evaluation.statistics.adaptive import dearest_rounds
@@ -120,6 +121,15 @@ class SystemsGuide(Guide):
 
     def ratings_file(self) -> str:
         return "esa.csv" if Settings.of(self.campaign).rules.has_score else "mqm.tsv"
+
+    def why_no_result(self) -> Advice | None:
+        """Checks one rater at a time, since the first usually counts."""
+        given = scored(self.campaign)
+        workers = given.order_by().values_list("worker", flat=True).distinct()
+        own = (Results(self.campaign, given.filter(worker=each)) for each in workers)
+        if workers and not any(results.credits for results in own):
+            return Advice(NOBODY_COUNTS, "assessors")
+        return None
 
     def has_result(self) -> bool:
         return assessments_of(self.campaign).exists()

@@ -106,7 +106,7 @@ class HITBuilder:
             texts = [column.text_of(segment) or "" for column in group]
             taken = {each.text for each in segment.outputs.values()}
             taken |= {text for entry, text in wanted if entry == segment.entry}
-            worse = {text: degrade(text, self.donors, self.dice) for text in dict.fromkeys(texts)}
+            worse = {text: self._degraded(text, segment) for text in dict.fromkeys(texts)}
             is_new = all((segment.entry, text) in wanted for text in worse)
             if is_new and len(set(worse.values()) - {None, *taken}) == len(worse) <= most:
                 most -= len(worse)
@@ -114,6 +114,12 @@ class HITBuilder:
                     own[segment.entry] = Copy(column.system, worse[text] or text)
         control = [Column(c.system, own) for c, own in zip(groups[0], copies, strict=True)]
         return self.dice.sample(control, len(control))
+
+    def _degraded(self, text: str, segment: Segment) -> str | None:
+        """With words of another sentence if it can, since another system's might mend it."""
+        own = [each.text for each in segment.outputs.values() if each.text]
+        foreign = [donor for donor in self.donors if not any(each in donor for each in own)]
+        return degrade(text, foreign, self.dice) or degrade(text, self.donors, self.dice)
 
     def _document(
         self, passage: Passage, group: Sequence[Column], wanted: set[tuple[int, str]], number: int
@@ -173,7 +179,7 @@ class HITBuilder:
                     *found,
                     assess.Exercise(segment.shown, text[: words[len(words) // 2].start], text),
                 ]
-            if copy := degrade(text, self.donors, self.dice):
+            if copy := self._degraded(text, segment):
                 found.append(assess.Exercise(segment.shown, copy, text, *_changed(text, copy)))
         return found
 

@@ -10,15 +10,10 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.layout import Cell, Table, estimate_cell, number_cell
 from errpara.campaigns.reports.reporter import Plot, Report, Reporter, plot_title
 from errpara.formats.plots import interval_plot
-from errpara.studies.rating.report import rank_cell, raters_left_out
+from errpara.studies.rating.report import NOBODY_COUNTS, rank_cell, raters_left_out
 from errpara.studies.systems.figures import comparison_figures
 from errpara.studies.systems.models import Assessment
 from errpara.studies.systems.results import Results
-
-NOBODY_COUNTS = (
-    "There is no ranking, since every rater is left out. Under Workers, open Raters to count "
-    "them anyway, or exclude them so that others rate their HITs."
-)
 
 
 class SystemsReporter(Reporter):

@@ -14,6 +14,7 @@ from evaluation.statistics.rating_tasks import (
     left_out_of_files,
     plan,
 )
+from evaluation.statistics.signed_ranks import signed_rank_p
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 
@@ -103,15 +104,38 @@ def test_a_task_of_any_size_has_enough_controls_for_a_test(size, in_file):
 
 def test_copies_of_one_text_are_not_taken_for_separate_pairs():
     assert check_rater({"a": 90}, {"a": [10] * 12}).p_value == 1 / 13
-    assert check_rater({"a": 90, "b": 80}, {"a": [10] * 6, "b": [20] * 6}) == (12, 1 / 49)
+    assert check_rater({"a": 90, "b": 80}, {"a": [10] * 6, "b": [20] * 6}) == (12, 1 / 49, True)
 
 
-def test_of_all_the_ways_to_score_twelve_pairs_one_in_47_passes():
+def test_of_all_the_ways_to_score_twelve_pairs_under_one_in_40_passes():
     checks = (
-        check_rater(dict.fromkeys(range(12), 0), {n: [(n + 1) * signs[n]] for n in range(12)})
+        check_rater(
+            {n: (n + 1) * signs[n] for n in range(12)},
+            {n: [-(n + 1) * signs[n]] for n in range(12)},
+        )
         for signs in product([1, -1], repeat=12)
     )
-    assert sum(check.is_passed for check in checks) == 87  # of 4,096
+    assert 90 < sum(check.is_passed for check in checks) < 4096 / 40
+
+
+def test_of_all_the_ways_to_score_a_tiny_hit_under_one_in_25_passes():
+    scores = [[90, 70, 20, 0], [85, 60, 55, 10], [100, 45, 30, 5], [75, 65, 40, 15]]
+    checks = (
+        check_rater(
+            dict(enumerate(real)),
+            {n: [each for each in scores[n] if each != real[n]] for n in range(4)},
+        )
+        for real in product(*scores)
+    )
+    assert 256 / 40 < sum(check.is_passed for check in checks) < 256 / 25
+
+
+def test_a_careful_marker_passes_though_damage_covers_the_errors_of_a_bad_system():
+    penalties = [[1, 5], [0, 5], [5, 11], [0, 6], [11, 6], [0, 0]]
+    penalties += [[12, 11, 7], [1, 5, 5], [0, 5, 5]]
+    real = {text: -own for text, (own, *_) in enumerate(penalties)}
+    controls = {text: [-each for each in copies] for text, (_, *copies) in enumerate(penalties)}
+    assert check_rater(real, controls).is_passed
 
 
 def test_p_values():
@@ -126,7 +150,7 @@ def test_p_values():
 @given(st.lists(st.sampled_from([-3, -2, -1, 1, 2, 3]), min_size=5, max_size=7))
 def test_p_values_with_ties_are_exact(drops):
     expected = wilcoxon(drops, alternative="greater", method=PermutationMethod()).pvalue
-    assert rater_p_value([(drop, 0) for drop in drops]) == pytest.approx(expected)
+    assert signed_rank_p(drops) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
