@@ -118,8 +118,8 @@ def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
     """In a delivery, what errpara neither wrote nor was supplied with is a person's edit."""
     rows = _delivered(corpus).values_list("sentence__text", "text")
     delivered = {(_plain(source), _plain(text)) for source, text in rows}
-    rows = corpus.sentences.values_list("text", "supplied_translation")
-    supplied = {(_plain(source), _plain(text)) for source, text in rows if is_delivery and text}
+    given = corpus.sentences.values_list("text", "supplied_translation") if is_delivery else ()
+    supplied = {(_plain(source), _plain(text)) for source, text in given if text}
     # Only msgmerge carries a translation to another source.
     carried = {text for _, text in delivered} if corpus.file_format == "po" else set()
 

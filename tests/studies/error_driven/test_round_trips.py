@@ -365,6 +365,17 @@ def test_improve_mends_only_the_fuzzy_cells_that_its_engine_gives(tmp_path):
     assert path.read_text() == text.replace(FIRST, MENDED, 1)
 
 
+def test_so_in_a_catalogue_that_has_no_stamps(tmp_path):
+    entries = [f'#, fuzzy\nmsgid "{ONE_SPAN}"\nmsgstr "{FIRST}"\n', catalogue((NO_SPAN, "Mine."))]
+    (path := tmp_path / "es.po").write_text("\n#, fuzzy\n".join(entries))
+    (memory := tmp_path / "m.jsonl").write_text(
+        json.dumps({"text": ONE_SPAN, "rewrite": mend(ONE_SPAN)})
+    )
+    words = ["--source-lang=en", "--target-lang=es", "--engine=toy", "--memory", memory]
+    assert "Lines changed: 1 of 1." in command("improve", path, "--out", path, *words)
+    assert targets(path.read_bytes()) == [(MENDED, True), ("Mine.", True)]
+
+
 @pytest.mark.parametrize("shape", ["file", "table"])
 def test_a_table_that_nobody_touched_is_written_over(shape, start, tmp_path):
     given, _ = TABLES["new column" if shape == "table" else "gaps"]
