@@ -107,6 +107,17 @@ def test_an_upgrade_takes_the_file_from_a_viewers_clone_alone(original, viewer):
     assert Campaign.objects.get(is_borrowed=True).name == "viewers"
 
 
+def test_an_upgrade_leaves_the_file_with_an_owner_whom_an_administrator_named(original, viewer):
+    given = create("given", original.corpus, bo := staff("bo"))
+    cloned = clone_campaign(campaign=original, name="cloned", owner=viewer.user)
+    clone_campaign(campaign=cloned, name="again", owner=staff("friend", owner=cloned).user)
+    revoke(project=original.project, user=viewer.user)
+    Campaign.objects.update(is_borrowed=False)
+    upgrade()
+    assert gets_file(bo, given)
+    assert {each.name for each in Campaign.objects.filter(is_borrowed=True)} == {"cloned", "again"}
+
+
 def test_only_an_owner_who_fixes_errors_gets_a_copy_of_the_file(ann):
     rate(compared := make_comparison())
     compared.corpus.file_parts.create(data=b"with other columns")

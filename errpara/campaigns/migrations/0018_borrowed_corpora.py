@@ -6,13 +6,23 @@ from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
+def _may(apps: Apps, user: Any, codename: str) -> bool:
+    named = {"codename": codename, "content_type__app_label": "campaigns"}
+    permissions = apps.get_model("auth", "Permission").objects.filter(**named)
+    return bool(permissions.filter(models.Q(user=user) | models.Q(group__user=user)).exists())
+
+
+def _may_have_borrowed(apps: Apps, user: Any, campaign: Any) -> bool:
+    """Anyone else was given `campaign` by an administrator."""
+    earlier = campaign.corpus.campaigns.filter(pk__lt=campaign.pk, project__memberships__user=user)
+    return earlier.exists() or _may(apps, user, "add_campaign")
+
+
 def _has_file(apps: Apps, user: Any, corpus: Any, campaigns: list[Any]) -> bool:
     """Whether `user` has the file of `corpus` as its owner, or through one of `campaigns`."""
     roles = apps.get_model("hits", "Membership").objects.filter(user=user, role="owner")
     is_owner = roles.filter(project__in=[each.project_id for each in campaigns]).exists()
-    may_change = {"codename": "change_campaign", "content_type__app_label": "campaigns"}
-    permissions = apps.get_model("auth", "Permission").objects.filter(**may_change)
-    is_clerk = permissions.filter(models.Q(user=user) | models.Q(group__user=user)).exists()
+    is_clerk = _may(apps, user, "change_campaign")
     is_shared = any(not each.project.is_private for each in campaigns)
     return user.is_superuser or corpus.owner_id == user.pk or is_owner or (is_clerk and is_shared)
 
@@ -27,7 +37,8 @@ def take_back_files(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None
         with_file: list[Any] = []
         for campaign in corpus.campaigns.order_by("pk"):
             maker = roles.filter(project=campaign.project_id).first()
-            if with_file and maker and not _has_file(apps, maker.user, corpus, with_file):
+            is_doubted = with_file and maker and _may_have_borrowed(apps, maker.user, campaign)
+            if is_doubted and not _has_file(apps, maker.user, corpus, with_file):
                 campaign.is_borrowed = True
                 campaign.save(update_fields=["is_borrowed"])
             else:
