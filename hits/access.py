@@ -31,7 +31,7 @@ def projects_for(user: Visitor, *, permission: str, role: str = Role.VIEWER) -> 
 @transaction.atomic
 def grant(*, project: Project, user: User, role: str) -> Membership:
     """Give `user` this role in place of any other. The project is private from then on."""
-    _lock(project)
+    project.lock()
     if role != Role.OWNER:
         _keep_an_owner(project, user)
     Project.objects.filter(pk=project.pk).update(is_private=True)
@@ -41,14 +41,9 @@ def grant(*, project: Project, user: User, role: str) -> Membership:
 
 @transaction.atomic
 def revoke(*, project: Project, user: User) -> None:
-    _lock(project)
+    project.lock()  # or two owners could each remove the other
     _keep_an_owner(project, user)
     project.memberships.filter(user=user).delete()
-
-
-def _lock(project: Project) -> None:
-    """Or two owners could each remove the other."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
 def _keep_an_owner(project: Project, leaving: User) -> None:

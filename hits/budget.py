@@ -22,9 +22,9 @@ def committed(project_id: int, channel: str = "") -> Decimal:
     """All that has been spent or promised, with fees. With a `channel`, in its listings alone."""
     assignments = Assignment.objects.filter(worker__project=project_id)
     listings = Listing.objects.filter(batch__project=project_id)
-    bonuses = Payment.objects.filter(
+    bonuses = Payment.objects.standing().filter(
         assignment__worker__project=project_id, kind=Payment.Kind.BONUS
-    ).exclude(status=Payment.Status.CANCELLED)
+    )
     if channel:
         listings = listings.filter(channel=channel)
         assignments = assignments.filter(listing__in=listings)

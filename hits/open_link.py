@@ -44,7 +44,7 @@ class JoinForm(forms.Form):
         project, contact = self._project, self.cleaned_data.get("contact", "")
         visit = f"{project.open_token} {self.cleaned_data['visit'] or new_token()} {contact}"
         token = salted_hmac("visit", visit).hexdigest()[:32]
-        Project.objects.select_for_update(no_key=True).get(pk=project.pk)  # one at a time
+        project.lock()  # one at a time
         if sent_before := project.workers.filter(token=token).first():
             return sent_before
         if contact and is_taken(project, contact):

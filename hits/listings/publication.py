@@ -26,7 +26,7 @@ def publish(*, quote: Quote, accepted: Decimal | None = None) -> list[Listing]:
 
     What is `accepted` beyond that, up to the quote's total in all, stands for later HITs.
     """
-    project = _lock(quote.project)
+    project = quote.project.lock()
     if project.status != Project.Status.OPEN:
         raise UserError(f"{project} is not running. Start it before you publish.")
     budget.require(project, quote.total)
@@ -56,7 +56,7 @@ def covered(quote: Quote) -> Quote:
 @transaction.atomic
 def publish_ordered(*, project: Project) -> int:
     """Publish the open HITs that the accepted total covers. Returns how many listings grew."""
-    project = _lock(project)
+    project = project.lock()
     quote = ordered(project) if project.status == Project.Status.OPEN else None
     return len(publish(quote=covered(quote))) if quote else 0
 
@@ -67,7 +67,7 @@ def add_screen_outs(*, listing: Listing) -> bool:
 
     The money comes from the accepted total, and only while enough people pass.
     """
-    project = _lock(listing.batch.project)
+    project = listing.batch.project.lock()
     places = listing.allotments.aggregate(n=Sum("open_slots", default=0))["n"]
     if not places or wanted_state(listing) != State.LIVE:
         return False
@@ -87,14 +87,10 @@ def add_screen_outs(*, listing: Listing) -> bool:
 @transaction.atomic
 def withdraw(*, project: Project, channel: str) -> int:
     """Take a channel's listings down. Slots come free once nobody there can still fill them."""
-    _lock(project).orders.filter(channel=channel).delete()
+    project.lock().orders.filter(channel=channel).delete()
     listings = Listing.objects.filter(batch__project=project, channel=channel)
     listings.update(sync_due_at=timezone.now())
     return listings.filter(is_withdrawn=False).update(is_withdrawn=True)
-
-
-def _lock(project: Project) -> Project:
-    return Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
 def _left_unasked(project: Project, channel: str) -> Decimal:

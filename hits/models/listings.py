@@ -67,7 +67,7 @@ class Listing(models.Model):
     @transaction.atomic
     def withdraw(self) -> None:
         """Mark it as withdrawn, and end the order that would publish its HITs all over again."""
-        project = Project.objects.select_for_update(no_key=True).get(pk=self.batch.project_id)
+        project = self.batch.project.lock()
         if Listing.objects.filter(pk=self.pk, is_withdrawn=False).update(is_withdrawn=True):
             project.orders.filter(channel=self.channel).delete()
         self.is_withdrawn = True

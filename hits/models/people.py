@@ -131,6 +131,10 @@ class Project(Terms):
         """The path at which anyone may become a worker."""
         return reverse("hits:join", args=[self.open_token])
 
+    def lock(self) -> "Project":
+        """Make others who lock it wait for this transaction. Returns it as it now is."""
+        return Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     def refuse_if_archive(self) -> None:
         if self.status == self.Status.ARCHIVED:
             raise UserError(f"{self} is an imported archive. Review and pay where it was run.")

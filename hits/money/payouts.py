@@ -133,7 +133,7 @@ def _owe_again(payments: QuerySet[Payment], **changes: Any) -> int:
 def open_sheet(*, project: Project, expected: Decimal | None = None) -> int:
     """Put all that you owe directly on a new sheet, if it is `expected`. No payment is on two."""
     project.refuse_if_archive()
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+    project.lock()
     number: int = ledger(project).aggregate(last=Max("sheet", default=0))["last"] + 1
     if not unsheeted(project).update(status=Status.SENT, sheet=number):
         remedy = f"The last was sheet {number - 1}." if number > 1 else "Approve some work first."

@@ -43,7 +43,7 @@ class Receiver(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.worker.external_id or self.worker.pseudonym if self.worker else ""
+        return (self.worker.external_id or self.worker.pseudonym) if self.worker else ""
 
     def __str__(self) -> str:
         return self.name or "the file with no name"
@@ -127,7 +127,7 @@ class VendorFile:
     @transaction.atomic
     def _keep_slots(self, hits: list[int]) -> None:
         """Mark allotments as sent. One slot of several becomes an allotment of its own."""
-        Project.objects.select_for_update(no_key=True).get(pk=self._project.pk)
+        self._project.lock()
         if hits and self._name:
             self._receiver = named_worker(self._project, self._name)
         sent = {"receiver": self._receiver, "sent_at": timezone.now()}
