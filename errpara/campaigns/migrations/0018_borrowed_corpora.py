@@ -37,8 +37,12 @@ def take_back_files(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None
         with_file: list[Any] = []
         for campaign in corpus.campaigns.order_by("pk"):
             maker = roles.filter(project=campaign.project_id).first()
-            is_doubted = with_file and maker and _may_have_borrowed(apps, maker.user, campaign)
-            if is_doubted and not _has_file(apps, maker.user, corpus, with_file):
+            if (
+                with_file
+                and maker
+                and _may_have_borrowed(apps, maker.user, campaign)
+                and not _has_file(apps, maker.user, corpus, with_file)
+            ):
                 campaign.is_borrowed = True
                 campaign.save(update_fields=["is_borrowed"])
             else:
