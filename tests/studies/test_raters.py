@@ -128,6 +128,7 @@ def test_the_pages_say_what_to_do_when_no_rater_counts(admin_client, two_raters)
     for url in urls:
         assertContains(page := admin_client.get(url), "every rater is left out")
         assertNotContains(page, "Read the ranking")
+    assert "prints it" not in campaign.study.guide.closing_hint()
 
 
 def test_a_control_takes_no_words_from_another_translation_of_its_sentence():

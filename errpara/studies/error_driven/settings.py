@@ -183,7 +183,7 @@ class Voting(Group):
     votes_needed = count(
         "Yes votes needed",
         2,
-        "0 uses every paraphrase, as the paper did.",
+        "0 accepts every paraphrase, as the paper did.",
         least=0,
         most=50,
         is_changeable=True,

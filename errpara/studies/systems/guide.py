@@ -135,4 +135,5 @@ class SystemsGuide(Guide):
         return assessments_of(self.campaign).exists()
 
     def closing_hint(self) -> str:
-        return f"`errpara campaign report {shlex.quote(self.campaign.name)}` prints it."
+        command = f"errpara campaign report {shlex.quote(self.campaign.name)}"
+        return "" if self.why_no_result() else f"`{command}` prints it."

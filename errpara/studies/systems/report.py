@@ -48,7 +48,7 @@ class SystemsReporter(Reporter):
         if not (ranking := report["ranking"]):
             return [NOBODY_COUNTS] if report["ratings"]["raters"] else []
         first, *others = ranking
-        score = f"{first['score']['value']:.{_places(report)}f}"
+        score = f"{first['score']['value']:z.{_places(report)}f}"
         result = f"a penalty of {score} a sentence" if report["is_penalty"] else f"{score} of 100"
         if not others:
             return [f"{first['system']} has {result}."]

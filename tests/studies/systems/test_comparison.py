@@ -18,6 +18,7 @@ from errpara.exports.archives import import_bundle
 from errpara.exports.bundle_writer import bundle_chunks
 from errpara.studies.systems.guide import forecast
 from errpara.studies.systems.models import Assessment, ShownOutput, SystemOutput
+from errpara.studies.systems.report import SystemsReporter
 from evaluation.errors import UserError
 from evaluation.statistics.passages import cut, fill_evenly
 from hits import leases
@@ -347,3 +348,9 @@ def test_two_omissions_cost_twice():
     marks = json.dumps([[None, None, "major", "Accuracy/Omission"]] * 2)
     rate(campaign, lambda content: {"marks": marks, "checked": "on"})
     assert {score for _, score, _ in ranking(campaign)} == {10}
+
+
+def test_a_rounding_error_gives_a_flawless_system_no_penalty_below_zero():
+    ranking = [{"system": "Good", "score": {"value": -1e-17}}]
+    headline = SystemsReporter().headline({"ranking": ranking, "is_penalty": True})
+    assert headline == ["Good has a penalty of 0.00 a sentence."]
