@@ -396,7 +396,8 @@ def test_a_delivery_that_a_person_edited_is_not_written_over(name, start, add, t
     command(*delivering)
     command(*delivering)
     out.write_bytes(edited := out.read_bytes().replace(b"Go-o on-o.", b"Mine."))
-    for words in (delivering, [*improving, "--engine=toy"]):
+    has_stamps = not name.endswith(".csv")
+    for words in [delivering, *[[*improving, "--engine=toy"]] * has_stamps]:
         with pytest.raises(UserError, match=r"edited or approved \(1\)"):
             command(*words)
     assert out.read_bytes() == edited
@@ -404,3 +405,10 @@ def test_a_delivery_that_a_person_edited_is_not_written_over(name, start, add, t
     add(out.name, edited)
     command(*delivering)
     assert b"Mine." in out.read_bytes()
+
+
+def test_improve_writes_over_a_table_that_another_engine_filled(tmp_path):
+    (source := tmp_path / "a.csv").write_text("text\nGo on.\n")
+    (out := tmp_path / "es.csv").write_text("text,translation\nGo on.,Sigue.\n")
+    command("improve", source, "--out", out, "--source-lang=en", "--target-lang=es", "--engine=toy")
+    assert out.read_text() == "text,translation\nGo on.,Go-o on-o.\n"

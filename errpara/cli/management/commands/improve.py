@@ -122,8 +122,7 @@ class Command(base.Command):
         memory: dict[str, str],
         out: Path,
     ) -> None:
-        document.recall = _recall(choices, otherwise=Stamped.NO)
-        check_edits_kept(out, document, file_format, _recall(choices, otherwise=Stamped.EDITED))
+        document.recall = _recall(choices)
         wanted = set(texts_wanted(document, file_format))
         choices = [each for each in choices if each.text in wanted]
         sound = {each.text: each for each in choices if not each.error}
@@ -193,13 +192,13 @@ class Command(base.Command):
         return [(row.text, row.rewrite) for row in rows]
 
 
-def _recall(choices: list[Improved], *, otherwise: Stamped) -> Recall:
+def _recall(choices: list[Improved]) -> Recall:
     """With no database, a translation that has no stamp is errpara's if the engine gives it."""
     made = {each.text: (each.original_translation, each.translation) for each in choices}
 
     def recall(source: str, translation: str) -> Stamped:
         is_own = any(reproduces(each, translation) for each in made.get(one_line(source), ()))
-        return Stamped.INTACT if is_own else otherwise
+        return Stamped.INTACT if is_own else Stamped.NO
 
     return recall
 
