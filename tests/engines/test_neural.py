@@ -69,11 +69,15 @@ def with_weights(marian, folder, change, **settings):
     return str(folder)
 
 
-def test_a_wrong_output_layer_gives_way_to_the_embeddings_that_it_should_be(marian, tmp_path):
+@pytest.mark.parametrize("table", ["shared", "encoder.embed_tokens", "decoder.embed_tokens"])
+def test_a_wrong_output_layer_gives_way_to_the_embeddings_that_it_should_be(
+    marian, tmp_path, table
+):
     def spoil(weights):
         """As published: one table of embeddings, beside an output layer that differs from it."""
-        weights["model.shared.weight"] = weights.pop("model.encoder.embed_tokens.weight")
+        weights.pop("model.shared.weight", None)
         del weights["model.decoder.embed_tokens.weight"]
+        weights[f"model.{table}.weight"] = weights.pop("model.encoder.embed_tokens.weight")
 
     spoilt = with_weights(marian, tmp_path / "spoilt", spoil, tie_word_embeddings=True)
     sound = with_weights(spoilt, tmp_path / "sound", lambda weights: weights.pop("lm_head.weight"))

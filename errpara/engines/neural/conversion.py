@@ -116,11 +116,23 @@ def _load_translator(repairs: list[str], model_class: Any, folder: str, **option
         raise ValueError(f"it has no weights for {missing[0]}")
     if model.config.model_type == "marian":
         as_stored = model.lm_head.weight
+        if model.config.tie_word_embeddings and model.config.share_encoder_decoder_embeddings:
+            model.model.shared.weight = _embeddings(model_class, folder, options)
         model.tie_weights()
         if not model.lm_head.weight.equal(as_stored):
             logger.warning("The model’s output layer is wrong, so its embeddings are used instead.")
             repairs.append("tied")
     return model
+
+
+def _embeddings(model_class: Any, folder: str, options: dict[str, Any]) -> Any:
+    """Read untied, since tying may put a wrong output layer in the place of the embeddings."""
+    config = model_class.config_class.from_pretrained(folder, tie_word_embeddings=False)
+    untied = options | {"config": config, "output_loading_info": True}
+    model, found = model_class.from_pretrained(folder, **untied)
+    tables = ["model.shared", "model.encoder.embed_tokens", "model.decoder.embed_tokens", "lm_head"]
+    names = (f"{table}.weight" for table in tables)
+    return model.get_parameter(next(each for each in names if each not in found["missing_keys"]))
 
 
 def _load_first(layers: int, model_class: Any, folder: str, **options: Any) -> Any:
