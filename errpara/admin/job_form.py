@@ -14,8 +14,8 @@ from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import name_after
 from errpara.campaigns.settings import BUDGET_HELP, BY_FILE
-from errpara.core.bulk import unseen
 from errpara.core.languages import normalise_language
+from errpara.core.unseen import unseen
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import Upload, named_by_file, read_corpus

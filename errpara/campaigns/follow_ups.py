@@ -10,7 +10,7 @@ from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import is_free, numbered
-from errpara.core.bulk import unseen
+from errpara.core.unseen import unseen
 from errpara.corpus.models import Sentence
 from errpara.corpus.storage import has_sentences, import_corpus
 from evaluation.errors import UserError

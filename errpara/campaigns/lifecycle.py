@@ -14,7 +14,8 @@ from errpara.campaigns.defaults import follow_defaults
 from errpara.campaigns.kept_figures import ask_for_figures
 from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
 from errpara.campaigns.settings import TERMS
-from errpara.core.bulk import discard_hidden, hide, in_parts, unseen
+from errpara.core.bulk import in_parts
+from errpara.core.unseen import discard_hidden, hide, unseen
 from errpara.core.validation import as_user_error, check
 from evaluation.errors import UserError
 from hits.access import Role, grant

@@ -1,37 +1,25 @@
-"""Keeps the file that a corpus came from, and writes it back with all the corpus's sentences."""
+"""Keeps the file that a corpus came from, and knows a delivery of it that comes back."""
 
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from io import BytesIO
-from itertools import chain
 from pathlib import PurePath
 from tempfile import SpooledTemporaryFile
-from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import QuerySet
 
-from errpara.core.bulk import in_parts
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS
-from errpara.formats.corpora.base import Document, Segment, Slot
+from errpara.formats.corpora.base import Document, Slot
 from errpara.formats.corpora.headings import find_column
-from errpara.formats.corpora.stamps import SUGGESTS, Recall, Stamped, recall_nothing
-from errpara.formats.corpora.written_back import find_places, write_back
+from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
+from errpara.formats.corpora.written_back import find_places
 from errpara.formats.row_export import unguard
 from errpara.formats.text import BLOCK_BYTES
 from errpara.formats.xml_text import legal
-
-
-class LeftAlone(NamedTuple):
-    """The sentences for which the file takes no translation."""
-
-    kept: Mapping[str, str]  # by id, what stands there instead
-    texts: frozenset[str]  # those that have no other place in the file either
 
 
 def keep_file(corpus: Corpus, reading: Reading) -> None:
@@ -116,15 +104,15 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
 
 def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
     """In a delivery, what errpara neither wrote nor was supplied with is a person's edit."""
-    rows = _delivered(corpus).values_list("sentence__text", "text")
-    delivered = {(_plain(source), _plain(text)) for source, text in rows}
+    rows = delivered_translations(corpus).values_list("sentence__text", "text")
+    delivered = {(comparable(source), comparable(text)) for source, text in rows}
     given = corpus.sentences.values_list("text", "supplied_translation") if is_delivery else ()
-    supplied = {(_plain(source), _plain(text)) for source, text in given if text}
+    supplied = {(comparable(source), comparable(text)) for source, text in given if text}
     # Only msgmerge carries a translation to another source.
     carried = {text for _, text in delivered} if corpus.file_format == "po" else set()
 
     def recall(source: str, translation: str) -> Stamped:
-        if (pair := (_plain(source), _plain(translation))) in delivered:
+        if (pair := (comparable(source), comparable(translation))) in delivered:
             return Stamped.INTACT
         if pair in supplied or not is_delivery:
             return Stamped.NO
@@ -140,7 +128,7 @@ def recognise_delivery(corpus: Corpus, reading: Reading) -> None:
     """
     document = reading.document
     is_alike = reading.file_format == corpus.file_format and corpus.file_parts.exists()
-    if document.returned or not (is_alike and _delivered(corpus).exists()):
+    if document.returned or not (is_alike and delivered_translations(corpus).exists()):
         return
     if not reading.layout:
         recall = recall_of(corpus, is_delivery=False)
@@ -154,123 +142,10 @@ def recognise_delivery(corpus: Corpus, reading: Reading) -> None:
         document.returned, document.slot = len(reading.sentences), kept.slot
 
 
-def _delivered(corpus: Corpus) -> QuerySet[DeliveredTranslation]:
+def delivered_translations(corpus: Corpus) -> QuerySet[DeliveredTranslation]:
     return DeliveredTranslation.objects.filter(sentence__corpus=corpus)
 
 
-def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
-    """Each is the primary key of a sentence, and a translation that was written for it."""
-    known = _delivered(corpus).values_list("sentence", "text") if written else ()
-    for part in in_parts(written.difference(known)):
-        DeliveredTranslation.objects.bulk_create(
-            DeliveredTranslation(sentence_id=pk, text=text) for pk, text in part
-        )
-
-
-def write_kept_file(
-    corpus: Corpus, target_language: str, translate: Callable[[Sentence, Segment], str | None]
-) -> tuple[bytes, set[str]]:
-    """The file, and the ids of the sentences whose translation it has only as a suggestion.
-
-    `translate` is given each sentence with its place in the file. What is written is remembered.
-    """
-    sentences = list(corpus.sentences.defer("outputs", "known_errors"))
-    document = open_kept_file(corpus, target_language)
-    with document.stream:
-        places = _Places(sentences)
-        for segment in FORMATS[corpus.file_format].read(document).segments:
-            places.take(segment)
-        lacking = [each for each in sentences if each.key not in places.taken]
-        dropped = _dropped(corpus, lacking)
-        document.added = [_segment(each) for each in lacking if each.key not in dropped]
-        aside = set()
-        for sentence in (each for each in lacking if each.key in dropped):
-            if translation := translate(sentence, Segment("", kept="")):
-                text = " ".join(sentence.text.split())
-                document.remarks.append(f"{SUGGESTS}{translation} (for “{text}”, which is gone)")
-                aside.add(sentence.key)
-        places, given = _Places([each for each in sentences if each.key not in dropped]), []
-
-        def lookup(segment: Segment) -> str | None:
-            sentence = places.take(segment)
-            if not (sentence and (translation := translate(sentence, segment))):
-                return None
-            given.append((segment, sentence, translation))
-            return translation
-
-        written = write_back(document, corpus.file_format, lookup)
-    suggested = set(map(id, document.suggested))
-    _remember(corpus, {(each.pk, new) for place, each, new in given if id(place) not in suggested})
-    return written, aside | {each.key for place, each, _ in given if id(place) in suggested}
-
-
-def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
-    if not (part := corpus.file_parts.aggregate(last=Max("pk"))["last"]):
-        return LeftAlone({}, frozenset())
-    version = corpus.created_at, part, corpus.sentences.aggregate(last=Max("pk"))["last"]
-    return _left_alone(corpus, target_language, version)
-
-
-@lru_cache(maxsize=2)
-def _left_alone(corpus: Corpus, target_language: str, version: object) -> LeftAlone:
-    """Reading the file takes far longer than a page or a chunk of sentences does."""
-    corpus.refresh_from_db(fields=["file_format", "file_options"])
-    kept, closed, wanted = {}, set[str](), set[str]()
-
-    def look(sentence: Sentence, segment: Segment) -> None:
-        (wanted if segment.kept is None else closed).add(sentence.text)
-        if segment.kept is not None:
-            kept[sentence.key] = segment.kept
-
-    is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
-    if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
-        write_kept_file(corpus, target_language, look)
-    return LeftAlone(kept, frozenset(closed - wanted))
-
-
-class _Places:
-    """Tells which sentence each segment of a file is: by its id, or else by its text, in order."""
-
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
-        self.taken: set[str] = set()
-        self._by_key: dict[tuple[str, str], Sentence] = {}
-        self._waiting: defaultdict[tuple[str, ...], list[Sentence]] = defaultdict(list)
-        for sentence in reversed(sentences):
-            text = _plain(sentence.text)
-            self._by_key[sentence.key, text] = sentence
-            self._waiting[sentence.document, text].append(sentence)
-            self._waiting[text,].append(sentence)
-
-    def take(self, segment: Segment) -> Sentence | None:
-        text, key, document = _plain(segment.text), segment.key.strip(), segment.document.strip()
-        named = (self._by_key.get((each, text)) for each in (f"{document}:{key}", key))
-        queues = (self._waiting.get(each, []) for each in ((document, text), (text,)))
-        alike = (queue.pop() for queue in queues for _ in range(len(queue)))
-        for sentence in chain(filter(None, named), alike):
-            if sentence.key not in self.taken:
-                self.taken.add(sentence.key)
-                return sentence
-        return None
-
-
-def _plain(text: str) -> str:
+def comparable(text: str) -> str:
     """Less what a writer may change."""
     return unguard(" ".join(legal(text).lstrip("\ufeff").split()))
-
-
-def _dropped(corpus: Corpus, lacking: Sequence[Sentence]) -> set[str]:
-    """The ids of the messages that a later version of a PO file left out."""
-    if corpus.file_format != "po" or "added" not in corpus.file_options:
-        return set()
-    return {each.key for each in lacking}.difference(corpus.file_options["added"])
-
-
-def _segment(sentence: Sentence) -> Segment:
-    return Segment(
-        f"sentence {sentence.key}",
-        sentence.text,
-        sentence.key,
-        sentence.document,
-        sentence.references,
-        comments=[sentence.context],
-    )

@@ -4,8 +4,9 @@ from operator import attrgetter, eq
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from errpara.core.bulk import discard_hidden, hide, in_parts, unseen
+from errpara.core.bulk import in_parts
 from errpara.core.languages import normalise_language
+from errpara.core.unseen import discard_hidden, hide, unseen
 from errpara.core.validation import check
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import keep_file

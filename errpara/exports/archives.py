@@ -16,8 +16,8 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.settings import TERMS
-from errpara.core.bulk import Unseen, unseen
 from errpara.core.locks import lock
+from errpara.core.unseen import Unseen, unseen
 from errpara.corpus.models import Corpus
 from errpara.exports.bundle_reader import Bundle, Damaged
 from errpara.exports.records import CAMPAIGN

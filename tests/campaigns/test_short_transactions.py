@@ -11,7 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from errpara.campaigns.lifecycle import delete_campaign
 from errpara.campaigns.models import Campaign, Entry
-from errpara.core.bulk import discard_hidden, unseen
+from errpara.core.unseen import discard_hidden, unseen
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.storage import delete_corpus
 from errpara.studies.systems.fixes import fix_errors

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from errpara.api import inputs, outputs
 from errpara.api.views.base import RETRY_WINDOW, View, blaming_the_request
 from errpara.campaigns.models import Campaign
-from errpara.core.bulk import unseen
+from errpara.core.unseen import unseen
 from errpara.corpus.reader import read_rows
 from errpara.exports.tables import TABLES
 from errpara.studies.improve.requests import corpus_of, start_improving

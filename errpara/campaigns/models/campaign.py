@@ -16,7 +16,7 @@ from errpara.campaigns.registry import (
     stage_choices,
 )
 from errpara.campaigns.settings import BY_FILE, Engine, Money, Sampling, TargetLanguage
-from errpara.core.bulk import WholeRows
+from errpara.core.unseen import WholeRows
 from errpara.core.validation import validate_name
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError

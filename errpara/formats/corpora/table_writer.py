@@ -7,9 +7,9 @@ from errpara.formats.corpora.base import Document, Fill, Slot
 from errpara.formats.corpora.columns import SUGGESTIONS, fill_row, find_slot, to_record
 from errpara.formats.corpora.headings import find_column
 from errpara.formats.corpora.table import CorpusTable, open_corpus_table
+from errpara.formats.edited_sheets import EditedSheet
 from errpara.formats.row_export import guard
 from errpara.formats.tables import DELIMITERS, Row, Sheet, TextTable
-from errpara.formats.workbooks import EditedSheet
 
 Changes = dict[int, str]  # new cells, by their place in the row
 

@@ -3,8 +3,8 @@
 from functools import lru_cache
 
 from errpara.campaigns.models import Campaign
+from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Corpus
-from errpara.corpus.original_files import left_alone
 from errpara.studies.error_driven.settings import Settings
 
 

@@ -8,7 +8,7 @@ from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import name_after
-from errpara.core.bulk import unseen
+from errpara.core.unseen import unseen
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.storage import import_corpus
 from errpara.formats.row_export import json_line

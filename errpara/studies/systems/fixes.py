@@ -10,9 +10,10 @@ from errpara.campaigns.access import borrows
 from errpara.campaigns.follow_ups import follow_up
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.settings import BY_FILE
-from errpara.core.bulk import unseen
+from errpara.core.unseen import unseen
+from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Sentence
-from errpara.corpus.original_files import copy_kept_file, left_alone
+from errpara.corpus.original_files import copy_kept_file
 from errpara.formats.corpora import CATALOGUES
 from errpara.studies.systems.models import SystemOutput
 from errpara.studies.systems.outputs import has_texts, system_names

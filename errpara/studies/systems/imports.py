@@ -14,8 +14,9 @@ from django.db.models import QuerySet
 from errpara.campaigns import lifecycle
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.models import Campaign
-from errpara.core.bulk import NewRows, delete_in_parts, in_parts, unseen
+from errpara.core.bulk import NewRows, in_parts
 from errpara.core.languages import normalise_language
+from errpara.core.unseen import delete_in_parts, unseen
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import MAX_KEY_CHARACTERS, Sentence
 from errpara.corpus.sentence_checks import check_text, system_name

@@ -8,8 +8,9 @@ from django.db.models.functions import Coalesce
 
 from errpara.campaigns.exports import TEXT
 from errpara.campaigns.models import Campaign, Entry
+from errpara.corpus.filled_files import write_kept_file
 from errpara.corpus.models import Sentence
-from errpara.corpus.original_files import open_kept_file, write_kept_file
+from errpara.corpus.original_files import open_kept_file
 from errpara.engines.faults import find_fault, is_sound
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out

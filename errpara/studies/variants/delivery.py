@@ -23,7 +23,7 @@ from django.db.models import (
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.models.entries import EntryRows
-from errpara.corpus.original_files import left_alone
+from errpara.corpus.filled_files import left_alone
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from errpara.studies.models import Selection, Variant

@@ -1,0 +1,145 @@
+"""Writes a corpus's file back with all its sentences, and says which take no translation."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from django.db.models import Max
+
+from errpara.core.bulk import in_parts
+from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
+from errpara.corpus.original_files import (
+    comparable,
+    delivered_translations,
+    open_kept_file,
+)
+from errpara.formats.corpora import CATALOGUES, FORMATS
+from errpara.formats.corpora.base import Segment
+from errpara.formats.corpora.stamps import SUGGESTS
+from errpara.formats.corpora.written_back import write_back
+
+
+class LeftAlone(NamedTuple):
+    """The sentences for which the file takes no translation."""
+
+    kept: Mapping[str, str]  # by id, what stands there instead
+    texts: frozenset[str]  # those that have no other place in the file either
+
+
+def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
+    """Each is the primary key of a sentence, and a translation that was written for it."""
+    known = delivered_translations(corpus).values_list("sentence", "text") if written else ()
+    for part in in_parts(written.difference(known)):
+        DeliveredTranslation.objects.bulk_create(
+            DeliveredTranslation(sentence_id=pk, text=text) for pk, text in part
+        )
+
+
+def write_kept_file(
+    corpus: Corpus, target_language: str, translate: Callable[[Sentence, Segment], str | None]
+) -> tuple[bytes, set[str]]:
+    """The file, and the ids of the sentences whose translation it has only as a suggestion.
+
+    `translate` is given each sentence with its place in the file. What is written is remembered.
+    """
+    sentences = list(corpus.sentences.defer("outputs", "known_errors"))
+    document = open_kept_file(corpus, target_language)
+    with document.stream:
+        places = _Places(sentences)
+        for segment in FORMATS[corpus.file_format].read(document).segments:
+            places.take(segment)
+        lacking = [each for each in sentences if each.key not in places.taken]
+        dropped = _dropped(corpus, lacking)
+        document.added = [_segment(each) for each in lacking if each.key not in dropped]
+        aside = set()
+        for sentence in (each for each in lacking if each.key in dropped):
+            if translation := translate(sentence, Segment("", kept="")):
+                text = " ".join(sentence.text.split())
+                document.remarks.append(f"{SUGGESTS}{translation} (for “{text}”, which is gone)")
+                aside.add(sentence.key)
+        places, given = _Places([each for each in sentences if each.key not in dropped]), []
+
+        def lookup(segment: Segment) -> str | None:
+            sentence = places.take(segment)
+            if not (sentence and (translation := translate(sentence, segment))):
+                return None
+            given.append((segment, sentence, translation))
+            return translation
+
+        written = write_back(document, corpus.file_format, lookup)
+    suggested = set(map(id, document.suggested))
+    _remember(corpus, {(each.pk, new) for place, each, new in given if id(place) not in suggested})
+    return written, aside | {each.key for place, each, _ in given if id(place) in suggested}
+
+
+def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
+    if not (part := corpus.file_parts.aggregate(last=Max("pk"))["last"]):
+        return LeftAlone({}, frozenset())
+    version = corpus.created_at, part, corpus.sentences.aggregate(last=Max("pk"))["last"]
+    return _left_alone(corpus, target_language, version)
+
+
+@lru_cache(maxsize=2)
+def _left_alone(corpus: Corpus, target_language: str, version: object) -> LeftAlone:
+    """Reading the file takes far longer than a page or a chunk of sentences does."""
+    corpus.refresh_from_db(fields=["file_format", "file_options"])
+    kept, closed, wanted = {}, set[str](), set[str]()
+
+    def look(sentence: Sentence, segment: Segment) -> None:
+        (wanted if segment.kept is None else closed).add(sentence.text)
+        if segment.kept is not None:
+            kept[sentence.key] = segment.kept
+
+    is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
+    if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
+        write_kept_file(corpus, target_language, look)
+    return LeftAlone(kept, frozenset(closed - wanted))
+
+
+class _Places:
+    """Tells which sentence each segment of a file is: by its id, or else by its text, in order."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.taken: set[str] = set()
+        self._by_key: dict[tuple[str, str], Sentence] = {}
+        self._waiting: defaultdict[tuple[str, ...], list[Sentence]] = defaultdict(list)
+        for sentence in reversed(sentences):
+            text = comparable(sentence.text)
+            self._by_key[sentence.key, text] = sentence
+            self._waiting[sentence.document, text].append(sentence)
+            self._waiting[text,].append(sentence)
+
+    def take(self, segment: Segment) -> Sentence | None:
+        text, key, document = (
+            comparable(segment.text),
+            segment.key.strip(),
+            segment.document.strip(),
+        )
+        named = (self._by_key.get((each, text)) for each in (f"{document}:{key}", key))
+        queues = (self._waiting.get(each, []) for each in ((document, text), (text,)))
+        alike = (queue.pop() for queue in queues for _ in range(len(queue)))
+        for sentence in chain(filter(None, named), alike):
+            if sentence.key not in self.taken:
+                self.taken.add(sentence.key)
+                return sentence
+        return None
+
+
+def _dropped(corpus: Corpus, lacking: Sequence[Sentence]) -> set[str]:
+    """The ids of the messages that a later version of a PO file left out."""
+    if corpus.file_format != "po" or "added" not in corpus.file_options:
+        return set()
+    return {each.key for each in lacking}.difference(corpus.file_options["added"])
+
+
+def _segment(sentence: Sentence) -> Segment:
+    return Segment(
+        f"sentence {sentence.key}",
+        sentence.text,
+        sentence.key,
+        sentence.document,
+        sentence.references,
+        comments=[sentence.context],
+    )
