@@ -1,3 +1,4 @@
+import json
 import threading
 import time
 
@@ -62,14 +63,19 @@ def test_sixteen_requests_are_under_way_at_once(server, clock):
 def test_a_server_that_takes_one_at_a_time_keeps_no_request_waiting_too_long(
     server, clock, texts, seconds
 ):
-    arrived, waits = {}, []
-    server.operation = lambda _: arrived.update({threading.get_ident(): clock.now})
+    arrived, answered, waits = [], [], []
+
+    def arrive(request):
+        """Its wait is the work ahead of it and its own, in whatever order threads get the lock."""
+        arrived.append(seconds(json.loads(request.body)["messages"][-1]["content"]))
+        waits.append(sum(arrived) - sum(answered))
 
     def reply(_, user):  # under the server's lock
         time.sleep(0.02)  # for whatever else was sent to queue up
         clock.sleep(seconds(user))
-        waits.append(clock.now - arrived[threading.get_ident()])
+        answered.append(seconds(user))
 
+    server.operation = arrive
     server.reply = reply
     translate(texts)
     assert len(waits) == len(texts)
