@@ -19,6 +19,7 @@ from benchmarks.scale_site import cpu_seconds, peak_megabytes
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.background import compute_if_wanted, wanted_figures
 from errpara.campaigns.runner import runnable_campaigns, steps_of
 from errpara.campaigns.simulation import CHANNEL
@@ -107,7 +108,7 @@ def answer(pk: int, count: int) -> int:
         dice = random.Random(hit.pk)
         barred = {each.pk for each in hit.barred_workers.all()}
         barred |= {each.worker_id for each in hit.assignments.all()}
-        hidden = campaign.study.hidden_facts(list(hit.items.all()))
+        hidden = study_of(campaign).hidden_facts(list(hit.items.all()))
         for worker in dice.sample([w for w in workers if w.pk not in barred], hit.open_slots):
             turn = Assignment(hit=hit, worker=worker, reward=hit.reward, cost=hit.reward, **done)
             turns.append(turn)

@@ -16,6 +16,7 @@ from errpara.campaigns.caps import Outlook
 from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.background import latest_report
 from errpara.campaigns.reports.downloads import CONTENT_TYPES, report_file
@@ -52,7 +53,7 @@ class Overview(CampaignPage):
                         request, "Started. The first HITs open once the text has been read."
                     )
                     return redirect(f"admin:campaigns_campaign_{then}", campaign.pk)
-            case "sample" if campaign.study.guide.can_sample():
+            case "sample" if study_of(campaign).guide.can_sample():
                 ask_for_sample(campaign)
                 return redirect(request.get_full_path())
             case "pause":
@@ -67,7 +68,7 @@ class Overview(CampaignPage):
         return redirect(campaign)
 
     def _stop_waiting(self, request: HttpRequest) -> HttpResponse | None:
-        study = self.campaign.study
+        study = study_of(self.campaign)
         return ask(
             request,
             title="Go on without the remaining answers",
@@ -131,7 +132,7 @@ class Report(CampaignPage):
             return self.download(name, CONTENT_TYPES[name.rpartition(".")[2]], [text])
         if not (latest := latest_report(self.campaign)):
             return self.show(is_awaited=True)
-        report, reporter = latest.report, self.campaign.study.reporter
+        report, reporter = latest.report, study_of(self.campaign).reporter
         return self.show(
             as_of=latest.as_of,
             plots=[

@@ -15,7 +15,7 @@ from errpara.campaigns import lifecycle
 from errpara.campaigns.access import corpora_for
 from errpara.campaigns.caps import cap_warnings
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings, gather
+from errpara.campaigns.registry import all_settings, gather, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.corpus.models import Corpus
 from hits.access import Role
@@ -57,7 +57,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
     def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
         fixed = obj.fixed_fields if obj else []
         settings = (
-            obj.study.settings_class.declared if obj and "preset" in fixed else all_settings()
+            study_of(obj).settings_class.declared if obj and "preset" in fixed else all_settings()
         )
         is_read_only = obj and not self.has_change_permission(request, obj)
 
@@ -113,7 +113,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
         else:
             lifecycle.create_campaign(campaign=obj, owner=cast("User", request.user))
         if not obj.is_prepared:
-            for gap in obj.study.guide.foreseen_gaps():
+            for gap in study_of(obj).guide.foreseen_gaps():
                 self.message_user(request, gap, messages.WARNING)
 
     def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> HttpResponseRedirect:

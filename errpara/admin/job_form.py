@@ -13,6 +13,7 @@ from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import name_after
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import BUDGET_HELP, BY_FILE
 from errpara.core.languages import normalise_language
 from errpara.core.unseen import unseen
@@ -172,7 +173,7 @@ class JobForm(forms.Form):
         name = given["name"] or (corpus.name if is_new else name_after(corpus.name, second))
         draft = draft_campaign(name=name, corpus=corpus, preset=self.job.preset, **settings)
         campaign = lifecycle.create_campaign(campaign=draft, owner=self.user)
-        guide = campaign.study.guide
+        guide = study_of(campaign).guide
         if guide.charges():  # which the researcher sees before any is made
             return campaign
         if not self.job.has_crowd:

@@ -10,7 +10,7 @@ from django.views.generic import FormView
 
 from errpara.admin.job_form import LANGUAGES, JobForm, engine_choices
 from errpara.campaigns.jobs import Job
-from errpara.campaigns.registry import jobs
+from errpara.campaigns.registry import jobs, study_of
 from errpara.core.languages import named_language
 from errpara.engines.offered import named_engines, working_engines
 from errpara.formats.corpora.base import TableError
@@ -56,10 +56,11 @@ class NewCampaign(PermissionRequiredMixin, FormView[JobForm]):
             return self.render_to_response(
                 self.get_context_data(form=form, needs_columns=needs_columns)
             )
-        for note in (*form.notes, *campaign.study.guide.foreseen_gaps()):
+        for note in (*form.notes, *study_of(campaign).guide.foreseen_gaps()):
             messages.warning(self.request, note)
         if then := form.cleaned_data.get("workers"):
             return redirect(f"{campaign.get_absolute_url()}?then={then}")
         if campaign.state == campaign.State.DRAFT:
             return redirect(campaign)
-        return redirect(f"admin:campaigns_campaign_{campaign.study.guide.result_page}", campaign.pk)
+        page = study_of(campaign).guide.result_page
+        return redirect(f"admin:campaigns_campaign_{page}", campaign.pk)

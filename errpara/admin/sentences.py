@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 
 from errpara.campaigns.access import Rights
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import gather
+from errpara.campaigns.registry import gather, study_of
 from errpara.campaigns.settings import CommonSettings
 from errpara.studies.models import ErrorSpan
 from evaluation.errors import UserError
@@ -79,7 +79,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     ) -> HttpResponse:
         entry = self.get_object(request, object_id)
         may = Rights(request.user, entry.campaign)
-        page, siblings = entry.campaign.study.sentence_page(entry, may), entry.campaign.entries
+        page, siblings = study_of(entry.campaign).sentence_page(entry, may), entry.campaign.entries
         hits = HIT.objects.filter(items__in=set(page.items() if may.preview else []) - {None})
         context = {
             **self.admin_site.each_context(request),

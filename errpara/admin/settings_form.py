@@ -14,7 +14,7 @@ from django.utils.text import capfirst
 
 from errpara.campaigns.defaults import take_defaults
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings, presets, studies
+from errpara.campaigns.registry import all_settings, presets, studies, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.core.validation import as_validation_error
 from errpara.corpus.uploads import uploaded
@@ -75,7 +75,7 @@ class CampaignForm(EditForm[Campaign]):
     def _leave_to_preset(self) -> None:
         """These begin blank, as their defaults depend on what else is chosen."""
         drafts = (Campaign(preset=preset) for preset in presets())
-        for name in {name for draft in drafts for name in draft.study.preset_defaults()}:
+        for name in {name for draft in drafts for name in study_of(draft).preset_defaults()}:
             field = self.fields[name]
             if isinstance(field, forms.BooleanField):
                 options = [("", "The preset’s"), (True, "Yes"), (False, "No")]

@@ -9,6 +9,7 @@ from django.db.models import Max
 from errpara.campaigns.caps import set_cap
 from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import TargetLanguage
 from errpara.core.bulk import in_parts, save_all
 from errpara.corpus.additions import Additions, find_additions, hold_corpus, is_merged
@@ -76,13 +77,13 @@ def _add(corpus: Corpus, added: list[Sentence], referenced: list[Sentence]) -> N
         if campaign.is_archive:
             raise UserError(f"{corpus} belongs to the archive {campaign}. Import a new corpus.")
         stage, last = (
-            campaign.study.first_stage(),
+            study_of(campaign).first_stage(),
             campaign.entries.aggregate(last=Max("pk"))["last"],
         )
         entries = (Entry(campaign=campaign, sentence=sentence, stage=stage) for sentence in added)
         Entry.objects.bulk_create(entries, batch_size=1000)
-        campaign.study.link_twins(after=last or 0)
-        campaign.study.references_added(referenced)
+        study_of(campaign).link_twins(after=last or 0)
+        study_of(campaign).references_added(referenced)
         reopen(campaign)
 
 

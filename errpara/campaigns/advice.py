@@ -8,6 +8,7 @@ from django.utils.text import get_text_list
 
 from errpara.campaigns.guide import Advice
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from evaluation.text.language_names import language_name
 from hits import budget, open_link
 from hits.channels import PLATFORMS
@@ -24,7 +25,7 @@ HITS_EXAMINED = 50
 def next_action(
     campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing], to_review: int
 ) -> Advice:
-    guide = campaign.study.guide
+    guide = study_of(campaign).guide
     match campaign.state:
         case Campaign.State.DRAFT:
             warning = guide.team_warning()
@@ -81,11 +82,11 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
         if all(listing.channel not in PLATFORMS for listing in listings):
             return Advice("Send a file of the HITs that have opened since the last one.", "hire")
         return Advice("Publish the HITs that have opened since you last did.", "hire")
-    everyday = campaign.study.guide.everyday_kinds
+    everyday = study_of(campaign).guide.everyday_kinds
     if special := [batch for batch in batches if batch.kind not in everyday]:
         return Advice(f"Bring in {'; '.join(_people_for(special, campaign))}.", "links")
     if not (at_work := campaign.people_at_work()):
-        warning = campaign.study.guide.team_warning()
+        warning = study_of(campaign).guide.team_warning()
         return Advice(warning or "Send links to your workers, or hire a crowd.", "links")
     is_barring = hits.filter(open_slots__gt=0, barred_workers__isnull=False).exists()
     if is_barring and (doubted := open_link.in_doubt(campaign.project).count()):

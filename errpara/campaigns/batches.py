@@ -3,6 +3,7 @@
 from typing import Any
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from hits.models import Batch
 
 
@@ -33,6 +34,6 @@ def update_terms(campaign: Campaign) -> None:
 
 def _terms(campaign: Campaign, batch: Batch) -> dict[str, Any]:
     """A campaign from before pay followed work goes on paying the full reward for every HIT."""
-    terms = campaign.study.batch_terms(batch)
+    terms = study_of(campaign).batch_terms(batch)
     is_flat = Batch.objects.filter(project=campaign.project_id, seconds=None).exists()
     return terms | {"seconds": None if is_flat else round(terms["seconds"])}

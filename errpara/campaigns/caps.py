@@ -13,6 +13,7 @@ from django.template.defaultfilters import pluralize
 from errpara.campaigns.estimates import Account, Estimate, account
 from errpara.campaigns.meter import token_allowance
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import Money
 from hits.amounts import ZERO, money
 from hits.channels import CHANNELS
@@ -28,7 +29,7 @@ class Outlook:
     """The estimate and the cap, as the admin, the command line and the API give them."""
 
     def __init__(self, campaign: Campaign) -> None:
-        self._campaign, self.guide = campaign, campaign.study.guide
+        self._campaign, self.guide = campaign, study_of(campaign).guide
 
     @cached_property
     def estimate(self) -> Estimate:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.answer_files import read_answers
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Step
 from errpara.core.locks import lock
 from errpara.formats.text import InputFile
@@ -45,7 +46,7 @@ class PublishOrdered(Step[StandingOrder]):
         leases.expire_overdue()
         if not self.has_work():
             return 0
-        self.campaign.study.before_quote()
+        study_of(self.campaign).before_quote()
         return publication.publish_ordered(project=self.campaign.project)
 
 
@@ -53,7 +54,7 @@ def quote_for(
     campaign: Campaign, *, channel: str, kind: str = "", limit: int | None = None
 ) -> Quote:
     if campaign.state == Campaign.State.RUNNING:
-        campaign.study.before_quote()
+        study_of(campaign).before_quote()
     return get_quote(
         project=campaign.project,
         channel=channel,
@@ -77,7 +78,7 @@ def warnings(campaign: Campaign, quote: Quote) -> Iterator[str]:
     if quote.channel.caution:
         yield quote.channel.caution
     yield from quote.warnings()
-    yield from campaign.study.guide.publishing_notes(quote)
+    yield from study_of(campaign).guide.publishing_notes(quote)
 
 
 def sync_if_due(*, listing_id: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import DEFAULT_PRESET, all_settings
+from errpara.campaigns.registry import DEFAULT_PRESET, all_settings, study_of
 from errpara.core.validation import as_user_error
 
 
@@ -20,14 +20,14 @@ def draft_campaign(*, preset: str = DEFAULT_PRESET, **given: Any) -> Campaign:
 
 def take_defaults(campaign: Campaign, *, but: Collection[str]) -> None:
     for _ in range(2):  # one default may follow another
-        defaults = campaign.study.preset_defaults()
+        defaults = study_of(campaign).preset_defaults()
         campaign.assign({name: value for name, value in defaults.items() if name not in but})
 
 
 def follow_defaults(*, before: Campaign, after: Campaign, but: Collection[str]) -> list[str]:
     """Move each setting that stood at its default to the new default, and name those that moved."""
     declared = {name: setting.default for name, setting in all_settings().items()}
-    old, new = (declared | each.study.preset_defaults() for each in (before, after))
+    old, new = (declared | study_of(each).preset_defaults() for each in (before, after))
     moved = [n for n in declared if n not in but and before.value_of(n) == old[n] != new[n]]
     after.assign({name: new[name] for name in moved})
     return moved

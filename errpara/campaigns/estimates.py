@@ -11,6 +11,7 @@ from django.template.defaultfilters import pluralize
 
 from errpara.campaigns.batches import foreseen_batch
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from hits.amounts import ZERO, fine_money, to_cents
 from hits.kinds import KINDS
 from hits.models import Assignment
@@ -115,7 +116,7 @@ def work_done(campaign: Campaign, *, spent: Decimal) -> dict[str, Any]:
         seconds + totals["measured"] + totals["guessed"],
         spent + totals["unpaid"],
         campaign.corpus.count_words(),
-        campaign.study.guide.changed_translations(),
+        study_of(campaign).guide.changed_translations(),
     )
     answered, timed, simulated = (totals[name] for name in ("answered", "timed", "simulated"))
     opening = _opening(answered, timed, simulated) if answered or spent else "Nothing was spent."

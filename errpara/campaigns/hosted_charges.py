@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.translation_cache import Memory
 from errpara.corpus.models import Sentence
 from errpara.engines.hosted.translator import HostedTranslator
@@ -80,8 +81,8 @@ class Bill:
 def charges_before_start(campaign: Campaign) -> list[str]:
     """What to tell a researcher who is about to start or resume."""
     is_waiting = campaign.state in (Campaign.State.DRAFT, Campaign.State.PAUSED)
-    charges = campaign.study.guide.charges() if is_waiting else []
-    return describe(charges, campaign.study.guide.charges_note)
+    charges = study_of(campaign).guide.charges() if is_waiting else []
+    return describe(charges, study_of(campaign).guide.charges_note)
 
 
 def characters_along(routes: Iterable[Sequence[Leg]], texts: Iterable[str]) -> list[Charge]:

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from errpara.campaigns.models import Campaign, KeptFigures
+from errpara.campaigns.registry import study_of
 
 Figures = dict[str, Any]
 
@@ -17,7 +18,7 @@ ENDED = [Campaign.State.FINISHED, Campaign.State.ARCHIVED]
 def kept_figures(campaign: Campaign) -> Figures:
     """The current figures, which are computed only once for a campaign at rest."""
     if not is_at_rest(campaign):
-        return campaign.study.reporter.slow_figures(campaign)
+        return study_of(campaign).reporter.slow_figures(campaign)
     kept = last_kept(campaign)
     return dict(json.loads(kept.text)) if kept else keep_figures(campaign)
 
@@ -38,7 +39,7 @@ def keep_figures(campaign: Campaign) -> Figures:
     with transaction.atomic():
         current = Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
         row, _ = KeptFigures.objects.get_or_create(campaign=current)
-    began, figures = timezone.now(), current.study.reporter.slow_figures(current)
+    began, figures = timezone.now(), study_of(current).reporter.slow_figures(current)
     KeptFigures.objects.filter(pk=row.pk).update(
         version=version("errpara"), text=json.dumps(figures), as_of=began, is_wanted=False
     )

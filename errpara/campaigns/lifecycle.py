@@ -13,6 +13,7 @@ from errpara.campaigns.caps import set_cap
 from errpara.campaigns.defaults import follow_defaults
 from errpara.campaigns.kept_figures import ask_for_figures
 from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import TERMS
 from errpara.core.bulk import in_parts
 from errpara.core.unseen import discard_hidden, hide, unseen
@@ -93,7 +94,7 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     _publish_terms(after)
     if after.state == State.DRAFT or "budget" in changed:
         set_cap(after)
-    after.study.settings_changed(changed)
+    study_of(after).settings_changed(changed)
     campaign.refresh_from_db()
 
 
@@ -120,7 +121,7 @@ def start_campaign(*, campaign: Campaign) -> None:
         current = lock_campaign(campaign)
         if current.state == State.DRAFT:
             set_cap(current)
-        current.study.resume()
+        study_of(current).resume()
     _move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
 
 
@@ -132,14 +133,14 @@ def pause_campaign(*, campaign: Campaign, problem: str = "") -> None:
 @transaction.atomic
 def finish_campaign(*, campaign: Campaign) -> None:
     _move(campaign, [State.RUNNING], State.FINISHED)
-    if campaign.study.reporter.has_slow_figures:
+    if study_of(campaign).reporter.has_slow_figures:
         ask_for_figures(campaign)
 
 
 @transaction.atomic
 def retry_failed(*, campaign: Campaign) -> int:
     """Send the failed sentences round again, from where they stopped."""
-    if count := lock_campaign(campaign).study.retry_failed():
+    if count := study_of(lock_campaign(campaign)).retry_failed():
         reopen(campaign)
     return count
 
@@ -191,9 +192,9 @@ def _publish_terms(campaign: Campaign) -> None:
     """Copy to the crowd's side what workers are told."""
     terms = {name: campaign.value_of(name) for name in ("name", *TERMS) if name != "budget"}
     Project.objects.filter(pk=campaign.project_id).update(
-        language=campaign.study.guide.usual_languages(), **terms
+        language=study_of(campaign).guide.usual_languages(), **terms
     )
     campaign.project.refresh_from_db()
-    for kind in campaign.study.opening_kinds():
+    for kind in study_of(campaign).opening_kinds():
         get_batch(campaign, kind)
     update_terms(campaign)

@@ -14,7 +14,7 @@ from django.views import View
 
 from errpara.campaigns.access import Rights
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import studies
+from errpara.campaigns.registry import studies, study_of
 from errpara.campaigns.settings import CommonSettings
 from errpara.campaigns.tabs import RESULTS
 from errpara.corpus.uploads import uploaded
@@ -43,7 +43,7 @@ class CampaignPage(View):
         campaigns = admin.site.get_model_admin(Campaign)
         self.campaign = cast("Campaign", campaigns.get_object(request, kwargs["pk"]))
         self.may = Rights(request.user, self.campaign)
-        if self.is_for_some_studies() and type(self) not in self.campaign.study.pages:
+        if self.is_for_some_studies() and type(self) not in study_of(self.campaign).pages:
             raise Http404
         if not self.is_allowed():
             raise PermissionDenied
@@ -65,7 +65,7 @@ class CampaignPage(View):
         context |= admin.site.each_context(self.request)
         context |= {
             "campaign": self.campaign,
-            "guide": self.campaign.study.guide,
+            "guide": study_of(self.campaign).guide,
             "settings": CommonSettings.of(self.campaign),
             "may": self.may,
             "page": self,
@@ -115,7 +115,7 @@ class FollowUpPage(CampaignPage):
 
     def post(self, request: HttpRequest) -> HttpResponse:
         campaign = self.follow_up(cast("User", request.user))
-        for gap in campaign.study.guide.foreseen_gaps():
+        for gap in study_of(campaign).guide.foreseen_gaps():
             messages.warning(request, gap)
         return redirect(campaign)
 

@@ -8,6 +8,7 @@ from errpara.campaigns.advice import next_action
 from errpara.campaigns.estimates import work_done
 from errpara.campaigns.guide import Bar
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from hits.models import Assignment
 from hits.money.payouts import Spending, spending
 from hits.offers import open_in_files
@@ -26,6 +27,7 @@ class Progress:
     rehearsal: str  # what people would have taken and cost
     next_action: str
     next_page: str
+    result_page: str
 
 
 def measure_progress(campaign: Campaign) -> Progress:
@@ -36,8 +38,8 @@ def measure_progress(campaign: Campaign) -> Progress:
     spent, is_simulated = spending(campaign.project), campaign.has_simulated_workers()
     work = work_done(campaign, spent=spent.committed) if is_simulated else None
     return Progress(
-        bars=campaign.study.guide.bars(),
-        failed=campaign.study.guide.failed_sentences(),
+        bars=study_of(campaign).guide.bars(),
+        failed=study_of(campaign).guide.failed_sentences(),
         open_slots=sum(
             rows.aggregate(n=Sum("open_slots", default=0))["n"]
             for rows in (hits.filter(open_slots__gt=0), open_in_files(campaign.project))
@@ -50,6 +52,7 @@ def measure_progress(campaign: Campaign) -> Progress:
         rehearsal=work["summary"] if work and work["simulated"] else "",
         next_action=advice.text,
         next_page=advice.page,
+        result_page=study_of(campaign).guide.result_page,
     )
 
 

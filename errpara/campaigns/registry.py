@@ -10,9 +10,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.utils.module_loading import module_has_submodule
 
 from errpara.campaigns.jobs import Job
-from errpara.campaigns.setting_groups import Setting
+from evaluation.errors import UserError
 
 if TYPE_CHECKING:
+    from errpara.campaigns.models import Campaign
+    from errpara.campaigns.setting_groups import Setting
     from errpara.campaigns.study import Study
 
 DEFAULT_PRESET = "targeted"
@@ -45,6 +47,14 @@ def presets() -> "dict[str, type[Study]]":
     return gather(lambda study: ((preset, study) for preset in study.presets))
 
 
+def study_of(campaign: "Campaign") -> "Study":
+    if not (study := presets().get(campaign.preset)):
+        raise UserError(
+            f"{campaign} needs the study '{campaign.preset}'. Add it to INSTALLED_APPS."
+        )
+    return study(campaign)
+
+
 @cache
 def jobs() -> dict[str, Job]:
     found = gather(lambda study: study.jobs.items())
@@ -52,7 +62,7 @@ def jobs() -> dict[str, Job]:
 
 
 @cache
-def all_settings() -> dict[str, Setting[Any]]:
+def all_settings() -> "dict[str, Setting[Any]]":
     return gather(lambda study: study.settings_class.declared.items())
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 from errpara.campaigns.channels import PublishOrdered
 from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Step
 from errpara.campaigns.steps.finish import Finish
 from errpara.campaigns.steps.prepare import Prepare
@@ -20,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 def steps_of(campaign: Campaign) -> list[type[Step[Any]]]:
-    return [Prepare, *campaign.study.steps, PublishOrdered, Finish]
+    return [Prepare, *study_of(campaign).steps, PublishOrdered, Finish]
 
 
 def runnable_campaigns() -> QuerySet[Campaign]:
@@ -60,7 +61,7 @@ def _give_turn(step: Step[Any]) -> int:
     try:
         return step.advance()
     except UserError as error:
-        if isinstance(error, PairError) and (failed := campaign.study.give_up_pair(error)):
+        if isinstance(error, PairError) and (failed := study_of(campaign).give_up_pair(error)):
             return failed
         if isinstance(error, EngineError) and not error.permanent:
             _put_off(campaign.pk, str(error))

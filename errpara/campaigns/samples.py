@@ -7,6 +7,7 @@ from errpara.campaigns.caps import set_cap
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.meter import CampaignMeter
 from errpara.campaigns.models import Campaign, Sample
+from errpara.campaigns.registry import study_of
 from errpara.core.locks import lock
 from errpara.core.watchdog import watchdog
 from errpara.engines.hosted.meter import metered_by
@@ -35,7 +36,7 @@ def make_if_wanted(*, campaign_id: int) -> None:
         campaign, row = sample.campaign, Sample.objects.filter(pk=sample.pk)
         try:
             with watchdog.patient(), metered_by(CampaignMeter(campaign)):
-                found = campaign.study.make_sample()
+                found = study_of(campaign).make_sample()
         except Exception as error:
             row.update(problem=str(error) if isinstance(error, UserError) else CUT_SHORT)
             if not isinstance(error, UserError):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overloa
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from errpara.campaigns.registry import study_of
 from hits.amounts import CENT, read_amount
 
 if TYPE_CHECKING:
@@ -82,12 +83,12 @@ class Group:
 
     @classmethod
     def of(cls, campaign: "Campaign") -> Self:
-        own = campaign.study.settings_class
+        own = study_of(campaign).settings_class
         return own(campaign) if issubclass(own, cls) else cls(campaign)
 
     @classmethod
     def is_used_by(cls, campaign: "Campaign") -> bool:
-        return issubclass(campaign.study.settings_class, cls)
+        return issubclass(study_of(campaign).settings_class, cls)
 
     def check(self) -> None:
         """Raise ValidationError if the values do not fit together. Overrides call super()."""

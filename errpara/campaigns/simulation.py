@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from evaluation.errors import UserError
 from hits import leases
 from hits.kinds import KINDS
@@ -23,7 +24,7 @@ class SimulatedCrowd:
             raise UserError(f"People have worked on {campaign}. Simulate in a campaign of its own.")
         self._campaign, self._answers = campaign, answers or {}
         self._workers = workers.filter(is_simulated=True).select_related("project").order_by("pk")
-        for _ in range(campaign.study.team_size() - self._workers.count()):
+        for _ in range(study_of(campaign).team_size() - self._workers.count()):
             workers.create(channel=CHANNEL, is_simulated=True)
 
     def work(self, rounds: int = 10) -> bool:
@@ -62,7 +63,7 @@ class SimulatedCrowd:
             return False
         kind = KINDS[assignment.hit.batch.kind]
         items = list(assignment.hit.items.all())
-        hidden = self._campaign.study.hidden_facts(items)
+        hidden = study_of(self._campaign).hidden_facts(items)
         typed: dict[str, str] = {}
         for item in items:
             subject = f"{self._campaign.seed}:{sorted(item.content.items())}"

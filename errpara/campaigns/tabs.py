@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from errpara.campaigns.access import Rights
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 
 OVERVIEW, WORKERS, RESULTS, SETTINGS = SECTIONS = "Overview", "Workers", "Results", "Settings"
 
@@ -40,7 +41,7 @@ def _links(campaign: Campaign, may: Rights) -> Iterator[Link]:
     yield page(OVERVIEW, "overview", "Overview")
     yield page(RESULTS, "report", "Report")
     yield page(SETTINGS, "change", "All settings")
-    if campaign.study.guide.has_crowd():
+    if study_of(campaign).guide.has_crowd():
         if may.change and is_live:
             yield page(WORKERS, "links", "Worker links")
             yield page(WORKERS, "hire", "Hire")
@@ -53,7 +54,7 @@ def _links(campaign: Campaign, may: Rights) -> Iterator[Link]:
             yield rows(WORKERS, "workers", "All workers", "hits_worker", project__id__exact=project)
         if may.preview:
             yield rows(WORKERS, "hits", "HITs", "hits_hit", batch__project__id__exact=project)
-    for own in campaign.study.pages:
+    for own in study_of(campaign).pages:
         if own.has_tab(campaign):
             yield page(own.section, own.slug, own.title)
     yield rows(

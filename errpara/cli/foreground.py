@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from errpara.campaigns.lifecycle import reopen_for_news, start_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.runner import advance_campaign, has_work_due
 from errpara.cli.display import progress_bars
 from evaluation.errors import UserError
@@ -29,7 +30,7 @@ def drive(
         )
     with progress_bars() as show:
         while campaign.state == Campaign.State.RUNNING:
-            show(*campaign.study.guide.bars())
+            show(*study_of(campaign).guide.bars())
             moved = not on_workers and advance_campaign(campaign_id=campaign.pk)
             is_due = moved or has_work_due(campaign)
             answered = bool(crowd and crowd())
@@ -40,5 +41,5 @@ def drive(
                 break
             if not (moved or answered):
                 time.sleep(POLL_SECONDS)
-        show(*campaign.study.guide.bars())
+        show(*study_of(campaign).guide.bars())
     campaign.refresh_from_db()

@@ -5,6 +5,7 @@ from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.core.validation import check
 from errpara.corpus.models import Corpus
@@ -23,7 +24,7 @@ def create_simulated() -> Campaign:
         return existing
     campaign = draft_campaign(name=SIMULATED, corpus=_sample())
     check(campaign)
-    campaign.study.load_engines()
+    study_of(campaign).load_engines()
     return create_campaign(campaign=campaign)
 
 

@@ -7,6 +7,7 @@ import yaml
 from django.template.loader import render_to_string
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.layout import Cell, Table
 from errpara.campaigns.reports.reporter import Report
@@ -17,7 +18,7 @@ MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
 
 def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -> str:
     """`sizes` has the number of rows in each table."""
-    languages = campaign.study.reporter.languages(campaign)
+    languages = study_of(campaign).reporter.languages(campaign)
     front_matter = {
         "pretty_name": campaign.name,
         "license": "unknown",

@@ -2,7 +2,7 @@
 
 from errpara.campaigns.exports import Export
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import gather
+from errpara.campaigns.registry import gather, study_of
 from errpara.exports.bundle_writer import bundle_chunks
 
 BUNDLE = Export("dataset.zip", "Dataset bundle", "application/zip", bundle_chunks)
@@ -11,7 +11,7 @@ EXPORTS[BUNDLE.name] = BUNDLE
 
 
 def exports_of(campaign: Campaign) -> list[Export]:
-    return [*campaign.study.exports, BUNDLE]
+    return [*study_of(campaign).exports, BUNDLE]
 
 
 def why_not_offered(export: Export, campaign: Campaign) -> str:

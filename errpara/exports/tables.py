@@ -8,7 +8,7 @@ from rest_framework.serializers import Serializer
 
 from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import gather
+from errpara.campaigns.registry import gather, study_of
 from errpara.corpus.models import Corpus
 from errpara.exports.rows import (
     AssignmentRow,
@@ -100,4 +100,4 @@ TABLES |= {each.name: each for each in CROWD_TABLES}
 
 
 def tables_of(campaign: Campaign) -> list[Table]:
-    return [*campaign.study.tables, *CROWD_TABLES]
+    return [*study_of(campaign).tables, *CROWD_TABLES]

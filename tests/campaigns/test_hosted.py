@@ -12,6 +12,7 @@ from django.core.management import call_command
 from errpara.campaigns import lifecycle, tasks
 from errpara.campaigns.hosted_charges import Charge, charges_before_start, describe
 from errpara.campaigns.models import Campaign, Translation
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.engines import registry
 from errpara.engines.base import SetupError
@@ -49,7 +50,7 @@ def test_a_spent_quota_pauses_and_nothing_is_paid_for_twice(serve, name):
         assert start(campaign).state == "paused"
         assert re.search(f"quota is spent.*{server.variables[1]}", campaign.problem)
         assert Translation.objects.count() == len(server.billed) > 0
-    left, before = campaign.study.guide.charges(), sent(server)
+    left, before = study_of(campaign).guide.charges(), sent(server)
     server.quota = 2 * count
     assert start(campaign).state == "finished"
     assert len(server.billed) == len(set(server.billed)) == 2 * count
@@ -78,7 +79,7 @@ def test_a_missing_key_pauses_and_drops_no_method(serve, monkeypatch, settings):
     campaign = start(make_campaign(NO_SPAN, engine="google", **settings))
     assert (campaign.state, campaign.is_prepared) == ("paused", False)
     assert "Set GOOGLE_API_KEY" in campaign.problem
-    assert campaign.study.guide.charges()[0].characters == len(NO_SPAN)
+    assert study_of(campaign).guide.charges()[0].characters == len(NO_SPAN)
 
 
 def test_half_of_a_long_text_is_not_sent_again(serve):
@@ -132,16 +133,16 @@ def test_whispers_resumes_between_steps(serve):
     campaign = make_campaign(
         *TEXTS, engine="amazon", **WHISPERS, chains="Twice = NMT French > mt:de > mt:back"
     )
-    charges = {charge[1:3]: charge[3:] for charge in campaign.study.guide.charges()}
+    charges = {charge[1:3]: charge[3:] for charge in study_of(campaign).guide.charges()}
     assert charges["en", "fr"] == (len("".join(TEXTS)), True)
     assert charges["fr", "en"] == (len("".join(TEXTS)), False)
     for server.quota in (2, 7):
         assert start(campaign).state == "paused"
-    assert campaign.study.guide.charges()[0].characters == 0
+    assert study_of(campaign).guide.charges()[0].characters == 0
     server.quota = 100
     assert start(campaign).state == "finished"
     assert len(server.billed) == Translation.objects.count()
-    assert not any(charge.characters for charge in campaign.study.guide.charges())
+    assert not any(charge.characters for charge in study_of(campaign).guide.charges())
 
 
 def test_a_pivot_that_the_service_lacks_fails_only_its_methods(serve):
@@ -157,7 +158,7 @@ def test_an_estimate_leaves_out_what_is_repeated_cached_or_supplied(serve):
     run(make_campaign(NO_SPAN, engine="google", name="earlier"))
     server.calls.clear()
     texts, supplied = [NO_SPAN, ONE_SPAN, ONE_SPAN, TWO_SPANS], ["", "", "", "Mine-o"]
-    charges = make_campaign(*texts, translation=supplied, engine="google").study.guide.charges()
+    charges = study_of(make_campaign(*texts, translation=supplied, engine="google")).guide.charges()
     assert charges == [
         Charge("google", "en", "eo", 26, is_exact=True),
         Charge("google", "eo", "en", 26 + 6, is_exact=False),
@@ -171,9 +172,9 @@ def test_an_estimate_leaves_out_what_is_repeated_cached_or_supplied(serve):
 
 
 def test_only_hosted_engines_are_estimated():
-    assert describe(make_campaign(NO_SPAN).study.guide.charges()) == []
+    assert describe(study_of(make_campaign(NO_SPAN)).guide.charges()) == []
     by_file = make_campaign(NO_SPAN, name="other", engine="file", back_engine="deepl")
-    assert by_file.study.guide.charges() == [Charge("deepl", "eo", "en", 12, is_exact=False)]
+    assert study_of(by_file).guide.charges() == [Charge("deepl", "eo", "en", 12, is_exact=False)]
 
 
 @pytest.mark.parametrize(

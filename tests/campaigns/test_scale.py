@@ -14,6 +14,7 @@ from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.kept_figures import kept_figures
 from errpara.campaigns.lifecycle import configure, reopen_for_news
 from errpara.campaigns.models import Entry, KeptFigures
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.background import compute_if_wanted, latest_report
 from errpara.campaigns.reports.report import build_report
 from errpara.core.bulk import save_all
@@ -70,7 +71,7 @@ def test_figures_are_computed_once_unless_the_campaign_changes_meanwhile(finishe
         return {"count": 1}
 
     def kept(compute):
-        monkeypatch.setattr(finished.study.reporter, "slow_figures", compute)
+        monkeypatch.setattr(study_of(finished).reporter, "slow_figures", compute)
         return kept_figures(finished)
 
     kept(overtaken)
@@ -140,7 +141,7 @@ def test_agreement_from_counts_is_that_of_the_votes(finished):
 
 
 def test_ranking_looks_no_further_than_the_head_of_the_variants_queue(finished):
-    finished.study.redo(finished.entries.all())
+    study_of(finished).redo(finished.entries.all())
     BuildVariants(finished).advance()
     finished.entries.update(stage="score")
     first, second, third = finished.entries.order_by("pk")

@@ -8,6 +8,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.registry import study_of
 from errpara.formats.row_export import csv_lines
 from errpara.studies.models import EditRequest, Judgment, Paraphrase
 from evaluation.errors import UserError
@@ -160,7 +161,7 @@ def test_stopping_the_wait_for_the_vote_in_its_place_ends_the_campaign(reopened)
     answer(lease(late, "paraphrase"), lambda content: WORDS)
     toy.verify(run(reopened), [], [])
     assert kinds_open_to(new_worker(reopened)) == {"verify"}
-    reopened.study.stop_waiting()
+    study_of(reopened).stop_waiting()
     assert (run(reopened).state, Paraphrase.objects.get().votes) == ("finished", 2)
 
 

@@ -7,6 +7,7 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.studies.rating.raters import choose_rater
 from errpara.studies.systems.hit_builder import HITBuilder
@@ -128,7 +129,7 @@ def test_the_pages_say_what_to_do_when_no_rater_counts(admin_client, two_raters)
     for url in urls:
         assertContains(page := admin_client.get(url), "every rater is left out")
         assertNotContains(page, "Read the ranking")
-    assert "prints it" not in campaign.study.guide.closing_hint()
+    assert "prints it" not in study_of(campaign).guide.closing_hint()
 
 
 def test_a_control_takes_no_words_from_another_translation_of_its_sentence():

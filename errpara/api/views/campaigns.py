@@ -24,6 +24,7 @@ from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import clone_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.corpus.uploads import uploaded
 from errpara.exports.archives import import_bundle
@@ -130,7 +131,7 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     @action(detail=True, pagination_class=None, filter_backends=())
     def characters(self, request: Request, name: str) -> Response:
         """What is still to be sent to hosted engines, before any variant."""
-        return self.reply(outputs.ChargeSerializer, self.campaign.study.guide.charges())
+        return self.reply(outputs.ChargeSerializer, study_of(self.campaign).guide.charges())
 
     @extend_schema(responses=OpenApiTypes.OBJECT)
     @action(detail=True)

@@ -23,6 +23,7 @@ from errpara.api.views.campaigns import NAME
 from errpara.campaigns import channels
 from errpara.campaigns.estimates import work_done
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.core.addresses import site_url
 from errpara.corpus.uploads import uploaded
@@ -69,7 +70,7 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
         body = {
             "quote": quote,
             "warnings": warnings,
-            "promise": self.campaign.study.guide.promise(),
+            "promise": study_of(self.campaign).guide.promise(),
         }
         return self.reply(outputs.QuoteSerializer, body)
 
@@ -119,7 +120,7 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
     def stop_waiting(self, request: Request, name: str) -> Response:
         """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
         self.given_nothing()
-        return Response({"count": self.campaign.study.stop_waiting()})
+        return Response({"count": study_of(self.campaign).stop_waiting()})
 
     @extend_schema(
         request={"multipart/form-data": inputs.AnswersInput}, responses=outputs.AnswersSerializer
@@ -185,7 +186,7 @@ class Links(CampaignView):
         """Make personal links for your own annotators."""
         given = self.given(inputs.LinksInput)
         workers = offers.invite_workers(project=self.campaign.project, **given)
-        made = {"results": workers, "warning": self.campaign.study.guide.team_warning()}
+        made = {"results": workers, "warning": study_of(self.campaign).guide.team_warning()}
         return self.reply(outputs.NewLinksSerializer, made, 201)
 
 

@@ -1,6 +1,6 @@
 from collections.abc import Collection, Mapping
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -14,6 +14,7 @@ from errpara.campaigns.registry import (
     preset_choices,
     presets,
     stage_choices,
+    study_of,
 )
 from errpara.campaigns.settings import BY_FILE, Engine, Money, Sampling, TargetLanguage
 from errpara.core.unseen import WholeRows
@@ -23,9 +24,6 @@ from evaluation.errors import UserError
 from hits.models import HIT, Answer, Assignment, Listing, Project, Worker
 from hits.money.payouts import ledger
 from hits.quality.signals import raters_asked_about
-
-if TYPE_CHECKING:
-    from errpara.campaigns.study import Study
 
 
 class Campaign(models.Model):
@@ -85,12 +83,6 @@ class Campaign(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("admin:campaigns_campaign_overview", args=[self.pk])
-
-    @property
-    def study(self) -> "Study":
-        if not (study := presets().get(self.preset)):
-            raise UserError(f"{self} needs the study '{self.preset}'. Add it to INSTALLED_APPS.")
-        return study(self)
 
     @property
     def target_language(self) -> str:
@@ -215,7 +207,7 @@ class Campaign(models.Model):
             super().clean_fields(exclude)
         except ValidationError as error:
             error.update_error_dict(errors)
-        own = self.study.settings_class.declared if self.preset in presets() else {}
+        own = study_of(self).settings_class.declared if self.preset in presets() else {}
         for name, setting in all_settings().items():
             try:
                 if name in own or name in self.settings:
@@ -228,9 +220,9 @@ class Campaign(models.Model):
 
     def clean(self) -> None:
         if self._has_sound_fields:
-            self.study.settings_class(self).check()
+            study_of(self).settings_class(self).check()
             if self.corpus_id and not self.is_prepared:
-                self.study.check_setup()
+                study_of(self).check_setup()
 
 
 class Component(models.Model):
@@ -269,4 +261,4 @@ class StepTime(models.Model):
 @receiver(raters_asked_about)
 def _raters_in_doubt(project: int, workers: list[int], **kwargs: Any) -> Mapping[int, bool]:
     campaign = Campaign.objects.filter(project=project).first()
-    return campaign.study.raters_in_doubt(workers) if campaign else {}
+    return study_of(campaign).raters_in_doubt(workers) if campaign else {}

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from errpara.campaigns.kept_figures import ask_for_figures, is_at_rest, keep_figures, last_kept
 from errpara.campaigns.models import Campaign, KeptFigures
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.reporter import Report
 from errpara.core.locks import lock
@@ -26,7 +27,7 @@ class Latest(NamedTuple):
 
 def latest_report(campaign: Campaign) -> Latest | None:
     """What can be shown at once, if anything. Newer scores are asked for when they are due."""
-    is_slow = campaign.study.reporter.has_slow_figures
+    is_slow = study_of(campaign).reporter.has_slow_figures
     if not is_slow or not campaign.entries.all()[SMALL_CAMPAIGN:].exists():
         return Latest(build_report(campaign, reuse=True))
     if not (kept := last_kept(campaign)):

@@ -1,6 +1,7 @@
 """A report's tables and plots as files."""
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.layout import as_csv, as_latex
 from errpara.campaigns.reports.reporter import SIMULATED, Report
@@ -11,7 +12,7 @@ CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/sv
 def report_files(campaign: Campaign, report: Report) -> dict[str, str]:
     """The text of each file, by its name."""
     return {
-        plot.name: plot.svg for plot in campaign.study.reporter.plots(campaign, report)
+        plot.name: plot.svg for plot in study_of(campaign).reporter.plots(campaign, report)
     } | _table_files(report)
 
 
@@ -21,7 +22,7 @@ def report_file(campaign: Campaign, report: Report, name: str) -> str | None:
         return next(
             (
                 plot.svg
-                for plot in campaign.study.reporter.plots(campaign, report)
+                for plot in study_of(campaign).reporter.plots(campaign, report)
                 if plot.name == name
             ),
             None,

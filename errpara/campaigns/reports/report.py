@@ -9,6 +9,7 @@ from django.db.models import Count, Exists, OuterRef, Q
 from errpara.campaigns.estimates import work_done
 from errpara.campaigns.kept_figures import Figures, kept_figures
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.reporter import Report
 from errpara.campaigns.runner import steps_of
 from evaluation.statistics import bootstrap
@@ -24,7 +25,7 @@ def build_report(
 
     `scores` are ones that were kept earlier, to be taken as they are.
     """
-    workers, reporter = _workers(campaign), campaign.study.reporter
+    workers, reporter = _workers(campaign), study_of(campaign).reporter
     if scores is None:
         is_kept = reuse and reporter.has_slow_figures
         scores = kept_figures(campaign) if is_kept else reporter.slow_figures(campaign)
@@ -67,7 +68,7 @@ def signature(campaign: Campaign) -> dict[str, Any]:
 
 def public_settings(campaign: Campaign) -> dict[str, Any]:
     """Its study's settings as JSON. Files among them are named by digests, as components."""
-    declared = campaign.study.settings_class.declared
+    declared = study_of(campaign).settings_class.declared
     values = {name: each.read(campaign) for name, each in declared.items() if not each.is_private}
     return {name: str(v) if isinstance(v, Decimal) else v for name, v in values.items()}
 
@@ -82,7 +83,7 @@ def _workers(campaign: Campaign) -> dict[str, int]:
     answered = Assignment.objects.filter(worker=OuterRef("pk"), status=Assignment.Status.SUBMITTED)
     # Judgments can be imported without answers. Ids, or PostgreSQL scans them all for each worker.
     others = list(workers.filter(~Exists(answered)).values_list("pk", flat=True))
-    took_part = ~Q(pk__in={*others} - campaign.study.reporter.contributors(others))
+    took_part = ~Q(pk__in={*others} - study_of(campaign).reporter.contributors(others))
     return workers.aggregate(
         people=Count("pk", filter=took_part & Q(is_simulated=False)),
         simulated=Count("pk", filter=took_part & Q(is_simulated=True)),

@@ -3,6 +3,7 @@ from typing import ClassVar
 
 from django.db.models import QuerySet
 
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Bookkeeping
 from hits import fit, leases
 from hits.models import HIT, Assignment
@@ -43,7 +44,7 @@ class Collect(Bookkeeping[HIT]):
         self._read = hits = sorted(set(locked) - {turn.hit_id for turn in self._spoilt})
         HIT.objects.filter(pk__in=hits).update(has_news=False)
         changed = self.campaign.entries.filter(pk__in=self.read(hits))
-        self.campaign.study.answers_changed(changed)
+        study_of(self.campaign).answers_changed(changed)
         return len(rows)
 
     def spoilt(self, hits: list[int]) -> list[Assignment]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from django.db.models import Model
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.attempts import Attempts
 from errpara.core.watchdog import watchdog
 from errpara.engines.base import HARMLESS_TEXT, EngineError, summarise
@@ -15,7 +16,7 @@ from evaluation.errors import UserError
 
 def probe_engines(campaign: Campaign, rows: Sequence[Model]) -> None:
     """Return only if the engines behind `rows` translate a harmless text, bypassing the cache."""
-    for name, source, target in dict.fromkeys(campaign.study.engines_behind(rows)):
+    for name, source, target in dict.fromkeys(study_of(campaign).engines_behind(rows)):
         try:
             engine = get_translator(name)
             if isinstance(engine, HostedTranslator):

@@ -2,6 +2,7 @@ from django.db.models import Exists, QuerySet
 
 from errpara.campaigns.lifecycle import finish_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Bookkeeping
 
 
@@ -11,7 +12,7 @@ class Finish(Bookkeeping[Campaign]):
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign
         under_way = campaign.entries_under_way()
-        if under_way.exists() or campaign.study.is_unfinished():
+        if under_way.exists() or study_of(campaign).is_unfinished():
             return Campaign.objects.none()
         running = Campaign.objects.filter(
             pk=campaign.pk, state=Campaign.State.RUNNING, is_prepared=True

@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Computation
 from errpara.corpus.additions import hold_corpus
 
@@ -20,7 +21,7 @@ class Prepare(Computation[Campaign]):
     def run(self, rows: list[Campaign]) -> None:
         (campaign,) = rows
         noted, given = campaign.choice_notes.splitlines(), dict(campaign.settings)
-        loaded = campaign.study.load_engines()
+        loaded = study_of(campaign).load_engines()
         for note in campaign.choice_notes.splitlines():
             if note not in noted:
                 logger.info(note)
@@ -32,6 +33,6 @@ class Prepare(Computation[Campaign]):
                 campaign.settings = lock_campaign(campaign).settings | chosen
                 campaign.is_prepared = True
                 campaign.save(update_fields=["settings", "choice_notes", "is_prepared"])
-                campaign.study.prepare(loaded)
-                campaign.entries.update(stage=campaign.study.first_stage())
-                campaign.study.link_twins()
+                study_of(campaign).prepare(loaded)
+                campaign.entries.update(stage=study_of(campaign).first_stage())
+                study_of(campaign).link_twins()

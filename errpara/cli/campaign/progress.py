@@ -4,6 +4,7 @@ from errpara.campaigns import channels, lifecycle
 from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.cli import base
 from errpara.cli.base import Options
@@ -63,7 +64,7 @@ class ProgressActions(base.CommandGroup):
     def status(self, options: Options) -> None:
         """Print how far each step has come."""
         campaign = base.find_campaign(options)
-        for bar in campaign.study.guide.bars():
+        for bar in study_of(campaign).guide.bars():
             self.stdout.write(f"{bar.label}: {bar.done} of {bar.total} {bar.unit}")
         self._say_charges(campaign)
         self._say_next(campaign)
@@ -96,6 +97,6 @@ class ProgressActions(base.CommandGroup):
         if progress.rehearsal:
             self.say(progress.rehearsal)
         self.say(f"{campaign}: {campaign.state}. {progress.next_action}")
-        hint = campaign.study.guide.closing_hint()
+        hint = study_of(campaign).guide.closing_hint()
         if hint and campaign.state == Campaign.State.FINISHED:
             self.say(hint)

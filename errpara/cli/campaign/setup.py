@@ -12,7 +12,7 @@ from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.lifecycle import clone_campaign
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import DEFAULT_PRESET, presets
+from errpara.campaigns.registry import DEFAULT_PRESET, presets, study_of
 from errpara.campaigns.settings_file import read_settings
 from errpara.cli import base
 from errpara.cli.base import Options
@@ -85,7 +85,7 @@ class SetupActions(base.CommandGroup):
         )
         owner = _owner(options)
         check(campaign)
-        campaign.study.load_engines()
+        study_of(campaign).load_engines()
         lifecycle.create_campaign(campaign=campaign, owner=owner)
         for note in (*campaign.choice_notes.splitlines(), *charges_before_start(campaign)):
             self.say(note)
@@ -103,7 +103,7 @@ class SetupActions(base.CommandGroup):
         self._introduce(rate_gain(campaign=base.find_campaign(options), owner=_owner(options)))
 
     def _introduce(self, campaign: Campaign) -> None:
-        self.say(" ".join(campaign.study.guide.promise()))
+        self.say(" ".join(study_of(campaign).guide.promise()))
         self.say(outlook_text(campaign))
         self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
 

@@ -3,6 +3,7 @@
 from django.conf import settings
 
 from errpara.campaigns import channels
+from errpara.campaigns.registry import study_of
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.quotes import accept, listing_lines, quote_lines, sync_with_progress
@@ -38,7 +39,7 @@ class WorkersActions(base.CommandGroup):
     def links(self, options: Options) -> None:
         """Print new personal links for your own annotators, or the open link."""
         project = (campaign := base.find_campaign(options)).project
-        self.say(" ".join(campaign.study.guide.promise()))
+        self.say(" ".join(study_of(campaign).guide.promise()))
         if not settings.PUBLIC_URL:
             self.say(f"These assume {site_url()}. Set ERRPARA_PUBLIC_URL if the site is elsewhere.")
         if options["open"]:
@@ -53,7 +54,7 @@ class WorkersActions(base.CommandGroup):
             names=options["names"] or (),
         ):
             self.stdout.write("\t".join(filter(None, [site_url() + worker.link, worker.note])))
-        if warning := campaign.study.guide.team_warning():
+        if warning := study_of(campaign).guide.team_warning():
             self.say(f"Warning: {warning}")
 
     def publish(self, options: Options) -> None:
@@ -64,7 +65,7 @@ class WorkersActions(base.CommandGroup):
         )
         if quote.lines:
             self.emit(f"{line}\n" for line in quote_lines(quote))
-            self.say(" ".join(campaign.study.guide.promise()))
+            self.say(" ".join(study_of(campaign).guide.promise()))
             for warning in channels.warnings(campaign, quote):
                 self.say(f"Warning: {warning}")
             accepted = accept(self, quote, options, "Spend up to {}?")
@@ -77,7 +78,7 @@ class WorkersActions(base.CommandGroup):
 
     def stop_waiting(self, options: Options) -> None:
         """Withdraw, for good, the assignments that nobody has taken, and go on without them."""
-        study = base.find_campaign(options).study
+        study = study_of(base.find_campaign(options))
         self.show(of_open_work(study.campaign.project))
         if not options["yes"]:
             self.confirm("Go on without the remaining answers?")

@@ -6,6 +6,7 @@ from django.db import transaction
 
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.core.bulk import NewRows
 from errpara.formats.appraise import AppraiseRow, language_code, read_ratings
 from errpara.formats.text import InputFile
@@ -23,7 +24,7 @@ def export_ratings(campaign: Campaign, scale: str) -> Iterator[AppraiseRow]:
     """Those of the raters who count, so that `errpara rank` gives the report's ranking."""
     raters = [rater.worker for rater in check_raters(campaign) if rater.counts]
     judgments = ratings_of(campaign).filter(scale=scale, worker__in=raters).order_by("pk")
-    judgments = judgments.filter(candidate__entry__in=campaign.study.entries_with_results())
+    judgments = judgments.filter(candidate__entry__in=study_of(campaign).entries_with_results())
     for judgment in judgments.select_related(
         "worker", "candidate__entry__sentence", "answer__assignment"
     ).iterator(1000):

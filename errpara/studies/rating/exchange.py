@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.formats.text import InputFile
 from evaluation.errors import UserError
 
@@ -30,6 +31,6 @@ class RatingExchange(ABC):
 
 
 def exchange_of(campaign: Campaign) -> RatingExchange:
-    if not isinstance(study := campaign.study, RatingExchange):
+    if not isinstance(study := study_of(campaign), RatingExchange):
         raise UserError(f"The preset {campaign.preset} has no ratings.")
     return study

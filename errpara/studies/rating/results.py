@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.studies.models import Candidate
 from errpara.studies.rating.raters import Rater, ratings_of
 from evaluation.statistics import bootstrap
@@ -28,7 +29,7 @@ class Rated(NamedTuple):
 def counted_ratings(campaign: Campaign, raters: Sequence[Rater]) -> list[Rated]:
     """Of texts that stand, by raters who count and had no hand in them. Controls are left out."""
     counting = [rater.worker.pk for rater in raters if rater.counts]
-    candidates = Candidate.objects.filter(entry__in=campaign.study.entries_with_results())
+    candidates = Candidate.objects.filter(entry__in=study_of(campaign).entries_with_results())
     by_id = {each.pk: each for each in candidates.defer("source", "text") if each.systems}
     judgments = ratings_of(campaign).filter(worker__in=counting, is_control=False).order_by("pk")
     return [

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collect import Collect
 from errpara.studies.models import Candidate, Judgment, Showing
@@ -34,7 +35,7 @@ def new_candidates(campaign: Campaign) -> QuerySet[Candidate]:
 def is_offering(campaign: Campaign) -> bool:
     """Whether more candidates are on their way."""
     unoffered = campaign.entries.filter(stage=Entry.Stage.DONE, has_candidates=False)
-    coming = campaign.entries_under_way(), campaign.study.provisional_entries(), unoffered
+    coming = campaign.entries_under_way(), study_of(campaign).provisional_entries(), unoffered
     return any(entries.exists() for entries in coming)
 
 

@@ -23,6 +23,7 @@ from django.db.models import (
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.models.entries import EntryRows
+from errpara.campaigns.registry import study_of
 from errpara.corpus.filled_files import left_alone
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
@@ -143,7 +144,7 @@ def delivery_notices(campaign: Campaign) -> list[str]:
             f"Sentences still under way: {waiting:,}. Each has its first translation, "
             "if it has one yet."
         )
-    if redone := campaign.study.provisional_entries().count():
+    if redone := study_of(campaign).provisional_entries().count():
         notices.append(f"Sentences that may still change, as people work on them: {redone:,}.")
     if outdated := campaign.outdated_entries().count():
         notices.append(

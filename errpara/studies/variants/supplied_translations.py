@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.translation_cache import Memory
 from errpara.core.bulk import in_parts
 from errpara.formats.lines import read_parallel
@@ -94,7 +95,7 @@ def _redo(campaign: Campaign, texts: list[str]) -> None:
     unpaid = sentences.exclude(spans__item__isnull=False).exclude(paraphrases__votes_asked__gt=0)
     unpaid = unpaid.filter(edit_requests=None)
     unposted = list(unpaid.values_list("pk", flat=True))
-    campaign.study.redo(campaign.entries.filter(pk__in=list(scored)))
+    study_of(campaign).redo(campaign.entries.filter(pk__in=list(scored)))
     Variant.objects.filter(entry__in=unposted).delete()
     ErrorSpan.objects.filter(entry__in=unposted).delete()
     fresh = campaign.entries.filter(pk__in=unposted)

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.core.bulk import NewRows
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import Corpus
@@ -56,7 +57,7 @@ def _store(campaign: Campaign, name: str, texts: list[str]) -> int:
         if text
     )
     count = NewRows(Output, outputs).insert()
-    campaign.study.redo(campaign.entries.all())
+    study_of(campaign).redo(campaign.entries.all())
     return count
 
 
@@ -68,7 +69,7 @@ def rename_method(*, campaign: Campaign, name: str, new_name: str) -> None:
     _check_name(campaign, new_name, others=campaign.method_rows.exclude(pk=method.pk))
     campaign.method_rows.filter(pk=method.pk).update(name=new_name)
     campaign.chain_steps.filter(pk=method.last_step_id).update(path=f"import:{new_name}")
-    campaign.study.redo(campaign.entries.all())
+    study_of(campaign).redo(campaign.entries.all())
 
 
 @transaction.atomic
@@ -76,7 +77,7 @@ def remove_method(*, campaign: Campaign, name: str) -> None:
     """Answers about its texts are kept, and count again if it is imported again."""
     campaign = lock_campaign(campaign)
     _imported(campaign, name).last_step.delete()
-    campaign.study.redo(campaign.entries.all())
+    study_of(campaign).redo(campaign.entries.all())
 
 
 def _imported(campaign: Campaign, name: str) -> Method:

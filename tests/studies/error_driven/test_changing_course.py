@@ -11,6 +11,7 @@ from errpara.campaigns.lifecycle import (
     reopen_for_news,
     start_campaign,
 )
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.corpus.reader import read_sentences
 from errpara.studies.error_driven.gold import Pools
@@ -157,12 +158,12 @@ def test_a_change_hides_no_result_before_the_campaign_has_run(change, is_paused)
     if is_paused:
         run(campaign)
     assert list(delivered_lines(campaign)) == [f"{foreign(mend(ONE_SPAN))}\n"]
-    assert campaign.study.guide.has_result()
+    assert study_of(campaign).guide.has_result()
     assert "from before your last change: 1" in " ".join(delivery_notices(campaign))
     assert build_report(campaign)["is_stale"]
     start_campaign(campaign=campaign)
     assert not build_report(run(campaign))["is_stale"]
-    assert campaign.study.guide.has_result()
+    assert study_of(campaign).guide.has_result()
 
 
 def test_votes_raised_during_a_pause_take_hold_when_it_ends():

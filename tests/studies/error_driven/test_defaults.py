@@ -11,6 +11,7 @@ from errpara.campaigns import channels
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import configure, create_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.engines.parsers.stanza import Stanza
 from errpara.studies.error_driven.presets import BY_PRESET
 from tests.admin.test_campaigns import ADD_CAMPAIGN, page
@@ -100,5 +101,5 @@ def test_only_the_2010_study_prefers_a_parser_that_was_never_measured(
 ):
     monkeypatch.setattr(Stanza, "load", lambda *_: "stanza")
     campaign = draft(preset=preset, parser="")
-    campaign.study.load_engines()
+    study_of(campaign).load_engines()
     assert campaign.value_of("parser") == parser

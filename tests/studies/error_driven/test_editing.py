@@ -9,6 +9,7 @@ import pytest
 from errpara.campaigns import channels
 from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.exports.archives import import_bundle
 from errpara.exports.bundle_writer import write_bundle
@@ -129,7 +130,7 @@ def test_where_nothing_is_flagged_the_report_says_what_an_owner_can_do():
     assert (campaign.state, campaign.hits().count()) == ("finished", 0)
     assert (
         "add a span or try a rewrite"
-        in campaign.study.reporter.headline(build_report(campaign))[-1]
+        in study_of(campaign).reporter.headline(build_report(campaign))[-1]
     )
 
 
@@ -187,7 +188,7 @@ def test_drafts_forget_what_an_excluded_writer_taught():
     writer = work(campaign)
     work(campaign)
     set_standing(workers=[writer], standing=Worker.Standing.EXCLUDED)
-    campaign.study.stop_waiting()
+    study_of(campaign).stop_waiting()
     configure(campaign=campaign, settings={"budget": "0"})
     assert delivered(run(campaign)) == [foreign(text, MISTAKES) for text in sentences(20)]
 
@@ -260,12 +261,12 @@ def test_a_team_that_cannot_finish_is_told_before_anyone_works(preset, people, m
     invite_workers(project=campaign.project, count=people)
     warning = f"cannot finish, since nobody takes a HIT twice or checks their own work. Bring in at least {missing} more"  # noqa: E501
     assert (warning in measure_progress(campaign).next_action) == bool(missing)
-    assert bool(campaign.study.guide.team_warning()) == bool(missing)
+    assert bool(study_of(campaign).guide.team_warning()) == bool(missing)
 
 
 def test_going_on_without_answers_ends_the_campaign():
     campaign = default_campaign(*sentences(20))
-    campaign.study.stop_waiting()
+    study_of(campaign).stop_waiting()
     assert (run(campaign).state, campaign.hits().count()) == ("finished", 1)
 
 

@@ -9,6 +9,7 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns.defaults import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import Upload, read_corpus
@@ -54,12 +55,12 @@ HALF_DONE = {
 def test_nothing_is_bought_for_what_a_person_has_translated(name):
     campaign = on_file(name, HALF_DONE[name])
     assert [each["draft"] for each in open_items(campaign, "edit")] == [TWO_SPANS]
-    assert "has translated (1) stay as they are" in " ".join(campaign.study.guide.promise())
+    assert "has translated (1) stay as they are" in " ".join(study_of(campaign).guide.promise())
 
 
 def test_no_score_is_claimed_from_the_texts_that_were_left_alone():
     campaign = on_file("app.po", HALF_DONE["app.po"])
-    assert "but no score" in " ".join(campaign.study.guide.promise())
+    assert "but no score" in " ".join(study_of(campaign).guide.promise())
     work(campaign)
     work(campaign)
     said = " ".join(headline(build_report(campaign)))
@@ -70,7 +71,7 @@ def test_no_score_is_claimed_from_the_texts_that_were_left_alone():
 def test_a_catalogue_with_no_gap_costs_nothing():
     campaign = on_file("app.po", catalogue((ONE_SPAN, "Tradukita.")))
     assert (campaign.state, campaign.hits().count()) == ("finished", 0)
-    assert campaign.study.guide.estimate().rewards == 0
+    assert study_of(campaign).guide.estimate().rewards == 0
 
 
 def test_a_researcher_can_ask_to_score_against_people_s_translations():
@@ -128,7 +129,7 @@ def test_an_owner_types_a_rewrite_sees_its_translation_and_keeps_it(admin_client
     assert delivered(campaign) == [GARBLED, GARBLED]
     chosen = {"chosen": mend(ONE_SPAN)}
     admin_client.post(reverse("admin:campaigns_entry_overrule", args=[entry.pk]), chosen)
-    campaign.study.redo(campaign.entries.all())
+    study_of(campaign).redo(campaign.entries.all())
     assert delivered(run(campaign)) == [better, better]
 
 

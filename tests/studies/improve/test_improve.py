@@ -10,6 +10,7 @@ from django.core.management import call_command
 from pytest_django.asserts import assertContains
 
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.corpus.models import Corpus
 from errpara.studies.improve import steps
@@ -160,4 +161,4 @@ def test_so_does_the_preset(supplied, command, shape):
 def test_a_hosted_engines_bill_counts_sentences_that_came_with_a_translation():
     campaign = start_improving(corpus=make_corpus(NO_SPAN, translation=[OTHERS]), engine="toy")
     campaign.settings["engine"] = "openai:model"
-    assert [charge.characters for charge in campaign.study.guide.charges()] == [len(NO_SPAN)]
+    assert [charge.characters for charge in study_of(campaign).guide.charges()] == [len(NO_SPAN)]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
@@ -114,7 +115,7 @@ def test_a_draft_says_when_its_budget_or_its_text_is_too_small(admin_client):
     campaign = make_comparison(5, budget=1)
 
     assert "would stop unfinished" in admin_client.get(campaign.get_absolute_url()).text
-    assert "Ratings of 5 sentences cannot show" in campaign.study.guide.foreseen_gaps()[0]
+    assert "Ratings of 5 sentences cannot show" in study_of(campaign).guide.foreseen_gaps()[0]
 
 
 def test_the_estimate_is_what_is_offered():
@@ -124,7 +125,7 @@ def test_the_estimate_is_what_is_offered():
 
     offered = sum(hit.slots * hit.reward for hit in campaign.hits())
     assert foreseen.ratings == 2 * Item.objects.count() == 2 * (72 + 24)
-    assert campaign.study.guide.estimate().rewards == offered == 4 * 48 * Decimal("0.12")
+    assert study_of(campaign).guide.estimate().rewards == offered == 4 * 48 * Decimal("0.12")
 
 
 def test_a_careless_rater_is_left_out_and_an_excluded_one_is_replaced():

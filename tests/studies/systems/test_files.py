@@ -7,6 +7,7 @@ from django.utils import translation
 
 import errpara
 from errpara.campaigns.channels import import_answers, quote_for
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.formats.appraise import read_ratings
 from errpara.formats.mqm import read_mqm
@@ -53,7 +54,7 @@ def file(text):
 
 
 def exported(campaign, **layout):
-    return "".join(campaign.study.rating_lines(ExportOptions(with_names=True, **layout)))
+    return "".join(study_of(campaign).rating_lines(ExportOptions(with_names=True, **layout)))
 
 
 def means(text, tmp_path):
@@ -84,7 +85,7 @@ def test_a_file_is_ranked_by_its_rules_and_comes_back_whole(text, languages, exp
     mended = text.replace(",90,", ",91,").replace("Omission\tMinor", "Omission\tMajor")
     assert import_assessments(campaign=campaign, file=file(mended)) == 1
 
-    download = "".join(campaign.study.rating_lines(ExportOptions()))
+    download = "".join(study_of(campaign).rating_lines(ExportOptions()))
     assert import_assessments(campaign=campaign, file=file(download)) == 0
     ranking = build_report(campaign)["ranking"]
     assert means(download, tmp_path) == [(e["system"], round(e["mean"], 2)) for e in ranking]

@@ -4,6 +4,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import score_tables
 from errpara.studies.whispers.forecast import forecast
@@ -21,7 +22,7 @@ def draft(count, **settings):
 def test_the_forecast_is_what_the_writing_then_takes():
     campaign = draft(3, pivots="fr tlh", methods="Expert, PE, GNE-NMT French", texts_per_hit=2)
     configure(campaign=campaign, settings={"scales": "none"})
-    foreseen, estimate = forecast(campaign), campaign.study.guide.estimate()
+    foreseen, estimate = forecast(campaign), study_of(campaign).guide.estimate()
     assert list(foreseen.work) == ["English, as experts", "English and French", "English"]
     simulate(run(campaign))
     assert campaign.state == "finished"

@@ -1,6 +1,7 @@
 from errpara.campaigns.channels import import_answers, part_for, quote_for
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.foreground import drive
@@ -65,7 +66,7 @@ class Command(base.CommandGroup):
         if quote.lines and campaign.state == Campaign.State.RUNNING:
             for line in quote_lines(quote):
                 self.say(line)
-            if (least := campaign.study.guide.least_team()) > 1:
+            if (least := study_of(campaign).guide.least_team()) > 1:
                 self.say(f"To finish, the campaign needs at least {least} different people.")
             accepted = accept(self, quote, options, "Send them, for up to {}?")
             publication.publish(quote=quote, accepted=accepted)

@@ -7,7 +7,7 @@ from django.utils.text import capfirst
 
 from errpara.admin.settings_form import sections
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings, presets
+from errpara.campaigns.registry import all_settings, presets, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.cli import base
 
@@ -45,7 +45,7 @@ def _section(title: str, settings: list[Setting[Any]]) -> Iterator[str]:
 
 
 def _default(setting: Setting[Any]) -> str:
-    own = {p: Campaign(preset=p).study.preset_defaults().get(setting.name) for p in presets()}
+    own = {p: study_of(Campaign(preset=p)).preset_defaults().get(setting.name) for p in presets()}
     others = [f"({p}: {_toml(v)})" for p, v in own.items() if v not in (None, setting.default)]
     return " ".join([_toml(setting.default), *others])
 

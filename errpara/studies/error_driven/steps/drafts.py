@@ -9,6 +9,7 @@ from django.db.models import QuerySet, Sum
 
 from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Isolating
 from errpara.core.watchdog import watchdog
 from errpara.improving.choice import combine
@@ -77,7 +78,7 @@ class Draft(Isolating[Entry]):
             entries.filter(pk__in=by_file, own_system="").update(own_system=Entry.OwnSystem.ASKED)
             known = [row for row in drafts if row.sentence.text in drafter.known]
             ErrorSpan.objects.filter(entry__in=known).update(score=0)
-            campaign.study.redo(entries.filter(pk__in=_replace_drafts(ids, drafts)))
+            study_of(campaign).redo(entries.filter(pk__in=_replace_drafts(ids, drafts)))
 
     def _give_up(self, row: Entry, cause: str, error: Exception | None = None) -> None:
         """The sentence goes on without a draft."""

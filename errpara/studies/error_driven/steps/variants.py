@@ -10,6 +10,7 @@ from django.db.models import Case, Exists, OuterRef, Prefetch, Q, QuerySet, Subq
 
 from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.improving.choice import Edit, first_edits
@@ -64,7 +65,7 @@ class RedoOutdated(Bookkeeping[Entry]):
 
     def run(self, rows: list[Entry]) -> int:
         entries = self.campaign.entries.filter(pk__in=[row.pk for row in rows])
-        self.campaign.study.answers_changed(entries)
+        study_of(self.campaign).answers_changed(entries)
         return entries.update(is_outdated=False)
 
 

@@ -2,6 +2,7 @@
 
 from django.db.models import F, Q, QuerySet
 
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.studies.error_driven.models import VoteWeights
 from errpara.studies.error_driven.open_work import open_requests, undone
@@ -32,5 +33,5 @@ class WeighVotes(Bookkeeping[VoteWeights]):
         return behind.filter(Q(votes_fitted__lt=FEW_VOTES) | Q(votes_since__gte=F("votes_fitted")))
 
     def run(self, rows: list[VoteWeights]) -> int:
-        self.campaign.study.redo(self.campaign.entries.filter(pk__in=tally(self.campaign)))
+        study_of(self.campaign).redo(self.campaign.entries.filter(pk__in=tally(self.campaign)))
         return rows[0].votes_since
