@@ -21,6 +21,12 @@ logger = logging.getLogger(__name__)
 
 
 def steps_of(campaign: Campaign) -> list[type[Step[Any]]]:
+    """The steps that the campaign's settings use, in order."""
+    unused = set(study_of(campaign).unused_steps())
+    return [step for step in every_step_of(campaign) if step not in unused]
+
+
+def every_step_of(campaign: Campaign) -> list[type[Step[Any]]]:
     return [Prepare, *study_of(campaign).steps, PublishOrdered, Finish]
 
 

@@ -72,6 +72,15 @@ class Study:
 
     # Running
 
+    def unused_steps(self) -> Iterable[type[Step[Any]]]:
+        """Name the `steps` that the settings give nothing to do, so that they get no turn.
+
+        The runner asks before every round, so read the settings and make no query. A setting may
+        change while the campaign runs. If work can then be left for a step, such as answers to a
+        HIT that it posted, do not name the step, or have `settings_changed` withdraw that work.
+        """
+        return ()
+
     def load_engines(self) -> Any:
         """Load the models, and fill each blank setting, unsaved, with the first that loads."""
 

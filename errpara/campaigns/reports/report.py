@@ -11,7 +11,7 @@ from errpara.campaigns.kept_figures import Figures, kept_figures
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.reporter import Report
-from errpara.campaigns.runner import steps_of
+from errpara.campaigns.runner import every_step_of
 from evaluation.statistics import bootstrap
 from hits.amounts import ZERO
 from hits.models import Assignment, Worker
@@ -75,7 +75,7 @@ def public_settings(campaign: Campaign) -> dict[str, Any]:
 
 def _step_times(campaign: Campaign) -> list[dict[str, Any]]:
     times = {row["step"]: row for row in campaign.step_times.values("step", "rows", "seconds")}
-    return [dict(times[step.name]) for step in steps_of(campaign) if step.name in times]
+    return [dict(times[step.name]) for step in every_step_of(campaign) if step.name in times]
 
 
 def _workers(campaign: Campaign) -> dict[str, int]:
