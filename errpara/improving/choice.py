@@ -41,7 +41,7 @@ class Case(NamedTuple):
         return Option(self.text, self.translation or own, is_other_systems=is_other)
 
 
-class Candidate(NamedTuple):
+class JudgedEdit(NamedTuple):
     edit: Edit
     text: str
     translation: str
@@ -57,7 +57,7 @@ class Choice(NamedTuple):
     original_translation: str
     changes: list[Change]
     why: str
-    candidates: list[Candidate]
+    candidates: list[JudgedEdit]
     """The usable ones whose translation is not the original's, best first."""
     untried: Sequence[Edit] = ()
     """Combinations of approved edits, for which no translation was given."""
@@ -69,7 +69,7 @@ def choose(cases: Sequence[Case], *, judge: Judge, translate: Translate) -> list
     """`translate` is called at most twice, with no blank text and none twice."""
     known: dict[str, str] = {}
 
-    def try_out(edits: Sequence[Sequence[Edit]]) -> list[list[Candidate]]:
+    def try_out(edits: Sequence[Sequence[Edit]]) -> list[list[JudgedEdit]]:
         pairs = list(zip(cases, edits, strict=True))
         texts = (text for case, own in pairs for text in texts_to_translate(case.text, own))
         if wanted := [text for text in dict.fromkeys(texts) if text not in known]:
@@ -131,7 +131,7 @@ def combine(edits: Iterable[Edit]) -> Edit:
 
 def _judged(
     case: Case, edits: Sequence[Edit], known: Mapping[str, str], judge: Judge
-) -> list[Candidate]:
+) -> list[JudgedEdit]:
     edit_of: dict[str, Edit] = {}
     for edit in edits:
         if (new := edit.applied_to(case.text)) != case.text and new in known:
@@ -139,12 +139,12 @@ def _judged(
     options = [Option(new, known[new], edit.trust) for new, edit in edit_of.items()]
     rulings = judge.rule(case.original(known), options)
     return [
-        Candidate(edit, new, known[new], ruling)
+        JudgedEdit(edit, new, known[new], ruling)
         for (new, edit), ruling in zip(edit_of.items(), rulings, strict=True)
     ]
 
 
-def _merged(candidates: list[Candidate]) -> list[Edit]:
+def _merged(candidates: list[JudgedEdit]) -> list[Edit]:
     """The approved edits as one, if that is new. A whole whose parts are there is left out."""
     parts = [
         each
@@ -157,7 +157,7 @@ def _merged(candidates: list[Candidate]) -> list[Edit]:
     return [] if any(each.edit.changes == merged.changes for each in candidates) else [merged]
 
 
-def _decide(case: Case, original: str, tried: list[Candidate]) -> Choice:
+def _decide(case: Case, original: str, tried: list[JudgedEdit]) -> Choice:
     # A change that is refused outright must not get in under cover of better ones.
     barred = [set(each.edit.changes) for each in tried if not each.ruling.is_usable]
     differing = [each for each in _best_first(tried) if each.translation != original]
@@ -175,5 +175,5 @@ def _decide(case: Case, original: str, tried: list[Candidate]) -> Choice:
     return Choice(case.text, case.text, original, original, [], why, usable)
 
 
-def _best_first(candidates: Iterable[Candidate]) -> list[Candidate]:
+def _best_first(candidates: Iterable[JudgedEdit]) -> list[JudgedEdit]:
     return sorted(candidates, key=lambda each: -each.ruling.margin)

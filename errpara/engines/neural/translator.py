@@ -10,7 +10,7 @@ from errpara.engines.neural.model import Model
 from errpara.engines.neural.prompts import find_prompt
 
 
-class Candidate(NamedTuple):
+class ModelToTry(NamedTuple):
     model: str
     """A name on the hub, or a folder."""
     vouched: bool = True
@@ -26,7 +26,7 @@ class NeuralTranslator(ABC):
         self._models: dict[tuple[str, str], Model] = {}
 
     @abstractmethod
-    def candidates(self, source: str, target: str) -> list[Candidate]: ...
+    def candidates(self, source: str, target: str) -> list[ModelToTry]: ...
 
     def supports(self, source: str, target: str) -> bool:
         return bool(self.candidates(source, target))
@@ -56,7 +56,7 @@ class NeuralTranslator(ABC):
             "each direction, as in hf:FORWARD,BACK or hf:models/{source}-{target}."
         )
 
-    def _required(self, source: str, target: str) -> list[Candidate]:
+    def _required(self, source: str, target: str) -> list[ModelToTry]:
         if candidates := self.candidates(source, target):
             return candidates
         raise EngineError(

@@ -2,7 +2,7 @@
 
 from langcodes import Language
 
-from errpara.engines.neural.translator import Candidate, NeuralTranslator
+from errpara.engines.neural.translator import ModelToTry, NeuralTranslator
 
 
 class HuggingFace(NeuralTranslator):
@@ -11,10 +11,10 @@ class HuggingFace(NeuralTranslator):
         self.name = f"hf:{models}"
         self._templates = [model.strip() for model in models.split(",") if model.strip()]
 
-    def candidates(self, source: str, target: str) -> list[Candidate]:
+    def candidates(self, source: str, target: str) -> list[ModelToTry]:
         first, second = str(Language.get(source).language), str(Language.get(target).language)
         return [
-            Candidate(
+            ModelToTry(
                 template.replace("{source}", first).replace("{target}", second),
                 vouched="{source}" in template and "{target}" in template,
             )

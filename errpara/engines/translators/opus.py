@@ -2,7 +2,7 @@
 
 from langcodes import Language
 
-from errpara.engines.neural.translator import Candidate, NeuralTranslator
+from errpara.engines.neural.translator import ModelToTry, NeuralTranslator
 
 # Where the model is not named opus-mt-SOURCE-TARGET. Many of these serve a group of languages.
 FROM_ENGLISH = {
@@ -33,11 +33,11 @@ INTO_ENGLISH = {
 class Opus(NeuralTranslator):
     name = "opus"
 
-    def candidates(self, source: str, target: str) -> list[Candidate]:
+    def candidates(self, source: str, target: str) -> list[ModelToTry]:
         first, second = (str(Language.get(tag).language) for tag in (source, target))
         # There is no en-ja, and en-jap, tested only on the Bible, is reported to write nonsense.
         if first == second or (first, second) == ("en", "ja"):
             return []
         name = FROM_ENGLISH.get(second) if first == "en" else None
         name = INTO_ENGLISH.get(first) if second == "en" else name
-        return [Candidate(f"Helsinki-NLP/opus-mt-{name or f'{first}-{second}'}")]
+        return [ModelToTry(f"Helsinki-NLP/opus-mt-{name or f'{first}-{second}'}")]
