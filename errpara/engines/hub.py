@@ -26,7 +26,7 @@ def list_files(repository: str) -> list[str]:
 def download(repository: str) -> Path:
     """The folder of a Transformers model in the hub's cache. It is named after the commit."""
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+    from huggingface_hub.utils import disable_progress_bars
 
     try:
         files = list_files(repository)

@@ -101,17 +101,13 @@ def explained(file: InputFile) -> Iterator[None]:
 
 def _shown_cells(row: Sequence[Any]) -> list[str]:
     """Without the padding, which reaches as far as any cell that has a colour or a border."""
-    from openpyxl.cell.read_only import EMPTY_CELL
-
-    texts = {cell.column: text for cell in row if cell is not EMPTY_CELL and (text := _shown(cell))}
+    texts = {cell.column: text for cell in row if cell.value is not None and (text := _shown(cell))}
     return [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
 
 
 def _shown(cell: Any) -> str:
     """A cell as its author sees it."""
     match cell.value:
-        case None:
-            return ""
         case str(value) if len(value) > csv.field_size_limit():
             raise ValueError  # four times what Excel allows, and any number of cells may share it
         case bool(value):

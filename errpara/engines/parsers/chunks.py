@@ -134,10 +134,10 @@ def _matches(
 
 
 def _classify(words: list[str]) -> str:
-    from textblob._text import find_tags
+    from textblob.en import parser
 
     plain = [word.replace("’", "'") for word in words]
-    tagged = find_tags(plain, lexicon=_lexicon(), context=_lexicon().context)
+    tagged = _lexicon().context.apply(parser.find_tags(plain))  # Brill's rules mend the first guess
     letters = ""
     for word, tag in tagged:
         if word in ENGLISH_PARTICLES and letters.endswith(("V", "G")):

@@ -82,7 +82,7 @@ def _code(tag: str) -> str:
 
 def _download(code: str, folder: Path) -> None:
     import requests
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+    from huggingface_hub.utils import disable_progress_bars
     from stanza.resources import common
 
     logger.info("Downloading Stanza's models for %s", code)

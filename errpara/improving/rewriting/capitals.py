@@ -20,14 +20,14 @@ CASES: dict[str, Callable[[str], str]] = {
 class Capitaliser:
     def __init__(self, pairs: Sequence[Pair], dictionary: Dictionary, who: str) -> None:
         self._dictionary, self._who = dictionary, who
-        self._tally = Tally(SMOOTHING)
+        self.tally = Tally(SMOOTHING)
         for pair in pairs:
             for first, stop, new_first, new_stop in pair.links:
                 if pair.old.keys[first:stop] == pair.new.keys[new_first:new_stop]:
                     was, now = pair.old.tokens[first].text, pair.new.tokens[new_first].text
                     opens = pair.new.opens_sentence(new_first, pair.new.gaps[new_first].text)
                     outcome = None if _case(was) == _case(now) else _case(now)
-                    self._tally.add(self._place(pair.old, first, was, opens), outcome)
+                    self.tally.add(self._place(pair.old, first, was, opens), outcome)
 
     def recase(
         self, words: Words, at: int, word: str, gap: str, unless: "Capitaliser | None" = None
@@ -37,7 +37,7 @@ class Capitaliser:
             return word, []
         opens = words.opens_sentence(at, gap)
         place = self._place(words, at, word, opens)
-        verdict = self._tally.decide(place, unless=unless._tally if unless else None)
+        verdict = self.tally.decide(place, unless=unless.tally if unless else None)
         if verdict is None or (new := CASES[verdict.outcome](word)) == word:
             return word, []
         subject = verdict.clue or ("a sentence’s first word" if opens else "such a word")

@@ -20,8 +20,8 @@ _MOVABLE = regex.compile(r"[\s\p{Terminal_Punctuation}¿¡]")
 
 class Punctuator:
     def __init__(self, pairs: Sequence[Pair], typographer: Typographer, who: str) -> None:
-        self._typographer, self._who = typographer, who
-        self._tally = Tally(SMOOTHING)
+        self.typographer, self._who = typographer, who
+        self.tally = Tally(SMOOTHING)
         for pair in pairs:
             old, new = pair.old, pair.new
             places = [(0, 0), (len(old), len(new))] + [
@@ -34,16 +34,16 @@ class Punctuator:
                 now = new.gaps[new_at].text.translate(_STRAIGHT)
                 # Brackets and quotes come in pairs, and other signs have a meaning.
                 is_moved = was != now and _MOVABLE.sub("", was) == _MOVABLE.sub("", now)
-                self._tally.add(_place(old, at, was), now if is_moved else None)
+                self.tally.add(_place(old, at, was), now if is_moved else None)
 
     def punctuate(
         self, words: Words, at: int, unless: "Punctuator | None" = None
     ) -> tuple[str, list[str]]:
         """Gap `at` as people would have it, and the reasons."""
-        gap, reasons = self._restyle(words, at, unless._typographer if unless else None)
+        gap, reasons = self._restyle(words, at, unless.typographer if unless else None)
         min_chance = MIN_CHANCE_AT_AN_END if _where(words, at) else MIN_CHANCE_INSIDE
         place = _place(words, at, gap.translate(_STRAIGHT))
-        if verdict := self._tally.decide(place, min_chance, unless._tally if unless else None):
+        if verdict := self.tally.decide(place, min_chance, unless.tally if unless else None):
             # The verdict has straight quotes, so the gap's own are put back.
             quotes = iter(_QUOTE.findall(gap))
             new = _QUOTE.sub(lambda _: next(quotes), verdict.outcome)
@@ -59,7 +59,7 @@ class Punctuator:
     ) -> tuple[str, list[str]]:
         before = words.tokens[at - 1].text[-1] if at else ""
         after = words.tokens[at].text[0] if at < len(words) else ""
-        text, reasons = self._typographer.restyle(before + words.gaps[at].text + after, unless)
+        text, reasons = self.typographer.restyle(before + words.gaps[at].text + after, unless)
         return text.removeprefix(before).removesuffix(after), reasons
 
 

@@ -48,7 +48,7 @@ class Tally:
         }
         if not seen:
             return None
-        if unless and any(unless._leaves(place, c) and not self._leaves(place, c) for c in seen):
+        if unless and any(unless.leaves(place, c) and not self.leaves(place, c) for c in seen):
             return None
         overall = seen[""] + Counter({None: DOUBT})
         cases = overall.total()
@@ -68,7 +68,7 @@ class Tally:
         clue = max(seen, key=lambda each: seen[each][best] / (seen[each].total() + DOUBT))
         return Verdict(best, clue, in_cases(seen[clue][best], seen[clue].total()))
 
-    def _leaves(self, place: Place, clue: str) -> bool:
+    def leaves(self, place: Place, clue: str) -> bool:
         counts = self._counts.get((place.kind, clue), Counter())
         return 2 * counts[None] > counts.total()
 

@@ -51,12 +51,12 @@ class Typographer:
             for habit, cases in found.items()
             if 2 * mended[habit] > cases + DOUBT
         }
-        self._declined = {habit for habit, cases in found.items() if 2 * mended[habit] < cases}
+        self.declined = {habit for habit, cases in found.items() if 2 * mended[habit] < cases}
 
     def restyle(self, text: str, unless: "Typographer | None" = None) -> tuple[str, list[str]]:
         """The text as people would set it, and the reasons."""
         reasons = []
-        declined = unless._declined if unless else ()
+        declined = unless.declined if unless else ()
         for habit in HABITS:
             if habit in self._habits and habit not in declined and habit.pattern.search(text):
                 text = habit.pattern.sub(habit.replacement, text)
