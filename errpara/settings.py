@@ -207,17 +207,17 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["errpara.api.permissions.CanViewCampaigns"],
+    "DEFAULT_PERMISSION_CLASSES": ["errpara.api.policies.CanViewCampaigns"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "errpara.api.paging.CursorPaging",
+    "DEFAULT_PAGINATION_CLASS": "errpara.api.policies.CursorPaging",
     "DEFAULT_SCHEMA_CLASS": "errpara.api.schema.AutoSchema",
     "DEFAULT_PARSER_CLASSES": [
-        "errpara.api.parsers.JSONParser",
+        "errpara.api.policies.JSONParser",
         "rest_framework.parsers.MultiPartParser",
         "rest_framework.parsers.FormParser",
     ],
-    "DEFAULT_THROTTLE_CLASSES": ["errpara.api.throttling.Throttle"],
+    "DEFAULT_THROTTLE_CLASSES": ["errpara.api.policies.Throttle"],
     "NUM_PROXIES": 0,  # the server has put the client's address in REMOTE_ADDR
     "EXCEPTION_HANDLER": "errpara.api.errors.handle_exception",
 }

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
-from django.http import Http404
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect
+from django.urls import resolve
+from django.views import defaults
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import exceptions, serializers, status
 from rest_framework.response import Response
 from rest_framework.settings import api_settings
@@ -91,3 +95,19 @@ def _flatten(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str
             yield from _flatten(inner, path if isinstance(inner, str) else (*path, str(index)))
     else:
         yield ".".join(path), str(detail).encode(errors="replace").decode()
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    detail = "No such route. /api/v1/schema/ lists them."
+    if resolve(f"{request.path_info}/").func is not no_such_route:
+        if request.method in ("GET", "HEAD"):
+            return redirect(request.get_full_path(force_append_slash=True), permanent=True)
+        detail = "No such route. Add a slash to its end."  # a redirect would lose the body
+    return JsonResponse(error_body(detail, "not_found"), status=404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if not request.path_info.startswith("/api/"):
+        return defaults.server_error(request)
+    return JsonResponse(error_body("The server failed. Its log says why.", "error"), status=500)

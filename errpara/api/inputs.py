@@ -2,26 +2,57 @@
 
 import difflib
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
+from django.db import models
 from django.http import QueryDict
+from django.utils.text import capfirst
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
-from errpara.api.settings_fields import AmountField, serializer_field
 from errpara.campaigns.access import ROLE_CHOICES
 from errpara.campaigns.registry import DEFAULT_PRESET, all_settings, preset_choices
+from errpara.campaigns.setting_groups import Setting
 from errpara.core.languages import normalise_language, normalise_languages
 from errpara.core.validation import validate_name
 from errpara.formats.corpora import FORMATS
 from errpara.studies.variants.delivered_files import SHAPES
 from evaluation.errors import UserError
+from hits.amounts import read_amount
 from hits.channels import PUBLISHABLE
 from hits.channels.files.items import LAYOUTS
 from hits.kinds import KINDS
 from hits.offers import MAX_LINKS_AT_ONCE
 
 MAX_ID = 2**63 - 1
+
+
+class AmountField(serializers.DecimalField):
+    """Text is read in the request's currency, or else in that of the serializer's context."""
+
+    def to_internal_value(self, data: Any) -> Decimal:
+        if isinstance(data, str):
+            currency = self.root.initial_data.get("currency") or self.context.get("currency", "USD")
+            data = read_amount(data, str(currency), places=self.decimal_places or 0)
+        return super().to_internal_value(data)
+
+
+def serializer_field(
+    setting: Setting[Any], **options: Any
+) -> "serializers.Field[Any, Any, Any, Any]":
+    field = setting.field
+    options |= {"label": capfirst(setting.label), "help_text": field.help_text or None}
+    if field.choices:
+        return serializers.ChoiceField(list(field.flatchoices), allow_blank=field.blank, **options)
+    if isinstance(field, models.BooleanField):
+        return serializers.BooleanField(**options)
+    options |= {"validators": field.validators, "allow_null": field.null}
+    if isinstance(field, models.DecimalField):
+        return AmountField(field.max_digits, field.decimal_places, **options)
+    if isinstance(field, models.IntegerField):
+        return serializers.IntegerField(**options)
+    return serializers.CharField(allow_blank=field.blank, **options)
 
 
 class Input(serializers.Serializer[Any]):

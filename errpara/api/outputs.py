@@ -5,7 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from errpara.api.settings_fields import serializer_field
+from errpara.api.inputs import serializer_field
 from errpara.campaigns.caps import Outlook
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import all_settings

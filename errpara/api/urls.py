@@ -7,7 +7,8 @@ from django.views import View
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
-from errpara.api.views import campaigns, corpora, crowd, delivery, errors, improve, schema, tables
+from errpara.api import errors
+from errpara.api.views import campaigns, corpora, crowd, delivery, schema, tables
 from errpara.exports.files import EXPORTS
 from errpara.exports.tables import TABLES
 from errpara.formats.row_export import FORMATS
@@ -51,7 +52,7 @@ urlpatterns = [
     _route(rf"{CAMPAIGN}/spans/(?P<id>[0-9]{{1,18}})/", tables.SpanDetail, "span"),
     _route(f"{CAMPAIGN}/{_one_of('table', TABLES)}{EXTENSION}", tables.TableFile, "file"),
     _route(f"{CAMPAIGN}/exports/{_one_of('file', EXPORTS)}", tables.ExportFile, "export"),
-    _route("improve/", improve.Improve, "improve"),
+    _route("improve/", delivery.Improve, "improve"),
     _route("datasets/", campaigns.Datasets, "datasets"),
     _route("schema/", schema.Schema, "schema"),
     _route(

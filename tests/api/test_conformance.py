@@ -37,7 +37,7 @@ def paused_improvement(**request):
 @pytest.fixture
 def schema(settings, monkeypatch):
     # No worker runs here, so a request to improve would wait its whole time.
-    monkeypatch.setattr("errpara.api.views.improve.start_improving", paused_improvement)
+    monkeypatch.setattr("errpara.api.views.delivery.start_improving", paused_improvement)
     settings.API_RATE = "1000000/min"
     # As Django's own test client does, or each request would end the test's transaction.
     for signal in (request_started, request_finished):

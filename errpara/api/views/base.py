@@ -20,7 +20,7 @@ from rest_framework.serializers import BaseSerializer
 from rest_framework.utils.encoders import JSONEncoder
 
 from errpara.api.inputs import Input
-from errpara.api.paging import CursorPaging
+from errpara.api.policies import CursorPaging
 from errpara.api.schema import REPEAT_HEADER
 from errpara.campaigns import repeats
 from errpara.campaigns.access import Rights, campaigns_for
@@ -72,7 +72,7 @@ class View(GenericAPIView[Any]):
         self._refuse_unheeded()
         key = request.headers.get(REPEAT_HEADER)
         return repeats.act_once(
-            request._request,
+            request,
             [key, repeats.plain(request.data)],
             within=repeats.KEPT_FOR if key else self.repeat_window(),
             act=partial(handler, request, **kwargs),

@@ -1,7 +1,9 @@
 """A campaign's tables, as pages and as files."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from django.core.exceptions import ValidationError as FieldError
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -14,8 +16,8 @@ from rest_framework.serializers import Serializer
 
 from errpara.api import inputs
 from errpara.api.schema import AutoSchema
-from errpara.api.table_filters import filter_names, filter_rows, parameters_of
 from errpara.api.views.base import A_FILE, ByExtension, CampaignView, download
+from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign
 from errpara.exports.files import EXPORTS, why_not_offered
 from errpara.exports.tables import TABLES, export_lines
@@ -118,3 +120,34 @@ class ExportFile(TableView):
         if why_empty := why_not_offered(export, self.campaign) or export.why_empty(self.campaign):
             raise NotFound(why_empty, code="empty")
         return download(f"{name}-{file}", export.content_type, export.chunks(self.campaign))
+
+
+def parameters_of(table: Table) -> list[OpenApiParameter]:
+    return [
+        OpenApiParameter(name, description=f"Only the rows with this {name}.")
+        for name in filter_names(table)
+    ]
+
+
+def filter_names(table: Table) -> list[str]:
+    return list(_paths(table))
+
+
+def filter_rows(table: Table, campaign: Campaign, query: Mapping[str, Any]) -> QuerySet[Any]:
+    rows, paths = table.rows(campaign), _paths(table)
+    for name in dict.fromkeys(["sentence", *paths]):
+        if not (value := query.get(name)):
+            continue
+        impossible = ValidationError({name: f"No row of this table can have this {name}."})
+        if name not in paths or "\0" in value:
+            raise impossible
+        try:
+            rows = rows.filter(**{paths[name]: value})
+        except (ValueError, FieldError):
+            raise impossible from None
+    return rows
+
+
+def _paths(table: Table) -> dict[str, str]:
+    by_sentence = {"sentence": f"{table.path_to_sentence}__key"} if table.path_to_sentence else {}
+    return by_sentence | dict(table.filters)
