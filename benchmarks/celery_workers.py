@@ -19,7 +19,7 @@ from pathlib import Path
 from benchmarks.scale_site import PROGRAM, scratch_site
 from benchmarks.translations import read_lines
 from errpara.campaigns.defaults import draft_campaign
-from errpara.studies.error_driven.stages import BEFORE_SPANS
+from errpara.studies.error_driven.models import BEFORE_SPANS
 
 TARGET_RATIO = 1.7
 POLL_SECONDS = 0.25

@@ -11,8 +11,8 @@ from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, h
 from errpara.campaigns.models import Entry, Sample
 from errpara.studies.error_driven.forecast import forecast
 from errpara.studies.error_driven.left_alone import idle_texts
+from errpara.studies.error_driven.models import SpanStage
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.error_driven.stages import SpanStage
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.stages import UNTRANSLATED
 from hits.kinds import choose, edit, mark, paraphrase, verify

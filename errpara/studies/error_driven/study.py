@@ -16,7 +16,7 @@ from errpara.engines.registry import check_pair, choose_parser, choose_translato
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.components import load_other_models
 from errpara.studies.error_driven.guide import SpanGuide
-from errpara.studies.error_driven.models import Buying
+from errpara.studies.error_driven.models import Buying, SpanStage
 from errpara.studies.error_driven.open_work import is_buying, reopened
 from errpara.studies.error_driven.presets import preset_defaults
 from errpara.studies.error_driven.report import SpanReporter
@@ -29,7 +29,6 @@ from errpara.studies.error_driven.settings import (
     Settings,
     Voting,
 )
-from errpara.studies.error_driven.stages import SpanStage
 from errpara.studies.error_driven.steps import (
     drafts,
     judge,
@@ -38,12 +37,10 @@ from errpara.studies.error_driven.steps import (
     readers,
     rewrites,
     rounds,
-    span_budget,
     spans,
     suggestions,
     variants,
     verification,
-    vote_weights,
 )
 from errpara.studies.error_driven.tables import REWRITES, SPANS
 from errpara.studies.error_driven.verdicts import tally
@@ -87,7 +84,7 @@ class ErrorDriven(TranslationStudy):
         spans.TranslateSentences,
         spans.BackTranslate,
         spans.FindSpans,
-        span_budget.PickSpans,
+        spans.PickSpans,
         marks.PostMarking,
         marks.CollectMarks,
         marks.ProjectMarks,
@@ -100,7 +97,7 @@ class ErrorDriven(TranslationStudy):
         verification.RecallVerification,
         verification.PostParaphrases,
         verification.CollectJudgments,
-        vote_weights.WeighVotes,
+        verification.WeighVotes,
         variants.RedoOutdated,
         variants.BuildVariants,
         TranslateVariants,
@@ -246,7 +243,7 @@ class ErrorDriven(TranslationStudy):
             or super().is_unfinished()
             or self.provisional_entries().exists()
             or self.campaign.outdated_entries().exists()
-            or vote_weights.WeighVotes(self.campaign).has_work()
+            or verification.WeighVotes(self.campaign).has_work()
         )
 
     def provisional_entries(self) -> QuerySet[Entry]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import partial
+from typing import Any
 
 from django.db.models import Count, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
@@ -9,10 +10,15 @@ from errpara.campaigns.kept_figures import Figures
 from errpara.campaigns.models import Campaign, Entry
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.models import ErrorSpan, Judgment, Paraphrase, Selection, Variant
-from errpara.studies.variants.delivery import count_selections, delivered, only_suggested
+from errpara.studies.variants.delivery import (
+    as_delivered,
+    count_selections,
+    delivered,
+    only_suggested,
+)
 from errpara.studies.variants.settings import Measuring
-from errpara.studies.variants.supplied_scores import against_supplied
-from evaluation.statistics import oracle
+from evaluation.metrics.overlap import Chrf
+from evaluation.statistics import bootstrap, oracle
 from evaluation.statistics.votes import alpha_from_counts
 from hits.kinds.paraphrase import REASONS
 from hits.models import Answer
@@ -33,7 +39,7 @@ def oracle_figures(campaign: Campaign) -> Figures:
         "krippendorff_alpha": _agreement(campaign),
         "paraphrased_sentences": summarise(only_with_variants=True),
         "all_sentences": summarise(),
-        "against_supplied": against_supplied(campaign),
+        "against_supplied": _against_supplied(campaign),
     }
 
 
@@ -110,4 +116,28 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
         "variants_failed": variants.filter(stage=Variant.Stage.FAILED).count(),
         "sentences_capped": entries.filter(is_capped=True).count(),
         **{name: count for name, count in where_any.items() if count},
+    }
+
+
+def _against_supplied(campaign: Campaign) -> dict[str, Any] | None:
+    """By chrF, in the finished sentences that have both such a translation and a reference."""
+    scored = campaign.entries.filter(is_supplied=True, outcome__isnull=False).order_by("pk")
+    rows = scored.values_list(
+        "translation", delivered(as_delivered("variant__")), "sentence__references"
+    )
+    chrf, before, after = Chrf(campaign.target_language), [], []
+    for supplied, final, references in rows.iterator(1000):
+        given = list(filter(None, references))
+        before.append(chrf.statistics(supplied, given))
+        after.append(chrf.statistics(final or supplied, given))
+    if not before:
+        return None
+    change = bootstrap.difference(
+        after, before, lambda sums: chrf.score(sums.tolist()), seed=campaign.seed
+    )
+    return {
+        "sentences": len(before),
+        "supplied_chrf": chrf.corpus_score(before),
+        "delivered_chrf": chrf.corpus_score(after),
+        "chrf_change": change,
     }

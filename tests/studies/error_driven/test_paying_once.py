@@ -15,7 +15,7 @@ from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_sentences
 from errpara.studies.error_driven.models import VoteWeights
-from errpara.studies.error_driven.steps import vote_weights
+from errpara.studies.error_driven.steps import verification
 from errpara.studies.error_driven.verdicts import tally
 from errpara.studies.models import Paraphrase
 from errpara.studies.variants.delivered_files import delivered_lines
@@ -102,7 +102,7 @@ def test_copies_with_other_translations_are_each_judged_by_their_own():
 def test_dawid_skene_reads_each_vote_a_few_times_and_ends_as_one_fit_would(monkeypatch):
     fit, sizes = votes.fit_workers, []
     monkeypatch.setattr(votes, "fit_workers", lambda cast: sizes.append(len(cast)) or fit(cast))
-    monkeypatch.setattr(vote_weights, "FEW_VOTES", 1)
+    monkeypatch.setattr(verification, "FEW_VOTES", 1)
     texts = [f"{n} read the grim verdict." for n in range(20)]
     settings = {"aggregation": "dawid-skene", "comparisons_per_hit": 1}
     campaign = run(make_campaign(*texts, **settings))

@@ -13,8 +13,8 @@ from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import get_parser
+from errpara.studies.error_driven.models import IN_ROUND_TRIP, SpanStage
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.error_driven.stages import IN_ROUND_TRIP, SpanStage
 from errpara.studies.models import ErrorSpan
 from evaluation.spans.projection import project
 from evaluation.text.protected import fit_spans

@@ -10,8 +10,8 @@ from errpara.campaigns.models.entries import EntryRows
 from errpara.campaigns.steps.collect import Collect
 from errpara.campaigns.steps.full_hits import FillHITs
 from errpara.core.bulk import save_all
+from errpara.studies.error_driven.models import BEFORE_SPANS
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.error_driven.stages import BEFORE_SPANS
 from errpara.studies.error_driven.steps.suggestions import Suggest
 from errpara.studies.error_driven.verdicts import recollect_judgments, tally, who_gave
 from errpara.studies.models import ErrorSpan, Paraphrase

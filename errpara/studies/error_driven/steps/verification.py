@@ -13,12 +13,13 @@ from django.utils import timezone
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps.base import Bookkeeping
 from errpara.campaigns.steps.collect import Collect
 from errpara.studies.error_driven import gold
-from errpara.studies.error_driven.open_work import open_requests
+from errpara.studies.error_driven.models import BEFORE_SPANS, VoteWeights
+from errpara.studies.error_driven.open_work import open_requests, undone
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.error_driven.stages import BEFORE_SPANS
 from errpara.studies.error_driven.verdicts import recollect_judgments, tally, who_gave
 from errpara.studies.models import ErrorSpan, Paraphrase
 from evaluation.spans.packing import Comparison, Pack, pack
@@ -28,6 +29,9 @@ from hits.offers import open_in_files, post_hit, recall_hits, unpublished, withd
 from hits.slots import close_allotments, lock_hits
 
 Status = Paraphrase.Status
+
+# Up to this many votes, a fit is so quick that it follows every one.
+FEW_VOTES = 500
 
 
 class Plan(NamedTuple):
@@ -222,3 +226,27 @@ class CollectJudgments(Collect):
         )
         recollect_judgments(paraphrases)
         return tally(self.campaign, paraphrases)
+
+
+class WeighVotes(Bookkeeping[VoteWeights]):
+    """Fits again when the votes have doubled, and after the last, so the cost grows in line."""
+
+    name = "weigh votes"
+
+    def due(self) -> QuerySet[VoteWeights]:
+        campaign = self.campaign
+        behind = VoteWeights.objects.filter(campaign=campaign, votes_since__gt=0)
+        if Settings.of(campaign).aggregation == Settings.Aggregation.MAJORITY:
+            return behind.none()
+        coming = [
+            campaign.unread_hits(),
+            open_requests(campaign),
+            *(rows.filter(entry__campaign=campaign) for rows in undone()),
+        ]
+        if not any(rows.exists() for rows in coming):
+            return behind
+        return behind.filter(Q(votes_fitted__lt=FEW_VOTES) | Q(votes_since__gte=F("votes_fitted")))
+
+    def run(self, rows: list[VoteWeights]) -> int:
+        study_of(self.campaign).redo(self.campaign.entries.filter(pk__in=tally(self.campaign)))
+        return rows[0].votes_since
