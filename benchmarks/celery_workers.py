@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.scale_site import PROGRAM, scratch_site
 from benchmarks.translations import read_lines
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.studies.error_driven.models import BEFORE_SPANS
 
 TARGET_RATIO = 1.7

@@ -84,7 +84,7 @@ def _count_changes(old: str, new: str) -> int:
 
 
 def run_campaign(rows: list[Row], crowd: Crowd, options: Any) -> Any:
-    from errpara.campaigns.defaults import draft_campaign
+    from errpara.campaigns.configuration import draft_campaign
     from errpara.campaigns.lifecycle import create_campaign
     from errpara.campaigns.simulation import SimulatedCrowd
     from errpara.cli.database import prepare_database

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from urllib.request import Request, urlopen
 
 from benchmarks.scale_site import PROGRAM, Site, against, peak_megabytes, scratch_site
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 
 TARGET = 1.2
 NAME = "made-up"

@@ -23,7 +23,7 @@ import django
 
 from benchmarks.stopwatch import Stopwatch
 from benchmarks.translations import read_lines
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.core.home import models_folder
 from errpara.engines.registry import get_parser, get_translator
 

@@ -16,11 +16,11 @@ from django.utils import timezone
 
 from benchmarks import scale_language
 from benchmarks.scale_site import cpu_seconds, peak_megabytes
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
+from errpara.campaigns.kept_figures import compute_if_wanted, wanted_figures
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.reports.background import compute_if_wanted, wanted_figures
 from errpara.campaigns.runner import runnable_campaigns, steps_of
 from errpara.campaigns.simulation import CHANNEL
 from errpara.corpus.models import Sentence

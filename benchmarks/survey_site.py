@@ -21,12 +21,12 @@ from benchmarks import scale_campaign, scale_language
 from benchmarks.scratch import execute
 from benchmarks.survey_lines import Researcher, not_run
 from benchmarks.survey_meter import Meter
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
+from errpara.campaigns.kept_figures import compute_if_wanted
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.background import compute_if_wanted
 from errpara.campaigns.runner import steps_of
-from errpara.campaigns.steps.base import Step
+from errpara.campaigns.steps import Step
 from errpara.corpus.models import Sentence
 from errpara.corpus.storage import import_corpus
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from django.db.models import Sum
 
-from errpara.campaigns.answer_files import read_answers
+from errpara.campaigns.channels import read_answers
 from errpara.formats.text import InputFile
 from hits.channels.files.answers import import_results
 from hits.channels.files.items import VendorFile

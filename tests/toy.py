@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign, start_campaign
 from errpara.campaigns.runner import advance_campaign
 from errpara.corpus.reader import read_sentences

@@ -13,15 +13,14 @@ from errpara.admin.forms import InviteForm
 from errpara.admin.job_form import WORKERS
 from errpara.campaigns import lifecycle
 from errpara.campaigns.caps import Outlook
-from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports import tables
-from errpara.campaigns.reports.background import latest_report
 from errpara.campaigns.reports.downloads import CONTENT_TYPES, report_file
-from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.reports.report import build_report, latest_report
 from errpara.campaigns.samples import ask_for_sample, wanted_samples
+from errpara.campaigns.states import pause_campaign
 from errpara.core.addresses import site_url
 from errpara.exports.files import exports_of
 from errpara.exports.tables import tables_of
@@ -39,7 +38,7 @@ class Overview(CampaignPage):
         return self.show(
             progress=measure_progress(campaign),
             outlook=Outlook(campaign),
-            charges=charges_before_start(campaign),
+            charges=study_of(campaign).guide.charges_before_start(),
             awaits_sample=wanted_samples().filter(campaign=campaign).exists(),
         )
 
@@ -57,7 +56,7 @@ class Overview(CampaignPage):
                 ask_for_sample(campaign)
                 return redirect(request.get_full_path())
             case "pause":
-                lifecycle.pause_campaign(campaign=campaign)
+                pause_campaign(campaign=campaign)
             case "retry":
                 count = lifecycle.retry_failed(campaign=campaign)
                 messages.success(request, f"Sentences to be tried again: {count}.")

@@ -10,12 +10,14 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from errpara.admin import campaign_pages, colleague_pages, crowd_pages
+from errpara.admin.forms import choice_filter
 from errpara.admin.settings_form import DROP, MAIN_SECTION, sections, shown_as_text, with_settings
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import corpora_for
 from errpara.campaigns.caps import cap_warnings
+from errpara.campaigns.configuration import fixed_fields
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings, gather, study_of
+from errpara.campaigns.registry import all_settings, gather, preset_choices, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.corpus.models import Corpus
 from hits.access import Role
@@ -24,12 +26,21 @@ from hits.admin.scoping import ScopedAdmin
 CAMPAIGN_FIELDS = ["name", "corpus", "preset"]
 
 
+@admin.display(description="preset")
+def preset_label(campaign: Campaign) -> str:
+    return preset_choices()[campaign.preset]
+
+
 @admin.register(Campaign)
 class CampaignAdmin(ScopedAdmin[Campaign]):
     project_path, role_to_view = "project", Role.VIEWER
     list_display = ["overview", "corpus", "target_language", "engine", "state", "created_at"]
     list_display_links = None
-    list_filter = ["state", "preset", ("corpus", admin.RelatedOnlyFieldListFilter)]
+    list_filter = [
+        "state",
+        choice_filter("preset", preset_choices),
+        ("corpus", admin.RelatedOnlyFieldListFilter),
+    ]
     list_select_related = ["corpus"]
     search_fields = ["name", "corpus__name"]
     view_on_site = False
@@ -55,7 +66,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
         return own + super().get_urls()
 
     def get_fieldsets(self, request: HttpRequest, obj: Campaign | None = None) -> Any:
-        fixed = obj.fixed_fields if obj else []
+        fixed = fixed_fields(obj) if obj else []
         settings = (
             study_of(obj).settings_class.declared if obj and "preset" in fixed else all_settings()
         )
@@ -67,7 +78,8 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             can_drop = setting.is_file and obj and setting.read(obj)
             return [setting.name, DROP.format(setting.name)] if can_drop else [setting.name]
 
-        fieldsets: list[Any] = [(None, {"fields": list(CAMPAIGN_FIELDS)})]
+        preset = preset_label if is_read_only or "preset" in fixed else "preset"
+        fieldsets: list[Any] = [(None, {"fields": ["name", "corpus", preset]})]
         for title, members in sections(settings.values()).items():
             fields = [row for setting in members for row in rows(setting)]
             if title == MAIN_SECTION:
@@ -78,8 +90,8 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
         return fieldsets
 
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[Any]:
-        fixed = [name for name in CAMPAIGN_FIELDS if obj and name in obj.fixed_fields]
-        return [*fixed, *map(shown_as_text, all_settings().values())]
+        fixed = [name for name in CAMPAIGN_FIELDS if obj and name in fixed_fields(obj)]
+        return [*fixed, preset_label, *map(shown_as_text, all_settings().values())]
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
@@ -101,7 +113,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
 
     def save_model(self, request: HttpRequest, obj: Campaign, form: Any, change: bool) -> None:
         if change:
-            if late := [name for name in obj.fixed_fields if name in request.POST]:
+            if late := [name for name in fixed_fields(obj) if name in request.POST]:
                 note = (
                     f"The campaign has begun meanwhile, so {len(late)} settings stay as they were."
                 )

@@ -1,9 +1,12 @@
 """The small forms on the pages that every study shares."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from errpara.core.languages import normalise_languages
 from errpara.core.validation import as_validation_error
@@ -97,3 +100,20 @@ class MemberForm(forms.Form):
 
 class CloneForm(forms.Form):
     name = forms.CharField(label="Name of the copy", max_length=100)
+
+
+def choice_filter(
+    field: str, choices: Callable[[], Mapping[str, str]]
+) -> type[admin.SimpleListFilter]:
+    """A list's filter on a field whose choices come from the installed studies."""
+
+    class ChoiceFilter(admin.SimpleListFilter):
+        title, parameter_name = field, f"{field}__exact"
+
+        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+            return list(choices().items())
+
+        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+            return queryset.filter(**{field: self.value()}) if self.value() else queryset
+
+    return ChoiceFilter

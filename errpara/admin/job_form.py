@@ -9,12 +9,12 @@ from django.contrib.auth.models import User
 
 from errpara.campaigns import lifecycle, samples
 from errpara.campaigns.access import corpora_for
-from errpara.campaigns.defaults import draft_campaign
-from errpara.campaigns.jobs import Job
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.configuration import draft_campaign
+from errpara.campaigns.models import BY_FILE, Campaign
 from errpara.campaigns.names import name_after
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.settings import BUDGET_HELP, BY_FILE
+from errpara.campaigns.settings import BUDGET_HELP
+from errpara.campaigns.study import Job
 from errpara.core.languages import normalise_language
 from errpara.core.unseen import unseen
 from errpara.core.validation import as_validation_error

@@ -9,8 +9,8 @@ from django.shortcuts import redirect
 from django.views.generic import FormView
 
 from errpara.admin.job_form import LANGUAGES, JobForm, engine_choices
-from errpara.campaigns.jobs import Job
 from errpara.campaigns.registry import jobs, study_of
+from errpara.campaigns.study import Job
 from errpara.core.languages import named_language
 from errpara.engines.offered import named_engines, working_engines
 from errpara.formats.corpora.base import TableError

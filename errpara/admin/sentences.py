@@ -14,10 +14,10 @@ from django.utils.html import format_html
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
+from errpara.admin.forms import choice_filter
 from errpara.campaigns.access import Rights
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import gather, study_of
-from errpara.campaigns.settings import CommonSettings
+from errpara.campaigns.registry import gather, stage_choices, study_of
 from errpara.studies.models import ErrorSpan
 from evaluation.errors import UserError
 from hits.access import Role
@@ -33,9 +33,9 @@ class CampaignFilter(ProjectFilter):
 @admin.register(Entry)
 class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     project_path, role_to_view, governed_by = "campaign__project", Role.VIEWER, Campaign
-    list_display = ["key", "text", "span_count", "oracle_gain", "stage", "campaign"]
+    list_display = ["key", "text", "span_count", "oracle_gain", "stage_label", "campaign"]
     list_display_links = ["key", "text"]
-    list_filter = [("campaign", CampaignFilter), "stage", "is_capped"]
+    list_filter = [("campaign", CampaignFilter), choice_filter("stage", stage_choices), "is_capped"]
     list_select_related = ["sentence", "campaign"]
     search_fields = ["sentence__text", "translation", "=sentence__key"]
     ordering = ["pk"]
@@ -74,6 +74,10 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     def oracle_gain(self, entry: Entry) -> str | None:
         return None if entry.gain is None else f"{entry.gain:.1f}"
 
+    @admin.display(description="stage", ordering="stage")
+    def stage_label(self, entry: Entry) -> str:
+        return stage_choices().get(entry.stage, entry.stage)
+
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
@@ -85,8 +89,9 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
             **self.admin_site.each_context(request),
             "title": entry.campaign.name,
             "campaign": entry.campaign,
-            "settings": CommonSettings.of(entry.campaign),
+            "settings": study_of(entry.campaign).settings,
             "entry": entry,
+            "stage": self.stage_label(entry),
             "may": may,
             "tab": "sentences",
             "hits": hits.select_related("batch").distinct().order_by("pk"),

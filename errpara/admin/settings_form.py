@@ -12,9 +12,9 @@ from django.contrib.admin.utils import display_for_field
 from django.db.models import DecimalField
 from django.utils.text import capfirst
 
-from errpara.campaigns.defaults import take_defaults
-from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings, presets, studies, study_of
+from errpara.campaigns.configuration import assign, check_settings, take_defaults, value_of
+from errpara.campaigns.models import DEFAULT_PRESET, Campaign
+from errpara.campaigns.registry import all_settings, preset_choices, presets, studies, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.core.validation import as_validation_error
 from errpara.corpus.uploads import uploaded
@@ -27,6 +27,8 @@ DROP = "drop_{}"
 
 class CampaignForm(EditForm[Campaign]):
     """`with_settings` gives it a field for each setting."""
+
+    preset = forms.ChoiceField(choices=preset_choices, initial=DEFAULT_PRESET)
 
     class Media:
         js = ["errpara/presets.js"]
@@ -50,14 +52,15 @@ class CampaignForm(EditForm[Campaign]):
                 field.disabled = True
 
     def stored_value(self, name: str) -> Any:
-        return self.instance.value_of(name)
+        return value_of(self.instance, name)
 
     def clean(self) -> dict[str, Any]:
         super().clean()
         self.changes = dict(self._changes())
-        self.instance.assign(self.changes)
+        assign(self.instance, self.changes)
         if self.instance._state.adding and not self.errors:
             take_defaults(self.instance, but=self.changes)
+        check_settings(self.instance)
         return self.cleaned_data
 
     def _changes(self) -> Iterator[tuple[str, Any]]:

@@ -12,7 +12,8 @@ from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
 
 from errpara.campaigns.access import ROLE_CHOICES
-from errpara.campaigns.registry import DEFAULT_PRESET, all_settings, preset_choices
+from errpara.campaigns.models import DEFAULT_PRESET
+from errpara.campaigns.registry import all_settings, preset_choices
 from errpara.campaigns.setting_groups import Setting
 from errpara.core.languages import normalise_language, normalise_languages
 from errpara.core.validation import validate_name

@@ -7,8 +7,9 @@ from rest_framework import serializers
 
 from errpara.api.inputs import serializer_field
 from errpara.campaigns.caps import Outlook
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings
+from errpara.campaigns.registry import all_settings, preset_choices
 from errpara.core.addresses import site_url
 from errpara.corpus.models import Corpus
 from errpara.studies.error_driven.settings import FindingSpans
@@ -44,6 +45,7 @@ class CampaignSerializer(serializers.ModelSerializer[Campaign]):
     # The model's pattern is left out, since its \w would mean only ASCII in a schema.
     name = serializers.CharField(max_length=100)
     corpus = serializers.CharField(source="corpus.name")
+    preset = serializers.ChoiceField(list(preset_choices().items()), required=False)
     source_language = serializers.CharField()
     target_language = serializers.CharField(allow_blank=True)
     engine = serializers.CharField(allow_blank=True)
@@ -79,7 +81,9 @@ class SettingsSerializer(serializers.Serializer[Any]):
         return {each.name: serializer_field(each, read_only=True) for each in shown}
 
     def to_representation(self, instance: Campaign) -> dict[str, Any]:
-        return super().to_representation({name: instance.value_of(name) for name in all_settings()})
+        return super().to_representation(
+            {name: value_of(instance, name) for name in all_settings()}
+        )
 
 
 class AccountSerializer(serializers.Serializer[Any]):

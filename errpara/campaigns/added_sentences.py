@@ -7,10 +7,10 @@ from django.db import transaction
 from django.db.models import Max
 
 from errpara.campaigns.caps import set_cap
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import has_settings, study_of
 from errpara.campaigns.settings import TargetLanguage
+from errpara.campaigns.states import reopen
 from errpara.core.bulk import in_parts, save_all
 from errpara.corpus.additions import Additions, find_additions, hold_corpus, is_merged
 from errpara.corpus.models import Corpus, Sentence
@@ -89,7 +89,7 @@ def _add(corpus: Corpus, added: list[Sentence], referenced: list[Sentence]) -> N
 
 def _one_target_language(corpus: Corpus) -> str:
     """References are in one language, which every campaign on the corpus must translate into."""
-    campaigns = filter(TargetLanguage.is_used_by, corpus.campaigns.all())
+    campaigns = (each for each in corpus.campaigns.all() if has_settings(each, TargetLanguage))
     targets = {corpus.target_language, *(each.target_language for each in campaigns)} - {""}
     if len(targets) > 1:
         raise UserError(

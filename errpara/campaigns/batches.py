@@ -1,9 +1,12 @@
 """The terms on which a campaign offers each kind of HIT."""
 
+import math
 from typing import Any
 
+from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
+from hits.kinds import KINDS
 from hits.models import Batch
 
 
@@ -23,6 +26,27 @@ def get_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
 def foreseen_batch(campaign: Campaign, kind: str, **needs: Any) -> Batch:
     """An unsaved batch with the terms that `get_batch` would offer."""
     return Batch(kind=kind, **needs, **_terms(campaign, Batch(kind=kind, **needs)))
+
+
+def estimate_hits(
+    campaign: Campaign,
+    kind: str,
+    *,
+    items: float,
+    per_hit: int,
+    workers: int = 1,
+    seconds_each: float | None = None,
+    **needs: Any,
+) -> Estimate:
+    """For `workers` to answer each of `items`, at the kind's usual pace unless one is given.
+
+    `needs` are those that `get_batch` takes.
+    """
+    if not (hits := math.ceil(items / per_hit)):
+        return Estimate()
+    seconds = items * (seconds_each or KINDS[kind].seconds_per_item)
+    reward = foreseen_batch(campaign, kind, **needs).pay_for(round(seconds / hits))
+    return Estimate(workers * seconds, workers * hits * reward)
 
 
 def update_terms(campaign: Campaign) -> None:

@@ -1,53 +1,32 @@
 """A campaign's dealings with the channels."""
 
+import re
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 
 from django.conf import settings
-from django.db.models import QuerySet
 
-from errpara.campaigns.answer_files import read_answers
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Step
 from errpara.core.locks import lock
+from errpara.formats.faults import Faults
+from errpara.formats.row_export import unguard
+from errpara.formats.tables import open_table, top_rows
 from errpara.formats.text import InputFile
 from errpara.formats.workbooks import is_workbook
-from hits import leases
-from hits.channels import PLATFORMS
-from hits.channels.files.answers import Imported, import_results
+from evaluation.errors import UserError
+from hits.channels.files.answers import AnswerRow, Imported, import_results
 from hits.channels.files.items import VendorFile
 from hits.errors import Busy, ChannelError, Refusal
-from hits.listings import publication
 from hits.listings.sync import due_listings, sync_listing
-from hits.models import Project, StandingOrder
+from hits.models import Project
 from hits.money.quotes import Quote, get_quote
 
 ROUNDS = 4
 SECONDS_BETWEEN_ROUNDS = 1.0
 
-
-class PublishOrdered(Step[StandingOrder]):
-    """Sets newly opened HITs aside for the platform on which a total has been accepted."""
-
-    name = "publish later HITs"
-
-    def due(self) -> QuerySet[StandingOrder]:
-        return StandingOrder.objects.filter(project=self.campaign.project_id, channel__in=PLATFORMS)
-
-    def has_work(self) -> bool:
-        quote = publication.ordered(self.campaign.project) if super().has_work() else None
-        return bool(quote and publication.covered(quote).lines)
-
-    def _do_chunk(self) -> int:
-        if not self.due().exists():
-            return 0
-        leases.expire_overdue()
-        if not self.has_work():
-            return 0
-        study_of(self.campaign).before_quote()
-        return publication.publish_ordered(project=self.campaign.project)
+ANSWER_COLUMN = re.compile(r"answer\.(?P<field>[a-z]+?)[_ -]?(?P<item>\d*)")
 
 
 def quote_for(
@@ -118,3 +97,46 @@ def import_answers(*, project: Project, file: InputFile, worker: str = "") -> Im
     rows = list(read_answers(file))
     is_guessed = not is_workbook(file) and file.is_guessed
     return import_results(project=project, rows=rows, worker=worker, is_guessed=is_guessed)
+
+
+def read_answers(file: InputFile) -> Iterator[AnswerRow]:
+    table = open_table(file, _is_header)
+    if not (found := next((row for row in top_rows(table) if _is_header(row.cells)), None)):
+        raise UserError(
+            "No header row has both Input.hit and an Answer column, such as Answer.text or "
+            "Answer.vote_1. Give the answers to a file that this campaign exported."
+        )
+    header = list(map(_column, found.cells))
+    with Faults() as faults:
+        for number, cells, *_ in table.rows(noting=True):
+            row = dict(zip(header, cells, strict=False))
+            answers = {
+                (column["item"] or row.get("item", ""), column["field"]): unguard(cell)
+                for name, cell in row.items()
+                if cell and (column := ANSWER_COLUMN.fullmatch(name))
+            }
+            if number <= found.number or list(map(_column, cells)) == header:
+                continue
+            if len(cells) > len(found.raw):
+                faults.add(
+                    f"Row {number} has more cells than the header. Put quotes around text that "
+                    "holds the separator, or save the file from a spreadsheet."
+                )
+            elif answers:
+                yield AnswerRow(
+                    number=number,
+                    hit=row.get("hit", "").upper(),
+                    worker=row.get("workerid", ""),
+                    is_rejected=row.get("assignmentstatus", "").lower() == "rejected",
+                    seconds=row.get("worktimeinseconds", ""),
+                    answers=answers,
+                )
+
+
+def _is_header(cells: list[str]) -> bool:
+    names = list(map(_column, cells))
+    return "hit" in names and any(map(ANSWER_COLUMN.fullmatch, names))
+
+
+def _column(name: str) -> str:
+    return re.sub(r"^(input\.)+|(?<=^worker)[ _]", "", name.lower())

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib.auth.models import User
 
 from errpara.campaigns.access import Rights
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign, value_of
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import is_free, numbered
@@ -57,7 +57,7 @@ def follow_up(
         description=description,
         owner=owner,
     )
-    terms = {each: campaign.value_of(each) for each in INHERITED}
+    terms = {each: value_of(campaign, each) for each in INHERITED}
     draft = draft_campaign(name=free, corpus=corpus, preset=preset, **terms, **settings)
     # Its result shows in that campaign's report, so a viewer's own follow-up is not tied to it.
     if not owner or Rights(owner, campaign).change:
@@ -66,5 +66,5 @@ def follow_up(
 
 
 def _is_alike(known: Campaign, description: str, settings: Mapping[str, Any]) -> bool:
-    is_set_alike = all(known.value_of(name) == value for name, value in settings.items())
+    is_set_alike = all(value_of(known, name) == value for name, value in settings.items())
     return is_set_alike and known.corpus.description == description

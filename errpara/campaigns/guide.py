@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 from django.db.models import Count, F, Sum
 
 from errpara.campaigns.estimates import Estimate
-from errpara.campaigns.hosted_charges import Charge
+from errpara.campaigns.hosted_charges import Charge, describe
 from errpara.campaigns.models import Campaign, Entry
 from hits.money.quotes import Quote
 
@@ -58,6 +58,11 @@ class Guide:
     def charges(self) -> list[Charge]:
         """What hosted engines have yet to be sent."""
         return []
+
+    def charges_before_start(self) -> list[str]:
+        """`charges` in words, for a researcher who is about to start or resume."""
+        is_waiting = self.campaign.state in (Campaign.State.DRAFT, Campaign.State.PAUSED)
+        return describe(self.charges(), self.charges_note) if is_waiting else []
 
     def foreseen_gaps(self) -> list[str]:
         """What these settings are certain to leave undone."""

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import study_of
 from errpara.campaigns.translation_cache import Memory
 from errpara.corpus.models import Sentence
 from errpara.engines.hosted.translator import HostedTranslator
@@ -76,13 +75,6 @@ class Bill:
             Charge(*leg, sum(map(len, unsent)) + self._guessed[leg], not self._guessed[leg])
             for leg, unsent in self._unsent.items()
         ]
-
-
-def charges_before_start(campaign: Campaign) -> list[str]:
-    """What to tell a researcher who is about to start or resume."""
-    is_waiting = campaign.state in (Campaign.State.DRAFT, Campaign.State.PAUSED)
-    charges = study_of(campaign).guide.charges() if is_waiting else []
-    return describe(charges, study_of(campaign).guide.charges_note)
 
 
 def characters_along(routes: Iterable[Sequence[Leg]], texts: Iterable[str]) -> list[Charge]:

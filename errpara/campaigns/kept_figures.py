@@ -5,10 +5,13 @@ from importlib.metadata import version
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from errpara.campaigns.models import Campaign, KeptFigures
 from errpara.campaigns.registry import study_of
+from errpara.core.locks import lock
+from errpara.core.watchdog import watchdog
 
 Figures = dict[str, Any]
 
@@ -48,3 +51,18 @@ def keep_figures(campaign: Campaign) -> Figures:
 
 def ask_for_figures(campaign: Campaign) -> None:
     KeptFigures.objects.update_or_create(campaign=campaign, defaults={"is_wanted": True})
+
+
+def wanted_figures() -> QuerySet[KeptFigures]:
+    return KeptFigures.objects.filter(is_wanted=True)
+
+
+def compute_if_wanted(*, campaign_id: int) -> None:
+    with lock(f"{campaign_id}/figures", wait=False) as held:
+        # Struck out first, so that a failure is tried again for a later reader, not every sweep.
+        wanted = wanted_figures().filter(campaign=campaign_id)
+        if held and wanted.exists():
+            wanted.filter(text="").update(as_of=timezone.now())
+            wanted.update(is_wanted=False)
+            with watchdog.patient():
+                keep_figures(Campaign.objects.get(pk=campaign_id))

@@ -10,33 +10,33 @@ from django.db import transaction
 from errpara.campaigns.access import borrows
 from errpara.campaigns.batches import get_batch, update_terms
 from errpara.campaigns.caps import set_cap
-from errpara.campaigns.defaults import follow_defaults
+from errpara.campaigns.configuration import (
+    assign,
+    check_campaign,
+    clean_values,
+    fixed_fields,
+    follow_defaults,
+    value_of,
+)
 from errpara.campaigns.kept_figures import ask_for_figures
 from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import TERMS
+from errpara.campaigns.states import lock_campaign, move, reopen
 from errpara.core.bulk import in_parts
 from errpara.core.unseen import discard_hidden, hide, unseen
-from errpara.core.validation import as_user_error, check
 from evaluation.errors import UserError
 from hits.access import Role, grant
 from hits.models import Assignment, Project
-from hits.quality.review import request_sync
 
 State = Campaign.State
 
 MAY_BE_MENDED = "It stopped under its earlier settings. Resume it to try the new ones."
 
-PROJECT_STATUS = {
-    State.RUNNING: Project.Status.OPEN,
-    State.PAUSED: Project.Status.PAUSED,
-    State.FINISHED: Project.Status.FINISHED,
-}
-
 
 def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaign:
     """Check and store an unsaved campaign, as a draft. With an owner, it is private."""
-    check(campaign)
+    check_campaign(campaign)
     campaign.is_borrowed = owner is not None and borrows(owner, campaign.corpus)
     with unseen() as hidden:
         hidden.add(project := Project(name=campaign.name))
@@ -71,16 +71,17 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     """
     before = lock_campaign(campaign)
     after = deepcopy(before)
-    after.assign(settings)
-    with as_user_error():
-        after.clean_fields()
-    changed = [name for name in settings if after.value_of(name) != before.value_of(name)]
-    if fixed := [name for name in before.fixed_fields if name in changed]:
+    assign(after, settings)
+    clean_values(after)
+    changed = [name for name in settings if value_of(after, name) != value_of(before, name)]
+    fixed = fixed_fields(before)
+    if refused := [name for name in fixed if name in changed]:
         raise UserError(
-            f"{', '.join(fixed)} cannot change once a campaign has begun. Create another campaign."
+            f"{', '.join(refused)} cannot change once a campaign has begun. "
+            "Create another campaign."
         )
-    changed += follow_defaults(before=before, after=after, but={*changed, *before.fixed_fields})
-    check(after)
+    changed += follow_defaults(before=before, after=after, but={*changed, *fixed})
+    check_campaign(after)
     if {"corpus", "preset"}.intersection(changed):
         after.follows = None  # its results would no longer be about that campaign
     if "corpus" in changed:
@@ -122,17 +123,12 @@ def start_campaign(*, campaign: Campaign) -> None:
         if current.state == State.DRAFT:
             set_cap(current)
         study_of(current).resume()
-    _move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
-
-
-def pause_campaign(*, campaign: Campaign, problem: str = "") -> None:
-    """Stop machine work and new leases. Workers who hold a HIT can still submit it."""
-    _move(campaign, [State.RUNNING], State.PAUSED, problem)
+    move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
 
 
 @transaction.atomic
 def finish_campaign(*, campaign: Campaign) -> None:
-    _move(campaign, [State.RUNNING], State.FINISHED)
+    move(campaign, [State.RUNNING], State.FINISHED)
     if study_of(campaign).reporter.has_slow_figures:
         ask_for_figures(campaign)
 
@@ -143,17 +139,6 @@ def retry_failed(*, campaign: Campaign) -> int:
     if count := study_of(lock_campaign(campaign)).retry_failed():
         reopen(campaign)
     return count
-
-
-def reopen(campaign: Campaign) -> None:
-    _move(campaign, [State.FINISHED], State.RUNNING)
-
-
-def reopen_for_news() -> None:
-    """A finished campaign runs again when its answers change, as after an exclusion."""
-    finished = Campaign.objects.filter(state=State.FINISHED)
-    for campaign in finished.filter(project__batches__hits__has_news=True).distinct():
-        reopen(campaign)
 
 
 @transaction.atomic
@@ -171,26 +156,9 @@ def delete_campaign(*, campaign: Campaign) -> None:
     transaction.on_commit(discard_hidden)
 
 
-def lock_campaign(campaign: Campaign) -> Campaign:
-    """Wait for the campaign's other bookkeeping to commit, and return it as it then stands."""
-    campaign = Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
-    campaign.refuse_if_archive()
-    return campaign
-
-
-@transaction.atomic
-def _move(campaign: Campaign, origins: list[State], state: State, problem: str = "") -> None:
-    changes = {"state": state, "problem": problem, "retry_at": None}
-    if Campaign.objects.filter(pk=campaign.pk, state__in=origins).update(**changes):
-        Project.objects.filter(pk=campaign.project_id).update(status=PROJECT_STATUS[state])
-        KeptFigures.objects.filter(campaign=campaign).delete()
-        request_sync(campaign.listings().filter(is_withdrawn=False))
-    campaign.refresh_from_db(fields=[*changes, "project"])
-
-
 def _publish_terms(campaign: Campaign) -> None:
     """Copy to the crowd's side what workers are told."""
-    terms = {name: campaign.value_of(name) for name in ("name", *TERMS) if name != "budget"}
+    terms = {name: value_of(campaign, name) for name in ("name", *TERMS) if name != "budget"}
     Project.objects.filter(pk=campaign.project_id).update(
         language=study_of(campaign).guide.usual_languages(), **terms
     )

@@ -1,43 +1,33 @@
 """The base classes of a campaign's pages in the admin, which studies extend with their own."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, ClassVar, cast
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
-from django.views import View
 
 from errpara.campaigns.access import Rights
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import studies, study_of
-from errpara.campaigns.settings import CommonSettings
-from errpara.campaigns.tabs import RESULTS
+from errpara.campaigns.tabs import Tab
 from errpara.corpus.uploads import uploaded
 from errpara.formats.text import InputFile, TextFile
 from evaluation.errors import UserError
 
 
-class CampaignPage(View):
+class CampaignPage(Tab):
     """Looking needs leave to view the campaign, and acting needs leave to change it."""
 
-    slug: ClassVar[str]
     template: ClassVar[str] = ""  # by default, errpara/campaign/SLUG.html
-    title: ClassVar[str] = ""
-    section: ClassVar[str] = RESULTS  # the tab under which a study's own page stands
     permission_to_look: ClassVar[str] = "campaigns.view_campaign"
     back_to: ClassVar[str] = ""  # where an error is shown, if not on this page
     campaign: Campaign
     may: Rights
-
-    @classmethod
-    def has_tab(cls, campaign: Campaign) -> bool:
-        """Asked of a study's own pages."""
-        return True
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         campaigns = admin.site.get_model_admin(Campaign)
@@ -66,7 +56,7 @@ class CampaignPage(View):
         context |= {
             "campaign": self.campaign,
             "guide": study_of(self.campaign).guide,
-            "settings": CommonSettings.of(self.campaign),
+            "settings": study_of(self.campaign).settings,
             "may": self.may,
             "page": self,
             "tab": self.slug,
@@ -118,21 +108,3 @@ class FollowUpPage(CampaignPage):
         for gap in study_of(campaign).guide.foreseen_gaps():
             messages.warning(request, gap)
         return redirect(campaign)
-
-
-class SentencePage:
-    """A study's part of the page of one sentence."""
-
-    template: ClassVar[str] = "errpara/campaign/sentence.html"
-    # What the page's forms do, by the slug that they post to. Each returns a message.
-    actions: ClassVar[Mapping[str, Callable[[Entry, QueryDict], str]]] = {}
-
-    def __init__(self, entry: Entry, may: Rights) -> None:
-        self.entry, self.may = entry, may
-
-    def context(self) -> dict[str, Any]:
-        return {}
-
-    def items(self) -> list[int | None]:
-        """The ids of the items that show this sentence to workers."""
-        return []

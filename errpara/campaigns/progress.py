@@ -1,14 +1,18 @@
 """Where a campaign stands, and what it has cost."""
 
 from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, Sum
 
 from errpara.campaigns.advice import next_action
-from errpara.campaigns.estimates import work_done
+from errpara.campaigns.estimates import Estimate, account
 from errpara.campaigns.guide import Bar
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
+from hits.amounts import ZERO
+from hits.kinds import KINDS
 from hits.models import Assignment
 from hits.money.payouts import Spending, spending
 from hits.offers import open_in_files
@@ -63,3 +67,49 @@ def _doubtful_charges(campaign: Campaign) -> list[str]:
         f"It may have charged for their {characters:,} characters."
         for service, count, characters in lost.order_by("service")
     ]
+
+
+def work_done(campaign: Campaign, *, spent: Decimal) -> dict[str, Any]:
+    """The account of the answers so far, given what was `spent` with fees and tokens.
+
+    Programs are neither timed nor paid, so their work counts as it would for people.
+    """
+    turns = Assignment.objects.filter(worker__project=campaign.project_id)
+    is_simulated = Q(worker__is_simulated=True, status__in=Assignment.HANDED_IN)
+    done, is_guessed = turns.earning() | turns.filter(is_simulated), Q(seconds=None)
+    totals = done.aggregate(
+        answered=Count("pk"),
+        timed=Count("seconds"),
+        simulated=Count("pk", filter=is_simulated),
+        measured=Sum("seconds", default=0),
+        guessed=Sum("hit__seconds", filter=is_guessed, default=0),
+        unpaid=Sum("reward", filter=is_simulated, default=ZERO),
+    )
+    # The HITs of earlier releases have no guess of their own.
+    unmeasured = done.filter(is_guessed, hit__seconds=None).order_by()
+    by_kind = unmeasured.values_list("hit__batch__kind").annotate(Count("answers"))
+    seconds = sum(KINDS[kind].seconds_per_item * count for kind, count in by_kind)
+    work = Estimate(
+        seconds + totals["measured"] + totals["guessed"],
+        spent + totals["unpaid"],
+        campaign.corpus.count_words(),
+        study_of(campaign).guide.changed_translations(),
+    )
+    answered, timed, simulated = (totals[name] for name in ("answered", "timed", "simulated"))
+    opening = _opening(answered, timed, simulated) if answered or spent else "Nothing was spent."
+    counts = {"assignments": answered, "timed_assignments": timed, "simulated": bool(simulated)}
+    return {**account(work, campaign.currency, opening), **counts}
+
+
+def _opening(answered: int, timed: int, simulated: int) -> str:
+    if simulated:
+        return (
+            "Simulated, so nobody was paid for it: people would have worked for about {time}, by "
+            "the HITs’ guessed times, for {cost} before fees."
+        )
+    if not answered:
+        return "Nobody has worked on it, and the cost is {cost}."
+    basis = "as timed" if timed else "by the HITs’ guessed times"
+    if 0 < timed < answered:
+        basis = f"as timed in {timed:,} of {answered:,} assignments and guessed in the rest"
+    return f"People worked for {{time}}, {basis}. The cost is {{cost}} with fees."

@@ -1,29 +1,26 @@
 """The installed studies. Each is an app in INSTALLED_APPS whose `study.py` names a `STUDY`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
+from django.dispatch import receiver
 from django.utils.module_loading import module_has_submodule
 
-from errpara.campaigns.jobs import Job
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.setting_groups import Group, Setting
+from errpara.campaigns.study import Job, Study
 from evaluation.errors import UserError
-
-if TYPE_CHECKING:
-    from errpara.campaigns.models import Campaign
-    from errpara.campaigns.setting_groups import Setting
-    from errpara.campaigns.study import Study
-
-DEFAULT_PRESET = "targeted"
+from hits.quality.signals import raters_asked_about
 
 Part = TypeVar("Part")
 
 
 @cache
-def studies() -> "list[type[Study]]":
+def studies() -> list[type[Study]]:
     modules = (
         import_module(f"{app.name}.study")
         for app in apps.get_app_configs()
@@ -32,7 +29,7 @@ def studies() -> "list[type[Study]]":
     return [module.STUDY for module in modules if hasattr(module, "STUDY")]
 
 
-def gather(parts_of: "Callable[[type[Study]], Iterable[tuple[str, Part]]]") -> dict[str, Part]:
+def gather(parts_of: Callable[[type[Study]], Iterable[tuple[str, Part]]]) -> dict[str, Part]:
     """The parts of every study, by name. Studies that use one name must mean the same part."""
     found: dict[str, Part] = {}
     for study in studies():
@@ -43,16 +40,21 @@ def gather(parts_of: "Callable[[type[Study]], Iterable[tuple[str, Part]]]") -> d
 
 
 @cache
-def presets() -> "dict[str, type[Study]]":
+def presets() -> dict[str, type[Study]]:
     return gather(lambda study: ((preset, study) for preset in study.presets))
 
 
-def study_of(campaign: "Campaign") -> "Study":
+def study_of(campaign: Campaign) -> Study:
     if not (study := presets().get(campaign.preset)):
         raise UserError(
             f"{campaign} needs the study '{campaign.preset}'. Add it to INSTALLED_APPS."
         )
     return study(campaign)
+
+
+def has_settings(campaign: Campaign, group: type[Group]) -> bool:
+    """Whether the campaign's study uses this group of settings."""
+    return isinstance(study_of(campaign).settings, group)
 
 
 @cache
@@ -62,7 +64,7 @@ def jobs() -> dict[str, Job]:
 
 
 @cache
-def all_settings() -> "dict[str, Setting[Any]]":
+def all_settings() -> dict[str, Setting[Any]]:
     return gather(lambda study: study.settings_class.declared.items())
 
 
@@ -72,3 +74,10 @@ def preset_choices() -> dict[str, str]:
 
 def stage_choices() -> dict[str, str]:
     return gather(lambda study: study.stage_choices())
+
+
+@receiver(raters_asked_about)
+def _raters_in_doubt(project: int, workers: list[int], **kwargs: Any) -> Mapping[int, bool]:
+    """Pass the question of `hits`, which knows no studies, on to the project's study."""
+    campaign = Campaign.objects.filter(project=project).first()
+    return study_of(campaign).raters_in_doubt(workers) if campaign else {}

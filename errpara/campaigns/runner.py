@@ -1,23 +1,94 @@
-"""Runs a campaign's steps. Any number of processes may do so at once."""
+"""Runs a campaign's steps, with those that every study has. Many processes may do so at once."""
 
 import logging
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db import transaction
+from django.db.models import Exists, Q, QuerySet
 from django.utils import timezone
 
-from errpara.campaigns.channels import PublishOrdered
-from errpara.campaigns.lifecycle import pause_campaign
+from errpara.campaigns.computation import Computation
+from errpara.campaigns.lifecycle import enrol_sentences, finish_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Step
-from errpara.campaigns.steps.finish import Finish
-from errpara.campaigns.steps.prepare import Prepare
+from errpara.campaigns.states import lock_campaign, pause_campaign
+from errpara.campaigns.steps import Bookkeeping, Step
+from errpara.corpus.additions import hold_corpus
 from errpara.engines.base import EngineError, PairError
 from evaluation.errors import UserError
+from hits import leases
+from hits.channels import PLATFORMS
+from hits.listings import publication
+from hits.models import StandingOrder
 
 logger = logging.getLogger(__name__)
+
+
+class Prepare(Computation[Campaign]):
+    name = "load engines"
+
+    def due(self) -> QuerySet[Campaign]:
+        return Campaign.objects.filter(pk=self.campaign.pk, is_prepared=False)
+
+    def run(self, rows: list[Campaign]) -> None:
+        (campaign,) = rows
+        noted, given = campaign.choice_notes.splitlines(), dict(campaign.settings)
+        loaded = study_of(campaign).load_engines()
+        for note in campaign.choice_notes.splitlines():
+            if note not in noted:
+                logger.info(note)
+        chosen = {name: new for name, new in campaign.settings.items() if new != given.get(name)}
+        with hold_corpus(campaign.corpus_id, wait=True):  # or an added sentence would be missed
+            enrol_sentences(campaign)
+            with transaction.atomic():
+                # Other settings may have changed while the engines loaded.
+                campaign.settings = lock_campaign(campaign).settings | chosen
+                campaign.is_prepared = True
+                campaign.save(update_fields=["settings", "choice_notes", "is_prepared"])
+                study_of(campaign).prepare(loaded)
+                campaign.entries.update(stage=study_of(campaign).first_stage())
+                study_of(campaign).link_twins()
+
+
+class PublishOrdered(Step[StandingOrder]):
+    """Sets newly opened HITs aside for the platform on which a total has been accepted."""
+
+    name = "publish later HITs"
+
+    def due(self) -> QuerySet[StandingOrder]:
+        return StandingOrder.objects.filter(project=self.campaign.project_id, channel__in=PLATFORMS)
+
+    def has_work(self) -> bool:
+        quote = publication.ordered(self.campaign.project) if super().has_work() else None
+        return bool(quote and publication.covered(quote).lines)
+
+    def _do_chunk(self) -> int:
+        if not self.due().exists():
+            return 0
+        leases.expire_overdue()
+        if not self.has_work():
+            return 0
+        study_of(self.campaign).before_quote()
+        return publication.publish_ordered(project=self.campaign.project)
+
+
+class Finish(Bookkeeping[Campaign]):
+    name = "finish"
+
+    def due(self) -> QuerySet[Campaign]:
+        campaign = self.campaign
+        under_way = study_of(campaign).entries_under_way()
+        if under_way.exists() or study_of(campaign).is_unfinished():
+            return Campaign.objects.none()
+        running = Campaign.objects.filter(
+            pk=campaign.pk, state=Campaign.State.RUNNING, is_prepared=True
+        )
+        return running.filter(~Exists(under_way), ~Exists(campaign.unread_hits()))
+
+    def run(self, rows: list[Campaign]) -> int:
+        finish_campaign(campaign=self.campaign)
+        return 1
 
 
 def steps_of(campaign: Campaign) -> list[type[Step[Any]]]:

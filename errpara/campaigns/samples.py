@@ -4,10 +4,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.caps import set_cap
-from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.meter import CampaignMeter
 from errpara.campaigns.models import Campaign, Sample
 from errpara.campaigns.registry import study_of
+from errpara.campaigns.states import lock_campaign
 from errpara.core.locks import lock
 from errpara.core.watchdog import watchdog
 from errpara.engines.hosted.meter import metered_by

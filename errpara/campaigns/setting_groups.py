@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.models import Campaign
 from hits.amounts import CENT, read_amount
-
-if TYPE_CHECKING:
-    from errpara.campaigns.models import Campaign
 
 T = TypeVar("T")
 
@@ -51,14 +48,14 @@ class Setting(Generic[T]):
     def label(self) -> str:
         return str(self.field.verbose_name or self.name.replace("_", " "))
 
-    def read(self, campaign: "Campaign") -> T:
+    def read(self, campaign: Campaign) -> T:
         value: T = self.field.to_python(campaign.settings.get(self.name, self.default))
         return value
 
-    def write(self, campaign: "Campaign", value: T) -> None:
+    def write(self, campaign: Campaign, value: T) -> None:
         campaign.settings[self.name] = str(value) if isinstance(value, Decimal) else value
 
-    def clean(self, campaign: "Campaign") -> None:
+    def clean(self, campaign: Campaign) -> None:
         """Store the value in its usual form, or raise ValidationError."""
         value: Any = campaign.settings.get(self.name, self.default)
         if (is_amount := isinstance(self.field, models.DecimalField)) and isinstance(value, str):
@@ -78,17 +75,12 @@ class Group:
         members = (each for group in cls.__mro__ for each in vars(group).values())
         cls.declared = {each.name: each for each in members if isinstance(each, Setting)}
 
-    def __init__(self, campaign: "Campaign") -> None:
+    def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
 
     @classmethod
-    def of(cls, campaign: "Campaign") -> Self:
-        own = study_of(campaign).settings_class
-        return own(campaign) if issubclass(own, cls) else cls(campaign)
-
-    @classmethod
-    def is_used_by(cls, campaign: "Campaign") -> bool:
-        return issubclass(study_of(campaign).settings_class, cls)
+    def of(cls, campaign: Campaign) -> Self:
+        return cls(campaign)
 
     def check(self) -> None:
         """Raise ValidationError if the values do not fit together. Overrides call super()."""

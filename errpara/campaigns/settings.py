@@ -6,14 +6,13 @@ from typing import Any
 from django.core.validators import MinValueValidator
 from django.db.models import DecimalField
 
+from errpara.campaigns.models import DEFAULT_SEED
 from errpara.campaigns.setting_groups import Group, Setting, count, line
 from errpara.core.languages import normalise_language
 from evaluation.errors import UserError
 from hits.amounts import pay_field
 from hits.models import Terms
 
-# As a campaign's engine: the researcher's own system, which is reached through files.
-BY_FILE = "file"
 TERMS = [field.name for field in Terms._meta.fields]
 BUDGET_HELP = (
     "The most to spend on rewards, bonuses, fees and chat tokens. Blank is the estimate with a "
@@ -83,7 +82,7 @@ class Sampling(Group):
     title = "Sampling"
     seed = count(
         "seed",
-        1,
+        DEFAULT_SEED,
         "For sampling and for the intervals.",
         least=0,
         most=2**31 - 1,

@@ -1,24 +1,63 @@
 """What a study tells the rest of errpara. Nothing else may ask which study a campaign has."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 from django.db.models import Model, QuerySet, TextChoices
+from django.http import QueryDict
 
+from errpara.campaigns.access import Rights
 from errpara.campaigns.exports import Export, Record, Table
 from errpara.campaigns.guide import Guide
 from errpara.campaigns.hosted_charges import Leg
-from errpara.campaigns.jobs import Job
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.pages import CampaignPage, SentencePage
-from errpara.campaigns.reports.reporter import Reporter
+from errpara.campaigns.reporter import Reporter
 from errpara.campaigns.settings import CommonSettings
-from errpara.campaigns.steps.base import Step
+from errpara.campaigns.states import reopen
+from errpara.campaigns.steps import Step
+from errpara.campaigns.tabs import Tab
 from errpara.corpus.models import Sentence
 from errpara.engines.base import PairError
 from hits.models import Batch, Item
 from hits.offers import withdraw_open_slots
+
+
+class Job(NamedTuple):
+    """A short form that drafts a campaign. A study names its own."""
+
+    preset: str
+    title: str
+    summary: str
+    asks: tuple[str, ...] = ("engine", "workers", "budget")  # beside the text and its languages
+    has_pivot: bool = False  # its second language is one to translate through, and back
+    place: int = 100  # on the first page
+
+    @property
+    def has_crowd(self) -> bool:
+        return "workers" in self.asks
+
+    @property
+    def takes_files(self) -> bool:
+        """Whether the researcher's own system can be its engine."""
+        return self.has_crowd and not self.has_pivot
+
+
+class SentencePage:
+    """A study's part of the page of one sentence."""
+
+    template: ClassVar[str] = "errpara/campaign/sentence.html"
+    # What the page's forms do, by the slug that they post to. Each returns a message.
+    actions: ClassVar[Mapping[str, Callable[[Entry, QueryDict], str]]] = {}
+
+    def __init__(self, entry: Entry, may: Rights) -> None:
+        self.entry, self.may = entry, may
+
+    def context(self) -> dict[str, Any]:
+        return {}
+
+    def items(self) -> list[int | None]:
+        """The ids of the items that show this sentence to workers."""
+        return []
 
 
 class Study:
@@ -32,7 +71,7 @@ class Study:
 
     guide_class: ClassVar[type[Guide]] = Guide
     reporter: ClassVar[Reporter] = Reporter()
-    pages: ClassVar[Sequence[type[CampaignPage]]] = ()
+    pages: ClassVar[Sequence[type[Tab]]] = ()  # subclasses of CampaignPage
     sentence_page: ClassVar[type[SentencePage]] = SentencePage
     tables: ClassVar[Sequence[Table]] = ()
     exports: ClassVar[Sequence[Export]] = ()
@@ -51,6 +90,10 @@ class Study:
         return self.guide_class(self.campaign)
 
     # Settings
+
+    @property
+    def settings(self) -> CommonSettings:
+        return self.settings_class(self.campaign)
 
     def preset_defaults(self) -> dict[str, Any]:
         """The settings whose default depends on the preset, or on other settings."""
@@ -110,6 +153,12 @@ class Study:
     def is_unfinished(self) -> bool:
         """Whether there is more to wait for, although every sentence has ended."""
         return False
+
+    def entries_under_way(self) -> QuerySet[Entry]:
+        """The sentences that have not ended."""
+        # The stages are named, since an index cannot skip those that have ended.
+        stages = [stage for stage, _ in self.stage_choices() if stage not in Entry.ENDED]
+        return self.campaign.entries.filter(stage__in=stages)
 
     def entries_with_results(self) -> QuerySet[Entry]:
         return self.campaign.entries.filter(stage=Entry.Stage.DONE)

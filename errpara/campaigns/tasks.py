@@ -10,10 +10,10 @@ from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
 from errpara.campaigns.channels import sync_if_due
-from errpara.campaigns.lifecycle import reopen_for_news
-from errpara.campaigns.reports.background import compute_if_wanted, wanted_figures
+from errpara.campaigns.kept_figures import compute_if_wanted, wanted_figures
 from errpara.campaigns.runner import advance_campaign, runnable_campaigns
 from errpara.campaigns.samples import make_if_wanted, wanted_samples
+from errpara.campaigns.states import reopen_for_news
 from errpara.celery import app
 from errpara.core.watchdog import watchdog
 from errpara.engines.base import summarise

@@ -10,9 +10,10 @@ from rich import box, progress
 from rich.console import Console
 from rich.table import Table
 
+from errpara.campaigns import reporter
 from errpara.campaigns.guide import Bar
-from errpara.campaigns.reports import layout, tables
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Report
+from errpara.campaigns.reports import tables
 
 SECONDS_BETWEEN_LINES = 5
 MANY_COLUMNS = 8
@@ -89,7 +90,7 @@ def report_text(report: Report, *, brief: bool = False) -> str:
     return "\n".join([*parts, *details, "\nSignature", *signature]) + "\n"
 
 
-def table_text(table: layout.Table) -> str:
+def table_text(table: reporter.Table) -> str:
     text = io.StringIO()
     # A table with a column for each system is better long than cut.
     width = 110 if len(table.headings) < MANY_COLUMNS else 40 * len(table.headings)
@@ -99,7 +100,7 @@ def table_text(table: layout.Table) -> str:
     return text.getvalue().rstrip()
 
 
-def _grid(table: layout.Table) -> Table:
+def _grid(table: reporter.Table) -> Table:
     grid = Table(table.headings[0], box=box.SIMPLE_HEAD, show_edge=False)
     for heading in table.headings[1:]:
         grid.add_column(heading, justify="right")

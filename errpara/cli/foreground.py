@@ -4,10 +4,11 @@ import logging
 import time
 from collections.abc import Callable
 
-from errpara.campaigns.lifecycle import reopen_for_news, start_campaign
+from errpara.campaigns.lifecycle import start_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.runner import advance_campaign, has_work_due
+from errpara.campaigns.states import reopen_for_news
 from errpara.cli.display import progress_bars
 from evaluation.errors import UserError
 

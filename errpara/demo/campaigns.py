@@ -2,12 +2,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from errpara.campaigns.added_sentences import extend_corpus
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import check_campaign, draft_campaign, value_of
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.simulation import SimulatedCrowd
-from errpara.core.validation import check
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_sentences
 from errpara.corpus.storage import import_corpus
@@ -23,7 +22,7 @@ def create_simulated() -> Campaign:
     if existing := Campaign.objects.filter(name=SIMULATED).first():
         return existing
     campaign = draft_campaign(name=SIMULATED, corpus=_sample())
-    check(campaign)
+    check_campaign(campaign)
     study_of(campaign).load_engines()
     return create_campaign(campaign=campaign)
 
@@ -48,7 +47,7 @@ def open_to_visitor(*, like: Campaign, run: Callable[[Campaign], None]) -> Worke
     """A new worker in a campaign that has an open HIT of each kind."""
     campaign = Campaign.objects.filter(name=OPEN).first()
     if not campaign:
-        engines = {"engine": like.engine, "parser": like.value_of("parser")}
+        engines = {"engine": like.engine, "parser": value_of(like, "parser")}
         draft = draft_campaign(
             name=OPEN, corpus=like.corpus, spans_per_hit=2, verify_wait_minutes=0, **engines
         )

@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, models, transaction
 from django.utils import timezone
 
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.exports import Record
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
@@ -164,7 +165,7 @@ class _Import:
                 row.project = self._project = Project(
                     name=row.name,
                     status=Project.Status.ARCHIVED,
-                    **{term: row.value_of(term) for term in TERMS},
+                    **{term: value_of(row, term) for term in TERMS},
                 )
                 self._hidden.add(self._project)
                 self._campaign = row

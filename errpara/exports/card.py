@@ -7,10 +7,9 @@ import yaml
 from django.template.loader import render_to_string
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import preset_choices, study_of
+from errpara.campaigns.reporter import Cell, Report, Table
 from errpara.campaigns.reports import tables
-from errpara.campaigns.reports.layout import Cell, Table
-from errpara.campaigns.reports.reporter import Report
 from evaluation.text.tokens import primary_language
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
@@ -38,7 +37,7 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
     context = {
         "front_matter": yaml.safe_dump(front_matter, allow_unicode=True, sort_keys=False),
         "name": _text(campaign.name),
-        "preset": campaign.get_preset_display(),
+        "preset": preset_choices()[campaign.preset],
         "description": _text(campaign.corpus.description),
         "caveats": map(_text, tables.caveats(report)),
         "contents": _markdown(Table("", ["Table", "Rows"], contents)),

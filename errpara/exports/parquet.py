@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 from rest_framework import serializers
 
-from errpara.campaigns.row_fields import ChangesField, ReplacementsField, SignalsField
+from errpara.campaigns.exports import ChangesField, ReplacementsField, SignalsField
 from errpara.formats.row_export import Row
 
 ROWS_A_GROUP = 5000

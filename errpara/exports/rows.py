@@ -2,7 +2,7 @@
 
 from rest_framework import serializers
 
-from errpara.campaigns.row_fields import SignalsField, texts_field
+from errpara.campaigns.exports import SignalsField, texts_field
 from errpara.corpus.models import Sentence
 from hits.models import Assignment, Payment, Worker
 

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import all_settings
+from errpara.campaigns.registry import all_settings, stage_choices
 from errpara.campaigns.simulation import CHANNEL as SIMULATED
 from errpara.formats.text import MAX_FILE_MEGABYTES
 from evaluation.edit_distance.alignment import Edit
@@ -89,6 +89,7 @@ BY_NAME: Mapping[str, Check] = {
     "Worker.channel": {*CHANNELS, SIMULATED}.__contains__,
     "Worker.signals": _mapping(PAIR),
     "Batch.kind": KINDS.__contains__,
+    "Entry.stage": lambda stage: stage in stage_choices(),
     "Entry.alignment": _list(COLUMN),
     "Entry.flags": _list(TEXT),
     "Entry.outcome": _object(

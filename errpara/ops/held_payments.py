@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from django.utils import timezone
 
-from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.states import pause_campaign
 from hits.channels import PLATFORMS
 from hits.models import Assignment, Payment, Project, StandingOrder
 from hits.money import payouts

@@ -1,12 +1,14 @@
 """The tables that several studies have. `sentence` is always the sentence's id in its corpus."""
 
+from typing import Any
+
 from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Table
+from errpara.campaigns.exports import Table, texts_field
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.row_fields import texts_field
+from errpara.campaigns.registry import stage_choices
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.models import Judgment, Paraphrase
 from errpara.studies.models.paraphrases import with_authors
@@ -42,6 +44,11 @@ class SentenceRow(serializers.ModelSerializer[Entry]):
             "simulated",
             "document",
         ]
+
+    def get_fields(self) -> dict[str, Any]:
+        """Add the choices of `stage`, which are known only once every study is loaded."""
+        stage = serializers.ChoiceField(list(stage_choices().items()), required=False)
+        return super().get_fields() | {"stage": stage}
 
 
 class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign, value_of
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import all_settings
 from errpara.corpus.models import Corpus
@@ -29,7 +29,7 @@ def page(campaign, slug):
 
 
 def form_of(campaign, **changes):
-    values = {name: campaign.value_of(name) for name in [*all_settings(), "name", "preset"]}
+    values = {name: value_of(campaign, name) for name in [*all_settings(), "name", "preset"]}
     values = {name: "" if value is None else value for name, value in values.items()}
     return values | {"corpus": campaign.corpus_id, "budget": "", "hourly_pay": ""} | changes
 
@@ -81,7 +81,7 @@ def test_a_campaign_is_created_started_and_paused(admin_client):
     )
     table = upload("phrases.tsv", "a b\tc d\n")
     overview = admin_client.post(ADD_CAMPAIGN, form_of(draft, phrase_table=table)).url
-    assert Campaign.objects.get().value_of("phrase_table") == "a b\tc d\n"
+    assert value_of(Campaign.objects.get(), "phrase_table") == "a b\tc d\n"
     for action, states in [("start", ("running", "open")), ("pause", ("paused", "paused"))]:
         admin_client.post(overview, {"action": action})
         assert Campaign.objects.values_list("state", "project__status").get() == states
@@ -90,7 +90,7 @@ def test_a_campaign_is_created_started_and_paused(admin_client):
 def test_editing_the_threshold_recomputes_and_leaves_fixed_settings_alone(admin_client, finished):
     admin_client.post(page(finished, "change"), form_of(finished, votes_needed=3, min_run=9))
     finished.refresh_from_db()
-    assert run(finished).value_of("min_run") == 2
+    assert value_of(run(finished), "min_run") == 2
     assert Variant.objects.filter(number__gt=0, is_extra=False).count() == 4
 
 

@@ -15,6 +15,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from rest_framework.authtoken.models import Token
 
 from errpara.campaigns.access import campaigns_for, corpora_for
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.lifecycle import clone_campaign, configure
 from errpara.campaigns.models import Campaign
 from errpara.core.api_tokens import issue_token
@@ -160,7 +161,7 @@ def test_a_clone_has_the_settings_and_none_of_the_work(finished):
     assertContains(client.post(page(finished, "clone"), {"name": "study"}), "already exists")
     client.post(page(finished, "clone"), {"name": "copy"})
     copy = campaigns_for(client.user, change=True).get(name="copy")
-    assert (copy.state, copy.value_of("votes_needed"), copy.project.budget) == ("draft", 3, 7)
+    assert (copy.state, value_of(copy, "votes_needed"), copy.project.budget) == ("draft", 3, 7)
     assert not copy.project.workers.exists()
     assert run(copy).entries.count() == 3
 

@@ -10,10 +10,11 @@ from django.core.management import call_command
 from django.test import Client
 
 from errpara.campaigns import lifecycle
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.models import Campaign, Sample
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.samples import ask_for_sample
+from errpara.campaigns.states import pause_campaign
 from errpara.campaigns.tabs import page_url
 from errpara.campaigns.tasks import sweep
 from errpara.corpus.models import Corpus
@@ -72,7 +73,7 @@ def test_a_sample_gives_the_cost_and_goes_when_the_settings_change(admin_client)
 
 def test_a_problem_is_not_shown_once_the_settings_have_changed():
     campaign = run(make_campaign(ONE_SPAN))
-    lifecycle.pause_campaign(campaign=campaign, problem="The budget is spent.")
+    pause_campaign(campaign=campaign, problem="The budget is spent.")
     lifecycle.configure(campaign=campaign, settings={"budget": 50})
     assert (campaign.state, campaign.problem) == ("paused", lifecycle.MAY_BE_MENDED)
 
@@ -211,7 +212,7 @@ def test_an_author_by_link_is_not_sent_her_own_words_in_a_first_file(tmp_path):
 def test_receiving_answers_does_not_resume_a_paused_campaign(tmp_path):
     campaign = run(make_campaign(ONE_SPAN))
     vendors_round(tmp_path, "Ana")
-    lifecycle.pause_campaign(campaign=campaign, problem="Check what was paid.")
+    pause_campaign(campaign=campaign, problem="Check what was paid.")
     call_command("crowd", "receive", "study", str(tmp_path / "answers.csv"), stdout=io.StringIO())
 
     assert Campaign.objects.get().state == "paused"

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign, value_of
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.settings_file import read_settings
@@ -154,7 +154,7 @@ def test_a_budget_is_read_alike_in_a_form_the_api_and_a_file(admin_client, campa
     body = {"name": "new", "corpus": campaign.corpus.name, "engine": "toy", "budget": typed}
     admin_client.post("/api/v1/campaigns/", body, "application/json")
     assert str(Campaign.objects.get(name="new").budget) == meant
-    assert str(from_toml(f'budget = "{typed}"').value_of("budget")) == meant
+    assert str(value_of(from_toml(f'budget = "{typed}"'), "budget")) == meant
 
 
 def from_toml(text):
@@ -175,4 +175,4 @@ def test_an_unclear_budget_is_refused_alike(admin_client, campaign):
         from_toml('budget = "1,000"')
     with pytest.raises(UserError, match="write 1,50 with a decimal point"):
         from_toml("budget = 1,50")
-    assert from_toml('currency = "GBP"\nbudget = "£5"').value_of("budget") == 5
+    assert value_of(from_toml('currency = "GBP"\nbudget = "£5"'), "budget") == 5

@@ -5,8 +5,8 @@ import re
 import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
-from errpara.campaigns.lifecycle import pause_campaign
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.states import pause_campaign
 from tests.admin.test_campaigns import ADD_CAMPAIGN, page
 from tests.colleagues import staff
 from tests.toy import ONE_SPAN, make_campaign, run

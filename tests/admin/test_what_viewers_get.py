@@ -9,7 +9,7 @@ from django.contrib.auth.models import Group, Permission, User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import clone_campaign, configure, create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Corpus, FilePart

@@ -13,7 +13,7 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
-from errpara.campaigns.lifecycle import pause_campaign
+from errpara.campaigns.states import pause_campaign
 from errpara.studies.improve.requests import start_improving
 from errpara.wsgi import application
 from hits.models import Assignment

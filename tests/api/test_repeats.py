@@ -15,9 +15,9 @@ from django.test import Client
 from django.urls import get_resolver, resolve
 from django.views.generic import FormView
 
-from errpara.campaigns import lifecycle
 from errpara.campaigns.channels import quote_for
 from errpara.campaigns.models import Campaign, KeptFigures, Receipt
+from errpara.campaigns.states import pause_campaign
 from errpara.core.locks import lock
 from errpara.exports.files import EXPORTS
 from errpara.studies.models import ErrorSpan
@@ -69,7 +69,7 @@ class Study:
         self.page = f"/admin/campaigns/campaign/{campaign.pk}/"
 
     def paused(self):
-        lifecycle.pause_campaign(campaign=self.campaign)
+        pause_campaign(campaign=self.campaign)
         return self
 
     def settled(self):

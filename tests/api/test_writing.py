@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from errpara.campaigns import channels
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Corpus
 from hits.access import grant
@@ -127,7 +128,7 @@ def test_a_form_leaves_unnamed_settings_as_the_preset_has_them(api):
     create(api, ONE_SPAN)
     made = api("POST campaigns/", {"name": "x", "corpus": "news"}, format="multipart", status=201)
     assert made["settings"]["use_supplied_translations"] is True
-    assert made["settings"]["pivots"] == Campaign().value_of("pivots")
+    assert made["settings"]["pivots"] == value_of(Campaign(), "pivots")
 
 
 def test_settings_change_unless_they_are_fixed(api, running):

@@ -7,7 +7,8 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from errpara.campaigns.access import Rights
-from errpara.campaigns.tabs import page_url, tabs_of
+from errpara.campaigns.tabs import page_url
+from errpara.campaigns.templatetags.campaigns import tabs_of
 from hits import leases
 from hits.kinds import (
     KINDS,

@@ -5,7 +5,7 @@ from django.core.management import call_command
 
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.prepare import Prepare
+from errpara.campaigns.runner import Prepare
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_rows
 from errpara.studies.whispers.imported_methods import import_method

@@ -7,7 +7,7 @@ from django.db.models import Sum
 
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.caps import SPARE, Outlook, cap_warnings
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign, value_of
 from errpara.campaigns.estimates import Estimate, account
 from errpara.campaigns.follow_ups import follow_up
 from errpara.campaigns.lifecycle import clone_campaign, configure, create_campaign
@@ -73,7 +73,7 @@ def test_a_blank_budget_follows_a_draft_and_is_fixed_at_the_start():
     configure(campaign=campaign, settings={"hourly_pay": 24})
     shown = Outlook(campaign).cap
     assert first < second < campaign.budget == shown
-    assert campaign.value_of("budget") is None
+    assert value_of(campaign, "budget") is None
 
     assert cap_warnings([run(campaign)]) == []
     configure(campaign=campaign, settings={"hourly_pay": 100})

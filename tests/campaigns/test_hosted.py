@@ -10,7 +10,7 @@ from django.core import serializers
 from django.core.management import call_command
 
 from errpara.campaigns import lifecycle, tasks
-from errpara.campaigns.hosted_charges import Charge, charges_before_start, describe
+from errpara.campaigns.hosted_charges import Charge, describe
 from errpara.campaigns.models import Campaign, Translation
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
@@ -167,7 +167,7 @@ def test_an_estimate_leaves_out_what_is_repeated_cached_or_supplied(serve):
         "google will be sent 26 characters to translate from en to eo.",
         "google will be sent about 32 characters to translate from eo to en.",
     ]
-    assert "Variants" in charges_before_start(Campaign.objects.latest("pk"))[2]
+    assert "Variants" in study_of(Campaign.objects.latest("pk")).guide.charges_before_start()[2]
     assert server.calls == []
 
 

@@ -11,9 +11,10 @@ from django.db import connection, transaction
 from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.campaigns import channels
-from errpara.campaigns.lifecycle import pause_campaign, start_campaign
+from errpara.campaigns.lifecycle import start_campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.runner import has_work_due
+from errpara.campaigns.states import pause_campaign
 from errpara.ops.held_payments import hold_what_may_be_paid
 from hits import budget
 from hits.listings import publication

@@ -11,12 +11,12 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from errpara.campaigns import tasks
 from errpara.campaigns.added_sentences import extend_corpus
-from errpara.campaigns.kept_figures import kept_figures
-from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.kept_figures import compute_if_wanted, kept_figures
+from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.models import Entry, KeptFigures
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.reports.background import compute_if_wanted, latest_report
-from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.reports.report import build_report, latest_report
+from errpara.campaigns.states import reopen_for_news
 from errpara.core.bulk import save_all
 from errpara.corpus.models import Sentence
 from errpara.studies.error_driven.span_edits import drop_span
@@ -82,7 +82,7 @@ def test_figures_are_computed_once_unless_the_campaign_changes_meanwhile(finishe
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr("errpara.campaigns.reports.background.SMALL_CAMPAIGN", 1)
+    monkeypatch.setattr("errpara.campaigns.reports.report.SMALL_CAMPAIGN", 1)
 
 
 def test_a_large_campaigns_page_waits_for_the_worker(large, finished, admin_client):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command
 
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
 from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
@@ -83,7 +84,7 @@ def test_settings_and_the_files_they_name_are_read_as_other_files_are():
     Path("study.toml").write_text('phrase_table = "p.csv"  # café', encoding="cp1252")
     Path("p.csv").write_text("café;bar", encoding="cp1252")
     run(f"{CREATE} --config study.toml")
-    assert Campaign.objects.get().value_of("phrase_table") == "café;bar"
+    assert value_of(Campaign.objects.get(), "phrase_table") == "café;bar"
 
 
 def test_links_use_the_public_address(settings, client):

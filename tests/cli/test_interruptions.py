@@ -15,7 +15,7 @@ from tests.standins import flaky
 
 POST_HITS = """
 from errpara.campaigns.lifecycle import create_campaign
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.corpus.models import Corpus
 from hits.kinds import paraphrase
 from hits.models import Project

@@ -16,6 +16,7 @@ from pytest_django.asserts import assertContains
 from errpara.admin.dataset_import import ImportDataset
 from errpara.campaigns import lifecycle
 from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
 from errpara.campaigns.reports.report import build_report
@@ -164,7 +165,7 @@ def test_what_an_older_bundle_lacks_gets_its_default_and_what_is_withheld_is_ign
     del settings["min_run"], manifest["records"]["step_times"], files["records/step_times.jsonl"]
     files |= {"records/campaign.jsonl": json.dumps(settings), "errpara.json": json.dumps(manifest)}
     archive = restore(zip_up(files))
-    assert (archive.value_of("min_run"), archive.state, archive.step_times.count()) == (
+    assert (value_of(archive, "min_run"), archive.state, archive.step_times.count()) == (
         2,
         "archived",
         0,

@@ -9,9 +9,9 @@ from unittest.mock import patch
 from django.db import transaction
 from django.db.models import F, Sum
 
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.states import reopen
 from errpara.studies.error_driven.buying import FIRST_SHARE
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import EditRequest, ErrorSpan, Judgment, Paraphrase, Selection, Variant

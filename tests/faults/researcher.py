@@ -10,7 +10,7 @@ from django.db.models import Sum
 
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.channels import quote_for
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import configure, create_campaign, start_campaign
 from errpara.campaigns.models import Campaign
 from errpara.corpus.reader import read_sentences

@@ -6,9 +6,8 @@ import pytest
 from django.db import OperationalError, connection
 
 from errpara.campaigns import lifecycle, tasks
+from errpara.campaigns.computation import MOST_DEATHS, Attempts
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.steps.attempts import Attempts
-from errpara.campaigns.steps.base import MOST_DEATHS
 from errpara.core.locks import lock
 from errpara.studies.error_driven.steps.spans import TranslateSentences
 from tests.parts import need

@@ -147,7 +147,7 @@ CASES = CORPORA | OTHERS
 
 def take(name, data):
     """How many sentences or entries it has. A corpus is written back too, if its format can be."""
-    from errpara.campaigns.answer_files import read_answers
+    from errpara.campaigns.channels import read_answers
     from errpara.formats.glossary import parse_glossary
     from errpara.formats.phrases import read_pairs
     from errpara.formats.rating_files import read_any_ratings

@@ -7,8 +7,9 @@ import pytest
 from django.apps import apps
 from django.utils import timezone
 
-from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.registry import study_of
+from errpara.campaigns.states import reopen_for_news
 from errpara.formats.row_export import csv_lines
 from errpara.studies.models import EditRequest, Judgment, Paraphrase
 from evaluation.errors import UserError

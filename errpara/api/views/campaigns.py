@@ -20,12 +20,13 @@ from errpara.api.views.base import (
 )
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import Rights, campaigns_for, corpora_for, find_user, set_role
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import clone_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import preset_choices, study_of
 from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.states import pause_campaign
 from errpara.corpus.uploads import uploaded
 from errpara.exports.archives import import_bundle
 from errpara.studies.variants import supplied_translations
@@ -36,6 +37,7 @@ NAME = r"\w[\w .+()-]*"
 
 class CampaignFilter(filters.FilterSet):
     corpus = filters.CharFilter("corpus__name")
+    preset = filters.ChoiceFilter(choices=list(preset_choices().items()))
 
     class Meta:
         model = Campaign
@@ -99,7 +101,7 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     def pause(self, request: Request, name: str) -> Response:
         """Stop machine work, and hand out no more HITs."""
         self.given_nothing()
-        lifecycle.pause_campaign(campaign=self.campaign)
+        pause_campaign(campaign=self.campaign)
         return self.reply(Detail, self.campaign)
 
     @extend_schema(request=None, responses=outputs.CountSerializer)

@@ -21,8 +21,8 @@ from errpara.api.views.base import (
 )
 from errpara.api.views.campaigns import NAME
 from errpara.campaigns import channels
-from errpara.campaigns.estimates import work_done
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.progress import work_done
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.core.addresses import site_url

@@ -4,8 +4,6 @@ from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
-import errpara.campaigns.registry
-
 COLUMNS = """
     adaptive aggregation alternatives_per_original back_engine budget candidates_per_task
     chains choose_workers comparisons_per_hit confidence_percent consent_text
@@ -60,7 +58,6 @@ class Migration(migrations.Migration):
                     model_name="campaign",
                     name="preset",
                     field=models.CharField(
-                        choices=errpara.campaigns.registry.preset_choices,
                         default="targeted",
                         max_length=20,
                     ),
@@ -69,7 +66,6 @@ class Migration(migrations.Migration):
                     model_name="entry",
                     name="stage",
                     field=models.CharField(
-                        choices=errpara.campaigns.registry.stage_choices,
                         default="new",
                         max_length=20,
                     ),

@@ -1,29 +1,21 @@
-from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import models
-from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
-from errpara.campaigns.registry import (
-    DEFAULT_PRESET,
-    all_settings,
-    preset_choices,
-    presets,
-    stage_choices,
-    study_of,
-)
-from errpara.campaigns.settings import BY_FILE, Engine, Money, Sampling, TargetLanguage
 from errpara.core.unseen import WholeRows
 from errpara.core.validation import validate_name
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
 from hits.models import HIT, Answer, Assignment, Listing, Project, Worker
 from hits.money.payouts import ledger
-from hits.quality.signals import raters_asked_about
+
+DEFAULT_PRESET = "targeted"
+DEFAULT_SEED = 1
+# As a campaign's engine: the researcher's own system, which is reached through files.
+BY_FILE = "file"
 
 
 class Campaign(models.Model):
@@ -38,7 +30,7 @@ class Campaign(models.Model):
 
     name = models.CharField(max_length=100, unique=True, validators=[validate_name])
     corpus = models.ForeignKey(Corpus, models.PROTECT, related_name="campaigns")
-    preset = models.CharField(max_length=20, choices=preset_choices, default=DEFAULT_PRESET)
+    preset = models.CharField(max_length=20, default=DEFAULT_PRESET)
     settings = models.JSONField(
         default=dict, blank=True, editable=False, help_text="By name. Read them through a Group."
     )
@@ -73,8 +65,6 @@ class Campaign(models.Model):
 
     objects = WholeRows["Campaign"]()
 
-    _has_sound_fields = True
-
     class Meta:
         ordering = ["-pk"]
 
@@ -84,21 +74,23 @@ class Campaign(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("admin:campaigns_campaign_overview", args=[self.pk])
 
+    # Four settings that nearly everything reads. `campaigns/settings.py` declares them.
+
     @property
     def target_language(self) -> str:
-        return TargetLanguage.target_language.read(self)
+        return str(self.settings.get("target_language", ""))
 
     @property
     def engine(self) -> str:
-        return Engine.engine.read(self)
+        return str(self.settings.get("engine", ""))
 
     @property
     def seed(self) -> int:
-        return Sampling.seed.read(self)
+        return int(self.settings.get("seed", DEFAULT_SEED))
 
     @property
     def currency(self) -> str:
-        return Money.currency.read(self)
+        return str(self.settings.get("currency", Project._meta.get_field("currency").default))
 
     @property
     def budget(self) -> Decimal | None:
@@ -122,22 +114,6 @@ class Campaign(models.Model):
     def translates_by_file(self) -> bool:
         return self.engine == BY_FILE
 
-    @property
-    def fixed_fields(self) -> list[str]:
-        """What may no longer change. A running campaign may be loading its engines just now."""
-        if self.is_archive:
-            return ["corpus", "preset", *all_settings()]
-        if not (self.is_prepared or self.state == self.State.RUNNING):
-            return ["corpus", "preset"] if self.pk and self.entries.exists() else []
-        fixed = [
-            "corpus",
-            "preset",
-            *(name for name, each in all_settings().items() if not each.is_changeable),
-        ]
-        people = self.project.workers.filter(is_simulated=False, assignments__isnull=False)
-        has_promised_money = people.exists() or self.listings().exists()
-        return [*fixed, "currency"] if has_promised_money else fixed
-
     def people_invited(self) -> int:
         """Workers who may take a HIT, whether or not they have yet."""
         return self.project.workers.filter(standing=Worker.Standing.ACTIVE, erased_at=None).count()
@@ -151,11 +127,6 @@ class Campaign(models.Model):
         turns = Assignment.objects.filter(worker=models.OuterRef("pk"))
         turns = turns.filter(hit__batch__kind__in=kinds) if kinds else turns
         return active.filter(models.Exists(turns)).count()
-
-    def entries_under_way(self) -> models.QuerySet[Any]:
-        """The stages are named, since an index cannot skip those that have ended."""
-        ended = self.entries.model.ENDED
-        return self.entries.filter(stage__in=[s for s in stage_choices() if s not in ended])
 
     def outdated_entries(self) -> models.QuerySet[Any]:
         return self.entries.filter(is_outdated=True)
@@ -186,43 +157,6 @@ class Campaign(models.Model):
 
     def has_simulated_workers(self) -> bool:
         return self.project.workers.filter(is_simulated=True).exists()
-
-    def value_of(self, name: str) -> Any:
-        """Of a setting or a field."""
-        setting = all_settings().get(name)
-        return setting.read(self) if setting else getattr(self, name)
-
-    def assign(self, values: Mapping[str, Any]) -> None:
-        """Set settings and fields by name, unchecked and unsaved."""
-        for name, value in values.items():
-            if setting := all_settings().get(name):
-                setting.write(self, value)
-            else:
-                setattr(self, self._meta.get_field(name).name, value)
-
-    def clean_fields(self, exclude: Collection[str] | None = None) -> None:
-        """Fills in the study's defaults. Another study's settings may be given, and go unused."""
-        errors: dict[str, Any] = {}
-        try:
-            super().clean_fields(exclude)
-        except ValidationError as error:
-            error.update_error_dict(errors)
-        own = study_of(self).settings_class.declared if self.preset in presets() else {}
-        for name, setting in all_settings().items():
-            try:
-                if name in own or name in self.settings:
-                    setting.clean(self)
-            except ValidationError as error:
-                errors[name] = error
-        self._has_sound_fields = not errors
-        if errors:
-            raise ValidationError(errors)
-
-    def clean(self) -> None:
-        if self._has_sound_fields:
-            study_of(self).settings_class(self).check()
-            if self.corpus_id and not self.is_prepared:
-                study_of(self).check_setup()
 
 
 class Component(models.Model):
@@ -256,9 +190,3 @@ class StepTime(models.Model):
 
     def __str__(self) -> str:
         return f"{self.step}: {self.seconds:.1f} s"
-
-
-@receiver(raters_asked_about)
-def _raters_in_doubt(project: int, workers: list[int], **kwargs: Any) -> Mapping[int, bool]:
-    campaign = Campaign.objects.filter(project=project).first()
-    return study_of(campaign).raters_in_doubt(workers) if campaign else {}

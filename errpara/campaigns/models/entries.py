@@ -5,7 +5,6 @@ from django.db.models import Q
 from django.urls import reverse
 
 from errpara.campaigns.models.campaign import Campaign
-from errpara.campaigns.registry import stage_choices
 from errpara.corpus.models import Sentence
 from hits.models import Item
 
@@ -32,7 +31,7 @@ class Entry(models.Model):
 
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="entries")
     sentence = models.ForeignKey(Sentence, models.PROTECT, related_name="entries")
-    stage = models.CharField(max_length=20, choices=stage_choices, default=Stage.NEW)
+    stage = models.CharField(max_length=20, default=Stage.NEW)
     twin_of = models.ForeignKey(
         "self",
         models.CASCADE,

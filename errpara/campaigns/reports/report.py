@@ -1,21 +1,34 @@
 """A campaign's report: what every study has, around the study's own figures."""
 
+import json
+from datetime import datetime, timedelta
 from decimal import Decimal
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Exists, OuterRef, Q
+from django.utils import timezone
 
-from errpara.campaigns.estimates import work_done
-from errpara.campaigns.kept_figures import Figures, kept_figures
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.kept_figures import (
+    Figures,
+    ask_for_figures,
+    is_at_rest,
+    kept_figures,
+    last_kept,
+)
+from errpara.campaigns.models import Campaign, KeptFigures
+from errpara.campaigns.progress import work_done
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Report
 from errpara.campaigns.runner import every_step_of
 from evaluation.statistics import bootstrap
 from hits.amounts import ZERO
 from hits.models import Assignment, Worker
 from hits.money.payouts import spending
+
+# Up to this many sentences, a page computes the scores itself if none are kept.
+SMALL_CAMPAIGN = 2000
+REFRESH_AFTER = timedelta(minutes=1)
 
 
 def build_report(
@@ -97,3 +110,27 @@ def _pay(campaign: Campaign) -> dict[str, str | None]:
         amounts["committed"] = Decimal(campaign.origin["committed"])
     exact = {name: None if amount is None else str(amount) for name, amount in amounts.items()}
     return {"currency": campaign.currency, **exact}
+
+
+class Latest(NamedTuple):
+    report: Report
+    as_of: datetime | None = None  # of its scores and funnel, if they may be behind
+
+
+def latest_report(campaign: Campaign) -> Latest | None:
+    """What can be shown at once, if anything. Newer scores are asked for when they are due."""
+    is_slow = study_of(campaign).reporter.has_slow_figures
+    if not is_slow or not campaign.entries.all()[SMALL_CAMPAIGN:].exists():
+        return Latest(build_report(campaign, reuse=True))
+    if not (kept := last_kept(campaign)):
+        # An empty row is being filled, or was left by a failure, which must not repeat at once.
+        recent = {"as_of__gt": timezone.now() - REFRESH_AFTER, "text": ""}
+        if not KeptFigures.objects.filter(campaign=campaign, **recent).exists():
+            ask_for_figures(campaign)
+        return None
+    report = build_report(campaign, scores=json.loads(kept.text))
+    if is_at_rest(campaign):
+        return Latest(report)
+    if timezone.now() - kept.as_of > REFRESH_AFTER:
+        ask_for_figures(campaign)
+    return Latest(report, kept.as_of)

@@ -4,8 +4,7 @@ from decimal import Decimal
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
-from errpara.campaigns.reports.layout import Cell, Table
-from errpara.campaigns.reports.reporter import Report, Reporter
+from errpara.campaigns.reporter import Cell, Report, Reporter, Table
 from hits.amounts import fine_money, money
 
 

@@ -1,14 +1,17 @@
 """Puts a campaign's heading and tabs on the pages that Django's admin makes."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django import template
 from django.contrib.admin.views.main import ChangeList
+from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.tabs import page_url, tabs_of
+from errpara.campaigns.registry import study_of
+from errpara.campaigns.tabs import OVERVIEW, RESULTS, SECTIONS, SETTINGS, WORKERS, page_url
 from hits.models import HIT, Assignment, Payment, Worker
 
 register = template.Library()
@@ -24,6 +27,13 @@ LISTS = {
     Payment: ("money", "Ledger", "assignment__worker__project", "project__id"),
     Entry: ("sentences", "Sentences", "campaign", "pk"),
 }
+
+
+class Link(NamedTuple):
+    section: str
+    slug: str
+    title: str
+    url: str
 
 
 class CampaignList(NamedTuple):
@@ -71,6 +81,48 @@ def campaign_tabs(campaign: Campaign, may: Rights, slug: str) -> dict[str, Any]:
     slug = SHOWN_UNDER.get(slug, slug)
     here = next((own for own in tabs.values() if slug in (link.slug for link in own)), [])
     return {"tabs": [own[0] for own in tabs.values()], "here": here, "slug": slug}
+
+
+def tabs_of(campaign: Campaign, may: Rights) -> dict[str, list[Link]]:
+    links = list(_links(campaign, may))
+    sections = {name: [each for each in links if each.section == name] for name in SECTIONS}
+    return {name: own for name, own in sections.items() if own}
+
+
+def _links(campaign: Campaign, may: Rights) -> Iterator[Link]:
+    project, is_live = campaign.project_id, not campaign.is_archive
+
+    def page(section: str, slug: str, title: str) -> Link:
+        return Link(section, slug, title, page_url(campaign, slug))
+
+    def rows(section: str, slug: str, title: str, model: str, **query: object) -> Link:
+        return Link(section, slug, title, reverse(f"admin:{model}_changelist", query=query))
+
+    yield page(OVERVIEW, "overview", "Overview")
+    yield page(RESULTS, "report", "Report")
+    yield page(SETTINGS, "change", "All settings")
+    if study_of(campaign).guide.has_crowd():
+        if may.change and is_live:
+            yield page(WORKERS, "links", "Worker links")
+            yield page(WORKERS, "hire", "Hire")
+        if may.review and is_live:
+            waiting = {"worker__project__id__exact": project, "queue": "waiting"}
+            yield rows(WORKERS, "review", "Review", "hits_assignment", **waiting)
+        if may.change and is_live:
+            yield page(WORKERS, "money", "Money")
+        if may.manage_workers:
+            yield rows(WORKERS, "workers", "All workers", "hits_worker", project__id__exact=project)
+        if may.preview:
+            yield rows(WORKERS, "hits", "HITs", "hits_hit", batch__project__id__exact=project)
+    for own in study_of(campaign).pages:
+        if own.has_tab(campaign):
+            yield page(own.section, own.slug, own.title)
+    yield rows(
+        RESULTS, "sentences", "Sentences", "campaigns_entry", campaign__id__exact=campaign.pk
+    )
+    yield page(RESULTS, "downloads", "Downloads")
+    if may.share:
+        yield page(SETTINGS, "people", "People")
 
 
 @register.filter

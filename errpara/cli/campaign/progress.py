@@ -1,11 +1,11 @@
 """Running and adjusting a campaign. These actions say what to do next."""
 
 from errpara.campaigns import channels, lifecycle
-from errpara.campaigns.hosted_charges import charges_before_start
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.campaigns.states import pause_campaign
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.campaign.setup import outlook_text, settings_in
@@ -52,7 +52,7 @@ class ProgressActions(base.CommandGroup):
 
     def pause(self, options: Options) -> None:
         """Stop machine work and hand out no more HITs."""
-        lifecycle.pause_campaign(campaign=(campaign := base.find_campaign(options)))
+        pause_campaign(campaign=(campaign := base.find_campaign(options)))
         self._sync(campaign)
         self._say_next(campaign)
 
@@ -79,7 +79,7 @@ class ProgressActions(base.CommandGroup):
     def _say_charges(self, campaign: Campaign) -> None:
         if campaign.state == Campaign.State.DRAFT:
             self.say(outlook_text(campaign))
-        for line in charges_before_start(campaign):
+        for line in study_of(campaign).guide.charges_before_start():
             self.say(line)
 
     def _say_next(self, campaign: Campaign) -> None:

@@ -8,15 +8,13 @@ from django.contrib.auth.models import User
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import ROLE_CHOICES, find_user, set_role
 from errpara.campaigns.caps import Outlook
-from errpara.campaigns.defaults import draft_campaign
-from errpara.campaigns.hosted_charges import charges_before_start
+from errpara.campaigns.configuration import check_campaign, draft_campaign
 from errpara.campaigns.lifecycle import clone_campaign
-from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import DEFAULT_PRESET, presets, study_of
+from errpara.campaigns.models import DEFAULT_PRESET, Campaign
+from errpara.campaigns.registry import presets, study_of
 from errpara.campaigns.settings_file import read_settings
 from errpara.cli import base
 from errpara.cli.base import Options
-from errpara.core.validation import check
 from errpara.corpus.models import Corpus
 from errpara.engines.registry import TRANSLATORS
 from errpara.studies.error_driven.settings import FindingSpans
@@ -84,10 +82,13 @@ class SetupActions(base.CommandGroup):
             | glossary,
         )
         owner = _owner(options)
-        check(campaign)
+        check_campaign(campaign)
         study_of(campaign).load_engines()
         lifecycle.create_campaign(campaign=campaign, owner=owner)
-        for note in (*campaign.choice_notes.splitlines(), *charges_before_start(campaign)):
+        for note in (
+            *campaign.choice_notes.splitlines(),
+            *study_of(campaign).guide.charges_before_start(),
+        ):
             self.say(note)
         self._introduce(campaign)
 

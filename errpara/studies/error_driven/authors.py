@@ -8,8 +8,7 @@ from typing import Any
 from django.db.models import Prefetch
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.reports.layout import Cell, Table, estimate_cell
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Cell, Report, Table, estimate_cell
 from errpara.improving.choice import Choice
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of

@@ -6,7 +6,8 @@ from functools import partial
 
 from django.db.models import Count
 
-from errpara.campaigns.estimates import Estimate, estimate_hits, total
+from errpara.campaigns.batches import estimate_hits
+from errpara.campaigns.estimates import Estimate, total
 from errpara.campaigns.models import Campaign
 from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
 from errpara.studies.error_driven.left_alone import idle_texts

@@ -6,8 +6,7 @@ from typing import Any
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.layout import Cell, Table
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Cell, Report, Table
 from errpara.studies.error_driven.authors import author_figures, author_table, is_compared
 from errpara.studies.error_driven.models import Buying
 from errpara.studies.models import EditRequest, Paraphrase

@@ -3,8 +3,9 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import has_settings
+from errpara.campaigns.states import lock_campaign
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.steps.variants import outdate
 from errpara.studies.models import EditRequest, ErrorSpan
@@ -58,7 +59,7 @@ def drop_span(*, span: ErrorSpan) -> None:
 
 def why_no_spans(entry: Entry) -> str:
     """Why this sentence takes no changes to its spans, or "" if it does."""
-    if not Settings.is_used_by(entry.campaign):
+    if not has_settings(entry.campaign, Settings):
         return f"The preset {entry.campaign.preset} rewrites whole sentences, so it has no spans."
     if entry.twin_of:
         return f"{entry} repeats {entry.twin_of}. Change that one’s spans."

@@ -7,9 +7,9 @@ from django.db.models import Model, QuerySet
 
 from errpara.campaigns.exports import Record
 from errpara.campaigns.hosted_charges import Leg
-from errpara.campaigns.jobs import Job
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Entry
+from errpara.campaigns.states import reopen
+from errpara.campaigns.study import Job
 from errpara.core.validation import as_validation_error
 from errpara.engines.base import EngineError
 from errpara.engines.registry import check_pair, choose_parser, choose_translator, get_parser

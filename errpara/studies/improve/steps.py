@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 
 from django.db import transaction
 
+from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import EntryStep, note_components
+from errpara.campaigns.steps import note_components
 from errpara.core.watchdog import watchdog
 from errpara.improving.choice import Choice
 from errpara.improving.improver import Improver, learn_from_memory

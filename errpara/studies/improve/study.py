@@ -11,10 +11,9 @@ from errpara.campaigns.hosted_charges import (
     distinct_texts,
     sentences_at,
 )
-from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Entry
-from errpara.campaigns.reports.layout import Table
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Report, Table
+from errpara.campaigns.study import Job
 from errpara.core.validation import as_validation_error
 from errpara.engines.registry import choose_translator
 from errpara.studies.improve.settings import PRESET, ImproveStage, Settings

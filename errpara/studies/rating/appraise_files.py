@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.db import transaction
 
-from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
+from errpara.campaigns.states import lock_campaign
 from errpara.core.bulk import NewRows
 from errpara.formats.appraise import AppraiseRow, language_code, read_ratings
 from errpara.formats.text import InputFile

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from errpara.campaigns.models import Entry
-from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.studies.models import Candidate
 from errpara.studies.models.ratings import Scale

@@ -4,8 +4,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.layout import Cell, Table, estimate_cell, number_cell
-from errpara.campaigns.reports.reporter import Plot, Report, Reporter, plot_title
+from errpara.campaigns.reporter import (
+    Cell,
+    Plot,
+    Report,
+    Reporter,
+    Table,
+    estimate_cell,
+    number_cell,
+    plot_title,
+)
 from errpara.formats.plots import line_plot
 from errpara.studies.models import Judgment
 from errpara.studies.models.ratings import Scale

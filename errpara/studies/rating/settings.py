@@ -1,7 +1,9 @@
 import re
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
+from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.setting_groups import Group, count, flag, line, minutes_allowed, reward
 from errpara.core.validation import as_validation_error
 from evaluation.errors import UserError
@@ -45,6 +47,12 @@ class RatingSettings(Group):
     shows_score = flag("show the slider’s number", False, is_changeable=True)
     rating_minutes = minutes_allowed(120)
     rating_reward = reward("4.00")
+
+    @classmethod
+    def of(cls, campaign: Campaign) -> Self:
+        """The settings of the campaign's own study, which may override what several share."""
+        own = study_of(campaign).settings
+        return own if isinstance(own, cls) else cls(campaign)
 
     @property
     def rating_scales(self) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from errpara.campaigns.estimates import Estimate, estimate_hits, total
+from errpara.campaigns.batches import estimate_hits
+from errpara.campaigns.estimates import Estimate, total
 from errpara.campaigns.guide import Bar, Guide
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.states import reopen
 from errpara.campaigns.study import Study
 from errpara.formats.appraise import rating_lines
 from errpara.formats.text import InputFile

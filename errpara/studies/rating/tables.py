@@ -3,9 +3,8 @@
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Table
+from errpara.campaigns.exports import Table, texts_field
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.row_fields import texts_field
 from errpara.studies.models import Judgment
 from errpara.studies.rating.raters import ratings_of
 

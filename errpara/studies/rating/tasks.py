@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Bookkeeping
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.steps import Bookkeeping
 from errpara.studies.models import Candidate, Judgment, Showing
 from errpara.studies.models.ratings import Scale
 from errpara.studies.rating.settings import SCALES, RatingSettings
@@ -35,7 +35,11 @@ def new_candidates(campaign: Campaign) -> QuerySet[Candidate]:
 def is_offering(campaign: Campaign) -> bool:
     """Whether more candidates are on their way."""
     unoffered = campaign.entries.filter(stage=Entry.Stage.DONE, has_candidates=False)
-    coming = campaign.entries_under_way(), study_of(campaign).provisional_entries(), unoffered
+    coming = (
+        study_of(campaign).entries_under_way(),
+        study_of(campaign).provisional_entries(),
+        unoffered,
+    )
     return any(entries.exists() for entries in coming)
 
 

@@ -7,9 +7,8 @@ from functools import partial
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Export, Record, Table
+from errpara.campaigns.exports import Export, Record, Table, texts_field
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.row_fields import texts_field
 from errpara.formats.appraise import AppraiseRow, language_code, rating_lines
 from errpara.formats.mqm import MqmRating, mqm_lines
 from errpara.studies.rating.exchange import ExportOptions

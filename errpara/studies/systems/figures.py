@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Report
 from errpara.studies.systems.models import SystemOutput
 from errpara.studies.systems.results import Results
 from evaluation.error_marks import Mark

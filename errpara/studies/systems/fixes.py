@@ -8,8 +8,8 @@ from django.utils.text import slugify
 
 from errpara.campaigns.access import borrows
 from errpara.campaigns.follow_ups import follow_up
-from errpara.campaigns.models import Campaign
-from errpara.campaigns.settings import BY_FILE
+from errpara.campaigns.models import BY_FILE, Campaign
+from errpara.campaigns.registry import has_settings
 from errpara.core.unseen import unseen
 from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Sentence
@@ -37,7 +37,7 @@ def fix_errors(
     The paraphrases must go through the same system. So the engine is by default that system if
     errpara ran it, and otherwise the researcher, by file.
     """
-    if not Settings.is_used_by(campaign):
+    if not has_settings(campaign, Settings):
         raise UserError(f"Nobody marked errors in {campaign}, whose preset is {campaign.preset}.")
     if system not in (names := system_names(campaign)):
         raise UserError(f"{campaign} has no system '{system}'. Use one of: {', '.join(names)}.")

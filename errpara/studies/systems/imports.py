@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns import lifecycle
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.models import Campaign
 from errpara.core.bulk import NewRows, in_parts
 from errpara.core.languages import normalise_language

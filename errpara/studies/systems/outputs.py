@@ -7,8 +7,10 @@ from functools import cached_property
 
 from django.db import transaction
 
+from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import EntryStep, note_components
+from errpara.campaigns.registry import study_of
+from errpara.campaigns.steps import note_components
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.corpus.models import Sentence
 from errpara.engines.aligning import load_aligner
@@ -64,7 +66,7 @@ def _apart(system: str, settings: Settings) -> str:
 
 
 def system_names(campaign: Campaign) -> list[str]:
-    if campaign.is_prepared and not campaign.entries_under_way().exists():
+    if campaign.is_prepared and not study_of(campaign).entries_under_way().exists():
         names = SystemOutput.objects.of(campaign).values_list("system", flat=True)
         return sorted(set(names.distinct()))
     settings = Settings.of(campaign)

@@ -12,7 +12,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.pages import CampaignPage, FollowUpPage, SentencePage
+from errpara.campaigns.pages import CampaignPage, FollowUpPage
+from errpara.campaigns.study import SentencePage
 from errpara.campaigns.tabs import WORKERS
 from errpara.studies.rating.pages import take_choice
 from errpara.studies.systems.figures import category_of

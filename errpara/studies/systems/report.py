@@ -7,8 +7,16 @@ from typing import Any
 from django.utils.text import get_text_list
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.layout import Cell, Table, estimate_cell, number_cell
-from errpara.campaigns.reports.reporter import Plot, Report, Reporter, plot_title
+from errpara.campaigns.reporter import (
+    Cell,
+    Plot,
+    Report,
+    Reporter,
+    Table,
+    estimate_cell,
+    number_cell,
+    plot_title,
+)
 from errpara.formats.plots import interval_plot
 from errpara.studies.rating.report import NOBODY_COUNTS, rank_cell, raters_left_out
 from errpara.studies.systems.figures import comparison_figures

@@ -7,10 +7,9 @@ from django.core.exceptions import ValidationError
 from django.db.models import Count, Max, Model, QuerySet
 
 from errpara.campaigns.hosted_charges import Leg
-from errpara.campaigns.jobs import Job
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Entry
-from errpara.campaigns.study import Study
+from errpara.campaigns.states import reopen
+from errpara.campaigns.study import Job, Study
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import MAX_SYSTEM_CHARACTERS, Sentence
 from errpara.engines.aligning import load_aligner

@@ -7,10 +7,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.steps.base import Step
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.registry import study_of
+from errpara.campaigns.states import lock_campaign
+from errpara.campaigns.steps import Step
 from errpara.core.bulk import in_parts
 from errpara.corpus.additions import hold_corpus
 from errpara.studies.systems.hit_builder import HITBuilder, Shown
@@ -56,7 +57,7 @@ class PostPassages(Step[SystemOutput]):
     def due(self) -> QuerySet[SystemOutput]:
         campaign = self.campaign
         awaits_round = Settings.of(campaign).adaptive_percent and is_being_rated(campaign)
-        if awaits_round or campaign.entries_under_way().exists():
+        if awaits_round or study_of(campaign).entries_under_way().exists():
             return SystemOutput.objects.none()
         return unposted(campaign)
 

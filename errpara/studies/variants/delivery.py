@@ -20,10 +20,10 @@ from django.db.models import (
     When,
 )
 
-from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.models.entries import EntryRows
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import has_settings, study_of
+from errpara.campaigns.states import lock_campaign, reopen
 from errpara.corpus.filled_files import left_alone
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
@@ -118,7 +118,7 @@ def _final(campaign: Campaign) -> EntryRows[Selection]:
 
 
 def check_deliverable(campaign: Campaign) -> None:
-    if not TranslationSettings.is_used_by(campaign):
+    if not has_settings(campaign, TranslationSettings):
         raise UserError(f"The preset {campaign.preset} makes no translations. Export its tables.")
     if not campaign.entries.exclude(translation="").exists():
         raise UserError(f"{campaign} has translated nothing yet. Run it first.")
@@ -126,7 +126,7 @@ def check_deliverable(campaign: Campaign) -> None:
 
 def unjudged(campaign: Campaign) -> QuerySet[Entry]:
     """Finished sentences for which nothing was chosen. Only an earlier release left any."""
-    if campaign.is_archive or not TranslationSettings.is_used_by(campaign):
+    if campaign.is_archive or not has_settings(campaign, TranslationSettings):
         return Entry.objects.none()
     return campaign.entries.filter(stage=Entry.Stage.DONE, selections=None)
 
@@ -139,7 +139,7 @@ def delivery_notices(campaign: Campaign) -> list[str]:
             f"Sentences that failed: {failed:,}. Each has its first translation, "
             "or none if that is unusable or breaks a placeholder."
         )
-    if waiting := campaign.entries_under_way().filter(selections=None).count():
+    if waiting := study_of(campaign).entries_under_way().filter(selections=None).count():
         notices.append(
             f"Sentences still under way: {waiting:,}. Each has its first translation, "
             "if it has one yet."

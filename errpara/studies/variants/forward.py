@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import EntryStep, note_components
+from errpara.campaigns.steps import note_components
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.core.bulk import save_all
 from errpara.engines.faults import find_fault, is_sound

@@ -4,8 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import Any
 
-from errpara.campaigns.reports.layout import estimate_cell
-from errpara.campaigns.reports.reporter import Report
+from errpara.campaigns.reporter import Report, estimate_cell
 from errpara.studies.variants.candidates import AFTER, BEFORE
 from errpara.studies.variants.delivery import suggestion_notice
 from evaluation.metrics import METRICS, Metric

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.layout import Cell, Table, estimate_cell
-from errpara.campaigns.reports.reporter import Plot, Report, plot_title
-from errpara.campaigns.settings import BY_FILE
+from errpara.campaigns.models import BY_FILE, Campaign
+from errpara.campaigns.reporter import Cell, Plot, Report, Table, estimate_cell, plot_title
 from errpara.formats.plots import interval_plot
 from errpara.studies.rating.report import RatedReporter
 from errpara.studies.variants.figures import oracle_figures

@@ -5,8 +5,9 @@ from itertools import islice
 
 from django.db.models import OuterRef, Prefetch, Q, QuerySet, Subquery
 
+from errpara.campaigns.computation import RowComputation
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import Bookkeeping, RowComputation, note_components
+from errpara.campaigns.steps import Bookkeeping, note_components
 from errpara.core.bulk import save_all
 from errpara.core.watchdog import watchdog
 from errpara.engines.registry import chunk_size_for

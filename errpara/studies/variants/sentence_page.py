@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.http import QueryDict
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.pages import SentencePage
+from errpara.campaigns.study import SentencePage
 from errpara.studies.models import Variant
 from errpara.studies.variants.delivery import final_selections, overrule, try_rewrite
 from errpara.studies.variants.settings import Measuring

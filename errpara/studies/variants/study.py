@@ -5,10 +5,11 @@ from typing import ClassVar
 
 from django.db.models import Model, QuerySet
 
+from errpara.campaigns.configuration import assign, value_of
 from errpara.campaigns.hosted_charges import Leg
-from errpara.campaigns.lifecycle import reopen
 from errpara.campaigns.models import Entry
 from errpara.campaigns.settings import TargetLanguage
+from errpara.campaigns.states import reopen
 from errpara.campaigns.twins import link_twins
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import Sentence
@@ -102,6 +103,6 @@ class TranslationStudy(RatedStudy):
     def take_choice(self, name: str, choice: Choice) -> None:
         """Fill a setting with what was loaded for it. If it was blank, note why."""
         campaign = self.campaign
-        if not campaign.value_of(name):
+        if not value_of(campaign, name):
             campaign.choice_notes = "\n".join([*campaign.choice_notes.splitlines(), choice.reason])
-        campaign.assign({name: choice.name})
+        assign(campaign, {name: choice.name})

@@ -3,9 +3,9 @@
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
+from errpara.campaigns.states import lock_campaign, reopen
 from errpara.campaigns.translation_cache import Memory
 from errpara.core.bulk import in_parts
 from errpara.formats.lines import read_parallel

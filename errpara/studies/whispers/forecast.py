@@ -7,7 +7,8 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from errpara.campaigns.estimates import Estimate, estimate_hits
+from errpara.campaigns.batches import estimate_hits
+from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.models import Campaign
 from errpara.studies.models.ratings import Scale
 from errpara.studies.rating.study import estimate_ratings

@@ -5,9 +5,10 @@ from itertools import accumulate
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.campaigns.lifecycle import enrol_sentences, lock_campaign
+from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import has_settings, study_of
+from errpara.campaigns.states import lock_campaign
 from errpara.core.bulk import NewRows
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import Corpus
@@ -27,7 +28,7 @@ LINES_CHECKED = 200
 def import_method(*, campaign: Campaign, name: str, file: TextFile) -> int:
     """Take a file that is line-aligned with the corpus. Importing under one name again replaces."""
     campaign.refuse_if_archive()
-    if not Settings.is_used_by(campaign):
+    if not has_settings(campaign, Settings):
         raise UserError(f"{campaign} has no methods. Create a campaign with the whispers preset.")
     with hold_corpus(campaign.corpus_id, wait=True):
         texts = _by_sentence(file, campaign.corpus)

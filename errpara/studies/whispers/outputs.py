@@ -7,10 +7,11 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.batches import get_batch
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.collect import Collect
+from errpara.campaigns.computation import RowComputation
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import Bookkeeping, RowComputation, note_components
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.states import lock_campaign
+from errpara.campaigns.steps import Bookkeeping, note_components
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.core.bulk import save_all
 from errpara.engines.faults import find_fault

@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from errpara.campaigns.models import Entry
-from errpara.campaigns.pages import CampaignPage, SentencePage
+from errpara.campaigns.pages import CampaignPage
+from errpara.campaigns.study import SentencePage
 from errpara.campaigns.tabs import SETTINGS
 from errpara.studies.whispers.imported_methods import (
     FAMILY,

@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.models import Entry
-from errpara.campaigns.steps.base import Bookkeeping, note_components
+from errpara.campaigns.steps import Bookkeeping, note_components
 from errpara.core.bulk import save_all
 from errpara.studies.models import Paraphrase
 from errpara.studies.whispers.models import Method, Output

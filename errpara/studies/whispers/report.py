@@ -9,8 +9,7 @@ from typing import Any
 from django.utils.text import get_text_list
 
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.layout import Cell, Table, number_cell
-from errpara.campaigns.reports.reporter import Plot, Report, plot_title
+from errpara.campaigns.reporter import Cell, Plot, Report, Table, number_cell, plot_title
 from errpara.formats.plots import interval_plot, scatter_plot
 from errpara.studies.models.ratings import Scale
 from errpara.studies.rating.report import RatedReporter

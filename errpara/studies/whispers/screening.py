@@ -3,9 +3,10 @@
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.collect import Collect
+from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Entry
-from errpara.campaigns.steps.base import Bookkeeping, EntryStep
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.studies.models import Paraphrase
 from errpara.studies.whispers.settings import Settings

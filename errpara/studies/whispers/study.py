@@ -4,8 +4,8 @@ from typing import Any
 from django.db.models import Model, QuerySet
 
 from errpara.campaigns.hosted_charges import Leg
-from errpara.campaigns.jobs import Job
 from errpara.campaigns.models import Entry
+from errpara.campaigns.study import Job
 from errpara.campaigns.twins import link_twins
 from errpara.core.validation import as_validation_error
 from errpara.engines.base import PairError

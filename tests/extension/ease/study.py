@@ -2,16 +2,15 @@ from decimal import Decimal
 
 from rest_framework import serializers
 
-from errpara.campaigns.batches import get_batch
-from errpara.campaigns.estimates import estimate_hits
+from errpara.campaigns.batches import estimate_hits, get_batch
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.exports import Table
 from errpara.campaigns.guide import Guide
 from errpara.campaigns.models import Entry
-from errpara.campaigns.reports.reporter import Reporter
+from errpara.campaigns.reporter import Reporter
 from errpara.campaigns.setting_groups import Group, count
 from errpara.campaigns.settings import CommonSettings
-from errpara.campaigns.steps.base import Bookkeeping
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.steps import Bookkeeping
 from errpara.campaigns.study import Study
 from hits.models import Answer
 from hits.offers import post_in_hits

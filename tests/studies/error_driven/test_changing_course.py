@@ -4,15 +4,11 @@ import pytest
 
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.batches import get_batch
-from errpara.campaigns.lifecycle import (
-    configure,
-    pause_campaign,
-    reopen,
-    reopen_for_news,
-    start_campaign,
-)
+from errpara.campaigns.configuration import value_of
+from errpara.campaigns.lifecycle import configure, start_campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.states import pause_campaign, reopen, reopen_for_news
 from errpara.corpus.reader import read_sentences
 from errpara.studies.error_driven.gold import Pools
 from errpara.studies.error_driven.span_edits import add_span
@@ -128,7 +124,7 @@ def test_no_vote_is_bought_once_the_researcher_has_chosen():
 def test_a_campaign_on_spans_keeps_counting_heads():
     campaign = default_campaign(ONE_SPAN, edit_percent=0, votes_needed=1)
     configure(campaign=campaign, settings={"votes_needed": 2})
-    assert campaign.value_of("aggregation") == "majority"
+    assert value_of(campaign, "aggregation") == "majority"
 
 
 def one_accepted_by_one_vote():

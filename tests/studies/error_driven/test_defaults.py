@@ -8,7 +8,7 @@ from django.core.management import call_command
 from pytest_django.asserts import assertContains
 
 from errpara.campaigns import channels
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign, value_of
 from errpara.campaigns.lifecycle import configure, create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
@@ -19,11 +19,11 @@ from tests.toy import ONE_SPAN, make_corpus, run
 
 REWARDS = [Decimal(each) for each in ("0.60", "0.80", "1.00", "6.80")]
 TARGETED = ["learned", False, 60, 2, "gold", True, 35, True, "lattice", "chrf", *REWARDS]
-PAPERS = [Campaign().value_of(name) for name in BY_PRESET]
+PAPERS = [value_of(Campaign(), name) for name in BY_PRESET]
 
 
 def values(campaign):
-    return [campaign.value_of(name) for name in BY_PRESET]
+    return [value_of(campaign, name) for name in BY_PRESET]
 
 
 def draft(**given):
@@ -67,9 +67,9 @@ def test_the_defaults_are_the_same_everywhere(admin_client, monkeypatch, create,
 
 def test_rewards_follow_the_currency_and_the_hourly_pay_unless_they_were_set():
     campaign = draft(verify_reward=Decimal(2), spans_per_hit=10)
-    assert campaign.value_of("paraphrase_reward") == 1
+    assert value_of(campaign, "paraphrase_reward") == 1
     configure(campaign=campaign, settings={"currency": "GBP"})
-    assert Campaign.objects.get().value_of("paraphrase_reward") == Decimal("0.75")
+    assert value_of(Campaign.objects.get(), "paraphrase_reward") == Decimal("0.75")
     configure(campaign=campaign, settings={"hourly_pay": "24"})
     assert dict(campaign.project.batches.values_list("kind", "reward")) == {
         "edit": 2,
@@ -78,7 +78,7 @@ def test_rewards_follow_the_currency_and_the_hourly_pay_unless_they_were_set():
 
 
 def test_a_setting_of_the_rule_asks_for_the_rule():
-    assert draft(back_engine="toy").value_of("detector") == "rule"
+    assert value_of(draft(back_engine="toy"), "detector") == "rule"
 
 
 def test_the_quote_pays_fairly_and_says_what_will_be_delivered(admin_client):
@@ -102,4 +102,4 @@ def test_only_the_2010_study_prefers_a_parser_that_was_never_measured(
     monkeypatch.setattr(Stanza, "load", lambda *_: "stanza")
     campaign = draft(preset=preset, parser="")
     study_of(campaign).load_engines()
-    assert campaign.value_of("parser") == parser
+    assert value_of(campaign, "parser") == parser

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import call_command
 from translate.storage.pypo import pofile
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign, Entry
 from errpara.corpus.models import Corpus

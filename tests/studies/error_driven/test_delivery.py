@@ -8,6 +8,7 @@ from django.core.management import call_command
 from pytest_django.asserts import assertContains
 
 from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import read_sentences
@@ -69,7 +70,7 @@ def assert_delivers(campaign, text):
     assert [row["rewrite"] for row in rows(campaign, "memory")] == [text]
     assert {row["sentence"]: row["chosen"] for row in rows(campaign, "improvements")}["2"] == text
     assert build_report(campaign, reuse=True)["delivery"]["changed"] == (text != ONE_SPAN)
-    if campaign.value_of("scales"):
+    if value_of(campaign, "scales"):
         rated = [each.text for each in Candidate.objects.all() if "Best variant" in each.systems]
         assert rated == [translation] * (text != ONE_SPAN)
 

@@ -10,6 +10,7 @@ from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import caveats
 from errpara.campaigns.runner import advance_campaign
 from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.campaigns.states import pause_campaign
 from errpara.studies.models import ErrorSpan, Judgment, Paraphrase, Variant
 from evaluation.errors import UserError
 from hits import leases
@@ -217,7 +218,7 @@ def test_a_campaign_can_go_on_without_the_remaining_answers():
 def test_a_paused_campaign_stands_still(toy):
     campaign = make_campaign(ONE_SPAN)
     lifecycle.start_campaign(campaign=campaign)
-    lifecycle.pause_campaign(campaign=campaign)
+    pause_campaign(campaign=campaign)
     assert (advance_campaign(campaign_id=campaign.pk), toy.seen) == (False, [])
 
 

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.lifecycle import configure, start_campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
@@ -81,4 +82,4 @@ def test_the_oracle_and_the_headline_follow_the_campaigns_metric(metric, oracles
 
 
 def test_the_default_preset_measures_by_chrf():
-    assert make_campaign(ONE_SPAN, preset="targeted").value_of("metric") == "chrf"
+    assert value_of(make_campaign(ONE_SPAN, preset="targeted"), "metric") == "chrf"

@@ -2,9 +2,10 @@
 
 import pytest
 
-from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import score_tables
+from errpara.campaigns.states import reopen_for_news
 from errpara.studies.models import Selection, Variant
 from errpara.studies.variants.delivery import final_selections
 from hits.kinds import choose

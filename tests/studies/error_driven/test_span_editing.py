@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 from pytest_django.asserts import assertContains, assertNotContains
 
-from errpara.campaigns.lifecycle import pause_campaign, start_campaign
+from errpara.campaigns.lifecycle import start_campaign
+from errpara.campaigns.states import pause_campaign
 from errpara.studies.error_driven.span_edits import add_span, drop_span, move_span
 from errpara.studies.models import ErrorSpan
 from evaluation.errors import UserError

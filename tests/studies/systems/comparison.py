@@ -2,7 +2,7 @@
 
 import re
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.corpus.reader import read_rows
 from errpara.corpus.storage import import_corpus

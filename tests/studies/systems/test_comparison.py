@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from errpara.campaigns.added_sentences import extend_corpus
-from errpara.campaigns.lifecycle import configure, reopen_for_news
+from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.simulation import SimulatedCrowd
+from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.reader import read_rows
 from errpara.exports.archives import import_bundle
 from errpara.exports.bundle_writer import bundle_chunks

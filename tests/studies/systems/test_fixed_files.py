@@ -7,7 +7,7 @@ import json
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report

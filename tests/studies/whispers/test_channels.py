@@ -3,7 +3,7 @@
 import pytest
 from pytest_django.asserts import assertContains
 
-from errpara.campaigns.defaults import draft_campaign
+from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.models import Campaign
 from errpara.formats.row_export import csv_lines
 from hits.kinds import rating, screen, writing

@@ -2,6 +2,7 @@
 
 from pytest_django.asserts import assertContains, assertNotContains
 
+from errpara.campaigns.configuration import assign
 from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
@@ -55,7 +56,7 @@ def test_only_a_draft_says_what_it_will_take(admin_client):
 
 def test_a_draft_whose_engine_has_gone_still_opens(admin_client):
     campaign = draft(1)
-    campaign.assign({"engine": "gone"})
+    assign(campaign, {"engine": "gone"})
     campaign.save()
     assertContains(admin_client.get(page(campaign, "overview")), "29 methods on 1 sentence.")
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.campaigns.hosted_charges import Leg, characters_along, describe
-from errpara.campaigns.reports.layout import Cell, Table, number_cell
+from errpara.campaigns.reporter import Cell, Table, number_cell
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.cli import base
 from errpara.cli.display import in_chunks, table_text

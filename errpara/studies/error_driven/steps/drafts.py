@@ -7,10 +7,10 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.computation import Isolating
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Isolating
+from errpara.campaigns.states import lock_campaign
 from errpara.core.watchdog import watchdog
 from errpara.improving.choice import combine
 from errpara.improving.improver import Improver, learn_from_memory

@@ -11,9 +11,10 @@ from django.db import transaction
 from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.computation import RowComputation
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import RowComputation, note_components
+from errpara.campaigns.states import lock_campaign
+from errpara.campaigns.steps import note_components
 from errpara.core.watchdog import watchdog
 from errpara.improving.choice import Case, Choice, Edit, choose, reproduces
 from errpara.improving.judge import Judge

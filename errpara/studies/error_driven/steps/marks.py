@@ -6,10 +6,10 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.collect import Collect
+from errpara.campaigns.computation import RowComputation
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import RowComputation, note_components
-from errpara.campaigns.steps.collect import Collect
-from errpara.campaigns.steps.full_hits import FillHITs
+from errpara.campaigns.steps import FillHITs, note_components
 from errpara.core.bulk import save_all
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import get_parser

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.entries import EntryRows
-from errpara.campaigns.steps.collect import Collect
-from errpara.campaigns.steps.full_hits import FillHITs
+from errpara.campaigns.steps import FillHITs
 from errpara.core.bulk import save_all
 from errpara.studies.error_driven.models import BEFORE_SPANS
 from errpara.studies.error_driven.settings import Settings

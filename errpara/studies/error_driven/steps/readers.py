@@ -7,10 +7,10 @@ from typing import Any
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import Bookkeeping
-from errpara.campaigns.steps.collect import Collect
-from errpara.campaigns.steps.full_hits import FillHITs
+from errpara.campaigns.registry import study_of
+from errpara.campaigns.steps import Bookkeeping, FillHITs
 from errpara.core.bulk import save_all
 from errpara.studies.error_driven.open_work import awaits_edits, reopened
 from errpara.studies.error_driven.settings import Settings
@@ -63,7 +63,7 @@ class PostChoices(FillHITs[Selection]):
         return Settings.of(self.campaign).translations_per_hit
 
     def is_more_coming(self) -> bool:
-        return self.campaign.entries_under_way().exists()
+        return study_of(self.campaign).entries_under_way().exists()
 
     def run(self, rows: list[Selection]) -> int:
         campaign, contents, rows = self.campaign, [], rows[: self._postable(len(rows))]

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from errpara.campaigns.batches import get_batch
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.models import Entry
-from errpara.campaigns.steps.base import Bookkeeping
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.corpus.contexts import contexts
 from errpara.nlp.paraphrasers import MEMORY

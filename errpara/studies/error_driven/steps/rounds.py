@@ -9,7 +9,8 @@ from itertools import accumulate
 from django.db.models import Count, Max, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.registry import study_of
+from errpara.campaigns.steps import Bookkeeping
 from errpara.studies.error_driven.buying import Round, round_size, unmended, worth
 from errpara.studies.error_driven.forecast import estimate_edits
 from errpara.studies.error_driven.left_alone import idle_texts
@@ -40,7 +41,7 @@ class OpenRound(Bookkeeping[Campaign]):
         is_due = (
             is_buying(campaign)
             and not is_round_open(campaign)
-            and not campaign.entries_under_way().exists()
+            and not study_of(campaign).entries_under_way().exists()
             and not campaign.outdated_entries().exists()
             and not Draft(campaign).has_work()
         )

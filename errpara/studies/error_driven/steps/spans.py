@@ -5,9 +5,10 @@ from functools import cached_property
 from django.db import transaction
 from django.db.models import Exists, QuerySet
 
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.steps.base import EntryStep, Step, note_components
+from errpara.campaigns.states import lock_campaign
+from errpara.campaigns.steps import Step, note_components
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.core.bulk import NewRows, save_all
 from errpara.engines.faults import find_fault

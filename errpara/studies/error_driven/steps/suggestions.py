@@ -8,9 +8,10 @@ from functools import partial
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.computation import Isolating
 from errpara.campaigns.models import Entry
-from errpara.campaigns.steps.base import Isolating, note_components
+from errpara.campaigns.states import lock_campaign
+from errpara.campaigns.steps import note_components
 from errpara.core.watchdog import watchdog
 from errpara.improving.choice import Case, Edit, choose
 from errpara.nlp.paraphrasers import MEMORY

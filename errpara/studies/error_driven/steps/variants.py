@@ -8,10 +8,10 @@ from itertools import islice
 from django.db import transaction
 from django.db.models import Case, Exists, OuterRef, Prefetch, Q, QuerySet, Subquery, When
 
-from errpara.campaigns.lifecycle import lock_campaign, reopen
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.states import lock_campaign, reopen
+from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.improving.choice import Edit, first_edits
 from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of, edits_of

@@ -12,10 +12,10 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from errpara.campaigns.batches import get_batch
-from errpara.campaigns.lifecycle import lock_campaign
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Bookkeeping
-from errpara.campaigns.steps.collect import Collect
+from errpara.campaigns.states import lock_campaign
+from errpara.campaigns.steps import Bookkeeping
 from errpara.studies.error_driven import gold
 from errpara.studies.error_driven.models import BEFORE_SPANS, VoteWeights
 from errpara.studies.error_driven.open_work import open_requests, undone

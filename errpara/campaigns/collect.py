@@ -4,7 +4,7 @@ from typing import ClassVar
 from django.db.models import QuerySet
 
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.steps.base import Bookkeeping
+from errpara.campaigns.steps import Bookkeeping
 from hits import fit, leases
 from hits.models import HIT, Assignment
 from hits.quality import signals

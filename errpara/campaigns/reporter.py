@@ -1,13 +1,42 @@
 """A study's part of a report: its figures, and the words, tables and plots that show them."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
+from django.utils.text import slugify
+
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.layout import Table
+from evaluation.statistics.bootstrap import Estimate
 
 Report = dict[str, Any]
 SIMULATED = "Simulated crowd"
+
+
+class Cell(NamedTuple):
+    value: str
+    interval: str = ""
+
+
+class Table(NamedTuple):
+    title: str
+    headings: list[str]
+    rows: list[tuple[str, list[Cell]]]
+    note: str = ""
+
+    @property
+    def slug(self) -> str:
+        return slugify(re.sub(r" \([\d,]+\)$", "", self.title))
+
+
+def estimate_cell(estimate: Estimate, sign: str = "", unit: str = "", *, places: int = 1) -> Cell:
+    spec = f"{sign}z.{places}f"
+    value, low, high = estimate["value"], estimate["low"], estimate["high"]
+    return Cell(f"{value:{spec}}{unit}", f"[{low:{spec}}, {high:{spec}}]")
+
+
+def number_cell(value: float | None, places: int = 1) -> Cell:
+    return Cell("–" if value is None else f"{value:z.{places}f}")
 
 
 class Plot(NamedTuple):

@@ -1,30 +1,32 @@
-"""A step asks the database what is due, and does a chunk of it. Doing it twice changes nothing."""
+"""Steps that do slow work outside any transaction, and how they outlast a bad row or a kill."""
 
-import gc
 import logging
-import time
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
+import re
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
-from django.db import InterfaceError, OperationalError, transaction
-from django.db.models import F, Model, QuerySet
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.db.models import Model, QuerySet
+from django.utils.text import slugify
 
-from errpara.campaigns.lifecycle import lock_campaign
 from errpara.campaigns.meter import CampaignMeter
-from errpara.campaigns.models import Campaign, Component, Entry, StepTime
-from errpara.campaigns.steps.attempts import Attempts
-from errpara.campaigns.steps.engine_probes import probe_after_death, probe_engines
+from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.registry import study_of
+from errpara.campaigns.steps import Row, Step
 from errpara.core.bulk import save_all
 from errpara.core.locks import lock
 from errpara.core.watchdog import watchdog
+from errpara.engines.base import HARMLESS_TEXT, EngineError, summarise
 from errpara.engines.hosted.meter import metered_by
+from errpara.engines.hosted.translator import HostedTranslator
+from errpara.engines.registry import get_translator
 from evaluation.errors import UserError
 
 logger = logging.getLogger(__name__)
-
-Row = TypeVar("Row", bound=Model)
 
 # Faults of the set-up, for which no sentence is to blame.
 NOT_A_ROWS_FAULT = (UserError, InterfaceError, OperationalError, MemoryError, OSError, ImportError)
@@ -36,65 +38,6 @@ LANES = 64
 TRIES_ALONE = 3
 MOST_DEATHS = 4
 PIECES = 20
-
-# New objects, beyond which the garbage collector runs even within a chunk.
-CHUNK_OBJECTS = 200_000
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """A chunk's objects are freed when it ends, but would first set off many full collections."""
-    usual = gc.get_threshold()
-    gc.set_threshold(CHUNK_OBJECTS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-class Step(ABC, Generic[Row]):
-    name: ClassVar[str]
-    chunk_size: int = 400
-
-    def __init__(self, campaign: Campaign) -> None:
-        self.campaign = campaign
-
-    @abstractmethod
-    def due(self) -> QuerySet[Row]:
-        """The rows that wait for this step."""
-
-    @abstractmethod
-    def _do_chunk(self) -> int: ...
-
-    def has_work(self) -> bool:
-        return self.due().exists()
-
-    @_collecting_seldom()
-    def advance(self) -> int:
-        """Do one chunk, and return how many rows moved on."""
-        started = time.perf_counter()
-        if rows := self._do_chunk():
-            total, _ = StepTime.objects.get_or_create(campaign=self.campaign, step=self.name)
-            total.rows = F("rows") + rows
-            total.seconds = F("seconds") + (time.perf_counter() - started)
-            total.save()
-        return rows
-
-
-class Bookkeeping(Step[Row]):
-    """Quick work on the database alone. A campaign does one such chunk at a time."""
-
-    @abstractmethod
-    def run(self, rows: list[Row]) -> int:
-        """Handle what can be handled of `rows`, and return how many that was."""
-
-    def _do_chunk(self) -> int:
-        if not self.has_work():
-            return 0
-        with transaction.atomic():
-            self.campaign = lock_campaign(self.campaign)
-            rows = list(self.due()[: self.chunk_size])
-            return self.run(rows) if rows else 0
 
 
 class Computation(Step[Row]):
@@ -126,7 +69,7 @@ class Computation(Step[Row]):
                 *(self.name, self.campaign, len(rows)),
             )
             probes = Attempts(self.campaign, f"{self.name} probe", block)
-            probe_after_death(self.campaign, rows, probes)
+            _probe_after_death(self.campaign, rows, probes)
             # Hundreds of calls for one row each would take far longer than the chunk did.
             suspects = [[row] for row in rows if deaths[row.pk] > 1]
             others, size = [row for row in rows if deaths[row.pk] <= 1], len(rows) // PIECES or 1
@@ -165,7 +108,7 @@ class Isolating(Computation[Row]):
                 raise
             except Exception as error:
                 failure = error
-            probe_engines(self.campaign, rows)
+            _probe_engines(self.campaign, rows)
         if len(rows) == 1:
             return self._give_up(rows[0], f"{type(failure).__name__}: {failure}", failure)
         self._attempt(rows[: len(rows) // 2])
@@ -192,7 +135,71 @@ class EntryStep(RowComputation[Entry]):
         return self.campaign.entries.filter(stage=self.stage).select_related("sentence")
 
 
-def note_components(campaign: Campaign, **signatures: str) -> None:
-    """Note, by role, what is about to produce results."""
-    for role, signature in signatures.items():
-        Component.objects.get_or_create(campaign=campaign, role=role, signature=signature)
+class Attempts:
+    """Those at one block of rows. Each is noted before it begins, and struck out when it ends.
+
+    The notes are in a file, which can be struck out even while the database is away. Losing it
+    costs only a few more attempts.
+    """
+
+    def __init__(self, campaign: Campaign, step: str, block: int) -> None:
+        # The time tells apart the campaigns of two databases that share a home.
+        name = slugify(f"{campaign.pk} {campaign.created_at.timestamp()} {step} {block}")
+        self._path = settings.HOME / "attempts" / name
+        self._path.parent.mkdir(exist_ok=True)
+
+    def deaths(self) -> Counter[int]:
+        """For each row's id, the attempts that never ended."""
+        try:
+            # It may hold NULs: after the database restarts, two processes can have one block.
+            return Counter(map(int, re.findall(rb"\d+", self._path.read_bytes())))
+        except FileNotFoundError:
+            return Counter()
+
+    @contextmanager
+    def at(self, rows: Iterable[Model]) -> Iterator[None]:
+        with self._path.open("a") as file:
+            earlier = file.tell()
+            print(*(row.pk for row in rows), file=file, flush=True)
+            try:
+                yield
+            finally:
+                file.truncate(earlier)
+
+    def forget(self) -> None:
+        self._path.unlink(missing_ok=True)
+
+
+def _probe_engines(campaign: Campaign, rows: Sequence[Model]) -> None:
+    """Return only if the engines behind `rows` translate a harmless text, bypassing the cache."""
+    for name, source, target in dict.fromkeys(study_of(campaign).engines_behind(rows)):
+        try:
+            engine = get_translator(name)
+            if isinstance(engine, HostedTranslator):
+                continue  # it bills for each text, and reports its own outages
+            with watchdog.patient():
+                engine.load(source, target)
+            engine.translate([HARMLESS_TEXT], source, target)
+        except UserError:
+            raise
+        except Exception as error:
+            raise EngineError(
+                f"The engine {name} fails even on '{HARMLESS_TEXT}' ({type(error).__name__}: "
+                f"{summarise(error)}). Check it; the work will be tried again.",
+                permanent=False,
+            ) from error
+
+
+def _probe_after_death(campaign: Campaign, rows: Sequence[Model], probes: Attempts) -> None:
+    """A probe that hangs ends its process, so it is the next process that reports it."""
+    has_hung = probes.deaths()
+    probes.forget()
+    if has_hung:
+        raise EngineError(
+            f"The engine hung, or its process was killed, even on '{HARMLESS_TEXT}'. "
+            "Check it, and read the worker’s log.",
+            permanent=False,
+        )
+    with probes.at([campaign]):
+        _probe_engines(campaign, rows)
+    probes.forget()
