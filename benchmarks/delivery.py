@@ -87,7 +87,7 @@ def run_campaign(rows: list[Row], crowd: Crowd, options: Any) -> Any:
     from errpara.campaigns.configuration import draft_campaign
     from errpara.campaigns.lifecycle import create_campaign
     from errpara.campaigns.simulation import SimulatedCrowd
-    from errpara.cli.database import prepare_database
+    from errpara.cli.base import prepare_database
     from errpara.cli.foreground import drive
     from errpara.corpus.reader import read_rows
     from errpara.corpus.storage import import_corpus

@@ -74,7 +74,7 @@ def describe(name: str) -> str:
 
 def compare(texts: list[str], folder: Path, engine: str, target: str, rounds: int) -> None:
     from errpara.campaigns.models import Translation
-    from errpara.cli.database import prepare_database
+    from errpara.cli.base import prepare_database
 
     prepare_database()
 

@@ -100,7 +100,7 @@ def load_engine(engine: str, source: str, target: str) -> Translate:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
     django.setup()
     from errpara.campaigns.translation_cache import CachedTranslator
-    from errpara.cli.database import prepare_database
+    from errpara.cli.base import prepare_database
 
     prepare_database()
     return CachedTranslator.load(engine, source, target).translate

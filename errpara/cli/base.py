@@ -8,12 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, TypeVar
 
-from django.core.management import BaseCommand, CommandParser
+from django.core.management import BaseCommand, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from errpara.campaigns.models import Campaign
-from errpara.cli.database import prepare_database
+from errpara.core.locks import lock
 from errpara.core.saving import save_files
+from errpara.engines.base import summarise
 from errpara.formats.glossary import parse_glossary
 from errpara.formats.row_export import FORMATS
 from errpara.formats.text import InputFile, TextFile, open_input
@@ -174,3 +177,26 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"'{text}' is not a whole number above zero")
     return int(text)
+
+
+def prepare_database() -> None:
+    """Migrate the embedded database, or a new one. Upgrading a server's is the user's decision."""
+    if not pending_migrations():
+        return
+    with lock("migrate", wait=True):
+        if connection.vendor == "sqlite" or not connection.introspection.table_names():
+            call_command("migrate", verbosity=0, interactive=False)
+        elif pending_migrations():
+            raise UserError(
+                "The database needs an upgrade. Back it up, then run `errpara migrate`."
+            )
+
+
+def pending_migrations() -> int:
+    try:
+        executor = MigrationExecutor(connection)
+    except OperationalError as error:
+        raise UserError(
+            f"Cannot open the database: {summarise(error)}. Check DATABASE_URL and ERRPARA_HOME."
+        ) from None
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))

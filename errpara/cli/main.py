@@ -68,7 +68,7 @@ def main() -> None:
     try:
         django.setup()
         if command in DJANGO_COMMANDS_ON_DATA:
-            from errpara.cli.database import prepare_database
+            from errpara.cli.base import prepare_database
 
             prepare_database()
         execute_from_command_line(["errpara", *sys.argv[1:]])

@@ -1,10 +1,14 @@
 """Builds a campaign again from a bundle, as an archive: to be read, and never run or paid."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any, cast
+from zipfile import ZipFile
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
@@ -21,7 +25,7 @@ from errpara.core.locks import lock
 from errpara.core.unseen import Unseen, unseen
 from errpara.corpus.models import Corpus
 from errpara.exports.bundle_reader import Bundle, Damaged
-from errpara.exports.records import CAMPAIGN
+from errpara.exports.records import CAMPAIGN, MANIFEST
 from errpara.exports.values import check_storable, cleaner, public_values
 from evaluation.errors import UserError
 from hits.access import Role, grant
@@ -181,3 +185,20 @@ class _Import:
             case Payment(kind=Payment.Kind.BONUS):
                 row.order = f"archive-{old_id}"
         return row
+
+
+@contextmanager
+def open_bundle(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with TemporaryFile() if path.is_dir() else path.open("rb") as file:
+            if path.is_dir():
+                _zip_records(path, file)
+            yield file
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def _zip_records(folder: Path, file: IO[bytes]) -> None:
+    with ZipFile(file, "w", strict_timestamps=False) as bundle:
+        for path in (*folder.glob(MANIFEST), *folder.glob("records/*.jsonl")):
+            bundle.write(path, path.relative_to(folder))

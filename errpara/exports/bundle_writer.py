@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -12,10 +13,12 @@ from django.db import connection
 from errpara.campaigns.exports import Record, Table
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
+from errpara.core.saving import save_files, saving
 from errpara.exports.card import dataset_card
 from errpara.exports.records import FORMAT, MANIFEST, records_of
 from errpara.exports.tables import export_rows, tables_of
 from errpara.formats.row_export import json_line
+from evaluation.errors import UserError
 
 CHUNK_BYTES = 1 << 16
 
@@ -87,3 +90,17 @@ def _write_records(bundle: ZipFile, record: Record, campaign: Campaign) -> int:
 
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+
+
+def save_bundle(campaign: Campaign, path: Path) -> None:
+    """A folder must be new or empty, since its card may have been edited."""
+    if path.suffix.lower() == ".zip":
+        with saving(path) as file:
+            write_bundle(campaign, file)
+        return
+    if path.is_file() or any(each.is_file() for each in path.rglob("*")):
+        raise UserError(f"{path} is not empty. Name a new folder, or a .zip file.")
+    with TemporaryFile() as file:
+        write_bundle(campaign, file)
+        bundle = ZipFile(file)
+        save_files({path / name: bundle.open(name) for name in bundle.namelist()})

@@ -1,6 +1,11 @@
 """Limits on what a stranger can do. A request with a valid token is never counted or refused."""
 
 import logging
+import math
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
@@ -10,7 +15,6 @@ from django.shortcuts import render
 
 from errpara.api.errors import error_body
 from errpara.ops.security import Handler
-from errpara.ops.token_buckets import Allowance
 from hits.channels.base import ID
 from hits.models import Listing
 from hits.open_link import network_of
@@ -31,6 +35,35 @@ OF_WORKERS = {"new workers", "new platform workers", "arrivals of one worker"}
 WRONG_TOKEN_STATUSES = {"hits": (403, 404), "api": (401,)}
 WORKER_ID_PARAMETERS = {"hits:mturk": "workerId", "hits:prolific": "PROLIFIC_PID"}
 WARNINGS = (1, 60)
+MAX_CALLERS = 10_000
+
+
+class Allowance:
+    """Each caller may spend `count` at once, and earns as many again every `seconds`."""
+
+    def __init__(
+        self, count: float, seconds: float, clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._interval, self._seconds, self._clock = seconds / count, seconds, clock
+        self._full_at: OrderedDict[str, float] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def wait(self, caller: str) -> int:
+        """Whole seconds until `caller` has one to spend."""
+        now = self._clock()
+        owed = self._full_at.get(caller, now) - now
+        return max(0, math.ceil(owed + min(self._interval - self._seconds, 0)))
+
+    def spend(self, caller: str) -> int:
+        """Spend one and return 0, or else return the wait."""
+        with self._lock:
+            if wait := self.wait(caller):
+                return wait
+            now = self._clock()
+            self._full_at[caller] = max(self._full_at.pop(caller, now), now) + self._interval
+            if len(self._full_at) > MAX_CALLERS:
+                self._full_at.popitem(last=False)
+            return 0
 
 
 class RateLimits:

@@ -1,8 +1,7 @@
 """The ways in which work reaches workers. Adding one is a new class and a line here."""
 
-from hits.channels.base import Channel, Platform
+from hits.channels.base import Channel, Link, Platform
 from hits.channels.files import Files
-from hits.channels.link import Link
 from hits.channels.mturk import MTurk
 from hits.channels.prolific import Prolific
 

@@ -138,3 +138,9 @@ class Platform(Channel, ABC):
 
     @abstractmethod
     def is_bonus_paid(self, payment: Payment) -> bool: ...
+
+
+class Link(Channel):
+    """Your own annotators, who come by a link and whom you pay from a payout sheet."""
+
+    name, title = "link", "Links"

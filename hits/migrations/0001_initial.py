@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 import hits.models.listings
 import hits.models.people
-import hits.questions
+import hits.screening
 
 
 class Migration(migrations.Migration):
@@ -145,7 +145,7 @@ class Migration(migrations.Migration):
                     models.TextField(
                         blank=True,
                         help_text="A question on one line, then its options: * before the right one, and - before each wrong one. A worker has one try.",
-                        validators=[hits.questions.validate_test],
+                        validators=[hits.screening.validate_test],
                     ),
                 ),
                 (

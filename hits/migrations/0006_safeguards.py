@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import hits.models.members
-import hits.prescreeners
+import hits.screening
 
 
 class Migration(migrations.Migration):
@@ -55,7 +55,7 @@ class Migration(migrations.Migration):
             field=models.TextField(
                 blank=True,
                 help_text="One a line, such as “current-country-of-residence = Ireland; Canada” or “approval_rate = 95..100”. The HIT’s languages are required too.",
-                validators=[hits.prescreeners.validate_filters],
+                validators=[hits.screening.validate_filters],
                 verbose_name="Prolific: prescreeners",
             ),
         ),

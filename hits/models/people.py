@@ -8,8 +8,7 @@ from django.urls import reverse
 
 from evaluation.errors import UserError
 from hits.amounts import pay_field
-from hits.prescreeners import validate_filters
-from hits.questions import validate_test
+from hits.screening import validate_filters, validate_test
 
 MAX_NOTE_CHARACTERS = 200
 

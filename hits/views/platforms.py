@@ -16,8 +16,7 @@ from hits.fit import vouch_for
 from hits.kinds import KINDS
 from hits.models import Assignment, Listing, Worker
 from hits.views.gates import screen
-from hits.views.languages import speak_for
-from hits.views.shared import TOO_LATE, answers_in, forms_for, render_hit, worker_page
+from hits.views.shared import TOO_LATE, answers_in, forms_for, render_hit, speak_for, worker_page
 
 logger = logging.getLogger(__name__)
 

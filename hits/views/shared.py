@@ -4,11 +4,12 @@ The token in the address is the credential. No cookie grants anything, so there 
 another site to forge, and the pages work where cookies are blocked.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone, translation
@@ -17,10 +18,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from evaluation.text.tokens import primary_language
 from hits.kinds import KINDS, Value
 from hits.kinds.base import ItemForm
-from hits.models import HIT, Assignment, Item
-from hits.views.languages import speak_for
+from hits.models import HIT, Assignment, Batch, Item, Worker
 
 TOO_LATE = gettext_lazy(
     "It is too late to change this HIT, so your earlier answers stand, not these."
@@ -87,3 +88,18 @@ def render_hit(
         "seconds_left": max(0, int((turn.expires_at - timezone.now()).total_seconds())),
     }
     return render(request, "hits/assignment.html", context)
+
+
+def speak_for(batch: Batch) -> None:
+    _speak([batch.language, batch.source_language])
+
+
+def speak_to(worker: Worker) -> None:
+    _speak(worker.languages.split() or worker.project.language.split()[::-1])
+
+
+def _speak(known: Iterable[str]) -> None:
+    """Choose this page's language. Whoever knows English gets it, as the rest are translations."""
+    shipped = {primary_language(code): code for code, _ in settings.LANGUAGES}
+    usable = [shipped[each] for each in map(primary_language, known) if each in shipped]
+    translation.activate(usable[0] if usable and "en" not in usable else "en")

@@ -15,7 +15,7 @@ from errpara.campaigns.lifecycle import start_campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.runner import has_work_due
 from errpara.campaigns.states import pause_campaign
-from errpara.ops.held_payments import hold_what_may_be_paid
+from errpara.ops.restore import hold_what_may_be_paid
 from hits import budget
 from hits.listings import publication
 from hits.models import HIT, Allotment, Listing, Project, StandingOrder

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from errpara.ops.held_payments import hold_what_may_be_paid
+from errpara.ops.restore import hold_what_may_be_paid
 from evaluation.errors import UserError
 from hits import leases
 from hits.models import Assignment, Payment

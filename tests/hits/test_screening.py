@@ -5,7 +5,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from hits import leases
 from hits.models import Assignment, Project, Worker
 from hits.quality import review
-from hits.questions import parse_test
+from hits.screening import parse_test
 from tests.crowd import local, publish
 
 TEST = """

@@ -17,8 +17,7 @@ from errpara.campaigns.models import Campaign
 from errpara.core.home import home
 from errpara.ops import backups
 from errpara.ops.backups import back_up
-from errpara.ops.held_payments import hold_what_may_be_paid
-from errpara.ops.restore import restore
+from errpara.ops.restore import hold_what_may_be_paid, restore
 from evaluation.errors import UserError
 from hits.models import Answer, Assignment, Payment, Project, Worker
 from hits.money import payouts

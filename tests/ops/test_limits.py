@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from errpara.core.api_tokens import issue_token
-from errpara.ops import rate_limits, token_buckets
-from errpara.ops.token_buckets import Allowance
+from errpara.ops import rate_limits
+from errpara.ops.rate_limits import Allowance
 from hits.open_link import network_of
 from tests.crowd import counted
 
@@ -30,7 +30,7 @@ def test_an_allowance_is_earned_back_but_not_hoarded():
 
 
 def test_the_least_recent_caller_is_forgotten(monkeypatch):
-    monkeypatch.setattr(token_buckets, "MAX_CALLERS", 2)
+    monkeypatch.setattr(rate_limits, "MAX_CALLERS", 2)
     allowance = Allowance(1, 60, clock=lambda: 0)
     assert [allowance.spend(caller) for caller in "abcca"] == [0, 0, 0, 60, 0]
 

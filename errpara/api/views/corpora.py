@@ -20,8 +20,7 @@ from errpara.campaigns.caps import cap_warnings
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Reading, Upload, named_by_file, read_corpus, read_rows
 from errpara.corpus.storage import import_corpus
-from errpara.exports.rows import CorpusRow
-from errpara.exports.tables import corpus_lines
+from errpara.exports.tables import CorpusRow, corpus_lines
 from errpara.formats.corpora.headings import MANY_COLUMNS
 from errpara.formats.row_export import FORMATS
 

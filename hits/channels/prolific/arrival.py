@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 
 from hits import leases
 from hits.channels.base import ID, Remote, require_live
-from hits.channels.prolific.channel import COMPLETION, state_of
+from hits.channels.prolific import COMPLETION, state_of
 from hits.channels.prolific.client import call, each
 from hits.errors import Forged, Refusal, TurnedAway
 from hits.models import Assignment, Listing, Worker

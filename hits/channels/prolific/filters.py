@@ -12,7 +12,7 @@ from hits.channels.prolific.client import Reply, call
 from hits.errors import Busy, Refusal
 from hits.fit import shut_out
 from hits.models import Batch, Listing
-from hits.prescreeners import parse_filters
+from hits.screening import parse_filters
 
 logger = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 from errpara.cli import base
 from errpara.cli.base import Options
-from errpara.exports.archives import import_bundle
-from errpara.exports.bundle_files import open_bundle, save_bundle
+from errpara.exports.archives import import_bundle, open_bundle
+from errpara.exports.bundle_writer import save_bundle
 from errpara.exports.files import EXPORTS, why_not_offered
 from evaluation.errors import UserError
 

@@ -8,7 +8,7 @@ from django.db import connection
 
 from errpara.celery import app
 from errpara.cli import base
-from errpara.cli.database import prepare_database
+from errpara.cli.base import prepare_database
 from errpara.core.languages import normalise_language
 from errpara.engines.base import summarise
 from errpara.engines.diagnostics import (

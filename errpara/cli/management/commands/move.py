@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.cli import base
-from errpara.ops.move_database import move_database
+from errpara.ops.backups import move_database
 
 
 class Command(base.Command):

@@ -1,10 +1,12 @@
-"""A qualification test, written as plain text."""
+"""Reads what a researcher writes to screen workers: a qualification test, and prescreeners."""
 
+import re
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
 RIGHT, WRONG = "*", "-"
+_LINE = re.compile(r"([\w-]+)\s*[=:]\s*(\S.*)")
 
 
 class Question(NamedTuple):
@@ -36,3 +38,18 @@ def parse_test(text: str) -> list[Question]:
 
 def validate_test(text: str) -> None:
     parse_test(text)
+
+
+def parse_filters(text: str) -> dict[str, str]:
+    """Read Prolific's prescreeners, one `filter-id = choices` a line."""
+    filters = {}
+    for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
+        if found := _LINE.fullmatch(line):
+            filters[found[1].lower()] = found[2]
+        elif line:
+            raise ValidationError(f"Line {number}: write a filter’s id, then =, then its choices.")
+    return filters
+
+
+def validate_filters(text: str) -> None:
+    parse_filters(text)

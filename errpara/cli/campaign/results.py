@@ -1,22 +1,32 @@
-"""Taking a campaign's translations, and having the last word on one."""
+"""Results that leave a campaign, and texts made elsewhere that enter it."""
 
+import json
 from pathlib import Path, PurePath
 
+from errpara.campaigns.reports.downloads import report_files
+from errpara.campaigns.reports.report import build_report
 from errpara.cli import base
 from errpara.cli.base import Options
+from errpara.cli.display import report_text
+from errpara.core.saving import save_files
 from errpara.corpus.models import Corpus
 from errpara.corpus.original_files import open_kept_file, recall_of
+from errpara.exports.tables import TABLES, export_lines
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.written_back import check_edits_kept
 from errpara.formats.text import open_input
-from errpara.studies.variants import delivery
+from errpara.studies.variants import delivery, supplied_translations
 from errpara.studies.variants.delivered_files import FILE, LINES, SHAPES, TABLE, deliver
+from errpara.studies.whispers.imported_methods import import_method
 from evaluation.errors import UserError
 
 
-class DeliveryActions(base.CommandGroup):
-    def add_delivery_actions(self) -> None:
-        parsers = self.named_actions(self.deliver, self.overrule)
+class ResultsActions(base.CommandGroup):
+    def add_results_actions(self) -> None:
+        parsers = self.named_actions(
+            *(self.deliver, self.overrule, self.report, self.export),
+            *(self.pending, self.supply, self.import_method),
+        )
         parsers["deliver"].add_argument("--out", type=Path, metavar="FILE", help="default: print")
         parsers["deliver"].add_argument(
             "--shape",
@@ -28,6 +38,18 @@ class DeliveryActions(base.CommandGroup):
         which.add_argument("--chosen", metavar="TEXT", help="deliver the variant with this text")
         which.add_argument("--original", action="store_true", help="deliver the original")
         which.add_argument("--undo", action="store_true", help="take your choice back")
+        parsers["report"].add_argument("--json", action="store_true")
+        parsers["report"].add_argument(
+            "--out", type=Path, metavar="FOLDER", help="save tables and plots"
+        )
+        parsers["export"].add_argument("table", choices=TABLES, type=str.lower)
+        base.add_format(parsers["export"])
+        parsers["supply"].add_argument("texts", help="the file that `pending` gave")
+        parsers["supply"].add_argument("translations", help="their translations, line by line")
+        base.add_encoding(parsers["supply"])
+        parsers["import-method"].add_argument("method")
+        parsers["import-method"].add_argument("file", help="line-aligned with the corpus")
+        base.add_encoding(parsers["import-method"])
 
     def deliver(self, options: Options) -> None:
         """Give back the file that was imported, with its translations filled in."""
@@ -54,6 +76,47 @@ class DeliveryActions(base.CommandGroup):
         text = entry.sentence.text if options["original"] else options["chosen"]
         delivery.overrule(entry=entry, text=text)
         self.stdout.write(delivery.delivered_translation(entry))
+
+    def report(self, options: Options) -> None:
+        """Print the funnel, the scores and what stands behind them."""
+        report = build_report(campaign := base.find_campaign(options))
+        if folder := options["out"]:
+            files = report_files(campaign, report)
+            save_files({folder / name: [text.encode()] for name, text in files.items()})
+        if options["json"]:
+            self.stdout.write(json.dumps(report, indent=2, ensure_ascii=False))
+        else:
+            self.stdout.write(report_text(report))
+
+    def export(self, options: Options) -> None:
+        """Print one of the campaign's tables."""
+        campaign, table = base.find_campaign(options), TABLES[options["table"]]
+        self.emit(export_lines(table.serializer, table.rows(campaign), options["format"]))
+        if why_empty := table.why_empty(campaign):
+            self.say(why_empty)
+
+    def pending(self, options: Options) -> None:
+        """With the engine `file`, print the texts that your own system is to translate."""
+        texts = supplied_translations.pending_texts(base.find_campaign(options))
+        self.emit(f"{text}\n" for text in texts)
+        self.say(f"Texts waiting for your translation: {len(texts)}.")
+
+    def supply(self, options: Options) -> None:
+        """With the engine `file`, hand in your system's translations."""
+        count = supplied_translations.supply_translations(
+            campaign=base.find_campaign(options),
+            texts=base.open_text(options["texts"], options["encoding"]),
+            translations=base.open_text(options["translations"], options["encoding"]),
+        )
+        self.say(f"Translations taken: {count}. Go on with `errpara campaign run`.")
+
+    def import_method(self, options: Options) -> None:
+        """Add paraphrases made elsewhere to a Whispers campaign, as one more method."""
+        file = base.open_text(options["file"], options["encoding"])
+        count = import_method(
+            campaign=base.find_campaign(options), name=options["method"], file=file
+        )
+        self.say(f"Paraphrases imported: {count:,}. Go on with `errpara campaign run`.")
 
 
 def _is_source(out: Path, corpus: Corpus) -> bool:
