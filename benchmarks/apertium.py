@@ -11,12 +11,13 @@ import subprocess
 import time
 from pathlib import Path
 
-from errpara.engines.translators.apertium import Apertium, find_mode
-from errpara.engines.translators.apertium_pipeline import (
+from errpara.engines.apertium import (
     TIMEOUT_SECONDS,
+    Apertium,
     Pipeline,
     decode,
     encode,
+    find_mode,
     stream,
 )
 

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from errpara.engines.translators.apertium import Apertium
+from errpara.engines.apertium import Apertium
 from errpara.improving.choice import Choice, choose_rewrites
 from errpara.improving.improver import Improver
 from errpara.improving.judge import Judge
@@ -30,8 +30,8 @@ from evaluation.spans.variants import Replacement, rewrite
 from evaluation.statistics import bootstrap
 from evaluation.ter import Ter
 from evaluation.text import wordnet
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.ranges import overlap
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import tokenize
 
 BLOCKS = 6

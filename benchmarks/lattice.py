@@ -26,8 +26,8 @@ from evaluation.spans.variants import build_variants, rewrite
 from evaluation.statistics import bootstrap
 from evaluation.ter import Ter
 from evaluation.text import wordnet
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.ranges import Range
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import is_word, tokenize
 
 PIVOTS = ("es", "ca")

@@ -17,12 +17,11 @@ from sacrebleu import corpus_chrf
 from benchmarks.stopwatch import Stopwatch
 from benchmarks.translations import read_lines
 from errpara.engines import hub
-from errpara.engines.devices import device
+from errpara.engines.devices import device, thread_count
 from errpara.engines.neural.conversion import converted
 from errpara.engines.neural.model import OUTPUT_RATIO, OUTPUT_SLACK
 from errpara.engines.neural.prompts import find_prompt
-from errpara.engines.threads import thread_count
-from errpara.engines.translators.t5 import T5
+from errpara.engines.neural.translator import T5
 
 TARGET_RATIO = 4
 CHRF_TOLERANCE = 0.5

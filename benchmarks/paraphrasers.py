@@ -17,8 +17,8 @@ from benchmarks.translations import Cache, read_lines
 from errpara.nlp.paraphrasers.base import fit, wording
 from errpara.nlp.paraphrasers.pivot import PivotParaphraser
 from evaluation.meaning import antonyms, why_unsafe
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.ranges import Range
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 
 RUN = 4
 AUXILIARIES = {"is", "was", "are", "were", "has", "have", "will", "would", "could"}

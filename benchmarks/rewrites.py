@@ -21,9 +21,10 @@ import django
 import numpy as np
 
 from errpara.improving.improver import Improver, learn_from_memory
+from evaluation.metrics.edit_rates import TerMetric
 from evaluation.metrics.overlap import Chrf
 from evaluation.statistics.bootstrap import estimate
-from evaluation.ter import Ter, corpus_score
+from evaluation.ter import Ter
 
 FOLDS = 10
 SPLITS = {"tuning": range(0, FOLDS, 2), "held-out": range(1, FOLDS, 2), "all": range(FOLDS)}
@@ -88,7 +89,7 @@ def report(rows: Sequence[Row], systems: dict[str, list[str]], language: str) ->
         )
         counts = np.sum(list(map(overlap.statistics, outputs, references)), axis=0)
         print(
-            f"  {name:<16} corpus TER {corpus_score(scores):.2f} {corpus}"
+            f"  {name:<16} corpus TER {TerMetric(language).corpus_score(scores):.2f} {corpus}"
             f"  mean sentence TER {np.mean([each.score for each in scores]):.2f} {mean}"
             f"  chrF {overlap.score(counts):.2f}"
             f"  differ {sum(map(str.__ne__, outputs, originals))}",

@@ -11,7 +11,8 @@ from pathlib import Path
 from sacrebleu.metrics.ter import TER
 from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
-from evaluation.ter import Ter, TerStatistics, corpus_score
+from evaluation.metrics.edit_rates import TerMetric
+from evaluation.ter import Ter, TerStatistics
 
 
 def read_lines(path: Path) -> list[str]:
@@ -46,7 +47,7 @@ def main() -> int:
 
     theirs = [TerStatistics(score.num_edits, score.ref_length) for score in scores]
     equal = sum(a == b for a, b in zip(ours, theirs, strict=True))
-    print(f"TER        {corpus_score(ours):.2f} ({ter.signature})")
+    print(f"TER        {TerMetric(options.lang).corpus_score(ours):.2f} ({ter.signature})")
     print(f"equal      {equal} of {len(pairs)} lines")
     print(f"errpara    {len(pairs) / our_time:,.0f} pairs/s")
     print(f"sacrebleu  {len(pairs) / their_time:,.1f} pairs/s")

@@ -9,7 +9,7 @@ are replayed in rounds, as a campaign asks, with each item's votes in a seeded r
 import argparse
 import csv
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from statistics import fmean
@@ -32,7 +32,8 @@ def shares(ballots: Ballots) -> Beliefs:
 
 
 def weighed(ballots: Ballots) -> Beliefs:
-    return votes.dawid_skene(flatten(ballots))
+    cast = flatten(ballots)
+    return votes.weigh(cast, votes.fit_workers(cast))
 
 
 def credit(belief: float, truth: bool) -> float:
@@ -112,7 +113,7 @@ def main() -> None:
     show("Dawid-Skene", [ballots], weighed)
     show("adaptive majority", [replay(order, first, by_count) for order in orders], accepted)
     show("adaptive Dawid-Skene", [replay(each, first, by_probability) for each in orders], weighed)
-    alpha = votes.krippendorff_alpha((vote.item, vote.is_yes) for vote in flatten(ballots))
+    alpha = votes.alpha_from_counts(Counter(v.is_yes for v in own) for own in ballots.values())
     print(f"Krippendorff's alpha {alpha:.3f}")
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import regex
 
 from evaluation.text.changes import error_flags
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.matching import Matcher
 from evaluation.text.negations import load_negations
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import fold, is_word, primary_language, tokenize
 from evaluation.text.wordnet import senses
 

@@ -1,13 +1,14 @@
 """Translation edit rate (Snover et al., 2006), equal to sacrebleu's and much faster."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import sacrebleu
 from sacrebleu.tokenizers.tokenizer_ter import TercomTokenizer
 
+from evaluation.edit_distance.alignment import percent
 from evaluation.edit_distance.ter_kernel import count_edits
 from evaluation.text.tokens import primary_language
 
@@ -31,19 +32,7 @@ class TerStatistics(NamedTuple):
 
     @property
     def score(self) -> float:
-        """In percent. Against an empty reference it is 0 for an empty hypothesis, else 100."""
-        if not self.reference_length:
-            return 100.0 if self.edits else 0.0
-        return 100 * (self.edits / self.reference_length)
-
-
-def corpus_score(statistics: Iterable[TerStatistics]) -> float:
-    """All edits over all reference tokens, in percent."""
-    edits, length = 0, 0.0
-    for sentence in statistics:
-        edits += sentence.edits
-        length += sentence.reference_length
-    return TerStatistics(edits, length).score
+        return percent(self.edits, self.reference_length)
 
 
 class Ter:

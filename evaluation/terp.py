@@ -1,12 +1,12 @@
 """TER-Plus (Snover et al., 2009): TER with weights, stems, synonyms and phrase substitutions."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
-from evaluation.edit_distance.alignment import Column
+from evaluation.edit_distance.alignment import Column, percent
 from evaluation.edit_distance.lexicon import Lexicon
 from evaluation.edit_distance.phrases import PhraseTable
 from evaluation.edit_distance.terp_search import Phrase, Search
@@ -27,16 +27,7 @@ class Alignment:
     @property
     def score(self) -> float:
         """Cost per reference token, in percent and at most 100."""
-        return _percent(self.cost, self.reference_length)
-
-
-def corpus_score(alignments: Iterable[Alignment]) -> float:
-    """All costs over all reference tokens, in percent and at most 100."""
-    cost, length = 0.0, 0
-    for alignment in alignments:
-        cost += alignment.cost
-        length += alignment.reference_length
-    return _percent(cost, length)
+        return min(percent(self.cost, self.reference_length), 100.0)
 
 
 class Terp:
@@ -94,9 +85,3 @@ def _phrase_cost(probability: float, word_by_word: float) -> float:
 
 def _extent(tokens: Sequence[Token], positions: Sequence[int]) -> Range | None:
     return Range(tokens[positions[0]].start, tokens[positions[-1]].end) if positions else None
-
-
-def _percent(cost: float, reference_length: int) -> float:
-    if not reference_length:
-        return 100.0 if cost else 0.0
-    return 100 * min(cost / reference_length, 1.0)

@@ -37,6 +37,9 @@ class Toy:
     def supports(self, source, target):
         return "tlh" not in (source, target)
 
+    def check(self, source, target):
+        return "ready"
+
     def load(self, source, target):
         if not self.supports(source, target):
             raise EngineError("It has no Klingon.")

@@ -22,7 +22,7 @@ from errpara.corpus.models import Corpus
 from errpara.corpus.reader import Upload, named_by_file, read_corpus
 from errpara.corpus.storage import import_corpus
 from errpara.corpus.uploads import ManyFilesField, uploaded
-from errpara.engines.offered import named_engines
+from errpara.engines.diagnostics import named_engines
 from hits.amounts import AmountField
 from hits.kinds.assess.protocols import PROTOCOLS
 

@@ -12,7 +12,7 @@ from errpara.admin.job_form import LANGUAGES, JobForm, engine_choices
 from errpara.campaigns.registry import jobs, study_of
 from errpara.campaigns.study import Job
 from errpara.core.languages import named_language
-from errpara.engines.offered import named_engines, working_engines
+from errpara.engines.diagnostics import named_engines, working_engines
 from errpara.formats.corpora.base import TableError
 from evaluation.errors import UserError
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from errpara.campaigns.models import Translation
-from errpara.engines.base import Translator, Untranslated
+from errpara.engines.base import BaseTranslator, Untranslated
 from errpara.engines.registry import get_translator
 from errpara.nlp.stored_translation import translate_stored
 from evaluation.text.protected import NO_GLOSSARY, Glossary
@@ -52,7 +52,7 @@ class Memory:
 
 @dataclass(frozen=True)
 class CachedTranslator:
-    translator: Translator
+    translator: BaseTranslator
     memory: Memory
     glossary: Glossary = NO_GLOSSARY
 

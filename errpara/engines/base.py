@@ -44,26 +44,8 @@ class Untranslated(str):
         return blank
 
 
-class Translator(Protocol):
-    """Languages are normalised BCP 47 tags."""
-
-    name: str
-
-    def supports(self, source: str, target: str) -> bool:
-        """False only if it is certain, without loading anything, that the pair will not work."""
-
-    def check(self, source: str, target: str) -> str:
-        """Say whether it is ready or can be fetched, or raise EngineError. Fetches no weights."""
-
-    def load(self, source: str, target: str) -> str:
-        """Get ready, and return a signature of the model, its version and the settings."""
-
-    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
-        """One translation for each text, whatever its neighbours are."""
-
-
 class BaseTranslator(ABC):
-    """A Translator that lacks only `translate`."""
+    """A translation engine, which lacks only `translate`. Languages are normalised BCP 47 tags."""
 
     name = ""
     # Translations are cached by signature, so change this whenever the output would change.
@@ -72,24 +54,28 @@ class BaseTranslator(ABC):
     keeps_markers_for: Collection[str] = ()
 
     @abstractmethod
-    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]: ...
+    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
+        """Give one translation for each text, whatever its neighbours are."""
 
     def supports(self, source: str, target: str) -> bool:
+        """Whether the pair may work, as far as is known without loading anything."""
         return True
 
     def check(self, source: str, target: str) -> str:
+        """Say whether it is ready or can be fetched, or raise EngineError. Fetches no weights."""
         if not self.supports(source, target):
             message = f"{self.name} cannot translate {source} to {target}. Choose another engine."
             raise PairError(message, source, target)
         return "ready"
 
     def load(self, source: str, target: str) -> str:
+        """Get ready, and return a signature of the model, its version and the settings."""
         self.check(source, target)
         return f"{self.name} {type(self).__module__}.{type(self).__qualname__} {self.version}"
 
 
 class Parser(Protocol):
-    """`supports`, `check` and `load` mean what they do for a Translator."""
+    """Finds constituents. `supports`, `check` and `load` mean what they do for a translator."""
 
     name: str
 

@@ -1,16 +1,22 @@
-"""Where CTranslate2 runs a model."""
+"""Where a model runs, and on how many threads."""
 
 import ctypes
 import logging
+import os
 import sys
 from functools import cache
 from importlib.metadata import PackageNotFoundError, files
+
+from errpara.engines.base import EngineError
 
 logger = logging.getLogger(__name__)
 
 # CTranslate2 loads these at its first translation, and PyTorch brings only a later version.
 CUBLAS = ("libcublasLt.so.12", "libcublas.so.12")
 WINDOWS_CUBLAS = ("cublasLt64_12.dll", "cublas64_12.dll")
+
+# Small models gain little from more, and several workers may share a machine.
+DEFAULT_THREADS = 4
 
 
 @cache
@@ -45,3 +51,12 @@ def _load_cublas() -> None:
         paths = {}
     for name in WINDOWS_CUBLAS if sys.platform == "win32" else CUBLAS:
         ctypes.CDLL(paths.get(name, name))
+
+
+def thread_count() -> int:
+    given = os.environ.get("ERRPARA_THREADS", "").strip()
+    if not given:
+        return min(os.cpu_count() or 1, DEFAULT_THREADS)
+    if not given.isdecimal() or int(given) < 1:
+        raise EngineError(f"ERRPARA_THREADS is '{given}'. Set it to a whole number above 0.")
+    return int(given)

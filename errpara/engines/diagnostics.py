@@ -1,4 +1,4 @@
-"""What `errpara doctor` says about engines and parsers."""
+"""Which engines and parsers work here, for `errpara doctor` and for forms."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,12 +8,22 @@ from typing import NamedTuple
 from errpara.engines.devices import gpu_problem, has_gpu
 from errpara.engines.neural.conversion import encoder_availability
 from errpara.engines.registry import (
+    TRANSLATORS,
     default_parsers,
     default_translators,
     get_parser,
     get_translator,
 )
 from evaluation.errors import UserError
+
+LABELS = {
+    "opus": "Opus-MT, on this machine",
+    "t5": "T5, on this machine",
+    "apertium": "Apertium, on this machine",
+    "google": "Google Translate, which is sent your text",
+    "deepl": "DeepL, which is sent your text",
+    "amazon": "Amazon Translate, which is sent your text",
+}
 
 
 class Finding(NamedTuple):
@@ -65,3 +75,25 @@ def _finding(name: str, check: Callable[[], str]) -> Finding:
         return Finding(name, ok=True, detail=check())
     except UserError as error:
         return Finding(name, ok=False, detail=str(error))
+
+
+def named_engines() -> dict[str, str]:
+    """The label of each that needs no model to be named."""
+    return {name: LABELS.get(name, name) for name in TRANSLATORS if ":" not in name}
+
+
+def working_engines(source: str, target: str) -> dict[str, str]:
+    """Those that are installed, can be fetched or have a key. No model is loaded."""
+    offered = named_engines()
+    with ThreadPoolExecutor(len(offered)) as pool:  # a silent network then costs one time-out
+        works = list(pool.map(lambda name: _works(name, source, target), offered))
+    return {name: label for (name, label), ok in zip(offered.items(), works, strict=True) if ok}
+
+
+def _works(name: str, source: str, target: str) -> bool:
+    try:
+        engine = get_translator(name)
+        engine.check(source, target)
+        return engine.supports(source, target)
+    except UserError:
+        return False

@@ -3,23 +3,20 @@
 import os
 from collections.abc import Callable, Mapping
 from functools import cache, partial
-from typing import NamedTuple, TypeVar
+from importlib import import_module
+from typing import NamedTuple, TypeVar, cast
 
-from errpara.engines.base import EngineError, Parser, Translator
-from errpara.engines.custom import build_custom
+from errpara.engines.apertium import Apertium
+from errpara.engines.base import BaseTranslator, EngineError, Parser, SetupError, summarise
 from errpara.engines.hosted.amazon import Amazon
 from errpara.engines.hosted.deepl import DeepL
 from errpara.engines.hosted.google import Google
 from errpara.engines.hosted.openai import OpenAI
+from errpara.engines.neural.translator import T5, HuggingFace, Opus
 from errpara.engines.parsers.chunks import Chunks
-from errpara.engines.parsers.phrases import Phrases
+from errpara.engines.parsers.phrases import Phrases, Words
 from errpara.engines.parsers.spacy import Spacy, usual_model
 from errpara.engines.parsers.stanza import Stanza
-from errpara.engines.parsers.words import Words
-from errpara.engines.translators.apertium import Apertium
-from errpara.engines.translators.hf import HuggingFace
-from errpara.engines.translators.opus import Opus
-from errpara.engines.translators.t5 import T5
 from evaluation.errors import UserError
 
 T = TypeVar("T")
@@ -28,7 +25,7 @@ T = TypeVar("T")
 CHUNK_SIZE = 200
 
 # Where a name has a colon, what the user writes after it is passed to the class.
-TRANSLATORS: dict[str, Callable[..., Translator]] = {
+TRANSLATORS: dict[str, Callable[..., BaseTranslator]] = {
     "opus": Opus,
     "t5": T5,
     "hf:NAME_OR_FOLDER": HuggingFace,
@@ -47,6 +44,9 @@ PARSERS: dict[str, Callable[..., Parser]] = {
     "words": Words,
 }
 
+# What a class that ERRPARA_ENGINES names must have.
+METHODS = ("translate", "supports", "check", "load")
+
 
 class Choice(NamedTuple):
     name: str
@@ -54,7 +54,7 @@ class Choice(NamedTuple):
 
 
 @cache
-def get_translator(name: str) -> Translator:
+def get_translator(name: str) -> BaseTranslator:
     return _build("engine", name, TRANSLATORS)
 
 
@@ -73,7 +73,7 @@ def register_translators(paths: Mapping[str, str]) -> None:
     """Add engines as {name: dotted path of a class}. Each is imported when it is first used."""
     for given, path in paths.items():
         name = given.strip().lower()
-        TRANSLATORS[name] = partial(build_custom, name, path.strip())
+        TRANSLATORS[name] = partial(_build_own, name, path.strip())
     get_translator.cache_clear()
 
 
@@ -150,6 +150,30 @@ def _build(kind: str, name: str, table: Mapping[str, Callable[..., T]]) -> T:
         if argument.strip() and known.startswith(f"{family}:"):
             return build(argument.strip())
     raise UserError(f"There is no {kind} '{name}'. Use one of: {', '.join(table)}.")
+
+
+def _build_own(name: str, path: str) -> BaseTranslator:
+    module, _, attribute = path.rpartition(".")
+    try:
+        kind = getattr(import_module(module), attribute)
+    except Exception as error:
+        raise SetupError(
+            f"The engine {name} cannot be imported as '{path}': {summarise(error)}. "
+            "Check ERRPARA_ENGINES, and that the module is on PYTHONPATH."
+        ) from error
+    if lacking := [method for method in METHODS if not callable(getattr(kind, method, None))]:
+        raise SetupError(
+            f"The engine {name} ({path}) lacks {', '.join(lacking)}. "
+            "Subclass errpara.engines.base.BaseTranslator, and write translate."
+        )
+    try:
+        engine = kind()
+    except Exception as error:
+        raise SetupError(
+            f"The engine {name} ({path}) cannot be made: {summarise(error)}. Mend the class."
+        ) from error
+    engine.name = getattr(engine, "name", "") or name
+    return cast("BaseTranslator", engine)
 
 
 register_translators(own_translators())

@@ -23,7 +23,7 @@ from errpara.improving.choice import Choice, Edit, choose_rewrites, first_edits,
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.judge import Judge
 from errpara.improving.lessons import MAX_TRIALS, MIN_EXAMPLES, Example, learn
-from errpara.improving.rewriting import load_starter
+from errpara.improving.rewriting.memory import load_starter
 from errpara.nlp.paraphrasers import make_paraphraser
 from errpara.nlp.paraphrasers.base import Paraphraser
 from evaluation.errors import UserError

@@ -1,15 +1,22 @@
-"""Tokens as directions in a space that some fifty languages share."""
+"""Compares meanings, with tokens as directions in a space that some fifty languages share."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from errpara.engines.neural.encoder import Matrix, load_meaning_encoder
-from evaluation.text.tokens import Token
+from errpara.improving.rewriting.phrases import Use
+from evaluation.spans.variants import rewrite
+from evaluation.text.ranges import Range
+from evaluation.text.tokens import Token, touched
 
 # A text is read for several comparisons, which follow each other closely.
 KEPT_TEXTS = 512
+
+# Set with `benchmarks.senses`, on its tuning half.
+MIN_SUPPORT = 0.925
 
 
 class Embedding(NamedTuple):
@@ -31,3 +38,26 @@ def unit(vectors: Matrix) -> Matrix:
 def load_embedding() -> str:
     """Get ready, and return the model's signature. Raises EngineError if it cannot be had."""
     return load_meaning_encoder().signature
+
+
+def keeps_sense(known: Sequence[Use], use: Use) -> bool:
+    """Whether a phrase is used in a sense in which people replaced it."""
+    return any(support(each, use) >= MIN_SUPPORT for each in known)
+
+
+def support(known: Use, use: Use) -> float:
+    """How alike the phrase is in both sentences, and how much better its replacement fits here."""
+    (old_there, new_there), (old_here, new_here) = _vectors(known), _vectors(use)
+    return float(old_there @ old_here + old_here @ new_here - old_there @ new_there)
+
+
+def _vectors(use: Use) -> tuple[Matrix, Matrix]:
+    """Of the old words and of the new, each read in its sentence."""
+    start, end, new = use.replacement
+    rewritten = rewrite(use.text, [use.replacement])
+    return _phrase(use.text, Range(start, end)), _phrase(rewritten, Range(start, start + len(new)))
+
+
+def _phrase(text: str, place: Range) -> Matrix:
+    tokens, vectors = embed(text)
+    return unit(vectors[touched(tokens, place)].sum(axis=0))

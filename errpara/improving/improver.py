@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from errpara.improving.choice import Case, Choice, Edit, by_text, choose
+from errpara.improving.embedding import keeps_sense
 from errpara.improving.judge import Judge, Trust
 from errpara.improving.lessons import Lessons
-from errpara.improving.rewriting import Memory, Rewriter, load_starter
-from errpara.improving.sense import keeps_sense
+from errpara.improving.rewriting.memory import Memory, load_starter
+from errpara.improving.rewriting.rewriter import Rewriter
 from evaluation.metrics import Metric
 from evaluation.spans.variants import Change
 from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import regex
 
 from evaluation.spans.variants import Replacement
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.ranges import overlap
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import primary_language
 
 _QUOTATION_MARKS = (('"', '"'), ("“", "”"), ("«", "»"), ("„", "“"), ("「", "」"))

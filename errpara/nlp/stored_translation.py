@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from errpara.engines.base import Translator, Untranslated
+from errpara.engines.base import BaseTranslator, Untranslated
 from errpara.engines.hosted.translator import HostedTranslator, Store
 from errpara.engines.segments import portions
 from errpara.nlp.protected_translation import translate_protected
@@ -27,7 +27,7 @@ class PassingStore:
 def translate_stored(
     texts: Sequence[str],
     *,
-    translator: Translator,
+    translator: BaseTranslator,
     pair: tuple[str, str],
     store: Store,
     glossary: Glossary,

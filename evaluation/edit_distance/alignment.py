@@ -1,4 +1,4 @@
-"""The columns of a TERp alignment, apart from the compiled search that finds them."""
+"""The columns of a TERp alignment and the rate of edits, apart from the compiled searches."""
 
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
@@ -34,6 +34,13 @@ class Column(NamedTuple):
     @property
     def is_error(self) -> bool:
         return self.shifted or self.edit in _ERRORS
+
+
+def percent(cost: float, reference_length: float) -> float:
+    """Cost for each token of the reference. An empty reference gives 100, or 0 at no cost."""
+    if not reference_length:
+        return 100.0 if cost else 0.0
+    return 100 * (cost / reference_length)
 
 
 def to_json(columns: Iterable[Column]) -> list[dict[str, Any]]:

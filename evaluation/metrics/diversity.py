@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from statistics import fmean, median
 from typing import NamedTuple
 
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.matching import levenshtein
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import folded_tokens, is_word, primary_language
 
 # These are stop words only before n't: "won" by itself is a verb.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from evaluation.edit_distance.alignment import percent
 from evaluation.edit_distance.phrases import PhraseTable
 from evaluation.metrics.base import Metric
 
@@ -30,7 +31,7 @@ class TerMetric(Metric):
         return list(self._ter.statistics(hypothesis, references))
 
     def score(self, sums: Sequence[float]) -> float:
-        return _percent(*sums)
+        return percent(*sums)
 
 
 class TerpMetric(Metric):
@@ -59,10 +60,4 @@ class TerpMetric(Metric):
         return [closest.cost, closest.reference_length]
 
     def score(self, sums: Sequence[float]) -> float:
-        return min(_percent(*sums), 100.0)
-
-
-def _percent(cost: float, reference_length: float) -> float:
-    if not reference_length:
-        return 100.0 if cost else 0.0
-    return 100 * (cost / reference_length)
+        return min(percent(*sums), 100.0)

@@ -74,13 +74,15 @@ class Bleu(Metric):
 def _character_ngrams(text: str) -> list[Counter[str]]:
     from sacrebleu import extract_char_ngrams  # slow to import
 
-    return [extract_char_ngrams(text, order) for order in range(1, CHARACTER_ORDER + 1)]
+    letters, orders = "".join(text.split()), range(1, CHARACTER_ORDER + 1)
+    return [extract_char_ngrams(letters, order, include_whitespace=True) for order in orders]
 
 
 def _matches(hypothesis: list[Counter[str]], reference: list[Counter[str]]) -> list[float]:
     counts: list[float] = []
     for ours, theirs in zip(hypothesis, reference, strict=True):
-        shared = sum(map(min, ours.values(), map(theirs.get, ours, repeat(0))))
+        pairs = zip(ours.values(), map(theirs.get, ours, repeat(0)), strict=True)
+        shared = sum(a if a < b else b for a, b in pairs)  # min() would be slower
         # An order that is too long for the reference does not count against the hypothesis.
         counts += [ours.total() if theirs else 0, theirs.total(), shared]
     return counts

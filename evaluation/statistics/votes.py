@@ -1,6 +1,6 @@
 """Combining yes-or-no votes, and knowing when there are enough of them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,11 +32,6 @@ class Vote(NamedTuple):
 
 Accuracies = Mapping[Any, Sequence[float]]
 """By worker: how often they are right where the truth is Yes, and where it is No."""
-
-
-def dawid_skene(votes: Sequence[Vote]) -> dict[Hashable, float]:
-    """Each item's probability of Yes, with workers weighed by their own rates of error."""
-    return weigh(votes, fit_workers(votes))
 
 
 def fit_workers(votes: Sequence[Vote]) -> Accuracies:
@@ -108,14 +103,6 @@ def is_count_settled(*, yes: int, cast: int, needed: int, most: int) -> bool:
 
 def is_probability_settled(probability: float, *, confidence: float) -> bool:
     return max(probability, 1 - probability) >= confidence
-
-
-def krippendorff_alpha(labels: Iterable[tuple[Hashable, Hashable]]) -> float | None:
-    """Agreement beyond chance among (item, nominal label) pairs. None if it is undefined."""
-    by_item: defaultdict[Hashable, Counter[Hashable]] = defaultdict(Counter)
-    for item, label in labels:
-        by_item[item][label] += 1
-    return alpha_from_counts(by_item.values())
 
 
 def alpha_from_counts(items: Iterable[Counter[Label]]) -> float | None:

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.matching import Matcher
 from evaluation.text.negations import load_negations
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
 from evaluation.text.tokens import (
     Token,
     compounds,

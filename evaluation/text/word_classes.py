@@ -5,8 +5,7 @@ from enum import Enum, auto
 
 import regex
 
-from evaluation.text.dictionary import load_dictionary
-from evaluation.text.stop_words import ENGLISH_STOP_WORDS
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS, load_dictionary
 from evaluation.text.tokens import UNSPACED_SCRIPTS, Token, fold, folded_words, primary_language
 from evaluation.text.wordnet import senses
 

@@ -44,11 +44,6 @@ def senses(word: str) -> frozenset[int]:
     return frozenset(found)
 
 
-def synsets(word: str) -> set[int]:
-    """`senses`, as a set that the caller may change."""
-    return set(senses(word))
-
-
 def synonyms(word: str) -> list[str]:
     """The other words of a base form's senses. Those that share most of them come first."""
     own = (sense for part in _load().values() for sense in part.synsets.get(word, ()))

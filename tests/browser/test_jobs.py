@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.campaigns.tasks import sweep
-from errpara.engines import offered
+from errpara.engines import diagnostics
 from errpara.nlp import detectors
-from errpara.nlp.detectors.chance import RandomScorer
+from errpara.nlp.detectors import RandomScorer
 from tests.browser.conftest import PHONE, as_upload, download, follow, inspect, log_in, press
 from tests.studies.error_driven.editing import mend
 from tests.studies.systems.comparison import FAULTS, source
@@ -39,7 +39,7 @@ class KnowingScorer(RandomScorer):
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch, toy, toy_aligner):
     monkeypatch.setattr(detectors, "LearnedScorer", KnowingScorer)
-    monkeypatch.setattr(offered, "TRANSLATORS", {"toy": None, "deepl": None})
+    monkeypatch.setattr(diagnostics, "TRANSLATORS", {"toy": None, "deepl": None})
     monkeypatch.delenv("DEEPL_AUTH_KEY", raising=False)
 
 

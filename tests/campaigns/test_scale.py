@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -24,7 +25,7 @@ from errpara.studies.error_driven.steps.variants import BuildVariants
 from errpara.studies.models import Judgment, Paraphrase, Selection, Variant
 from errpara.studies.variants.delivery import count_selections
 from errpara.studies.variants.scores import RankVariants
-from evaluation.statistics.votes import krippendorff_alpha
+from evaluation.statistics.votes import alpha_from_counts
 from hits.models import Worker
 from hits.quality.review import set_standing
 from tests.admin.test_campaigns import page
@@ -137,7 +138,8 @@ def test_only_the_page_of_a_large_running_campaign_may_be_behind(request, admin_
 
 def test_agreement_from_counts_is_that_of_the_votes(finished):
     votes = Judgment.objects.order_by("pk").values_list("paraphrase", "value")
-    assert build_report(finished)["krippendorff_alpha"] == krippendorff_alpha(votes) is not None
+    counts = [Counter(v for p, v in votes if p == paraphrase) for paraphrase in dict(votes)]
+    assert build_report(finished)["krippendorff_alpha"] == alpha_from_counts(counts) is not None
 
 
 def test_ranking_looks_no_further_than_the_head_of_the_variants_queue(finished):

@@ -13,7 +13,7 @@ from django.core.management import call_command
 from errpara.core.home import store_secret, stored_secret
 from errpara.core.saving import save_files
 from errpara.exports.bundle_writer import save_bundle
-from errpara.nlp.detectors.network import SHIPPED, load_weights
+from errpara.nlp.detectors.learned import SHIPPED, load_weights
 from evaluation.errors import UserError
 from tests.studies.systems.comparison import make_comparison, rate
 

@@ -5,11 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.apertium import translate_alone, translate_streamed
+from errpara.engines.apertium import _pipeline, find_mode, stream
 from errpara.engines.base import EngineError
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator, get_translator
-from errpara.engines.translators import apertium_pipeline
-from errpara.engines.translators.apertium import _pipeline, find_mode
 from tests.parts import need
 
 SYMBOLS = "[]^$/\\@<>{}*#~&😀𠮷\0\n\t"
@@ -106,7 +105,7 @@ def test_a_missing_program_is_explained(monkeypatch, tmp_path):
 )
 def test_a_stage_that_goes_wrong_is_explained(monkeypatch, program, cause, permanent):
     if not permanent:
-        monkeypatch.setattr(apertium_pipeline, "TIMEOUT_SECONDS", 0.1)
+        monkeypatch.setattr("errpara.engines.apertium.TIMEOUT_SECONDS", 0.1)
     with pytest.raises(EngineError, match=cause) as raised:
-        apertium_pipeline.stream([sys.executable, "-c", program], [b"one", b"two"])
+        stream([sys.executable, "-c", program], [b"one", b"two"])
     assert raised.value.permanent is permanent

@@ -8,12 +8,10 @@ from safetensors.torch import load_file, save_file
 from errpara.engines.base import EngineError
 from errpara.engines.faults import find_fault
 from errpara.engines.neural.conversion import converted
-from errpara.engines.neural.model import END, MAX_INPUT_PIECES, Model
-from errpara.engines.neural.pieces import load_pieces
+from errpara.engines.neural.model import END, MAX_INPUT_PIECES, Model, load_pieces
 from errpara.engines.neural.prompts import Prompt, find_prompt
+from errpara.engines.neural.translator import T5, HuggingFace
 from errpara.engines.registry import choose_translator
-from errpara.engines.translators.hf import HuggingFace
-from errpara.engines.translators.t5 import T5
 from tests.engines.tiny_translators import SENTENCES, make_m2m100, make_marian
 
 pytestmark = pytest.mark.slow

@@ -1,6 +1,6 @@
 import pytest
 
-from errpara.engines.translators.opus import Opus
+from errpara.engines.neural.translator import Opus
 
 
 @pytest.mark.parametrize(

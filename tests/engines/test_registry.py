@@ -1,8 +1,8 @@
 import pytest
 
 from errpara.engines.base import EngineError
+from errpara.engines.devices import thread_count
 from errpara.engines.registry import choose_parser, choose_translator, get_parser, get_translator
-from errpara.engines.threads import thread_count
 from evaluation.errors import UserError
 
 

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sacrebleu.metrics.ter import TER
 
-from evaluation.ter import Ter, TerStatistics, corpus_score
+from evaluation.metrics.edit_rates import TerMetric
+from evaluation.ter import Ter, TerStatistics
 
 SENTENCES = st.lists(st.sampled_from("abcdeA"), max_size=16).map(" ".join)
 MIXED_SCRIPTS = st.lists(
@@ -62,8 +63,7 @@ def test_references_must_be_a_list_of_some(references):
 
 
 def test_corpus_score_weights_by_length():
-    assert corpus_score(iter([TerStatistics(1, 1), TerStatistics(0, 3)])) == 25
-    assert corpus_score([]) == 0
+    assert TerMetric("en").corpus_score(iter([TerStatistics(1, 1), TerStatistics(0, 3)])) == 25
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.terp import LETTERS
-from evaluation.terp import Terp, corpus_score
+from evaluation.metrics.edit_rates import TerpMetric
+from evaluation.terp import Terp
 from evaluation.text.tokens import tokenize
 from tests.corpus.files import phrase_table
 
@@ -82,8 +83,9 @@ def test_scores():
     near, far = terp.align("one two dog", "one two"), terp.align("dog", "cat")
     assert near.score == pytest.approx(100 * COSTS["D"] / 3, abs=0.01)
     assert (far.score, terp.align("", "dog").score, terp.align("", "").score) == (100, 100, 0)
-    assert corpus_score(iter([near, far])) == pytest.approx(100 * (near.cost + far.cost) / 4)
-    assert corpus_score([]) == 0
+    metric = TerpMetric("en")
+    rows = [metric.statistics("one two", ["one two dog"]), metric.statistics("cat", ["dog"])]
+    assert metric.corpus_score(rows) == pytest.approx(100 * (near.cost + far.cost) / 4)
 
 
 def test_a_phrase_substitution_is_one_column():

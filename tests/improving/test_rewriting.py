@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from errpara.improving.rewriting import Memory, Rewriter
+from errpara.improving.rewriting.memory import Memory
+from errpara.improving.rewriting.rewriter import Rewriter
 from evaluation.spans.variants import Replacement, rewrite
 
 CARELESS = [

@@ -5,17 +5,17 @@ import pytest
 import errpara
 from errpara.improving.choice import combine
 from errpara.improving.improver import Improver, learn_from_memory
-from errpara.improving.rewriting import load_starter
+from errpara.improving.rewriting.memory import load_starter
 
 TICKET = "cant log in, pls help asap"
 
 
 @pytest.fixture(autouse=True)
 def _no_model(monkeypatch):
-    def embed(text):
+    def embed_phrase(text, place):
         raise AssertionError(f"The encoder was asked about {text!r}.")
 
-    monkeypatch.setattr("errpara.improving.sense.embed", embed)
+    monkeypatch.setattr("errpara.improving.embedding._phrase", embed_phrase)
 
 
 def edits(text, pairs=(), language="en"):

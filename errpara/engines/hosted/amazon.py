@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from errpara.engines.base import BaseTranslator, SetupError
-from errpara.engines.hosted.codes import find_code
 from errpara.engines.hosted.service import (
     CONNECT_SECONDS,
     READ_SECONDS,
@@ -15,7 +14,7 @@ from errpara.engines.hosted.service import (
     is_busy,
     unanswered,
 )
-from errpara.engines.hosted.translator import HostedTranslator, Send
+from errpara.engines.hosted.translator import HostedTranslator, Send, find_code
 from errpara.engines.markers import MARKER, as_html, from_markup
 
 CODES = {tag: tag for tag in ("es-MX", "fa-AF", "fr-CA", "pt-PT")} | {

@@ -4,7 +4,6 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from errpara.engines.base import SetupError
-from errpara.engines.hosted.codes import find_code
 from errpara.engines.hosted.service import (
     READ_SECONDS,
     BusyError,
@@ -13,7 +12,7 @@ from errpara.engines.hosted.service import (
     is_busy,
     unanswered,
 )
-from errpara.engines.hosted.translator import HostedTranslator, Send
+from errpara.engines.hosted.translator import HostedTranslator, Send, find_code
 from errpara.engines.markers import MARKER, as_xml, from_markup
 
 if TYPE_CHECKING:

@@ -2,9 +2,8 @@
 
 import requests
 
-from errpara.engines.hosted.codes import find_code
 from errpara.engines.hosted.service import BusyError, Service, TextError, error_details, is_busy
-from errpara.engines.hosted.translator import HostedTranslator, Send
+from errpara.engines.hosted.translator import HostedTranslator, Send, find_code
 from errpara.engines.markers import MARKER, as_html, from_markup
 
 CODES = {

@@ -155,3 +155,14 @@ def _join(text: str, cuts: list[Range], known: Mapping[str, str], target: str) -
         needs_space = cut.end in starts and Language.get(target).language not in UNSPACED
         replacements.append((cut, f"{output} " if needs_space else output))
     return substitute(text, replacements)
+
+
+def find_code(tag: str, exceptions: Mapping[str, str]) -> str:
+    """The entry for the tag's region, script or language, or else the bare language."""
+    language = Language.get(tag)
+    bare = str(language.language)
+    # The likely script, so that zh-TW and zh-HK are zh-Hant.
+    for key in (f"{bare}-{language.territory}", f"{bare}-{language.maximize().script}", bare):
+        if key in exceptions:
+            return exceptions[key]
+    return bare

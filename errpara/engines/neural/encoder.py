@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from errpara.engines.devices import device
+from errpara.engines.devices import device, thread_count
 from errpara.engines.neural.checkpoint import open_runtime
 from errpara.engines.neural.conversion import QUANTIZATION, converted_encoder
-from errpara.engines.threads import thread_count
 from evaluation.text.tokens import Token, tokenize
 
 MODEL = "FacebookAI/xlm-roberta-base"

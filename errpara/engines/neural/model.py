@@ -4,21 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import regex
 from langcodes import Language
 
 from errpara.engines.base import EngineError, summarise
-from errpara.engines.devices import device
+from errpara.engines.devices import device, thread_count
 from errpara.engines.faults import find_fault
 from errpara.engines.neural.checkpoint import Checkpoint, open_runtime
 from errpara.engines.neural.conversion import QUANTIZATION
-from errpara.engines.neural.pieces import load_pieces
 from errpara.engines.neural.prompts import Prompt
 from errpara.engines.neural.unknown_letters import UNKNOWN, mend, plain_fractions
 from errpara.engines.segments import sentences, shortened, substitute
-from errpara.engines.threads import thread_count
 from evaluation.text.ranges import Range
 
 # The longest output, 3 * 160 + 20 pieces, stays within the 512 positions of Marian and T5.
@@ -137,3 +135,52 @@ def _runtime(folder: Path) -> Any:
         intra_threads=1,
         max_queued_batches=-1,
     )
+
+
+class Pieces(Protocol):
+    """Turns text into a model's subwords and back. Transformers would import torch to do it."""
+
+    def split(self, text: str) -> list[str]: ...
+
+    def join(self, pieces: list[str]) -> str: ...
+
+
+def load_pieces(folder: Path) -> Pieces:
+    if (folder / "source.spm").exists():
+        return _SentencePiece(folder / "source.spm", folder / "target.spm")
+    if shared := next(folder.glob("*.model"), None):
+        return _SentencePiece(shared, shared)
+    if (folder / "tokenizer.json").exists():
+        return _Tokenizer(folder / "tokenizer.json")
+    raise EngineError("The model came without a tokenizer. Save one into its folder.")
+
+
+class _SentencePiece:
+    def __init__(self, source: Path, target: Path) -> None:
+        from sentencepiece import SentencePieceProcessor
+
+        self._source = SentencePieceProcessor(model_file=str(source))
+        self._target = SentencePieceProcessor(model_file=str(target))
+
+    def split(self, text: str) -> list[str]:
+        return list(self._source.encode(text, out_type=str))
+
+    def join(self, pieces: list[str]) -> str:
+        # A piece that only the source side knows comes back with its space mark.
+        return str(self._target.decode_pieces(pieces)).replace("▁", " ")
+
+
+class _Tokenizer:
+    def __init__(self, file: Path) -> None:
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(file))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # a typed `</s>` is text
+
+    def split(self, text: str) -> list[str]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).tokens)
+
+    def join(self, pieces: list[str]) -> str:
+        return str(self._tokenizer.decoder.decode(pieces))

@@ -1,1 +1,1 @@
-"""One module for each parser."""
+"""Parsers, which say which words of a sentence go together."""

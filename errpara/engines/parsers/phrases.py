@@ -1,4 +1,4 @@
-"""Phrases in any language, from punctuation and function words alone."""
+"""The two parsers that need no grammar, and so serve any language."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -8,7 +8,7 @@ import regex
 from errpara.engines.neural import encoder
 from errpara.engines.parsers.constituents import tidy
 from evaluation.text.ranges import Range, cover
-from evaluation.text.tokens import UNSPACED_SCRIPTS, Token, is_word, whole_words
+from evaluation.text.tokens import UNSPACED_SCRIPTS, Token, is_word, tokenize, whole_words
 from evaluation.text.word_classes import WordClass, classify
 
 VERSION = 1
@@ -16,8 +16,12 @@ MOST_WORDS = 5
 
 _UNSPACED_RUN = regex.compile(rf"[{UNSPACED_SCRIPTS}ーｰ]+")
 
+LONGEST_RUN = 20
+
 
 class Phrases:
+    """Finds phrases from punctuation and function words alone."""
+
     name = "phrases"
 
     def supports(self, language: str) -> bool:
@@ -62,3 +66,30 @@ def _words(text: str) -> list[Token]:
     groups = groupby(zip(numbers, letters, strict=True), key=lambda pair: pair[0])
     places = (cover([letter for _, letter in group]) for _, group in groups)
     return [Token(text[a:b], a, b) for a, b in places if is_word(text[a:b])]
+
+
+class Words:
+    """Offers every run of words, so that a run of errors is its own span."""
+
+    name = "words"
+
+    def supports(self, language: str) -> bool:
+        return True
+
+    def check(self, language: str) -> str:
+        return "ready; finds no phrases"
+
+    def load(self, language: str) -> str:
+        return f"words:{LONGEST_RUN}"
+
+    def parse(self, texts: Sequence[str], language: str) -> list[list[Range]]:
+        return [_runs(text) for text in texts]
+
+
+def _runs(text: str) -> list[Range]:
+    tokens = tokenize(text)
+    return [
+        Range(first.start, last.end)
+        for number, first in enumerate(tokens)
+        for last in tokens[number : number + LONGEST_RUN]
+    ]

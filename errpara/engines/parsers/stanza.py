@@ -14,9 +14,9 @@ from langcodes import Language
 from errpara.core.home import models_folder
 from errpara.engines import hub
 from errpara.engines.base import EngineError, summarise
+from errpara.engines.devices import thread_count
 from errpara.engines.parsers.constituents import subtrees, tidy
 from errpara.engines.store import build_once, fingerprint
-from errpara.engines.threads import thread_count
 from evaluation.text.ranges import Range, cover
 
 logger = logging.getLogger(__name__)

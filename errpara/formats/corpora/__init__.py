@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from errpara.formats import workbooks
-from errpara.formats.corpora import jsonl, plain, po, sgml, table, table_writer, tmx, wmt_xml, xliff
+from errpara.formats.corpora import jsonl, plain, po, table, table_writer, tmx, wmt, xliff
 from errpara.formats.corpora.base import Contents, Document, Fill
 from evaluation.errors import UserError
 
@@ -30,8 +30,8 @@ FORMATS = {
     "tsv": _table("TSV", (".tsv", ".tab"), "\t,;"),
     "xlsx": _table("Excel workbook", workbooks.EXTENSIONS, ","),
     "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.write),
-    "sgml": Format("WMT SGML", (".sgm", ".sgml"), sgml.read),
-    "xml": Format("WMT XML", (".xml",), wmt_xml.read),
+    "sgml": Format("WMT SGML", (".sgm", ".sgml"), wmt.read_sgml),
+    "xml": Format("WMT XML", (".xml",), wmt.read_xml),
     "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write, tmx.join),
     "xliff": Format(
         "XLIFF", (".xlf", ".xliff", ".sdlxliff", ".mqxliff"), xliff.read, xliff.write, xliff.join

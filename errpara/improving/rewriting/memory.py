@@ -7,9 +7,8 @@ from itertools import pairwise
 
 from errpara.improving.rewriting.capitals import Capitaliser
 from errpara.improving.rewriting.phrases import Phrasebook, SenseCheck, Wording
-from errpara.improving.rewriting.punctuation import Punctuator
+from errpara.improving.rewriting.punctuation import Punctuator, Typographer
 from errpara.improving.rewriting.spelling import Speller
-from errpara.improving.rewriting.typography import Typographer
 from errpara.improving.rewriting.words import MAX_LABEL_WORDS, MAX_PHRASE_WORDS, Pair, Words
 from evaluation.text.dictionary import load_dictionary
 from evaluation.text.tokens import fold, primary_language

@@ -1,12 +1,85 @@
 """Detectors that score every word and propose constituents, for a budget to pick from."""
 
-from errpara.nlp.detectors.base import Detector, Scorer
-from errpara.nlp.detectors.chance import RandomScorer
+from collections.abc import Sequence
+from random import Random
+from typing import Protocol
+
+from errpara.engines.registry import get_parser
 from errpara.nlp.detectors.learned import LearnedScorer
 from evaluation.errors import UserError
-from evaluation.text.protected import NO_GLOSSARY, Glossary
+from evaluation.spans.proposals import Proposal, score_constituents
+from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces, fit_spans
+from evaluation.text.ranges import Range, overlap
+from evaluation.text.tokens import tokenize
 
 DETECTORS = ("learned", "random")
+
+
+class Scorer(Protocol):
+    signatures: dict[str, str]
+    threshold: float
+    """What scores less is not worth anyone's time, however much budget is left."""
+
+    def score(self, text: str, translation: str) -> Sequence[float]:
+        """A number from 0 to 1 for each token of `text`. The higher, the more suspect."""
+
+
+class Detector:
+    """Proposes spans: its scorer judges the words, and a parser says which go together."""
+
+    def __init__(
+        self,
+        scorer: Scorer,
+        *,
+        language: str,
+        parser: str,
+        max_tokens: int,
+        glossary: Glossary = NO_GLOSSARY,
+    ) -> None:
+        self._glossary = glossary
+        self._scorer, self._language, self._max_tokens = scorer, language, max_tokens
+        self._parser = get_parser(parser)
+        self.signatures = {"parser": self._parser.load(language), **scorer.signatures}
+
+    def propose(self, texts: Sequence[str], translations: Sequence[str]) -> list[list[Proposal]]:
+        """Each text's proposals, best first, or none if its translation looks right.
+
+        They do not depend on the other texts.
+        """
+        parses = self._parser.parse(texts, self._language)
+        return list(map(self._propose, texts, translations, parses))
+
+    def _propose(self, text: str, translation: str, parse: list[Range]) -> list[Proposal]:
+        scores, pieces = self._scorer.score(text, translation), find_pieces(text, self._glossary)
+        if pieces:  # a placeholder looks suspect, but nobody can say it another way
+            is_fixed = (any(overlap(token, piece) for piece in pieces) for token in tokenize(text))
+            scores = [
+                0.0 if fixed else score for score, fixed in zip(scores, is_fixed, strict=True)
+            ]
+        proposals = score_constituents(
+            text, scores, parse, language=self._language, max_tokens=self._max_tokens
+        )
+        proposals = [each for each in proposals if each.score >= self._scorer.threshold]
+        places = [Range(each.start, each.end) for each in proposals]
+        return [
+            each
+            for each, place in zip(proposals, places, strict=True)
+            if not pieces or fit_spans(text, [place], self._glossary) == [place]
+        ]
+
+
+class RandomScorer:
+    """The control: it knows nothing, so what it gains is what rephrasing anything would gain."""
+
+    threshold = 0.0  # it always spends its share
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self.signatures = {"detector": f"random:1|seed:{seed}"}
+
+    def score(self, text: str, translation: str) -> list[float]:
+        dice = Random(f"{self._seed} {text}")
+        return [dice.random() for _ in tokenize(text)]
 
 
 def make_detector(

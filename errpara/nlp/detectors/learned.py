@@ -1,15 +1,22 @@
 """Scores each word by three small networks on a frozen encoder's view of it and its translation."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
+from zipfile import BadZipFile
 
 import numpy as np
 
-from errpara.engines.neural.encoder import load_encoder
+from errpara.core.saving import saving
+from errpara.engines.base import EngineError, summarise
+from errpara.engines.neural.encoder import Matrix, load_encoder
 from errpara.engines.store import fingerprint
-from errpara.nlp.detectors.features import describe
-from errpara.nlp.detectors.network import SHIPPED, load_weights
+from errpara.nlp.detectors import features
 from evaluation.text.tokens import primary_language, tokenize
+
+SHIPPED = Path(__file__).with_name("weights.npz")
+REACH = 2  # tokens on each side
 
 # Rephrasing mends a nonstandard word more surely than a mistranslated one.
 MISTRANSLATED_WEIGHT = 0.7
@@ -21,6 +28,74 @@ NONSTANDARD_EXPONENT = 1.5
 LENGTH_EXPONENT = -0.15
 # The networks learned from sentences. In a shorter text they suspect right and wrong alike.
 SENTENCE_TOKENS = 10
+
+
+class Network(NamedTuple):
+    """A small network over a sentence's tokens."""
+
+    centre: Matrix
+    spread: Matrix
+    hidden: Matrix
+    hidden_bias: Matrix
+    output: Matrix
+    output_bias: Matrix
+    # A second layer, if there is one, over the first's units around a token and in its sentence.
+    context: Matrix | None = None
+    context_bias: Matrix | None = None
+
+    def predict(self, rows: Matrix) -> Matrix:
+        """A probability for each token of a sentence. What is unknown, NaN, counts as average."""
+        standard = np.nan_to_num((rows - self.centre) / self.spread)
+        units = np.maximum(standard @ self.hidden.T + self.hidden_bias, 0)
+        if self.context is not None:
+            padded = np.pad(units, ((REACH, REACH), (0, 0)))
+            near = [padded[at : at + len(units)] for at in range(2 * REACH + 1)]
+            around = np.hstack([*near, np.broadcast_to(units.mean(axis=0), units.shape)])
+            units = units + np.maximum(around @ self.context.T + self.context_bias, 0)
+        from scipy.special import expit  # slow to import
+
+        return np.asarray(expit(units @ self.output.T + self.output_bias)[:, 0])
+
+
+class Weights(NamedTuple):
+    mistranslated: Network
+    """Whether a post-editor would change the word's translation. It reads every column."""
+    unedited: Network
+    """Whether the translation reads as it would before post-editing, rather than after."""
+    nonstandard: Network
+    """Whether a person would spell the word otherwise. It reads only the signs."""
+
+    def save(self, path: Path) -> None:
+        arrays = {
+            f"{name}.{part}": array.astype(np.float16)
+            for name, network in self._asdict().items()
+            for part, array in network._asdict().items()
+            if array is not None
+        }
+        with saving(path) as file:
+            np.savez(file, allow_pickle=False, version=features.VERSION, **arrays)
+
+
+def load_weights(path: Path) -> Weights:
+    """A network that the file lacks is the shipped one."""
+    try:
+        with np.load(path, allow_pickle=False) as own, np.load(SHIPPED) as shipped:
+            version = int(own["version"])
+            files = {name: own if f"{name}.hidden" in own else shipped for name in Weights._fields}
+            weights = Weights(*(_network(file, name) for name, file in files.items()))
+    except (OSError, ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+        raise EngineError(
+            f"Cannot read the detector {path}: {summarise(error)}. "
+            "Make one with `errpara detector train`."
+        ) from error
+    if version != features.VERSION:
+        raise EngineError(f"{path} is for another version of errpara. Train it again.")
+    return weights
+
+
+def _network(arrays: Mapping[str, Matrix], name: str) -> Network:
+    parts = (part for part in Network._fields if f"{name}.{part}" in arrays)
+    return Network(**{part: arrays[f"{name}.{part}"].astype(np.float32) for part in parts})
 
 
 class LearnedScorer:
@@ -40,7 +115,7 @@ class LearnedScorer:
         length, weights = len(tokenize(text)), self._weights
         if not length:
             return []
-        found = describe(text, *self._encoder.read(text, translation), self._language)
+        found = features.describe(text, *self._encoder.read(text, translation), self._language)
         rows, is_english = np.hstack(found), primary_language(self._language) == "en"
         wrong = weights.mistranslated.predict(rows) * weights.unedited.predict(rows)
         weight = MISTRANSLATED_WEIGHT if is_english else MISTRANSLATED_WEIGHT_ELSEWHERE

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from errpara.engines.devices import thread_count
 from errpara.engines.neural.encoder import Matrix, load_encoder
-from errpara.engines.threads import thread_count
 from errpara.nlp.detectors.examples import Example
 from errpara.nlp.detectors.features import Features, describe
-from errpara.nlp.detectors.network import REACH, SHIPPED, Network, Weights, load_weights
+from errpara.nlp.detectors.learned import REACH, SHIPPED, Network, Weights, load_weights
 from evaluation.errors import UserError
 from evaluation.text.tokens import tokenize
 

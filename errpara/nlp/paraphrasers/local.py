@@ -8,8 +8,8 @@ from typing import Any
 
 from errpara.engines import hub
 from errpara.engines.base import EngineError, summarise
+from errpara.engines.devices import thread_count
 from errpara.engines.store import fingerprint
-from errpara.engines.threads import thread_count
 from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES, Place, select
 
 VERSION = 1

@@ -3,8 +3,7 @@
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.translation_cache import CachedTranslator, Memory
 from errpara.engines.aligning import load_aligner
-from errpara.nlp.detectors import make_detector
-from errpara.nlp.detectors.base import Detector
+from errpara.nlp.detectors import Detector, make_detector
 from errpara.nlp.detectors.rule import RuleDetector
 from errpara.nlp.paraphrasers import MEMORY, make_paraphraser
 from errpara.nlp.paraphrasers.base import Paraphraser

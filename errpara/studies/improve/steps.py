@@ -14,7 +14,8 @@ from errpara.core.watchdog import watchdog
 from errpara.improving.choice import Choice
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.lessons import Example, learn
-from errpara.improving.rewriting import Rewriter, load_starter
+from errpara.improving.rewriting.memory import load_starter
+from errpara.improving.rewriting.rewriter import Rewriter
 from errpara.studies.improve.settings import ImproveStage, Settings
 from errpara.studies.variants.forward import (
     Translate,

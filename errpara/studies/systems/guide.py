@@ -10,7 +10,7 @@ from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import Advice, Bar, Guide
 from errpara.campaigns.hosted_charges import Charge, Leg, characters_along, sentences_at
 from errpara.campaigns.models import Campaign
-from errpara.engines.offered import named_engines
+from errpara.engines.diagnostics import named_engines
 from errpara.studies.rating.report import NOBODY_COUNTS
 from errpara.studies.systems.models import OutputStage
 from errpara.studies.systems.outputs import has_texts, system_names

@@ -20,8 +20,7 @@ from errpara.formats.corpora.columns import SUPPLIED
 from errpara.formats.mqm import MqmRating
 from errpara.formats.rating_files import read_any_ratings
 from errpara.formats.text import InputFile
-from errpara.nlp.detectors import make_detector
-from errpara.nlp.detectors.base import Detector
+from errpara.nlp.detectors import Detector, make_detector
 from errpara.studies.systems.models import OutputStage, SystemOutput
 from errpara.studies.systems.sentence_index import SentenceIndex, place_of
 from errpara.studies.systems.settings import Settings

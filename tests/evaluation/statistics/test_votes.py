@@ -1,23 +1,34 @@
 import random
+from collections import Counter
 from itertools import product
 
 import pytest
 
-from evaluation.statistics.votes import Vote, dawid_skene, is_count_settled, krippendorff_alpha
+from evaluation.statistics.votes import (
+    Vote,
+    alpha_from_counts,
+    fit_workers,
+    is_count_settled,
+    weigh,
+)
+
+
+def dawid_skene(votes):
+    return weigh(votes, fit_workers(votes))
 
 
 def test_alpha_by_hand():
     # Six values, three of each. One item in three splits: 1 - (2/6) / (18/30).
-    labels = [(1, "y"), (1, "y"), (2, "n"), (2, "n"), (3, "y"), (3, "n"), (4, "y")]
-    assert krippendorff_alpha(labels) == pytest.approx(4 / 9)
+    labels = ["yy", "nn", "yn", "y"]
+    assert alpha_from_counts(map(Counter, labels)) == pytest.approx(4 / 9)
 
 
 @pytest.mark.parametrize(
     ("labels", "alpha"),
-    [([], None), ([(1, "y"), (1, "y")], None), ([(1, "y"), (1, "y"), (2, "n"), (2, "n")], 1)],
+    [([], None), (["yy"], None), (["yy", "nn"], 1)],
 )
 def test_alpha_at_the_edges(labels, alpha):
-    assert krippendorff_alpha(labels) == alpha
+    assert alpha_from_counts(map(Counter, labels)) == alpha
 
 
 def test_dawid_skene_beats_the_majority_among_guessers():

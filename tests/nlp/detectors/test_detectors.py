@@ -15,8 +15,7 @@ from errpara.engines.aligning import load_aligner
 from errpara.engines.base import EngineError
 from errpara.nlp.detectors import make_detector, training
 from errpara.nlp.detectors.examples import read_post_edited
-from errpara.nlp.detectors.learned import LearnedScorer
-from errpara.nlp.detectors.network import SHIPPED, Network
+from errpara.nlp.detectors.learned import SHIPPED, LearnedScorer, Network
 from evaluation.errors import UserError
 from evaluation.spans.proposals import count_words
 from evaluation.text.tokens import tokenize

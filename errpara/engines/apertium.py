@@ -1,19 +1,23 @@
-"""One Apertium mode, run so that a batch gives what a process for each segment would."""
+"""Rule-based translation with the Apertium pairs that are installed."""
 
+import os
 import re
 import shlex
+import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import chain, groupby, pairwise
+from functools import cache, partial
+from itertools import chain, groupby, pairwise, product
 from pathlib import Path
 
-from errpara.engines.base import HARMLESS_TEXT, EngineError, Untranslated, summarise
+from langcodes import Language
+
+from errpara.engines.base import HARMLESS_TEXT, BaseTranslator, EngineError, Untranslated, summarise
+from errpara.engines.devices import thread_count
 from errpara.engines.markers import MARKER
-from errpara.engines.segments import portions
+from errpara.engines.segments import lines, portions, substitute
 from errpara.engines.store import fingerprint
-from errpara.engines.threads import thread_count
 
 TIMEOUT_SECONDS = 120
 # Small batches wait less, so that halving finds a hang before the watchdog ends the process.
@@ -30,7 +34,64 @@ _MARKUP = re.compile(r"\\(.)|\.\[\]|[][]")
 _UNSEEN_CLASS = b"A new ambiguity class"
 
 
+class Apertium(BaseTranslator):
+    """Claims to support every pair, since one may be installed only on the workers' machines."""
+
+    name = "apertium"
+    # Starting its programs takes as long as a hundred sentences do.
+    chunk_size = 2000
+    # As formatting. A placeholder has a place in the grammar, so it goes in as an unknown word.
+    keeps_markers_for = ("tags",)
+
+    def check(self, source: str, target: str) -> str:
+        return f"{find_mode(source, target).stem} is installed"
+
+    def load(self, source: str, target: str) -> str:
+        return _pipeline(find_mode(source, target)).signature
+
+    def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
+        # Apertium would move words across a line break, so each line is a segment.
+        segments = list(dict.fromkeys(text[a:b] for text in texts for a, b in lines(text)))
+        outputs = _pipeline(find_mode(source, target)).translate(segments)
+        known = dict(zip(segments, outputs, strict=True))
+        return [_assemble(text, known) for text in texts]
+
+
+def find_mode(source: str, target: str) -> Path:
+    """The file that lists the programs which translate in this direction."""
+    program = shutil.which("apertium")
+    if program is None:
+        raise EngineError(
+            "Apertium is not installed. Install it and a pair, "
+            "as with: apt install apertium apertium-eng-spa."
+        )
+    beside_program = Path(program).resolve().parents[1] / "share" / "apertium"
+    modes = Path(os.environ.get("APERTIUM_DATADIR") or beside_program) / "modes"
+    variants = [f"_{Language.get(target).territory}", ""]
+    for first, second, variant in product(_codes(source), _codes(target), variants):
+        if (mode := modes / f"{first}-{second}{variant}.mode").is_file():
+            return mode
+    raise EngineError(
+        f"Apertium has no pair installed for {source} to {target}. "
+        "Look for one with: apt search apertium."
+    )
+
+
+def _assemble(text: str, known: Mapping[str, str]) -> str:
+    outputs = {line: known[text[line.start : line.end]] for line in lines(text)}
+    failures = [output for output in outputs.values() if isinstance(output, Untranslated)]
+    return failures[0] if failures else substitute(text, outputs.items())
+
+
+def _codes(tag: str) -> list[str]:
+    """Newer pairs are named with three letters, older ones with two."""
+    language = Language.get(tag)
+    return [language.to_alpha3(), str(language.language)]
+
+
 class Pipeline:
+    """One Apertium mode, run so that a batch gives what a process for each segment would."""
+
     def __init__(self, mode: Path) -> None:
         script = _run(["apertium-wblank-mode", "-z", str(mode)]).decode()
         words = filter(None, (_MODE_ARGUMENTS.get(word, word) for word in shlex.split(script)))
@@ -62,6 +123,9 @@ class Pipeline:
         for stage in self.stages:
             batch = _tag(stage, batch) if _is_hmm_tagger(stage) else stream(stage, batch)
         return list(map(decode, batch))
+
+
+_pipeline = cache(Pipeline)
 
 
 def encode(segment: str) -> bytes:
