@@ -18,7 +18,6 @@ from errpara.campaigns.configuration import (
     follow_defaults,
     value_of,
 )
-from errpara.campaigns.kept_figures import ask_for_figures
 from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import TERMS
@@ -124,13 +123,6 @@ def start_campaign(*, campaign: Campaign) -> None:
             set_cap(current)
         study_of(current).resume()
     move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
-
-
-@transaction.atomic
-def finish_campaign(*, campaign: Campaign) -> None:
-    move(campaign, [State.RUNNING], State.FINISHED)
-    if study_of(campaign).reporter.has_slow_figures:
-        ask_for_figures(campaign)
 
 
 @transaction.atomic

@@ -5,14 +5,16 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from errpara.campaigns.collect import Collect
 from errpara.campaigns.computation import Computation
-from errpara.campaigns.lifecycle import enrol_sentences, finish_campaign
+from errpara.campaigns.kept_figures import ask_for_figures
+from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
-from errpara.campaigns.states import lock_campaign, pause_campaign
+from errpara.campaigns.states import lock_campaign, move, pause_campaign
 from errpara.campaigns.steps import Bookkeeping, Step
 from errpara.corpus.additions import hold_corpus
 from errpara.engines.base import EngineError, PairError
@@ -20,12 +22,14 @@ from evaluation.errors import UserError
 from hits import leases
 from hits.channels import PLATFORMS
 from hits.listings import publication
-from hits.models import StandingOrder
+from hits.models import HIT, StandingOrder
 
 logger = logging.getLogger(__name__)
 
 
 class Prepare(Computation[Campaign]):
+    """Loads the engines, fixes the settings that they fill in, and enrols the sentences."""
+
     name = "load engines"
 
     def due(self) -> QuerySet[Campaign]:
@@ -34,7 +38,8 @@ class Prepare(Computation[Campaign]):
     def run(self, rows: list[Campaign]) -> None:
         (campaign,) = rows
         noted, given = campaign.choice_notes.splitlines(), dict(campaign.settings)
-        loaded = study_of(campaign).load_engines()
+        study = study_of(campaign)
+        loaded = study.load_engines()
         for note in campaign.choice_notes.splitlines():
             if note not in noted:
                 logger.info(note)
@@ -46,9 +51,9 @@ class Prepare(Computation[Campaign]):
                 campaign.settings = lock_campaign(campaign).settings | chosen
                 campaign.is_prepared = True
                 campaign.save(update_fields=["settings", "choice_notes", "is_prepared"])
-                study_of(campaign).prepare(loaded)
-                campaign.entries.update(stage=study_of(campaign).first_stage())
-                study_of(campaign).link_twins()
+                study.prepare(loaded)
+                campaign.entries.update(stage=study.first_stage())
+                study.link_twins()
 
 
 class PublishOrdered(Step[StandingOrder]):
@@ -74,12 +79,14 @@ class PublishOrdered(Step[StandingOrder]):
 
 
 class Finish(Bookkeeping[Campaign]):
+    """Ends the campaign once every sentence has ended and nothing more is awaited."""
+
     name = "finish"
 
     def due(self) -> QuerySet[Campaign]:
-        campaign = self.campaign
-        under_way = study_of(campaign).entries_under_way()
-        if under_way.exists() or study_of(campaign).is_unfinished():
+        campaign, study = self.campaign, study_of(self.campaign)
+        under_way = study.entries_under_way()
+        if under_way.exists() or study.is_unfinished():
             return Campaign.objects.none()
         running = Campaign.objects.filter(
             pk=campaign.pk, state=Campaign.State.RUNNING, is_prepared=True
@@ -87,7 +94,9 @@ class Finish(Bookkeeping[Campaign]):
         return running.filter(~Exists(under_way), ~Exists(campaign.unread_hits()))
 
     def run(self, rows: list[Campaign]) -> int:
-        finish_campaign(campaign=self.campaign)
+        move(self.campaign, [Campaign.State.RUNNING], Campaign.State.FINISHED)
+        if study_of(self.campaign).reporter.has_slow_figures:
+            ask_for_figures(self.campaign)
         return 1
 
 
@@ -107,19 +116,18 @@ def runnable_campaigns() -> QuerySet[Campaign]:
 
 
 def advance_campaign(*, campaign_id: int) -> bool:
-    """Give each step one turn, so that they overlap. Returns whether anything moved.
+    """Give each step that may have work one turn, so that they overlap. Return whether any moved.
 
     An error is raised, and shown on the campaign, which pauses unless waiting may mend it.
     """
     moved = False
-    campaign = _if_runnable(campaign_id)
-    for step in steps_of(campaign) if campaign else []:
-        if not campaign:
-            return moved
-        if _give_turn(step(campaign)):
-            # Read afresh, since a pause or a change of settings must take hold between chunks.
-            moved, campaign = True, _if_runnable(campaign_id)
-    if runnable_campaigns().filter(pk=campaign_id).exclude(problem="").update(problem=""):
+    campaign, steps = _look_at(campaign_id)
+    for step in every_step_of(campaign) if campaign else []:
+        if campaign and step in steps and _give_turn(step(campaign)):
+            # Look again, since a pause or a change of settings must take hold between chunks.
+            moved, (campaign, steps) = True, _look_at(campaign_id)
+    had_problem = campaign and campaign.problem
+    if had_problem and runnable_campaigns().filter(pk=campaign_id).update(problem=""):
         logger.info("Campaign %s is running again.", campaign_id)
     return moved
 
@@ -129,8 +137,21 @@ def has_work_due(campaign: Campaign) -> bool:
     return any(step(campaign).has_work() for step in steps_of(campaign))
 
 
-def _if_runnable(campaign_id: int) -> Campaign | None:
-    return runnable_campaigns().filter(pk=campaign_id).first()
+def _look_at(campaign_id: int) -> tuple[Campaign | None, list[type[Step[Any]]]]:
+    """The campaign, if it may run, and the steps that may have work, all from one query."""
+    news = HIT.objects.filter(batch__project=OuterRef("project"), has_news=True)
+    orders = StandingOrder.objects.filter(project=OuterRef("project"))
+    campaigns = runnable_campaigns().annotate(has_news=Exists(news), has_order=Exists(orders))
+    if not (campaign := campaigns.filter(pk=campaign_id).first()):
+        return None, []
+    if not campaign.is_prepared:
+        return campaign, [Prepare]
+    idle: list[type] = [Prepare]
+    if not campaign.has_news:
+        idle.append(Collect)
+    if not campaign.has_order:
+        idle.append(PublishOrdered)
+    return campaign, [step for step in steps_of(campaign) if not issubclass(step, tuple(idle))]
 
 
 def _give_turn(step: Step[Any]) -> int:

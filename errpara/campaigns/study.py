@@ -118,9 +118,9 @@ class Study:
     def unused_steps(self) -> Iterable[type[Step[Any]]]:
         """Name the `steps` that the settings give nothing to do, so that they get no turn.
 
-        The runner asks before every round, so read the settings and make no query. A setting may
-        change while the campaign runs. If work can then be left for a step, such as answers to a
-        HIT that it posted, do not name the step, or have `settings_changed` withdraw that work.
+        The runner asks after every chunk, so read the settings and make no query. If a change of
+        settings can leave work for a step, do not name it, or have `settings_changed` withdraw that
+        work. A `Collect` need not be named, since it has a turn only when answers have changed.
         """
         return ()
 

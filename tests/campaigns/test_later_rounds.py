@@ -13,7 +13,7 @@ from pytest_django.asserts import assertContains, assertNotContains
 from errpara.campaigns import channels
 from errpara.campaigns.lifecycle import start_campaign
 from errpara.campaigns.progress import measure_progress
-from errpara.campaigns.runner import has_work_due
+from errpara.campaigns.runner import PublishOrdered, has_work_due
 from errpara.campaigns.states import pause_campaign
 from errpara.ops.restore import hold_what_may_be_paid
 from hits import budget
@@ -203,7 +203,7 @@ def test_a_kill_before_any_write_publishes_once(campaign, prolific, write):
         prolific.studies = dict(first_study)
         with transaction.atomic():
             with suppress(Killed), connection.execute_wrapper(die):
-                channels.PublishOrdered(campaign).advance()
+                PublishOrdered(campaign).advance()
                 sync()
             connection.needs_rollback = False  # a killed process has no transaction to spoil
             run(campaign)
