@@ -18,6 +18,8 @@ from hits.access import Role
 
 # Not the instructions, the test or the prescreeners, which were for other work.
 INHERITED = ("currency", "budget", "consent_text")
+# The two systems of a follow-up that rates a gain.
+ORIGINAL, DELIVERED = "Original", "Delivered"
 
 
 @unseen()

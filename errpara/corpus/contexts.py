@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Case, OuterRef, Q, Subquery, When
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from errpara.corpus.models import Sentence
 from errpara.formats.corpora import CATALOGUES
@@ -11,19 +11,21 @@ from hits.kinds import Context
 MAX_NEIGHBOUR_CHARACTERS = 300
 
 
-def contexts(sentences: Sequence[Sentence]) -> list[Context]:
-    """Each stored sentence's note, or else the sentences beside it in its document.
+def running_text(sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
+    """Keep the sentences whose neighbours help to understand them.
 
     The messages of a catalogue are unrelated to their neighbours. So are those of a table that
     has no documents and whose ids are names, such as `menu.save`.
     """
-    in_running_text = (
-        Sentence.objects.exclude(corpus__file_format__in=CATALOGUES)
-        .filter(~Q(document="") | Q(key__regex=r"[0-9]$"))
-        .annotate(
-            before=_neighbour(Q(pk__lt=OuterRef("pk")), "-pk"),
-            after=_neighbour(Q(pk__gt=OuterRef("pk")), "pk"),
-        )
+    is_in_order = ~Q(document="") | Q(key__regex=r"[0-9]$")
+    return sentences.exclude(corpus__file_format__in=CATALOGUES).filter(is_in_order)
+
+
+def contexts(sentences: Sequence[Sentence]) -> list[Context]:
+    """Each stored sentence's note, or else the sentences beside it in its document."""
+    in_running_text = running_text(Sentence.objects.all()).annotate(
+        before=_neighbour(Q(pk__lt=OuterRef("pk")), "-pk"),
+        after=_neighbour(Q(pk__gt=OuterRef("pk")), "pk"),
     )
     wanted = in_running_text.filter(pk__in=[each.pk for each in sentences if not each.context])
     around = {

@@ -77,7 +77,10 @@ class SystemsGuide(Guide):
         return super().estimate() + self.forecast.work
 
     def foreseen_gaps(self) -> list[str]:
-        if (count := self.campaign.corpus.sentences.count()) >= LEAST_PAIRS:
+        sentences = self.campaign.corpus.sentences.all()
+        if Settings.of(self.campaign).rates_a_gain:
+            sentences = sentences.exclude(outputs={})  # the rest are context
+        if (count := sentences.count()) >= LEAST_PAIRS:
             return []
         return [
             f"Ratings of {count} sentence{pluralize(count)} cannot show that one translation is "
@@ -123,7 +126,7 @@ class SystemsGuide(Guide):
         return "esa.csv" if Settings.of(self.campaign).rules.has_score else "mqm.tsv"
 
     def why_no_result(self) -> Advice | None:
-        """Checks one rater at a time, since the first usually counts."""
+        """Say so if no rater counts. It checks one at a time, since the first usually does."""
         given = scored(self.campaign)
         workers = given.order_by().values_list("worker", flat=True).distinct()
         own = (Results(self.campaign, given.filter(worker=each)) for each in workers)

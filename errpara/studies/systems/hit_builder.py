@@ -95,7 +95,7 @@ class HITBuilder:
         wanted: Collection[tuple[int, str]],
         most: int,
     ) -> list[Column]:
-        """The first group again, with some rows degraded. To the rater, these are further systems.
+        """Copy the first group with some rows degraded. To the rater, these are further systems.
 
         The rows come from each group in turn, as copies of one hopeless system would check nobody.
         A whole row is degraded, since a copy beside its partner could be told without reading.
@@ -116,7 +116,7 @@ class HITBuilder:
         return self.dice.sample(control, len(control))
 
     def _degraded(self, text: str, segment: Segment) -> str | None:
-        """With words of another sentence if it can, since another system's might mend it."""
+        """Damage `text`, with words of another sentence, since another system's might mend it."""
         own = [each.text for each in segment.outputs.values() if each.text]
         foreign = [donor for donor in self.donors if not any(each in donor for each in own)]
         return degrade(text, foreign, self.dice) or degrade(text, self.donors, self.dice)
@@ -124,12 +124,12 @@ class HITBuilder:
     def _document(
         self, passage: Passage, group: Sequence[Column], wanted: set[tuple[int, str]], number: int
     ) -> list[Shown]:
-        """A text is rated where it first appears, and leaves `wanted`. Later it is context."""
+        """Lay out one group. A text is rated where it first appears, and then leaves `wanted`."""
         rows: dict[int, list[tuple[Column, str]]] = {}
         orders = {}
         for place, segment in zip(passage.places, passage.segments, strict=True):
-            # Loose sentences change sides, so that a rater's liking for one side favours nobody.
-            orders[place] = group if passage.is_text else self.dice.sample(group, len(group))
+            # Where rows change sides, a rater's liking for one side favours nobody.
+            orders[place] = group if passage.keeps_sides else self.dice.sample(group, len(group))
             for column in orders[place]:
                 text = column.text_of(segment)
                 if text is not None and (segment.entry, text) in wanted:
@@ -140,6 +140,7 @@ class HITBuilder:
         for place, row in rows.items():
             segment, is_last = document[place], place == max(rows)
             before = _context(reversed(document[done:place]), group)[::-1]
+            before += [assess.Line(segment.note, [])] if segment.note else []
             after = _context(document[place + 1 :], group) if is_last else []
             for column, text in row:
                 system = column.system_of(segment)
@@ -167,7 +168,7 @@ class HITBuilder:
         return shown
 
     def _exercises(self, in_hit: Collection[int]) -> list[assess.Exercise]:
-        """One with foreign words in it, and one cut short. The HIT's own sentences come last."""
+        """Make an exercise with foreign words and one cut short, from other HITs if possible."""
         some = self.dice.sample(self.segments, min(len(self.segments), PRACTICE_TRIES))
         found: list[assess.Exercise] = []
         for segment in sorted(some, key=lambda each: each.entry in in_hit):
@@ -187,7 +188,7 @@ class HITBuilder:
 def _context(segments: Iterable[Segment], group: Sequence[Column]) -> list[assess.Line]:
     lines, room = [], CONTEXT_CHARACTERS
     for segment in segments:
-        line = assess.Line(segment.shown, [column.text_of(segment) or "" for column in group])
+        line = assess.Line(segment.shown, [c.text_of(segment) or segment.unchanged for c in group])
         if (room := room - len(line.source) - sum(map(len, line.texts))) < 0:
             break
         lines.append(line)
@@ -195,14 +196,14 @@ def _context(segments: Iterable[Segment], group: Sequence[Column]) -> list[asses
 
 
 def _changed(text: str, copy: str) -> tuple[int, int]:
-    """Where in `copy` it differs."""
+    """The range of `copy` that differs from `text`."""
     start = sum(takewhile(bool, map(eq, text, copy)))
     same_end = sum(takewhile(bool, map(eq, text[start:][::-1], copy[start:][::-1])))
     return start, max(len(copy) - same_end, start + 1)
 
 
 def _suggested(segment: Segment, system: str, text: str) -> list[Mark]:
-    """A degraded copy keeps the marks outside its damage, or their absence would give it away."""
+    """The marks to begin with. A copy keeps those outside its damage, or it would stand out."""
     output = segment.outputs[system]
     marks = [Mark(*each) for each in output.suggested]
     if text == output.text:

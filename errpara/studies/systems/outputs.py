@@ -35,7 +35,7 @@ SUGGESTED_SHARE, LONGEST_SUGGESTION = 0.15, 5
 
 
 def given_outputs(sentence: Sentence, settings: Settings) -> dict[str, str]:
-    """Those that came with the corpus, by system."""
+    """The outputs that came with the corpus, by system."""
     chosen = settings.chosen_systems
     outputs = {
         _apart(name, settings): text
@@ -75,7 +75,7 @@ def system_names(campaign: Campaign) -> list[str]:
 
 
 def has_texts(campaign: Campaign) -> bool:
-    """Not if it was made from Appraise's CSV, which holds none."""
+    """Whether its sentences have texts. Those that were made from Appraise's CSV have none."""
     return not campaign.corpus.sentences.filter(text="").exists()
 
 
@@ -88,7 +88,7 @@ def load_detector(campaign: Campaign) -> Detector:
 
 
 def marks_in_file(settings: Settings) -> dict[tuple[str, str], list[Mark]]:
-    """By system and by the sentence's id. The last rater's stand."""
+    """Read the marks to begin with, by system and sentence id. The last rater's marks stand."""
     if not settings.prefill_file:
         return {}
     file = InputFile("The file of marks", io.BytesIO(settings.prefill_file.encode()), "utf-8")
@@ -172,7 +172,7 @@ class GatherOutputs(EntryStep):
                 output.suggested = [Mark(*place, MINOR) for place in places]
 
     def _offered(self, mark: Mark) -> Mark:
-        """In the terms that this campaign's raters have."""
+        """Put a mark into the severities and categories that this campaign's raters have."""
         severities, categories = self.settings.severities, self.settings.categories
         place = (None, None) if mark.is_in_source else (mark.start, mark.end)
         nearest = severities[-1] if mark.severity == "critical" else MINOR
@@ -180,7 +180,7 @@ class GatherOutputs(EntryStep):
         return Mark(*place, severity, mark.category if mark.category in categories else "")
 
     def _detect(self, outputs: Sequence[SystemOutput]) -> Iterator[list[Range]]:
-        """The detector blames words of the source, and alignment finds what they became."""
+        """Find suspect words in each output, by aligning those that the detector blames."""
         detector, aligner = load_detector(self.campaign), load_aligner()
         note_components(self.campaign, **detector.signatures, aligner=aligner.signature)
         sources = [each.entry.sentence.text for each in outputs]

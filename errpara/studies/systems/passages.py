@@ -30,13 +30,15 @@ class Output(NamedTuple):
 class Segment(NamedTuple):
     entry: int
     shown: str  # the source, or the reference that stands in for it
-    outputs: Mapping[str, Output]
+    outputs: Mapping[str, Output]  # none, if it is only context
+    note: str = ""
+    unchanged: str = ""  # the translation of one that is only context
 
 
 class Passage(NamedTuple):
     document: Sequence[Segment]
     places: Sequence[int]  # in the document
-    is_text: bool = True  # and not loose sentences, which may have nothing to do with each other
+    keeps_sides: bool = True  # each system has one column throughout, so that it reads as a text
 
     @property
     def segments(self) -> list[Segment]:
@@ -53,7 +55,7 @@ class Passage(NamedTuple):
 
 
 def count_texts(outputs: Iterable[Output]) -> int:
-    """Equal outputs of a sentence are rated once."""
+    """Count what is rated, since equal outputs of a sentence are rated once."""
     return len({(output.entry_id, output.text) for output in outputs})
 
 
@@ -69,7 +71,7 @@ def stored_passages(campaign: Campaign) -> list[Passage]:
 
 
 def foreseen_passages(campaign: Campaign) -> list[Passage]:
-    """Before anything has run. Each engine is taken to give a text of its own."""
+    """Plan the passages before anything has run, as if each engine gave a text of its own."""
     settings = Settings.of(campaign)
 
     def outputs(sentence: Sentence) -> dict[str, Output]:
@@ -83,26 +85,35 @@ def foreseen_passages(campaign: Campaign) -> list[Passage]:
 def _passages(
     campaign: Campaign, rows: Iterable[tuple[int, Sentence, Mapping[str, Output]]]
 ) -> list[Passage]:
-    """In random order, so that whatever is rated first is a fair sample."""
+    """Cut the text into passages, shuffled so that whatever is rated first is a fair sample."""
     settings, documents = Settings.of(campaign), defaultdict(list)
     is_source_shown = settings.rate_against == Settings.Against.SOURCE
-    seen = set()
+    rates_a_gain, seen = settings.rates_a_gain, set()
     for pk, sentence, outputs in rows:
         shown = sentence.text if is_source_shown else next(iter(sentence.references), "")
         # In a document a repeat has its own context. Without one it would be the same work.
         work = (shown, *sorted((name, each.text) for name, each in outputs.items()))
         if shown and outputs and (sentence.document or work not in seen):
-            documents[sentence.document].append(Segment(pk, shown, outputs))
+            documents[sentence.document].append(Segment(pk, shown, outputs, sentence.context))
             seen.add(work)
-    first_round = int(FIRST_ROUND * sum(map(len, documents.values())))
+        elif shown and sentence.document and rates_a_gain:
+            context = Segment(pk, shown, {}, unchanged=sentence.supplied_translation)
+            documents[sentence.document].append(context)
+    rated = {
+        name: places
+        for name, document in documents.items()
+        if (places := [place for place, each in enumerate(document) if each.outputs])
+    }
+    first_round = int(FIRST_ROUND * sum(map(len, rated.values())))
     passages = []
-    for name, document in documents.items():
+    for name in rated:
+        document = documents[name]
         systems, size = max(len(each.outputs) for each in document), settings.ratings_per_hit
         if settings.adaptive_percent:
             size = min(size, systems * first_round)
-        for places in cut(range(len(document)), systems=systems, ratings_per_hit=size):
+        for places in cut(rated[name], systems=systems, ratings_per_hit=size):
             own = [document[place] for place in places]
-            loose = Passage(own, range(len(own)), is_text=False)
-            passages.append(Passage(document, places) if name else loose)
+            loose = Passage(own, range(len(own)), keeps_sides=False)
+            passages.append(Passage(document, places, not rates_a_gain) if name else loose)
     random.Random(campaign.seed).shuffle(passages)
     return passages

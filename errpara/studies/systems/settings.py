@@ -6,6 +6,7 @@ from functools import cached_property
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from errpara.campaigns.follow_ups import DELIVERED, ORIGINAL
 from errpara.campaigns.setting_groups import (
     Group,
     Setting,
@@ -61,6 +62,11 @@ class ChoosingSystems(Group):
         return _listed(self.systems)
 
     @property
+    def rates_a_gain(self) -> bool:
+        """Whether it compares changed translations with their originals."""
+        return self.chosen_systems == [ORIGINAL, DELIVERED]
+
+    @property
     def engine_names(self) -> list[str]:
         return _listed(self.engines)
 
@@ -113,7 +119,7 @@ class Assessing(Group):
 
     @property
     def severities(self) -> list[str]:
-        """Mildest first."""
+        """The severities that raters may give, mildest first."""
         named = self._own_weights() if self.rules.has_categories else {}
         every = ["neutral", *SEVERITIES, "critical"] if self.rules.has_marks else []
         return [each for each in every if each in SEVERITIES or each in named]
@@ -183,7 +189,7 @@ class Settings(
 ):
     @cached_property
     def is_supplied_a_system(self) -> bool:
-        """Not if the corpus's own translation only repeats a named one, as in a WMT file."""
+        """Whether the corpus's own translation is more than a named one again, as in a WMT file."""
         supplied = self.campaign.corpus.sentences.exclude(supplied_translation="")
         first = supplied.values_list("supplied_translation", "outputs")[:SENTENCES_COMPARED]
         return any(text not in outputs.values() for text, outputs in first)

@@ -1,18 +1,26 @@
 """Turns what a campaign changed into a blind comparison with the original translations."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from django.contrib.auth.models import User
 
-from errpara.campaigns.follow_ups import follow_up
+from errpara.campaigns.follow_ups import DELIVERED, ORIGINAL, follow_up
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
-from errpara.corpus.models import Sentence
+from errpara.corpus.contexts import running_text
+from errpara.corpus.models import MAX_DOCUMENT_CHARACTERS, Sentence
 from errpara.studies.variants.delivery import check_deliverable, final_selections
 from evaluation.errors import UserError
 
-ORIGINAL, DELIVERED = "Original", "Delivered"
+# How many sentences raters can read on each side of a change.
+REACH_IN_A_DOCUMENT, REACH_IN_PLAIN_TEXT = 50, 2
+
+Outputs = dict[str, str]
 
 
 def rate_gain(*, campaign: Campaign, owner: User | None = None) -> Campaign:
@@ -20,23 +28,68 @@ def rate_gain(*, campaign: Campaign, owner: User | None = None) -> Campaign:
     check_deliverable(campaign)
     if Campaign.State.FINISHED not in (campaign.state, campaign.origin.get("state")):
         raise UserError(f"{campaign} has not finished, so its translations may still change.")
-    sentences = []
-    for each in final_selections(campaign).filter(entry__twin_of=None).order_by("entry"):
-        entry, after = each.entry, each.translation  # type: ignore[attr-defined]
-        if (before := each.original_translation) != after:  # type: ignore[attr-defined]
-            own = {name: getattr(entry.sentence, name) for name in ("key", "text", "references")}
-            sentences.append(Sentence(**own, outputs={ORIGINAL: before, DELIVERED: after}))
-    if not sentences:
+    if not (changes := _changes(campaign)):
         raise UserError(f"{campaign} changed no translation, so there is no gain to rate.")
     return follow_up(
         campaign=campaign,
         name=f"{campaign.name}-gain",
         description=f"The sentences whose translation {campaign} changed, before and after.",
-        sentences=sentences,
+        sentences=list(_in_context(campaign, changes)),
         preset="systems",
-        settings={"protocol": "da", "outputs_at_once": 2},
+        settings={"protocol": "da", "outputs_at_once": 2, "systems": f"{ORIGINAL},{DELIVERED}"},
         owner=owner,
     )
+
+
+def _changes(campaign: Campaign) -> dict[str, Outputs]:
+    """Both translations of each changed sentence, by its id. A repeat of a change is left out."""
+    changed = final_selections(campaign).filter(variant__number__gt=0).order_by("entry")
+    fields = ["entry__sentence__key", "entry__sentence__text", "original_translation"]
+    first: dict[tuple[str, str, str], str] = {}
+    for key, text, before, after in changed.values_list(*fields, "translation"):
+        if before != after:
+            first.setdefault((text, before, after), key)
+    return {key: {ORIGINAL: before, DELIVERED: after} for (_, before, after), key in first.items()}
+
+
+def _in_context(campaign: Campaign, changes: Mapping[str, Outputs]) -> Iterator[Sentence]:
+    """Copy the changed sentences and the text around them, which has no outputs to rate."""
+    sentences = list(campaign.corpus.sentences.all())
+    changed_texts = {each.text for each in sentences if each.key in changes}
+    in_text = set(running_text(campaign.corpus.sentences.all()).values_list("pk", flat=True))
+    first_translations = dict(campaign.entries.values_list("sentence", "translation"))
+    times_named = Counter[str]()
+    for stretch in _stretches(sentences, changes, in_text):
+        name = stretch[0].document or f"From sentence {stretch[0].key}" * (len(stretch) > 1)
+        times_named[name] += 1
+        if name and times_named[name] > 1:  # or its parts would be read as one text
+            name = f"{name[: MAX_DOCUMENT_CHARACTERS - 20]}, part {times_named[name]}"
+        for each in stretch:
+            copy = Sentence(key=each.key, text=each.text, context=each.context, document=name)
+            if outputs := changes.get(each.key):
+                copy.outputs, copy.references = outputs, each.references
+            elif each.text not in changed_texts:  # a repeat would give the original away
+                copy.supplied_translation = first_translations.get(each.pk, "")
+            yield copy
+
+
+def _stretches(
+    sentences: list[Sentence], changes: Mapping[str, Outputs], in_text: set[int]
+) -> Iterator[list[Sentence]]:
+    """Find the unbroken runs of one document that are within reach of a change.
+
+    A changed message that is no part of a running text stands alone.
+    """
+    for name, run in groupby(sentences, attrgetter("document")):
+        document = list(run)
+        reach = REACH_IN_A_DOCUMENT if name else REACH_IN_PLAIN_TEXT
+        near: set[int] = set()
+        for place, sentence in enumerate(document):
+            if sentence.key in changes and sentence.pk in in_text:
+                near.update(range(place - reach, place + reach + 1))
+        for is_near, places in groupby(range(len(document)), near.__contains__):
+            stretch = [document[place] for place in places]
+            yield from [stretch] if is_near else ([each] for each in stretch if each.key in changes)
 
 
 def rated_gain(campaign: Campaign) -> dict[str, Any] | None:
@@ -46,7 +99,7 @@ def rated_gain(campaign: Campaign) -> dict[str, Any] | None:
         return {
             "campaign": finished.name,
             "simulated": report["simulated"],
-            "sentences": report["funnel"]["sentences"],
+            "sentences": finished.corpus.sentences.exclude(outputs={}).count(),
             "finding": headline(report),
         }
     waiting = campaign.follow_ups.first()
