@@ -21,6 +21,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.runner import runnable_campaigns
+from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.models import Corpus, Sentence
 from errpara.exports.records import LEFT_OUT, records_of
 from errpara.exports.tables import TABLES, export_rows
@@ -115,7 +116,7 @@ def test_an_archive_never_runs_or_hires(paid, client, admin_client):
     for change in (lifecycle.start_campaign, lifecycle.retry_failed):
         with pytest.raises(UserError, match="archive"):
             change(campaign=archive)
-    lifecycle.reopen_for_news()
+    reopen_for_news()
     assert list(runnable_campaigns()) == [paid]
     with pytest.raises(UserError):
         lifecycle.configure(campaign=archive, settings={"votes_needed": 1})

@@ -14,6 +14,7 @@ from django.db.models import QuerySet
 from errpara.campaigns import lifecycle
 from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.states import lock_campaign
 from errpara.core.bulk import NewRows, in_parts
 from errpara.core.languages import normalise_language
 from errpara.core.unseen import delete_in_parts, unseen
@@ -209,7 +210,7 @@ def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
     )
     outputs = NewRows(SystemOutput, ungathered)
     with transaction.atomic():
-        lifecycle.lock_campaign(campaign)
+        lock_campaign(campaign)
         SystemOutput.objects.filter(pk__in=ids).update(state=POSTED)
         outputs.insert()
         return pending.update(is_pending=False)

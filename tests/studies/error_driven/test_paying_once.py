@@ -12,6 +12,7 @@ from errpara.campaigns import lifecycle
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.channels import quote_for
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_sentences
 from errpara.studies.error_driven.models import VoteWeights
@@ -60,7 +61,7 @@ def test_excluding_one_writer_leaves_the_others_paraphrases_delivered():
     *_, idle = toy.paraphrase(campaign, BOOK, BOOK, {})
     toy.verify(campaign, [], [], [])
     review.set_standing(workers=[idle], standing=Worker.Standing.EXCLUDED)
-    lifecycle.reopen_for_news()
+    reopen_for_news()
     assert (list(delivered_lines(run(campaign))), campaign.state) == ([BETTER] * 2, "running")
 
 
@@ -218,7 +219,7 @@ def test_a_paraphrase_with_votes_enough_outlasts_a_rejected_vote(finished):
     before = list(delivered_lines(finished))
     vote = Assignment.objects.filter(hit__batch__kind="verify").latest("pk")
     review.reject(assignments=Assignment.objects.filter(pk=vote.pk), feedback="Careless.")
-    lifecycle.reopen_for_news()
+    reopen_for_news()
 
     assert list(delivered_lines(run(finished))) == before
 

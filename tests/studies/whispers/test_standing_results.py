@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from errpara.campaigns import lifecycle
 from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.states import reopen_for_news
 from errpara.formats.row_export import csv_lines
 from errpara.studies.models import Showing
 from errpara.studies.rating.raters import check_raters
@@ -62,7 +62,7 @@ def test_excluding_a_writer_keeps_the_other_methods_results():
     assert results() == ({"Non-Expert": 4, "NMT French": 4}, {"Non-Expert", "NMT French"})
     writer = Output.objects.exclude(answer=None).first().answer.assignment.worker
     review.set_standing(workers=[writer], standing=Worker.Standing.EXCLUDED)
-    lifecycle.reopen_for_news()
+    reopen_for_news()
     run(campaign)
     assert results() == ({"Non-Expert": 0, "NMT French": 4}, {"NMT French"})
 
