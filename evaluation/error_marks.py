@@ -32,7 +32,7 @@ MQM_WEIGHTS = {
 
 
 class Mark(NamedTuple):
-    """Code points of the translation, or of its source. An omission may have no place."""
+    """An error, at code points of the translation or its source. An omission may have no place."""
 
     start: int | None
     end: int | None
@@ -47,7 +47,7 @@ def penalty(marks: Iterable[Mark], weights: Mapping[str, float] = MQM_WEIGHTS) -
 
 
 def weight(mark: Mark, weights: Mapping[str, float] = MQM_WEIGHTS) -> float | None:
-    """None for a severity that has no weight."""
+    """What an error costs, or None if its severity has no weight."""
     parts = [part.strip(" !") for part in mark.category.casefold().split("/") if part]
     severity = mark.severity.casefold()
     for size in range(len(parts), 0, -1):

@@ -17,7 +17,7 @@ class Aligner:
         self.signature = f"itermax:1|{encoder.signature}"
 
     def align(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[Link]]:
-        """For each pair, its links from a source token to a target token, in order."""
+        """Link source tokens to target tokens, in order, for each pair of texts."""
         pairs = zip(sources, targets, strict=True)
         return [link(*self._encoder.read(source, target)) for source, target in pairs]
 
@@ -28,13 +28,13 @@ def load_aligner() -> Aligner:
 
 
 def similarities(source: Reading, target: Reading) -> Matrix:
-    """Cosines, once each side has lost its mean, which says little but what language it is."""
+    """The cosines between tokens, once each side has lost its mean, which marks its language."""
     left, right = (_unit(side.states) for side in (source, target))
     return left @ right.T
 
 
 def link(source: Reading, target: Reading) -> list[Link]:
-    """Tokens that are each other's best match, then a second round for those left over."""
+    """Link tokens that are each other's best match, then do so again for those left over."""
     if not source.tokens or not target.tokens:
         return []
     alike = (similarities(source, target) + 1) / 2

@@ -35,7 +35,7 @@ _UNSEEN_CLASS = b"A new ambiguity class"
 
 
 class Apertium(BaseTranslator):
-    """Claims to support every pair, since one may be installed only on the workers' machines."""
+    """Apertium as an engine. It claims every pair, which only the workers may have installed."""
 
     name = "apertium"
     # Starting its programs takes as long as a hundred sentences do.
@@ -84,7 +84,7 @@ def _assemble(text: str, known: Mapping[str, str]) -> str:
 
 
 def _codes(tag: str) -> list[str]:
-    """Newer pairs are named with three letters, older ones with two."""
+    """A language's two codes: newer pairs are named with three letters, older ones with two."""
     language = Language.get(tag)
     return [language.to_alpha3(), str(language.language)]
 
@@ -102,12 +102,12 @@ class Pipeline:
         self.signature = f"apertium:{mode.stem}@{data}|version:{version}|marks:no"
 
     def translate(self, segments: Sequence[str]) -> list[str]:
-        """Segments hold no line break and no NUL."""
+        """Translate segments, which must hold no line break and no NUL."""
         # A portion is some seconds of work, so the time-out means a hang.
         return list(chain.from_iterable(map(self._isolating, portions(segments))))
 
     def _isolating(self, segments: list[str]) -> list[str]:
-        """A segment that crashes or hangs a sound stage is found by halving, and fails alone."""
+        """Translate segments. One that crashes or hangs a stage is found by halving, and fails."""
         for _ in range(TRIES_ALONE if len(segments) == 1 else 1):
             try:
                 return self._pass_through(segments)
@@ -129,7 +129,7 @@ _pipeline = cache(Pipeline)
 
 
 def encode(segment: str) -> bytes:
-    """What `apertium-destxt` writes, without a process for each segment."""
+    """Write a segment as `apertium-destxt` does, which spares a process for each."""
     escaped = _RESERVED.sub(r"\\\g<0>", segment)
     return (_FORMATTING.sub(r"[\g<0>]", escaped) + ".[]").encode(errors="replace")
 
@@ -147,7 +147,7 @@ def stream(stage: list[str], batch: list[bytes], *, stderr: int = subprocess.PIP
 
 
 def _is_hmm_tagger(stage: list[str]) -> bool:
-    """The perceptron tagger, run with `-gx`, keeps no state."""
+    """Whether a stage is the HMM tagger. The perceptron tagger, run with `-gx`, keeps no state."""
     return Path(stage[0]).name == "apertium-tagger" and "-gx" not in stage
 
 

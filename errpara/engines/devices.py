@@ -21,7 +21,7 @@ DEFAULT_THREADS = 4
 
 @cache
 def device() -> str:
-    """`cuda` if there is a GPU that works. An empty CUDA_VISIBLE_DEVICES hides it."""
+    """Choose `cuda` if a GPU works, or else `cpu`. An empty CUDA_VISIBLE_DEVICES hides a GPU."""
     if problem := gpu_problem():
         logger.warning("Running on the processor. %s", problem)
     return "cuda" if has_gpu() and not problem else "cpu"
@@ -44,7 +44,7 @@ def gpu_problem() -> str:
 
 
 def _load_cublas() -> None:
-    """From its wheel, where the system would not look, or else from the system."""
+    """Load cuBLAS from its wheel, where the system would not look, or else from the system."""
     try:
         paths = {file.name: str(file.locate()) for file in files("nvidia-cublas-cu12") or ()}
     except PackageNotFoundError:

@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 
 
 def diagnose(source: str, target: str) -> list[Finding]:
-    """Whether each engine could make the round trip, and each parser read the source."""
+    """Check that each engine could make the round trip, and each parser read the source."""
     checks = {name: partial(_round_trip, name, source, target) for name in default_translators()}
     parsers = default_parsers(source, as_in_2010=True)
     checks |= {name: partial(get_parser(name).check, source) for name in parsers}
@@ -42,12 +42,12 @@ def diagnose(source: str, target: str) -> list[Finding]:
 
 
 def diagnose_engines(names: Iterable[str], source: str, target: str) -> list[Finding]:
-    """Whether each of these could make the round trip. No hosted service is asked."""
+    """Check that each named engine could make the round trip. No hosted service is asked."""
     return [_finding(name, partial(_round_trip, name, source, target)) for name in names]
 
 
 def diagnose_encoders() -> list[Finding]:
-    """The detector's and the judge's."""
+    """Check that the detector's and the judge's encoders are here or can be fetched."""
     from errpara.engines.neural.encoder import LAYERS, MEANING_MODEL, MODEL
 
     models = {"the detector’s encoder": MODEL, "the judge’s encoder": MEANING_MODEL}
@@ -78,12 +78,12 @@ def _finding(name: str, check: Callable[[], str]) -> Finding:
 
 
 def named_engines() -> dict[str, str]:
-    """The label of each that needs no model to be named."""
+    """The label of each engine that needs no model to be named."""
     return {name: LABELS.get(name, name) for name in TRANSLATORS if ":" not in name}
 
 
 def working_engines(source: str, target: str) -> dict[str, str]:
-    """Those that are installed, can be fetched or have a key. No model is loaded."""
+    """The label of each engine that is here, can be fetched or has a key. Loads no model."""
     offered = named_engines()
     with ThreadPoolExecutor(len(offered)) as pool:  # a silent network then costs one time-out
         works = list(pool.map(lambda name: _works(name, source, target), offered))

@@ -45,7 +45,7 @@ def find_loop(source_text: str, translation: str) -> str:
 
 
 def _may_stutter(words: list[str]) -> bool:
-    """Spares most texts a slow search. A stutter is in a long word, or repeats its inner words."""
+    """Whether a word is long enough, or recurs enough, to merit the slow search for a stutter."""
     repeated = len(words) - len(set(words))
     return max(map(len, words), default=0) >= _STUTTER_REPEATS or repeated >= _STUTTER_REPEATS - 2
 

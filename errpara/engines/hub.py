@@ -15,7 +15,7 @@ REFUSALS = {HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND}
 
 
 def list_files(repository: str) -> list[str]:
-    """One request with no retries, so a closed network is known in seconds."""
+    """List a model's files in one request with no retries, so a closed network shows at once."""
     from huggingface_hub import model_info
 
     with _explained(repository):
@@ -24,7 +24,7 @@ def list_files(repository: str) -> list[str]:
 
 
 def download(repository: str) -> Path:
-    """The folder of a Transformers model in the hub's cache. It is named after the commit."""
+    """Fetch a Transformers model into the hub's cache, and give its folder, named by commit."""
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 

@@ -78,13 +78,13 @@ def register_translators(paths: Mapping[str, str]) -> None:
 
 
 def own_translators() -> dict[str, str]:
-    """Those that ERRPARA_ENGINES names, as name=path with commas between."""
+    """The engines that ERRPARA_ENGINES names, as name=path with commas between."""
     pairs = (each.partition("=") for each in os.environ.get("ERRPARA_ENGINES", "").split(","))
     return {name: path for name, _, path in pairs if name.strip()}
 
 
 def default_translators() -> list[str]:
-    """Best first. None is hosted, since texts leave the machine only when the user says so."""
+    """The engines to try, best first. None is hosted: texts leave only when the user says so."""
     return ["opus", "t5", "apertium"]
 
 
@@ -93,7 +93,7 @@ def hosted_translators() -> list[str]:
 
 
 def default_parsers(language: str, *, as_in_2010: bool) -> list[str]:
-    """Those that the figures were measured with. The 2010 study prefers whole trees."""
+    """The parsers to try: those of the published figures, after whole trees for the 2010 study."""
     measured = ["chunks", "phrases"]
     return ["stanza", f"spacy:{usual_model(language)}", *measured] if as_in_2010 else measured
 

@@ -27,7 +27,7 @@ _WORD_GAP = regex.compile(r"\s+")
 
 
 def lines(text: str) -> list[Range]:
-    """What lies between line breaks and other control characters, without outer spaces."""
+    """The ranges between line breaks and other control characters, without outer spaces."""
     return [Range(*match.span()) for match in _LINE.finditer(text)]
 
 
@@ -41,7 +41,7 @@ def sentences(text: str, language: str) -> Iterator[Range]:
 
 
 def shortened(text: str, segment: Range, fits: Callable[[str], bool]) -> Iterator[Range]:
-    """The segment, halved until each part fits: at a clause if possible, else at a word."""
+    """Halve a segment until each part fits: at a clause if possible, else at a word."""
     start, end = segment
     if end - start < 2 or fits(text[start:end]):
         yield segment
@@ -58,7 +58,7 @@ def shortened(text: str, segment: Range, fits: Callable[[str], bool]) -> Iterato
 
 
 def packed(text: str, language: str, fits: Callable[[str], bool]) -> list[Range]:
-    """Runs of whole sentences, each as long as fits. Only a sentence that cannot fit is cut."""
+    """Cut a text into the longest runs of sentences that fit. Only an overlong sentence is cut."""
     runs: list[Range] = []
     for sentence in sentences(text, language):
         for part in shortened(text, sentence, fits):
@@ -70,7 +70,7 @@ def packed(text: str, language: str, fits: Callable[[str], bool]) -> list[Range]
 
 
 def portions(texts: Iterable[str]) -> Iterator[list[str]]:
-    """The texts in runs of bounded size, so that very long ones cannot pass for a hang."""
+    """Group texts into runs of bounded size, so that very long ones cannot pass for a hang."""
     portion: list[str] = []
     size = 0
     for text in texts:

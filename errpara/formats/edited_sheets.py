@@ -105,7 +105,7 @@ class EditedSheet:
 
 
 def _areas(sheet: Any) -> list[_Bounds]:
-    """Those of merged cells and of array formulas, in which only the first cell has a content."""
+    """The bounds of merged cells and array formulas, where only the first cell has a content."""
     found = chain(sheet.iterfind("{*}mergeCells/*"), sheet.iterfind(".//{*}f[@t='array'][@ref]"))
     return list(map(_bounds, found))
 
@@ -147,7 +147,7 @@ def _numbered(elements: Iterable[Any], number_in: Callable[[str], int]) -> dict[
 
 
 def _set_text(cell: Any, text: str) -> None:
-    """As a string of its own, so the table of shared strings stays and = begins no formula."""
+    """Write an inline string, so that the shared strings stay and = begins no formula."""
     cell[:] = []
     cell.set("t", "inlineStr")
     content = _child(_child(cell, "is"), "t", **{_XML_SPACE: "preserve"})

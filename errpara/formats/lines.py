@@ -61,7 +61,7 @@ def split_references(line: str, columns: int) -> list[str]:
 
 
 def _count_lines(file: AnyFile) -> tuple[int, int]:
-    """All of them, and those up to the last that is not blank."""
+    """Count all the lines, and those up to the last that is not blank."""
     total = filled = 0
     for total, segment in enumerate(segments_of(file), start=1):
         filled = total if segment else filled

@@ -35,7 +35,7 @@ def parse_phrases(file: TextFile) -> PhraseTable:
 
 
 def read_pairs(file: TextFile) -> Iterator[PhrasePair]:
-    """One pair a row, after any title and header. Blank rows are skipped."""
+    """Read one pair a row, after any title and header. Blank rows are skipped."""
     started = has_header = False
     for number, padded in _rows(file):
         if not (cells := list(dropwhile(not_, padded))):
@@ -84,7 +84,7 @@ def _split_at_bars(line: str) -> list[str]:
 
 
 def _is_heading(cells: Sequence[str]) -> bool:
-    """A title has one cell. A header has the usual names, or a word above the probabilities."""
+    """Whether a row is a one-cell title, or has the usual names or a word above the numbers."""
     if len(cells) == 1 or _has_usual_names(cells):
         return True
     return len(cells) == 3 and not any(map(str.isdigit, cells[2]))

@@ -97,7 +97,7 @@ def line_plot(
     y_label: str,
     every_name: Iterable[str] = (),
 ) -> str:
-    """Points that are not finite are left out, and so is a series with no others.
+    """Draw a named line for each series. Points that are not finite are left out.
 
     Plots with the same `every_name` draw a name alike.
     """
@@ -126,7 +126,7 @@ def line_plot(
 
 
 def interval_plot(rows: Sequence[tuple[str, Estimate, int]], *, title: str, x_label: str) -> str:
-    """A row for each name, with its estimate and its cluster. A line parts the clusters."""
+    """Draw a row for each name, with its estimate and interval. A line parts the clusters."""
     axis = _axis([estimate[end] for _, estimate, _ in rows for end in ("low", "high")])
     left = MARGIN + _widest(name for name, *_ in rows)
     right, bottom = left + INTERVAL_WIDTH, TOP + ROW_HEIGHT * len(rows)
@@ -151,7 +151,7 @@ def interval_plot(rows: Sequence[tuple[str, Estimate, int]], *, title: str, x_la
 
 
 def scatter_plot(points: Mapping[str, Point], *, title: str, x_label: str, y_label: str) -> str:
-    """Points that are not finite are left out."""
+    """Draw named points, with their labels apart. Points that are not finite are left out."""
     finite = {name: point for name, point in points.items() if _is_finite(point)}
     width = max(1.2 * MIN_WIDTH, 2.5 * _widest(finite))
     height = max(MIN_HEIGHT, 1.3 * LINE_HEIGHT * len(finite))
@@ -276,7 +276,7 @@ def _is_finite(point: Point) -> bool:
 
 
 def _width(text: str, size: float = FONT_SIZE) -> float:
-    """An estimate on the wide side, since the font is the reader's."""
+    """Estimate a text's width on the wide side, since the font is the reader's."""
 
     def ems(character: str) -> float:
         if character in "mwMW@%" or unicodedata.east_asian_width(character) in "WFA":
@@ -297,7 +297,7 @@ def _escape(text: str) -> str:
 
 
 def _text(text: str, x: float, y: float, attributes: str) -> str:
-    """`y` is the middle of the line. Not every editor of SVG knows `dominant-baseline`."""
+    """Draw text with its middle at `y`. Not every editor of SVG knows `dominant-baseline`."""
     return f'<text x="{x:.1f}" y="{y + FONT_SIZE / 3:.1f}" {attributes}>{_escape(text)}</text>'
 
 

@@ -35,7 +35,7 @@ def read_memory(file: TextFile) -> list[Rewrite]:
 
 
 def read_rewrites(file: TextFile) -> list[tuple[str, list[str]]]:
-    """A single rewrite may stand without a list, and under the key `rewrite`."""
+    """Read each text with its rewrites. A single one needs no list, and may be `rewrite`."""
     rows = []
     for place, row in _objects(file, REWRITES_ROW):
         text = _text(row.get("text"), "text", place, REWRITES_ROW)

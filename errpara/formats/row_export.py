@@ -16,7 +16,7 @@ LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def json_line(value: Any) -> str:
-    """Amounts of money and times become strings, with every digit."""
+    """Write a value as a line of JSON. Money and times become strings, with every digit."""
     return json.dumps(value, ensure_ascii=False, default=str).translate(LINE_SEPARATORS) + "\n"
 
 

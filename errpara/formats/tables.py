@@ -104,14 +104,17 @@ class Sheet:
     worksheet: Any
 
     def rows(self, *, noting: bool = False) -> Iterator[Row]:
-        """Only those that hold something."""
+        """The rows that hold something."""
         return starmap(_row, sheet_rows(self.worksheet, self.file))
 
 
 def open_table(
     file: InputFile, fitness: Fitness, delimiters: str = DELIMITERS
 ) -> TextTable | Sheet:
-    """With the delimiter, or on the sheet, that fits best. The first delimiter is the usual one."""
+    """Open a table with the delimiter, or on the sheet, that fits best.
+
+    The first of the `delimiters` is the usual one.
+    """
     if is_workbook(file):
         best: TextTable | Sheet = _best_sheet(file, fitness)
     elif declared := _SEPARATOR_LINE.fullmatch(next(file.lines(lone_returns_end=True), "")):
@@ -124,7 +127,7 @@ def open_table(
 
 
 def top_rows(table: TextTable | Sheet) -> list[Row]:
-    """The first that are not empty, among which a header may be."""
+    """The first rows that are not empty, among which a header may be."""
     rows: list[Row] = []
     with suppress(UserError):  # reading it all will say so
         rows.extend(islice((row for row in table.rows() if row.cells), HEADER_WITHIN_ROWS))
@@ -142,7 +145,7 @@ def _text_table(file: InputFile, delimiter: str, preamble: str = "") -> TextTabl
 
 
 def _fit(table: TextTable, fitness: Fitness, usual: str) -> tuple[float, ...]:
-    """A header settles it, or else even rows. Commas in sentences would mislead `csv.Sniffer`."""
+    """Rate a delimiter by the header, or else by even rows. Prose would mislead `csv.Sniffer`."""
     rows = [row.cells for row in top_rows(table)]
     fits = [(fitness(cells[:MAX_COLUMNS]), len(cells)) for cells in rows]
     best, width = max(fits, default=(0, 0))
@@ -155,7 +158,7 @@ def _fit(table: TextTable, fitness: Fitness, usual: str) -> tuple[float, ...]:
 
 
 def _best_sheet(file: InputFile, fitness: Fitness) -> Sheet:
-    """The first visible one that has a header."""
+    """The first visible sheet that has a header."""
     worksheets = open_workbook(file).worksheets
     visible = [Sheet(file, each) for each in worksheets if each.sheet_state == "visible"]
     filled = [(sheet, top) for sheet in visible if (top := top_rows(sheet))]

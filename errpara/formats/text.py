@@ -32,7 +32,7 @@ class TextFile(NamedTuple):
     text: str
 
     def lines(self) -> Iterator[str]:
-        """Each with its ending. A lone CR is text, unless the file has no other ending."""
+        """Each line with its ending. A lone CR is text, unless the file has no other ending."""
         return io.StringIO(self.text, newline="\n" if "\n" in self.text else "")
 
 
@@ -50,7 +50,7 @@ def check_columns(count: int, *, name: str) -> None:
 
 
 def newline_of(text: str) -> str:
-    """How its first line ends."""
+    """The ending of a text's first line."""
     return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
 
 
@@ -110,7 +110,7 @@ class InputFile:
         return named or found
 
     def _sample(self) -> bytes:
-        """From the first block that is not plain ASCII, since that tells nothing."""
+        """Bytes to tell the encoding by, from the first block that is not plain ASCII."""
         telling = dropwhile(bytes.isascii, self.blocks())
         return b"".join(islice(telling, 2)) or next(self.blocks(), b"")
 
@@ -135,7 +135,7 @@ class InputFile:
             ) from None
 
     def lines(self, *, lone_returns_end: bool = False) -> Iterator[str]:
-        """As a TextFile gives them."""
+        """Each line with its ending, as a TextFile gives them."""
         has_feeds = any("\n" in chunk for chunk in self.chunks())
         split = partial(io.StringIO, newline="\n" if has_feeds and not lone_returns_end else "")
         unfinished: list[str] = []

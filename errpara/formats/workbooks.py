@@ -29,7 +29,7 @@ def is_workbook(file: InputFile) -> bool:
 
 
 def open_workbook(file: InputFile) -> Any:
-    """It is streamed, and a formula gives its saved value."""
+    """Open a workbook for streaming, with each formula as its saved value."""
     from openpyxl import load_workbook  # slow to import, and seldom needed
 
     with explained(file):
@@ -64,7 +64,10 @@ def sheet_rows(sheet: Any, file: InputFile) -> Iterator[tuple[int, list[str]]]:
 
 
 def _searched(row: tuple[Any, ...], number: int) -> tuple[Any, ...]:
-    """A border can stretch every row to XFD. Beyond the limit, most show only their last cell."""
+    """The cells of a row that are worth reading, since a border can stretch every row to XFD.
+
+    Beyond the limit of columns, most rows show only their last cell.
+    """
     is_whole = number <= ROWS_SEARCHED_WHOLE or len(row) <= MAX_COLUMNS
     return row if is_whole else (*row[:MAX_COLUMNS], row[-1])
 
@@ -100,7 +103,7 @@ def explained(file: InputFile) -> Iterator[None]:
 
 
 def _shown_cells(row: Sequence[Any]) -> list[str]:
-    """Without the padding, which reaches as far as any cell that has a colour or a border."""
+    """A row's texts without the padding, which reaches any cell with a colour or a border."""
     texts = {cell.column: text for cell in row if cell.value is not None and (text := _shown(cell))}
     return [texts.get(column, "") for column in range(1, max(texts, default=0) + 1)]
 

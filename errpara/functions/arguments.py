@@ -28,7 +28,7 @@ def listed(given: Iterable[Item], name: str, of: str) -> list[Item]:
 def strings(
     given: Iterable[str], name: str, *, like: Collection[object] | None = None
 ) -> list[str]:
-    """As a list, which must be as long as `like`."""
+    """Check that these are strings, as many as `like` has, and give them as a list."""
     texts = listed(given, name, "strings")
     for number, text in enumerate(texts):
         if not isinstance(text, str):
@@ -64,7 +64,7 @@ def glossary_of(terms: Terms, source: str, target: str) -> Glossary:
 
 
 def memory_of(memory: Memory) -> list[tuple[str, str]]:
-    """Each text with its rewrite."""
+    """Read a memory in any of its forms, as each text with its rewrite."""
     if isinstance(memory, str | PathLike):
         with open_input(memory) as file:
             return [(each.text, each.rewrite) for each in read_memory(file.decode())]

@@ -1,3 +1,5 @@
+"""`errpara.rank`, which ranks systems by people's ratings."""
+
 import math
 import unicodedata
 from collections import defaultdict
@@ -80,7 +82,7 @@ def _has_spans(rows: Sequence[AppraiseRow | MqmRating]) -> bool:
 
 
 def counted_ratings(rows: Sequence[AppraiseRow | MqmRating]) -> Iterator[tuple[str, Rating]]:
-    """Each with its language pair. A penalty is a score below zero."""
+    """The ratings that count, each with its language pair. A penalty is a score below zero."""
     scored = [row for row in rows if isinstance(row, AppraiseRow) and not row.is_document_score]
     if _has_spans(rows):
         # By WMT's rules, a rater's last score stands, and tutorials and fillers go.
@@ -138,5 +140,5 @@ def _from_mapping(row: Mapping[str, Any], number: int) -> AppraiseRow:
 
 
 def _plain(name: str) -> str:
-    """Names that look the same, but for a no-break space or a loose accent, are one name."""
+    """Normalise a name, so that a no-break space or a loose accent does not make it another."""
     return " ".join(unicodedata.normalize("NFC", name).split())

@@ -38,7 +38,7 @@ class Result:
         return {key: value for key, value in asdict(self).items() if value or key != "error"}
 
     def cells(self) -> dict[str, str]:
-        """As HTML, by heading."""
+        """The result's cells as HTML, by heading."""
         return {key: _plain(value) for key, value in self.as_dict().items()}
 
     def _repr_html_(self) -> str:

@@ -1,3 +1,5 @@
+"""`errpara.choose` and `errpara.improve`, which find the rewrite that translates best."""
+
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -46,7 +48,7 @@ def choose(
     judge: str = "",
     session: Session = DEFAULT_SESSION,
 ) -> Results[Chosen]:
-    """For each text, the one of its `rewrites` that translates best, or else the text.
+    """Choose, for each text, the one of its `rewrites` that translates best, or else the text.
 
     `judge` may name a metric that needs no reference, such as `cometkiwi`.
     """

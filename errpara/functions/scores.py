@@ -1,3 +1,5 @@
+"""`errpara.score`, which scores translations by a metric."""
+
 import inspect
 from collections.abc import Iterable
 from typing import Any

@@ -23,7 +23,7 @@ QUIET_SECONDS = 2
 
 
 class Session:
-    """For a script or a notebook. The commands have one that keeps translations on the disk."""
+    """Keeps translations in memory, for a script or a notebook. The commands use the disk."""
 
     def __init__(self) -> None:
         self._stores = defaultdict[tuple[str, ...], PassingStore](PassingStore)
@@ -35,7 +35,7 @@ class Session:
         logger.info(message)
 
     def announce(self, route: Sequence[Leg], texts: Iterable[str], note: str = "") -> None:
-        """Called before these texts go along these engines, which may charge for them."""
+        """Warn that these texts will go along engines that may charge. This one is silent."""
 
     def in_chunks(self, items: Sequence[Item], size: int, label: str) -> Iterator[Sequence[Item]]:
         with tqdm(desc=label, total=len(items), delay=QUIET_SECONDS, leave=False) as bar:

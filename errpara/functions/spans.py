@@ -1,3 +1,5 @@
+"""`errpara.find_spans`, which finds what a translation probably gets wrong."""
+
 from collections.abc import Iterable, Sequence
 
 from errpara.engines.faults import find_fault
@@ -34,7 +36,7 @@ def find_spans(
     phrases: PhraseTable | None = None,
     session: Session = DEFAULT_SESSION,
 ) -> Results[Spans]:
-    """The parts of each text that its translation probably gets wrong.
+    """Find the parts of each text that its translation probably gets wrong.
 
     `learned` marks at most `share` of all the words, and `random` just that many. `rule` reads
     `back_translations`, `min_run` and `phrases`. The engine makes whatever is not given.
@@ -91,7 +93,7 @@ def find_spans(
 def _by_rule(
     rule: RuleDetector, texts: list[str], forth: list[str] | None, back: list[str], session: Session
 ) -> Results[Spans]:
-    """A text whose round trip is unusable has an error, and no spans."""
+    """Find spans by the 2010 rule. A text whose round trip is unusable has an error instead."""
     rows = session.in_chunks(list(zip(texts, back, strict=True)), CHUNK_SIZE, "Find spans")
     detections = [each for chunk in rows for each in rule.detect(*zip(*chunk, strict=True))]
     results = Results[Spans]()
@@ -117,7 +119,7 @@ def _best(
     proposals: Sequence[Sequence[Proposal]],
     share: float,
 ) -> Results[Spans]:
-    """A text whose translation is unusable keeps its spans: rephrasing may be what it needs."""
+    """Pick the best spans. A text whose translation is unusable keeps them, as they may help."""
     results = Results[Spans]()
     for number, picked in enumerate(pick_share(texts, proposals, share)):
         text, scores = texts[number], {(a, b): round(s, 4) for a, b, s in proposals[number]}

@@ -49,7 +49,7 @@ class JudgedEdit(NamedTuple):
 
 
 class Choice(NamedTuple):
-    """`chosen` is `text` with the `changes` made, and `translation` is its translation."""
+    """What was chosen for a text. `chosen` is `text` with the `changes` made."""
 
     text: str
     chosen: str
@@ -66,7 +66,10 @@ class Choice(NamedTuple):
 
 
 def choose(cases: Sequence[Case], *, judge: Judge, translate: Translate) -> list[Choice]:
-    """`translate` is called at most twice, with no blank text and none twice."""
+    """Choose each case's best rewrite, or else its text.
+
+    `translate` is called at most twice, with no blank text and none twice.
+    """
     known: dict[str, str] = {}
 
     def try_out(edits: Sequence[Sequence[Edit]]) -> list[list[JudgedEdit]]:
@@ -93,7 +96,7 @@ def choose_rewrites(
     judge: Judge,
     translate: Callable[[Sequence[str]], list[str]],
 ) -> list[Choice]:
-    """For each text, among whole rewrites of it."""
+    """Choose, for each text, among whole rewrites of it."""
     cases = [
         Case(text, [Edit((Change(0, len(text), new, ""),)) for new in rewrites if text])
         for text, rewrites in rows
@@ -111,7 +114,7 @@ def by_text(translate: Callable[[Sequence[str]], list[str]]) -> Translate:
 
 
 def first_edits(edits: Sequence[Edit]) -> list[Edit]:
-    """Each alone, and as many as fit together: some changes help only beside others."""
+    """The edits to try first: each alone, and all that fit, since some help only together."""
     return [*edits, combine(edits)] if edits else []
 
 
@@ -120,7 +123,7 @@ def texts_to_translate(text: str, edits: Iterable[Edit]) -> list[str]:
 
 
 def combine(edits: Iterable[Edit]) -> Edit:
-    """Each in turn, unless it clashes with an earlier one. The least trusted sets the trust."""
+    """Merge the edits that clash with no earlier one. The least trusted sets the trust."""
     taken: list[Edit] = []
     for edit in edits:
         if all(compatible(a, b) for each in taken for a in each.changes for b in edit.changes):
@@ -145,7 +148,7 @@ def _judged(
 
 
 def _merged(candidates: list[JudgedEdit]) -> list[Edit]:
-    """The approved edits as one, if that is new. A whole whose parts are there is left out."""
+    """Merge the approved edits, if that is new. A whole whose parts are there is left out."""
     parts = [
         each
         for each in _best_first(candidates)

@@ -52,7 +52,7 @@ def support(known: Use, use: Use) -> float:
 
 
 def _vectors(use: Use) -> tuple[Matrix, Matrix]:
-    """Of the old words and of the new, each read in its sentence."""
+    """The vectors of the old words and of the new, each read in its sentence."""
     start, end, new = use.replacement
     rewritten = rewrite(use.text, [use.replacement])
     return _phrase(use.text, Range(start, end)), _phrase(rewritten, Range(start, start + len(new)))

@@ -15,7 +15,7 @@ from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces
 
 
 def learn_from_memory(pairs: Iterable[tuple[str, str]], language: str) -> Rewriter:
-    """From `pairs` of a text and its rewrite, and from the language's starter memory, if any."""
+    """Make a rewriter from `pairs` of a text and its rewrite, and from any starter memory."""
     return Rewriter(Memory(pairs, language, keeps_sense), load_starter(language))
 
 
@@ -32,7 +32,7 @@ class Improver:
     def improve(
         self, texts: Sequence[str], proposed: Mapping[str, Sequence[Edit]] | None = None
     ) -> list[Choice]:
-        """`proposed` has more edits to try, by text."""
+        """Choose each text's best rewrite, from its own edits and those `proposed` for it."""
         judge = Judge(
             language=self.language,
             target=self.target,
@@ -46,7 +46,7 @@ class Improver:
         )
 
     def edits(self, text: str) -> list[Edit]:
-        """What the memory suggests, then the rules that helped in the examples."""
+        """The edits that the memory suggests, then those of rules that helped in the examples."""
         groups = self.rewriter.grouped_changes(text) if self.rewriter else []
         edits = [Edit(changes, Trust.VOUCHED_FOR) for changes in groups]
         pieces = find_pieces(text, self.glossary)

@@ -90,7 +90,7 @@ class Judge:
         vocabulary: Vocabulary | None = None,
         metric: Metric | None = None,
     ) -> None:
-        """`language` is the source's. With a `target`, translations are read for reversals too.
+        """Judge rewrites in `language`. With a `target`, check translations for reversals too.
 
         A `metric` that needs no reference replaces the signals.
         """
@@ -120,7 +120,7 @@ class Judge:
         ]
 
     def _qualities(self, source: str, translations: list[str]) -> dict[str, float]:
-        """Each as a translation of the original, so that a change of meaning costs."""
+        """Score each as a translation of the original, so that a change of meaning costs."""
         if not (metric := self._metric):
             return {}
         statistics = metric.statistics_of([Segment(source, each, ()) for each in translations])
@@ -187,7 +187,7 @@ class Judge:
         return gains
 
     def _gains_on_one_text(self, original: Option, option: Option) -> dict[str, float]:
-        """Both as translations of the rewrite. A good one matches a noisy original poorly."""
+        """Compare both as translations of the rewrite, as a good one matches noisy text poorly."""
         both, old, new = f"{original.text} {option.text}", original.translation, option.translation
         return {
             "match": _match(option.text, new) - _match(option.text, old),
@@ -321,12 +321,12 @@ def _match(text: str, translation: str) -> float:
 
 
 def _kinship(original: str, rewrite: str) -> float:
-    """From 0 to 2. A paraphrase is alike in meaning, and spelled-out slang in its letters."""
+    """How alike two texts are, from 0 to 2: a paraphrase in meaning, and slang in its letters."""
     return _match(original, rewrite) + _likeness(original, rewrite)
 
 
 def _share_copied(text: str, translation: str) -> float:
-    """An engine passes on the words that it does not know, and they match perfectly."""
+    """The share of words left untranslated, which would otherwise match perfectly."""
     source, words = set(folded_words(text)), folded_words(translation)
     return sum(word.isalpha() and word in source for word in words) / max(len(words), 1)
 

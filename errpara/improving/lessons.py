@@ -42,7 +42,7 @@ def learn(
     target: str,
     translate: Callable[[Sequence[str]], list[str]],
 ) -> Lessons:
-    """Learns from the first `MAX_EXAMPLES`. With fewer than `MIN_EXAMPLES` it translates nothing.
+    """Learn from the first `MAX_EXAMPLES`. With fewer than `MIN_EXAMPLES`, translate nothing.
 
     An example costs at most 1 + `MAX_TRIALS` translations.
     """
@@ -71,7 +71,7 @@ def learn(
 
 
 def _references(examples: Iterable[Example]) -> dict[str, list[str]]:
-    """By text, without blanks or repeats."""
+    """The examples' references by text, without blanks or repeats."""
     found: dict[str, list[str]] = {}
     for text, references in examples:
         if text.strip() and (written := [each for each in references if each.strip()]):

@@ -50,7 +50,7 @@ def candidate_rules(references: Sequence[str], source: str) -> list[Rule]:
 
 
 def _typographic_rules(references: Sequence[str]) -> list[Rule]:
-    """An engine tends to copy punctuation, so the source may as well have the target's."""
+    """Rules that give the source the references' punctuation, which an engine tends to copy."""
     text = "".join(references)
     # Counted by where they stand, as “ opens a quotation in English and closes one in German.
     opening, closing = max(

@@ -56,7 +56,7 @@ def _one(number: int) -> str:
 
 
 def _owner(number: int) -> str:
-    """An engine with rules takes only a name that it knows for the owner in “X1's order”."""
+    """A stand-in for the owner in “X1's order”. An engine with rules needs a name that it knows."""
     return _OWNERS[number - 1] if number <= len(_OWNERS) else _name(number)
 
 
@@ -131,7 +131,7 @@ class Masked:
         return Untranslated.because(fault) if fault else whole
 
     def _cuts(self, piece: Piece, pieces: list[Piece], style: Style) -> bool:
-        """A tag before all the words, or after them, need not be shown to the engine."""
+        """Whether to cut the text at a piece. A tag outside all the words need not be shown."""
         if piece.kind != "tag":
             return piece.kind == "divider"
         tags = [each for each in pieces if each.kind == "tag"]
@@ -194,7 +194,7 @@ class Masked:
         return restored + (output[done:].lstrip(" ") if glues else output[done:])
 
     def _glue(self, piece: Piece) -> tuple[bool, bool]:
-        """On which sides it touched its neighbour in a way that it must again."""
+        """On which sides a piece touched its neighbour, in a way that it must again."""
         before, after = self._text[: piece.start][-1:], self._text[piece.end :][:1]
         if piece.kind == "tag":
             return bool(before.strip()), bool(after.strip())
@@ -208,7 +208,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _is_joined(neighbour: str) -> bool:
-    """As in "%dpx" or "%s%s". Languages that are written without spaces join everything."""
+    """Whether a neighbour is joined to a piece, as in "%dpx". Unspaced scripts do not count."""
     return bool(re.fullmatch(r"[A-Za-z0-9%{}]", neighbour))
 
 
@@ -219,7 +219,7 @@ def translate_protected(
     glossary: Glossary = NO_GLOSSARY,
     keeps_markers_for: Collection[str] = (),
 ) -> list[str]:
-    """A text with no piece goes to the engine as it is. One whose pieces break is Untranslated."""
+    """Translate texts around their pieces. A text whose pieces break is Untranslated."""
     waiting = [text for text in dict.fromkeys(texts) if find_pieces(text, glossary)]
     plain = list(dict.fromkeys(text for text in texts if not find_pieces(text, glossary)))
     made = dict(zip(plain, translate(plain), strict=True)) if plain else {}

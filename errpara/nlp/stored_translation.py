@@ -10,7 +10,7 @@ from evaluation.text.protected import Glossary
 
 
 class PassingStore:
-    """It lasts as long as the process."""
+    """Keeps translations for as long as the process lasts."""
 
     def __init__(self) -> None:
         self._outputs: dict[str, str] = {}

@@ -44,7 +44,7 @@ def percent(cost: float, reference_length: float) -> float:
 
 
 def to_json(columns: Iterable[Column]) -> list[dict[str, Any]]:
-    """Plain lists and dictionaries, ready for `json.dumps` or a JSON field."""
+    """Turn columns into plain lists and dictionaries, for `json.dumps` or a JSON field."""
     return [
         {
             "edit": column.edit.value,
@@ -57,7 +57,7 @@ def to_json(columns: Iterable[Column]) -> list[dict[str, Any]]:
 
 
 def from_json(rows: Iterable[Mapping[str, Any]]) -> list[Column]:
-    """The inverse of `to_json`."""
+    """Read the columns that `to_json` gave."""
     return [
         Column(
             Edit(row["edit"]),

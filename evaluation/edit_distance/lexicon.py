@@ -76,7 +76,7 @@ class Lexicon:
 
 @cache
 def _stemmer(language: str) -> tuple[str, Callable[[str], str]]:
-    """Its name, and a function that remembers stems from one chunk of sentences to the next."""
+    """A language's stemmer: its name, and a function that remembers stems between chunks."""
     remembering = lru_cache(_STEMS_CACHED)
     if language == "en":
         return "porter", remembering(PorterStemmer(PorterStemmer.MARTIN_EXTENSIONS).stem)

@@ -50,7 +50,7 @@ class PhraseTable:
 
     @cached_property
     def digest(self) -> str:
-        """Identifies the content, whatever the file's format, order or letter case."""
+        """A digest of the content, whatever the file's format, order or letter case."""
         content = json.dumps(self._paraphrases, sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
@@ -78,5 +78,5 @@ def _key(phrase: str) -> str:
 
 
 def _certainty(probability: float | None) -> float:
-    """Orders repeats of a pair. One given without a probability is beyond doubt."""
+    """The key that orders repeats of a pair. One without a probability is beyond doubt."""
     return float("inf") if probability is None else probability

@@ -40,7 +40,7 @@ class _Beam(NamedTuple):
 
 @_compiled
 def count_edits(hypothesis: Ints, reference: Ints) -> int:
-    """Shifts, insertions, deletions and substitutions between two non-empty arrays of word ids."""
+    """Count shifts, insertions, deletions and substitutions between non-empty arrays of ids."""
     n, m = len(hypothesis), len(reference)
     beam = _beam(n, m)
     # Finishing from a cell is reaching it with both sentences read backwards.

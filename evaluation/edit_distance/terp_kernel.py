@@ -83,7 +83,7 @@ def matching_blocks(
     max_distance: int,
     budget: int,
 ) -> tuple[list[tuple[int, int, int, int]], int]:
-    """Start and stop of each block, then those of its match; and what is left of `budget`.
+    """Find each block's start and stop, and its match's. Also give what is left of `budget`.
 
     `phrases` are sorted by their first hypothesis token. `partners` has the place in `order` with
     which each reference token is aligned.

@@ -11,7 +11,7 @@ METRICS: dict[str, type[Metric]] = {
 
 
 def reported_metrics(language: str, main: str = "ter") -> dict[str, Metric]:
-    """Those that a campaign reports beside its mean TER: the usual ones, and its `main` one."""
+    """The metrics that a campaign reports beside its mean TER: the usual ones, and its `main`."""
     return {
         name: metric(language)
         for name, metric in METRICS.items()

@@ -36,7 +36,7 @@ class Metric(ABC):
         """One sentence's numbers. Every sentence gives equally many."""
 
     def statistics_of(self, segments: Sequence[Segment]) -> list[list[float]]:
-        """For many at once. A metric that reads the source overrides this."""
+        """The numbers of many sentences at once. A metric that reads the source overrides this."""
         return [self.statistics(each.hypothesis, each.references) for each in segments]
 
     def load(self) -> None:

@@ -43,7 +43,7 @@ class Comet(Metric):
         raise UserError(f"{self.label} needs the source of each translation. Give the sources.")
 
     def statistics_of(self, segments: Sequence[Segment]) -> list[list[float]]:
-        """With several references, a sentence gets the mean of its scores."""
+        """Score each sentence. With several references, it gets the mean of its scores."""
         rows = [self._rows(each) for each in segments]
         scores = iter(self._scorer().ask([row for own in rows for row in own]) if rows else [])
         return [[100 * fmean(next(scores) for _ in own), 1] for own in rows]
@@ -70,7 +70,7 @@ class CometKiwi(Comet):
 
 
 class _Scorer:
-    """It ends when its input closes, and so with this process."""
+    """COMET's own process. It ends when its input closes, and so with this one."""
 
     def __init__(self, python: str, model: str) -> None:
         self._model, self._log = model, TemporaryFile()  # noqa: SIM115
@@ -105,5 +105,5 @@ class _Scorer:
 
 @cache
 def _start(python: str, model: str, process: int) -> _Scorer:
-    """One for each process, since a forked worker must not share its parent's pipes."""
+    """Start a scorer once in each process, as a forked worker must not share its parent's pipes."""
     return _Scorer(python, model)

@@ -13,7 +13,7 @@ _ALSO_CONTENT_WORDS = frozenset({"don", "haven", "won"})
 
 
 class CorpusStatistics(NamedTuple):
-    """The last four are tokens per segment."""
+    """The size of a set of texts. The last four fields are tokens per segment."""
 
     segments: int
     types: int
@@ -30,7 +30,7 @@ def token_edits(source: str, paraphrase: str, language: str) -> int:
 
 
 def corpus_statistics(texts: Iterable[str]) -> CorpusStatistics:
-    """Punctuation counts as tokens, and types ignore case. No texts give all zeros."""
+    """Count tokens, punctuation too, and types without regard to case. No texts give zeros."""
     segments = [folded_tokens(text) for text in texts]
     lengths = [len(segment) for segment in segments] or [0]
     return CorpusStatistics(

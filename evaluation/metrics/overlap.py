@@ -18,7 +18,7 @@ BLEU_TOKENIZERS = dict.fromkeys(("zh", "cmn", "yue"), "zh") | dict.fromkeys(
 
 
 class Chrf(Metric):
-    """The F-score of character n-grams. It is summed here, since sacrebleu shows no counts."""
+    """The F-score of character n-grams. sacrebleu shows no counts for it, so they are made here."""
 
     name, label = "chrf", "chrF"
 

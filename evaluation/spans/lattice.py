@@ -18,7 +18,7 @@ PER_ROUND = 4
 
 
 def first_variants(text: str, paraphrases: Mapping[Range, Sequence[str]]) -> list[Variant]:
-    """Each paraphrase alone. No two variants have the same text, and none is `text`."""
+    """A variant for each paraphrase alone. No two have the same text, and none is `text`."""
     singles = (
         (Replacement(*span, new),)
         for span, texts in sorted(paraphrases.items())

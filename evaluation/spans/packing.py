@@ -40,7 +40,7 @@ def pack(
     max_authors: int | None = None,
     is_even: bool = False,
 ) -> list[Pack]:
-    """First-fit packs in which an original stands once, with its alternatives together.
+    """Pack comparisons by first fit. An original stands once, with its alternatives together.
 
     No author may take a HIT that holds their work, so `max_authors` leaves a small crowd enough
     people to judge each one. `is_even` spreads the comparisons over as many HITs, which pay alike.

@@ -23,7 +23,7 @@ class Proposal(NamedTuple):
 
 
 def count_words(text: str) -> int:
-    """Runs between spaces that have a letter or digit. Unspaced scripts count by character."""
+    """Count the runs between spaces with a letter or digit. Unspaced scripts count by character."""
     return sum(map(is_word, _RUN.findall(text)))
 
 
@@ -93,7 +93,7 @@ def _runs(
 
 
 def _is_balanced(text: str) -> bool:
-    """Whoever replaces half a pair of brackets or quotation marks loses it."""
+    """Whether brackets and quotation marks pair up. Whoever replaces half a pair loses it."""
     return not _ENCLOSING.search(_ENCLOSED.sub("", text))
 
 
@@ -104,7 +104,7 @@ def pick(
     words: int | None = None,
     spans: int | None = None,
 ) -> list[list[Range]]:
-    """Each text's spans, taken best first over all texts, within `words` and `spans` in all.
+    """Pick each text's spans, best first over all texts, within `words` and `spans` in all.
 
     A proposal that holds earlier picks replaces them, and costs only the words that it adds.
     One that would cut into an earlier pick, or would overrun `words`, is passed over.
@@ -135,10 +135,10 @@ def pick(
 def pick_share(
     texts: Sequence[str], proposals: Sequence[Sequence[Proposal]], share: float
 ) -> list[list[Range]]:
-    """A very short text still gets one word."""
+    """Pick spans up to a share of all the words. A very short text still gets one word."""
     return pick(texts, proposals, words=max(int(share * sum(map(count_words, texts))), share > 0))
 
 
 def _rank(proposal: Proposal) -> tuple[float, int]:
-    """Of equals the longer goes first, since it joins earlier picks into one span."""
+    """Order by score. Of equals the longer goes first, as it joins earlier picks into one span."""
     return -proposal.score, proposal.start - proposal.end

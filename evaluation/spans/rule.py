@@ -33,7 +33,7 @@ def find_spans(
 
 
 def has_error_run(columns: Sequence[Column], min_run: int) -> bool:
-    """Without one there is no span, whatever the constituents."""
+    """Whether there is a long enough run of errors. Without one, no parse can give a span."""
     return next(_error_runs(columns, min_run), None) is not None
 
 

@@ -42,7 +42,7 @@ def compatible(first: Placed, second: Placed) -> bool:
 
 
 def rewrite(text: str, replacements: Sequence[Replacement]) -> str:
-    """`text` with each replacement made. They must not overlap."""
+    """Make each replacement in `text`. They must not overlap."""
     for start, end, new in sorted(replacements, reverse=True):
         text = text[:start] + new + text[end:]
     return text
@@ -82,7 +82,7 @@ def cut(text: str, new: str) -> tuple[Replacement, ...]:
 
 
 def _trimmed(text: str, place: Range, new: str) -> Replacement:
-    """Without the spaces and marks that both sides begin or end with."""
+    """Make a replacement, without the spaces and marks that both sides begin or end with."""
     start, end = place
     while min(end - start, len(new)) > 1 and text[start] == new[0] and _is_gap(new[0]):
         start, new = start + 1, new[1:]
@@ -162,7 +162,7 @@ class _Combinations:
         return tuple(reversed(taken))
 
     def _lasts(self, limit: int) -> list[Replacement]:
-        """Those that can be the last before `limit`. Unless words are kept, none may be skipped."""
+        """The replacements that can be last before `limit`, skipping none unless words are kept."""
         fitting = [each for each in self._replacements if each.end <= limit]
         latest = 0 if self._keeps else max((each.start for each in fitting), default=0)
         return [each for each in fitting if each.end > latest]

@@ -27,7 +27,7 @@ def evidence(gaps: Sequence[float], usual_gap: float) -> float:
 
 
 def sequential_test(*, systems: int, usual_gap: float) -> Test:
-    """Its chance of any false difference, among all pairs and rounds, is at most SIGNIFICANCE."""
+    """Make a test that errs, over all pairs and rounds, with a chance of at most SIGNIFICANCE."""
     enough = math.log(max(math.comb(systems, 2), 1) / SIGNIFICANCE)
     return lambda gaps: sum(gaps) > 0 and evidence(gaps, usual_gap) >= enough
 

@@ -43,7 +43,7 @@ def pairwise_accuracy(
 
 
 def pearson(people: Mapping[str, float], metric: Mapping[str, float]) -> float | None:
-    """Two points always lie on a line, so it takes three."""
+    """Pearson's correlation over three systems or more, since two always lie on a line."""
     systems = sorted(people.keys() & metric.keys())
     columns = [[scores[system] for system in systems] for scores in (people, metric)]
     is_defined = len(systems) > 2 and all(len(set(column)) > 1 for column in columns)

@@ -19,7 +19,7 @@ class Estimate(TypedDict):
 
 
 def estimate(rows: ArrayLike, statistic: Callable[[Totals], float], *, seed: int) -> Estimate:
-    """`statistic` of the column sums of `rows`, one row a sentence, with its interval.
+    """Estimate `statistic` of the column sums of `rows`, one row a sentence, with its interval.
 
     One seed and row count give the same resamples, so estimates on one corpus are paired.
     """
@@ -38,7 +38,7 @@ def mean(values: ArrayLike, *, seed: int) -> Estimate:
 def difference(
     first: ArrayLike, second: ArrayLike, statistic: Callable[[Totals], float], *, seed: int
 ) -> Estimate:
-    """One system's `statistic` less another's, on the same resamples."""
+    """Estimate one system's `statistic` less another's, on the same resamples."""
 
     def of_both(sums: Totals) -> float:
         one, other = np.split(sums, 2)

@@ -29,7 +29,7 @@ def differs(differences: Sequence[float]) -> bool:
 
 
 def compare_systems(scores: Scores, test: Test = differs) -> list[Compared]:
-    """Best first. A higher score is better."""
+    """Rank the systems, best first. A higher score is better."""
     level = levels(scores)
     order = sorted(scores, key=lambda system: (-round(level[system], 9), system))
     beats = {pair for pair in combinations(order, 2) if test(differences(scores, *pair))}

@@ -57,7 +57,7 @@ class Summary(TypedDict):
 
 
 def cost(scores: Scores) -> float:
-    """By the main metric. Lower is better."""
+    """A translation's cost by the main metric. Lower is better."""
     return float(scores["cost"][0] if "cost" in scores else scores["ter"])
 
 
@@ -68,7 +68,7 @@ def _cost_by(reference: int, scores: Scores) -> float:
 def outcome(
     original: Scores, variants: Sequence[Scores], *, steered: Sequence[Scores] = ()
 ) -> Outcome:
-    """The original is always a candidate, and it wins a tie.
+    """Work out a sentence's oracle and controls. The original always competes, and wins a tie.
 
     Variants that the references `steered` a search to count for the oracle, and for no control.
     """

@@ -14,19 +14,19 @@ LEEWAY = 1.25
 
 
 def cut(document: Sequence[Part], *, systems: int, ratings_per_hit: int) -> list[Sequence[Part]]:
-    """Into the fewest equal passages that each fit a HIT."""
+    """Cut a document into the fewest equal passages that each fit a HIT."""
     longest = max(ratings_per_hit // systems, SHORTEST_PASSAGE)
     return split(document, math.ceil(len(document) / longest))
 
 
 def split(parts: Sequence[Part], count: int) -> list[Sequence[Part]]:
-    """Into runs whose lengths differ by one at most."""
+    """Split into `count` runs whose lengths differ by one at most."""
     ends = [-(-len(parts) * number // count) for number in range(1, count + 1)]
     return [parts[start:end] for start, end in pairwise([0, *ends])]
 
 
 def fill_evenly(sizes: Sequence[int], ratings_per_hit: int) -> list[list[int]]:
-    """The places in `sizes` of each HIT's passages, in few HITs, since each has controls."""
+    """Deal passages, by their places in `sizes`, into few HITs, since each has controls."""
     if not sizes:
         return []
     longest = max(LEEWAY * ratings_per_hit, *sizes)
@@ -37,7 +37,7 @@ def fill_evenly(sizes: Sequence[int], ratings_per_hit: int) -> list[list[int]]:
 
 
 def _deal(sizes: Sequence[int], count: int) -> tuple[int, list[list[int]]]:
-    """The largest first, each to the emptiest HIT. Also gives the size of the fullest."""
+    """Deal the largest first, each to the emptiest HIT. Also give the size of the fullest."""
     hits: list[list[int]] = [[] for _ in range(count)]
     loads = [(0, number) for number in range(count)]
     for place in sorted(range(len(sizes)), key=lambda place: -sizes[place]):

@@ -45,7 +45,7 @@ class Standing(NamedTuple):
 def rank_systems(
     ratings: Sequence[Rating], *, controls_set_scale: bool = False, shared_segments: bool = True
 ) -> list[Standing]:
-    """The systems of one language pair, best first.
+    """Rank the systems of one language pair, best first.
 
     With `controls_set_scale`, a rater's mean and deviation come from all their ratings. With
     `shared_segments`, two systems are compared only on the segments that both were rated on,
@@ -68,7 +68,7 @@ def rank_systems(
 
 
 def places(order: Sequence[str], beats: Collection[tuple[str, str]]) -> Iterator[Place]:
-    """A cluster ends where every system so far beats all that follow."""
+    """Each system's place. A cluster ends where every system so far beats all that follow."""
     cluster = 1
     for count, system in enumerate(order, start=1):
         wins = sum(upper == system for upper, _ in beats)

@@ -26,7 +26,7 @@ TRIES = 3
 
 
 class Slot(NamedTuple):
-    """`index` is the place among the task's texts of `text`, or of the one it is a copy of."""
+    """A place in a task. `index` says which of the task's texts it holds, or holds a copy of."""
 
     index: int  # type: ignore[assignment]
     text: str
@@ -47,7 +47,7 @@ class Plan(NamedTuple):
 
 
 def degrade(text: str, donors: Sequence[str], dice: random.Random) -> str | None:
-    """`text` with a run of words replaced by as many from a donor. None if no donor can do it."""
+    """Replace a run of words with as many from a donor. None if no donor can do it."""
     words = _words(text)
     if not words:
         return None
@@ -80,7 +80,7 @@ def degrade(text: str, donors: Sequence[str], dice: random.Random) -> str | None
 def lay_out_task(
     texts: Sequence[str], *, controls: int, donors: Sequence[str], dice: random.Random
 ) -> list[Slot]:
-    """Every text once, in random order, and up to `controls` degraded copies far from them.
+    """Lay out every text once, at random, and up to `controls` degraded copies far from them.
 
     A short task has several copies of a text, or it could not check its rater.
     """
@@ -108,7 +108,7 @@ def lay_out_task(
 
 
 def left_out_of_files(slots: Sequence[Slot]) -> list[int]:
-    """One place of each control's pair, since a search of a file would find the two.
+    """The places to leave out of a file: one of each control's pair, as a search would find both.
 
     The control stands in for its partner, as far as that costs a seventh of the real ratings.
     A task that is too short to check a rater that way goes out whole.
@@ -141,7 +141,7 @@ def check_rater(
 
 
 def plan(*, tasks: int, candidates_per_task: int, redundancy: int, tasks_per_rater: int) -> Plan:
-    """Nobody does a task twice, so there are never fewer raters than the redundancy."""
+    """Count the raters and ratings needed. Nobody does a task twice, so redundancy sets a floor."""
     raters = max(redundancy, math.ceil(tasks * redundancy / tasks_per_rater))
     return Plan(raters, tasks * candidates_per_task * redundancy)
 

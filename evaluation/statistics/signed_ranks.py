@@ -44,7 +44,7 @@ def rank_sum_p(first: Sequence[float], second: Sequence[float]) -> float:
 
 
 def _doubled_ranks(values: Sequence[float]) -> list[int]:
-    """Tied values share their mean rank, which doubling makes whole."""
+    """Twice the rank of each value. Ties share their mean rank, which doubling makes whole."""
     rank_of, below = {}, 0
     for value, count in sorted(Counter(values).items()):
         rank_of[value] = 2 * below + count + 1
@@ -53,7 +53,7 @@ def _doubled_ranks(values: Sequence[float]) -> list[int]:
 
 
 def _chance_of_sum(least: int, choices: Sequence[Sequence[int]]) -> float:
-    """That one number, drawn at random from each of the `choices`, adds up to `least` or more."""
+    """The chance that one number, drawn from each of the `choices`, adds up to `least` or more."""
     if len(choices) > MAX_EXACT_PAIRS:
         means = [fmean(each) for each in choices]
         squares = sum(sum(number**2 for number in each) / len(each) for each in choices)

@@ -88,7 +88,7 @@ def weigh(
 
 
 def _beliefs(item: np.ndarray, said_yes: np.ndarray, accuracies: np.ndarray) -> np.ndarray:
-    """Each argument has a row for each vote."""
+    """Each item's probability of Yes, from arguments that have a row for each vote."""
     if_yes, if_no = (
         np.bincount(item, np.log(np.where(is_right, accuracy, 1 - accuracy)))
         for is_right, accuracy in zip((said_yes, ~said_yes), accuracies.T, strict=True)

@@ -64,7 +64,7 @@ class Piece(NamedTuple):
 
 
 def mark_changes(source: str, paraphrase: str) -> list[Piece]:
-    """The paraphrase, exactly, in pieces, with the source's lost words where they stood."""
+    """Cut the paraphrase into same and inserted pieces, with lost words where they stood."""
     old, new = _words(source), _words(paraphrase)
     matcher = Matcher([w.text for w in old], [w.text for w in new])
     pieces = []
@@ -87,7 +87,7 @@ def mark_changes(source: str, paraphrase: str) -> list[Piece]:
 
 
 def error_flags(source: str, paraphrase: str, language: str) -> list[str]:
-    """Hints for a reader to check. Number words are known in English only."""
+    """Flag changed negations, names and numbers. Number words are known in English only."""
     language = primary_language(language)
     negations = load_negations(language).added(source, paraphrase)
     raised = {
@@ -115,7 +115,7 @@ def _words(text: str) -> list[Token]:
 
 
 def _loses_name(source: str, paraphrase: str) -> bool:
-    """A capital only in the paraphrase is no evidence: "the US" may become "the United States"."""
+    """Whether a name is lost. A new one proves nothing: "the US" may be "the United States"."""
     words = folded_words(paraphrase)
     kept = {_name_key(word) for word in words}
     kept |= {_name_key("".join(words[at : at + n])) for n in (2, 3) for at in range(len(words))}
@@ -158,7 +158,7 @@ def _names(text: str) -> Iterator[list[str]]:
 
 
 def _name_key(word: str) -> str:
-    """Without accents or a plural."""
+    """A name without its accents or plural."""
     return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word)).removesuffix("s")
 
 
@@ -167,7 +167,7 @@ def _initials(name: list[str]) -> str:
 
 
 def _digit_runs(text: str) -> set[Decimal]:
-    """Languages disagree on what a point or a comma means, so only the digits are compared."""
+    """The runs of digits in a text. Languages disagree on what a point or a comma means."""
     joined = _THOUSANDS_SEPARATOR.sub("", fold(text))
     runs = regex.findall(r"\d+", joined)
     return {Decimal(run) for run in runs if run.isdecimal()}

@@ -35,7 +35,7 @@ class Dictionary:
         self.counts, self.letters, self._function_words = counts, letters, function_words
 
     def lacks(self, word: str) -> bool:
-        """Never true of a number, of another script, or if the dictionary is empty."""
+        """Whether a word is unknown. Numbers, other scripts and empty dictionaries give False."""
         return word not in self.counts and all(letter in self.letters for letter in word)
 
     def is_slip_for(self, word: str, other: str) -> bool:

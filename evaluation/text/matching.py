@@ -29,7 +29,7 @@ class Matcher(SequenceMatcher[str]):
 
 
 def levenshtein(first: Sequence[str], second: Sequence[str]) -> int:
-    """By Myers's algorithm. The bits say where a row rises, and where it falls."""
+    """Count edits by Myers's algorithm. The bits say where a row rises, and where it falls."""
     places, every = _places(second), (1 << len(second)) - 1
     rises, falls = every, 0
     for item in first:
@@ -41,7 +41,10 @@ def levenshtein(first: Sequence[str], second: Sequence[str]) -> int:
 
 
 def _common_backwards(first: Sequence[str], second: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Bit j of row i is set where item j of `second` adds nothing in common with `first[:i]`."""
+    """Yield the places of a longest common subsequence, from its end.
+
+    Bit j of row i is set where item j of `second` adds nothing in common with `first[:i]`.
+    """
     places, every = _places(second), (1 << len(second)) - 1
     rows = [every]
     for item in first:

@@ -87,7 +87,7 @@ class Glossary:
 
     @cached_property
     def _pattern(self) -> regex.Pattern[str]:
-        """Whole words, and the longest term first."""
+        """The pattern that finds terms as whole words, the longest first."""
         edge = rf"(?:(?<!{_LETTER})|(?!{_LETTER}))"
         terms = sorted(self.terms, key=len, reverse=True)
         return regex.compile(f"{edge}(?:{'|'.join(map(regex.escape, terms))}){edge}", regex.V1)
@@ -101,7 +101,7 @@ NO_GLOSSARY = Glossary()
 
 
 def find_pieces(text: str, glossary: Glossary = NO_GLOSSARY) -> list[Piece]:
-    """In order. No two overlap."""
+    """Find the protected pieces and terms of a text, in order. No two overlap."""
     pieces = _marked_up(text) if _MAY_HAVE_PIECES.search(text) else ()
     terms = [term for term in glossary.find(text) if not any(overlap(term, p) for p in pieces)]
     return sorted([*pieces, *terms])
@@ -156,7 +156,7 @@ def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> s
 
 
 def _repeated_piece(source: str, other: str, glossary: Glossary) -> str:
-    """Entities, escapes and the bars between plural forms are not counted: languages differ."""
+    """Say which piece is repeated, or "". Entities, escapes and bars vary, so do not count."""
     found = _counted(find_pieces(other, glossary))
     for piece in _counted(find_pieces(source, glossary)) + found:
         # Two that touch are read as one longer piece.
@@ -181,12 +181,12 @@ def _marked_up(text: str) -> tuple[Piece, ...]:
 
 
 def _formal(pieces: Iterable[Piece]) -> list[Piece]:
-    """Those that a program reads, so that one more is as bad as one fewer."""
+    """The pieces that a program reads, of which one more is as bad as one fewer."""
     return [p for p in pieces if p.kind in ("tag", "placeholder", "divider") and p.text != "|"]
 
 
 def is_ordered(piece: Piece) -> bool:
-    """Whether it must keep its place among others of its sort."""
+    """Whether a piece must keep its place among others of its sort."""
     is_logic = piece.kind == "divider" or piece.text.startswith("{%")
     return is_logic or bool(_POSITIONAL.fullmatch(piece.text))
 

@@ -24,7 +24,7 @@ def cover(parts: Sequence[Placed]) -> Range:
 
 
 def overlap(first: Placed, second: Placed) -> bool:
-    """Two empty ranges never do, even at one place."""
+    """Whether two ranges overlap. Two empty ones never do, even at one place."""
     return first.start < second.end and second.start < first.end
 
 

@@ -97,7 +97,7 @@ _KINDRED = [
 
 
 def screening_flags(text: str, language: str) -> list[str]:
-    """Those of `FLAGS` that apply. Spelling and profanity are checked in English only."""
+    """The `FLAGS` that apply to a text. Spelling and profanity are checked in English only."""
     language = primary_language(language)
     without_emails = _EMAIL.sub(" ", text)
     prose = _HANDLE.sub(" ", _URL.sub(" ", without_emails))
@@ -153,7 +153,7 @@ def _identifier() -> Any:
 
 
 def _misspelled(text: str) -> list[str]:
-    """A word with a capital may be a name, and a short one an abbreviation, so both pass."""
+    """The misspelled words. One with a capital may be a name, and a short one an abbreviation."""
     words = _SPELLED_WORD.findall(text.replace("’", "'"))
     return [
         word

@@ -41,7 +41,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 
 
 class Token(NamedTuple):
-    """`text` is characters `start` up to `end` of the text it came from."""
+    """A word or a sign, at characters `start` up to `end` of the text that it came from."""
 
     text: str
     start: int
@@ -49,7 +49,7 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    """Runs of letters and digits; any other visible character, or emoji, is a token by itself."""
+    """Split into runs of letters and digits. Any other visible character is a token by itself."""
     return _find(_TOKEN, text)
 
 
@@ -59,7 +59,7 @@ def split_at_spaces(text: str) -> list[Token]:
 
 
 def single_spaced(text: str) -> str:
-    """On one line, with one space between words. No-break, thin and wide spaces stay."""
+    """Put a text on one line, with single spaces. No-break, thin and wide spaces stay."""
     return _PLAIN_GAP.sub(" ", text).strip()
 
 
@@ -69,7 +69,7 @@ def compounds(text: str) -> list[Token]:
 
 
 def whole_words(text: str) -> list[Token]:
-    """What must not be cut: `U.N.`, `well-known`, `$3.50`. Unspaced scripts go by character."""
+    """Find words that must not be cut, as `U.N.` and `$3.50`. Unspaced scripts go by character."""
     return _find(_WHOLE_WORD, text)
 
 
@@ -92,7 +92,7 @@ def folded_tokens(text: str) -> list[str]:
 
 
 def folded_words(text: str) -> list[str]:
-    """What is left to compare without case and punctuation."""
+    """The words of a text, folded for comparison, without punctuation."""
     return [fold(token) for token in _TOKEN.findall(text) if is_word(token)]
 
 
@@ -102,7 +102,7 @@ def is_word(token: str) -> bool:
 
 
 def primary_language(tag: str) -> str:
-    """`zh` for `zh-Hant` or `ZH_cn`."""
+    """The language alone of a tag: `zh` for `zh-Hant` or `ZH_cn`."""
     return tag.replace("_", "-").partition("-")[0].lower()
 
 

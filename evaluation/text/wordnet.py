@@ -24,7 +24,7 @@ _ENDINGS = {
 
 
 class _PartOfSpeech(NamedTuple):
-    """Tuples, since the garbage collector would go through so many lists again and again."""
+    """One part of speech. It holds tuples, since so many lists would slow the garbage collector."""
 
     synsets: dict[str, tuple[int, ...]]
     irregular: dict[str, tuple[str, ...]]

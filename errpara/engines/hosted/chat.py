@@ -65,7 +65,7 @@ class _Habits:
 
 @dataclass(frozen=True)
 class Chat:
-    """Raises TextError if one message can get no whole reply, and EngineError if none can."""
+    """A chat model. Raises TextError if one message gets no reply, and EngineError if none can."""
 
     model: str
     _habits: dict[str, _Habits] = field(default_factory=dict, repr=False, compare=False)
@@ -89,7 +89,7 @@ class Chat:
         return SERVICE.signed(f"openai:{self.model}")
 
     def complete(self, system: str, user: str, *, schema: Mapping[str, Any] | None = None) -> str:
-        """The reply in a conversation of its own, without the model's thinking.
+        """Ask in a new conversation, and return the reply without the model's thinking.
 
         A server that has structured output keeps to the JSON `schema`.
         """
@@ -201,7 +201,7 @@ def _error(response: requests.Response, body: Mapping[str, Any]) -> Exception:
 
 
 def _without_thinking(reply: str, user: str) -> str:
-    """A chat template may open the block itself, so that only its end is in the reply."""
+    """Strip the model's thinking. A chat template may have opened the block before the reply."""
     reply = reply.strip()
     is_opened = reply.startswith("<think>") and not user.lstrip().startswith("<think>")
     if is_opened or reply.count("</think>") > user.count("</think>"):

@@ -40,7 +40,7 @@ class _Pace:
         self._lengths.append(len(text) + 1)
 
     def seconds_for(self, texts: list[str]) -> float:
-        """By their number or by their length, whichever takes longer."""
+        """Estimate these texts' time by their number or their length, whichever is longer."""
         if not self._lengths:
             return math.inf
         share = max(len(texts) / len(self._lengths), sum(map(len, texts)) / sum(self._lengths))
@@ -50,8 +50,9 @@ class _Pace:
 def concurrently(
     work: Callable[[str], Result], texts: Iterable[str], *, most: int, seconds: float
 ) -> Iterator[tuple[str, Result]]:
-    """Each result as it comes. After a failure no text starts, but those under way still arrive.
+    """Work on several texts at once, and give each result as it comes.
 
+    After a failure no text starts, but those under way still arrive.
     The first goes alone, so that a bad key or a refused option is met once. After it, only as many
     are under way as the server gets through in `seconds`, so that none times out in its queue.
     """

@@ -20,7 +20,7 @@ class Tokens(NamedTuple):
 
 
 class Meter:
-    """This one only keeps a list."""
+    """Keeps a list of what requests have cost. A subclass may also refuse more."""
 
     def __init__(self) -> None:
         self.events: list[Loss | Tokens] = []

@@ -40,7 +40,7 @@ class TextError(Exception):
 
 
 class BusyError(Exception):
-    """The same request may succeed in a moment."""
+    """The service is busy, so the same request may succeed in a moment."""
 
     def __init__(self, cause: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(cause)
@@ -55,7 +55,7 @@ class LostReplyError(BusyError):
 
 
 def unanswered(error: BaseException) -> BusyError:
-    """For a client's network error, whose own message may hold the address."""
+    """Turn a client's network error into ours, without its message, which may hold the address."""
     cause: BaseException | None = error
     while cause and not isinstance(cause, NEVER_SENT):
         cause = cause.__cause__ or cause.__context__
@@ -64,7 +64,7 @@ def unanswered(error: BaseException) -> BusyError:
 
 @dataclass(frozen=True)
 class Service:
-    """It holds the names of variables and reads them at each use, so no object keeps a key."""
+    """A hosted service. It reads its variables at each use, so that no object keeps a key."""
 
     title: str
     key_variable: str
@@ -91,7 +91,7 @@ class Service:
         return url
 
     def signed(self, signature: str) -> str:
-        """Keep another server's translations apart, without publishing its address."""
+        """Add a digest of any other server's address, to keep its translations apart."""
         if not self.is_redirected:
             return signature
         url = self._parsed_url()
@@ -161,7 +161,7 @@ class Service:
         )
 
     def quote(self, said: object) -> str:
-        """What a server said, fit for a message. Servers echo what they were sent."""
+        """Fit what a server said into a message, hiding any secret that it echoed."""
         text = str(said)
         for secret in sorted(self._secrets(), key=len, reverse=True):
             edge = "" if len(secret) >= DISTINCTIVE_LENGTH else r"\b"

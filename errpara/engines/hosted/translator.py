@@ -42,11 +42,11 @@ class HostedTranslator(BaseTranslator):
         """The service's names for the two languages."""
 
     def size(self, text: str) -> int:
-        """What it adds to a request. In JSON, one character can take twelve bytes."""
+        """The bytes that a text adds to a request. In JSON, one character can take twelve."""
         return len(json.dumps(as_html(text) if MARKER.search(text) else text)) + len(", ")
 
     def signature(self, source: str, target: str) -> str:
-        """It needs no key, and a new key leaves it the same."""
+        """Name the engine, its version and the direction. The key plays no part."""
         direction = ">".join(self.codes(source, target))
         return self.service.signed(f"{self.name} {self.version} {direction}")
 
@@ -71,7 +71,7 @@ class HostedTranslator(BaseTranslator):
     def translate(
         self, texts: Sequence[str], source: str, target: str, store: Store | None = None
     ) -> list[str]:
-        """With a store, nothing in it is sent, and a failure loses nothing that was paid for."""
+        """Translate what the store lacks, and store each reply, so a failure loses none."""
         pieces = self.pieces(texts, source)
         known = store.recall(pieces) if store else {}
         if missing := [piece for piece in pieces if piece not in known]:
@@ -88,7 +88,7 @@ class HostedTranslator(BaseTranslator):
         return [_join(text, self._cut(text, source), known, target) for text in texts]
 
     def run_all(self, request: Request, batches: Iterable[list[str]]) -> Iterator[dict[str, str]]:
-        """One after another."""
+        """Make the requests one after another."""
         return chain.from_iterable(map(request, batches))
 
     def no_pair(self, source: str, target: str, said: object) -> PairError:
@@ -139,7 +139,7 @@ class HostedTranslator(BaseTranslator):
 
 
 def _storable(output: str) -> str:
-    """A database refuses NUL and half a surrogate pair, and JSON can spell both."""
+    """Drop NUL, and fail half a surrogate pair. JSON can spell both, and a database neither."""
     if any("\ud800" <= each <= "\udfff" for each in output):
         return Untranslated.because("has half of a character")
     return output.replace("\0", "")
@@ -158,7 +158,7 @@ def _join(text: str, cuts: list[Range], known: Mapping[str, str], target: str) -
 
 
 def find_code(tag: str, exceptions: Mapping[str, str]) -> str:
-    """The entry for the tag's region, script or language, or else the bare language."""
+    """A service's code for a tag: by its region, script or language, or else the bare language."""
     language = Language.get(tag)
     bare = str(language.language)
     # The likely script, so that zh-TW and zh-HK are zh-Hant.

@@ -44,7 +44,7 @@ class Checkpoint:
 
 
 def open_runtime(kind: Callable[..., Any], folder: Path, **options: Any) -> Any:
-    """CTranslate2's Translator or Encoder, on a converted model."""
+    """Open a converted model with CTranslate2's Translator or Encoder."""
     try:
         return kind(str(folder), **options)
     except (RuntimeError, ValueError) as error:

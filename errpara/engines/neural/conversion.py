@@ -21,7 +21,7 @@ QUANTIZATION = "int8"
 
 
 def converted(model: str) -> Checkpoint:
-    """The converted form of a folder or a hub model. The first call makes it."""
+    """Convert a folder or a hub model, unless that is done, and give the result."""
     if (folder := Path(model).expanduser()).is_dir():
         # Named by content, so a retrained model is never taken for its predecessor.
         origin = f"{folder.resolve().name}@{fingerprint(folder.iterdir())}"
@@ -35,7 +35,7 @@ def converted(model: str) -> Checkpoint:
 
 
 def converted_encoder(model: str, layers: int) -> Checkpoint:
-    """The first layers of an encoder on the hub. CTranslate2 shows only a model's last layer."""
+    """Convert the first layers of an encoder, since CTranslate2 shows only a model's last."""
 
     def fetch_and_convert(draft: Path) -> None:
         snapshot = hub.download(model)
@@ -126,7 +126,7 @@ def _load_translator(repairs: list[str], model_class: Any, folder: str, **option
 
 
 def _embeddings(model_class: Any, folder: str, options: dict[str, Any]) -> Any:
-    """Read untied, since tying may put a wrong output layer in the place of the embeddings."""
+    """Read the embeddings untied, since tying may put a wrong output layer in their place."""
     config = model_class.config_class.from_pretrained(folder, tie_word_embeddings=False)
     untied = options | {"config": config, "output_loading_info": True}
     model, found = model_class.from_pretrained(folder, **untied)

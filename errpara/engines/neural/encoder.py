@@ -46,7 +46,7 @@ class Encoder:
         self.signature = f"{checkpoint.origin}|{QUANTIZATION}|layers:{layers}"
 
     def read(self, source: str, target: str) -> tuple[Reading, Reading]:
-        """Both texts, each in sight of the other. Either may be empty."""
+        """Encode both texts, each in sight of the other. Either may be empty."""
         left, right = (
             self._tokenizer.encode(text, add_special_tokens=False) for text in (source, target)
         )
@@ -66,7 +66,7 @@ class Encoder:
         return _pool(text, encoded.offsets, np.concatenate(parts))
 
     def subwords(self, text: str) -> list[tuple[int, int]]:
-        """Where each begins and ends."""
+        """Where each subword of the text begins and ends."""
         return list(self._tokenizer.encode(text, add_special_tokens=False).offsets)
 
     def _run(self, left: list[int], right: list[int]) -> tuple[Matrix, Matrix]:
@@ -74,7 +74,7 @@ class Encoder:
         return states[1 : len(left) + 1], states[len(left) + 3 : -1]
 
     def _states(self, ids: list[int]) -> Matrix:
-        """One input at a time: padding would make a state depend on the input's neighbours."""
+        """Encode one input alone, since padding would make a state depend on its neighbours."""
         return _as_array(self._runtime.forward_batch([ids]).last_hidden_state)[0]  # type: ignore[no-any-return]
 
 
@@ -101,7 +101,7 @@ def _pool(text: str, offsets: list[tuple[int, int]], states: Matrix) -> Reading:
 
 
 def _as_array(states: Any) -> Matrix:
-    """NumPy cannot read a GPU's memory."""
+    """Copy states into an array, by way of the processor, since NumPy cannot read a GPU."""
     import ctranslate2
 
     return np.array(states if states.device == "cpu" else states.to_device(ctranslate2.Device.cpu))

@@ -55,7 +55,7 @@ class Model:
         ]
 
     def _cut(self, text: str) -> Iterator[Range]:
-        """Given several sentences, these models drop some. Given no letters, they invent."""
+        """Cut a text into sentences that fit and have letters, or these models drop and invent."""
         for sentence in sentences(text, self._source):
             for part in shortened(text, sentence, self._fits):
                 if _LETTER.search(text, *part):
@@ -68,7 +68,7 @@ class Model:
         return [*self._opening, *self._pieces.split(segment), END]
 
     def _decode(self, segments: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Batch only inputs of one length: padding shifts sums enough to change some outputs."""
+        """Translate segments in batches of one length, since padding changes some outputs."""
         inputs = {segment: self._encode(segment) for segment in segments}
         ordered = sorted(inputs, key=lambda segment: (len(inputs[segment]), segment))
         pending: list[tuple[str, Any]] = []
@@ -96,7 +96,7 @@ class Model:
             ) from error
 
     def _read(self, segment: str, pieces: list[str]) -> str:
-        """An output that was cut off is dropped, unless it is a loop for `find_fault` to name."""
+        """Join an output's pieces. One that was cut off is dropped, unless it is a loop to name."""
         said = pieces[len(self._prompt.target_tokens) :]
         kept = [piece for piece in said if not _CONTROL_PIECE.fullmatch(piece)]
         words = self._pieces.join([UNKNOWN if piece == "<unk>" else piece for piece in kept])
@@ -112,7 +112,7 @@ class Model:
         return self._vocabulary.issuperset(pieces) and "<unk>" not in pieces
 
     def _assemble(self, text: str, outputs: dict[Range, str]) -> str:
-        """A text that lost a sentence is a failure, not a shorter translation."""
+        """Put the outputs in their places. A text that lost a sentence fails as a whole."""
         for output in outputs.values():
             if not output:
                 return output  # with its cause, if it has one
@@ -124,7 +124,7 @@ class Model:
 
 @cache
 def _runtime(folder: Path) -> Any:
-    """Made on first use, because its threads do not survive a fork."""
+    """Open a model on first use, because its threads do not survive a fork."""
     import ctranslate2
 
     return open_runtime(

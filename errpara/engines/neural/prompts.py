@@ -38,7 +38,7 @@ class Prompt(NamedTuple):
 
 
 def find_prompt(checkpoint: Checkpoint, source: str, target: str) -> Prompt | None:
-    """None if the model has no way to be asked for this direction."""
+    """How to ask a model for this direction, or None if it has no way to be asked."""
     family = FAMILIES[checkpoint.settings["model_type"]]
     return family(checkpoint, Language.get(source), Language.get(target))
 
@@ -75,7 +75,7 @@ def _t5(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt:
 
 
 def _m2m100(checkpoint: Checkpoint, source: Language, target: Language) -> Prompt | None:
-    """M2M100 labels English `__en__`. NLLB, which has the same architecture, has `eng_Latn`."""
+    """The prompt of M2M100, which labels English `__en__`, or of NLLB, which has `eng_Latn`."""
     form = M2M100 if "__en__" in checkpoint.vocabulary else NLLB
     first, second = (find_label(checkpoint.vocabulary, form, each) for each in (source, target))
     if not (first and second):
@@ -84,7 +84,7 @@ def _m2m100(checkpoint: Checkpoint, source: Language, target: Language) -> Promp
 
 
 def _is_named(language: Language, codes: str | None) -> bool:
-    """Marian settings hold `de`, `deu`, a list such as `de+nl`, or `mul` for many languages."""
+    """Whether Marian's settings name a language: as `de`, `deu`, `de+nl`, or `mul` for many."""
     named = {Language.get(code).language for code in (codes or "").split("+") if tag_is_valid(code)}
     return bool(named & {language.language, "mul"})
 

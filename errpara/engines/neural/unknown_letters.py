@@ -20,7 +20,7 @@ _POWER = regex.compile(r"\d+[⁰¹²³⁴-⁹]+")
 
 
 def mend(output: str, source: str, language: str, can_write: Callable[[str], bool]) -> str:
-    """From the source if they were copied, or else from a dictionary. Or it is Untranslated."""
+    """Restore unknown characters from the source or a dictionary, or give Untranslated."""
     lacked = "".join(sorted(each for each in set(source) if each.strip() and not can_write(each)))
     copies = _copies(source, lacked)
     mended, done = "", 0
@@ -35,12 +35,12 @@ def mend(output: str, source: str, language: str, can_write: Callable[[str], boo
 
 
 def plain_fractions(text: str) -> str:
-    """These models read 2½ as 21?2, so they are given 2 1/2."""
+    """Write 2½ as 2 1/2, since these models read it as 21?2."""
     return _FRACTION.sub(lambda m: f"{m[1] and f'{m[1]} '}{_folded(m[2]).replace('⁄', '/')}", text)
 
 
 def _with_signs(output: str, source: str, lacked: str) -> str:
-    """A power must not become another number, nor a sum lose its currency."""
+    """Restore flattened powers, and fail an output that has lost a currency sign."""
     for power in _POWER.findall(source):
         if not _stands_alone(flat := _folded(power)).search(source):
             output = _stands_alone(flat).sub(power, output)

@@ -6,7 +6,7 @@ from evaluation.text.ranges import Range, cover
 
 
 def tidy(text: str, found: Iterable[Range]) -> list[Range]:
-    """The ranges without outer spaces, repeats or blanks, and the whole text, sorted."""
+    """Trim and sort the ranges, drop repeats and blanks, and add the whole text."""
     ranges = {Range(0, len(text))} if text.strip() else set()
     for start, end in found:
         piece = text[start:end]
@@ -16,7 +16,7 @@ def tidy(text: str, found: Iterable[Range]) -> list[Range]:
 
 
 def subtrees(words: Sequence[Range], heads: Sequence[int | None]) -> list[Range]:
-    """Each word with all that depends on it. `heads` index `words`; the root has None."""
+    """The range of each word with all that depends on it. `heads` index `words`, or are None."""
     extents = list(words)
     for word, head in zip(words, heads, strict=True):
         while head is not None:

@@ -52,7 +52,7 @@ def _constituents(text: str, language: str) -> Iterator[Range]:
 
 
 def _words(text: str) -> list[Token]:
-    """In a script without spaces, the multilingual encoder's subwords stand for words."""
+    """Split a text into words. In a script without spaces, the encoder's subwords stand in."""
     letters = whole_words(text)
     starts = {
         run.start() + start

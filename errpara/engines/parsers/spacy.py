@@ -21,7 +21,7 @@ class Spacy:
         self._model, self._folder = model, Path(model).expanduser()
 
     def supports(self, language: str) -> bool:
-        """Published pipelines are named after their language: `en_core_web_sm`."""
+        """Whether it may be for this language, which a name such as `en_core_web_sm` shows."""
         prefix, published, _ = self._model.partition("_core_")
         return not (published and prefix.isalpha()) or prefix == Language.get(language).language
 

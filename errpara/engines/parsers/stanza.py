@@ -109,7 +109,7 @@ def _download(code: str, folder: Path) -> None:
 
 
 def _processors(index: dict[str, Any], code: str) -> str:
-    """Those to download. Some languages have no lemmatiser, and take each word for its lemma."""
+    """The processors to download. Some languages have no lemmatiser, and need none."""
     package = index.get(code, {}).get("packages", {}).get("default", {})
     if not (method := next((each for each in _PROCESSORS if each in package), None)):
         raise EngineError(f"Stanza has no parser for {code}. Use the parser phrases.")
@@ -157,13 +157,13 @@ def _constituents(document: Any) -> Iterator[Range]:
 
 
 def _extent(word: Any) -> Range:
-    """`de` and `el` do not spell `del`, so they have no offsets and each stands for all of it."""
+    """The range of a word. `de` and `el` do not spell `del`, so each stands for all of it."""
     written = word if word.start_char is not None else word.parent
     return Range(written.start_char, written.end_char)
 
 
 def _phrases(tree: Any, words: list[Range]) -> Iterator[Range]:
-    """A tree has no offsets, but its leaves are the words in order."""
+    """The range of each node. A tree has no offsets, but its leaves are the words in order."""
     pending = [(tree, 0)]
     while pending:
         node, first = pending.pop()

@@ -46,7 +46,7 @@ _OF_KEYS_AND_TEXTS = (".arb", ".ini", ".properties", ".resx", ".strings", ".yaml
 
 
 def format_of(name: str) -> str:
-    """By extension. Line-aligned text goes by many, such as news.en."""
+    """The format that a name's extension shows, or else text, which goes by many: news.en."""
     extension = PurePath(name).suffix.lower()
     return next((key for key, each in FORMATS.items() if extension in each.extensions), "text")
 

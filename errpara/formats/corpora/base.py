@@ -93,7 +93,7 @@ class Document(InputFile):
             )
 
     def suggest(self, segment: Segment, translation: str) -> str:
-        """The note for a translation that cannot take its place. It is counted in `suggested`."""
+        """Make the note for a translation that cannot take its place, and count it as suggested."""
         self.suggested.append(segment)
         return SUGGESTS + one_line(translation)
 
@@ -102,7 +102,7 @@ class Document(InputFile):
             self.notes.append(f"{self.name}: {what}: {count:,}.")
 
     def note_textless(self, count: int) -> None:
-        """Of rows that hold something, but nothing to translate. A companion may have gaps."""
+        """Note the rows that hold something, but no text. A companion file may have such gaps."""
         self.note("rows with no text, left out", 0 if self.is_companion else count)
 
     def pick_source(self, found: Collection[str]) -> str:

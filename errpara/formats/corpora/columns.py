@@ -32,7 +32,7 @@ _YES = ("true", "yes", "x", "1")
 
 
 def choose_columns(headings: Sequence[str], document: Document) -> Columns:
-    """What the user chose, by heading or number, and the usual names for the other roles."""
+    """Give each role the columns that the user chose, or else those with its usual names."""
     chosen = {
         role: [named_column(name, headings, document) for name in names]
         for role, names in document.columns.items()
@@ -107,7 +107,7 @@ def _cell(record: Mapping[str, Any], column: str) -> str:
 
 
 def is_unfinished(record: Mapping[str, Any]) -> bool:
-    """Whether a column such as `fuzzy` says so. In `status`, a bare yes or 1 says nothing."""
+    """Whether a column such as `fuzzy` marks a row unfinished. In `status`, yes or 1 does not."""
     return any(
         UNFINISHED.fullmatch(str(value))
         and (name.lower() == "fuzzy" or str(value).lower() not in _YES)
@@ -179,7 +179,7 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
 
 
 def _several(column: str, value: Any) -> list[Any]:
-    """A column named in the plural may hold a list, which an export writes as JSON."""
+    """A cell's values. A column named in the plural may hold a list, as JSON in an export."""
     if column.lower() in ("references", "refs"):
         if not value:
             return []
@@ -190,7 +190,7 @@ def _several(column: str, value: Any) -> list[Any]:
 
 
 def _by_system(column: str, record: Mapping[str, Any]) -> Mapping[str, Any]:
-    """One system's column, or an object of them all, which an export writes as JSON."""
+    """A cell's outputs by system. It may hold an object of them all, as JSON in an export."""
     value = record.get(column)
     if column.lower() not in ("outputs", "systems"):
         return {system_in(column): value}

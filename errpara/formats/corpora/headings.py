@@ -107,12 +107,12 @@ def usual_roles(headings: Sequence[str], document: Document) -> dict[str, list[s
 
 
 def context_columns(headings: Sequence[str]) -> list[str]:
-    """Apart from the usual roles, since "Note" alone does not make a row a header."""
+    """The columns of context. They are no usual role, since "Note" alone makes no header."""
     return [heading for heading in headings if _CONTEXT.fullmatch(_squeezed(heading))]
 
 
 def system_in(heading: str) -> str:
-    """`system: DeepL` and `hyp_DeepL` are DeepL. Any other, such as `mt5-base`, is the name."""
+    """The system in a heading: DeepL in `system: DeepL` or `hyp_DeepL`, but all of `mt5-base`."""
     found = _SYSTEM.fullmatch(heading)
     if not (found and _is_name(found[1])):
         return heading
@@ -128,12 +128,12 @@ def language_of(heading: str) -> str:
 
 
 def language_in(heading: str) -> str:
-    """Also of one that names a role, such as `Reference (de)`."""
+    """The language in a heading, even one that names a role too, such as `Reference (de)`."""
     return _split(heading)[0]
 
 
 def is_common(code: str) -> bool:
-    """Nearly any three letters are the code of some language, as "url" and "tag" are."""
+    """Whether a code has two letters. Nearly any three are some language's, as "url" is."""
     return len(code.partition("-")[0]) == 2
 
 
@@ -142,7 +142,7 @@ def _is_name(rest: str) -> bool:
 
 
 def _without_language(heading: str) -> str:
-    """`Source (en)`, `ref_de` and `German reference` are `source`, `ref` and `reference`."""
+    """A heading without its language: `source` for `Source (en)`, and `ref` for `ref_de`."""
     language, rest = _split(heading)
     return "" if language and re.fullmatch(_ANY_TEXT, rest) else rest
 

@@ -21,7 +21,7 @@ class Code(NamedTuple):
 
 
 class Inline:
-    """Each element shows as the code that it stands for, such as {0} or <b>, or else as <x1/>."""
+    """A segment's text, where each element shows as its code, such as {0} or <b>, or as <x1/>."""
 
     def __init__(self, source: Element, data: Mapping[str, str] | None = None) -> None:
         self._data = data or {}  # XLIFF 2 keeps the codes apart, by id
@@ -34,7 +34,7 @@ class Inline:
         return "" if target is None else _joined(list(self._walk(target, defaultdict(set))))
 
     def write(self, translation: str, target: Element) -> bool:
-        """Make it the target's content. False, with nothing changed, if its tags do not nest."""
+        """Write a translation into the target. False, with no change, if its tags do not nest."""
         waiting = defaultdict(list)
         for part in self._parts:
             if isinstance(part, Code):
@@ -92,7 +92,7 @@ class Inline:
             yield child.tail or ""
 
     def _number(self, element: Element, seen: _Seen) -> int:
-        """By its id or, with none, by its place among the elements of its name."""
+        """Number an element by its id or, with none, by its place among those of its name."""
         name, own = name_of(element), element.get("id") or element.get("x") or element.get("i")
         key = name, own or f"#{len(seen[name])}"
         seen[name].add(key[1])

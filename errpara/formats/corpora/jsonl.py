@@ -1,3 +1,5 @@
+"""JSON Lines, or a JSON list of objects."""
+
 import json
 import re
 from collections.abc import Iterator
@@ -21,7 +23,7 @@ from evaluation.errors import UserError
 
 
 class _Number(str):
-    """As it was written, so that the id 1.10 is not 1.1."""
+    """A number as it was written, so that the id 1.10 is not 1.1."""
 
     __slots__ = ()
 
@@ -47,7 +49,7 @@ def read(document: Document) -> Contents:
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    """Only the values that are filled in change, in a list of objects as in lines of them."""
+    """Fill in translations, and change no other character, in a list or in lines of objects."""
     if not (layout := read(document).layout):
         return b"".join(document.blocks())
     slot = document.slot or find_slot(layout, document, (row for _, row in _records(document)))

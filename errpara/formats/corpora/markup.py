@@ -25,12 +25,12 @@ _FORMAT_OF_ROOT = {"dataset": "xml", "mteval": "sgml", "tmx": "tmx", "xliff": "x
 
 
 def name_of(element: Element) -> str:
-    """Its tag without the namespace. A comment has none."""
+    """An element's tag without the namespace. A comment has none."""
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
 def attribute(element: Element, name: str) -> str:
-    """In any namespace, since tools add their own."""
+    """An attribute's value in any namespace, since tools add their own."""
     return next((v for k, v in element.items() if k.rpartition("}")[2] == name), "")
 
 
@@ -40,7 +40,7 @@ def parse_xml(document: Document, root_name: str) -> Element:
 
 
 def stream_xml(document: Document, root_name: str, names: Collection[str]) -> Iterator[Element]:
-    """The elements of these names, each with its ancestors. Those before it have been dropped."""
+    """Yield the elements of these names with their ancestors, dropping those before each."""
     for element in _ended(document, root_name, names):
         yield element
         while element.getprevious() is not None:
@@ -91,7 +91,7 @@ class EditedXml:
 
 
 def add_after(element: Element, name: str) -> Element:
-    """A new element in the same namespace, indented alike."""
+    """Add an element after this one, in the same namespace and indented alike."""
     added = element.makeelement(element.tag.removesuffix(name_of(element)) + name)
     before = element.getprevious()
     indent = (element.getparent().text if before is None else before.tail) or ""
@@ -101,7 +101,7 @@ def add_after(element: Element, name: str) -> Element:
 
 
 def add_child(parent: Element, name: str, text: str = "", /, **attributes: str) -> Element:
-    """A new last child, in the same namespace."""
+    """Add a last child, in the same namespace."""
     tag = parent.tag.removesuffix(name_of(parent)) + name
     child = etree.SubElement(parent, tag, {key: legal(each) for key, each in attributes.items()})
     child.text = legal(text) or None

@@ -1,3 +1,5 @@
+"""Plain text, with one sentence a line."""
+
 from collections.abc import Iterable
 
 from errpara.core.spool import Spool
@@ -12,7 +14,7 @@ def read(document: Document) -> Contents:
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    """A line that has no sound translation is left blank."""
+    """Replace each line with its translation. A line that has no sound one is left blank."""
     segments = read(document).segments
     return laid_out(document, ((each.text and fill(each)) or "" for each in segments))
 

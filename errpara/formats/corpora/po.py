@@ -43,7 +43,7 @@ def read(document: Document) -> Contents:
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    """A person's translation stays, even a fuzzy one. A new one is marked fuzzy, and stamped."""
+    """Fill in translations, marked fuzzy and stamped. A person's stays, even a fuzzy one."""
     catalogue, _ = _parse(document)
     _adopt(_messages(catalogue), document.recall)
     _append(catalogue, (_new_message(catalogue, segment) for segment in document.added))
@@ -79,7 +79,7 @@ def write(document: Document, fill: Fill) -> bytes:
 
 
 def join(document: Document, other: Document) -> bytes:
-    """With the messages of `other` that it lacks."""
+    """Append the messages of `other` that the catalogue lacks."""
     catalogue, _ = _parse(document)
     _append(catalogue, _messages(_parse(other)[0]))
     return _serialised(catalogue, document, is_longer=True)
@@ -106,7 +106,7 @@ def _new_message(catalogue: Any, segment: Segment) -> Any:
 
 
 def _append(catalogue: Any, units: Iterable[Any]) -> None:
-    """Those that it lacks, before the obsolete ones. gettext refuses a message that comes twice."""
+    """Add the messages that it lacks, before the obsolete ones. gettext refuses a repeat."""
     known = {unit.getid() for unit in _messages(catalogue)}
     if new := {unit.getid(): unit for unit in units if unit.getid() not in known}:
         obsolete = [unit for unit in catalogue.units if unit.isobsolete()]
@@ -131,7 +131,7 @@ def _translate(unit: Any, forms: list[str]) -> None:
 
 
 def _serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
-    """In Unicode, and with a header that says so."""
+    """Encode the catalogue in Unicode, with a header that says so."""
     if is_longer and "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", ""):
         catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
     text = document.decode().text

@@ -9,7 +9,7 @@ _PAUSES = ".:!?;,>。：！？"
 
 
 def one_line(text: str) -> str:
-    """Sentences later go to engines and scorers one to a line."""
+    """Put a text on one line, since sentences go to engines and scorers one to a line."""
     return _BREAK.sub(" ", text.lstrip("\ufeff").strip())
 
 

@@ -97,7 +97,7 @@ class CorpusTable:
         self.document.note("fuzzy or unfinished rows, not taken as references", unfinished)
 
     def _data_rows(self) -> Iterator[Row]:
-        """In one column a blank holds a place, so the rows that a sheet omits are given too."""
+        """The rows of data. In one column a blank holds a place, so omitted rows are given too."""
         width, last = len(self.headings), self.header.number if self.header else 0
         for count, row in enumerate(filter(self.is_data, self.source.rows(noting=True)), start=1):
             self.document.check_cells(count * width if width > 1 else row.number)
@@ -147,12 +147,12 @@ def open_corpus_table(document: Document, delimiters: str) -> CorpusTable | None
 
 
 def _with_gaps(row: Row, width: int) -> list[str]:
-    """Its cells, with the empty ones at its end that are part of the table."""
+    """A row's cells, with the empty ones at its end that are part of the table."""
     return row.cells + [""] * (min(len(row.raw), width) - len(row.cells))
 
 
 def _by_language_columns(rows: list[list[str]], document: Document) -> tuple[Columns, str] | None:
-    """Rows of two language codes and two texts, with no header, as in Tatoeba's test sets."""
+    """Find the columns of rows of two language codes and two texts, as Tatoeba's tests have."""
     if any(len(cells) != 4 for cells in rows) or not any(map(_SENTENCE.search, rows[0])):
         return None
     columns = list(enumerate(zip(*rows, strict=True), start=1))

@@ -1,3 +1,5 @@
+"""TMX translation memories."""
+
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -35,7 +37,7 @@ class _Unit(NamedTuple):
     variants: dict[str, list[Element]]  # by language
 
     def write(self, translation: str, source: str, target: str) -> bool:
-        """False, with nothing changed, if its tags do not nest."""
+        """Write a stamped translation. False, with nothing changed, if its tags do not nest."""
         original = self.variants[source][0]
         written = original.makeelement(original.find("{*}seg").tag)
         if not self.inline.write(translation, written):

@@ -11,7 +11,7 @@ from evaluation.errors import UserError
 
 
 def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
-    """Each translation that `lookup` gives gets the spaces and breaks of its source."""
+    """Write the file with the translations that `lookup` gives, each spaced like its source."""
     if not (write := FORMATS[file_format].write):
         raise UserError(
             f"{FORMATS[file_format].label} cannot be written back. Leave --out out, or import it "
@@ -28,7 +28,7 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
 
 
 def texts_wanted(document: Document, file_format: str) -> list[str]:
-    """Those that have a place with no translation by a person."""
+    """The texts that have a place with no translation by a person."""
     places = find_places(document, file_format)
     return list(dict.fromkeys(one_line(each.text) for each in places if each.kept is None))
 
@@ -62,7 +62,7 @@ def check_edits_kept(out: Path, source: Document, file_format: str, recall: Reca
 
 
 def find_places(document: Document, file_format: str) -> list[Segment]:
-    """Its segments as its writer sees them."""
+    """A file's segments as its writer sees them."""
     segments: list[Segment] = []
     write_back(document, file_format, segments.append)
     return segments

@@ -88,7 +88,7 @@ class _Pair:
         )
 
     def write(self, translation: str) -> bool:
-        """False if its tags do not nest."""
+        """Write a stamped translation. False, with nothing changed, if its tags do not nest."""
         if not self.inline.write(translation, self.holder.makeelement("trial")):
             return False
         target = self.holder.find("{*}target")
@@ -120,12 +120,12 @@ class _Pair:
         add_child(notes, "note", text)
 
     def _add(self, name: str) -> Element:
-        """A new element after the source and the target."""
+        """Add an element after the source and the target."""
         *_, last = self.holder.iterchildren("{*}source", "{*}seg-source", "{*}target")
         return add_after(last, name)
 
     def _stamp_place(self) -> tuple[Element | None, str]:
-        """An element, if it is there yet, and its attribute.
+        """Where the stamp goes: an element, if it is there yet, and its attribute.
 
         XLIFF 2 allows no attribute of ours on a segment, nor the strict schema of 1.2 on a unit.
         """
@@ -189,7 +189,7 @@ def write(document: Document, fill: Fill) -> bytes:
 
 
 def join(document: Document, other: Document) -> bytes:
-    """Only within one version of XLIFF."""
+    """Append the units of `other`, if it is in the same version of XLIFF."""
     xml = EditedXml(document, "xliff")
     root, more = xml.root, parse_xml(other, "xliff")
     files = {_name_of_file(each): each for each in root.iterfind("{*}file")}
@@ -206,7 +206,7 @@ def join(document: Document, other: Document) -> bytes:
 
 
 def _add_units(model: Element, segments: Iterable[Segment]) -> None:
-    """At the end of the file that each names, or else of the one that holds the unit `model`."""
+    """Append each segment to the file that it names, or else to the one that holds `model`."""
     usual = next(model.iterancestors("{*}file"))
     files = {_name_of_file(each): each for each in usual.getparent().iterfind("{*}file")}
     for segment in segments:

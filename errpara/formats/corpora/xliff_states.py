@@ -31,7 +31,10 @@ def standing_of(
     target: Element | None,
     trados: Element | None,
 ) -> Standing:
-    """`holder` is the unit or, in XLIFF 2, the segment. `trados` is Trados's record of it."""
+    """Say whether a target is empty, a machine's, unfinished or finished.
+
+    `holder` is the unit or, in XLIFF 2, the segment. `trados` is Trados's record of it.
+    """
     if target is None or not text.strip():
         return Standing.EMPTY
     state = target.get("state") or holder.get("state", "")

@@ -32,7 +32,7 @@ class Capitaliser:
     def recase(
         self, words: Words, at: int, word: str, gap: str, unless: "Capitaliser | None" = None
     ) -> tuple[str, list[str]]:
-        """`word` as people would have it at `at`, after `gap`, and the reasons."""
+        """Give `word` the case that people would, at `at` and after `gap`, with the reasons."""
         if not _case(word):  # McGregor, iPhone
             return word, []
         opens = words.opens_sentence(at, gap)

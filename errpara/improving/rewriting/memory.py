@@ -45,7 +45,7 @@ class Memory:
 
 
 class Starter(Memory):
-    """Knows nothing of the user's text, and so does only what is safe.
+    """The model-written memory. It knows nothing of the user's text, so does only what is safe.
 
     It respells the single words that it has seen, guesses at no others, and needs no model.
     """
@@ -70,7 +70,7 @@ class Starter(Memory):
         return any(self._is_slip(words, at) for at in range(len(words)))
 
     def respell(self, words: Words, at: int) -> Wording | None:
-        """A word that can be right, as "its" and "u" can, needs a neighbour that says otherwise."""
+        """Respell a word. One that can be right, as "its" can, needs a neighbour as evidence."""
         if not (wording := self.phrasebook.find(words, at, is_careless=True)):
             return None
         new = wording.text
@@ -83,13 +83,13 @@ class Starter(Memory):
         return wording._replace(text=new, is_respelling=True)
 
     def is_acronym(self, words: Words, at: int) -> bool:
-        """As "US" and "IT" are. Where all is in capitals, only an article shows it."""
+        """Whether a word is an acronym, as "US" is. In all capitals, only an article shows it."""
         return words.tokens[at].text in self._acronyms and (
             not words.text.isupper() or words.keys[:at][-1:] == ["the"]
         )
 
     def _may_be_right(self, words: Words, at: int) -> bool:
-        """A word that some rewrite has, or a name: it has a capital that opens no sentence."""
+        """Whether some rewrite has the word, or it has a capital that opens no sentence."""
         has_capital = words.tokens[at].text[0].isupper() and not words.text.isupper()
         return words.keys[at] in self.written or (has_capital and (at > 0 or len(words) == 1))
 

@@ -73,7 +73,7 @@ class Phrasebook:
         who: str,
         longest: int,
     ) -> None:
-        """The rewrites of one text come together. They are alternatives, and so one case."""
+        """Learn from each text's rewrites, which are alternatives and so count as one case."""
         self._dictionary, self._keeps_sense, self._who = dictionary, keeps_sense, who
         self._longest = longest
         replaced: dict[Key, _Cases] = defaultdict(_Cases)
@@ -97,7 +97,7 @@ class Phrasebook:
                 self._rules[key] = Rule(text, in_cases(count, total), spellings, uses)
 
     def find(self, words: Words, first: int, is_careless: bool) -> Wording | None:
-        """For the longest known phrase that starts at word `first`."""
+        """The new wording of the longest known phrase that starts at word `first`."""
         for stop, key in reversed(list(self._phrases_at(words, first))):
             rule = self._rules.get(key)
             if not rule or not (
@@ -113,7 +113,7 @@ class Phrasebook:
         return None
 
     def _respells(self, old: list[str], new: str) -> bool:
-        """Only real words have other senses, and a respelling means what the old words do."""
+        """Whether `new` only respells the old words, and so cannot have another sense."""
         new_words = Words(new).keys
         gone = [word for word in old if word not in new_words]
         come = [word for word in new_words if word not in old]
@@ -192,7 +192,7 @@ class Phrasebook:
                 yield from ((wider, True) for wider in self._widened(pair, link))
 
     def _stands_alone(self, old: list[str], new: list[str]) -> bool:
-        """A function word, a number or a slip ("dated" for "dates") depends on its sentence."""
+        """Whether an edit holds anywhere. One of a function word, a number or a slip does not."""
         if len(old) == 1:
             is_minor = self._dictionary.is_function_word(old[0]) or old[0][0].isdigit()
             return not is_minor and likeness(old[0], new) < TYPO_LIKENESS
@@ -213,7 +213,7 @@ class Phrasebook:
             yield Link(first, stop + 1, new_first, new_stop + 1)
 
     def _new_words(self, pair: Pair, link: Link) -> str:
-        """Without a capital that it owes to opening a sentence."""
+        """The words that a link leads to, without a capital that only opens a sentence."""
         text = pair.new.phrase(link.new_first, link.new_stop).text
         opener, key = pair.new.tokens[link.new_first].text, pair.new.keys[link.new_first]
         opens = link.new_first == 0 or pair.new.gaps[link.new_first].text.strip(" ,-")
@@ -227,6 +227,6 @@ def _sides(pair: Pair, link: Link) -> tuple[list[str], list[str]]:
 
 
 def _key(words: Words, first: int, stop: int) -> Key:
-    """With the punctuation inside it, lest "put off" match "stay put. Off we go"."""
+    """A phrase's words and inner punctuation, lest "put off" match "stay put. Off we go"."""
     marks = (fold(gap.text.strip()) for gap in words.gaps[first + 1 : stop])
     return (*words.keys[first:stop], *marks)

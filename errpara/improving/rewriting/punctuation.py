@@ -20,7 +20,7 @@ _MOVABLE = regex.compile(r"[\s\p{Terminal_Punctuation}¿¡]")
 
 
 class Habit(NamedTuple):
-    """The pattern sees a word or a gap, with the letter on each side of a gap."""
+    """A typographic mend. Its pattern sees a word, or a gap with the letter on each side."""
 
     action: str
     pattern: regex.Pattern[str]
@@ -65,7 +65,7 @@ class Typographer:
         self.declined = {habit for habit, cases in found.items() if 2 * mended[habit] < cases}
 
     def restyle(self, text: str, unless: "Typographer | None" = None) -> tuple[str, list[str]]:
-        """The text as people would set it, and the reasons."""
+        """Set a text as people would, and give the reasons."""
         reasons = []
         declined = unless.declined if unless else ()
         for habit in HABITS:
@@ -96,7 +96,7 @@ class Punctuator:
     def punctuate(
         self, words: Words, at: int, unless: "Punctuator | None" = None
     ) -> tuple[str, list[str]]:
-        """Gap `at` as people would have it, and the reasons."""
+        """Punctuate gap `at` as people would, and give the reasons."""
         gap, reasons = self._restyle(words, at, unless.typographer if unless else None)
         min_chance = MIN_CHANCE_AT_AN_END if _where(words, at) else MIN_CHANCE_INSIDE
         place = _place(words, at, gap.translate(_STRAIGHT))

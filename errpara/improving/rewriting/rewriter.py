@@ -15,7 +15,7 @@ class Rewriter:
         self._own, self._starter = own, starter
 
     def grouped_changes(self, text: str) -> list[tuple[Change, ...]]:
-        """Each change of wording alone, then all spelling, capitals and marks as one group.
+        """List each change of wording alone, then all spelling, capitals and marks as one group.
 
         No two changes overlap. Offsets count code points.
         """

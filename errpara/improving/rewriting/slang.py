@@ -13,7 +13,7 @@ _SOUNDS_LIKE = {"2": {"to", "too"}, "4": {"for"}, "no": {"know"}}
 
 
 def spell_out(text: str, rewritten: str, language: str) -> str:
-    """`text` with its slang and typos as `rewritten` has them, and no other change."""
+    """Spell the slang and typos of `text` as `rewritten` does, and change nothing else."""
     old, new = Words(text), Words(rewritten)
     negations, mended = load_negations(language), []
     for first, stop, new_first, new_stop in Pair(old, new).links:
@@ -32,7 +32,7 @@ def spell_out(text: str, rewritten: str, language: str) -> str:
 
 
 def is_unknown(word: str, language: str) -> bool:
-    """In English only, since the other dictionaries lack many forms of ordinary words."""
+    """Whether a word is unknown English. Other dictionaries lack many ordinary forms."""
     return primary_language(language) == "en" and load_dictionary("en").lacks(word)
 
 

@@ -96,7 +96,7 @@ class Speller:
         return self._dictionary.counts.get(word, 0) + self._use_weight * self._uses[word]
 
     def _slips(self, cuts: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-        """What is one slip away. People seldom get a first letter wrong."""
+        """The words that are one slip away. People seldom get a first letter wrong."""
         letters = self._dictionary.letters.replace("'", "")
         for head, tail in cuts[1:]:
             yield DOUBLED, head + head[-1] + tail
@@ -110,7 +110,7 @@ class Speller:
 
 
 def _squeezed(word: str) -> Iterator[str]:
-    """Each run of a letter as one or two of it, if the word is drawn out as in "sooo"."""
+    """Spell a drawn-out word, such as "sooo", with each run of a letter as one or two of it."""
     runs = [match[0] for match in _RUN.finditer(word)]
     if max(map(len, runs)) > 2:
         choices = product(*(dict.fromkeys((run[:1], run[:2])) for run in runs))

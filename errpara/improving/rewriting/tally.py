@@ -10,7 +10,7 @@ DOUBT = 2  # imagined cases in which a place was left alone, so that one case ma
 
 
 class Place(NamedTuple):
-    """Each clue narrows the kind of place, in words that can follow a description of it."""
+    """A kind of place, and clues that narrow it, in words that can follow its description."""
 
     kind: Hashable
     clues: tuple[str, ...]
@@ -30,7 +30,7 @@ class Tally:
         self._counts: dict[tuple[Hashable, str], Counter[str | None]] = defaultdict(Counter)
 
     def add(self, place: Place, outcome: str | None) -> None:
-        """None means that the place was left alone."""
+        """Count what people did in a place. None means that they left it alone."""
         for clue in ("", *place.clues):
             self._counts[place.kind, clue][outcome] += 1
 

@@ -26,7 +26,7 @@ _SENTENCE_END = regex.compile(r"(?<!\.)[.!?]\s")
 
 
 class Words:
-    """Gap `n` is the spaces and punctuation before word `n`. One more gap ends the text."""
+    """A text as words and gaps. Gap `n` stands before word `n`, and one more ends the text."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -58,7 +58,7 @@ class Words:
         return not self.tokens[0].text.islower() and bool(self.gaps[-1].text.strip(", "))
 
     def opens_sentence(self, at: int, gap: str) -> bool:
-        """Whether a word would, after `gap`. Not after an abbreviation, as in "U.S. troops"."""
+        """Whether a word would open a sentence after `gap`. In "U.S. troops" it does not."""
         if at == 0:
             return True
         is_abbreviation = gap.startswith(".") and _ABBREVIATION.fullmatch(self.tokens[at - 1].text)

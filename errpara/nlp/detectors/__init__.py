@@ -69,7 +69,7 @@ class Detector:
 
 
 class RandomScorer:
-    """The control: it knows nothing, so what it gains is what rephrasing anything would gain."""
+    """Scores words at random, as a control: it gains what rephrasing anything would gain."""
 
     threshold = 0.0  # it always spends its share
 
@@ -91,7 +91,7 @@ def make_detector(
     seed: int,
     glossary: Glossary = NO_GLOSSARY,
 ) -> Detector:
-    """Raises EngineError if a model cannot be fetched."""
+    """Make the named detector. Raises EngineError if a model cannot be fetched."""
     scorer: Scorer
     if name == "random":
         scorer = RandomScorer(seed)

@@ -51,7 +51,7 @@ class Example(NamedTuple):
 def read_tagged(
     sources: TextFile, translations: TextFile, tags: TextFile, language: str
 ) -> list[Example]:
-    """MLQE-PE's layout: OK or BAD for each space-separated token of each source line."""
+    """Read MLQE-PE's layout: OK or BAD for each space-separated token of each source line."""
     examples = []
     rows = read_parallel([sources, translations, tags])
     for number, (text, translation, line) in enumerate(rows, start=1):
@@ -71,7 +71,7 @@ def read_tagged(
 def read_post_edited(
     sources: TextFile, translations: TextFile, post_edits: TextFile, language: str
 ) -> list[Example]:
-    """Each sentence whose translation was changed, twice: at fault before, and sound after."""
+    """Read each post-edited sentence as two examples: at fault before, and sound after."""
     examples = []
     for text, *versions in read_parallel([sources, translations, post_edits]):
         before, after = map(_plainly_typed, versions)
@@ -82,13 +82,13 @@ def read_post_edited(
 
 
 def _plainly_typed(translation: str) -> str:
-    """In one style of spacing and punctuation, or a network would tell a post-edit by its style."""
+    """Retype in one style of spacing and marks, lest a network tell a post-edit by its style."""
     tokens = (text if is_word(text) else fold(text) for text, _, _ in tokenize(translation))
     return _NEEDLESS_SPACE.sub("", " ".join(tokens).replace("。", "."))
 
 
 def read_rewritten(file: TextFile, language: str) -> list[Example]:
-    """JSON lines with a `text` and its `edits`, each [start, end, replacement]."""
+    """Read JSON lines with a `text` and its `edits`, each [start, end, replacement]."""
     examples = []
     for number, line in enumerate(file.text.split("\n"), start=1):
         if not line.strip():
@@ -107,7 +107,7 @@ def read_rewritten(file: TextFile, language: str) -> list[Example]:
 
 
 def _rewritten(text: str, edits: Sequence[Edit], language: str) -> Example:
-    """Insertions and punctuation blame no word."""
+    """Make an example that blames the edited words. Insertions and punctuation blame none."""
     if not isinstance(text, str) or len(text) > MAX_SEGMENT_CHARACTERS:
         raise ValueError(text)
     faults = {}

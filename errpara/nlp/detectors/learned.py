@@ -77,7 +77,7 @@ class Weights(NamedTuple):
 
 
 def load_weights(path: Path) -> Weights:
-    """A network that the file lacks is the shipped one."""
+    """Read a detector's networks. One that the file lacks is the shipped one."""
     try:
         with np.load(path, allow_pickle=False) as own, np.load(SHIPPED) as shipped:
             version = int(own["version"])

@@ -45,7 +45,7 @@ def train(
     seed: int,
     report: Callable[[int, int], None] = lambda done, total: None,
 ) -> Weights:
-    """A network whose examples are None is taken from the shipped detector."""
+    """Fit the three networks. One whose examples are None is taken from the shipped detector."""
     kinds = {"tagged sentences": tagged, "post-edits": post_edited, "rewrites": rewritten}
     for kind, examples in kinds.items():
         if examples is not None and not any(any(each.labels()) for each in examples):
@@ -80,7 +80,7 @@ def train(
 
 
 def fit(rows: Sequence[Any], labels: Sequence[Matrix], recipe: Recipe, *, seed: int) -> Network:
-    """`rows` and `labels` have an array for each sentence."""
+    """Fit one network. `rows` and `labels` have an array for each sentence."""
     import torch
     from torch import nn
 

@@ -55,14 +55,14 @@ def select(place: Place, suggestions: Iterable[str], language: str, *, strict: b
 
 
 def _between(before: str, suggestion: str, after: str) -> str:
-    """A model may give the whole sentence back, with the span replaced."""
+    """Take the span's part of a suggestion, if the model gave the whole sentence back."""
     inner = suggestion.removeprefix(before.lstrip()).removesuffix(after.rstrip())
     is_whole = len(inner) == len(suggestion) - len(before.lstrip()) - len(after.rstrip())
     return inner if is_whole and is_word(inner) and is_word(before + after) else suggestion
 
 
 def fit(place: Place, suggestion: str, *, may_lower: bool) -> str:
-    """With the span's case and closing mark, since a machine makes a sentence of anything."""
+    """Give a suggestion the span's case and closing mark, as machines write whole sentences."""
     sentence, span = place
     original = sentence[span.start : span.end]
     text = _ENDING.sub("", single_spaced(suggestion)) + "".join(_ENDING.findall(original))
@@ -80,7 +80,7 @@ def fit(place: Place, suggestion: str, *, may_lower: bool) -> str:
 
 
 def _is_usable(text: str) -> bool:
-    """A database refuses NUL and half a surrogate pair, and JSON can spell both."""
+    """Whether a text has a word, and no control or half surrogate, which a database refuses."""
     kinds = {unicodedata.category(character) for character in "".join(text.split())}
     return is_word(text) and kinds.isdisjoint({"Cc", "Cs"})
 

@@ -43,7 +43,7 @@ class LlmParaphraser:
         self._store = remember(self.signature) if remember else None
 
     def paraphrase(self, places: Sequence[Place]) -> list[list[str]]:
-        """Each whole reply is stored as it arrives, so a failure loses none that was paid for."""
+        """Ask about each place, storing each reply as it arrives so that a failure loses none."""
         questions = [_question(place) for place in places]
         replies = self._store.recall(questions) if self._store else {}
         unasked = [each for each in dict.fromkeys(questions) if each not in replies]

@@ -64,7 +64,7 @@ def counterpart(place: Place, back: str) -> str:
 
 
 def _is_clean(span: str, abroad: str, back: str) -> bool:
-    """Not empty, and with no new word that is a mark or is still in the pivot language."""
+    """Whether a round trip came back with text, and no new mark or word of the pivot language."""
     new = _tokens(back) - _tokens(span)
     # Short words, such as "a" and "no", belong to many languages.
     foreign = {word for word in _tokens(abroad) if is_word(word) and len(word) > 2}
