@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import timedelta
 from decimal import ROUND_DOWN, Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Exists, Q, QuerySet
@@ -19,23 +19,27 @@ from hits.names import selves
 
 Status = Assignment.Status
 
-# Money is drawn before the HIT is known, so for this many full HITs. A longer one waits its turn.
+# Money is drawn before the HIT is known, so for this many full HITs. For more, it is added up.
 FULL_HITS_DRAWN = 2
 
 
-def hits_open_to(worker: Worker) -> QuerySet[HIT]:
-    """Those that a link worker could take now."""
-    return _affordable(worker, budget.left(worker.project))
+class Funds(NamedTuple):
+    """The batches open to a link worker, and the money that is surely there for their next HIT."""
+
+    batches: list[Batch]
+    drawn: Decimal | None  # None if there is no cap
 
 
 def count_open_to(worker: Worker) -> int:
-    """How many they could do one after another, within their share and the budget."""
-    available = budget.left(worker.project)
-    hits = _affordable(worker, available).order_by()
+    """Count the HITs that a link worker could do in a row, within their share and the budget."""
+    available, batches = budget.left(worker.project), _batches_open_to(worker)
+    hits = hits_fit_for(worker, batches).filter(open_slots__gt=0).order_by()
+    if available is not None and not worker.is_simulated:
+        hits = hits.filter(paying_at_most(available, batches))
     counts = list(hits.values_list("batch", "seconds").annotate(Count("pk")))
-    batches = Batch.objects.in_bulk({batch for batch, _, _ in counts})
-    shares = {pk: share_left(worker, batch) for pk, batch in batches.items()}
-    offers = ((batches[batch].pay_for(seconds), batch, count) for batch, seconds, count in counts)
+    by_id = {batch.pk: batch for batch in batches}
+    shares = {pk: share_left(worker, by_id[pk]) for pk in {batch for batch, _, _ in counts}}
+    offers = ((by_id[batch].pay_for(seconds), batch, count) for batch, seconds, count in counts)
     total = 0
     for reward, batch, count in sorted(offers):
         if available is not None and reward:
@@ -50,11 +54,14 @@ def count_open_to(worker: Worker) -> int:
 
 
 def accept_next(*, worker: Worker) -> Assignment | None:
-    """The assignment that a link worker holds, or else a lease on the next HIT open to them."""
+    """Return the lease that a link worker holds, or else lease them the next HIT open to them."""
+    expire_overdue()
     with transaction.atomic():
         worker = lock_worker(worker)
-        lease = _accept_at_once(worker, _funded_batches(worker))
-    return lease or _accept_in_turn(worker)
+        if held := worker.assignments.filter(status=Status.LEASED).first():
+            return held
+        funds = _draw_funds(worker)
+        return funds and _lease_next(worker, funds, may_wait=True)
 
 
 def accept_listed(
@@ -103,47 +110,39 @@ def begin(worker: Worker, hit_id: int, terms: Batch | Listing, **fields: Any) ->
 
 
 @transaction.atomic
-def submit(*, assignment: Assignment, values: Mapping[Item, Value]) -> Assignment:
+def submit(
+    *, assignment: Assignment, values: Mapping[Item, Value], lease_next: bool = False
+) -> Assignment:
     """Store a worker's answers, once. A second submission changes nothing.
 
     Answers that come after the lease has ended count if a slot and the money for it are free.
     Otherwise they are kept outside the results.
+
+    With `lease_next`, the same transaction sets the result's `next_lease` if nothing is in the way.
     """
-    worker = lock_worker(assignment.worker)
-    if stored := _submit_leased(worker, assignment, values):
+    worker, now = lock_worker(assignment.worker), timezone.now()
+    seconds = (now - assignment.accepted_at).total_seconds()
+    times = {"submitted_at": now, "seconds": seconds}
+    row = worker.assignments.filter(pk=assignment.pk, submitted_at=None)
+    if row.filter(status=Status.LEASED).update(status=Status.SUBMITTED, **times):
+        stored = copy(assignment)
+        stored.worker, stored.status = worker, Status.SUBMITTED
+        stored.submitted_at, stored.seconds = now, seconds
+    else:
+        is_first = row.update(**times)
+        # Each change to a worker's assignments takes that lock first, so this stays true.
+        stored = worker.assignments.get(pk=assignment.pk)
+        if not is_first:
+            return stored
+        _place_late(stored)
+    Answer.objects.bulk_create(
+        Answer(assignment=stored, item=item, value=value) for item, value in values.items()
+    )
+    if stored.status == Status.SUBMITTED:
+        funds = _draw_funds(worker) if lease_next else None  # the project is locked before a HIT
         slots.fill(stored.hit_id)
-        return stored
-    # Each change to a worker's assignments takes that lock first, so this stays true.
-    assignment = worker.assignments.get(pk=assignment.pk)
-    if assignment.submitted_at:
-        return assignment
-    if _take_late_slot(assignment):
-        assignment.status = Status.SUBMITTED
-        slots.fill(assignment.hit_id)
-    elif assignment.status != Status.SURPLUS:
-        assignment.status = Status.UNCONFIRMED if assignment.listing_id else Status.SURPLUS
-    if assignment.status == Status.SURPLUS and KINDS[assignment.hit.batch.kind].is_writing:
-        # Words that do not count are still their author's, who must not judge them.
-        HIT.objects.filter(pk=assignment.hit_id).update(has_news=True)
-    _stop_clock(assignment)
-    assignment.save()
-    _store_answers(assignment, values)
-    return assignment
-
-
-def submit_and_accept(
-    *, assignment: Assignment, values: Mapping[Item, Value]
-) -> tuple[Assignment, Assignment | None]:
-    """What `submit` and then `accept_next` return, in one transaction if nothing is in the way."""
-    lease = None
-    with transaction.atomic():
-        worker = lock_worker(assignment.worker)
-        if stored := _submit_leased(worker, assignment, values):
-            batches = _funded_batches(worker)  # first, since the project is locked before a HIT
-            slots.fill(stored.hit_id)
-            lease = _accept_at_once(worker, batches)
-    stored = stored or submit(assignment=assignment, values=values)
-    return stored, lease or _accept_in_turn(worker)
+        stored.next_lease = funds and _lease_next(worker, funds, may_wait=False)
+    return stored
 
 
 @transaction.atomic
@@ -184,91 +183,53 @@ def lock_worker(worker: Worker) -> Worker:
     return locked
 
 
-def _funded_batches(worker: Worker) -> list[Batch]:
-    """The batches that suit `worker`, if the budget surely covers a usual HIT of any of them."""
-    batches = batches_fit_for(worker) if _is_admitted(worker) else []
-    return batches if batches and budget.draw(worker.project, _drawn(worker, batches)) else []
+def _batches_open_to(worker: Worker) -> list[Batch]:
+    is_admitted = worker.project.status == Project.Status.OPEN and worker.may_work
+    return batches_fit_for(worker) if is_admitted else []
 
 
-def _drawn(worker: Worker, batches: list[Batch]) -> Decimal:
-    return _link_cost(worker, FULL_HITS_DRAWN * max(batch.reward for batch in batches))
-
-
-def _accept_at_once(worker: Worker, batches: list[Batch]) -> Assignment | None:
-    """The usual case: the worker holds nothing, no lease is overdue, and a HIT is unlocked."""
-    if not batches:
+def _draw_funds(worker: Worker) -> Funds | None:
+    """Count a usual HIT against the budget's ceiling, if it fits. This locks a capped project."""
+    if not (batches := _batches_open_to(worker)):
         return None
-    is_in_the_way = Q(worker=worker) | Q(expires_at__lte=timezone.now())
-    is_clear = ~Exists(Assignment.objects.filter(is_in_the_way, status=Status.LEASED))
-    if not (hit := slots.lock_first(hits_fit_for(worker, batches).filter(is_clear))):
-        return None
-    hit.batch = next(batch for batch in batches if batch.pk == hit.batch_id)
-    is_capped = worker.project.budget is not None
-    if is_capped and _link_cost(worker, hit.reward) > _drawn(worker, batches):
-        return None
-    return _lease_by_link(worker, hit)
+    usual = _link_cost(worker, FULL_HITS_DRAWN * max(batch.reward for batch in batches))
+    if budget.draw(worker.project, usual):
+        return Funds(batches, None if worker.project.budget is None else usual)
+    return Funds(batches, ZERO if budget.lock(worker.project_id) else None)
 
 
-def _lease_by_link(worker: Worker, hit: HIT) -> Assignment | None:
+def _lease_next(worker: Worker, funds: Funds, *, may_wait: bool) -> Assignment | None:
+    """Lease the first HIT that suits `worker` and that the budget covers.
+
+    A caller that holds a HIT may not wait for another, since that could deadlock. It also gets
+    nothing while the worker holds a lease or any is overdue, which only `accept_next` deals with.
+    """
+    hits = hits_fit_for(worker, funds.batches)
+    if not may_wait:
+        is_in_the_way = Q(worker=worker) | Q(expires_at__lte=timezone.now())
+        hits = hits.filter(~Exists(Assignment.objects.filter(is_in_the_way, status=Status.LEASED)))
+    if not (hit := _lock_first(hits, funds.batches, may_wait=may_wait)):
+        return None
+    if funds.drawn is not None and _link_cost(worker, hit.reward) > funds.drawn:
+        available = budget.hold(worker.project_id)
+        if available is not None:
+            hits = hits.filter(paying_at_most(available, funds.batches))
+            if not (hit := _lock_first(hits, funds.batches, may_wait=False)):
+                return None
+            budget.set_ceiling(worker.project_id, available - hit.reward)
     if not slots.take_open(hit.pk):
         return None
     return begin(worker, hit.pk, hit.batch, reward=hit.reward, cost=_link_cost(worker, hit.reward))
 
 
-def _accept_in_turn(worker: Worker) -> Assignment | None:
-    """Every other case: free what is overdue, add up the budget, and wait for locked HITs."""
-    expire_overdue()
-    with transaction.atomic():
-        worker = lock_worker(worker)
-        if held := worker.assignments.filter(status=Status.LEASED).first():
-            return held
-        available = budget.hold(worker.project_id)
-        hits, lease = _affordable(worker, available).select_related("batch"), None
-        while not lease and (hit := hits.first()):
-            lease = _lease_by_link(worker, hit)
-        if available is not None:
-            budget.set_ceiling(worker.project_id, available - (lease.cost if lease else ZERO))
-        return lease
-
-
-def _submit_leased(
-    worker: Worker, assignment: Assignment, values: Mapping[Item, Value]
-) -> Assignment | None:
-    """Store the answers if the lease still stands. The caller fills its slot."""
-    stored = copy(assignment)
-    stored.worker, stored.status = worker, Status.SUBMITTED
-    _stop_clock(stored)
-    leased = Assignment.objects.filter(pk=stored.pk, status=Status.LEASED, submitted_at=None)
-    times = {"submitted_at": stored.submitted_at, "seconds": stored.seconds}
-    if not leased.update(status=Status.SUBMITTED, **times):
-        return None
-    _store_answers(stored, values)
-    return stored
-
-
-def _stop_clock(assignment: Assignment) -> None:
-    assignment.submitted_at = timezone.now()
-    assignment.seconds = (assignment.submitted_at - assignment.accepted_at).total_seconds()
-
-
-def _store_answers(assignment: Assignment, values: Mapping[Item, Value]) -> None:
-    Answer.objects.bulk_create(
-        Answer(assignment=assignment, item=item, value=value) for item, value in values.items()
-    )
-
-
-def _is_admitted(worker: Worker) -> bool:
-    return worker.project.status == Project.Status.OPEN and worker.may_work
-
-
-def _affordable(worker: Worker, available: Decimal | None) -> QuerySet[HIT]:
-    if not _is_admitted(worker):
-        return HIT.objects.none()
-    batches = batches_fit_for(worker)
-    hits = hits_fit_for(worker, batches).filter(open_slots__gt=0)
-    if available is None or worker.is_simulated:
-        return hits
-    return hits.filter(paying_at_most(available, batches))
+def _lock_first(hits: QuerySet[HIT], batches: list[Batch], *, may_wait: bool) -> HIT | None:
+    """Lock the first HIT that nobody else is changing, or failing that wait for one."""
+    hit = slots.lock_first(hits, wait=False)
+    if not hit and may_wait:
+        hit = slots.lock_first(hits, wait=True)
+    if hit:
+        hit.batch = next(batch for batch in batches if batch.pk == hit.batch_id)
+    return hit
 
 
 def paying_at_most(amount: Decimal, batches: Iterable[Batch]) -> Q:
@@ -288,8 +249,20 @@ def _link_cost(worker: Worker, reward: Decimal) -> Decimal:
     return ZERO if worker.is_simulated else reward
 
 
+def _place_late(assignment: Assignment) -> None:
+    """Save the status of answers that came with no lease. The caller fills any slot."""
+    if _take_late_slot(assignment):
+        assignment.status = Status.SUBMITTED
+    elif assignment.status != Status.SURPLUS:
+        assignment.status = Status.UNCONFIRMED if assignment.listing_id else Status.SURPLUS
+    if assignment.status == Status.SURPLUS and KINDS[assignment.hit.batch.kind].is_writing:
+        # Words that do not count are still their author's, who must not judge them.
+        HIT.objects.filter(pk=assignment.hit_id).update(has_news=True)
+    assignment.save(update_fields=["status", "cost"])
+
+
 def _take_late_slot(assignment: Assignment) -> bool:
-    """A platform's worker gets theirs when the platform confirms the submission."""
+    """Take an open slot if the budget covers it. A platform's worker gets theirs once confirmed."""
     worker = assignment.worker
     if assignment.listing_id or not worker.is_welcome:
         return False

@@ -32,10 +32,10 @@ def take_open_of_each(counts: Mapping[int, int]) -> set[int]:
     return taken
 
 
-def lock_first(hits: QuerySet[HIT]) -> HIT | None:
-    """The first of `hits` with an open slot that nobody else is changing. This never waits."""
-    unlocked = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=True)
-    return unlocked.only("batch", "seconds").first()
+def lock_first(hits: QuerySet[HIT], *, wait: bool) -> HIT | None:
+    """Lock the first of `hits` with an open slot. Unless it is to `wait`, it skips locked ones."""
+    roomy = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=not wait)
+    return roomy.only("batch", "seconds").first()
 
 
 def take_allotted(allotment_id: int) -> bool:

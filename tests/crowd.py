@@ -10,6 +10,7 @@ from errpara.formats.text import InputFile
 from hits.channels.files.answers import import_results
 from hits.channels.files.items import VendorFile
 from hits.errors import ChannelError
+from hits.fit import hits_fit_for
 from hits.listings import publication
 from hits.listings.sync import sync_listing
 from hits.models import HIT, Answer, Listing
@@ -74,3 +75,8 @@ def take_answers(*, project, text, is_guessed=False, **options):
     """Import the text of a file of answers."""
     rows = read_answers(InputFile.of_text("answers.csv", text))
     return import_results(project=project, rows=rows, is_guessed=is_guessed, **options)
+
+
+def hits_open_to(worker):
+    """The HITs with an open slot that suit a link worker."""
+    return hits_fit_for(worker).filter(open_slots__gt=0)

@@ -75,6 +75,9 @@ class Assignment(models.Model):
     decision = models.CharField(max_length=10, choices=Decision, default=Decision.PENDING)
     feedback = models.TextField(blank=True, help_text="Why it was rejected, for the worker.")
 
+    # Not stored: what `leases.submit` leased to the worker as it took this one's answers.
+    next_lease: "Assignment | None" = None
+
     objects = AssignmentQuerySet.as_manager()
 
     class Meta:

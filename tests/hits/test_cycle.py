@@ -137,6 +137,24 @@ def test_a_locked_hit_is_passed_over(post, ann):
         assert lease.result(timeout=30).hit_id == free.pk
 
 
+@with_commits
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has no row locks")
+def test_the_last_hit_is_waited_for_but_only_once_the_answers_are_stored(client, post, ann):
+    _, locked = post(), post()
+    link = client.post(ann.link).url
+    with ThreadPoolExecutor(1) as elsewhere:
+        with transaction.atomic(), connection.cursor() as cursor:
+            slots.lock_hits([locked.pk])
+            reply = elsewhere.submit(client.post, link, HOUND)
+            elsewhere.submit(connections.close_all)
+            waiters = "SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+            while not reply.done() and cursor.rowcount < 1:
+                cursor.execute(waiters)
+            assert Answer.objects.counted().count() == 1
+        lease = reply.result(timeout=30).url
+    assert lease.startswith(ann.assignments.get(hit=locked, status="leased").link)
+
+
 @pytest.mark.skipif(connection.vendor != "postgresql", reason="It reads PostgreSQL's statistics")
 def test_finding_a_hit_reads_no_other_workers_history(db):
     project = Project.objects.create(name="long", status=Project.Status.OPEN)

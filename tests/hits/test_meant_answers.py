@@ -10,7 +10,7 @@ from hits.kinds import KINDS, edit, paraphrase, writing
 from hits.models import Answer, Assignment, Item, Worker
 from hits.offers import post_hit
 from hits.quality import review
-from tests.crowd import counted, local, publish, send_file, take_answers
+from tests.crowd import counted, hits_open_to, local, publish, send_file, take_answers
 
 TAKING_TEXT = ["paraphrase", "edit", "rewrite", "translate", "post-edit", "ground"]
 
@@ -83,8 +83,8 @@ def test_nobody_judges_work_from_their_own_address_until_vouched_for(project, po
 
     assert open_link.vouch(workers=open_link.in_doubt(project)) == 2
     neighbour.refresh_from_db()
-    assert list(leases.hits_open_to(neighbour)) == [judging]
-    assert judging not in leases.hits_open_to(Worker.objects.get(pk=author.pk))
+    assert list(hits_open_to(neighbour)) == [judging]
+    assert judging not in hits_open_to(Worker.objects.get(pk=author.pk))
 
 
 def test_the_holder_of_a_personal_link_cannot_judge_themselves_by_the_open_one(project, post, ann):

@@ -15,7 +15,7 @@ from hits.money import payouts
 from hits.money.quotes import get_quote
 from hits.offers import invite_workers
 from hits.quality import review
-from tests.crowd import SITE, publish
+from tests.crowd import SITE, hits_open_to, publish
 from tests.threads import at_once
 from tests.toy import answer, do_all
 
@@ -182,7 +182,7 @@ def test_channels_mix_without_filling_a_slot_twice(
         publish(project, channel, limit=1)
     assert [hit["MaxAssignments"] for hit in mturk.hits.values()] == [1]
     assert [study["total_available_places"] for study in prolific.studies.values()] == [2]
-    assert leases.hits_open_to(bob).get() == project.batches.get().hits.last()
+    assert hits_open_to(bob).get() == project.batches.get().hits.last()
 
 
 def test_late_work_neither_blocks_approval_nor_slips_through_it(project, post, ann, bob):

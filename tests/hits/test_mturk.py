@@ -13,7 +13,7 @@ from hits.errors import ChannelError
 from hits.listings import publication
 from hits.models import Allotment, Assignment, Listing, Payment, Project, Worker
 from hits.quality import review
-from tests.crowd import GOOD_REASON, counted, do_hit, local, publish, sync, try_sync
+from tests.crowd import GOOD_REASON, counted, do_hit, hits_open_to, local, publish, sync, try_sync
 from tests.standins import Refused, flaky
 
 
@@ -205,7 +205,7 @@ def test_withdrawn_slots_come_back_only_when_nobody_can_fill_them(client, projec
     do_hit(client, url)
     mturk.submit(hit, "AONE")
     sync()
-    assert (counted(), leases.hits_open_to(ann).get().open_slots) == (["a hound"], 1)
+    assert (counted(), hits_open_to(ann).get().open_slots) == (["a hound"], 1)
 
 
 @pytest.mark.parametrize("then", ["a day passes", "it is withdrawn"])

@@ -14,7 +14,7 @@ from hits.listings.sync import BUSY_INTERVAL, due_listings, sync_listing
 from hits.models import Assignment, Batch, Listing, Payment, Project, Worker
 from hits.money import payouts
 from hits.quality import review
-from tests.crowd import GOOD_REASON, counted, do_hit, local, publish, sync, try_sync
+from tests.crowd import GOOD_REASON, counted, do_hit, hits_open_to, local, publish, sync, try_sync
 from tests.standins import flaky
 
 PAY = "POST bulk-bonus-payments/{id}/pay/"
@@ -75,7 +75,7 @@ def test_stopping_frees_the_slots_and_money(project, study, ann):
     assert leases.accept_next(worker=ann) is None
     publication.withdraw(project=project, channel="prolific")
     sync()
-    assert (budget.committed(project.pk), leases.hits_open_to(ann).get().open_slots) == (0, 2)
+    assert (budget.committed(project.pk), hits_open_to(ann).get().open_slots) == (0, 2)
     assert Listing.objects.get().sync_due_at is None
 
 

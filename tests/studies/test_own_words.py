@@ -17,7 +17,7 @@ from hits import corrections, leases, slots
 from hits.models import HIT, Assignment, Item, Payment, Worker
 from hits.quality import review
 from tests import toy
-from tests.crowd import assert_slots_add_up, publish, send_file, take_answers
+from tests.crowd import assert_slots_add_up, hits_open_to, publish, send_file, take_answers
 from tests.studies.error_driven import editing
 from tests.studies.whispers.study import whispers
 from tests.toy import ONE_SPAN, answer, do_all, make_campaign, new_worker, run
@@ -37,7 +37,7 @@ def reject(worker):
 
 def lease(worker, kind):
     """Of this kind, whatever else is open, and long enough ago to raise no flag for speed."""
-    hit = leases.hits_open_to(worker).filter(batch__kind=kind).first()
+    hit = hits_open_to(worker).filter(batch__kind=kind).first()
     slots.take_open(hit.pk)
     terms = {"reward": hit.reward, "cost": hit.reward}
     began = timezone.now() - timedelta(minutes=10)
@@ -45,7 +45,7 @@ def lease(worker, kind):
 
 
 def kinds_open_to(worker):
-    return set(leases.hits_open_to(worker).values_list("batch__kind", flat=True))
+    return set(hits_open_to(worker).values_list("batch__kind", flat=True))
 
 
 def assert_paid_and_left_out(turn):
@@ -88,7 +88,7 @@ def test_the_page_after_giving_anothers_words_is_not_a_vote_on_them(client, reop
 def test_with_other_words_one_may_vote_once_they_have_been_read(reopened):
     late = do_all(new_worker(reopened), lambda content: "the sad news")
     run(reopened)
-    shown = Item.objects.filter(hit__in=leases.hits_open_to(late))
+    shown = Item.objects.filter(hit__in=hits_open_to(late))
     assert [item.content["change"] for item in shown] == [WORDS]
 
 
