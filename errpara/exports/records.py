@@ -87,7 +87,7 @@ COMMON_RECORDS = [
             "is_capped outcome gain flags twin_of"
         ),
         withheld=(
-            "screening_item marking_item choosing_item proposals overruled_to has_candidates "
+            "screening_item overruled_to has_candidates "
             "is_held is_reopened is_outdated own_system needs_draft"
         ),
     ),
@@ -122,6 +122,9 @@ LEFT_OUT = {
     "campaigns.KeptFigures": "computed again from the rows",
     "campaigns.Sample": "only shown before a campaign starts",
     "error_driven.VoteWeights": "computed again from the votes",
+    "error_driven.ProposedSpans": "only matters until spans are picked",
+    "error_driven.MarkRequest": "only matters while work is handed out",
+    "error_driven.ChoiceRequest": "only matters while work is handed out",
     "campaigns.LostRequest": "concerns an account with a hosted service",
     "campaigns.Receipt": "holds replies to this installation's users",
     "corpus.DeliveredTranslation": "it is of use only with the file",

@@ -277,13 +277,16 @@ def test_nobody_translates_back_what_they_have_just_translated():
     assert kinds_open_to(new_worker(campaign, languages="en fr")) == {"translate"}
 
 
-def test_an_upgrade_gives_the_items_of_running_campaigns_their_subjects(finished):
+def test_an_upgrade_gives_the_items_of_running_campaigns_their_subjects(finished, monkeypatch):
     configure(campaign=finished, settings={"choose_workers": 1})
     run(finished)
     subjects = Item.objects.filter(gold="").order_by("pk").values_list("subject", flat=True)
     before = list(subjects.all())
     Item.objects.update(subject=None)
     migration = import_module("errpara.studies.error_driven.migrations.0003_subjects")
+    # It ran while a column of the entry named the readers' item.
+    sources = [*migration.SOURCES[:-1], ("error_driven.ChoiceRequest", "item", "entry")]
+    monkeypatch.setattr(migration, "SOURCES", sources)
     migration.name_subjects(apps, None)
     assert list(subjects.all()) == before
     assert None not in before

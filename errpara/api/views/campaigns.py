@@ -29,7 +29,7 @@ from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.states import pause_campaign
 from errpara.corpus.uploads import uploaded
 from errpara.exports.archives import import_bundle
-from errpara.studies.variants import supplied_translations
+from errpara.studies.error_driven import supplied_translations
 
 Detail = outputs.CampaignDetailSerializer
 NAME = r"\w[\w .+()-]*"

@@ -54,15 +54,6 @@ class Entry(models.Model):
     screening_item = models.OneToOneField(
         Item, models.SET_NULL, null=True, blank=True, related_name="entry"
     )
-    proposals = models.JSONField(
-        default=list, blank=True, help_text="[start, end, score] each, until spans are picked."
-    )
-    marking_item = models.OneToOneField(
-        Item, models.SET_NULL, null=True, blank=True, related_name="marked_entry"
-    )
-    choosing_item = models.OneToOneField(
-        Item, models.SET_NULL, null=True, blank=True, related_name="compared_entry"
-    )
     overruled_to = models.JSONField(
         null=True, blank=True, help_text="The replacements of the variant that a researcher chose."
     )

@@ -15,7 +15,8 @@ from errpara.exports.tables import TABLES, export_lines
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.written_back import check_edits_kept
 from errpara.formats.text import open_input
-from errpara.studies.variants import delivery, supplied_translations
+from errpara.studies.error_driven import supplied_translations
+from errpara.studies.variants import delivery
 from errpara.studies.variants.delivered_files import FILE, LINES, SHAPES, TABLE, deliver
 from errpara.studies.whispers.imported_methods import import_method
 from evaluation.errors import UserError

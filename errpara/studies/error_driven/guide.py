@@ -6,13 +6,14 @@ from django.template.defaultfilters import pluralize
 
 from errpara.campaigns.batches import foreseen_batch
 from errpara.campaigns.estimates import Estimate
-from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
+from errpara.campaigns.guide import FIRST_THAT_LOADS, Advice, Bar
 from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, hosted_engine
 from errpara.campaigns.models import Entry, Sample
 from errpara.studies.error_driven.forecast import forecast
 from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.models import SpanStage
 from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.supplied_translations import awaits_translations
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.stages import UNTRANSLATED
 from hits.kinds import choose, edit, mark, paraphrase, verify
@@ -157,6 +158,14 @@ class SpanGuide(TranslationGuide):
             yield f"Verification HITs open later, and you publish them too. {self._team_advice()}"
         if not Settings.of(self.campaign).gold_per_hit:
             yield "Verification HITs get no gold items. Add some (gold_per_hit) to check strangers."
+
+    def awaited_from_researcher(self) -> Advice | None:
+        if awaits_translations(self.campaign):
+            text = "Translate the pending texts with your own system, and supply the result."
+            if not self.campaign.translates_by_file:
+                text += " Or stop waiting, and keep the translations that you came with."
+            return Advice(text, "supply")
+        return None
 
     def withdrawal_note(self) -> str:
         settings = Settings.of(self.campaign)

@@ -1,7 +1,49 @@
 from django.db import models
 
-from errpara.campaigns.models.campaign import Campaign
+from errpara.campaigns.models import Campaign, Entry
 from errpara.studies.variants.stages import TranslationStage
+from hits.models import Item
+
+
+class SpanStage(models.TextChoices):
+    BACK_TRANSLATE = "back-translate", "To be translated back"
+    FIND_SPANS = "find-spans", "To be aligned"
+    PICK_SPANS = "pick-spans", "Spans being ranked"
+    MARK = "mark", "Errors being marked"
+
+
+IN_ROUND_TRIP = [TranslationStage.TRANSLATE, SpanStage.BACK_TRANSLATE, SpanStage.FIND_SPANS]
+BEFORE_SPANS = [*IN_ROUND_TRIP, SpanStage.PICK_SPANS, SpanStage.MARK]
+
+
+class ProposedSpans(models.Model):
+    """What the detector suspects in a sentence, kept until the campaign's spans are picked."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="proposed")
+    spans = models.JSONField(help_text="[start, end, score] each.")
+
+    def __str__(self) -> str:
+        return f"Spans proposed in {self.entry}"
+
+
+class MarkRequest(models.Model):
+    """The item in which readers mark the errors in a sentence's translation."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="mark_request")
+    item = models.OneToOneField(Item, models.CASCADE, related_name="mark_request")
+
+    def __str__(self) -> str:
+        return f"Marks in {self.entry}"
+
+
+class ChoiceRequest(models.Model):
+    """The item in which readers choose among a sentence's translations."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="choice_request")
+    item = models.OneToOneField(Item, models.CASCADE, related_name="choice_request")
+
+    def __str__(self) -> str:
+        return f"Choice for {self.entry}"
 
 
 class VoteWeights(models.Model):
@@ -38,14 +80,3 @@ class Buying(models.Model):
 
     def __str__(self) -> str:
         return f"Round {self.round} of {self.campaign}"
-
-
-class SpanStage(models.TextChoices):
-    BACK_TRANSLATE = "back-translate", "To be translated back"
-    FIND_SPANS = "find-spans", "To be aligned"
-    PICK_SPANS = "pick-spans", "Spans being ranked"
-    MARK = "mark", "Errors being marked"
-
-
-IN_ROUND_TRIP = [TranslationStage.TRANSLATE, SpanStage.BACK_TRANSLATE, SpanStage.FIND_SPANS]
-BEFORE_SPANS = [*IN_ROUND_TRIP, SpanStage.PICK_SPANS, SpanStage.MARK]

@@ -9,6 +9,7 @@ from errpara.campaigns.exports import Record
 from errpara.campaigns.hosted_charges import Leg
 from errpara.campaigns.models import Entry
 from errpara.campaigns.states import reopen
+from errpara.campaigns.steps import Step
 from errpara.campaigns.study import Job
 from errpara.core.validation import as_validation_error
 from errpara.engines.base import EngineError
@@ -18,10 +19,10 @@ from errpara.studies.error_driven.components import load_other_models
 from errpara.studies.error_driven.guide import SpanGuide
 from errpara.studies.error_driven.models import Buying, SpanStage
 from errpara.studies.error_driven.open_work import is_buying, reopened
+from errpara.studies.error_driven.pages import SpansPage, Supply
 from errpara.studies.error_driven.presets import preset_defaults
 from errpara.studies.error_driven.report import SpanReporter
 from errpara.studies.error_driven.sample import sample_spans
-from errpara.studies.error_driven.sentence_page import SpansPage
 from errpara.studies.error_driven.settings import (
     AS_IN_THE_PAPER,
     TARGETED,
@@ -42,6 +43,7 @@ from errpara.studies.error_driven.steps import (
     variants,
     verification,
 )
+from errpara.studies.error_driven.supplied_translations import keep_supplied
 from errpara.studies.error_driven.tables import REWRITES, SPANS
 from errpara.studies.error_driven.verdicts import tally
 from errpara.studies.rating.tables import RATINGS
@@ -126,8 +128,37 @@ class ErrorDriven(TranslationStudy):
     ]
     guide_class = SpanGuide
     reporter = SpanReporter()
+    pages = [Supply, *TranslationStudy.pages]
     sentence_page = SpansPage
     tables = [SENTENCES, SPANS, PARAPHRASES, JUDGMENTS, VARIANTS, IMPROVEMENTS, REWRITES, RATINGS]
+
+    def unused_steps(self) -> Iterator[type[Step[Any]]]:
+        """Name the steps of the detectors, machines and ways of buying that the campaign lacks.
+
+        `edit_percent` and `choose_workers` can fall to 0 with work under way, so the steps that
+        finish drafts, edits and choices always stay. A step that a changeable setting rules out
+        also asks in its `due`, as the setting may change just before it locks the campaign.
+        """
+        yield from super().unused_steps()
+        settings = Settings.of(self.campaign)
+        if not settings.translates_back:
+            yield spans.BackTranslate
+        if settings.detector not in Settings.RANKING_DETECTORS:
+            yield spans.PickSpans
+        if settings.detector != Settings.Detector.MARKING:
+            yield marks.PostMarking
+        is_marked = settings.detector in Settings.HUMAN_DETECTORS
+        yield spans.FindSpans if is_marked else marks.ProjectMarks
+        if not settings.paraphrasers:
+            yield suggestions.Suggest
+        if settings.edit_percent:
+            yield paraphrases.PostSpans
+        else:
+            yield from (rewrites.TakeHints, rounds.OpenRound)
+        if settings.aggregation == Settings.Aggregation.MAJORITY:
+            yield verification.WeighVotes
+        if not settings.choose_workers:
+            yield readers.PostChoices
 
     def opening_kinds(self) -> list[str]:
         writing = edit if Settings.of(self.campaign).edit_percent else paraphrase
@@ -235,6 +266,10 @@ class ErrorDriven(TranslationStudy):
         )
         while any(step(self.campaign).advance() for step in steps):
             pass
+
+    def stop_waiting(self) -> int:
+        keep_supplied(campaign=self.campaign)
+        return super().stop_waiting()
 
     def is_unfinished(self) -> bool:
         return (

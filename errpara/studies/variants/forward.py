@@ -8,7 +8,7 @@ from typing import TypeVar
 from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps import note_components
-from errpara.campaigns.translation_cache import CachedTranslator
+from errpara.campaigns.translation_cache import CachedTranslator, Memory
 from errpara.core.bulk import save_all
 from errpara.engines.faults import find_fault, is_sound
 from errpara.engines.registry import chunk_size_for
@@ -16,7 +16,6 @@ from errpara.improving.choice import reproduces
 from errpara.studies.models import Variant
 from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import TranslationStage
-from errpara.studies.variants.supplied_translations import supplied_memory
 
 Row = TypeVar("Row")
 
@@ -40,6 +39,11 @@ def translate_forward(
         return supplied_memory(campaign).recall(texts)
     engine = forward_engine(campaign)
     return dict(zip(texts, engine.translate(texts), strict=True))
+
+
+def supplied_memory(campaign: Campaign) -> Memory:
+    signature = f"supplied by file to campaign {campaign.pk}"
+    return Memory(signature, campaign.source_language, campaign.target_language)
 
 
 def from_other_systems(campaign: Campaign, entries: Iterable[Entry]) -> dict[Entry, str]:

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 
-from errpara.campaigns.guide import FIRST_THAT_LOADS, Advice, Bar
+from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import (
     Bill,
     Charge,
@@ -19,7 +19,6 @@ from errpara.studies.rating.study import RatedGuide
 from errpara.studies.variants.delivery import count_selections, only_suggested, suggestion_notice
 from errpara.studies.variants.settings import Measuring, TranslationSettings
 from errpara.studies.variants.stages import UNTRANSLATED
-from errpara.studies.variants.supplied_translations import awaits_translations
 from evaluation.metrics import METRICS
 
 
@@ -104,14 +103,6 @@ class TranslationGuide(RatedGuide):
 
     def translation_bar(self, counts: Counter[str]) -> Bar:
         return self.bar_beyond("Translate", counts, UNTRANSLATED)
-
-    def awaited_from_researcher(self) -> Advice | None:
-        if awaits_translations(self.campaign):
-            text = "Translate the pending texts with your own system, and supply the result."
-            if not self.campaign.translates_by_file:
-                text += " Or stop waiting, and keep the translations that you came with."
-            return Advice(text, "supply")
-        return None
 
     def changed_translations(self) -> int:
         return count_selections(self.campaign).changed

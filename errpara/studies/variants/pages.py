@@ -2,12 +2,9 @@
 
 from typing import Any
 
-from django import forms
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
@@ -19,12 +16,6 @@ from errpara.studies.variants.delivery import (
     suggestion_notice,
 )
 from errpara.studies.variants.gain_rating import rate_gain
-from errpara.studies.variants.supplied_translations import (
-    keep_supplied,
-    pending_texts,
-    supply_translations,
-    takes_files,
-)
 from evaluation.text.changes import mark_changes
 
 PAGE_SIZE = 50
@@ -62,38 +53,6 @@ def _row(selection: Any) -> dict[str, Any]:
         "translation": mark_changes(selection.original_translation, selection.translation),
         "changes": selection.changes if selection.reasons else [],
     }
-
-
-class SupplyForm(forms.Form):
-    texts = forms.FileField(label="The pending texts", help_text="As you downloaded them.")
-    translations = forms.FileField(label="Their translations", help_text="Line by line.")
-
-
-class Supply(CampaignPage):
-    slug, title = "supply", "Supply translations"
-    template = "studies/supply.html"
-
-    @classmethod
-    def has_tab(cls, campaign: Campaign) -> bool:
-        return takes_files(campaign)
-
-    def get(self, request: HttpRequest) -> HttpResponse:
-        pending = pending_texts(self.campaign)
-        if "download" not in request.GET:
-            return self.show(form=SupplyForm(), pending=len(pending))
-        return self.download("pending.txt", "text/plain", (f"{text}\n" for text in pending))
-
-    def post(self, request: HttpRequest) -> HttpResponse:
-        if "keep" in request.POST:
-            keep_supplied(campaign=self.campaign)
-            return redirect(self.campaign)
-        form = SupplyForm(request.POST, request.FILES)
-        if not form.is_valid():
-            return self.show(form=form, pending=len(pending_texts(self.campaign)))
-        files = {name: self.read(upload) for name, upload in form.cleaned_data.items()}
-        count = supply_translations(campaign=self.campaign, **files)
-        messages.success(request, f"Translations taken: {count}.")
-        return redirect(self.campaign)
 
 
 class RateGain(FollowUpPage):

@@ -27,18 +27,17 @@ from errpara.studies.records import (
     VARIANT_RECORDS,
 )
 from errpara.studies.variants.delivery import unjudged
-from errpara.studies.variants.pages import Improvements, RateGain, Supply
+from errpara.studies.variants.pages import Improvements, RateGain
 from errpara.studies.variants.parallel_text import PARALLEL_TEXT
 from errpara.studies.variants.report import TranslationReporter
 from errpara.studies.variants.sentence_page import VariantsPage
 from errpara.studies.variants.settings import TranslationSettings
 from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
-from errpara.studies.variants.supplied_translations import keep_supplied
 
 
 class TranslationStudy(RatedStudy):
     reporter = TranslationReporter()
-    pages = [Raters, Supply, Improvements, RateGain]
+    pages = [Raters, Improvements, RateGain]
     sentence_page = VariantsPage
     exports = [LATTICES, *PARALLEL_TEXT]
     records = [
@@ -69,10 +68,6 @@ class TranslationStudy(RatedStudy):
     def resume(self) -> None:
         if unjudged(self.campaign).update(stage=TranslationStage.CHOOSE, has_candidates=False):
             reopen(self.campaign)
-
-    def stop_waiting(self) -> int:
-        keep_supplied(campaign=self.campaign)
-        return super().stop_waiting()
 
     def redo(self, entries: QuerySet[Entry]) -> None:
         """The variants are made again. Their translations stay cached."""

@@ -8,11 +8,13 @@ from errpara.campaigns.configuration import value_of
 from errpara.campaigns.lifecycle import configure, start_campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.runner import steps_of
 from errpara.campaigns.states import pause_campaign, reopen, reopen_for_news
 from errpara.corpus.reader import read_sentences
 from errpara.studies.error_driven.gold import Pools
 from errpara.studies.error_driven.span_edits import add_span
-from errpara.studies.models import EditRequest
+from errpara.studies.error_driven.steps.paraphrases import PostSpans
+from errpara.studies.models import EditRequest, Paraphrase
 from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.delivery import delivery_notices, overrule
 from errpara.studies.variants.paraphrase_memory import verified
@@ -169,3 +171,12 @@ def test_votes_raised_during_a_pause_take_hold_when_it_ends():
     configure(campaign=campaign, settings={"votes_needed": 3})
     start_campaign(campaign=campaign)
     assert list(delivered_lines(run(campaign))) == [f"{campaign.entries.get().translation}\n"]
+
+
+def test_an_edit_that_is_out_still_counts_once_the_settings_ask_for_spans():
+    campaign = default_campaign(ONE_SPAN)
+    assert PostSpans not in steps_of(campaign)
+    configure(campaign=campaign, settings={"edit_percent": 0})
+    assert PostSpans in steps_of(campaign)
+    work(campaign)
+    assert Paraphrase.objects.rewrites().get().text == "She read the bad ruling."

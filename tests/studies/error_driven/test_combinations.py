@@ -2,10 +2,10 @@
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.settings_file import read_settings
+from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
 from errpara.studies.models import Judgment, Paraphrase, Selection
 from errpara.studies.variants.delivery import final_selections
 from errpara.studies.variants.paraphrase_memory import recall_rewrites
-from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
 from hits.access import grant
 from hits.models import HIT
 from hits.offers import withdraw_open_slots
@@ -84,7 +84,7 @@ def test_a_corrected_translation_is_marked_afresh(monkeypatch):
     campaign = supply(run(make_campaign(ONE_SPAN, engine="file", detector="marking")))
     supply(campaign, [ONE_SPAN], tail="!")
     entry = campaign.entries.get()
-    assert entry.marking_item.content["text"] == entry.translation
+    assert entry.mark_request.item.content["text"] == entry.translation
 
 
 def test_the_memory_holds_nothing_that_every_judge_refused():

@@ -14,10 +14,10 @@ from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import read_sentences
 from errpara.improving.judge import Trust
 from errpara.studies.error_driven.edits import accepted_paraphrases, edits_of
+from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
 from errpara.studies.models import Candidate, Selection
 from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.delivery import delivery_notices, overrule
-from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
 from evaluation.errors import UserError
 from hits.models import HIT
 from tests.admin.test_campaigns import page

@@ -14,7 +14,7 @@ from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import Upload, read_corpus
 from errpara.corpus.storage import import_corpus
-from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
+from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
 from hits.models import Answer
 from tests.studies.error_driven.editing import default_campaign, delivered, mend, open_items, work
 from tests.toy import (

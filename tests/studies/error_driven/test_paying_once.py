@@ -11,6 +11,7 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns import lifecycle
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.channels import quote_for
+from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.models import Corpus
@@ -175,7 +176,7 @@ def test_a_stale_settings_page_changes_only_what_was_changed_on_it(admin_client)
     stale, url = settings_form(admin_client, campaign), page(campaign, "change")
     lifecycle.configure(campaign=campaign, settings={"budget": Decimal(5)})
     admin_client.post(url, stale | {"verify_minutes": 45})
-    assert list(map(Campaign.objects.get().value_of, ["budget", "verify_minutes"])) == [5, 45]
+    assert [value_of(Campaign.objects.get(), n) for n in ("budget", "verify_minutes")] == [5, 45]
 
     refused = admin_client.post(url, stale | {"budget": 200})
     assertContains(refused, "Someone changed this to “5.00” meanwhile")

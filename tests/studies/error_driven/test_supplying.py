@@ -3,10 +3,10 @@ import sacrebleu
 
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import caveats, headline
+from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
 from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.delivery import overrule
-from errpara.studies.variants.supplied_translations import pending_texts, supply_translations
 from evaluation.errors import UserError
 from tests import toy as toys
 from tests.toy import NO_SPAN, ONE_SPAN, file, foreign, make_campaign, run

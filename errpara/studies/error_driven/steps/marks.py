@@ -10,10 +10,9 @@ from errpara.campaigns.collect import Collect
 from errpara.campaigns.computation import RowComputation
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps import FillHITs, note_components
-from errpara.core.bulk import save_all
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import get_parser
-from errpara.studies.error_driven.models import IN_ROUND_TRIP, SpanStage
+from errpara.studies.error_driven.models import IN_ROUND_TRIP, MarkRequest, SpanStage
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan
 from evaluation.spans.projection import project
@@ -25,17 +24,14 @@ from hits.offers import post_in_hits
 
 
 def _being_marked(campaign: Campaign) -> QuerySet[Entry]:
-    entries = campaign.entries.filter(stage=SpanStage.MARK).select_related("sentence")
-    return (
-        entries if Settings.of(campaign).detector == Settings.Detector.MARKING else entries.none()
-    )
+    return campaign.entries.filter(stage=SpanStage.MARK)
 
 
 class PostMarking(FillHITs[Entry]):
     name = "post marking HITs"
 
     def due(self) -> QuerySet[Entry]:
-        return _being_marked(self.campaign).filter(marking_item=None).order_by("pk")
+        return _being_marked(self.campaign).filter(mark_request=None).order_by("pk")
 
     @property
     def hit_size(self) -> int:
@@ -52,9 +48,9 @@ class PostMarking(FillHITs[Entry]):
             size=self.hit_size,
             slots=Settings.of(campaign).mark_workers,
         )
-        for entry, item in zip(rows, items, strict=True):
-            entry.marking_item = item
-        save_all(rows, ["marking_item"])
+        MarkRequest.objects.bulk_create(
+            MarkRequest(entry=entry, item=item) for entry, item in zip(rows, items, strict=True)
+        )
         return len(rows)
 
 
@@ -72,9 +68,10 @@ class ProjectMarks(RowComputation[Entry]):
     name = "project marks"
 
     def due(self) -> QuerySet[Entry]:
+        entries = _being_marked(self.campaign).select_related("sentence")
         if Settings.of(self.campaign).detector == Settings.Detector.KNOWN:
-            return self.campaign.entries.filter(stage=SpanStage.MARK).select_related("sentence")
-        return _being_marked(self.campaign).filter(marking_item__hit__unfilled_slots=0)
+            return entries
+        return entries.filter(mark_request__item__hit__unfilled_slots=0)
 
     def run(self, rows: list[Entry]) -> None:
         settings = Settings.of(self.campaign)
@@ -82,22 +79,23 @@ class ProjectMarks(RowComputation[Entry]):
         note_components(
             campaign, aligner=aligner.signature, parser=parser.load(campaign.source_language)
         )
-        agreed = _agreed_marks([entry.marking_item_id for entry in rows])
-        marked = [e for e in rows if agreed.get(e.marking_item_id) or e.sentence.known_errors]
+        if settings.detector == Settings.Detector.KNOWN:
+            errors = {entry.pk: entry.sentence.known_errors for entry in rows}
+        else:
+            errors = {pk: {"translation": marks} for pk, marks in _agreed_marks(rows).items()}
+        marked = [entry for entry in rows if errors.get(entry.pk)]
         texts = [entry.sentence.text for entry in marked]
         links = aligner.align(texts, [entry.translation for entry in marked])
         parses = parser.parse(texts, campaign.source_language)
         spans: list[ErrorSpan] = []
         for entry, text, own_links, parse in zip(marked, texts, links, parses, strict=True):
-            known = {} if entry.marking_item_id else entry.sentence.known_errors
             found = project(
                 text,
-                agreed.get(entry.marking_item_id)
-                or [Range(*m) for m in known.get("translation", ())],
+                [Range(*each) for each in errors[entry.pk].get("translation", ())],
                 own_links,
                 parse,
                 max_tokens=settings.max_span_tokens,
-                in_source=[Range(*each) for each in known.get("text", ())],
+                in_source=[Range(*each) for each in errors[entry.pk].get("text", ())],
             )
             spans += (
                 ErrorSpan(entry=entry, start=start, end=end)
@@ -108,17 +106,20 @@ class ProjectMarks(RowComputation[Entry]):
             Entry.objects.filter(pk__in=[each.pk for each in rows]).update(stage=Entry.Stage.CROWD)
 
 
-def _agreed_marks(items: list[int | None]) -> dict[int | None, list[Range]]:
-    """For each item, the words that at least half of its workers marked."""
+def _agreed_marks(entries: list[Entry]) -> dict[int, list[Range]]:
+    """Find the words that at least half of a sentence's markers marked, by entry if it has any."""
     given, texts = defaultdict(list), {}
-    for answer in Answer.objects.counted().filter(item__in=items).select_related("item"):
-        given[answer.item_id].append(mark.marked(answer.item.content, answer.value))
-        texts[answer.item_id] = answer.item.content["text"]
-    agreed: dict[int | None, list[Range]] = {}
-    for item, answers in given.items():
-        counts = Counter(word for words in answers for word in words)
-        words = sorted(word for word, count in counts.items() if 2 * count >= len(answers))
-        agreed[item] = _runs(texts[item], words)
+    answers = Answer.objects.counted().filter(item__mark_request__entry__in=entries)
+    for pk, content, value in answers.values_list(
+        "item__mark_request__entry", "item__content", "value"
+    ):
+        given[pk].append(mark.marked(content, value))
+        texts[pk] = content["text"]
+    agreed = {}
+    for pk, marks in given.items():
+        counts = Counter(word for words in marks for word in words)
+        if words := sorted(word for word, count in counts.items() if 2 * count >= len(marks)):
+            agreed[pk] = _runs(texts[pk], words)
     return agreed
 
 

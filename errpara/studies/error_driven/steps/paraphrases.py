@@ -13,7 +13,7 @@ from errpara.core.bulk import save_all
 from errpara.studies.error_driven.models import BEFORE_SPANS
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.steps.suggestions import Suggest
-from errpara.studies.error_driven.verdicts import recollect_judgments, tally, who_gave
+from errpara.studies.error_driven.verdicts import SHOWN_AS, recollect_judgments, tally, who_gave
 from errpara.studies.models import ErrorSpan, Paraphrase
 from hits.kinds import Content, paraphrase
 from hits.models import HIT, Answer, Assignment
@@ -127,12 +127,13 @@ def follow_authors(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> Non
         tally(campaign, posted)
     # As in a reopened slot, someone may have given words that are already being judged.
     judged = paraphrases.filter(Q(votes_asked__gt=0) | Q(status=Status.ACCEPTED))
-    rows = judged.select_related("entry").in_bulk()
-    givers = who_gave(rows)
-    for each in rows.values():
-        choosing = [each.entry.choosing_item_id] * (each.status == Status.ACCEPTED)
-        items = [*each.items.values_list("pk", flat=True), *choosing]
-        bar_authors(hits=HIT.objects.filter(items__in=items), authors=givers[each.pk])
+    rows = list(judged.values_list("pk", "status", "entry__choice_request__item"))
+    givers = who_gave([pk for pk, _, _ in rows])
+    for pk, status, choosing in rows:
+        items = list(SHOWN_AS.filter(paraphrase=pk).values_list("item", flat=True))
+        if status == Status.ACCEPTED:
+            items.append(choosing)
+        bar_authors(hits=HIT.objects.filter(items__in=items), authors=givers[pk])
 
 
 def _identity(paraphrase: Paraphrase) -> tuple[object, ...]:

@@ -11,7 +11,7 @@ from errpara.campaigns.collect import Collect
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.steps import Bookkeeping, FillHITs
-from errpara.core.bulk import save_all
+from errpara.studies.error_driven.models import ChoiceRequest
 from errpara.studies.error_driven.open_work import awaits_edits, reopened
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Paraphrase, Selection, Variant
@@ -26,7 +26,7 @@ By = Selection.By
 def awaits_readers(campaign: Campaign) -> bool:
     return (
         PostChoices(campaign).due().exists()
-        or _unread(campaign).filter(choosing_item__hit__slots__gt=0).exists()
+        or _unread(campaign).filter(choice_request__item__hit__slots__gt=0).exists()
         or ShareChoices(campaign).has_work()
     )
 
@@ -37,7 +37,7 @@ def _unread(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def _maybe_answered(campaign: Campaign) -> QuerySet[Entry]:
-    """None if readers were never asked, which spares every turn a look at every sentence."""
+    """The unread sentences, or none if no reader was ever asked. That spares each turn a scan."""
     were_asked = Batch.objects.filter(project=campaign.project_id, kind=choose.KIND.name).exists()
     return _unread(campaign) if were_asked else Entry.objects.none()
 
@@ -52,9 +52,9 @@ class PostChoices(FillHITs[Selection]):
 
     def due(self) -> QuerySet[Selection]:
         selections = Selection.objects.of(self.campaign).filter(by=By.JUDGE)
-        unposted = selections.filter(entry__choosing_item=None).exclude(shortlist=[])
+        unposted = selections.filter(entry__choice_request=None).exclude(shortlist=[])
         unposted = unposted.filter(entry__twin_of=None).exclude(entry__in=reopened(self.campaign))
-        wanted = unposted.select_related("entry").order_by("entry")
+        wanted = unposted.order_by("entry")
         is_due = Settings.of(self.campaign).choose_workers and not awaits_edits(self.campaign)
         return wanted if is_due else wanted.none()
 
@@ -83,9 +83,9 @@ class PostChoices(FillHITs[Selection]):
         for hit in {item.hit for item in items}:
             entries = [item.subject for item in items if item.hit == hit]
             hit.barred_workers.add(*Paraphrase.objects.filter(entry__in=entries).accepted_authors())
-        for selection, item in zip(rows, items, strict=True):
-            selection.entry.choosing_item = item
-        save_all((row.entry for row in rows), ["choosing_item"])
+        ChoiceRequest.objects.bulk_create(
+            ChoiceRequest(entry_id=item.subject, item=item) for item in items
+        )
         return len(rows)
 
 
@@ -94,10 +94,10 @@ class CollectChoices(Collect):
     kinds = [choose.KIND.name]
 
     def read(self, hits: list[int]) -> set[int]:
-        Selection.objects.filter(entry__choosing_item__hit__in=hits, by=By.READERS).delete()
-        shared = Selection.objects.filter(entry__twin_of__choosing_item__hit__in=hits)
+        Selection.objects.filter(entry__choice_request__item__hit__in=hits, by=By.READERS).delete()
+        shared = Selection.objects.filter(entry__twin_of__choice_request__item__hit__in=hits)
         shared.filter(by=By.READERS).delete()
-        Entry.objects.filter(choosing_item__hit__in=hits).update(has_candidates=False)
+        Entry.objects.filter(choice_request__item__hit__in=hits).update(has_candidates=False)
         return set()
 
 
@@ -107,22 +107,25 @@ class CountChoices(Bookkeeping[Entry]):
     def due(self) -> QuerySet[Entry]:
         return (
             _maybe_answered(self.campaign)
-            .filter(choosing_item__isnull=False)  # or PostgreSQL starts from every answered HIT
-            .filter(choosing_item__hit__unfilled_slots=0, choosing_item__hit__has_news=False)
-            .filter(choosing_item__hit__slots__gt=0)  # or nobody read it: the judge's stands
+            .filter(choice_request__item__hit__unfilled_slots=0)
+            .filter(choice_request__item__hit__has_news=False)
+            .filter(choice_request__item__hit__slots__gt=0)  # or nobody read it: the judge's stands
             .prefetch_related(Prefetch("variants", _fair_variants().order_by("number")))
             .order_by("pk")
         )
 
     def run(self, rows: list[Entry]) -> int:
-        votes = {entry.choosing_item_id: Counter[str | None]() for entry in rows}
-        for answer in Answer.objects.counted().filter(item__in=votes).select_related("item"):
-            votes[answer.item_id][choose.chosen(answer.item.content, answer.value)] += 1
-        stale = [row for row in rows if _is_stale(row, votes[row.choosing_item_id])]
-        Entry.objects.filter(pk__in=[row.pk for row in stale]).update(choosing_item=None)
+        votes = {entry.pk: Counter[str | None]() for entry in rows}
+        answers = Answer.objects.counted().filter(item__choice_request__entry__in=votes)
+        for pk, content, value in answers.values_list(
+            "item__choice_request__entry", "item__content", "value"
+        ):
+            votes[pk][choose.chosen(content, value)] += 1
+        stale = [row for row in rows if _is_stale(row, votes[row.pk])]
+        ChoiceRequest.objects.filter(entry__in=stale).delete()
         Entry.objects.filter(pk__in=[row.pk for row in rows]).update(has_candidates=False)
         Selection.objects.bulk_create(
-            _verdict(row, votes[row.choosing_item_id]) for row in rows if row not in stale
+            _verdict(row, votes[row.pk]) for row in rows if row not in stale
         )
         return len(rows)
 
@@ -137,7 +140,7 @@ class ShareChoices(Bookkeeping[Entry]):
         chosen = OuterRef("chosen_text")
         return (
             _maybe_answered(self.campaign)
-            .filter(twin_of__choosing_item__isnull=False)
+            .filter(twin_of__choice_request__isnull=False)
             .annotate(chosen_text=Subquery(theirs.values("variant__text")))
             .annotate(why=Subquery(theirs.values("why")))
             .filter(Exists(Variant.objects.filter(entry=OuterRef("pk"), text=chosen)))

@@ -16,7 +16,7 @@ from errpara.engines.registry import chunk_size_for
 from errpara.studies.error_driven.components import load_detector, load_rule
 from errpara.studies.error_driven.forecast import cost_of_a_span
 from errpara.studies.error_driven.left_alone import idle_texts
-from errpara.studies.error_driven.models import IN_ROUND_TRIP, SpanStage
+from errpara.studies.error_driven.models import IN_ROUND_TRIP, ProposedSpans, SpanStage
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.forward import Translate
@@ -108,9 +108,13 @@ class FindSpans(EntryStep):
             [entry.sentence.text for entry in rows],
             [entry.translation for entry in rows],
         )
-        for entry, proposals in zip(rows, proposed, strict=True):
-            entry.proposals, entry.stage = proposals, SpanStage.PICK_SPANS
-        save_all(rows, ["proposals", "stage"])
+        new = [ProposedSpans(entry=row, spans=own) for row, own in zip(rows, proposed, strict=True)]
+        with transaction.atomic():
+            # A sentence whose translation was corrected may have some already.
+            ProposedSpans.objects.bulk_create(
+                new, update_conflicts=True, unique_fields=["entry"], update_fields=["spans"]
+            )
+            Entry.objects.filter(pk__in=[row.pk for row in rows]).update(stage=SpanStage.PICK_SPANS)
 
 
 class PickSpans(Step[Campaign]):
@@ -120,8 +124,6 @@ class PickSpans(Step[Campaign]):
 
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign
-        if Settings.of(campaign).detector not in Settings.RANKING_DETECTORS:
-            return Campaign.objects.none()
         coming = [TranslationStage.AWAIT_FILE, *IN_ROUND_TRIP]
         return Campaign.objects.filter(
             Exists(self._waiting()),
@@ -132,7 +134,9 @@ class PickSpans(Step[Campaign]):
     def _do_chunk(self) -> int:
         if not self.has_work():
             return 0
-        waiting = self._waiting().order_by("pk").values_list("pk", "sentence__text", "proposals")
+        waiting = (
+            self._waiting().order_by("pk").values_list("pk", "sentence__text", "proposed__spans")
+        )
         read = [
             (pk, text, [Proposal(*each) for each in proposed])
             for pk, text, proposed in waiting.iterator(1000)
@@ -153,7 +157,8 @@ class PickSpans(Step[Campaign]):
             if is_changed or entries.count() < len(ids):
                 return 0
             new.insert()
-            return entries.update(stage=Entry.Stage.CROWD, proposals=[])
+            ProposedSpans.objects.filter(entry__in=ids).delete()
+            return entries.update(stage=Entry.Stage.CROWD)
 
     def _waiting(self) -> QuerySet[Entry]:
         return self.campaign.entries.filter(stage=SpanStage.PICK_SPANS)

@@ -6,9 +6,13 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from django import forms
+from django.contrib import messages
 from django.db.models import Prefetch, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
-from errpara.campaigns.models import Entry
+from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.pages import CampaignPage
 from errpara.studies.error_driven.open_work import open_requests
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.span_edits import (
@@ -17,6 +21,12 @@ from errpara.studies.error_driven.span_edits import (
     move_span,
     showing,
     why_no_spans,
+)
+from errpara.studies.error_driven.supplied_translations import (
+    keep_supplied,
+    pending_texts,
+    supply_translations,
+    takes_files,
 )
 from errpara.studies.models import ErrorSpan, Paraphrase
 from errpara.studies.models.paraphrases import with_authors
@@ -29,6 +39,38 @@ from evaluation.text.tokens import tokenize, touched
 from hits.kinds.paraphrase import REASONS
 from hits.models import Answer
 from hits.offers import unpublished
+
+
+class SupplyForm(forms.Form):
+    texts = forms.FileField(label="The pending texts", help_text="As you downloaded them.")
+    translations = forms.FileField(label="Their translations", help_text="Line by line.")
+
+
+class Supply(CampaignPage):
+    slug, title = "supply", "Supply translations"
+    template = "error_driven/supply.html"
+
+    @classmethod
+    def has_tab(cls, campaign: Campaign) -> bool:
+        return takes_files(campaign)
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        pending = pending_texts(self.campaign)
+        if "download" not in request.GET:
+            return self.show(form=SupplyForm(), pending=len(pending))
+        return self.download("pending.txt", "text/plain", (f"{text}\n" for text in pending))
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if "keep" in request.POST:
+            keep_supplied(campaign=self.campaign)
+            return redirect(self.campaign)
+        form = SupplyForm(request.POST, request.FILES)
+        if not form.is_valid():
+            return self.show(form=form, pending=len(pending_texts(self.campaign)))
+        files = {name: self.read(upload) for name, upload in form.cleaned_data.items()}
+        count = supply_translations(campaign=self.campaign, **files)
+        messages.success(request, f"Translations taken: {count}.")
+        return redirect(self.campaign)
 
 
 class SpansPage(VariantsPage):

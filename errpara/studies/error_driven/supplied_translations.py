@@ -6,20 +6,16 @@ from django.db.models import QuerySet
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.states import lock_campaign, reopen
-from errpara.campaigns.translation_cache import Memory
 from errpara.core.bulk import in_parts
 from errpara.formats.lines import read_parallel
 from errpara.formats.text import TextFile
+from errpara.studies.error_driven.models import MarkRequest
 from errpara.studies.models import ErrorSpan, Variant
+from errpara.studies.variants.forward import supplied_memory
 from errpara.studies.variants.stages import TranslationStage
 from evaluation.errors import UserError
 
 CORRECTED_AT_ONCE = 500  # each may have a dozen variants to delete
-
-
-def supplied_memory(campaign: Campaign) -> Memory:
-    signature = f"supplied by file to campaign {campaign.pk}"
-    return Memory(signature, campaign.source_language, campaign.target_language)
 
 
 def pending_texts(campaign: Campaign) -> list[str]:
@@ -98,8 +94,7 @@ def _redo(campaign: Campaign, texts: list[str]) -> None:
     study_of(campaign).redo(campaign.entries.filter(pk__in=list(scored)))
     Variant.objects.filter(entry__in=unposted).delete()
     ErrorSpan.objects.filter(entry__in=unposted).delete()
+    MarkRequest.objects.filter(entry__in=unposted).delete()
     fresh = campaign.entries.filter(pk__in=unposted)
-    if fresh.update(
-        stage=TranslationStage.TRANSLATE, failure="", alignment=[], marking_item=None, is_held=False
-    ):
+    if fresh.update(stage=TranslationStage.TRANSLATE, failure="", alignment=[], is_held=False):
         reopen(campaign)
