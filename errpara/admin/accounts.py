@@ -27,7 +27,7 @@ class GroupAdmin(auth_admin.GroupAdmin):
 
 @admin.register(TokenProxy)
 class TokenAdmin(token_admin.TokenAdmin):
-    """A token is a password, so no model permission opens another user's."""
+    """Lists a user's own token only. It is a password, so no model permission opens another's."""
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         tokens = super().get_queryset(request)

@@ -1,17 +1,25 @@
+"""The list of campaigns, the form of their settings, and the addresses of their pages."""
+
 from typing import Any, cast
 
 from django.contrib import admin, messages
-from django.contrib.admin.utils import flatten_fieldsets
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 
 from errpara.admin import campaign_pages, colleague_pages, crowd_pages
-from errpara.admin.forms import choice_filter
-from errpara.admin.settings_form import DROP, MAIN_SECTION, sections, shown_as_text, with_settings
+from errpara.admin.forms import choice_filter, is_plain_save
+from errpara.admin.settings_form import (
+    CAMPAIGN_FIELDS,
+    DROP,
+    MAIN_SECTION,
+    sections,
+    shown_as_text,
+    with_settings,
+)
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import corpora_for
 from errpara.campaigns.caps import cap_warnings
@@ -22,8 +30,6 @@ from errpara.campaigns.setting_groups import Setting
 from errpara.corpus.models import Corpus
 from hits.access import Role
 from hits.admin.scoping import ScopedAdmin
-
-CAMPAIGN_FIELDS = ["name", "corpus", "preset"]
 
 
 @admin.display(description="preset")
@@ -90,13 +96,14 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
         return fieldsets
 
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[Any]:
-        fixed = [name for name in CAMPAIGN_FIELDS if obj and name in fixed_fields(obj)]
+        fixed = [name for name in (fixed_fields(obj) if obj else []) if name in CAMPAIGN_FIELDS]
         return [*fixed, preset_label, *map(shown_as_text, all_settings().values())]
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
     ) -> Any:
-        form = with_settings(flatten_fieldsets(self.get_fieldsets(request, obj)))
+        fieldsets = self.get_fieldsets(request, obj)
+        form = with_settings([name for _, section in fieldsets for name in section["fields"]])
         return super().get_form(request, obj, change, **kwargs | {"form": form})
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
@@ -128,10 +135,13 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             for gap in study_of(obj).guide.foreseen_gaps():
                 self.message_user(request, gap, messages.WARNING)
 
-    def response_post_save_add(self, request: HttpRequest, obj: Campaign) -> HttpResponseRedirect:
-        return redirect(obj)
+    def response_add(self, request: HttpRequest, obj: Campaign, *args: Any) -> HttpResponse:
+        usual = super().response_add(request, obj, *args)
+        return redirect(obj) if is_plain_save(request) else usual
 
-    response_post_save_change = response_post_save_add
+    def response_change(self, request: HttpRequest, obj: Campaign) -> HttpResponse:
+        usual = super().response_change(request, obj)
+        return redirect(obj) if is_plain_save(request) else usual
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         protected = [reason for each in objs if (reason := each.why_kept())]

@@ -1,3 +1,5 @@
+"""The pages that import, extend and list corpora and their sentences."""
+
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -5,13 +7,14 @@ from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm
+from errpara.admin.forms import is_plain_save
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.caps import cap_warnings
@@ -99,7 +102,10 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
                 **given, sentences=reading.sentences, reading=reading, owner=request.user
             )
             self.log_addition(request, corpus, [{"added": {}}])
-            return self.response_add(request, corpus)
+            usual = self.response_add(request, corpus)
+            if is_plain_save(request) and request.user.has_perm("campaigns.add_campaign"):
+                return redirect(reverse("admin:index", query={"corpus": corpus.pk}))
+            return usual
 
         return self._upload(request, details.instance, store, "Import a corpus", details)
 
@@ -166,11 +172,6 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             "added_referenced": sum(bool(each.given_references) for each in added),
         }
         return TemplateResponse(request, "errpara/corpus/upload.html", context)
-
-    def response_post_save_add(self, request: HttpRequest, obj: Corpus) -> HttpResponseRedirect:
-        if not request.user.has_perm("campaigns.add_campaign"):
-            return super().response_post_save_add(request, obj)
-        return redirect(reverse("admin:index", query={"corpus": obj.pk}))
 
     def delete_model(self, request: HttpRequest, obj: Corpus) -> None:
         delete_corpus(corpus=obj)

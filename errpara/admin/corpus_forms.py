@@ -1,3 +1,5 @@
+"""The forms that take a corpus's files and say how to read them."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -117,7 +119,7 @@ class ReadingForm(forms.Form):
             yield reading
 
     def _chosen_columns(self) -> Columns:
-        """Choices count only for the reading that they were offered for."""
+        """The columns that the user chose, unless the format or encoding has changed since."""
         if self.data.get("columns_for") != self.reading_key:
             return {}
         values = forms.SelectMultiple().value_from_datadict

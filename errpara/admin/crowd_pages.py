@@ -245,7 +245,7 @@ class Money(CrowdPage):
         payments: QuerySet[Payment],
         act: Callable[[Decimal], str],
     ) -> HttpResponse:
-        """`act` gets the total that was confirmed."""
+        """Ask for confirmation of these payments, then call `act` with the confirmed total."""
         request, statement = self.request, statements.of_payments(payments)
         page = ask(
             request,

@@ -1,4 +1,4 @@
-"""The small forms on the pages that every study shares."""
+"""The small forms and filters of the pages that every study shares."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
@@ -67,7 +67,7 @@ class PublishForm(forms.Form):
     limit = forms.IntegerField(label="Most HITs", required=False, min_value=1, max_value=10**9)
 
     def __init__(self, *args: Any, kinds: Collection[str] = KINDS, **kwargs: Any) -> None:
-        """Only `kinds` are offered. Any other is still valid, and has no open HITs."""
+        """Offer only `kinds`. Any other is still valid, and has no open HITs."""
         super().__init__(*args, **kwargs)
         select = self.fields["kind"].widget
         select.choices = [(n, label) for n, label in select.choices if not n or n in kinds]
@@ -117,3 +117,8 @@ def choice_filter(
             return queryset.filter(**{field: self.value()}) if self.value() else queryset
 
     return ChoiceFilter
+
+
+def is_plain_save(request: HttpRequest) -> bool:
+    """Whether an admin form was sent by Save, not to edit on, add another or fill a popup."""
+    return request.POST.keys().isdisjoint({"_continue", "_addanother", "_popup"})

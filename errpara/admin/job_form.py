@@ -158,7 +158,7 @@ class JobForm(forms.Form):
 
     @unseen()
     def save(self) -> Campaign:
-        """Raises UserError, and then stores nothing."""
+        """Store the corpus and its campaign, or raise UserError and store nothing."""
         given = self.cleaned_data
         corpus, second = given.get("corpus") or self._import(), given["target_language"]
         settings: dict[str, Any] = {n: given[n] for n in ("protocol", "budget") if n in given}

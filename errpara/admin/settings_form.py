@@ -7,8 +7,6 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
-from django.contrib.admin.options import FORMFIELD_FOR_DBFIELD_DEFAULTS
-from django.contrib.admin.utils import display_for_field
 from django.db.models import DecimalField
 from django.utils.text import capfirst
 
@@ -23,10 +21,17 @@ from hits.amounts import AmountField
 
 MAIN_SECTION = ""
 DROP = "drop_{}"
+CAMPAIGN_FIELDS = ["name", "corpus", "preset"]
+# The classes by which the admin's style sheet gives its usual widths.
+WIDTHS = {
+    forms.TextInput: "vTextField",
+    forms.NumberInput: "vIntegerField",
+    forms.Textarea: "vLargeTextField",
+}
 
 
 class CampaignForm(EditForm[Campaign]):
-    """`with_settings` gives it a field for each setting."""
+    """The form of a campaign, to which `with_settings` adds a field for each setting."""
 
     preset = forms.ChoiceField(choices=preset_choices, initial=DEFAULT_PRESET)
 
@@ -69,14 +74,14 @@ class CampaignForm(EditForm[Campaign]):
             if (setting := self._settings.get(name)) and setting.is_file and name in given:
                 with as_validation_error(name):
                     yield name, uploaded(given[name]).decode().text
-            elif name in given and (setting or name in self._meta.fields):  # type: ignore[operator]
+            elif name in given and (setting or name in CAMPAIGN_FIELDS):
                 yield name, given[name]
         for name in self._settings:
             if given.get(DROP.format(name)) and not given.get(name):
                 yield name, ""
 
     def _leave_to_preset(self) -> None:
-        """These begin blank, as their defaults depend on what else is chosen."""
+        """Leave blank the settings whose defaults depend on what else is chosen."""
         drafts = (Campaign(preset=preset) for preset in presets())
         for name in {name for draft in drafts for name in study_of(draft).preset_defaults()}:
             field = self.fields[name]
@@ -94,14 +99,14 @@ class CampaignForm(EditForm[Campaign]):
             field.required, field.initial, self.initial[name] = False, None, None
 
     def _mark_presets(self) -> None:
-        """The page hides what the chosen preset does not use."""
+        """Mark each field with the presets that use it, so that the page can hide the others."""
         for name in self._settings:
             users = (p for p, study in presets().items() if name in study.settings_class.declared)
             self.fields[name].widget.attrs["data-presets"] = " ".join(users)
 
 
 def with_settings(names: Collection[str]) -> type[CampaignForm]:
-    """The form, with those of these fields that are for settings."""
+    """A CampaignForm with a field for each setting among `names`."""
     fields: dict[str, forms.Field] = {}
     for name, setting in all_settings().items():
         if name in names:
@@ -118,14 +123,14 @@ def _form_field(setting: Setting[Any]) -> forms.Field:
         return forms.FileField(label=label, required=False, help_text=field.help_text)
     if isinstance(field, DecimalField):
         return cast("forms.Field", field.formfield(label=label, form_class=AmountField))
-    # The admin's own widgets have its usual widths.
-    known = (FORMFIELD_FOR_DBFIELD_DEFAULTS.get(kind) for kind in type(field).__mro__)
-    options: Any = {} if field.choices else next(filter(None, known), {})
-    return cast("forms.Field", field.formfield(label=label, **options))
+    own = cast("forms.Field", field.formfield(label=label))
+    if width := WIDTHS.get(type(own.widget)):
+        own.widget.attrs["class"] = width
+    return own
 
 
 def sections(settings: Collection[Setting[Any]]) -> dict[str, list[Setting[Any]]]:
-    """By title. The main one comes first, and those that most studies share come last."""
+    """Group settings by section title: the main section first, the most widely shared last."""
     by_title = defaultdict(list)
     for setting in settings:
         by_title[MAIN_SECTION if setting.is_main else setting.group.title].append(setting)
@@ -142,7 +147,11 @@ def shown_as_text(setting: Setting[Any]) -> Any:
     """A read-only row of the form."""
 
     def row(campaign: Campaign) -> str:
-        return display_for_field(setting.read(campaign), setting.field, "-")
+        value = setting.read(campaign)
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        labels = dict(setting.field.choices or ())
+        return "-" if value in (None, "") else str(labels.get(value, value))
 
     row.__name__ = setting.name
     return admin.display(description=setting.label)(row)

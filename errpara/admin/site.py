@@ -1,3 +1,5 @@
+"""The admin site: its first page, its own addresses, and the guard on every form."""
+
 from collections.abc import Iterator
 from functools import partial, wraps
 from typing import Any, cast
@@ -10,6 +12,9 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, URLResolver, path
 
 from errpara.campaigns import registry
+from errpara.campaigns.access import Rights, campaigns_for
+from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.repeats import submit_once
 from evaluation.errors import UserError
 
 DASHBOARD_CAMPAIGNS = 10
@@ -31,8 +36,7 @@ class ResearchSite(admin.AdminSite):
     enable_nav_sidebar = False
 
     def admin_view(self, view: Any, cacheable: bool = False) -> Any:
-        """Every form is safe to send twice, and a refusal is a message rather than an error."""
-        from errpara.campaigns.repeats import submit_once
+        """Wrap a view, so that its form is safe to send twice and a refusal shows as a message."""
 
         @wraps(view)
         def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -49,10 +53,6 @@ class ResearchSite(admin.AdminSite):
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> TemplateResponse:
-        # The site is made while the apps load, before models can be imported.
-        from errpara.campaigns.access import Rights, campaigns_for
-        from errpara.campaigns.progress import measure_progress
-
         campaigns = campaigns_for(request.user).select_related("corpus", "project")
         page = Paginator(campaigns, DASHBOARD_CAMPAIGNS).get_page(request.GET.get("page"))
         standings = [(each, measure_progress(each), Rights(request.user, each)) for each in page]
@@ -61,16 +61,15 @@ class ResearchSite(admin.AdminSite):
         return super().index(request, context | {"lists": list(self._lists(request))})
 
     def _lists(self, request: HttpRequest) -> Iterator[tuple[str, str]]:
-        """The rest belong to a campaign, and are reached through its tabs."""
+        """The label and address of each list that is not reached through a campaign's tabs."""
         apps = self.get_app_list(request)
         urls = {model["object_name"]: model["admin_url"] for app in apps for model in app["models"]}
         return ((label, urls[name]) for name, label in LISTS.items() if urls.get(name))
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
+        # Imported late, since `accounts` registers with this site, which must exist by then.
         from errpara.admin.accounts import AcceptInvitation, own_token
-        from errpara.admin.dataset_import import ImportDataset
-        from errpara.admin.new_campaign import NewCampaign
-        from errpara.admin.ratings_import import ImportRatings
+        from errpara.admin.new_campaign import ImportDataset, ImportRatings, NewCampaign
 
         new_campaign = self.admin_view(NewCampaign.as_view())
         return [

@@ -53,7 +53,7 @@ def extend_corpus(
 
 
 def _is_later_version(reading: Reading, corpus: Corpus, added: int) -> bool:
-    """Of the whole file, so that it takes the place of the one to write back."""
+    """Whether this is a newer version of the whole file, which replaces the one to write back."""
     is_returned = bool(reading.document.returned) and reading.file_format == corpus.file_format
     is_named_alike = PurePath(reading.document.name).name == corpus.file_options.get("name")
     # Any other file that adds no sentence only brings references.
@@ -76,19 +76,17 @@ def _add(corpus: Corpus, added: list[Sentence], referenced: list[Sentence]) -> N
     for campaign in prepared.select_for_update(no_key=True):
         if campaign.is_archive:
             raise UserError(f"{corpus} belongs to the archive {campaign}. Import a new corpus.")
-        stage, last = (
-            study_of(campaign).first_stage(),
-            campaign.entries.aggregate(last=Max("pk"))["last"],
-        )
+        study = study_of(campaign)
+        stage, last = study.first_stage(), campaign.entries.aggregate(last=Max("pk"))["last"]
         entries = (Entry(campaign=campaign, sentence=sentence, stage=stage) for sentence in added)
         Entry.objects.bulk_create(entries, batch_size=1000)
-        study_of(campaign).link_twins(after=last or 0)
-        study_of(campaign).references_added(referenced)
+        study.link_twins(after=last or 0)
+        study.references_added(referenced)
         reopen(campaign)
 
 
 def _one_target_language(corpus: Corpus) -> str:
-    """References are in one language, which every campaign on the corpus must translate into."""
+    """The language of the references. Raise UserError if campaigns on the corpus differ in it."""
     campaigns = (each for each in corpus.campaigns.all() if has_settings(each, TargetLanguage))
     targets = {corpus.target_language, *(each.target_language for each in campaigns)} - {""}
     if len(targets) > 1:

@@ -104,7 +104,7 @@ def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[List
 
 
 def _people_for(batches: list[Batch], campaign: Campaign) -> Iterator[str]:
-    """Such as `workers who know English and French`, with many pivots in one phrase."""
+    """Describe whom these batches need, such as `workers who know English and French`."""
     source = campaign.source_language
     choices: defaultdict[str, list[str]] = defaultdict(list)
     for batch in batches:
@@ -120,7 +120,7 @@ def _people_for(batches: list[Batch], campaign: Campaign) -> Iterator[str]:
 
 
 def _most_people_needed(hits: QuerySet[HIT]) -> int:
-    """For any one HIT: its open slots, and the people at work who may not fill them."""
+    """The largest team that a HIT needs: its open slots, plus the people who may not fill them."""
     oldest = hits.filter(open_slots__gt=0).order_by("pk")[:HITS_EXAMINED]
     slots = dict(oldest.values_list("pk", "open_slots"))
     turns = Assignment.objects.filter(worker__standing=Worker.Standing.ACTIVE)

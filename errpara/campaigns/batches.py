@@ -38,7 +38,7 @@ def estimate_hits(
     seconds_each: float | None = None,
     **needs: Any,
 ) -> Estimate:
-    """For `workers` to answer each of `items`, at the kind's usual pace unless one is given.
+    """Estimate the work for `workers` to answer each of `items`, by default at the kind's pace.
 
     `needs` are those that `get_batch` takes.
     """
@@ -50,14 +50,14 @@ def estimate_hits(
 
 
 def update_terms(campaign: Campaign) -> None:
-    """Leases and listings keep the terms they were taken on."""
+    """Put the current terms on every batch. Leases and listings keep those they were taken on."""
     batches = Batch.objects.filter(project=campaign.project_id)
     for batch in batches:
         batches.filter(pk=batch.pk).update(**_terms(campaign, batch))
 
 
 def _terms(campaign: Campaign, batch: Batch) -> dict[str, Any]:
-    """A campaign from before pay followed work goes on paying the full reward for every HIT."""
+    """The study's terms for a batch. An old campaign with flat pay keeps it for every HIT."""
     terms = study_of(campaign).batch_terms(batch)
     is_flat = Batch.objects.filter(project=campaign.project_id, seconds=None).exists()
     return terms | {"seconds": None if is_flat else round(terms["seconds"])}

@@ -1,4 +1,4 @@
-"""A campaign's dealings with the channels."""
+"""Quotes a campaign's work for a channel, syncs its listings, and reads files of answers."""
 
 import re
 import time
@@ -93,13 +93,14 @@ def _sync_with_patience(listing_id: int) -> None:
 
 
 def import_answers(*, project: Project, file: InputFile, worker: str = "") -> Imported:
-    """`worker` is for rows that name none. Importing the same answers again changes nothing."""
+    """Store a file's answers, as `worker`'s where a row names none. A repeat changes nothing."""
     rows = list(read_answers(file))
     is_guessed = not is_workbook(file) and file.is_guessed
     return import_results(project=project, rows=rows, worker=worker, is_guessed=is_guessed)
 
 
 def read_answers(file: InputFile) -> Iterator[AnswerRow]:
+    """Read answers in MTurk's results layout: `WorkerId`, `Input.*` and `Answer.*` columns."""
     table = open_table(file, _is_header)
     if not (found := next((row for row in top_rows(table) if _is_header(row.cells)), None)):
         raise UserError(

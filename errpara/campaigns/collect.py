@@ -1,3 +1,5 @@
+"""The step that reads workers' answers into a study's results."""
+
 from abc import abstractmethod
 from typing import ClassVar
 
@@ -53,4 +55,4 @@ class Collect(Bookkeeping[HIT]):
 
     @abstractmethod
     def read(self, hits: list[int]) -> set[int]:
-        """Returns the ids of the entries whose results may no longer be right."""
+        """Read the answers to these HITs, and return the ids of the entries that they affect."""

@@ -98,7 +98,7 @@ class Computation(Step[Row]):
 
 
 class Isolating(Computation[Row]):
-    """A row that fails while the engine works is found by halving and given up. The rest go on."""
+    """A computation that halves a failing chunk to find the row at fault, and gives that up."""
 
     def _attempt(self, rows: list[Row]) -> None:
         for _ in range(TRIES_ALONE if len(rows) == 1 else 1):
@@ -116,7 +116,7 @@ class Isolating(Computation[Row]):
 
 
 class RowComputation(Isolating[Row]):
-    """For rows with a `stage`, a `failure` and a `fail` method. One that fails is marked so."""
+    """Marks the row at fault as failed. Rows need a `stage`, a `failure` and a `fail` method."""
 
     def _give_up(self, row: Any, cause: str, error: Exception | None = None) -> None:
         logger.error(
@@ -136,7 +136,7 @@ class EntryStep(RowComputation[Entry]):
 
 
 class Attempts:
-    """Those at one block of rows. Each is noted before it begins, and struck out when it ends.
+    """Notes each attempt at a block of rows until it ends, to show which ones a kill cut short.
 
     The notes are in a file, which can be struck out even while the database is away. Losing it
     costs only a few more attempts.
@@ -171,7 +171,7 @@ class Attempts:
 
 
 def _probe_engines(campaign: Campaign, rows: Sequence[Model]) -> None:
-    """Return only if the engines behind `rows` translate a harmless text, bypassing the cache."""
+    """Raise unless the engines behind `rows` translate a harmless text, bypassing the cache."""
     for name, source, target in dict.fromkeys(study_of(campaign).engines_behind(rows)):
         try:
             engine = get_translator(name)
@@ -191,7 +191,7 @@ def _probe_engines(campaign: Campaign, rows: Sequence[Model]) -> None:
 
 
 def _probe_after_death(campaign: Campaign, rows: Sequence[Model], probes: Attempts) -> None:
-    """A probe that hangs ends its process, so it is the next process that reports it."""
+    """Probe the engines after a kill, or report that the last probe itself ended its process."""
     has_hung = probes.deaths()
     probes.forget()
     if has_hung:

@@ -47,7 +47,7 @@ class Account(TypedDict):
 
 
 def account(work: Estimate, currency: str, opening: str) -> Account:
-    """`opening` begins the summary. Its {time} and {cost} are filled in."""
+    """Put `work` in figures and words. The {time} and {cost} of `opening` are filled in."""
     cost = work.rewards
     per_word, per_change = (cost / count if count else None for count in (work.words, work.changes))
     summary = opening.format(time=_duration(work.seconds), cost=fine_money(cost, currency))

@@ -85,7 +85,7 @@ class Guide:
         return False
 
     def usual_languages(self) -> str:
-        """The codes of those that a worker is taken to know, unless their link names others."""
+        """The codes of the languages that a worker knows, unless their link names others."""
         return self.campaign.source_language
 
     def least_team(self) -> int:
@@ -93,7 +93,7 @@ class Guide:
         return 1
 
     def team_warning(self) -> str:
-        """Says so if people have been invited, but too few to finish. Others may yet come."""
+        """A warning that too few people have been invited to finish, or else nothing."""
         campaign, least = self.campaign, self.least_team()
         invited = campaign.people_invited()
         if not 0 < invited < least or campaign.listings().exists():
@@ -122,7 +122,7 @@ class Guide:
         return self.campaign.entries.filter(stage=Entry.Stage.FAILED).count()
 
     def changed_translations(self) -> int | None:
-        """How many it has changed so far, in a study that changes any."""
+        """How many translations have changed so far, or None if the study changes none."""
         return None
 
     def awaited_from_researcher(self) -> Advice | None:
@@ -151,7 +151,7 @@ class Guide:
         return Bar(label, sum(counts[stage] for stage in done), counts.total(), "sentences")
 
     def bar_beyond(self, label: str, counts: Counter[str], stages: Collection[str]) -> Bar:
-        """Of the sentences that have begun, and are at none of these stages."""
+        """A bar of the sentences that have begun and are at none of these stages."""
         return self.sentence_bar(label, counts, counts.keys() - {Entry.Stage.NEW, *stages})
 
     def crowd_bar(self, label: str, *kinds: str) -> Bar:

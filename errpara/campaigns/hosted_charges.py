@@ -30,13 +30,13 @@ class Leg(NamedTuple):
 
 
 class Texts(NamedTuple):
-    """Those that exist, and the likely length of those that are yet to be made."""
+    """The texts that exist, and the likely length of those that are yet to be made."""
 
     known: frozenset[str] = frozenset()
     guessed: int = 0
 
     def rewritten(self) -> "Texts":
-        """What is made from a text is taken to be as long as it."""
+        """A guess at what is made from these texts, taken to be as long as they are."""
         return Texts(guessed=self.guessed + sum(map(len, self.known)))
 
 

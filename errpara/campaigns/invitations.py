@@ -38,7 +38,7 @@ def is_invited(user: User) -> bool:
 
 
 def invitation_path(user: User, *, issuer: User) -> str:
-    """Each owner is shown a link of their own, since whoever has seen a link can use it."""
+    """The path of an unused invitation. Each owner has their own, as whoever sees it can use it."""
     if not is_invited(user):
         return ""
     key = urlsafe_base64_encode(str(user.pk).encode())

@@ -1,4 +1,4 @@
-"""A report's scores are kept, since their intervals take seconds."""
+"""Keeps a report's slow figures, and computes them on a worker so that no page waits."""
 
 import json
 from importlib.metadata import version
@@ -32,7 +32,7 @@ def is_at_rest(campaign: Campaign) -> bool:
 
 
 def last_kept(campaign: Campaign) -> KeptFigures | None:
-    """None too if the campaign has left the state in which it was read."""
+    """The figures that this version kept, unless the campaign has since changed its state."""
     rows = KeptFigures.objects.filter(campaign=campaign, campaign__state=campaign.state)
     return rows.filter(version=version("errpara")).first()
 

@@ -50,7 +50,7 @@ def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaig
 
 @unseen()
 def clone_campaign(*, campaign: Campaign, name: str, owner: User | None = None) -> Campaign:
-    """A draft with the same corpus and settings, and no members, workers, answers or money."""
+    """Make a draft with the same corpus and settings, but no members, workers, answers or money."""
     draft = Campaign(
         name=name, corpus=campaign.corpus, preset=campaign.preset, settings=dict(campaign.settings)
     )
@@ -135,7 +135,7 @@ def retry_failed(*, campaign: Campaign) -> int:
 
 @transaction.atomic
 def delete_campaign(*, campaign: Campaign) -> None:
-    """It is gone at once for every user. Its rows go in parts, after the commit."""
+    """Hide the campaign from every user at once, and delete its rows in parts after the commit."""
     # Taking a HIT and submitting it both lock the worker.
     list(campaign.project.workers.select_for_update(no_key=True).order_by("pk").values("pk"))
     if reason := campaign.why_kept():

@@ -37,7 +37,7 @@ def _cost(campaign: Campaign, prompt: int, reply: int) -> Decimal:
 
 
 class CampaignMeter(Meter):
-    """It lasts for one chunk, and asks what is left of the budget once."""
+    """Records one chunk's tokens and lost requests. It asks once what is left of the budget."""
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign, self._spent = campaign, ZERO

@@ -20,6 +20,6 @@ def is_free(name: str) -> bool:
 
 
 def name_after(text: str, *endings: str) -> str:
-    """From the first words of a text or of a file's name, such as `the-council-met-de`."""
+    """A free name from the first words of a text or a file's name, such as `the-council-met-de`."""
     words = re.findall(r"[^\W_]{1,20}", text.lower())[:WORDS_KEPT] or ["text"]
     return next(filter(is_free, numbered("-".join(filter(None, [*words, *endings])))))

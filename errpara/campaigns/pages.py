@@ -21,7 +21,7 @@ from evaluation.errors import UserError
 
 
 class CampaignPage(Tab):
-    """Looking needs leave to view the campaign, and acting needs leave to change it."""
+    """A page of one campaign. Looking needs leave to view it, and acting leave to change it."""
 
     template: ClassVar[str] = ""  # by default, errpara/campaign/SLUG.html
     permission_to_look: ClassVar[str] = "campaigns.view_campaign"
@@ -67,7 +67,7 @@ class CampaignPage(Tab):
 
     @contextmanager
     def reading(self, upload: Any, encoding: str = "") -> Iterator[InputFile]:
-        """The file, whose notes are then shown."""
+        """Open an upload, and afterwards show the notes on how it was read."""
         yield (file := uploaded(upload, encoding))
         for note in file.notes:
             messages.warning(self.request, note)

@@ -35,15 +35,15 @@ class Progress:
 
 
 def measure_progress(campaign: Campaign) -> Progress:
-    hits = campaign.hits()
+    guide, hits = study_of(campaign).guide, campaign.hits()
     to_review = Assignment.objects.undecided().filter(worker__project=campaign.project_id).count()
     listings = list(campaign.listings())
     advice = next_action(campaign, hits, listings, to_review)
     spent, is_simulated = spending(campaign.project), campaign.has_simulated_workers()
     work = work_done(campaign, spent=spent.committed) if is_simulated else None
     return Progress(
-        bars=study_of(campaign).guide.bars(),
-        failed=study_of(campaign).guide.failed_sentences(),
+        bars=guide.bars(),
+        failed=guide.failed_sentences(),
         open_slots=sum(
             rows.aggregate(n=Sum("open_slots", default=0))["n"]
             for rows in (hits.filter(open_slots__gt=0), open_in_files(campaign.project))
@@ -56,7 +56,7 @@ def measure_progress(campaign: Campaign) -> Progress:
         rehearsal=work["summary"] if work and work["simulated"] else "",
         next_action=advice.text,
         next_page=advice.page,
-        result_page=study_of(campaign).guide.result_page,
+        result_page=guide.result_page,
     )
 
 

@@ -36,7 +36,7 @@ def act_once(
     pack: Callable[[Reply], Any],
     unpack: Callable[[Any], Reply],
 ) -> Reply:
-    """`act`, unless this user's same request is under way or was answered `within` this time.
+    """Call `act`, or repeat its reply if this user sent the same request `within` this time.
 
     `pack` turns a reply into JSON, or into None if the request may be tried again.
     """
@@ -71,7 +71,7 @@ def act_once(
 
 
 def submit_once(request: HttpRequest, view: Callable[[], HttpResponseBase]) -> HttpResponseBase:
-    """For a page's form. Its CSRF token is masked anew each time that the page is drawn."""
+    """Act once on a page's form. Its CSRF token tells one drawing of the page from another."""
 
     def pack(response: HttpResponseBase) -> Any:
         if not isinstance(response, HttpResponseRedirect):

@@ -58,18 +58,18 @@ class Reporter:
         return {}
 
     def contributors(self, workers: Collection[int]) -> set[int]:
-        """Those of these workers whose judgments were imported, with no assignment."""
+        """Pick out the workers whose judgments were imported, with no assignment."""
         return set()
 
     def languages(self, campaign: Campaign) -> list[str]:
-        """Of all its texts."""
+        """The languages of all the campaign's texts."""
         return [campaign.source_language]
 
     def caveats(self, report: Report) -> Iterator[str]:
         yield from ()
 
     def introduction(self, report: Report) -> str:
-        """To its tables."""
+        """The words that stand above the report's tables."""
         return ""
 
     def headline(self, report: Report) -> list[str]:

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Setting(Generic[T]):
-    """Its `field` belongs to no table. It gives the type, default, label, help and limits."""
+    """One setting. Its `field`, of no table, gives the type, default, label, help and limits."""
 
     field: "models.Field[Any, Any]"
     is_changeable: bool = False  # even after work has begun

@@ -117,4 +117,4 @@ class Admission(Group):
 
 
 class CommonSettings(Sampling, Money, Admission):
-    """A study's settings inherit from this, after their own groups."""
+    """The settings of every study. A study's own class inherits this after its other groups."""

@@ -63,5 +63,5 @@ def _as_text(value: list[Any] | dict[str, Any]) -> str:
 
 
 def _decimal(text: str) -> Decimal:
-    """0.100 is a whole number of cents."""
+    """Read an amount without zeros past the cents, so that 0.100 is not refused."""
     return Decimal(re.sub(r"(\.\d\d)0+$", r"\1", text))

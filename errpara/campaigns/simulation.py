@@ -15,10 +15,10 @@ CHANNEL = "simulated"
 
 
 class SimulatedCrowd:
-    """They take and answer HITs as people do, through leases and forms."""
+    """Programs that take and answer HITs as people do, through leases and forms."""
 
     def __init__(self, campaign: Campaign, answers: Mapping[str, Simulate] | None = None) -> None:
-        """`answers` replaces the simulated answers of some kinds, by name."""
+        """Enlist the team. `answers` replaces the simulated answers of some kinds, by name."""
         workers = campaign.project.workers
         if workers.filter(is_simulated=False, assignments__isnull=False).exists():
             raise UserError(f"People have worked on {campaign}. Simulate in a campaign of its own.")
@@ -39,7 +39,7 @@ class SimulatedCrowd:
         return self._do_hit(self._workers[0], 0)
 
     def _recruit(self) -> bool:
-        """Where nobody is left who may take the open HITs, bring in those who may."""
+        """Add workers for the open HITs that nobody in the team may take."""
         hits = self._campaign.hits().filter(open_slots__gt=0)
         is_any_done = False
         while hit := hits.select_related("batch").order_by("pk").first():

@@ -44,7 +44,7 @@ def reopen(campaign: Campaign) -> None:
 
 
 def reopen_for_news() -> None:
-    """A finished campaign runs again when its answers change, as after an exclusion."""
+    """Run again each finished campaign whose answers have changed, as after an exclusion."""
     finished = Campaign.objects.filter(state=State.FINISHED)
     for campaign in finished.filter(project__batches__hits__has_news=True).distinct():
         reopen(campaign)

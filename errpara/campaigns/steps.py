@@ -21,7 +21,7 @@ CHUNK_OBJECTS = 200_000
 
 @contextmanager
 def _collecting_seldom() -> Iterator[None]:
-    """A chunk's objects are freed when it ends, but would first set off many full collections."""
+    """Collect garbage seldom, since a chunk's many objects are freed when it ends anyway."""
     usual = gc.get_threshold()
     gc.set_threshold(CHUNK_OBJECTS)
     try:
@@ -76,7 +76,7 @@ class Bookkeeping(Step[Row]):
 
 
 class FillHITs(Bookkeeping[Row]):
-    """Rows wait for a full HIT, until no more can come, so that workers open fewer pages."""
+    """Posts rows only in full HITs until no more can come, so that workers open fewer pages."""
 
     @property
     @abstractmethod
@@ -89,7 +89,7 @@ class FillHITs(Bookkeeping[Row]):
         return bool(self._postable(self._count_due()))
 
     def _count_due(self) -> int:
-        """It is enough to know that there is more than a chunk."""
+        """Count the due rows, but stop at one more than a chunk."""
         return self.due().values("pk")[: self.chunk_size + 1].count()
 
     def _postable(self, count: int) -> int:

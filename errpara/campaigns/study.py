@@ -128,7 +128,7 @@ class Study:
         """Load the models, and fill each blank setting, unsaved, with the first that loads."""
 
     def make_sample(self) -> dict[str, Any]:
-        """For the outlook of a draft whose guide `can_sample`. It stores nothing."""
+        """Try a few sentences, for a draft whose guide `can_sample`. It stores nothing."""
         return {}
 
     def prepare(self, loaded: Any) -> None:
@@ -141,7 +141,7 @@ class Study:
         """Mark the repeated sentences among those newer than the entry `after`."""
 
     def resume(self) -> None:
-        """Called as the campaign starts or resumes."""
+        """Put right whatever the steps need, as the campaign starts or resumes."""
 
     def before_quote(self) -> None:
         """Take back the HITs that should no longer be published."""
@@ -164,7 +164,7 @@ class Study:
         return self.campaign.entries.filter(stage=Entry.Stage.DONE)
 
     def provisional_entries(self) -> QuerySet[Entry]:
-        """Those that have a result, which people's work may still change."""
+        """The sentences that have a result which people's work may still change."""
         return Entry.objects.none()
 
     # Doing things again
@@ -180,10 +180,10 @@ class Study:
         self.redo(entries)
 
     def references_added(self, sentences: Sequence[Sentence]) -> None:
-        """Called with the sentences of the corpus that have gained references."""
+        """Bring the results up to date for sentences of the corpus that have gained references."""
 
     def raters_in_doubt(self, workers: Collection[int]) -> Mapping[int, bool]:
-        """By id, whether their controls leave each of them out. Unread answers count too."""
+        """Whether each of these workers fails their controls, by id. Unread answers count too."""
         return {}
 
     def retry_failed(self) -> int:
@@ -194,7 +194,7 @@ class Study:
     # Engines
 
     def engines_behind(self, rows: Sequence[Model]) -> Iterable[Leg]:
-        """Those that may be to blame when a step fails on these rows."""
+        """The engines that may be to blame when a step fails on these rows."""
         return ()
 
     def give_up_pair(self, error: PairError) -> int:
@@ -208,5 +208,5 @@ class Study:
         return 6
 
     def hidden_facts(self, items: Sequence[Item]) -> Mapping[int, Mapping[str, Any]]:
-        """By item, what a simulated worker must be told to answer as a person would."""
+        """What a simulated worker must be told of each item to answer as a person would."""
         return {}

@@ -1,4 +1,4 @@
-"""The database says what is due. These messages only wake a worker, so losing one costs time."""
+"""Celery's tasks. They only wake a worker to ask what is due, so a lost one costs only time."""
 
 import logging
 import time

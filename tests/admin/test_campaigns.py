@@ -171,3 +171,24 @@ def test_lists_make_no_query_for_each_row(admin_client, finished, listing):
     paraphrase(run(make_campaign(*[ONE_SPAN] * 12, name="more")), {}, {})
     approve(assignments=Assignment.objects.all())
     assert count_queries() == before
+
+
+def test_lists_are_filtered_by_the_presets_and_stages_of_the_studies(admin_client, finished):
+    def count(model, **query):
+        page = admin_client.get(reverse(f"admin:campaigns_{model}_changelist"), query)
+        return page.context["cl"].result_count
+
+    assert [count("campaign", preset__exact=p) for p in ("error-driven", "whispers")] == [
+        1,
+        0,
+    ]
+    assert [count("entry", stage__exact=each) for each in ("done", "translate")] == [3, 0]
+
+
+def test_a_fixed_preset_and_a_stage_are_shown_by_their_labels(admin_client, finished):
+    settings = admin_client.get(reverse("admin:campaigns_campaign_change", args=[finished.pk]))
+    assertContains(settings, "Error-driven paraphrasing, as in the 2010 study")
+    finished.entries.update(stage="translate")
+    assertContains(
+        admin_client.get(finished.entries.first().get_absolute_url()), "To be translated"
+    )

@@ -13,7 +13,7 @@ from django.core.management import call_command
 from django.db import transaction
 from pytest_django.asserts import assertContains
 
-from errpara.admin.dataset_import import ImportDataset
+from errpara.admin.new_campaign import ImportDataset
 from errpara.campaigns import lifecycle
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.configuration import value_of

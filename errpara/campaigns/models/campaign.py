@@ -115,14 +115,11 @@ class Campaign(models.Model):
         return self.engine == BY_FILE
 
     def people_invited(self) -> int:
-        """Workers who may take a HIT, whether or not they have yet."""
+        """Count the workers who may take a HIT, whether or not they have yet."""
         return self.project.workers.filter(standing=Worker.Standing.ACTIVE, erased_at=None).count()
 
     def people_at_work(self, *kinds: str) -> int:
-        """Workers who have taken a HIT, of these kinds if any, and may take more.
-
-        An unused link is nobody.
-        """
+        """Count the workers who have taken a HIT, of these kinds if any, and may take more."""
         active = self.project.workers.filter(standing=Worker.Standing.ACTIVE)
         turns = Assignment.objects.filter(worker=models.OuterRef("pk"))
         turns = turns.filter(hit__batch__kind__in=kinds) if kinds else turns
@@ -138,7 +135,7 @@ class Campaign(models.Model):
         return HIT.objects.filter(batch__project=self.project_id)
 
     def unread_hits(self) -> models.QuerySet[HIT]:
-        """Those whose answers have changed since the results were last brought up to date."""
+        """The HITs whose answers have changed since the results were last brought up to date."""
         return self.hits().filter(has_news=True)
 
     def why_kept(self) -> str:

@@ -34,23 +34,16 @@ LATEX = {
 
 def report_files(campaign: Campaign, report: Report) -> dict[str, str]:
     """The text of each file, by its name."""
-    return {
-        plot.name: plot.svg for plot in study_of(campaign).reporter.plots(campaign, report)
-    } | _table_files(report)
+    plots = study_of(campaign).reporter.plots(campaign, report)
+    return {plot.name: plot.svg for plot in plots} | _table_files(report)
 
 
 def report_file(campaign: Campaign, report: Report, name: str) -> str | None:
-    """Plots read every rating again, so they are drawn only if one is asked for."""
-    if name.endswith(".svg"):
-        return next(
-            (
-                plot.svg
-                for plot in study_of(campaign).reporter.plots(campaign, report)
-                if plot.name == name
-            ),
-            None,
-        )
-    return _table_files(report).get(name)
+    """The text of one file. Plots are slow, so none is drawn unless one is asked for."""
+    if not name.endswith(".svg"):
+        return _table_files(report).get(name)
+    plots = study_of(campaign).reporter.plots(campaign, report)
+    return next((plot.svg for plot in plots if plot.name == name), None)
 
 
 def _table_files(report: Report) -> dict[str, str]:
@@ -63,7 +56,7 @@ def _table_files(report: Report) -> dict[str, str]:
 
 
 def as_csv(table: Table, caveat: str = "") -> Iterator[str]:
-    """Numbers stay numbers, and an interval gets a column of its own.
+    """Write a table as CSV. Numbers stay numbers, and an interval gets a column of its own.
 
     Columns go by place, since a system may have the name of another column.
     """
@@ -86,7 +79,7 @@ def _as_number(text: str) -> Decimal | str:
 
 
 def as_latex(table: Table, caveat: str = "") -> Iterator[str]:
-    """Needs the booktabs package."""
+    """Write a table as LaTeX, for the booktabs package."""
 
     def line(cells: list[str]) -> str:
         return " & ".join(map(_escape, cells)) + " \\\\\n"

@@ -34,7 +34,7 @@ REFRESH_AFTER = timedelta(minutes=1)
 def build_report(
     campaign: Campaign, *, reuse: bool = False, scores: Figures | None = None
 ) -> Report:
-    """With `reuse`, an ended campaign's scores are computed once and kept. They are the same.
+    """Build the report. With `reuse`, an ended campaign's scores are computed once and kept.
 
     `scores` are ones that were kept earlier, to be taken as they are.
     """
@@ -65,7 +65,7 @@ def build_report(
 
 
 def signature(campaign: Campaign) -> dict[str, Any]:
-    """What stands behind the results."""
+    """The versions, components and settings that the results came from."""
     components: dict[str, list[str]] = {}
     for component in campaign.components.all():
         components.setdefault(component.role, []).append(component.signature)
@@ -118,7 +118,7 @@ class Latest(NamedTuple):
 
 
 def latest_report(campaign: Campaign) -> Latest | None:
-    """What can be shown at once, if anything. Newer scores are asked for when they are due."""
+    """The report that can be shown at once, if any. It asks for newer scores when they are due."""
     is_slow = study_of(campaign).reporter.has_slow_figures
     if not is_slow or not campaign.entries.all()[SMALL_CAMPAIGN:].exists():
         return Latest(build_report(campaign, reuse=True))

@@ -45,7 +45,7 @@ class CampaignList(NamedTuple):
 
 @register.simple_tag(takes_context=True)
 def campaign_list(context: template.RequestContext, rows: ChangeList) -> CampaignList | None:
-    """None unless the list is filtered to one campaign, which the user may see."""
+    """The campaign to which this list is filtered, if there is one that the user may see."""
     if rows.is_popup or rows.model not in LISTS:
         return None
     tab, title, path, field = LISTS[rows.model]
@@ -69,7 +69,7 @@ def campaign_heading(
 
 @register.filter
 def with_code(text: str) -> str:
-    """Words that a terminal shows between backticks become code."""
+    """Mark up as code the words that a terminal shows between backticks."""
     parts = text.split("`")
     marked = (format_html("<code>{}</code>", p) if at % 2 else p for at, p in enumerate(parts))
     return format_html_join("", "{}", ((part,) for part in marked))
@@ -127,5 +127,5 @@ def _links(campaign: Campaign, may: Rights) -> Iterator[Link]:
 
 @register.filter
 def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
-    """In a template, `.items` would find a user's key of that name."""
+    """A mapping's sorted items. In a template, `.items` would find a user's key of that name."""
     return sorted(mapping.items())
