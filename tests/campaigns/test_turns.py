@@ -60,3 +60,11 @@ def test_no_step_that_is_passed_over_has_work(preset):
         unused = study_of(campaign).unused_steps()
         assert [step for step in unused if step(campaign).has_work()] == []
     assert campaign.state == "finished"
+
+
+def test_a_small_default_campaign_takes_few_turns(turns):
+    campaign = small_campaign()
+    crowd = SimulatedCrowd(campaign)
+    while run(campaign).state == "running":
+        assert crowd.work()
+    assert len(turns) <= 200  # a turn for every step in every round would make 315
