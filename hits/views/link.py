@@ -1,12 +1,12 @@
 """Workers who come by a personal or an open link."""
 
 from datetime import timedelta
-from functools import cache
 from typing import Any
 
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Subquery, Sum
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -137,7 +137,7 @@ def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
                 request, "hits/taken.html", _heading(request, shown.worker) | _totals_of(shown)
             )
         # Mostly the page has its items cached, and asks for no forms.
-        return _show(request, shown, cache(lambda: forms_for(request, shown)))
+        return _show(request, shown, SimpleLazyObject(lambda: forms_for(request, shown)))
 
     turn, stop = _find(token, pk), "stop" in request.POST
     speak_for(turn.hit.batch)
