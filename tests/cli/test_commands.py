@@ -95,6 +95,11 @@ def test_links_use_the_public_address(settings, client):
     assert [client.get(path).status_code for path in paths] == [200] * 3
 
 
+def test_what_you_get_is_said_once_from_creation_to_links():
+    said = run(CREATE, "stderr") + run("campaign links study", "stderr")
+    assert said.count("You get a translation") == 1
+
+
 def test_links_can_be_named_for_the_payout_sheet():
     run(CREATE)
     named = [line.split("\t") for line in run("campaign links study --for Ana Ben").splitlines()]

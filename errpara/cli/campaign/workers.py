@@ -39,7 +39,6 @@ class WorkersActions(base.CommandGroup):
     def links(self, options: Options) -> None:
         """Print new personal links for your own annotators, or the open link."""
         project = (campaign := base.find_campaign(options)).project
-        self.say(" ".join(study_of(campaign).guide.promise()))
         if not settings.PUBLIC_URL:
             self.say(f"These assume {site_url()}. Set ERRPARA_PUBLIC_URL if the site is elsewhere.")
         if options["open"]:
