@@ -17,6 +17,7 @@ from errpara.campaigns.models import Campaign
 from errpara.core.locks import lock
 from errpara.core.saving import save_files
 from errpara.engines.base import summarise
+from errpara.engines.registry import TRANSLATORS
 from errpara.formats.glossary import parse_glossary
 from errpara.formats.row_export import FORMATS
 from errpara.formats.text import InputFile, TextFile, open_input
@@ -119,6 +120,12 @@ def add_encoding(parser: CommandParser) -> None:
     parser.add_argument(
         "--encoding", default="", help="if it is not recognised: any name that Python knows"
     )
+
+
+def add_translator(parser: CommandParser) -> None:
+    parser.add_argument("--source-lang", required=True, metavar="L")
+    parser.add_argument("--target-lang", required=True, metavar="L")
+    parser.add_argument("--engine", default="", help=f"one of {', '.join(TRANSLATORS)}")
 
 
 def add_glossary(parser: CommandParser) -> None:

@@ -5,7 +5,8 @@ SQLite has one writer at a time, so a long transaction keeps every worker from s
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Any, TypeVar, cast
 
@@ -26,7 +27,7 @@ TURN_SECONDS, PAUSE_SECONDS = 1.0, 0.11
 
 def _in_on_sqlite(lookup: In, compiler: Any, connection: Any) -> Any:
     """Sends a long list as one parameter, since SQLite takes at most 32,766 in a statement."""
-    if lookup.rhs_is_direct_value() and len(lookup.rhs) > LONG_LIST:
+    if isinstance(lookup.rhs, Collection) and len(lookup.rhs) > LONG_LIST:
         column, parameters = lookup.process_lhs(compiler, connection)
         _, values = lookup.process_rhs(compiler, connection)
         listed = json.dumps(values, default=str)
@@ -37,6 +38,26 @@ def _in_on_sqlite(lookup: In, compiler: Any, connection: Any) -> Any:
 def allow_long_lists() -> None:
     """Let every `__in` filter take a list of any length."""
     In.as_sqlite = _in_on_sqlite  # type: ignore[attr-defined]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Read the database as it stands at one moment, and hold up no writer."""
+    if connection.in_atomic_block:
+        yield
+        return
+    transaction.set_autocommit(False)  # `atomic` would take SQLite's write lock
+    try:
+        with connection.cursor() as cursor:
+            if connection.vendor == "sqlite":
+                cursor.execute("BEGIN DEFERRED")
+            else:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        with transaction.atomic():  # or PostgreSQL would copy each table to hold its cursor
+            yield
+    finally:
+        transaction.rollback()
+        transaction.set_autocommit(True)
 
 
 def in_parts(items: Iterable[T], size: int = 0) -> Iterator[list[T]]:

@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -15,8 +15,11 @@ MAX_CONTEXT_CHARACTERS = 1000
 SENTENCES_COUNTED = 5000
 
 
-class Corpora(models.QuerySet["Corpus"]):
-    def visible_to(self, user: Any) -> Self:
+class WholeCorpora(models.Manager["Corpus"]):
+    def get_queryset(self) -> "models.QuerySet[Corpus]":
+        return super().get_queryset().filter(is_whole=True)
+
+    def visible_to(self, user: Any) -> "models.QuerySet[Corpus]":
         """Their own, those of their campaigns and, with a permission, those with no owner."""
         if user.is_superuser:
             return self.all()
@@ -25,14 +28,6 @@ class Corpora(models.QuerySet["Corpus"]):
         if user.has_perm("corpus.change_corpus") or user.has_perm("corpus.view_corpus"):
             allowed |= Q(owner=None)
         return self.filter(allowed)
-
-
-class WholeCorpora(models.Manager["Corpus"]):
-    def get_queryset(self) -> Corpora:
-        return Corpora(self.model, using=self._db).filter(is_whole=True)
-
-    def visible_to(self, user: Any) -> Corpora:
-        return self.get_queryset().visible_to(user)
 
 
 class Corpus(models.Model):

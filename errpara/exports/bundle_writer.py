@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from django.db import connection
-
 from errpara.campaigns.exports import Record, Table
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
+from errpara.core.bulk import snapshot
 from errpara.core.saving import save_files, saving
 from errpara.exports.card import dataset_card
 from errpara.exports.records import FORMAT, MANIFEST, records_of
@@ -21,12 +19,6 @@ from errpara.formats.row_export import json_line
 from evaluation.errors import UserError
 
 CHUNK_BYTES = 1 << 16
-
-# atomic() would let PostgreSQL show each query newer rows, and would keep SQLite's writers out.
-BEGIN_READING = {
-    "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
-    "sqlite": "BEGIN DEFERRED",
-}
 
 
 def bundle_chunks(campaign: Campaign) -> Iterator[bytes]:
@@ -39,7 +31,8 @@ def bundle_chunks(campaign: Campaign) -> Iterator[bytes]:
 
 
 def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:
-    with _snapshot(), ZipFile(file, "w", ZIP_DEFLATED) as bundle:
+    # One moment of a running campaign, so that no row refers to one that is missing.
+    with snapshot(), ZipFile(file, "w", ZIP_DEFLATED) as bundle:
         campaign = Campaign.objects.select_related("corpus", "project").get(pk=campaign.pk)
         report = build_report(campaign)
         sizes = {each.name: _write_table(bundle, each, campaign) for each in tables_of(campaign)}
@@ -55,20 +48,6 @@ def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:
         bundle.writestr("report.json", _json(report))
         bundle.writestr("signature.json", _json(report["signature"]))
         bundle.writestr("README.md", dataset_card(campaign, report, sizes))
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """Read one moment of a running campaign, so that no row refers to one that is missing."""
-    if connection.in_atomic_block:
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute(BEGIN_READING[connection.vendor])
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
 
 
 def _write_table(bundle: ZipFile, table: Table, campaign: Campaign) -> int:

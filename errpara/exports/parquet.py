@@ -1,7 +1,6 @@
 """Tables as Parquet. Its columns are typed, so no reader takes the id 007 for a number."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import IO, Any, get_type_hints
 
 import pyarrow as pa
@@ -9,6 +8,7 @@ from pyarrow.parquet import ParquetWriter
 from rest_framework import serializers
 
 from errpara.campaigns.exports import ChangesField, ReplacementsField, SignalsField
+from errpara.core.spool import batched
 from errpara.formats.row_export import Row
 
 ROWS_A_GROUP = 5000
@@ -46,7 +46,7 @@ def write_parquet(
     fields, count = dict(serializer().fields), 0
     schema = pa.schema({name: _type(field) for name, field in fields.items()})
     with ParquetWriter(file, schema) as writer:
-        while group := list(islice(rows, ROWS_A_GROUP)):
+        for group in batched(rows, ROWS_A_GROUP):
             columns = {name: [_value(f, row[name]) for row in group] for name, f in fields.items()}
             writer.write_table(pa.table(columns, schema=schema))
             count += len(group)

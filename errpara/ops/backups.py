@@ -1,12 +1,10 @@
-"""A backup is a zip file: a manifest, and a file of rows for each table."""
+"""Backs the database up, or moves it. A backup is a zip: a manifest, and each table's rows."""
 
 import json
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +12,11 @@ from urllib.parse import urlsplit
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from errpara.core.bulk import snapshot
 from errpara.core.saving import saving
 from errpara.engines.base import summarise
 from errpara.ops.site_in_use import require_stopped
@@ -45,7 +44,7 @@ def back_up(*, path: Path, replace: bool = False) -> Manifest:
         with (
             saving(path, is_secret=True) as file,
             ZipFile(file, "w", ZIP_DEFLATED) as archive,
-            _snapshot(),
+            snapshot(),
         ):
             return _write(archive)
     except DatabaseError as error:
@@ -80,23 +79,6 @@ def _write(archive: ZipFile) -> Manifest:
     )
     archive.writestr(MANIFEST, json.dumps(manifest._asdict(), indent=1))
     return manifest
-
-
-@contextmanager
-def _snapshot() -> Iterator[None]:
-    """A transaction that sees one moment and holds up no writer."""
-    transaction.set_autocommit(False)  # `atomic` would take SQLite's write lock
-    try:
-        with connection.cursor() as cursor:
-            if connection.vendor == "sqlite":
-                cursor.execute("BEGIN DEFERRED")
-            else:
-                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
-        with transaction.atomic():  # or PostgreSQL would copy each table to hold its cursor
-            yield
-    finally:
-        transaction.rollback()
-        transaction.set_autocommit(True)
 
 
 def move_database(*, url: str, replace: bool = False) -> Path:

@@ -4,17 +4,18 @@ import json
 import logging
 import re
 import time
-from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
-from django.contrib.admindocs.utils import replace_named_groups
 from django.core.exceptions import MiddlewareNotUsed
 from django.http import HttpRequest, HttpResponseBase
 
+from errpara.ops.security import Handler
+
 logger = logging.getLogger("errpara.requests")
 
+NAMED_GROUP = re.compile(r"\(\?P(<\w+>)(?:\[[^]]*\]|[^[)])*\)")
 TOKEN = re.compile(r"(/(?:join|work|hit|mturk|prolific|invited/\d+/\w+)/)[\w-]{20,}")
 
 
@@ -44,9 +45,7 @@ class JSONFormatter(logging.Formatter):
         return _without_tokens(json.dumps(line))
 
 
-def log_requests(
-    get_response: Callable[[HttpRequest], HttpResponseBase],
-) -> Callable[[HttpRequest], HttpResponseBase]:
+def log_requests(get_response: Handler) -> Handler:
     if not settings.LOG_REQUESTS:
         raise MiddlewareNotUsed
 
@@ -67,7 +66,7 @@ def _context(record: logging.LogRecord) -> dict[str, Any]:
     if not isinstance(request, HttpRequest):
         return {}
     match = request.resolver_match
-    route = match and "/" + replace_named_groups(match.route).replace("\\", "").strip("^$")
+    route = match and "/" + NAMED_GROUP.sub(r"\1", match.route).replace("\\", "").strip("^$")
     return {"method": request.method, "route": route, **getattr(record, "outcome", {})}
 
 

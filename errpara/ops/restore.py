@@ -101,9 +101,10 @@ def _clear(replace: bool) -> None:
     ours = {name for name in connection.introspection.table_names() if name.startswith(prefixes)}
     if not replace and any(map(_has_rows, ours - FILLED_BY_MIGRATIONS)):
         raise UserError("The database is not empty. Pass --replace to discard what it holds.")
-    with connection.schema_editor() as editor:
+    cascade = "CASCADE" if connection.vendor == "postgresql" else ""
+    with connection.cursor() as cursor:
         for table in ours:
-            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(table)})
+            cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)} {cascade}")
 
 
 def _has_rows(table: str) -> bool:

@@ -6,7 +6,6 @@ Django's serialisers round times to milliseconds, and load a row at a time into 
 import base64
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from django.db import connection
@@ -14,6 +13,8 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.state import ProjectState
 from django.db.models import Field, JSONField, Model, TextField
 from django.db.models.functions import Cast
+
+from errpara.core.spool import batched
 
 BATCH = 500
 
@@ -51,7 +52,7 @@ def load_rows(model: type[Model], lines: Iterable[bytes]) -> int:
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) VALUES"
     blanks, count = f"({', '.join(['%s'] * len(fields))})", 0
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, BATCH)):
+        for batch in batched(rows, BATCH):
             values = [_stored(*cell) for row in batch for cell in zip(fields, row, strict=True)]
             cursor.execute(f"{insert} {', '.join([blanks] * len(batch))}", values)
             count += len(batch)

@@ -89,13 +89,9 @@ def _signal_column(name: str) -> Callable[[Worker], str]:
     return column
 
 
-class WorkerForm(EditForm[Worker]):
-    pass
-
-
 @admin.register(Worker)
 class WorkerAdmin(Decisions[Worker]):
-    project_path, form = "project", WorkerForm
+    project_path, form = "project", EditForm
     list_display = [
         *("name", "standing", "work", "hourly_pay", "flags"),
         *(_signal_column(name) for name in SIGNALS if name != CONTROLS),

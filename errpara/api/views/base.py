@@ -24,7 +24,7 @@ from errpara.api.policies import CursorPaging
 from errpara.api.schema import REPEAT_HEADER
 from errpara.campaigns import repeats
 from errpara.campaigns.access import Rights, campaigns_for
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.models import Campaign, Entry
 from evaluation.errors import UserError
 
 A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
@@ -140,6 +140,12 @@ class CampaignView(View):
         if needs_owner and not Rights(user, campaign).change:
             raise PermissionDenied(f"Only an owner of {campaign} may do this.")
         return campaign
+
+    def entry(self, sentence: str) -> Entry:
+        """Find the campaign's entry for the sentence with this id."""
+        if not (entry := self.campaign.entries.filter(sentence__key=sentence).first()):
+            raise ValidationError({"sentence": "The campaign has not taken up such a sentence."})
+        return entry
 
     def require_here(self, permission: str) -> None:
         """An owner has every permission. On a campaign with no members, each is asked for."""

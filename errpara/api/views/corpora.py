@@ -6,8 +6,8 @@ from django.db.models import Count, QuerySet
 from django.http import StreamingHttpResponse
 from django_filters.rest_framework import DjangoFilterBackend
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins
 from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.generics import ListAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -25,7 +25,7 @@ from errpara.formats.corpora.headings import MANY_COLUMNS
 from errpara.formats.row_export import FORMATS
 
 
-class Corpora(mixins.ListModelMixin, View):
+class Corpora(ListAPIView[Any], View):
     queryset = Corpus.objects.none()
     serializer_class = outputs.CorpusSerializer
     filter_backends = [DjangoFilterBackend]
@@ -33,9 +33,6 @@ class Corpora(mixins.ListModelMixin, View):
 
     def get_queryset(self) -> QuerySet[Corpus]:
         return _with_size(corpora_for(self.request.user))
-
-    def get(self, request: Request) -> Response:
-        return self.list(request)
 
     @extend_schema(request=inputs.CorpusInput, responses={201: outputs.ImportSerializer})
     def post(self, request: Request) -> Response:
@@ -75,7 +72,7 @@ class CorpusDetail(CorpusView):
         return self.reply(outputs.CorpusSerializer, self.corpus)
 
 
-class Sentences(mixins.ListModelMixin, CorpusView):
+class Sentences(ListAPIView[Any], CorpusView):
     queryset = Sentence.objects.none()
     serializer_class = CorpusRow
     filter_backends = [DjangoFilterBackend]
@@ -83,9 +80,6 @@ class Sentences(mixins.ListModelMixin, CorpusView):
 
     def get_queryset(self) -> QuerySet[Sentence]:
         return self.corpus.sentences.all()
-
-    def get(self, request: Request, name: str) -> Response:
-        return self.list(request)
 
     @extend_schema(request=inputs.SentencesInput, responses=outputs.ImportSerializer)
     def post(self, request: Request, name: str) -> Response:

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -64,8 +63,7 @@ class Overrule(CampaignView):
     def post(self, request: Request, name: str) -> Response:
         """Choose which variant of a sentence is delivered."""
         given = self.given(inputs.OverruleInput)
-        if not (entry := self.campaign.entries.filter(sentence__key=given["sentence"]).first()):
-            raise ValidationError({"sentence": "The campaign has not taken up such a sentence."})
+        entry = self.entry(given["sentence"])
         delivery.overrule(entry=entry, text=given["chosen"])
         return self.reply(
             ImprovementRow, TABLES["improvements"].rows(self.campaign).get(entry=entry)

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from rest_framework import mixins
 from rest_framework.exceptions import NotFound, ValidationError
+from rest_framework.generics import ListAPIView
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
@@ -29,8 +29,11 @@ from errpara.studies.models import ErrorSpan
 
 class TableSchema(AutoSchema):
     def get_override_parameters(self) -> list[Any]:
-        is_page = self.method == "GET"
-        return parameters_of(TABLES[self.view.table]) if is_page else []  # type: ignore[attr-defined]
+        table = TABLES[self.view.table]  # type: ignore[attr-defined]
+        return [
+            OpenApiParameter(name, description=f"Only the rows with this {name}.")
+            for name in (_paths(table) if self.method == "GET" else ())
+        ]
 
 
 class TableView(CampaignView):
@@ -38,11 +41,11 @@ class TableView(CampaignView):
     queryset = Campaign.objects.none()
 
     def filtered(self, table: str) -> QuerySet[Any]:
-        self.heeded.update(filter_names(TABLES[table]))
-        return filter_rows(TABLES[table], self.campaign, self.request.query_params)
+        self.heeded.update(_paths(TABLES[table]))
+        return _filter_rows(TABLES[table], self.campaign, self.request.query_params)
 
 
-class TablePages(mixins.ListModelMixin, TableView):
+class TablePages(ListAPIView[Any], TableView):
     """One of a campaign's tables, a page at a time."""
 
     schema = TableSchema()
@@ -54,18 +57,13 @@ class TablePages(mixins.ListModelMixin, TableView):
     def get_queryset(self) -> QuerySet[Any]:
         return self.filtered(self.table)
 
-    def get(self, request: Request, name: str) -> Response:
-        return self.list(request)
-
 
 class SpanPages(TablePages):
     @extend_schema(request=inputs.SpanInput, responses={201: SpanRow})
     def post(self, request: Request, name: str) -> Response:
         """Add a span to a sentence."""
         given = self.given(inputs.SpanInput)
-        entries = self.campaign.entries.filter(sentence__key=given.pop("sentence"))
-        if not (entry := entries.first()):
-            raise ValidationError({"sentence": "The campaign has not taken up such a sentence."})
+        entry = self.entry(given.pop("sentence"))
         return self.reply(SpanRow, span_edits.add_span(entry=entry, **given), 201)
 
 
@@ -122,18 +120,7 @@ class ExportFile(TableView):
         return download(f"{name}-{file}", export.content_type, export.chunks(self.campaign))
 
 
-def parameters_of(table: Table) -> list[OpenApiParameter]:
-    return [
-        OpenApiParameter(name, description=f"Only the rows with this {name}.")
-        for name in filter_names(table)
-    ]
-
-
-def filter_names(table: Table) -> list[str]:
-    return list(_paths(table))
-
-
-def filter_rows(table: Table, campaign: Campaign, query: Mapping[str, Any]) -> QuerySet[Any]:
+def _filter_rows(table: Table, campaign: Campaign, query: Mapping[str, Any]) -> QuerySet[Any]:
     rows, paths = table.rows(campaign), _paths(table)
     for name in dict.fromkeys(["sentence", *paths]):
         if not (value := query.get(name)):
@@ -149,5 +136,6 @@ def filter_rows(table: Table, campaign: Campaign, query: Mapping[str, Any]) -> Q
 
 
 def _paths(table: Table) -> dict[str, str]:
+    """The query parameters that narrow a table, each with the field that it compares."""
     by_sentence = {"sentence": f"{table.path_to_sentence}__key"} if table.path_to_sentence else {}
     return by_sentence | dict(table.filters)

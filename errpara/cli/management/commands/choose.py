@@ -4,7 +4,6 @@ from django.core.management import CommandParser
 
 from errpara.cli import base
 from errpara.cli.session import terminal_session
-from errpara.engines.registry import TRANSLATORS
 from errpara.formats.rewrites import read_rewrites
 from errpara.formats.row_export import json_line
 from errpara.functions.rewrites import choose
@@ -15,9 +14,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="JSON lines, each with a text and a list of rewrites")
-        parser.add_argument("--source-lang", required=True, metavar="L")
-        parser.add_argument("--target-lang", required=True, metavar="L")
-        parser.add_argument("--engine", default="", help=f"one of {', '.join(TRANSLATORS)}")
+        base.add_translator(parser)
         base.add_judge(parser)
         base.add_glossary(parser)
         base.add_encoding(parser)

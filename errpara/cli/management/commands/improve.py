@@ -8,7 +8,6 @@ from errpara.cli import base
 from errpara.cli.session import terminal_session
 from errpara.corpus.sentence_checks import to_sentences
 from errpara.engines.faults import is_sound
-from errpara.engines.registry import TRANSLATORS
 from errpara.formats.corpora import FORMATS, format_of, recognise_format
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
@@ -39,9 +38,7 @@ class Command(base.Command):
         )
         parser.add_argument("--text-column", metavar="C", help="of a table: a heading or a number")
         base.add_glossary(parser)
-        parser.add_argument("--source-lang", required=True, metavar="L")
-        parser.add_argument("--target-lang", required=True, metavar="L")
-        parser.add_argument("--engine", default="", help=f"one of {', '.join(TRANSLATORS)}")
+        base.add_translator(parser)
         parser.add_argument(
             "--rewriter",
             default="",

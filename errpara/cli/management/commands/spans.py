@@ -6,7 +6,6 @@ from django.core.management import CommandParser
 
 from errpara.cli import base
 from errpara.cli.session import terminal_session
-from errpara.engines.registry import TRANSLATORS
 from errpara.formats.lines import read_parallel
 from errpara.formats.phrases import parse_phrases
 from errpara.formats.row_export import json_line
@@ -22,9 +21,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file")
-        parser.add_argument("--source-lang", required=True, metavar="L")
-        parser.add_argument("--target-lang", required=True, metavar="L")
-        parser.add_argument("--engine", default="", help=f"one of {', '.join(TRANSLATORS)}")
+        base.add_translator(parser)
         parser.add_argument(
             "--parser", default="", help="stanza, spacy:MODEL, chunks, phrases or words"
         )
