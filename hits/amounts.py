@@ -24,7 +24,7 @@ _LONGEST_TYPED = 50
 
 
 def read_amount(text: str, currency: str, *, places: int = 2) -> Decimal:
-    """An amount as people type it in any country: 1.50, 1,50, 1.234,56 or $2.
+    """Read an amount as people type it in any country: 1.50, 1,50, 1.234,56 or $2.
 
     Raises ValidationError if it could mean two things. With more `places` than two, 1.234 cannot.
     """
@@ -54,7 +54,7 @@ def read_amount(text: str, currency: str, *, places: int = 2) -> Decimal:
 
 
 class AmountField(forms.DecimalField):
-    """A box for text, since a browser's box for numbers drops the comma from 1,50."""
+    """An amount in a text box, since a browser's box for numbers drops the comma from 1,50."""
 
     widget = forms.TextInput({"inputmode": "decimal", "size": 10})
     currency = "USD"
@@ -84,7 +84,7 @@ def money(amount: Decimal, currency: str) -> str:
 
 
 def fine_money(amount: Decimal, currency: str) -> str:
-    """As `money`, but with two significant digits below ten cents, as in $0.0047."""
+    """Write an amount, with two significant digits below ten cents, as in $0.0047."""
     rounded = Decimal(f"{amount:.2g}").normalize()
     is_fine = abs(rounded) < 10 * CENT and rounded != to_cents(rounded)
     return _in_currency(rounded if is_fine else to_cents(amount), currency)
@@ -96,7 +96,7 @@ def _in_currency(amount: Decimal, currency: str) -> str:
 
 
 def left_over(amount: Decimal, currency: str) -> str:
-    """What is left of a budget. A cap can be lowered to below what is already promised."""
+    """Say what is left of a budget, or how far over it is: a cap can be lowered at any time."""
     is_over = to_cents(amount) < 0
     return f"{money(abs(amount), currency)} {'over the cap' if is_over else 'left'}"
 

@@ -66,7 +66,7 @@ def _is_open_to_correction(turn: Assignment) -> bool:
 
 
 def replace(turn: Assignment, changed: Mapping[Answer, Value]) -> None:
-    """The turn keeps its slot and its pay. The caller holds the worker."""
+    """Replace answers in a turn, which keeps its slot and its pay. The caller holds the worker."""
     Answer.objects.filter(pk__in=[old.pk for old in changed]).update(assignment=_set_aside(turn))
     Answer.objects.bulk_create(
         Answer(assignment=turn, item=old.item, value=new) for old, new in changed.items()
@@ -75,7 +75,7 @@ def replace(turn: Assignment, changed: Mapping[Answer, Value]) -> None:
 
 
 def _set_aside(turn: Assignment) -> Assignment:
-    """An unpaid holder for the version that does not count."""
+    """Make an unpaid assignment to hold the version that does not count."""
     now = timezone.now()
     return turn.worker.assignments.create(
         hit_id=turn.hit_id,

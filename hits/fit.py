@@ -16,7 +16,7 @@ Bar = HIT.barred_workers.through
 
 
 def batches_fit_for(worker: Worker) -> list[Batch]:
-    """Those in the worker's languages and at their level."""
+    """List the batches in the worker's languages and at their level."""
     batches = worker.project.batches.order_by("pk")
     return [batch for batch in batches if _suits(batch, worker)]
 
@@ -68,7 +68,7 @@ def on_own_words(hits: Collection[int]) -> list[Assignment]:
 
 
 def _new_to(worker: Worker, ids: list[int], among: list[Batch], *, barring: Q) -> QuerySet[HIT]:
-    """Those within `worker`'s share that they have not had under any of `ids`, oldest first."""
+    """Select the HITs within `worker`'s share that none of `ids` has had, oldest first."""
     batches = [batch for batch in among if share_left(worker, batch) != 0]
     turns = Assignment.objects.filter(
         ~Q(status__in=Assignment.NO_TURN), hit=OuterRef("pk"), worker__in=ids
@@ -82,7 +82,10 @@ def _new_to(worker: Worker, ids: list[int], among: list[Batch], *, barring: Q) -
 
 
 def _without_unread(hits: QuerySet[HIT], ids: list[int], writing: list[Batch]) -> QuerySet[HIT]:
-    """Until the study has read what someone wrote, any words on those subjects may be theirs."""
+    """Leave out the HITs that may show a worker their own unread words.
+
+    Until the study has read what someone wrote, any words on those subjects may be theirs.
+    """
     read_soon = [Assignment.Status.SUBMITTED, Assignment.Status.SURPLUS]
     unread = Assignment.objects.filter(
         Q(status__in=read_soon, hit__has_news=True) | Q(status=Assignment.Status.UNCONFIRMED),
@@ -96,7 +99,7 @@ def _without_unread(hits: QuerySet[HIT], ids: list[int], writing: list[Batch]) -
 
 
 def _may_be(worker: Worker, ids: list[int]) -> Q:
-    """One person may use the open link twice, under two names."""
+    """Match the workers who may be this one, since one person can use the open link twice."""
     same = Q(worker__in=ids)
     if worker.origin:
         either = Q() if worker.is_stranger else Q(worker__is_stranger=True)
@@ -105,7 +108,7 @@ def _may_be(worker: Worker, ids: list[int]) -> Q:
 
 
 def unspoilt(hits: QuerySet[HIT], ids: list[int]) -> QuerySet[HIT]:
-    """Without the blind HITs whose subjects these workers have seen, even in a HIT only opened."""
+    """Leave out the blind HITs whose subjects these workers have seen, answered or not."""
     shown = Item.objects.filter(hit__assignments__worker__in=ids).exclude(subject=None)
 
     def has_any_of(items: QuerySet[Item]) -> Exists:
@@ -152,7 +155,7 @@ def vouch_for(*, worker: Worker, batch: Batch) -> None:
 
 
 def _may_redo(worker: Worker) -> bool:
-    """The researcher hands a file out and takes it in, so they decide who gets another try."""
+    """Whether rejected work may be redone: only in files, which the researcher hands out."""
     return worker.channel == "files"
 
 

@@ -67,7 +67,7 @@ def accept_next(*, worker: Worker) -> Assignment | None:
 def accept_listed(
     *, worker: Worker, listing: Listing, external_id: str, finish_url: str
 ) -> Assignment | None:
-    """A lease for someone whom a platform has admitted to any HIT of `listing`."""
+    """Lease a HIT of `listing` to someone whom its platform has admitted."""
     expire_overdue()
     with transaction.atomic():
         worker = lock_worker(worker)
@@ -147,7 +147,7 @@ def submit(
 
 @transaction.atomic
 def give_back(*, assignment: Assignment) -> None:
-    """One whose time ran out has no slot to give, but is no longer offered to be finished."""
+    """Return a HIT. If its time ran out it has no slot, and only stops being offered to finish."""
     end_lease(assignment, Status.RETURNED)
     lapsed = Assignment.objects.filter(pk=assignment.pk, status=Status.EXPIRED)
     lapsed.update(status=Status.RETURNED)

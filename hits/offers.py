@@ -85,7 +85,7 @@ def bar_authors(*, hits: QuerySet[HIT], authors: Collection[int]) -> None:
 
 
 def open_in_files(project: Project) -> QuerySet[Allotment]:
-    """Unlike a platform's places, these can be taken back one by one."""
+    """Select the open allotments of files. Unlike a platform's, each can be taken back."""
     return Allotment.objects.filter(
         listing__batch__project=project, listing__channel="files", open_slots__gt=0
     )
@@ -117,7 +117,7 @@ def withdraw_hits(*, hits: QuerySet[HIT]) -> int:
 
 
 def unpublished(hits: QuerySet[HIT]) -> QuerySet[HIT]:
-    """Those that no worker holds or has answered, and that no channel has been allotted."""
+    """Select the HITs that no worker holds or has answered, and that no channel was allotted."""
     given_up = [Assignment.Status.RETURNED, Assignment.Status.EXPIRED]
     turns = Assignment.objects.filter(hit=OuterRef("pk")).exclude(status__in=given_up)
     return hits.filter(~Exists(turns), ~Exists(Allotment.objects.filter(hit=OuterRef("pk"))))
@@ -143,7 +143,10 @@ def invite_workers(
     is_blind: bool = False,
     names: Sequence[str] = (),
 ) -> list[Worker]:
-    """The first workers get `names` as their notes, which is how a payout sheet knows them."""
+    """Make `count` link workers.
+
+    The first workers get `names` as their notes, which is how a payout sheet knows them.
+    """
     project.refuse_if_archive()
     if any(len(name) > MAX_NOTE_CHARACTERS for name in names):
         raise UserError(f"A name can have at most {MAX_NOTE_CHARACTERS} characters.")

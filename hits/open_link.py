@@ -37,7 +37,7 @@ class JoinForm(forms.Form):
 
     @transaction.atomic
     def save(self, address: str) -> Worker | None:
-        """The new worker, who has agreed to any consent text. None if they are a worker already.
+        """Make the worker, who has agreed to any consent text. Return None if they are one already.
 
         Anyone can type a name, so it never leads to the page of the worker who has it.
         """
@@ -60,7 +60,7 @@ class JoinForm(forms.Form):
 
 
 def note_origin(*, worker: Worker, address: str) -> None:
-    """Of a worker with a personal link, who could take the open link too."""
+    """Record the address of a worker with a personal link, who could take the open link too."""
     if not worker.origin and worker.project.status == Project.Status.OPEN:
         Worker.objects.filter(pk=worker.pk).update(origin=_origin(worker.project, address))
 
@@ -71,7 +71,7 @@ def vouch(*, workers: QuerySet[Worker]) -> int:
 
 
 def in_doubt(project: Project) -> QuerySet[Worker]:
-    """Those who may be another worker at their address, until they are vouched for."""
+    """Select the strangers who may be another worker at their address, until vouched for."""
     others = project.workers.filter(origin=OuterRef("origin")).exclude(pk=OuterRef("pk"))
     strangers = project.workers.filter(is_stranger=True, standing=Worker.Standing.ACTIVE)
     return strangers.exclude(origin="").filter(Exists(others))

@@ -16,7 +16,10 @@ class Question(NamedTuple):
 
 
 def parse_test(text: str) -> list[Question]:
-    """A question is a line, then its options: `*` before a right one, `-` before a wrong one."""
+    """Read a qualification test.
+
+    A question is a line, then its options: `*` before a right one, `-` before a wrong one.
+    """
     questions: list[Question] = []
     for number, line in enumerate(map(str.strip, text.splitlines()), start=1):
         if line.startswith((RIGHT, WRONG)):

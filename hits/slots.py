@@ -14,7 +14,7 @@ from hits.models import HIT, Allotment, Assignment
 
 
 def lock_hits(ids: Collection[int]) -> list[int]:
-    """Whoever changes several HITs takes them in the order of their ids."""
+    """Lock HITs in the order of their ids, as everyone must who changes several."""
     hits = HIT.objects.filter(pk__in=ids).select_for_update(no_key=True)
     return list(hits.order_by("pk").values_list("pk", flat=True))
 

@@ -1,4 +1,4 @@
-"""Every error of the API has one shape: `detail` for people, `code` and `errors` for programs."""
+"""Gives the API's errors one shape: `detail` for people, `code` and `errors` for programs."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -83,7 +83,7 @@ def _as_api_exception(error: Exception) -> Exception:
 
 
 def _flatten(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
-    """Each message, with a path such as `sentences.3.text`."""
+    """Yield each message with the path of its field, such as `sentences.3.text`."""
     if isinstance(detail, dict):
         for key, inner in detail.items():
             # A key may be the client's own, and half of a surrogate pair cannot be sent back.

@@ -30,7 +30,7 @@ MAX_ID = 2**63 - 1
 
 
 class AmountField(serializers.DecimalField):
-    """Text is read in the request's currency, or else in that of the serializer's context."""
+    """An amount of money, read in the request's currency or else in that of the context."""
 
     def to_internal_value(self, data: Any) -> Decimal:
         if isinstance(data, str):
@@ -57,7 +57,7 @@ def serializer_field(
 
 
 class Input(serializers.Serializer[Any]):
-    """A misspelled field is refused, since ignoring it could spend money on the wrong terms."""
+    """A request's body. It refuses an unknown field, as a misspelling could waste money."""
 
     def to_internal_value(self, data: Any) -> Any:
         known = list(self.fields)
@@ -105,7 +105,7 @@ class SentenceInput(Input):
 
 
 class SentencesInput(Input):
-    """Either `sentences`, or a `file` in a multipart form."""
+    """Sentences to import: either `sentences`, or a `file` in a multipart form."""
 
     sentences = serializers.ListField(child=SentenceInput(), required=False, min_length=1)
     file = serializers.FileField(required=False)

@@ -73,7 +73,7 @@ class Command(BaseCommand):
             self.stdout.write(line, ending="")
 
     def write_bytes(self, path: Path | None, chunks: Iterable[bytes]) -> None:
-        """To a file, or else to standard output."""
+        """Write to a file, or to standard output if there is no `path`."""
         if path:
             save_files({path: chunks})
         elif buffer := getattr(self.stdout, "buffer", None):
@@ -150,7 +150,7 @@ def add_format(parser: CommandParser) -> None:
 
 @contextmanager
 def open_file(path: str | Path, encoding: str = "") -> Iterator[InputFile]:
-    """A file, or standard input for `-`. Notes on how it was read are then printed."""
+    """Open a file, or standard input for `-`, and then print the notes on how it was read."""
     piped = InputFile("standard input", sys.stdin.buffer, encoding) if path == "-" else None
     with nullcontext(piped) if piped else open_input(path, encoding) as file:
         yield file
@@ -172,7 +172,7 @@ def find(model: type[Named], name: str) -> Named:
 
 
 def find_campaign(options: Options) -> Campaign:
-    """The one that a named action was given."""
+    """Find the campaign that an action's `name` argument names."""
     return find(Campaign, options["name"])
 
 

@@ -27,7 +27,7 @@ class ShowBars(Protocol):
 
 @contextmanager
 def progress_bars() -> Iterator[ShowBars]:
-    """Live bars on a terminal; in a log, a line every few seconds."""
+    """Show progress: live bars on a terminal, and in a log a line every few seconds."""
     console = Console(stderr=True)
     columns = (
         progress.SpinnerColumn(),
@@ -61,7 +61,7 @@ def progress_bars() -> Iterator[ShowBars]:
 
 
 def in_chunks(lines: Sequence[Line], size: int, label: str) -> Iterator[Sequence[Line]]:
-    """The lines of a file, `size` at a time, with a bar that shows how many are done."""
+    """Yield the lines of a file, `size` at a time, with a bar that shows how many are done."""
     with progress_bars() as show:
         for start in range(0, len(lines), size):
             show(Bar(label, start, len(lines), "lines"))

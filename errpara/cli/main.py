@@ -93,6 +93,6 @@ def _is_out_of_space(error: Exception) -> bool:
 
 
 def _drop_output() -> None:
-    """Or Python would complain on its way out, of the unwritten rest and of a half-read query."""
+    """Discard the unwritten output and any half-read query, so that Python exits without a word."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     sys.unraisablehook = lambda unraisable: None

@@ -52,7 +52,10 @@ def accept(command: Command, quote: Quote, options: Options, question: str) -> D
 
 
 def _is_settled(quote: Quote) -> bool:
-    """Files go out by hand each time, while publishing to a platform again renews its total."""
+    """Whether the quote needs no new consent, as it lies within a total accepted for files.
+
+    Files go out by hand each time, while publishing to a platform again renews its total.
+    """
     return not isinstance(quote.channel, Platform) and quote.is_accepted
 
 

@@ -53,7 +53,7 @@ def address_of(host: str, port: int) -> str:
 
 
 def generated_login() -> Login | None:
-    """The first admin's login, made if there is no user yet. None once its password is changed."""
+    """Return the first admin's login, made if there is no user. None once it has changed."""
     with lock("first admin", wait=True):
         password = stored_secret("admin-password", entropy_bytes=12)
         if not User.objects.exists():
@@ -66,7 +66,10 @@ def generated_login() -> Login | None:
 
 
 def keep_worker_running() -> None:
-    """The worker ends when its input closes, however this process ends."""
+    """Start the background worker, and start another whenever it ends.
+
+    The worker ends when its input closes, however this process ends.
+    """
 
     def supervise() -> None:
         while True:

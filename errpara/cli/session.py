@@ -13,7 +13,7 @@ from errpara.functions.session import Item, Leg, Session
 
 
 class TerminalSession(Session):
-    """Translations are kept in the database, where campaigns find them too."""
+    """A session that shows progress, and keeps translations where campaigns find them too."""
 
     def __init__(self, say: Callable[[str], None]) -> None:
         self._say, self._said = say, set[str]()
@@ -37,7 +37,7 @@ class TerminalSession(Session):
 
 @contextmanager
 def terminal_session(say: Callable[[str], None]) -> Iterator[Session]:
-    """It ends by saying how many tokens were used."""
+    """Yield a TerminalSession, and at its end say how many tokens were used."""
     meter = Meter()
     try:
         with metered_by(meter):

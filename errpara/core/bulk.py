@@ -26,7 +26,7 @@ TURN_SECONDS, PAUSE_SECONDS = 1.0, 0.11
 
 
 def _in_on_sqlite(lookup: In, compiler: Any, connection: Any) -> Any:
-    """Sends a long list as one parameter, since SQLite takes at most 32,766 in a statement."""
+    """Send a long list as one parameter, since SQLite takes at most 32,766 in a statement."""
     if isinstance(lookup.rhs, Collection) and len(lookup.rhs) > LONG_LIST:
         column, parameters = lookup.process_lhs(compiler, connection)
         _, values = lookup.process_rhs(compiler, connection)
@@ -61,7 +61,7 @@ def snapshot() -> Iterator[None]:
 
 
 def in_parts(items: Iterable[T], size: int = 0) -> Iterator[list[T]]:
-    """For a transaction each. Now and then it pauses between two, so that others get to write."""
+    """Yield `items` in parts, for a transaction each, with pauses that let others write."""
     since = time.monotonic()
     for part in batched(items, size or ROWS_AT_ONCE):
         yield part

@@ -24,7 +24,7 @@ def normalise_language(code: str) -> str:
 
 
 def normalise_languages(codes: str) -> str:
-    """Codes as typed, with any separator, as one string with spaces."""
+    """Normalise codes that are typed with any separator, and join them with spaces."""
     return " ".join(map(normalise_language, re.findall(r"[^\s,;]+", codes)))
 
 
@@ -39,7 +39,7 @@ def named_language(label: str) -> str:
 
 
 def _by_name(name: str) -> str:
-    """In any language, with a region or script in brackets if need be: Portuguese (Brazil)."""
+    """Find a code by a name in any language, with any region or script: Portuguese (Brazil)."""
     language, _, detail = (part.strip(" )") for part in re.sub(", | - ", "(", name).partition("("))
     try:
         found = langcodes.find(language)
@@ -57,7 +57,7 @@ def _by_name(name: str) -> str:
 
 
 def matching_languages(wanted: str, codes: Collection[str]) -> list[str]:
-    """`wanted` if it is among `codes`, and otherwise its relatives there, as es-419 is of es."""
+    """Return `wanted` if it is among `codes`, or else its relatives there, as es-419 is of es."""
     if wanted in codes:
         return [wanted]
     return [code for code in codes if code and _written_form(code) == _written_form(wanted)]

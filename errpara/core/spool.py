@@ -20,7 +20,7 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 class Spool(Sequence[T]):
-    """It gives copies of its items, so changing one changes nothing."""
+    """A list on the disk. It gives copies of its items, so changing one changes nothing."""
 
     def __init__(self, items: Iterable[T] = ()) -> None:
         self._file = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115
@@ -62,7 +62,7 @@ class Index:
         self._database.close()
 
     def add(self, key: str, value: object) -> bool:
-        """False if the key was there, and then its value stays."""
+        """Store `value` unless `key` is already there, and return whether it was new."""
         row = _bytes(key), pickle.dumps(value)
         return bool(
             self._database.execute("INSERT OR IGNORE INTO items VALUES (?, ?)", row).rowcount

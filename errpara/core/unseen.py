@@ -51,7 +51,7 @@ _block: ContextVar[Unseen | None] = ContextVar("unseen", default=None)
 
 @contextmanager
 def unseen() -> Iterator[Unseen]:
-    """All or nothing, for new corpora and campaigns, with no long transaction.
+    """Make a corpus or a campaign whole or not at all, with no long transaction.
 
     What the block adds is hidden, with all that belongs to it, until the outermost block ends.
     It is deleted if the block raises, and by a later block if the process is killed.
@@ -100,7 +100,7 @@ def _hold(row: Model) -> AbstractContextManager[bool]:
 
 
 def delete_in_parts(rows: QuerySet[Any]) -> None:
-    """For hidden rows. Each goes after all that refers to it, even if that protects it."""
+    """Delete hidden rows in parts, each after all that refers to it, even if that protects it."""
     links = [
         each
         for each in rows.model._meta.get_fields(include_hidden=True)

@@ -31,7 +31,7 @@ def check(instance: Model) -> None:
 
 @contextmanager
 def as_user_error() -> Iterator[None]:
-    """Puts all that is wrong with a model in one line."""
+    """Turn all that is wrong with a model into one line of a UserError."""
     try:
         yield
     except ValidationError as error:

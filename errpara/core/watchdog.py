@@ -48,7 +48,7 @@ class Watchdog:
 
     @contextmanager
     def patient(self) -> Iterator[None]:
-        """For what may rightly take hours, such as fetching a model."""
+        """Allow more time for what may rightly take hours, such as fetching a model."""
         before, self._factor = self._factor, PATIENT_FACTOR
         try:
             yield

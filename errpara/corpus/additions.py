@@ -17,12 +17,12 @@ from evaluation.errors import UserError
 
 class Additions(NamedTuple):
     sentences: list[Sentence]
-    """Unsaved, with the ids that they will have."""
+    """The new sentences: unsaved, with the ids that they will have."""
     referenced: list[Sentence]
-    """Stored ones, with references that are not yet saved."""
+    """The stored sentences that gain references, which are not yet saved."""
 
     def summary(self, given: int) -> str:
-        """Of a file with this many sentences."""
+        """Say what a file of `given` sentences added."""
         added = len(self.sentences)
         counts = f"Sentences added: {added:,}. Already there: {given - added:,}."
         return counts + f" Given references: {len(self.referenced):,}." * bool(self.referenced)
@@ -41,7 +41,7 @@ def is_merged(corpus: Corpus, reading: Reading) -> bool:
 def find_additions(
     corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | None = None
 ) -> Additions:
-    """`reading` has the file that the sentences came from, if there was one."""
+    """Find what `sentences` add to `corpus`. `reading` has their file, if they came in one."""
     stored = list(corpus.sentences.all())
     copies = [copy(sentence) for sentence in sentences]
     if reading and is_merged(corpus, reading):

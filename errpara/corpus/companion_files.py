@@ -48,7 +48,10 @@ def with_translations(segments: Sequence[Segment], others: Sequence[Segment]) ->
 def with_outputs(
     segments: Sequence[Segment], others: Sequence[Segment], system: str
 ) -> Sequence[Segment]:
-    """A blank is that system's output. A sentence whose id its file lacks has none."""
+    """Add a system's outputs to the segments.
+
+    A blank is that system's output. A sentence whose id its file lacks has none.
+    """
     rows = zip(segments, others, _single_texts(others), strict=True)
     return Spool(
         replace(segment, outputs=segment.outputs | {system: text})
@@ -89,5 +92,5 @@ def _single_texts(others: Sequence[Segment]) -> Iterator[str]:
 
 
 def _length(segments: Sequence[Segment]) -> int:
-    """Blank lines at the very end don't count."""
+    """Count the segments, less any blank lines at the very end."""
     return max((n for n, each in enumerate(segments, start=1) if not each.is_blank), default=0)

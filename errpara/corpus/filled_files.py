@@ -29,7 +29,7 @@ class LeftAlone(NamedTuple):
 
 
 def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
-    """Each is the primary key of a sentence, and a translation that was written for it."""
+    """Store what was written: pairs of a sentence's primary key and its translation."""
     known = delivered_translations(corpus).values_list("sentence", "text") if written else ()
     for part in in_parts(written.difference(known)):
         DeliveredTranslation.objects.bulk_create(
@@ -40,7 +40,7 @@ def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
 def write_kept_file(
     corpus: Corpus, target_language: str, translate: Callable[[Sentence, Segment], str | None]
 ) -> tuple[bytes, set[str]]:
-    """The file, and the ids of the sentences whose translation it has only as a suggestion.
+    """Write the file back. Also return the ids whose translation it has only as a suggestion.
 
     `translate` is given each sentence with its place in the file. What is written is remembered.
     """
@@ -83,7 +83,7 @@ def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
 
 @lru_cache(maxsize=2)
 def _left_alone(corpus: Corpus, target_language: str, version: object) -> LeftAlone:
-    """Reading the file takes far longer than a page or a chunk of sentences does."""
+    """Work out `left_alone` once for a `version`, since reading the file is slow."""
     corpus.refresh_from_db(fields=["file_format", "file_options"])
     kept, closed, wanted = {}, set[str](), set[str]()
 

@@ -20,7 +20,7 @@ class WholeCorpora(models.Manager["Corpus"]):
         return super().get_queryset().filter(is_whole=True)
 
     def visible_to(self, user: Any) -> "models.QuerySet[Corpus]":
-        """Their own, those of their campaigns and, with a permission, those with no owner."""
+        """Select the user's own corpora, their campaigns' and, with a permission, the ownerless."""
         if user.is_superuser:
             return self.all()
         joined = Corpus.objects.filter(campaigns__project__memberships__user=user)
@@ -63,7 +63,7 @@ class Corpus(models.Model):
         return self.name
 
     def count_words(self) -> int:
-        """Of the source. In a large corpus, the first sentences give the length of a word."""
+        """Count the source's words. In a large corpus, estimate them from the first sentences."""
         first = self.sentences.values_list("text", flat=True)[:SENTENCES_COUNTED]
         characters: int = self.sentences.aggregate(sum=Sum(Length("text"), default=0))["sum"]
         return sum(map(count_words, first)) * characters // max(sum(map(len, first)), 1)
@@ -94,7 +94,7 @@ class FilePart(models.Model):
 
 
 class Sentence(models.Model):
-    """Its text is never changed, since spans are offsets into it."""
+    """A text of a corpus. It is never changed, since spans are offsets into it."""
 
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences")
     key = models.CharField(
@@ -134,7 +134,7 @@ class Sentence(models.Model):
 
 
 class DeliveredTranslation(models.Model):
-    """One that errpara wrote in a corpus's file, and so knows when the file comes back."""
+    """A translation that errpara wrote in a corpus's file, and knows when the file comes back."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="delivered_translations")
     text = models.TextField()

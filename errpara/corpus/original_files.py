@@ -23,7 +23,7 @@ from errpara.formats.xml_text import legal
 
 
 def keep_file(corpus: Corpus, reading: Reading) -> None:
-    """A format that cannot be written back is delivered as lines."""
+    """Store the corpus's file. A format that cannot be written back is delivered as lines."""
     document = reading.document
     is_kept = FORMATS[reading.file_format].write
     corpus.file_format = reading.file_format if is_kept else "text"
@@ -41,7 +41,7 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
 
 @transaction.atomic
 def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading | None) -> None:
-    """For sentences that came apart from the file. A catalogue takes in another of its format.
+    """Take added sentences into the kept file. A catalogue is joined with another of its format.
 
     That keeps their plurals and inline elements. Any others are appended when it is written.
     """
@@ -68,7 +68,7 @@ def _store(corpus: Corpus, blocks: Iterable[bytes]) -> None:
 
 
 def copy_kept_file(corpus: Corpus, *, to: Corpus, shape_only: bool, system: str = "") -> None:
-    """For a corpus with the same sentences, whose translations are those of `system`.
+    """Copy the kept file to a corpus of the same sentences, whose translations are `system`'s.
 
     With `shape_only`, it learns just the format.
     """
@@ -103,7 +103,10 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
 
 
 def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
-    """In a delivery, what errpara neither wrote nor was supplied with is a person's edit."""
+    """Return a function that says whether errpara wrote a translation.
+
+    In a delivery, what errpara neither wrote nor was supplied with is a person's edit.
+    """
     rows = delivered_translations(corpus).values_list("sentence__text", "text")
     delivered = {(comparable(source), comparable(text)) for source, text in rows}
     given = corpus.sentences.values_list("text", "supplied_translation") if is_delivery else ()
@@ -147,5 +150,5 @@ def delivered_translations(corpus: Corpus) -> QuerySet[DeliveredTranslation]:
 
 
 def comparable(text: str) -> str:
-    """Less what a writer may change."""
+    """Strip from `text` whatever a format's writer may change."""
     return unguard(" ".join(legal(text).lstrip("\ufeff").split()))

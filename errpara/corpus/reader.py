@@ -1,4 +1,4 @@
-"""From users' files to unsaved sentences. The admin, the command line and the API all call this."""
+"""Reads users' files as unsaved sentences, for the admin, the command line and the API."""
 
 import io
 import re
@@ -128,7 +128,7 @@ def read_sentences(
     translation: AnyFile | None = None,
     systems: Mapping[str, AnyFile] | None = None,
 ) -> Sentences:
-    """From line-aligned text, keyed by line number. A line blank in every file is skipped."""
+    """Read line-aligned text, keyed by line number. A line blank in every file is skipped."""
     systems = systems or {}
     files = [source, *references, *filter(None, [translation]), *systems.values()]
     widths = [count_columns(file) for file in references]
@@ -163,7 +163,7 @@ def read_sentences(
 
 
 def read_rows(rows: Sequence[Mapping[str, Any]]) -> Sentences:
-    """Unsaved sentences from objects with `text`, and any of the other `ROLES`."""
+    """Make unsaved sentences from objects with `text`, and any of the other `ROLES`."""
     document = Document("The list", io.BytesIO(), source_language="")
     columns = {role: [role] for role in ROLES} | {"systems": ["outputs"]}
     segments = [
@@ -215,7 +215,7 @@ def _check_choices(file_format: str, columns: Columns) -> None:
 
 
 def _companion_format(name: str, source_name: str, source_format: str) -> str:
-    """Its extension says, unless it shares the source's or is a language's, as in ref.de."""
+    """Tell a companion's format by its extension, unless that is the source's or a language's."""
     is_alike = PurePath(name).suffix.lower() == PurePath(source_name).suffix.lower()
     is_sgml_pair = source_format == "sgml" and format_of(name) == format_of(source_name)
     return source_format if is_alike or is_sgml_pair else format_of(name)

@@ -47,7 +47,7 @@ class Sentences(Sequence[Sentence]):
 
     @property
     def referenced_count(self) -> int:
-        """How many have a reference."""
+        """The number of sentences that have a reference."""
         return sum(any(fields["references"]) for fields in self._fields)
 
     @property
@@ -63,7 +63,7 @@ class Sentences(Sequence[Sentence]):
 def to_sentences(
     segments: Sequence[Segment], document: Document, *, are_lines: bool = False
 ) -> Sentences:
-    """Each has an id of its own. Blank segments are skipped, but blank lines are counted."""
+    """Make checked sentences of the segments that are not blank, and count any blank lines."""
     if all(segment.is_blank for segment in segments):
         raise UserError(f"{document.name} has no sentences. Check the file and its format.")
     has_keys = any(segment.key.strip() for segment in segments if not segment.is_blank)
@@ -126,7 +126,7 @@ def _fields(
 
 
 def _context(segment: Segment) -> str:
-    """Its comments, a line each. They are only a help, so nothing in them refuses a file."""
+    """Join a segment's comments, a line each. They are only a help, so none refuses a file."""
     text = _UNSTORABLE.sub("", "\n".join(segment.comments)[:_CONTEXT_READ])
     lines = dict.fromkeys(" ".join(line.split()) for line in text.splitlines())
     text = "\n".join(line for line in lines if line and not _NO_CONTEXT.fullmatch(line))
@@ -134,7 +134,10 @@ def _context(segment: Segment) -> str:
 
 
 def full_keys(segments: Sequence[Segment], document: Document) -> Iterator[str]:
-    """Of those that are not blank. Ids that start again in each document get its name first."""
+    """Give the id of each segment that is not blank.
+
+    Ids that start again in each document get its name first.
+    """
     with closing(Index()) as seen:
         is_repeating = not all(seen.add(one_line(s.key), None) for s in segments if not s.is_blank)
 

@@ -61,7 +61,7 @@ def import_corpus(
 
 @transaction.atomic
 def delete_corpus(*, corpus: Corpus) -> None:
-    """It is gone at once for every user. Its sentences go in parts, after the commit."""
+    """Hide a corpus from every user at once, and delete its sentences in parts after the commit."""
     # This lock waits for a campaign that is being saved on it.
     Corpus.objects.select_for_update().get(pk=corpus.pk)
     if Corpus.objects.filter(pk=corpus.pk, campaigns__isnull=False).exists():
@@ -71,12 +71,12 @@ def delete_corpus(*, corpus: Corpus) -> None:
 
 
 def _may_replace_file(user: User | None, corpus: Corpus) -> bool:
-    """Its campaigns deliver that file, with all that it holds beside the sentences."""
+    """Whether `user` may replace the kept file, which the campaigns deliver whole."""
     return not user or user.is_superuser or corpus.owner == user
 
 
 def has_sentences(corpus: Corpus, sentences: Sequence[Sentence]) -> bool:
-    """Exactly these, in this order."""
+    """Whether `corpus` has exactly these sentences, in this order."""
     content = attrgetter(
         "key", "document", "text", "references", "supplied_translation", "outputs", "known_errors"
     )

@@ -28,7 +28,7 @@ def create_simulated() -> Campaign:
 
 
 def create_whispers(*, like: Campaign) -> Campaign:
-    """Five methods through German."""
+    """Create a Whispers campaign that compares five methods through German."""
     if existing := Campaign.objects.filter(name=WHISPERS).first():
         return existing
     campaign = draft_campaign(
@@ -44,7 +44,7 @@ def create_whispers(*, like: Campaign) -> Campaign:
 
 
 def open_to_visitor(*, like: Campaign, run: Callable[[Campaign], None]) -> Worker:
-    """A new worker in a campaign that has an open HIT of each kind."""
+    """Make a new worker in a campaign that has an open HIT of each kind."""
     campaign = Campaign.objects.filter(name=OPEN).first()
     if not campaign:
         engines = {"engine": like.engine, "parser": value_of(like, "parser")}
@@ -58,7 +58,7 @@ def open_to_visitor(*, like: Campaign, run: Callable[[Campaign], None]) -> Worke
 
 
 def crowd_of(campaign: Campaign) -> SimulatedCrowd:
-    """Its writers give the sample's rewrites, and its voters accept them."""
+    """Make a crowd whose writers give the sample's rewrites, and whose voters accept them."""
     texts, rewrites = (_read(SAMPLE / f"{name}.en.txt").text for name in ("source", "rewrites"))
     plain = dict(zip(texts.splitlines(), rewrites.splitlines(), strict=True))
     return SimulatedCrowd(
@@ -71,7 +71,7 @@ def crowd_of(campaign: Campaign) -> SimulatedCrowd:
 
 
 def add_references(campaign: Campaign) -> None:
-    """Only now, so that the scores are of what was chosen without them."""
+    """Add the sample's references. They come last, so that no choice can depend on them."""
     references = [_read(path) for path in sorted(SAMPLE.glob("reference-*.de.txt"))]
     sentences = read_sentences(source=_read(SAMPLE / "source.en.txt"), references=references)
     extend_corpus(corpus=campaign.corpus, sentences=sentences)

@@ -44,7 +44,7 @@ NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 
 def import_bundle(*, stream: IO[bytes], name: str = "", owner: User | None = None) -> Campaign:
-    """All or nothing. Importing the same bundle again gives the same campaign.
+    """Import a bundle, all or nothing. Importing the same one again gives the same campaign.
 
     With no `name`, it keeps the bundle's, with a number if that is taken.
     """
@@ -189,6 +189,7 @@ class _Import:
 
 @contextmanager
 def open_bundle(path: Path) -> Iterator[IO[bytes]]:
+    """Open a bundle's zip file, or zip the records of its folder."""
     try:
         with TemporaryFile() if path.is_dir() else path.open("rb") as file:
             if path.is_dir():

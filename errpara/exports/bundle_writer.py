@@ -22,7 +22,7 @@ CHUNK_BYTES = 1 << 16
 
 
 def bundle_chunks(campaign: Campaign) -> Iterator[bytes]:
-    """The zip goes by way of the disk, so that a slow download holds no transaction open."""
+    """Yield a bundle's bytes, by way of the disk so that a slow download holds no transaction."""
     with TemporaryFile() as file:
         write_bundle(campaign, file)
         file.seek(0)
@@ -72,7 +72,7 @@ def _json(value: Any) -> str:
 
 
 def save_bundle(campaign: Campaign, path: Path) -> None:
-    """A folder must be new or empty, since its card may have been edited."""
+    """Save a bundle as a zip, or in a new or empty folder, lest an edited card be lost."""
     if path.suffix.lower() == ".zip":
         with saving(path) as file:
             write_bundle(campaign, file)

@@ -16,7 +16,7 @@ MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
 
 
 def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -> str:
-    """`sizes` has the number of rows in each table."""
+    """Write the card as Markdown. `sizes` has the number of rows in each table."""
     languages = study_of(campaign).reporter.languages(campaign)
     front_matter = {
         "pretty_name": campaign.name,
@@ -70,5 +70,5 @@ def _markdown(table: Table) -> str:
 
 
 def _text(text: str) -> str:
-    """As one line that Markdown shows as it is."""
+    """Escape `text` as one line that Markdown shows as it is."""
     return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

@@ -42,7 +42,7 @@ HINTED_TYPES = {bool: pa.bool_(), str: pa.string(), list[str]: pa.list_(pa.strin
 def write_parquet(
     file: IO[bytes], serializer: type[serializers.Serializer[Any]], rows: Iterator[Row]
 ) -> int:
-    """Returns the number of rows."""
+    """Write `rows` as Parquet, and return how many they were."""
     fields, count = dict(serializer().fields), 0
     schema = pa.schema({name: _type(field) for name, field in fields.items()})
     with ParquetWriter(file, schema) as writer:

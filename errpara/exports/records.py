@@ -15,7 +15,7 @@ MANIFEST = "errpara.json"
 
 
 class CampaignRecord(Record):
-    """Its settings stand beside its fields."""
+    """The campaign's record, in which its settings stand beside its fields."""
 
     def rows(self, campaign: Campaign) -> Iterator[dict[str, Any]]:
         return (row | public_settings(campaign) for row in super().rows(campaign))

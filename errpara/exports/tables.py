@@ -76,7 +76,7 @@ def export_lines(
 
 
 def corpus_lines(corpus: Corpus, file_format: str) -> Iterator[str]:
-    """With columns for translations, documents, systems and context only if it has any."""
+    """Export a corpus as lines, without the optional columns for which it has no values."""
     sentences, columns = corpus.sentences.all(), ["id", "text", "references"]
     if sentences.exclude(document="", supplied_translation="", outputs={}).exists():
         columns += ["translation", "document"]

@@ -49,7 +49,7 @@ def _object(**checks: Check) -> Check:
 
 
 def _scores(value: Any) -> bool:
-    """Each metric's statistics stand beside the TER."""
+    """Whether `value` holds a TER, and beside it each metric's statistics."""
     is_sound = _object(ter=NUMBER, ter_by_reference=NUMBERS)(value)
     return bool(is_sound) and all(NUMBERS(each) for name, each in value.items() if name != "ter")
 
@@ -126,7 +126,7 @@ def public_values(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def cleaner(field: "models.Field[Any, Any]", name: str) -> Callable[[Any], Any]:
-    """Turns a record's value into the field's, or raises ValidationError."""
+    """Make a function that turns a record's value into the field's, or raises ValidationError."""
     checks = [next(check for kind, check in BY_TYPE.items() if isinstance(field, kind))]
     if check := BY_NAME.get(name):
         checks.append(check)
@@ -151,7 +151,7 @@ def cleaner(field: "models.Field[Any, Any]", name: str) -> Callable[[Any], Any]:
 
 
 def check_storable(row: Any) -> None:
-    """JSON's readers take NaN, half a character and NUL, which the databases do not."""
+    """Refuse NaN, half a character and NUL, which JSON's readers take and the databases do not."""
     text = json.dumps(row, ensure_ascii=False, allow_nan=False).encode()
     if not isinstance(row, dict) or b"\\u0000" in text.replace(b"\\\\", b""):
         raise ValidationError("it is not an object, or has a NUL character")

@@ -35,7 +35,7 @@ def _health() -> JsonResponse:
 
 
 def _readiness() -> JsonResponse:
-    """Redis is only reported: workers can submit without it."""
+    """Say whether the database is ready. Redis is only reported, as workers do not need it."""
     parts = {"database": _database(), "redis": _redis()}
     if parts["database"] == "ok":
         return JsonResponse({"status": "ok", **parts})

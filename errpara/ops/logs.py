@@ -61,7 +61,7 @@ def log_requests(get_response: Handler) -> Handler:
 
 
 def _context(record: logging.LogRecord) -> dict[str, Any]:
-    """Django gives the request with each error that it logs."""
+    """Describe the record's request, which Django gives with each error that it logs."""
     request = getattr(record, "request", None)
     if not isinstance(request, HttpRequest):
         return {}

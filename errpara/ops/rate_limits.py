@@ -39,7 +39,7 @@ MAX_CALLERS = 10_000
 
 
 class Allowance:
-    """Each caller may spend `count` at once, and earns as many again every `seconds`."""
+    """A token bucket for each caller, which holds `count` and refills in `seconds`."""
 
     def __init__(
         self, count: float, seconds: float, clock: Callable[[], float] = time.monotonic

@@ -1,6 +1,7 @@
-"""Restoring rebuilds the tables as the backup had them, fills them, and migrates from there.
+"""Restores a backup: rebuilds the tables as it had them, fills them, and migrates from there.
 
-All of it is one transaction, so a migration must not need to run outside one.
+All of it is one transaction, so a migration must not need to run outside one. An older state does
+not know what has been paid since, so its debts are held until they are checked.
 """
 
 import json
@@ -52,7 +53,10 @@ class Restored(NamedTuple):
 
 
 def restore(*, path: Path, replace: bool = False, is_current: bool = False) -> Restored:
-    """`is_current` says that nothing has happened since the backup, so nothing need be held."""
+    """Put a backup into the database, pause its campaigns and hold their debts.
+
+    `is_current` says that nothing has happened since the backup, so nothing need be held.
+    """
     with _explained(path), ZipFile(path) as archive:
         manifest = _read_manifest(archive)
         # SQLite can alter tables in a transaction only if its checks were off beforehand.

@@ -36,7 +36,7 @@ def _framed_policy() -> str:
 
 
 def assume_https(get_response: Handler) -> Handler:
-    """Behind an https address, a request is secure unless the trusted proxy says that it is not.
+    """Treat a request to an https address as secure, unless the trusted proxy says that it is not.
 
     A proxy that says nothing would otherwise be redirected for ever.
     """

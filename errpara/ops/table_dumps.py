@@ -33,7 +33,7 @@ def tables(state: ProjectState) -> dict[str, type[Model]]:
 
 
 def dump_rows(model: type[Model]) -> Iterator[bytes]:
-    """The names of the columns, and then each row."""
+    """Yield the names of the columns, and then each row."""
     fields = _fields(model)
     # As text, JSON's null stays apart from SQL's.
     values = [
@@ -68,7 +68,7 @@ def _line(row: Any) -> bytes:
 
 
 def _text(value: Any) -> str:
-    """In the form that the field's `to_python` reads."""
+    """Write a value that JSON lacks in the form that the field's `to_python` reads."""
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 

@@ -15,7 +15,7 @@ from hits.money.statements import Statement
 
 
 class ReadOnly:
-    """For rows that only the system writes."""
+    """An admin that allows no edit, for rows that only the system writes."""
 
     def has_add_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
@@ -28,7 +28,7 @@ class ReadOnly:
 
 
 class Decisions(ReadOnly, ScopedAdmin[Row]):
-    """For rows that are changed by actions, never by editing.
+    """An admin for rows that are changed by actions, never by editing.
 
     They show who workers are and what they are paid, so viewers do not see them.
     """
@@ -92,7 +92,7 @@ def confirm(
     act: Callable[..., str],
     **page: Any,
 ) -> HttpResponse | None:
-    """`ask`, for an action on a list. `describe` and `act` get the rows first."""
+    """Confirm an action on a list with `ask`. `describe` and `act` get the rows first."""
     # The rows that were confirmed, not whatever the list's filter matches by the second click.
     if (ids := request.POST.get("confirmed_ids")) is None:
         ids = ",".join(map(str, selected.values_list("pk", flat=True)))

@@ -39,5 +39,5 @@ class EditForm(forms.ModelForm[Row]):
 
 
 def _lines(value: Any) -> Any:
-    """A browser sends every line break as two characters."""
+    """Normalise the line breaks of a text, since a browser sends each as two characters."""
     return value.replace("\r\n", "\n").strip() if isinstance(value, str) else value

@@ -32,7 +32,7 @@ class ScopedAdmin(admin.ModelAdmin[Row]):
         return self.projects(request, "view") | self.projects(request, "change")
 
     def rows(self, request: HttpRequest, verb: str) -> QuerySet[Row]:
-        """Those to which the user may do `verb`."""
+        """Select the rows to which the user may do `verb`."""
         return self._within(self.model._default_manager.all(), self.projects(request, verb))
 
     def may(self, request: HttpRequest, verb: str, obj: Model | None = None) -> bool:
@@ -46,7 +46,7 @@ class ScopedAdmin(admin.ModelAdmin[Row]):
     def get_object(
         self, request: HttpRequest, object_id: str, from_field: str | None = None
     ) -> Row:
-        """Someone else's row looks the same as one that does not exist."""
+        """Find a row, and answer for someone else's as for one that does not exist."""
         if found := super().get_object(request, object_id, from_field):
             return found
         raise Http404 if self.has_view_permission(request) else PermissionDenied

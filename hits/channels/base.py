@@ -98,7 +98,7 @@ class Channel:
         return None
 
     def check(self, batches: Sequence[Batch]) -> None:
-        """Raises if the platform cannot find workers for these as asked."""
+        """Raise if the platform cannot find workers for these batches as asked."""
 
     def screen_outs(self, batch: Batch, places: int) -> ScreenOuts:
         """What a listing needs for so many places."""

@@ -28,7 +28,7 @@ Simulate = Callable[[Item, Dice], Typed]
 
 
 def flatten(name: str, texts: Iterable[str]) -> dict[str, str]:
-    """A list as `name1`, `name2` and so on, since content holds no lists."""
+    """Store a list as `name1`, `name2` and so on, since content holds no lists."""
     return {f"{name}{number}": text for number, text in enumerate(texts, start=1)}
 
 
@@ -99,7 +99,7 @@ class Kind:
         )
 
     def render_review(self, answers: Iterable[Answer], language: str) -> str:
-        """For the researcher who reviews an assignment."""
+        """Render answers for the researcher who reviews an assignment."""
         shown = [
             {
                 "item": each.item,

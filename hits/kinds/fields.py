@@ -23,7 +23,7 @@ class Word(forms.ChoiceField):
 
 
 class Tick(forms.BooleanField):
-    """Django takes any word but "false" for a tick, and a spreadsheet may hold anything."""
+    """A tick box that refuses unknown words, which Django would take for a tick."""
 
     TICKED = {"on", "x", "y", "yes", "true", "1", "1.0"}
     BLANK = {"", "-", "off", "n", "no", "false", "0", "0.0"}
@@ -56,11 +56,11 @@ def tidy(text: str) -> str:
 
 
 def drawn(text: str) -> str:
-    """`text` without the characters that draw nothing."""
+    """Remove from `text` the characters that draw nothing."""
     kept = (c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf"))
     return unicodedata.normalize("NFC", "".join(kept)).strip()
 
 
 def visible(text: str) -> str:
-    """`text` apart from letter case, spacing and characters that draw nothing."""
+    """Fold away letter case, spacing and the characters that draw nothing."""
     return " ".join(unicodedata.normalize("NFKC", drawn(text)).casefold().split())

@@ -25,7 +25,7 @@ class Context(NamedTuple):
 
     @property
     def stored(self) -> dict[str, str]:
-        """As an item's content and a vendor's file hold it."""
+        """The context as an item's content and a vendor's file hold it."""
         return {f"context_{name}": text for name, text in self._asdict().items() if text}
 
 

@@ -26,5 +26,5 @@ def rewordings(text: str) -> list[str]:
 
 
 def opinion(dice: Dice) -> random.Random:
-    """Most workers throw the same dice, and so agree."""
+    """Pick the dice for an opinion. Most workers throw the shared ones, and so agree."""
     return dice.shared if dice.own.random() < AGREES else dice.own

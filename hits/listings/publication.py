@@ -100,7 +100,10 @@ def _left_unasked(project: Project, channel: str) -> Decimal:
 
 
 def _place_order(quote: Quote, limit: Decimal) -> None:
-    """It takes the place of any on the same channel, and later HITs go to one platform only."""
+    """Record the accepted total for a channel.
+
+    It takes the place of any on the same channel, and later HITs go to one platform only.
+    """
     project, channel = quote.project, quote.channel.name
     project.orders.filter(channel__in=PLATFORMS if channel in PLATFORMS else [channel]).delete()
     StandingOrder.objects.create(

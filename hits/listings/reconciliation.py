@@ -68,7 +68,7 @@ def mismatches(mine: Assignment, theirs: Submission | None) -> Iterator[str]:
 
 
 def _agree(mine: Assignment, theirs: Submission) -> bool:
-    """Spares a transaction for the many assignments of which there is nothing new to say."""
+    """Whether both records already agree, which spares most assignments a transaction."""
     match theirs.state:
         case Remote.WORKING:
             return True
@@ -87,7 +87,7 @@ def _reward(assignment: Assignment, status: Payment.Status) -> bool:
 
 
 def _record_stray(listing: Listing, theirs: Submission) -> Assignment | None:
-    """Someone who submitted without a HIT. They get a row, to be reviewed and accounted for."""
+    """Record someone who submitted without a HIT, so that they are reviewed and accounted for."""
     if theirs.state not in (Remote.SUBMITTED, Remote.APPROVED):
         return None
     worker, _ = listing.batch.project.workers.get_or_create(
@@ -100,7 +100,7 @@ def _record_stray(listing: Listing, theirs: Submission) -> Assignment | None:
 
 @transaction.atomic
 def _record_screen_out(listing: Listing, theirs: Submission) -> None:
-    """The platform has paid someone for failing the test. That goes in the ledger."""
+    """Enter in the ledger what the platform has paid someone for failing the test."""
     key = f"{theirs.id} screened out"
     if not listing.screen_out_code or listing.assignments.filter(external_id=key).exists():
         return
@@ -129,7 +129,7 @@ def _unit_cost(mine: Assignment) -> Decimal:
 
 
 def _revoke(mine: Assignment) -> None:
-    """The platform has given the place to someone else, and will not pay for this one."""
+    """Free the slot and the money of a turn whose place the platform has given to someone else."""
     if mine.status == Status.LEASED:
         slots.put_back(mine.hit_id, mine.allotment_id)
     elif mine.status == Status.SUBMITTED:
@@ -142,7 +142,7 @@ def _revoke(mine: Assignment) -> None:
 
 
 def _confirm(mine: Assignment, theirs: Submission) -> None:
-    """The platform holds a submission, and so will want it paid for, whether or not it counts."""
+    """Take in a submission that the platform holds. It is paid for even if it does not count."""
     if mine.status in Assignment.HANDED_IN:
         return
     worker, mine.cost = mine.worker, _unit_cost(mine)
@@ -169,7 +169,7 @@ def _confirm(mine: Assignment, theirs: Submission) -> None:
 
 
 def _adopt_decision(mine: Assignment, state: Remote) -> None:
-    """The platform's own decisions, such as approval after a delay, stand where we have none."""
+    """Adopt the platform's own decision, such as approval after a delay, where we have none."""
     if state == Remote.APPROVED:
         # With no cost, our rejection did get through, and has since been overturned there.
         if mine.decision == Decision.PENDING or not mine.cost:

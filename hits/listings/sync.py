@@ -120,7 +120,7 @@ def _deliver_decision(platform: Platform, mine: Assignment, theirs: Submission) 
 
 
 def _deliver_bonus(platform: Platform, bonus: Payment) -> str:
-    """Returns what is amiss. A bonus is marked as sent before the call that pays it."""
+    """Pay a bonus, and return what is amiss. It is marked as sent before the call that pays it."""
     row = Payment.objects.filter(pk=bonus.pk)
     is_unsure = bonus.status == Payment.Status.SENT
     if is_unsure and platform.is_bonus_paid(bonus):

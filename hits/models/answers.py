@@ -15,7 +15,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
         return self.filter(status__in=Assignment.HANDED_IN, worker__is_simulated=False)
 
     def open_to_bonus(self) -> "AssignmentQuerySet":
-        """Also the answers of those whom Prolific vouched for, and then timed out."""
+        """Reviewable work that is not rejected, and answers that Prolific timed out."""
         timed_out = self.filter(status=Assignment.Status.UNCONFIRMED, worker__channel="prolific")
         return (self.reviewable() | timed_out).exclude(decision=Assignment.Decision.REJECTED)
 

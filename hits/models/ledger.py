@@ -8,11 +8,11 @@ from hits.models.listings import new_code
 
 class PaymentQuerySet(models.QuerySet["Payment"]):
     def standing(self) -> "PaymentQuerySet":
-        """Those that have been paid, or are to be."""
+        """Payments that have been made, or are to be."""
         return self.exclude(status=Payment.Status.CANCELLED)
 
     def unpaid_bonuses(self) -> "PaymentQuerySet":
-        """Those that no platform has been sent, and that are on no paid sheet."""
+        """Bonuses that no platform has been sent, and that are on no paid sheet."""
         status = Payment.Status
         is_unpaid = Q(status=status.DUE) | Q(status=status.SENT, sheet__isnull=False)
         return self.filter(is_unpaid, kind=Payment.Kind.BONUS)

@@ -47,7 +47,7 @@ def ledger(project: Project) -> PaymentQuerySet:
 
 
 def pay_of(**whose: Any) -> Pay:
-    """For the assignments that match `whose`. A bonus waits for its work's review."""
+    """Add up the pay of the assignments that match `whose`. A bonus waits for its work's review."""
     work = Assignment.objects.filter(**whose)
     unreviewed = work.earning().undecided().aggregate(sum=Sum("reward", default=ZERO))["sum"]
     is_unpaid = Q(status__in=Payment.OUTSTANDING)
@@ -63,7 +63,7 @@ def pay_of(**whose: Any) -> Pay:
 
 
 def spending(project: Project) -> Spending:
-    """`committed` and `paid` include fees. The others are what reaches workers."""
+    """Add up a project's money. `committed` and `paid` include fees, and the rest do not."""
     pay = pay_of(worker__project=project)
     fees = ledger(project).filter(status=Status.PAID).aggregate(sum=Sum("fee", default=ZERO))["sum"]
     return Spending(
@@ -85,7 +85,7 @@ def hourly_pay(work: QuerySet[Assignment]) -> Decimal | None:
 
 
 def with_hourly_pay(workers: QuerySet[Worker]) -> QuerySet[Worker]:
-    """Annotates each worker with the two sides of `hourly_pay`: timed_pay and timed_seconds."""
+    """Annotate each worker with the two sides of `hourly_pay`: timed_pay and timed_seconds."""
     timed = Assignment.objects.earning().filter(seconds__isnull=False)
     own = timed.filter(worker=OuterRef("pk"))
     bonuses = _bonuses(timed).filter(assignment__worker=OuterRef("pk"))
@@ -96,7 +96,10 @@ def with_hourly_pay(workers: QuerySet[Worker]) -> QuerySet[Worker]:
 
 
 def unsheeted(project: Project) -> QuerySet[Payment]:
-    """A bonus waits for its work's review, or a rejection would change a sheet that is printed."""
+    """Select the direct payments that are due and on no sheet.
+
+    A bonus waits for its work's review, or a rejection would change a sheet that is printed.
+    """
     due = ledger(project).filter(status=Status.DUE)
     due = due.exclude(assignment__decision=Decision.PENDING)
     return due.exclude(assignment__worker__channel__in=PLATFORMS)
@@ -123,7 +126,7 @@ def decide_held(*, payments: QuerySet[Payment], were_paid: bool) -> int:
 
 @transaction.atomic
 def _owe_again(payments: QuerySet[Payment], **changes: Any) -> int:
-    """A bonus that turns out to be unpaid goes the way of its work, if that has been rejected."""
+    """Make payments unpaid again, but cancel the bonuses of work that has been rejected."""
     chosen = Payment.objects.filter(pk__in=list(payments.values_list("pk", flat=True)))
     count = chosen.update(**changes)
     return count - chosen.filter(assignment__decision=Decision.REJECTED).cancel_bonuses()
@@ -170,7 +173,7 @@ def sheet_rows(project: Project, number: int) -> Iterator[dict[str, Any]]:
 
 
 def held_rows(project: Project) -> Iterator[dict[str, Any]]:
-    """In the form of a sheet, to be compared with those that were paid."""
+    """Give the held payments as a sheet's rows, to be compared with the sheets that were paid."""
     return _rows(held(project), project.currency)
 
 
@@ -218,7 +221,7 @@ def unconfirmed_bonuses(payments: QuerySet[Payment]) -> QuerySet[Payment]:
 
 
 def resend_bonuses(*, payments: QuerySet[Payment]) -> int:
-    """For bonuses that a platform never confirmed, and that you have checked it did not pay."""
+    """Have unconfirmed bonuses sent again, once you have checked that they were not paid."""
     unsure = unconfirmed_bonuses(payments)
     request_sync(Listing.objects.filter(assignments__payments__in=unsure))
     return unsure.update(may_resend=True)

@@ -70,7 +70,7 @@ class Line:
         return self.screen_outs_for(self.assignments)
 
     def screen_outs_for(self, places: int) -> ScreenOuts:
-        """They are set aside once, when the listing is made."""
+        """Work out the screen-outs to set aside, which happens once, when the listing is made."""
         is_new = places and not self.is_listed
         return self.channel.screen_outs(self.batch, places) if is_new else ScreenOuts()
 
@@ -94,7 +94,7 @@ class Line:
 
     @property
     def minutes(self) -> int:
-        """A guess is rounded up, and a measurement to the nearest minute."""
+        """The whole minutes for a HIT: a guess rounded up, or the nearest to a measurement."""
         return max(round(self.seconds / 60) if self.is_timed else math.ceil(self.seconds / 60), 1)
 
     @property
@@ -115,7 +115,7 @@ class Line:
 
     @property
     def _judged_seconds(self) -> float:
-        """A platform is told whole minutes, and judges the pay by them."""
+        """The time by which pay is judged: on a platform, the whole minutes that it is told."""
         return 60 * self.minutes if isinstance(self.channel, Platform) else self.seconds
 
 

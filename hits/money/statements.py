@@ -39,7 +39,7 @@ class Statement:
 
     @property
     def sums(self) -> dict[str, Decimal]:
-        """By currency."""
+        """The total in each currency."""
         sums: defaultdict[str, Decimal] = defaultdict(Decimal)
         for line in self.lines:
             if line.amount is not None:
@@ -76,7 +76,7 @@ def of_review(assignments: QuerySet[Assignment]) -> Statement:
 
 
 def of_bonus(assignments: QuerySet[Assignment], amount: Decimal | None) -> Statement:
-    """Until there is an `amount`, it only says who would get it."""
+    """State what a bonus would cost or, until there is an `amount`, only who would get it."""
     work = Assignment.objects.open_to_bonus().filter(pk__in=assignments)
     lines = []
     for worker, count in _by_worker(work, "worker"):
@@ -95,7 +95,7 @@ def of_payments(payments: QuerySet[Payment]) -> Statement:
 
 
 def of_allotments(allotments: QuerySet[Allotment]) -> Statement:
-    """Their open slots, by whom they are kept for or else by listing.
+    """State the allotments' open slots, by whom they are kept for or else by listing.
 
     These fall as people work, which must not hold a withdrawal up.
     """
@@ -124,7 +124,7 @@ def of_withdrawal(project: Project, channel: str) -> Statement:
 
 
 def of_open_work(project: Project) -> Statement:
-    """All that nobody has taken, or sent back in a file."""
+    """State all the work that nobody has taken, or sent back in a file."""
     statement = of_allotments(open_in_files(project))
     hits = HIT.objects.filter(batch__project=project)
     if slots := hits.aggregate(sum=Sum("open_slots"))["sum"]:

@@ -114,7 +114,7 @@ def erase(*, worker: Worker) -> None:
 
 
 def enter_reward(assignment: Assignment) -> Payment:
-    """The one ledger line for an assignment's reward."""
+    """Enter an assignment's reward in the ledger, once, and return its line."""
     worker = assignment.worker
     terms = {
         "amount": assignment.reward,

@@ -89,13 +89,13 @@ def check_raters(turns: QuerySet[Assignment]) -> None:
 
 
 def check_new_raters(turns: QuerySet[Assignment]) -> None:
-    """As `check_raters`, for the turns that no step has checked, as in a paused campaign."""
+    """Check the raters of the turns that no step has checked, as in a paused campaign."""
     check_raters(turns.filter(Q(hit__has_news=True) | ~Q(worker__signals__has_key=CONTROLS)))
 
 
 @transaction.atomic
 def _store(worker_id: int, by_turn: Mapping[int, Counts], **verdicts: list[int]) -> None:
-    """A worker's totals move with their assignments' counts, so their past is not read again."""
+    """Store the turns' counts and move the worker's totals by them, without reading their past."""
     worker = Worker.objects.filter(pk=worker_id)
     before = worker.select_for_update(no_key=True).values_list("signals", flat=True).get()
     replaced = Assignment.objects.filter(pk__in=by_turn).values_list("counts", flat=True)

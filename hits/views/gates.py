@@ -19,7 +19,10 @@ from hits.screening import parse_test
 def ask_consent(
     request: HttpRequest, worker: Worker, *, carried: Form | None = None
 ) -> HttpResponse | None:
-    """A newcomer is not stored until they agree, so the page carries what they have typed."""
+    """Return the consent page if `worker` has yet to agree, or record their reply.
+
+    A newcomer is not stored until they agree, so the page carries what they have typed.
+    """
     if not (worker.is_welcome and worker.needs_consent):
         return None
     match request.POST.get("step"):
@@ -82,7 +85,7 @@ class TestForm(forms.Form):
             )
 
     def save(self) -> None:
-        """Only a worker's first try is marked."""
+        """Mark the test, if this is the worker's first try."""
         marks = [self.cleaned_data[f"q{n}"] in q.right for n, q in enumerate(self._questions)]
         untested = Worker.objects.filter(pk=self._worker.pk, test_percent=None)
         untested.update(test_percent=100 * sum(marks) // len(marks))

@@ -60,7 +60,7 @@ _TURNS_TO_SHOW = _TURNS.select_related("worker__project").annotate(**_TOTALS)
 
 @worker_page
 def join(request: HttpRequest, token: str) -> HttpResponse:
-    """The open link. A cookie brings a visitor back as the worker they already are."""
+    """Serve the open link. A cookie brings a visitor back as the worker they already are."""
     project = get_object_or_404(Project, open_token=token)
     speak_to(Worker(project=project))
     known = project.workers.filter(token=request.COOKIES.get("worker")).first()
@@ -196,7 +196,7 @@ def _find(token: str, pk: int) -> Assignment:
 
 
 def _find_to_show(token: str, pk: int) -> Assignment:
-    """With what `_totals_of` reads."""
+    """Find the assignment at an address, with the totals that `_totals_of` reads."""
     return get_object_or_404(_TURNS_TO_SHOW, pk=pk, worker__token=token)
 
 

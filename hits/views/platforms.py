@@ -60,7 +60,7 @@ def prolific(request: HttpRequest, token: str) -> HttpResponse:
 @xframe_options_exempt
 @worker_page
 def hosted(request: HttpRequest, token: str) -> HttpResponse:
-    """The HIT, and once it is answered the way back to the platform."""
+    """Serve the HIT, and once it is answered the way back to the platform."""
     assignments = Assignment.objects.select_related("worker__project", "hit__batch")
     turn = get_object_or_404(assignments.exclude(finish_url=""), token=token)
     speak_for(turn.hit.batch)
@@ -80,7 +80,10 @@ def hosted(request: HttpRequest, token: str) -> HttpResponse:
 def _lead_to_hit(
     request: HttpRequest, worker: Worker, arrival: on_prolific.Arrival
 ) -> HttpResponse:
-    """Prolific allows a test only in a study that pays those who get no further."""
+    """Screen a participant, then send them to a HIT or to the exit that pays for the test.
+
+    Prolific allows a test only in a study that pays those who get no further.
+    """
     try:
         gate = screen(request, worker, may_test=bool(arrival.listing.screen_out_code))
         return gate or redirect(on_prolific.claim(worker=worker, arrival=arrival).link)
@@ -98,7 +101,7 @@ def _find_listing(token: str, channel: str) -> Listing:
 
 
 def _worker(request: HttpRequest, listing: Listing, worker_id: str) -> Worker:
-    """A newcomer stays unsaved until they agree to any consent text."""
+    """Find or make the worker. A newcomer stays unsaved until they agree to any consent text."""
     project = listing.batch.project
     named: dict[str, Any] = {"channel": listing.channel, "external_id": worker_id}
     may_store = not project.consent_text or request.POST.get("step") == "agree"

@@ -36,7 +36,7 @@ def worker_page(view: View) -> View:
 
 
 def _then_english(view: View) -> View:
-    """A language stays active in its thread, which may next serve a researcher."""
+    """Reset the language after `view`, since its thread may next serve a researcher."""
 
     @wraps(view)
     def restoring(*args: Any, **kwargs: Any) -> HttpResponse:
@@ -62,7 +62,7 @@ def answers_in(forms: list[ItemForm]) -> dict[Item, Value] | None:
 
 @_then_english
 def preview_hit(request: HttpRequest, hit: HIT) -> HttpResponse:
-    """The page that a worker would get, for a turn that is never stored."""
+    """Render the page that a worker would get, for a turn that is never stored."""
     speak_for(batch := hit.batch)
     expires_at = timezone.now() + timedelta(minutes=batch.minutes)
     turn = Assignment(hit=hit, reward=hit.reward, expires_at=expires_at)

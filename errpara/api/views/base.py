@@ -63,7 +63,7 @@ class View(GenericAPIView[Any]):
             setattr(self, method, partial(guard, handler))
 
     def _read(self, handler: Handler, request: Request, **kwargs: Any) -> Any:
-        """Only reading tells which parameters a route uses, and it does no harm."""
+        """Run a GET, then refuse the parameters that it turned out not to use."""
         response = handler(request, **kwargs)
         self._refuse_unheeded()
         return response
@@ -81,7 +81,7 @@ class View(GenericAPIView[Any]):
         )
 
     def repeat_window(self) -> timedelta:
-        """For how long the same request, with no key, is taken for a repeat."""
+        """Return how long the same request, with no key, is taken for a repeat."""
         return repeats.WHILE_UNDER_WAY
 
     def _refuse_unheeded(self) -> None:
@@ -97,7 +97,7 @@ class View(GenericAPIView[Any]):
         self.given(Input)
 
     def given(self, shape: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
-        """The request's checked body or, for a GET, its query."""
+        """Check and return the request's body or, for a GET, its query."""
         is_query = self.request.method in SAFE_METHODS
         serializer = shape(
             data=self.request.query_params if is_query else self.request.data, **options
@@ -120,7 +120,10 @@ class View(GenericAPIView[Any]):
 
 
 class CampaignView(View):
-    """Viewers may read and only owners write, unless it is `for_owners` or `for_viewers`."""
+    """A view of one campaign.
+
+    Viewers may read and only owners write, unless it is `for_owners` or `for_viewers`.
+    """
 
     for_owners = for_viewers = False
 
@@ -148,13 +151,13 @@ class CampaignView(View):
         return entry
 
     def require_here(self, permission: str) -> None:
-        """An owner has every permission. On a campaign with no members, each is asked for."""
+        """Refuse a user who lacks `permission` on this campaign. An owner has every permission."""
         if not Rights(self.user, self.campaign).use(permission):
             raise PermissionDenied(f"This needs the permission {permission}.")
 
 
 class ByExtension(DefaultContentNegotiation):
-    """The address names the format, whatever the client says it accepts."""
+    """Takes the format from the address, whatever the client says it accepts."""
 
     def get_accept_list(self, request: Request) -> list[str]:
         return ["*/*"]
@@ -167,7 +170,7 @@ def download(name: str, content_type: str, chunks: Iterable[Any]) -> StreamingHt
 
 @contextmanager
 def blaming_the_request() -> Iterator[None]:
-    """What is refused in here is wrong whenever it is sent: a 400, not a 409."""
+    """Turn a UserError into a 400, not a 409, for a request that can never be right."""
     try:
         yield
     except UserError as error:

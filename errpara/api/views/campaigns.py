@@ -167,7 +167,7 @@ class PendingTexts(CampaignView):
 
     @extend_schema(responses=A_FILE)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
-        """With the engine `file`, the texts that your own system is to translate."""
+        """List the texts that your own system is to translate, with the engine `file`."""
         lines = (f"{text}\n" for text in supplied_translations.pending_texts(self.campaign))
         return download(f"{name}-pending.txt", "text/plain; charset=utf-8", lines)
 
@@ -178,7 +178,7 @@ class Translations(CampaignView):
         responses=outputs.TranslationsSerializer,
     )
     def post(self, request: Request, name: str) -> Response:
-        """With the engine `file`, hand in your system's translations."""
+        """Hand in your system's translations, with the engine `file`."""
         given = self.given(inputs.TranslationsInput)
         encoding = given.pop("encoding")
         with blaming_the_request():

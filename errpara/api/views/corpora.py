@@ -114,7 +114,7 @@ def _imported(corpus: Corpus, reading: Reading | None) -> dict[str, Any]:
 def _read(
     given: dict[str, Any], source: str, target: str
 ) -> tuple[Sequence[Sentence], Reading | None]:
-    """The sentences, and their file if they came in one."""
+    """Read the sentences, and their file if they came in one."""
     if "sentences" in given:
         return read_rows(given["sentences"]), None
 

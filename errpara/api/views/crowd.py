@@ -140,7 +140,7 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
     @extend_schema(request=None, responses=outputs.RehearsalSerializer)
     @action(["post"], detail=True)
     def simulate(self, request: Request, name: str) -> Response:
-        """For a rehearsal, have programs answer some open HITs. They are marked as simulated."""
+        """Have programs answer some open HITs, as a rehearsal. They are marked as simulated."""
         self.given_nothing()
         done = Assignment.objects.filter(worker__project=self.campaign.project_id)
         before = done.count()
@@ -195,6 +195,6 @@ class ItemsFile(CrowdView):
 
     @extend_schema(parameters=[inputs.ItemsInput], responses=A_FILE)
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
-        """Items that are published to the channel `files`. A `worker` has their slots kept."""
+        """Download the items published to the channel `files`. A `worker` has their slots kept."""
         sheet = items.VendorFile(self.campaign.project, **self.given(inputs.ItemsInput)).export()
         return download(f"{name}-items.csv", "text/csv; charset=utf-8", spreadsheet_lines(*sheet))

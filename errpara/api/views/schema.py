@@ -14,7 +14,7 @@ def _schema() -> Any:
 
 
 class OnceGenerator(SchemaGenerator):
-    """The schema is the same for everyone, and takes a second and 7 MB to make."""
+    """Makes the schema once, since it is the same for everyone and takes a second and 7 MB."""
 
     def get_schema(self, request: Any = None, public: bool = False) -> Any:
         with _one_at_a_time:

@@ -70,7 +70,7 @@ class ProgressActions(base.CommandGroup):
         self._say_next(campaign)
 
     def _sync(self, campaign: Campaign) -> None:
-        """A platform that is down holds up nothing else."""
+        """Sync with the platforms. One that is down gives a warning, and holds up nothing else."""
         try:
             channels.sync_campaign(campaign=campaign)
         except ChannelError as error:

@@ -1,4 +1,4 @@
-"""Results that leave a campaign, and texts made elsewhere that enter it."""
+"""Taking a campaign's results, overruling one, and handing in texts made elsewhere."""
 
 import json
 from pathlib import Path, PurePath
@@ -97,13 +97,13 @@ class ResultsActions(base.CommandGroup):
             self.say(why_empty)
 
     def pending(self, options: Options) -> None:
-        """With the engine `file`, print the texts that your own system is to translate."""
+        """Print the texts that your own system is to translate, with the engine `file`."""
         texts = supplied_translations.pending_texts(base.find_campaign(options))
         self.emit(f"{text}\n" for text in texts)
         self.say(f"Texts waiting for your translation: {len(texts)}.")
 
     def supply(self, options: Options) -> None:
-        """With the engine `file`, hand in your system's translations."""
+        """Hand in your system's translations, with the engine `file`."""
         count = supplied_translations.supply_translations(
             campaign=base.find_campaign(options),
             texts=base.open_text(options["texts"], options["encoding"]),
@@ -121,7 +121,7 @@ class ResultsActions(base.CommandGroup):
 
 
 def _is_source(out: Path, corpus: Corpus) -> bool:
-    """Lines of text come back with no trace of what they translate."""
+    """Whether `out` is the corpus's own text file, which lines of translations would destroy."""
     is_named_so = corpus.file_format == "text" and out.name == corpus.file_options.get("name")
     if not (is_named_so and out.is_file() and (first := corpus.sentences.first())):
         return False
@@ -130,7 +130,7 @@ def _is_source(out: Path, corpus: Corpus) -> bool:
 
 
 def _shape_for(out: Path | None, corpus: Corpus) -> str:
-    """The name of the file asks for another shape only by naming another format."""
+    """Choose the shape that the name of `out` asks for: blank, unless it names another format."""
     if (
         not out
         or out.suffix.lower() == PurePath(corpus.file_options.get("name", "")).suffix.lower()

@@ -69,7 +69,7 @@ class Imported:
 def import_results(
     *, project: Project, rows: Iterable[AnswerRow], worker: str = "", is_guessed: bool = False
 ) -> Imported:
-    """`worker` is for rows that name none. Rows with no answer are work not yet done.
+    """Store each assignment in `rows`. `worker` is for the rows that name none.
 
     What an earlier import read in another encoding is mended, unless this one's `is_guessed`.
     """
@@ -159,7 +159,10 @@ def _import_turn(
 def _misread_worker(
     turns: QuerySet[Assignment], name: str, values: dict[Item, Value]
 ) -> Worker | None:
-    """Agnė and Agnë are the same bytes too, so the answers must also be the same."""
+    """Find whoever gave these same answers under `name` in another encoding.
+
+    Agnė and Agnë are the same bytes too, so the answers must also be the same.
+    """
     for turn in turns.filter(worker__channel="files").select_related("worker"):
         if is_misreading(turn.worker.external_id, name) and _is_reread(
             turn, corrections.differences(turn, values)
@@ -169,7 +172,7 @@ def _misread_worker(
 
 
 def _misread_receiver(allotment: Allotment, name: str) -> Worker | None:
-    """Whoever was sent this HIT, if their name has come back in another encoding."""
+    """Find whoever was sent this HIT, if their name has come back in another encoding."""
     awaited = Worker.objects.filter(allotments__hit=allotment.hit_id, allotments__open_slots__gt=0)
     return next((each for each in awaited if is_misreading(each.external_id, name)), None)
 
@@ -214,7 +217,7 @@ def _count(turn: Assignment, allotments: QuerySet[Allotment], result: Imported) 
 def _usable(
     allotments: QuerySet[Allotment], worker: Worker, *, may_stand_in: bool
 ) -> list[Allotment]:
-    """Their own, then other people's if they must have had one of those files, then the rest."""
+    """List the worker's allotments, then those of a file they must have had, then the rest."""
     sent = [each for each in allotments if each.sent_at]
     own = [each for each in sent if each.receiver_id == worker.pk]
     # They may instead have had the file with no name, or one that has been taken back.
@@ -244,7 +247,7 @@ def _replace_stand_in(turn: Assignment) -> bool:
 
 
 def _values(allotment: Allotment, rows: list[AnswerRow]) -> dict[Item, Value]:
-    """The answers, checked by the same forms as on the page."""
+    """Read the answers, and check them by the same forms as on the page."""
     items, kind = list(allotment.hit.items.all()), KINDS[allotment.listing.batch.kind]
     data: dict[str, str] = {}
     row_of: dict[int, int] = {}
@@ -277,7 +280,7 @@ def _values(allotment: Allotment, rows: list[AnswerRow]) -> dict[Item, Value]:
 
 
 def _whole_number(text: str) -> int | None:
-    """Spreadsheets and data frames write 3 as 3.0. What 1,250 means cannot be known."""
+    """Read 3 or 3.0, as spreadsheets write it, but not 1,250, whose meaning cannot be known."""
     found = re.fullmatch(r"(\d{1,9})([.,]\d{1,2}|\.\d{4,})?", text, re.ASCII)
     return int(found[1]) if found else None
 

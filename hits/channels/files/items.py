@@ -101,7 +101,7 @@ class VendorFile:
         return self._sheet(hits)
 
     def export(self) -> Sheet:
-        """As `send`, but with no name it is only a look at what is open, and keeps no slot."""
+        """Send the file or, if it has no name, only show what is open and keep no slot."""
         return self.send() if self._name else self._sheet(self.hits())
 
     def _sheet(self, hits: list[int]) -> Sheet:
@@ -119,7 +119,10 @@ class VendorFile:
         return self._on_offer().filter(sent_at=None)
 
     def _own(self) -> QuerySet[Allotment]:
-        """Only someone who is known to have had the file gets it again during a pause."""
+        """Select the allotments that this file already has.
+
+        Only someone who is known to have had the file gets it again during a pause.
+        """
         if self._receiver:
             return self._receiver.allotments.filter(open_slots__gt=0, listing__is_withdrawn=False)
         return Allotment.objects.none() if self._name else self._on_offer().filter(receiver=None)

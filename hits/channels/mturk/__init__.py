@@ -202,7 +202,7 @@ def _unpublished(listing: Listing) -> QuerySet[Allotment]:
 
 @contextmanager
 def _unless_gone() -> Iterator[None]:
-    """MTurk deletes a HIT after 120 days."""
+    """Ignore the refusal for a HIT that no longer exists, as MTurk deletes one after 120 days."""
     try:
         yield
     except Refusal as refusal:
@@ -211,5 +211,5 @@ def _unless_gone() -> Iterator[None]:
 
 
 def _three_byte(text: str) -> str:
-    """MTurk refuses emoji and other characters of four bytes."""
+    """Escape emoji and other characters of four bytes, which MTurk refuses."""
     return re.sub(r"[\U00010000-\U0010ffff]", lambda found: f"&#{ord(found[0])};", text)

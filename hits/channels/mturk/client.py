@@ -26,7 +26,7 @@ def endpoint() -> str:
 
 
 def call(operation: str, **parameters: Any) -> Reply:
-    """boto3 retries throttling and lost replies, so every call made here must be safe to repeat."""
+    """Call MTurk. boto3 retries throttling and lost replies, so a call must be safe to repeat."""
     from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError
 
     try:

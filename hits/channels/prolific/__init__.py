@@ -80,7 +80,10 @@ class Prolific(Platform):
         return ScreenOuts(max(places // 2, MIN_SCREEN_OUTS), reward, self.fee(reward))
 
     def offer(self, listing: Listing, wanted: State) -> State:
-        """A full study can be neither paused nor stopped, so that is done when it reopens."""
+        """Bring the study to `wanted`.
+
+        A full study can be neither paused nor stopped, so that is done when it reopens.
+        """
         unpublished = listing.allotments.filter(is_closed=False, external_id="")
         newest = unpublished.last()
         if wanted == State.LIVE and listing.is_out_of_screen_outs:
@@ -159,7 +162,7 @@ class Prolific(Platform):
         return pay
 
     def is_bonus_paid(self, payment: Payment) -> bool:
-        """Prolific shows bare amounts, some minutes late."""
+        """Whether Prolific shows the bonus. It shows only bare amounts, and some minutes late."""
         assignment = payment.assignment
         shown = call("GET", f"submissions/{assignment.external_id}/").get("bonus_payments") or []
         accounted_for = assignment.payments.filter(
@@ -185,7 +188,10 @@ class Prolific(Platform):
         return study
 
     def _add_places(self, listing: Listing, study: Reply) -> Reply:
-        """Counted from what is there, since Prolific reopens a rejected place by itself."""
+        """Give the study a place for each open slot.
+
+        They are counted from what is there, since Prolific reopens a rejected place by itself.
+        """
         leased = set(listing.assignments.exclude(cost=0).values_list("external_id", flat=True))
         rows = list(each("submissions/", study=study["id"]))
         if study["status"] in ENDED and _holding_places(rows) < listing.places:
@@ -228,12 +234,12 @@ def state_of(submission: Reply) -> Remote:
 
 
 def _state_here(listing: Listing, row: Reply) -> Remote:
-    """Someone who was turned away did no work, so there is nothing to approve or reject."""
+    """Give a submission's state. One who was turned away is gone, with no work to decide on."""
     return Remote.GONE if _was_turned_away(listing, row) else state_of(row)
 
 
 def _was_turned_away(listing: Listing, row: Reply) -> bool:
-    """They came here, got no HIT, and submitted all the same.
+    """Whether a participant came here, got no HIT, and submitted all the same.
 
     Nobody is stored before they consent, so there anyone unknown may be someone who declined.
     """

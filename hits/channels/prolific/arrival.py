@@ -75,7 +75,7 @@ def claim(*, worker: Worker, arrival: Arrival) -> Assignment:
 
 
 def screen_out(*, worker: Worker, arrival: Arrival) -> str:
-    """Where someone who took the test and gets no HIT is paid. Blank if nothing is owed."""
+    """Return the address that pays for a test that led to no HIT. Blank if nothing is owed."""
     is_just_tested = worker.test_percent is not None and arrival.submission_id in worker.marks
     code = arrival.listing.screen_out_code
     if not (code and (is_just_tested or worker.has_failed_test)):

@@ -24,7 +24,7 @@ Reply = dict[str, Any]
 def call(
     method: str, path: str, *, repeatable: bool = True, is_awaited: bool = False, **options: Any
 ) -> Reply:
-    """A call that is not `repeatable` is tried again only when it is known to have done nothing.
+    """Call Prolific. Unless a call is `repeatable`, it is retried only if it surely did nothing.
 
     One that `is_awaited` by someone at a page gives up soon.
     """
@@ -97,7 +97,10 @@ class Workspace(NamedTuple):
 
 
 def workspace_for(project: Project, *, is_awaited: bool = False) -> Workspace:
-    """Refuses one in another currency, where a reward of $0.40 would be published as £0.40."""
+    """Find the workspace that is to pay.
+
+    One in another currency is refused, as a reward of $0.40 would be published there as £0.40.
+    """
     get = partial(call, "GET", is_awaited=is_awaited)
     if project_id := settings.PROLIFIC_PROJECT:
         workspace = get(f"projects/{project_id}/")["workspace"]

@@ -38,7 +38,7 @@ _RANGE = re.compile(r"(\d{1,9})\s*(?:\.\.|-|–|to)\s*(\d{1,9})")
 
 
 def catalogue(*, is_awaited: bool = False) -> dict[str, Reply]:
-    """Choices have numbers that only Prolific knows."""
+    """Fetch Prolific's filters by id, since only it knows the numbers of their choices."""
     filters = call("GET", "filters/", is_awaited=is_awaited)["results"]
     return {each["filter_id"]: each for each in filters}
 
@@ -63,7 +63,7 @@ def filters_for(batch: Batch, known: dict[str, Reply]) -> list[Reply]:
 
 @contextmanager
 def _unless_refused() -> Iterator[None]:
-    """A study can go on without its blocklist, since arrivals are checked as well."""
+    """Log a refusal and go on. A study needs no blocklist, since arrivals are checked as well."""
     try:
         yield
     except Busy:
@@ -73,7 +73,7 @@ def _unless_refused() -> Iterator[None]:
 
 
 def new_blocklist(listing: Listing, workspace: str) -> list[Reply]:
-    """The filter that hides a study from a group, whose members can change once it is published."""
+    """Make the filter that hides a study from a group, whose members can change later."""
     if not listing.blocklist_id:
         group = {"name": f"errpara {listing.token}", "workspace_id": workspace}
         with _unless_refused():

@@ -17,7 +17,7 @@ NONE = "none"
 
 
 def content(*, options: Sequence[str]) -> Content:
-    """Workers see the options in this order, so it should give nothing away."""
+    """Make an item's content. The order of `options` is shown, so it should reveal nothing."""
     if not MIN_OPTIONS <= len(options) <= MAX_OPTIONS:
         raise ValueError(f"A choice has {MIN_OPTIONS} to {MAX_OPTIONS} options: {len(options)}")
     return flatten("option", options)
@@ -32,7 +32,7 @@ def columns(content: Content) -> dict[str, str]:
 
 
 def chosen(content: Content, value: Value) -> str | None:
-    """None if the worker could not tell, or found none better."""
+    """Return the chosen option, or None if the worker could not tell or found none better."""
     return None if value["best"] == NONE else options(content)[int(value["best"]) - 1]
 
 
@@ -42,7 +42,7 @@ class Stretch(NamedTuple):
 
 
 def contrast(text: str, others: Sequence[str]) -> list[Stretch]:
-    """`text` in stretches. One differs if any of the others lacks its words."""
+    """Cut `text` into stretches. One differs if any of the others lacks its words."""
     differs = [False] * len(text)
     for other in others:
         pieces = [piece for piece in mark_changes(other, text) if piece.kind != "deleted"]

@@ -45,7 +45,7 @@ def content(
     context: Context = NO_CONTEXT,
     terms: Sequence[str] = (),
 ) -> Content:
-    """`draft` is what the box starts with, and `spans` are hints within it.
+    """Make an item's content. The box starts with `draft`, and `spans` are hints within it.
 
     `terms` must be kept, as placeholders and tags always must.
     """
@@ -92,7 +92,7 @@ def _without_brackets(content: Content, typed: str) -> str:
 
 
 def _spaced_like(model: str, typed: str) -> str:
-    """`typed`, with the characters of `model` wherever their words are the same.
+    """Return `typed` with the characters of `model` wherever their words are the same.
 
     Browsers and spreadsheets flatten no-break spaces, and alter line breaks and accents, which is
     no edit. But they make no special space of a plain one, so those that were typed stay.
@@ -112,7 +112,7 @@ def _spaced_like(model: str, typed: str) -> str:
 
 
 def _tidy_gap(gap: str, model: str) -> str:
-    """A line break or a tab is kept only in a text that has them."""
+    """Reduce a gap to a space, but keep line breaks and tabs if `model` has them."""
     return "".join(sign for sign in gap if sign in "\t\n" and sign in model) or " "
 
 
@@ -130,7 +130,7 @@ def _fault(content: Content, text: str) -> str:
 
 
 class EditForm(ItemForm):
-    """Stores `why` only with `unable`, and then `text` is empty."""
+    """Takes an edited sentence. `why` is stored only with `unable`, and then `text` is empty."""
 
     text = forms.CharField(required=False)
     unable = Tick(required=False)

@@ -70,7 +70,7 @@ def _tokens_touching(text: str, ranges: Iterable[Range]) -> list[Range]:
 
 
 class MarkForm(ItemForm):
-    """The page sends `words`, and a spreadsheet `wrong`. Either is stored as `ranges`."""
+    """Takes `words` from the page or `wrong` from a file, and stores either as `ranges`."""
 
     words = forms.MultipleChoiceField(
         required=False, error_messages={"invalid_choice": "Mark the words again."}

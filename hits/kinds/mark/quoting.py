@@ -14,7 +14,10 @@ QUOTES = ' "“”„«»「」'
 
 
 def find_quoted(cell: str, text: str) -> list[Range]:
-    """`cell` lists words or phrases, or copies some or all of `text` with [[brackets]] in it."""
+    """Find the tokens of `text` that `cell` points at.
+
+    `cell` lists words or phrases, or copies some or all of `text` with [[brackets]] in it.
+    """
     if not cell:
         return []
     if "[[" in text and "[[" in cell:
@@ -59,7 +62,7 @@ def _not_found(quote: str) -> ValidationError:
 
 
 def _places(quote: str, tokens: list[Token]) -> list[list[Range]]:
-    """For each place where `quote` stands, its tokens in brackets, or all if it has no brackets."""
+    """List each place where `quote` stands, as its tokens in brackets, or all if it has none."""
     parts = BRACKETED.split(quote)
     is_meant = [len(parts) == 1 or at % 2 == 1 for at, part in enumerate(parts) for _ in part]
     quoted = tokenize("".join(parts))

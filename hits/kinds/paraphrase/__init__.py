@@ -35,8 +35,9 @@ def content(
     suggestions: Sequence[str] = (),
     terms: Sequence[str] = (),
 ) -> Content:
-    """`suggestions` are machine-made. Repeats, and any that the form would refuse, are dropped.
+    """Make an item's content.
 
+    `suggestions` are machine-made. Repeats, and any that the form would refuse, are dropped.
     `terms` must be kept, as placeholders and tags always must.
     """
     parts = Parts(before, span, after)
@@ -105,7 +106,10 @@ class Reason(Word):
 
 
 class ParaphraseForm(ItemForm):
-    """Stores `why`, and the characters added on the `left` and `right`, only if there are any."""
+    """Takes a paraphrase.
+
+    It stores `why`, and the characters added on the `left` and `right`, only if there are any.
+    """
 
     text = forms.CharField(required=False, max_length=MAX_CHARACTERS)
     replaces = forms.CharField(required=False, max_length=10 * MAX_CHARACTERS)

@@ -21,7 +21,7 @@ class Parts(NamedTuple):
     after: str
 
     def widened(self, left: int, right: int) -> "Parts":
-        """By this many characters on each side."""
+        """Widen the span by this many characters on each side."""
         cut = len(self.before) - left
         span = self.before[cut:] + self.span + self.after[:right]
         return Parts(self.before[:cut], span, self.after[right:])

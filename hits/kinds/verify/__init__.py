@@ -18,7 +18,7 @@ VOTES_RIGHT = 0.9
 def content(
     *, original: str, before: str, change: str, after: str, context: Context | None = None
 ) -> Content:
-    """With a `context`, even an empty one, the vote is on a whole rewritten sentence.
+    """Make an item's content. With a `context`, even an empty one, the vote is on a whole sentence.
 
     Each change within `change` is then marked by itself. Give gold items a context whenever the
     others have one, or they stand out.
@@ -69,7 +69,7 @@ class VerifyForm(ItemForm):
 
     @property
     def source(self) -> tuple[str, Context]:
-        """Items that share this are shown under one original."""
+        """The original and its context. Items that share them are shown together."""
         return self.content["original"], context_of(self.content)
 
 

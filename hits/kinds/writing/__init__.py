@@ -43,7 +43,7 @@ class Sentence(forms.CharField):
 
 
 class Seconds(forms.FloatField):
-    """The page fills this in. A worker cannot mend it, so nothing in it is an error."""
+    """The time that the page measured. A worker cannot mend it, so a bad value is dropped."""
 
     widget = forms.HiddenInput
 
@@ -101,7 +101,7 @@ class FromScratchForm(WritingForm):
 
 
 def _is_prose(text: str) -> bool:
-    """Names, numbers and addresses may have no other form."""
+    """Whether `text` has more than names, numbers and addresses, which may have no other form."""
     words = [word for word in text.split() if not _ADDRESS.search(word)]
     return any(word.islower() or regex.search(r"\p{Lo}", word) for word in words)
 

@@ -86,7 +86,7 @@ class Command(base.Command):
                 self.emit(json_line(each.as_dict()) for each in choices)
 
     def _read(self, file: InputFile, options: base.Options) -> tuple[str, Document, list[str]]:
-        """With --out, the texts are only those that a person may not have translated."""
+        """Read the file's texts. With --out, leave out those that a person has translated."""
         source, target = base.language_pair(options)
         columns = {"text": [options["text_column"]]} if options["text_column"] else {}
         document = Document(
@@ -126,8 +126,9 @@ class Command(base.Command):
         kept, written = set(), set()
 
         def lookup(segment: Segment) -> str | None:
-            """A sound machine translation gives way only to a rewrite's, from the same engine.
+            """Return the translation to write, or None to keep what is there.
 
+            A sound machine translation gives way only to a rewrite's, from the same engine.
             errpara's own may be of an earlier rewrite. It also gives way to a person's.
             """
             text, held = one_line(segment.text), one_line(segment.translation)
@@ -190,7 +191,7 @@ class Command(base.Command):
 
 
 def _recall(choices: list[Improved]) -> Recall:
-    """With no database, a translation that has no stamp is errpara's if the engine gives it."""
+    """Recognise an unstamped translation as errpara's if the engine gives it, with no database."""
     made = {each.text: (each.original_translation, each.translation) for each in choices}
 
     def recall(source: str, translation: str) -> Stamped:
@@ -211,7 +212,7 @@ def _check_out(out: Path, document: Document, file_format: str) -> None:
 
 
 def _read_examples(options: base.Options) -> list[Example]:
-    """Those that have a text and at least one reference."""
+    """Read the examples that have a text and at least one reference."""
     if not options["examples"]:
         if options["reference"]:
             raise UserError("--reference is for examples. Give --examples too, or leave it out.")

@@ -85,7 +85,7 @@ class Command(base.Command):
 
 
 def _travel(texts: Sequence[str], engines: Sequence[CachedTranslator]) -> list[dict[str, Any]]:
-    """Each text at the end of the route, or the `error` that stopped it."""
+    """Translate each text along the route, to its end or to the `error` that stops it."""
     results: list[dict[str, Any]] = [{"text": text} for text in texts]
     for engine in engines:
         going = [result for result in results if result.get("text")]

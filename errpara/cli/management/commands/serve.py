@@ -59,7 +59,7 @@ class Command(base.Command):
 
 
 def _proxy_options() -> dict[str, Any]:
-    """Waitress drops these headers from anyone else."""
+    """Name the proxy whose forwarded headers Waitress keeps. It drops them from anyone else."""
     if not settings.TRUSTED_PROXY:
         return {}
     return {
@@ -70,13 +70,16 @@ def _proxy_options() -> dict[str, Any]:
 
 
 def _share_one_heap() -> None:
-    """Otherwise each thread keeps as much memory as it has ever needed."""
+    """Make all threads share one heap, or each would keep as much memory as it has ever needed."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _set_code_aside() -> None:
-    """Python collects garbage the more seldom, and the more slowly, the more it has to look at."""
+    """Load all the code, and exempt it from garbage collection.
+
+    Python collects garbage the more seldom, and the more slowly, the more it has to look at.
+    """
     get_resolver().check()  # imports every view
     gc.freeze()
     gc.collect()
