@@ -24,7 +24,7 @@ from errpara.corpus.reader import PREVIEW_SENTENCES, Reading
 from errpara.corpus.storage import delete_corpus, import_corpus
 from evaluation.errors import UserError
 from hits.admin import ReadOnly
-from hits.admin.forms import EditForm
+from hits.admin.base import EditForm
 
 
 class CorpusEditForm(EditForm[Corpus]):

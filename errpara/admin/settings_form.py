@@ -16,7 +16,7 @@ from errpara.campaigns.registry import all_settings, preset_choices, presets, st
 from errpara.campaigns.setting_groups import Setting
 from errpara.core.validation import as_validation_error
 from errpara.corpus.uploads import uploaded
-from hits.admin.forms import EditForm
+from hits.admin.base import EditForm
 from hits.amounts import AmountField
 
 MAIN_SECTION = ""

@@ -10,8 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from hits import open_link
-from hits.admin.base import Decisions, confirm
-from hits.admin.forms import EditForm
+from hits.admin.base import Decisions, EditForm, confirm
 from hits.admin.scoping import ProjectFilter
 from hits.amounts import hourly, money
 from hits.models import Assignment, Worker
