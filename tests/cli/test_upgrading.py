@@ -15,6 +15,16 @@ def unpacked(name):
     return gzip.decompress((RELEASES / name).read_bytes()).decode()
 
 
+def without_flags(then):
+    """A released report's settings, with three flags given as the choices that replaced them."""
+    if then.pop("keep_own_words", False) and then.get("search") == "all":
+        then["search"] = "subsets"
+    for flag, role in (("offers_suggestions", "suggest"), ("machine_first", "first")):
+        if then.pop(flag, False):
+            then["machine_role"] = role
+    return then
+
+
 def trimmed(now, then):
     """`now` without the keys that have been added since."""
     if isinstance(then, dict):
@@ -29,7 +39,29 @@ def test_a_release_is_migrated_and_goes_on(errpara, release):
     (home := errpara.folder / "home").mkdir()
     with closing(sqlite3.connect(home / "errpara.db")) as database:
         database.executescript(unpacked(f"{release}.sql.gz"))
-    for name, then in json.loads(unpacked(f"{release}.reports.json.gz")).items():
+    reports = json.loads(unpacked(f"{release}.reports.json.gz"), object_hook=without_flags)
+    for name, then in reports.items():
         del then["signature"]["errpara"]
         assert trimmed(json.loads(errpara(f"campaign report {name} --json").stdout), then) == then
     assert "open: finished" in errpara("campaign run open --simulate").stderr
+
+
+def test_marks_choices_and_proposals_move_to_their_own_tables(errpara):
+    (home := errpara.folder / "home").mkdir()
+    with closing(sqlite3.connect(home / "errpara.db")) as database, database:
+        database.executescript(unpacked("f90cc67/sqlite.sql.gz"))
+        database.execute(
+            "UPDATE campaigns_entry SET marking_item_id = 2, choosing_item_id = 3, "
+            "stage = 'pick-spans', proposals = '[[0, 3, 0.5]]' WHERE id = 1"
+        )
+    errpara("migrate")
+    with closing(sqlite3.connect(home / "errpara.db")) as database:
+        marks, choices, [(entry, spans)] = (
+            database.execute(f"SELECT entry_id, {column} FROM error_driven_{table}").fetchall()
+            for table, column in (
+                ("markrequest", "item_id"),
+                ("choicerequest", "item_id"),
+                ("proposedspans", "spans"),
+            )
+        )
+    assert (marks, choices, entry, json.loads(spans)) == ([(1, 2)], [(1, 3)], 1, [[0, 3, 0.5]])

@@ -17,10 +17,13 @@ import psycopg2
 import pytest
 
 from tests.cli.test_study_script import run_script
-from tests.cli.test_upgrading import RELEASES, trimmed, unpacked
+from tests.cli.test_upgrading import RELEASES, trimmed, unpacked, without_flags
 
 OWED = {"7ef4dca": Decimal("1.70"), "f90cc67": Decimal("0.80")}  # by the campaign `halfway`
-THEN = {release: json.loads(unpacked(f"{release}/campaigns.json.gz")) for release in OWED}
+THEN = {
+    release: json.loads(unpacked(f"{release}/campaigns.json.gz"), object_hook=without_flags)
+    for release in OWED
+}
 # As the changelog says, the judge has yet to choose, and the memory follows what is delivered.
 for _row in THEN["7ef4dca"]["halfway"]["tables"]["sentences"]:
     _row["stage"] = _row["stage"].replace("done", "choose")

@@ -28,7 +28,7 @@ class SpanGuide(TranslationGuide):
         settings = Settings.of(self.campaign)
         if settings.edit_percent:
             return "a person’s verified rewrite, or else a machine’s draft,"
-        if settings.machine_first:
+        if settings.machine_role == Settings.MachineRole.FIRST:
             return "a machine’s unverified paraphrase, or else a person’s verified one,"
         return "a verified paraphrase"
 
@@ -131,14 +131,20 @@ class SpanGuide(TranslationGuide):
         return max(self._least_to_verify(), super().least_team())
 
     def _least_to_verify(self) -> int:
+        """The fewest people who can write and verify, as nobody votes on their own words."""
         settings = Settings.of(self.campaign)
         rule, by_gold = settings.rule, settings.aggregation == Settings.Aggregation.GOLD
-        voters = rule.first_votes if by_gold else rule.most_votes
+        by_heads = settings.aggregation == Settings.Aggregation.MAJORITY
+        is_one_yes_enough = by_heads and settings.votes_needed <= 1
+        voters = rule.first_votes if by_gold or is_one_yes_enough else rule.most_votes
         return max(rule.first_writers, voters + 1) if rule.most_writers else voters
 
     def _team_advice(self) -> str:
-        least = self._least_to_verify()
-        enough = max(least, least - 1 + Settings.of(self.campaign).rule.first_writers)
+        settings, least = Settings.of(self.campaign), self._least_to_verify()
+        enough = max(least, least - 1 + settings.rule.first_writers)
+        if settings.aggregation == Settings.Aggregation.MAJORITY and settings.votes_needed:
+            # After Noes alone, voters are asked for as long as a Yes could still come.
+            enough = max(enough, settings.rule.most_votes + settings.rule.first_writers)
         advice = f"Nobody verifies their own words, so it takes at least {least} people"
         return advice + (f", and {enough} are always enough." if enough > least else ".")
 

@@ -126,6 +126,12 @@ class Paraphrasing(Group):
 
 class MachineParaphrasing(Group):
     title = "Paraphrases by machine"
+
+    class MachineRole(models.TextChoices):
+        ALONGSIDE = "alongside", "Their paraphrases are verified, as people’s are"
+        SUGGEST = "suggest", "They are verified, and workers see them as starting points"
+        FIRST = "first", "Those that the judge approves are used unverified. People get the rest"
+
     paraphrasers = line(
         "machine paraphrasers",
         "Any of memory, pivot:LANGUAGE, pivot:LANGUAGE:ENGINE, openai:MODEL and hf:MODEL. "
@@ -134,12 +140,7 @@ class MachineParaphrasing(Group):
         is_list=True,
         empty_list="",
     )
-    machine_first = flag(
-        "ask people only where the machines gain nothing",
-        False,
-        "A machine’s paraphrase that the judge approves is then used without verification.",
-    )
-    offers_suggestions = flag("show their paraphrases to workers", False, "As starting points.")
+    machine_role = choice("the machines’ role", MachineRole.ALONGSIDE)
 
     @property
     def paraphraser_names(self) -> list[str]:
@@ -208,16 +209,10 @@ class Combining(Group):
     title = "Variants"
 
     class Search(models.TextChoices):
-        ALL = "all", "Every combination"
+        ALL = "all", "Every combination that replaces all spans, as in the 2010 study"
+        SUBSETS = "subsets", "Also those in which a span keeps its own words"
         LATTICE = "lattice", "Each paraphrase alone, then the promising combinations"
 
-    keep_own_words = flag(
-        "a span may keep its own words",
-        False,
-        "For the oracle; the judge always may. Spans with 2 and 3 paraphrases then give 11 "
-        "variants instead of 6.",
-        is_changeable=True,
-    )
     max_variants = count(
         "most variants of a sentence",
         256,
@@ -225,7 +220,12 @@ class Combining(Group):
         most=10_000,
         is_changeable=True,
     )
-    search = choice("search", Search.ALL, is_changeable=True)
+    search = choice(
+        "search",
+        Search.ALL,
+        "The variants that the oracle picks from. The judge may always leave a span as it is.",
+        is_changeable=True,
+    )
 
 
 class Reading(Group):

@@ -264,6 +264,17 @@ def test_a_team_that_cannot_finish_is_told_before_anyone_works(preset, people, m
     assert bool(study_of(campaign).guide.team_warning()) == bool(missing)
 
 
+@pytest.mark.parametrize(
+    ("needed", "advice"), [(0, "at least 3 people."), (1, "at least 3 people, and 4 are always")]
+)
+def test_three_people_can_finish_where_one_yes_is_enough(needed, advice):
+    campaign = default_campaign(ONE_SPAN, votes_needed=needed)
+    team = invite_workers(project=campaign.project, count=3)
+    guide = study_of(campaign).guide
+    assert (advice in guide.link_advice(), guide.team_warning()) == (True, "")
+    assert finish(campaign, team).state == "finished"
+
+
 def test_going_on_without_answers_ends_the_campaign():
     campaign = default_campaign(*sentences(20))
     study_of(campaign).stop_waiting()
