@@ -15,7 +15,7 @@ from evaluation.text.tokens import Token, touched
 # A text is read for several comparisons, which follow each other closely.
 KEPT_TEXTS = 512
 
-# Set with `benchmarks.senses`, on its tuning half.
+# Set with the benchmark `gain senses`, on its tuning half.
 MIN_SUPPORT = 0.925
 
 

@@ -1,7 +1,7 @@
 """Says whether a rewrite translates better than its original, with no reference for either.
 
 It reads only the two texts and their translations, so it works with any engine. The weights were
-set with `benchmarks.choose`.
+set with the benchmark `gain choose`.
 """
 
 from collections import Counter

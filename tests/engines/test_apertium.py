@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.apertium import translate_alone, translate_streamed
+from benchmarks.engines import translate_alone, translate_streamed
 from errpara.engines.apertium import _pipeline, find_mode, stream
 from errpara.engines.base import EngineError
 from errpara.engines.faults import find_fault

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.terp import LETTERS
+from benchmarks.text import LETTERS
 from evaluation.metrics.edit_rates import TerpMetric
 from evaluation.terp import Terp
 from evaluation.text.tokens import tokenize

@@ -1,0 +1,1 @@
+"""How well votes and ratings are bought, checked and combined."""

@@ -1,0 +1,1 @@
+"""How much better translations get, by people and by machines."""

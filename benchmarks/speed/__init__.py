@@ -1,0 +1,1 @@
+"""How fast the site and its workers are, beside other tools."""
