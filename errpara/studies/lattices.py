@@ -1,4 +1,4 @@
-"""Each sentence with its paraphrases as alternative paths."""
+"""Exports each sentence with its paraphrases as alternative paths."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ MAX_PATHS = 1000  # through one choice
 
 
 def lattice_lines(campaign: Campaign) -> Iterator[str]:
-    """A line for each row of the sentences table, in its order."""
+    """Yield a lattice for each row of the sentences table, in its order."""
     usable = Paraphrase.objects.filter(status__in=USABLE).order_by("pk")
     entries = campaign.entries.select_related("sentence", "twin_of").defer("alignment", "outcome")
     entries = entries.prefetch_related(*with_shared(usable)).order_by("pk")
@@ -28,7 +28,7 @@ def lattice_lines(campaign: Campaign) -> Iterator[str]:
 
 
 def _choices(text: str, paraphrases: Iterable[Paraphrase]) -> Iterator[list[str]]:
-    """Paraphrases that overlap make one choice, of every way in which they combine."""
+    """Yield the alternatives for each part of the text. Overlapping paraphrases share a part."""
     groups: list[list[Paraphrase]] = []
     for paraphrase in sorted(paraphrases, key=lambda each: each.start):
         if groups and overlap(cover(groups[-1]), paraphrase):
@@ -50,7 +50,7 @@ def _choices(text: str, paraphrases: Iterable[Paraphrase]) -> Iterator[list[str]
 
 
 def _words(text: str) -> list[str]:
-    """Punctuation stands alone, except within a word such as `can't` or `3.5`."""
+    """Split a text into words and punctuation, but keep `can't` and `3.5` whole."""
     whole = compounds(text)
     others = [t for t in tokenize(text) if not any(w.start <= t.start < w.end for w in whole)]
     return [token.text for token in sorted([*whole, *others], key=lambda token: token.start)]

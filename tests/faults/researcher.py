@@ -17,7 +17,7 @@ from errpara.corpus.reader import read_sentences
 from errpara.corpus.storage import import_corpus
 from errpara.improving.vocabulary import MIN_TEXTS
 from errpara.studies.error_driven.models import Buying
-from errpara.studies.variants.stages import TranslationStage
+from errpara.studies.models.variants import TranslationStage
 from evaluation.errors import UserError
 from hits import budget
 from hits.errors import OverBudget

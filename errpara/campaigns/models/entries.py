@@ -13,7 +13,7 @@ class Entry(models.Model):
     """A sentence's way through a campaign."""
 
     class Stage(models.TextChoices):
-        """Those of every study. Each adds stages of its own."""
+        """The stages that every study has. Each adds its own."""
 
         NEW = "new", "Not begun"
         CROWD = "crowd", "With the crowd"
@@ -22,7 +22,7 @@ class Entry(models.Model):
         DISCARDED = "discarded"
 
     class OwnSystem(models.TextChoices):
-        """For a supplied translation that is not the engine's."""
+        """Who translates the variants, where a supplied translation is not the engine's."""
 
         ASKED = "asked", "Its own system translates the variants, through files"
         DECLINED = "declined", "The researcher will supply no more"

@@ -41,7 +41,7 @@ def _shares(entry: Entry, changes: Iterable[Sequence[Any]]) -> dict[str, list[Re
 
 
 def parts_to_score(campaign: Campaign, judged: Iterable[tuple[Entry, Choice]]) -> list[Variant]:
-    """Unsaved variants: of each choice that people and machines both had a hand in, each share."""
+    """Make unsaved variants of people's and machines' shares of each choice that has both."""
     return [
         Variant(entry=entry, text=rewrite(choice.text, own), replacements=own, is_extra=True)
         for entry, choice in (judged if is_compared(campaign) else ())

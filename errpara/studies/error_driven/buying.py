@@ -1,6 +1,6 @@
-"""What to buy next. Buying everything, as the 2010 study does, is the same rule with other numbers.
+"""The rule for what to buy next, as pure functions that read no database.
 
-Nothing here reads the database.
+Buying everything, as the 2010 study does, is the same rule with other numbers.
 """
 
 from collections.abc import Iterable, Sequence
@@ -25,11 +25,11 @@ class Rule(NamedTuple):
     stops_when_settled: bool
 
     def writers_wanted(self, *, asked: int, refused: int, others: float) -> int:
-        """How many more to ask, of the `others` who could be. One follows a refusal."""
+        """Count the writers to ask next, of the `others` who could be: one after a refusal."""
         return int(refused >= asked and asked < self.most_writers and others >= 1)
 
     def votes_wanted(self, *, cast: int, is_settled: bool, others: float) -> int:
-        """How many more to buy, of the `others` who could give one."""
+        """Count the votes to buy next, of the `others` who could give one."""
         if not cast:
             return self.first_votes
         wanted = int(not is_settled) if self.stops_when_settled else self.most_votes
@@ -46,12 +46,12 @@ class Round(NamedTuple):
 
 
 def round_size(*, sentences: int, last: Round | None, least: int) -> int:
-    """Rounds double, so that a vendor gets few files."""
+    """Count the sentences of the next round. Rounds double, so that a vendor gets few files."""
     return max(int(FIRST_SHARE * sentences), least, 2 * last.sentences if last else 0)
 
 
 def unmended(spans: Iterable[Proposal], changes: Sequence[Replacement]) -> list[Proposal]:
-    """The spans of which `changes` leave more than half as it was."""
+    """Find the spans of which `changes` leave more than half as it was."""
 
     def changed(span: Proposal) -> int:
         return sum(max(min(span.end, end) - max(span.start, start), 0) for start, end, _ in changes)
@@ -60,6 +60,6 @@ def unmended(spans: Iterable[Proposal], changes: Sequence[Replacement]) -> list[
 
 
 def worth(text: str, spans: Iterable[Proposal]) -> float:
-    """The gain to expect for a second of work on a sentence, in no particular unit."""
+    """Estimate the gain from a second of work on a sentence, in no particular unit."""
     suspect = sum(score * count_words(text[start:end]) for start, end, score in spans)
     return suspect / (OVERHEAD_WORDS + count_words(text))

@@ -1,4 +1,4 @@
-"""The detector and the machine paraphrasers that a campaign names."""
+"""Loads the detector and the machine paraphrasers that a campaign names."""
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.translation_cache import CachedTranslator, Memory
@@ -11,11 +11,11 @@ from errpara.studies.error_driven.settings import Settings
 
 
 def load_other_models(campaign: Campaign) -> None:
-    """Now, while the settings can still be changed if one of them cannot be had."""
+    """Load the detector or aligner and the paraphrasers, while the settings can still change."""
     settings = Settings.of(campaign)
-    if settings.detector in Settings.RANKING_DETECTORS:
+    if settings.ranks_spans:
         load_detector(campaign)
-    elif settings.detector in (Settings.Detector.MARKING, Settings.Detector.KNOWN):
+    elif settings.follows_marks:
         load_aligner()
     for name in set(settings.paraphraser_names) - {MEMORY}:
         load_paraphraser(campaign, name)

@@ -1,4 +1,4 @@
-"""A sentence's paraphrases, as the edits that the judge tries."""
+"""Turns a sentence's paraphrases into the edits that the judge tries."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -21,7 +21,7 @@ def accepted_paraphrases() -> list[Prefetch[Any]]:
 
 
 def edits_of(entry: Entry) -> list[Edit]:
-    """Its accepted paraphrases, best liked first. They must have been prefetched.
+    """List a sentence's accepted paraphrases as edits, best liked first. Prefetch them.
 
     A person's trusted rewrite stands alone: it began from the others and was verified as a whole.
     """
@@ -45,7 +45,7 @@ def edit_of(text: str, paraphrase: Paraphrase) -> Edit:
 
 
 def _trust(paraphrase: Paraphrase) -> Trust:
-    """One that awaits its votes is trusted as it will be if it gets them.
+    """Say how far the judge may trust a paraphrase, counting on any votes that it awaits.
 
     With few Yes votes needed, some that most voters refused are accepted. They must gain the most.
     """

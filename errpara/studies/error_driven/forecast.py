@@ -1,4 +1,4 @@
-"""What a campaign's people will do, guessed from the size of its text."""
+"""Estimates what a campaign's people will do, from the size of its text."""
 
 import math
 from decimal import Decimal
@@ -22,7 +22,10 @@ SHARE_THAT_CHANGES = 0.5  # of the translations of the sentences that people wor
 
 
 def forecast(campaign: Campaign, *, words: int, spans: int | None) -> Estimate:
-    """`spans` is their number, if a sample or raters have shown it. Repeats cost nothing."""
+    """Estimate the crowd's work. Repeats cost nothing.
+
+    `spans` is their number, if a sample or raters have shown it.
+    """
     settings, idle = Settings.of(campaign), idle_texts(campaign)
     texts = campaign.corpus.sentences.aggregate(all=Count("*"), own=Count("text", distinct=True))
     sentences = max(texts["own"] - len(idle), 0)
@@ -51,7 +54,7 @@ def forecast(campaign: Campaign, *, words: int, spans: int | None) -> Estimate:
 
 
 def estimate_edits(campaign: Campaign, sentences: float, words: float) -> Estimate:
-    """For one person to edit each of these sentences, and for the first votes on each."""
+    """Estimate one person's edit of each of these sentences, and the first votes on it."""
     usual = "word " * math.ceil(words / max(sentences, 1))
     vote = verify.content(original=usual, before="", change=usual, after="", context=Context())
     writing = estimate_hits(
@@ -65,7 +68,7 @@ def estimate_edits(campaign: Campaign, sentences: float, words: float) -> Estima
 
 
 def cost_of_a_span(campaign: Campaign) -> Decimal:
-    """The rewards for paraphrasing it and for verifying the results, if all of them differ."""
+    """Add up the rewards for paraphrasing a span and verifying the results, if all differ."""
     settings = Settings.of(campaign)
     writers = settings.paraphrase_workers
     writing = writers * settings.paraphrase_reward / settings.spans_per_hit
@@ -77,7 +80,7 @@ def cost_of_a_span(campaign: Campaign) -> Decimal:
 
 
 def _estimate_spans(campaign: Campaign, spans: int, by_machine: int) -> Estimate:
-    """It takes every paraphrase to differ, and so to be verified."""
+    """Estimate paraphrasing these spans, as if every paraphrase differed and so was verified."""
     settings = Settings.of(campaign)
     writers, size = settings.paraphrase_workers, settings.spans_per_hit
     writing = estimate_hits(
@@ -101,11 +104,10 @@ def _estimate_votes(campaign: Campaign, paraphrases: float, pace: float | None =
 
 def _count_spans(campaign: Campaign, sentences: int, words: int, found: int | None) -> int:
     settings = Settings.of(campaign)
-    is_ranked = settings.detector in Settings.RANKING_DETECTORS
-    if is_ranked and settings.span_money and (cost := cost_of_a_span(campaign)):
+    if settings.ranks_spans and settings.span_money and (cost := cost_of_a_span(campaign)):
         return int(settings.span_money / cost)
     if found is not None:
         return found
-    if is_ranked:
+    if settings.ranks_spans:
         return math.ceil(words * settings.span_percent / 100 / WORDS_IN_A_SPAN)
     return math.ceil(SPANS_IN_A_SENTENCE * max(sentences, words / WORDS_IN_A_SENTENCE))

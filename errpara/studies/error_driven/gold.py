@@ -54,14 +54,14 @@ class Shown(NamedTuple):
 
 
 def contents(campaign: Campaign, shown: list[Shown]) -> list[Content]:
-    """Voters see the context if writers did."""
+    """Make each comparison's content. Voters see the context if writers did."""
     if not Settings.of(campaign).edit_percent:
         return [each.content(None) for each in shown]
     return list(map(Shown.content, shown, contexts([each.place.entry.sentence for each in shown])))
 
 
 class Pools:
-    """What gold is drawn from. Posting changes none of it, so a chunk of HITs reads it once."""
+    """The paraphrases and spans that gold is drawn from, read once for a chunk of HITs."""
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
@@ -96,7 +96,7 @@ def lay_out(
     max_barred: int,
     pools: Pools | None = None,
 ) -> list[Shown]:
-    """A HIT's comparisons with its gold, in an order that tells nothing.
+    """Mix gold into a HIT's comparisons, in an order that tells nothing.
 
     The authors of gold are added to `barred`, as far as `max_barred` allows.
     """
@@ -122,7 +122,7 @@ def lay_out(
 
 
 def gold_count(settings: Settings, comparisons: int) -> int:
-    """For one HIT. Rounds make small HITs, which get their share of a full one's."""
+    """Count the gold items of one HIT. A round's small HIT gets its share of a full one's."""
     if not settings.edit_percent:
         return settings.gold_per_hit
     capacity = settings.comparisons_per_hit - settings.gold_per_hit
@@ -168,13 +168,13 @@ def _noes(
 
 
 def _is_unrelated(phrase: str, sentence: str) -> bool:
-    """It has a word of substance, and shares none with the sentence."""
+    """Whether the phrase has a word of substance, and shares none with the sentence."""
     words = re.findall(r"\w{4,}|[^\W\x00-\u2e7f]{2}", phrase.casefold())
     return bool(words) and not any(word in sentence.casefold() for word in words)
 
 
 def _cased_for(place: SentencePart, donor: ErrorSpan) -> str:
-    """A capital in the wrong place would be a tell."""
+    """Give the donor's words the case that suits the place, as a wrong capital is a tell."""
     first, rest = donor.own_words[0], donor.own_words[1:]
     if not re.search(r"\w", place.before):
         return first.upper() + rest

@@ -14,8 +14,8 @@ from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.models import SpanStage
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.supplied_translations import awaits_translations
+from errpara.studies.models.variants import UNTRANSLATED
 from errpara.studies.variants.guide import TranslationGuide
-from errpara.studies.variants.stages import UNTRANSLATED
 from hits.kinds import choose, edit, mark, paraphrase, verify
 from hits.money.quotes import Quote
 
@@ -64,7 +64,7 @@ class SpanGuide(TranslationGuide):
 
     def supplied_note(self) -> str:
         settings = Settings.of(self.campaign)
-        if settings.detector in Settings.HUMAN_DETECTORS:
+        if settings.follows_marks:
             return "One that people marked wrong gives way only to a clearly better one."
         if not settings.edit_percent:
             return "One from another system than the engine stays, unless you overrule that."
@@ -92,16 +92,14 @@ class SpanGuide(TranslationGuide):
         return sum(len(places) for sides in marked.iterator() for places in sides.values())
 
     def editing_rate(self) -> Decimal:
-        """What an hour of editing pays."""
+        """The pay for an hour of editing."""
         return foreseen_batch(self.campaign, edit.KIND.name).pay_for(3600)
 
     def can_sample(self) -> bool:
         campaign, settings = self.campaign, Settings.of(self.campaign)
         lacking = campaign.corpus.sentences.filter(supplied_translation="")
         is_stuck = campaign.translates_by_file and (lacking.exists() or not self._keeps_supplied())
-        return not is_stuck and (
-            settings.translates_back or settings.detector in Settings.RANKING_DETECTORS
-        )
+        return not is_stuck and (settings.translates_back or settings.ranks_spans)
 
     def has_hosted_engine(self) -> bool:
         return super().has_hosted_engine() or bool(

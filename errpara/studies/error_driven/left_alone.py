@@ -1,4 +1,4 @@
-"""The sentences for which nothing is bought, since their translation would not be written back."""
+"""Finds the sentences for which nothing is bought, as no translation of them is written back."""
 
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ from errpara.studies.error_driven.settings import Settings
 
 
 def idle_texts(campaign: Campaign) -> frozenset[str]:
-    """Those that a person has translated, even fuzzily, unless they are wanted for scoring."""
+    """Find the texts that a person has translated, even fuzzily, but for those to be scored."""
     corpus = campaign.corpus
     texts = left_alone(corpus, campaign.target_language).texts
     if texts and Settings.of(campaign).scores_translated:

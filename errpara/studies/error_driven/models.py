@@ -1,7 +1,7 @@
 from django.db import models
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.studies.variants.stages import TranslationStage
+from errpara.studies.models.variants import TranslationStage
 from hits.models import Item
 
 
@@ -47,7 +47,7 @@ class ChoiceRequest(models.Model):
 
 
 class VoteWeights(models.Model):
-    """When a campaign's votes were last all weighed, and what Dawid-Skene made of its workers."""
+    """The workers' weights by Dawid-Skene, and how many votes have come since the last fit."""
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="vote_weights")
     accuracies = models.JSONField(default=dict, help_text="By worker: on Yeses, and on Noes.")
@@ -59,7 +59,7 @@ class VoteWeights(models.Model):
 
 
 class Buying(models.Model):
-    """Where a campaign's rounds of editing stand."""
+    """The state of a campaign's rounds of editing."""
 
     class End(models.TextChoices):
         YIELD = "yield", "the last round gained too little for its cost"

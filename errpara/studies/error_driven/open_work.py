@@ -1,4 +1,4 @@
-"""What a campaign and its sentences wait for from the crowd."""
+"""Says what a campaign and its sentences wait for from the crowd."""
 
 import math
 from typing import Any
@@ -14,7 +14,10 @@ from hits.kinds import edit, paraphrase, verify
 
 
 def undone() -> list[QuerySet[Any]]:
-    """Spans and paraphrases that wait. Ask one by one: under an OR, PostgreSQL reads them all."""
+    """The spans and the paraphrases that wait for people.
+
+    Ask about them one by one: under an OR, PostgreSQL reads them all.
+    """
     return [
         ErrorSpan.objects.filter(is_answered=False),
         Paraphrase.objects.filter(status__in=Paraphrase.UNDECIDED),
@@ -30,7 +33,7 @@ def reopened(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def open_requests(campaign: Campaign) -> QuerySet[EditRequest]:
-    """Those whose answer has yet to come, or to be read."""
+    """The edit requests whose answer has yet to come, or to be read."""
     is_open = Q(item=None) | Q(item__hit__unfilled_slots__gt=0) | Q(item__hit__has_news=True)
     return EditRequest.objects.of(campaign).filter(is_open).exclude(entry__stage=Entry.Stage.FAILED)
 
@@ -56,7 +59,7 @@ def awaits_edits(campaign: Campaign) -> bool:
 
 
 def people_available(campaign: Campaign) -> float:
-    """How many there are to ask: those at work on the source text, or any number on a platform."""
+    """Count the people to ask: those at work on the source text, or any number on a platform."""
     listed = campaign.listings().filter(channel__in=PLATFORMS, is_withdrawn=False)
     kinds = (each.KIND.name for each in (edit, paraphrase, verify))
     return math.inf if listed.exists() else campaign.people_at_work(*kinds)

@@ -1,4 +1,4 @@
-"""A sentence's alignment, its spans with their paraphrases, and its rewrites."""
+"""The study's pages: a sentence with its spans and rewrites, and supplying translations."""
 
 import re
 from collections import Counter, defaultdict
@@ -123,6 +123,8 @@ def _cut(text: str, part: Range | None) -> str:
 
 
 class SpanForm(forms.Form):
+    """Turns the words that a researcher selects or types into a change to a sentence's spans."""
+
     words = forms.CharField(
         required=False, widget=forms.TextInput({"class": "long", "dir": "auto"})
     )
@@ -145,7 +147,7 @@ class SpanForm(forms.Form):
             field.error_messages["invalid_choice"] = "This sentence has no such span."
 
     def spans(self) -> list[tuple[ErrorSpan, bool]]:
-        """Each span, and whether it is published."""
+        """List each span, and whether it is published."""
         shown_in = {span: showing(span) for span in self.entry.spans.all()}
         return [(span, hits.count() > unpublished(hits).count()) for span, hits in shown_in.items()]
 
@@ -184,7 +186,7 @@ class SpanForm(forms.Form):
 
 
 def _whole(text: str, start: int, end: int) -> tuple[int, int]:
-    """With the rest of any word that it cuts."""
+    """Widen a range to the whole of any word that it cuts."""
     tokens = tokenize(text)
     inside = tokens[touched(tokens, Range(start, end))]
     return (inside[0].start, inside[-1].end) if inside else (start, end)

@@ -33,8 +33,7 @@ def preset_defaults(campaign: Campaign) -> dict[str, Any]:
         values["search"] = search.value
         is_suggesting = settings.machine_role == Settings.MachineRole.SUGGEST
         if not (settings.span_money or is_suggesting):  # these are about span HITs
-            is_marked = settings.detector in Settings.HUMAN_DETECTORS
-            values["edit_percent"] = 100 if is_marked else EDIT_PERCENT
+            values["edit_percent"] = 100 if settings.follows_marks else EDIT_PERCENT
         if settings.edit_percent:
             values["span_percent"] = HINT_PERCENT
         # A campaign that is under way on spans goes on counting its votes as it began to.

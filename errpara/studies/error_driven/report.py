@@ -27,7 +27,7 @@ COLUMNS = {
 
 
 def round_results(campaign: Campaign) -> QuerySet[Any, Any]:
-    """For each round, its sentences, and how many of them got a rewrite that came how far."""
+    """Count each round's sentences, and those whose rewrite reached each of the `COLUMNS`."""
 
     def with_rewrite(*conditions: Q) -> Count:
         rewrites = Paraphrase.objects.rewrites().filter(*conditions, entry=OuterRef("entry"))

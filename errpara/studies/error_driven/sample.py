@@ -1,4 +1,4 @@
-"""The spans of a few sentences, and from them a guess at how many the corpus has."""
+"""Finds the spans of a few sentences, and from them guesses how many the corpus has."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,7 +17,7 @@ SENTENCES_TRIED, SENTENCES_SHOWN = 12, 3
 
 
 def sample_spans(campaign: Campaign) -> dict[str, Any]:
-    """Its engines must have been loaded."""
+    """Make a draft campaign's sample. Its engines must have been loaded."""
     sentences = campaign.corpus.sentences
     idle, rows = idle_texts(campaign), sentences.values_list("text", "pk").iterator()
     wanted = {text: pk for text, pk in rows if text not in idle}

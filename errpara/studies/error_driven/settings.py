@@ -40,9 +40,6 @@ class FindingSpans(Group):
         MARKING = "marking", "Speakers of the target language mark errors"
         KNOWN = "known", "The errors that raters marked in a comparison of systems"
 
-    RANKING_DETECTORS = [Detector.LEARNED, Detector.RANDOM]
-    HUMAN_DETECTORS = [Detector.MARKING, Detector.KNOWN]
-
     detector = choice("detector", Detector.RULE, "How spans are found.", is_main=True)
     span_percent = count(
         "percent of the words", 20, "The most that the learned or random detector takes.", most=100
@@ -85,8 +82,18 @@ class FindingSpans(Group):
 
     @property
     def translates_back(self) -> bool:
-        """Only the rule needs a round trip."""
+        """Whether sentences make a round trip, which only the rule needs."""
         return self.detector == self.Detector.RULE
+
+    @property
+    def ranks_spans(self) -> bool:
+        """Whether the detector scores spans, of which the best are picked."""
+        return self.detector in (self.Detector.LEARNED, self.Detector.RANDOM)
+
+    @property
+    def follows_marks(self) -> bool:
+        """Whether spans come from the errors that people marked in the translation."""
+        return self.detector in (self.Detector.MARKING, self.Detector.KNOWN)
 
     @property
     def engine_for_way_back(self) -> str:
@@ -283,7 +290,7 @@ class Settings(
 
     @property
     def first_status(self) -> str:
-        """Of a new paraphrase. Only a study that buys every vote goes past the judge."""
+        """The status of a new paraphrase. It skips the judge where every vote is bought."""
         return Paraphrase.Status.UNJUDGED if self.edit_percent else Paraphrase.Status.WAITING
 
     @property

@@ -9,7 +9,7 @@ from errpara.campaigns.states import lock_campaign
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.steps.variants import outdate
 from errpara.studies.models import EditRequest, ErrorSpan
-from errpara.studies.variants.stages import WITH_VARIANTS
+from errpara.studies.models.variants import WITH_VARIANTS
 from evaluation.errors import UserError
 from evaluation.text.protected import fit_spans
 from evaluation.text.ranges import Range
@@ -58,7 +58,7 @@ def drop_span(*, span: ErrorSpan) -> None:
 
 
 def why_no_spans(entry: Entry) -> str:
-    """Why this sentence takes no changes to its spans, or "" if it does."""
+    """Say why this sentence takes no changes to its spans, or "" if it does."""
     if not has_settings(entry.campaign, Settings):
         return f"The preset {entry.campaign.preset} rewrites whole sentences, so it has no spans."
     if entry.twin_of:
@@ -79,7 +79,7 @@ def _lock(entry: Entry) -> Campaign:
 
 
 def _current(span: ErrorSpan) -> ErrorSpan:
-    """It may have been packed or dropped while the lock was awaited."""
+    """Read the span again, as it may have been packed or dropped while the lock was awaited."""
     if current := span.entry.spans.select_related("item").filter(pk=span.pk).first():
         return current
     raise UserError("This span has been dropped. Add it again if you want it.")

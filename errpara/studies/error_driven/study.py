@@ -46,11 +46,11 @@ from errpara.studies.error_driven.steps import (
 from errpara.studies.error_driven.supplied_translations import keep_supplied
 from errpara.studies.error_driven.tables import REWRITES, SPANS
 from errpara.studies.error_driven.verdicts import tally
+from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.rating.tables import RATINGS
 from errpara.studies.rating.tasks import CollectRatings, PostRatings
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.variants.scores import ScoreVariants, TranslateVariants
-from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.study import TranslationStudy
 from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 from evaluation.errors import UserError
@@ -143,12 +143,11 @@ class ErrorDriven(TranslationStudy):
         settings = Settings.of(self.campaign)
         if not settings.translates_back:
             yield spans.BackTranslate
-        if settings.detector not in Settings.RANKING_DETECTORS:
+        if not settings.ranks_spans:
             yield spans.PickSpans
         if settings.detector != Settings.Detector.MARKING:
             yield marks.PostMarking
-        is_marked = settings.detector in Settings.HUMAN_DETECTORS
-        yield spans.FindSpans if is_marked else marks.ProjectMarks
+        yield spans.FindSpans if settings.follows_marks else marks.ProjectMarks
         if not settings.paraphrasers:
             yield suggestions.Suggest
         if settings.edit_percent:

@@ -11,15 +11,15 @@ from errpara.formats.lines import read_parallel
 from errpara.formats.text import TextFile
 from errpara.studies.error_driven.models import MarkRequest
 from errpara.studies.models import ErrorSpan, Variant
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.forward import supplied_memory
-from errpara.studies.variants.stages import TranslationStage
 from evaluation.errors import UserError
 
 CORRECTED_AT_ONCE = 500  # each may have a dozen variants to delete
 
 
 def pending_texts(campaign: Campaign) -> list[str]:
-    """The texts whose translations the campaign is waiting to be given."""
+    """List the texts whose translations the campaign is waiting to be given."""
     entries, variants = _waiting(campaign)
     texts = [
         *entries.order_by("pk").values_list("sentence__text", flat=True),

@@ -1,4 +1,4 @@
-"""From judgments to the verdict on a paraphrase."""
+"""Turns judgments into the verdict on a paraphrase."""
 
 import math
 from collections import Counter, defaultdict
@@ -32,7 +32,7 @@ TALLIED = ["votes", "yes_votes", "probability", "status", "waiting_since"]
 
 
 def who_gave(ids: Collection[int]) -> defaultdict[int, set[int]]:
-    """The workers who gave each paraphrase's words, even in a late or a rejected answer."""
+    """Find the workers who gave each paraphrase's words, even in a late or a rejected answer."""
     givers = defaultdict(set)
     authorship = Paraphrase.answers.through.objects.filter(paraphrase__in=ids)
     for pk, worker in authorship.values_list("paraphrase", "answer__assignment__worker"):
@@ -136,7 +136,11 @@ def unlearning(campaign: Campaign, paraphrases: ParaphraseRows) -> Iterator[None
 
 
 def _weigh(campaign: Campaign, cast: list[Vote], *, are_all: bool) -> dict[Hashable, float]:
-    """All the votes give new weights. Some get the last ones, until `WeighVotes` is due."""
+    """Give each paraphrase its probability of Yes.
+
+    Weights are fitted anew only to all of the votes. A part of them gets the last weights, until
+    `WeighVotes` is due.
+    """
     weights, _ = VoteWeights.objects.get_or_create(campaign=campaign)
     settings = Settings.of(campaign)
     if settings.aggregation == Aggregation.GOLD:
@@ -167,7 +171,7 @@ def _prior(settings: Settings) -> float:
 
 
 def _still_stands(campaign: Campaign, row: Paraphrase) -> bool:
-    """Whether it was accepted, and has enough Yes votes left now that some no longer count."""
+    """Whether a paraphrase was accepted, and has enough Yes votes that still count."""
     is_counted = row.status == Status.ACCEPTED and row.probability is None
     return is_counted and row.yes_votes >= Settings.of(campaign).votes_needed
 

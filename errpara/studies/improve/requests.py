@@ -1,4 +1,4 @@
-"""Better translations on request. The work is a campaign's, since it needs the models."""
+"""Improves texts on request. A campaign does the work, since the web process has no models."""
 
 from collections.abc import Iterable, Sequence
 

@@ -12,10 +12,6 @@ class Settings(TranslationSettings):
     title = "Rewrites to learn from"
     memory = text_file("memory", "JSON Lines, each with text and rewrite.")
 
-    @property
-    def keeps_supplied_translations(self) -> bool:
-        return True
-
     def given_rewrites(self) -> list[tuple[str, str]]:
         return [row[:2] for row in read_memory(TextFile("The memory", self.memory))]
 

@@ -29,7 +29,7 @@ from evaluation.statistics.folds import folds
 
 
 class Improvers:
-    """One for each fold of the sentences with references, taught by the other folds alone."""
+    """An improver for each fold of the sentences with references, taught by the other folds."""
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign, self._by_fold = campaign, dict[int | None, Improver]()
@@ -83,7 +83,7 @@ def _digest(pairs: list[tuple[str, str]]) -> str:
 
 @lru_cache(maxsize=2)
 def _improvers(campaign: Campaign, version: object) -> Improvers:
-    """Learning takes far longer than a chunk does."""
+    """Keep a campaign's improvers between chunks, as learning takes far longer than a chunk."""
     return Improvers(campaign)
 
 

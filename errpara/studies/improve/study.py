@@ -18,6 +18,7 @@ from errpara.core.validation import as_validation_error
 from errpara.engines.registry import choose_translator
 from errpara.studies.improve.settings import PRESET, ImproveStage, Settings
 from errpara.studies.improve.steps import Improve, TranslateOriginals
+from errpara.studies.models.variants import UNTRANSLATED, TranslationStage
 from errpara.studies.rating.tables import RATINGS
 from errpara.studies.rating.tasks import CollectRatings, PostRatings
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
@@ -25,21 +26,17 @@ from errpara.studies.variants.candidates import OfferChanges
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.report import TranslationReporter, score_table
 from errpara.studies.variants.scores import RankVariants, ScoreVariants, TranslateVariants
-from errpara.studies.variants.stages import UNTRANSLATED, TranslationStage
 from errpara.studies.variants.study import TranslationStudy
 from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 
 
 class ImproveGuide(TranslationGuide):
-    def rewrite(self) -> str:
-        return "a rewrite by machine"
-
     def estimate(self) -> Estimate:
-        """How many translations change depends on what is learned, so all of them may be rated."""
+        """Estimate rating every translation, as how many change depends on what is learned."""
         return super().estimate() + self.rating_estimate(2 * self.campaign.corpus.sentences.count())
 
     def charges(self) -> list[Charge]:
-        """Even a sentence with a supplied translation is sent, to see if the engine made that."""
+        """Count every sentence. One that came translated is sent too, to compare the two."""
         campaign = self.campaign
         route = [Leg(campaign.engine, campaign.source_language, campaign.target_language)]
         sentences = sentences_at(campaign, [*UNTRANSLATED, ImproveStage.IMPROVE])
@@ -57,7 +54,7 @@ class ImproveGuide(TranslationGuide):
 
 class ImproveReporter(TranslationReporter):
     def score_tables(self, report: Report) -> Iterator[Table]:
-        """Only the rewrites that the judge ranked highest are kept, so they make no control."""
+        """Yield the scores with no control, as only the judge's best rewrites are kept."""
         for title, key in (
             ("Sentences that were rewritten", "paraphrased_sentences"),
             ("All sentences with a reference", "all_sentences"),

@@ -68,7 +68,7 @@ class ErrorSpan(SentencePart):
         return self.own_words
 
     def reworded(self, text: str, left: int = 0, right: int = 0, **fields: Any) -> "Paraphrase":
-        """An unsaved paraphrase of it, and of this many characters more on each side."""
+        """Make an unsaved paraphrase of the span, and of this many characters on each side."""
         place = {"entry_id": self.entry_id, "start": self.start - left, "end": self.end + right}
         return Paraphrase(span=self, text=text, **place, **fields)
 
@@ -155,7 +155,7 @@ class Paraphrase(SentencePart):
 
     @classmethod
     def of_whole(cls, entry: Entry, text: str, **fields: Any) -> Self:
-        """An unsaved paraphrase of the whole sentence."""
+        """Make an unsaved paraphrase of the whole sentence."""
         return cls(entry=entry, start=0, end=len(entry.sentence.text), text=text, **fields)
 
     @property
@@ -165,14 +165,14 @@ class Paraphrase(SentencePart):
 
     @property
     def share_in_favour(self) -> float:
-        """Of its verifiers, as the campaign weighs them. With no votes it is a half."""
+        """The share of its voters who said Yes, as they are weighed. A half with no votes."""
         if self.probability is not None:
             return self.probability
         return self.yes_votes / self.votes if self.votes else 0.5
 
     @property
     def is_judges_pick(self) -> bool:
-        """A machine's, accepted with no verification."""
+        """Whether a machine made it, and it was accepted with no verification."""
         return bool(self.engine) and self.status == self.Status.ACCEPTED and not self.votes_asked
 
     @property
@@ -181,10 +181,10 @@ class Paraphrase(SentencePart):
 
 
 def with_shared(paraphrases: QuerySet[Paraphrase]) -> list[Prefetch[Any]]:
-    """Fetches these paraphrases for each entry's `worked_on`. Select its `twin_of` too."""
+    """Prefetch these paraphrases for each entry's `worked_on`. Select its `twin_of` too."""
     return [Prefetch(path, paraphrases) for path in ("paraphrases", "twin_of__paraphrases")]
 
 
 def with_authors(path: str = "answers") -> Prefetch[Any]:
-    """Fetches each paraphrase's `authors`."""
+    """Prefetch each paraphrase's `authors`."""
     return Prefetch(path, Answer.objects.select_related("assignment__worker"))

@@ -1,10 +1,21 @@
-"""Variants of a sentence, and which of them were chosen."""
+"""Variants of a sentence, the stages at which they are made, and which of them were chosen."""
 
 from django.db import models
 from django.db.models import Q
 
 from errpara.campaigns.models.entries import Entry, EntryRows
 from evaluation.statistics import oracle
+
+
+class TranslationStage(models.TextChoices):
+    TRANSLATE = "translate", "To be translated"
+    AWAIT_FILE = "await-file", "Waiting for your translation"
+    CHOOSE = "choose", "Variants being judged"
+    SCORE = "score", "Variants being scored"
+
+
+UNTRANSLATED = [TranslationStage.TRANSLATE, TranslationStage.AWAIT_FILE]
+WITH_VARIANTS = [TranslationStage.CHOOSE, TranslationStage.SCORE, Entry.Stage.DONE]
 
 
 class Variant(models.Model):

@@ -45,7 +45,7 @@ class DeliveredFile(NamedTuple):
 
 
 def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -> DeliveredFile:
-    """By default, in the shape that the corpus came in. If that is not known, as a table.
+    """Make the file of translations, by default in the corpus's own shape or else as a table.
 
     Any file but plain text is for owners, since it may have columns that were never imported.
     """
@@ -108,7 +108,7 @@ def delivered_sentences(campaign: Campaign) -> Iterator[Delivered]:
 
 
 def delivered_lines(campaign: Campaign) -> Iterator[str]:
-    """A line for each line that was imported."""
+    """Yield a line of translation for each line that was imported."""
     for sentence, translation, *_ in delivered_sentences(campaign):
         yield (
             "\n" * sentence.blank_lines_before
@@ -139,7 +139,7 @@ def _row(each: Delivered) -> dict[str, str]:
 
 
 def _written_back(campaign: Campaign) -> tuple[bytes, int]:
-    """The file, and how many changes it has only as suggestions.
+    """Fill in the imported file, and count the changes that it has only as suggestions.
 
     A sound machine translation that the file came with gives way only to a rewrite's.
     """

@@ -28,9 +28,9 @@ from errpara.corpus.filled_files import left_alone
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from errpara.studies.models import Selection, Variant
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.rating.settings import RatingSettings
 from errpara.studies.variants.settings import TranslationSettings
-from errpara.studies.variants.stages import TranslationStage
 from evaluation.errors import UserError
 from evaluation.spans.variants import cut
 from evaluation.text.protected import broken_piece
@@ -62,7 +62,7 @@ def as_delivered(variant: str = "") -> Case:
 
 
 def final_selections(campaign: Campaign) -> QuerySet[Selection]:
-    """Each has its `translation` and its `original_translation`."""
+    """The delivered selections, each with its `translation` and `original_translation`."""
     original = Variant.objects.filter(entry=OuterRef("entry"), number=0).values(
         output=as_delivered()
     )
@@ -132,7 +132,7 @@ def unjudged(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def delivery_notices(campaign: Campaign) -> list[str]:
-    """What whoever takes the delivered lines must know about them."""
+    """List what whoever takes the delivered lines must know about them."""
     notices = []
     if failed := campaign.entries.filter(stage=Entry.Stage.FAILED).count():
         notices.append(

@@ -25,7 +25,7 @@ from hits.models import Answer
 
 
 def oracle_figures(campaign: Campaign) -> Figures:
-    """Scores are given over the sentences with a variant, as in the paper, and over all."""
+    """Compute the funnel, and scores over all sentences and over those with a variant."""
     sheet = _score_sheet(campaign)
     settings = Measuring.of(campaign)
     summarise = partial(
@@ -120,7 +120,7 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
 
 
 def _against_supplied(campaign: Campaign) -> dict[str, Any] | None:
-    """By chrF, in the finished sentences that have both such a translation and a reference."""
+    """Compare delivered and supplied translations by chrF, where there is a reference."""
     scored = campaign.entries.filter(is_supplied=True, outcome__isnull=False).order_by("pk")
     rows = scored.values_list(
         "translation", delivered(as_delivered("variant__")), "sentence__references"

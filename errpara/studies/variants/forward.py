@@ -1,4 +1,4 @@
-"""Translating sentences and variants, by the engine or from the researcher's files."""
+"""Translates sentences and variants, by the engine or from the researcher's files."""
 
 from abc import abstractmethod
 from collections import defaultdict
@@ -14,14 +14,14 @@ from errpara.engines.faults import find_fault, is_sound
 from errpara.engines.registry import chunk_size_for
 from errpara.improving.choice import reproduces
 from errpara.studies.models import Variant
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.settings import TranslationSettings
-from errpara.studies.variants.stages import TranslationStage
 
 Row = TypeVar("Row")
 
 
 def by_route(rows: Iterable[Row], entry_of: Callable[[Row], Entry]) -> dict[bool, list[Row]]:
-    """The rows, by whether their sentence's own system translates for them, through files."""
+    """Group the rows by whether their sentence's own system translates, through files."""
     routes = defaultdict(list)
     for row in rows:
         routes[bool(entry_of(row).worked_on.own_system)].append(row)
@@ -31,7 +31,7 @@ def by_route(rows: Iterable[Row], entry_of: Callable[[Row], Entry]) -> dict[bool
 def translate_forward(
     campaign: Campaign, texts: Sequence[str], *, by_file: bool = False
 ) -> dict[str, str]:
-    """Translations by text. Those that the researcher has yet to supply are missing."""
+    """Translate texts, and map each to the result. Those yet to be supplied are missing."""
     if not texts:
         return {}
     if by_file or campaign.translates_by_file:
@@ -47,7 +47,7 @@ def supplied_memory(campaign: Campaign) -> Memory:
 
 
 def from_other_systems(campaign: Campaign, entries: Iterable[Entry]) -> dict[Entry, str]:
-    """Those whose supplied translation the engine does not reproduce, with the engine's."""
+    """Find the supplied translations that the engine does not reproduce, and give its own."""
     supplied = [each for each in entries if each.is_supplied and not campaign.translates_by_file]
     made = translate_forward(campaign, [each.sentence.text for each in supplied])
     pairs = ((each, made[each.sentence.text]) for each in supplied)

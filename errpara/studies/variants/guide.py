@@ -14,11 +14,11 @@ from errpara.campaigns.hosted_charges import (
     sentences_at,
 )
 from errpara.studies.models import Selection, Variant
+from errpara.studies.models.variants import UNTRANSLATED
 from errpara.studies.rating.settings import RatingSettings
 from errpara.studies.rating.study import RatedGuide
 from errpara.studies.variants.delivery import count_selections, only_suggested, suggestion_notice
 from errpara.studies.variants.settings import Measuring, TranslationSettings
-from errpara.studies.variants.stages import UNTRANSLATED
 from evaluation.metrics import METRICS
 
 
@@ -28,8 +28,8 @@ class TranslationGuide(RatedGuide):
     charges_note = "Variants and paraphrases by machine come on top, each a whole sentence."
 
     def rewrite(self) -> str:
-        """What takes the place of a sentence."""
-        return "a rewrite"
+        """Name what takes the place of a sentence."""
+        return "a rewrite by machine"
 
     def chooser(self) -> str:
         return "the judge finds it better"
@@ -48,11 +48,11 @@ class TranslationGuide(RatedGuide):
         return [delivered, *self._measures()]
 
     def supplied_note(self) -> str:
-        """What becomes of a translation that came with the corpus."""
+        """Say what becomes of a translation that came with the corpus."""
         return "It is replaced only where the engine gives the same."
 
     def count_scorable(self) -> int:
-        """The sentences in which a gain would show."""
+        """Count the sentences in which a gain would show."""
         return self.campaign.corpus.count_referenced()
 
     def _measures(self) -> list[str]:

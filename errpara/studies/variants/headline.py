@@ -35,7 +35,7 @@ def main_metric(report: Report) -> type[Metric]:
 
 
 def _is_measured(report: Report) -> bool:
-    """In a partly translated file, only the texts that were left alone have references."""
+    """Whether references cover what changed. In a partly translated file they may not."""
     covers_changes = report["paraphrased_sentences"] or not report["delivery"]["changed"]
     return bool(report["all_sentences"] and covers_changes)
 
@@ -54,7 +54,7 @@ def _scored(report: Report) -> Iterator[str]:
 
 
 def _against_supplied(report: Report) -> list[str]:
-    """Whoever brought translations asks first whether these have improved."""
+    """Say whether the supplied translations improved, which their owner asks first."""
     if not (found := report.get("against_supplied")):
         return []
     pairs = min(found["sentences"], report["delivery"]["changed"])
@@ -105,7 +105,7 @@ def _compared(gain: dict[str, Any]) -> list[str]:
 
 
 def _advice(report: Report) -> Iterator[str]:
-    """For a campaign whose gain nothing measures yet."""
+    """Say how to measure the gain, if nothing does yet."""
     settings, changed = report["signature"]["settings"], report["delivery"]["changed"]
     if _is_measured(report) or _standings(report) or not changed:
         return

@@ -20,7 +20,7 @@ from evaluation.metrics import METRICS
 
 
 def delivered_variants(campaign: Campaign) -> QuerySet[Variant]:
-    """Each has `chosen_by` and `output`. Where nothing was chosen, it is the original."""
+    """Each sentence's delivered variant, or else its original, with `chosen_by` and `output`."""
     number = Coalesce(delivered("variant__number", entry="entry"), 0, output_field=IntegerField())
     chosen_by = Coalesce(delivered("by", entry="entry"), Value("original"))
     variants = _finished(campaign).filter(number=number)
@@ -28,7 +28,7 @@ def delivered_variants(campaign: Campaign) -> QuerySet[Variant]:
 
 
 def oracle_variants(campaign: Campaign) -> QuerySet[Variant]:
-    """For each sentence with a reference, the best by the main metric. The original wins a tie."""
+    """The best variant of each sentence with a reference. The original wins a tie."""
     scored = Variant.objects.filter(entry=OuterRef("entry"), scores__isnull=False, is_extra=False)
     metric = METRICS[Measuring.of(campaign).metric]
     cost = KT("scores__ter" if metric.name == "ter" else "scores__cost__0")
@@ -43,7 +43,7 @@ def _finished(campaign: Campaign) -> QuerySet[Variant]:
 
 
 def side_lines(variants: QuerySet[Variant], side: Callable[[Variant], str]) -> Iterator[str]:
-    """One side of the parallel text. A break within a text would put the sides out of step."""
+    """Yield one side of the parallel text, with each text on one line to keep them in step."""
     for variant in variants.iterator(1000):
         yield " ".join(side(variant).splitlines()) + "\n"
 

@@ -1,4 +1,4 @@
-"""What people verified in other campaigns, so that a phrase is paid for once."""
+"""Recalls what people verified in other campaigns, so that a phrase is paid for once."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -19,7 +19,7 @@ SURE = 0.9
 
 
 def recall_paraphrases(campaign: Campaign, phrases: Collection[str]) -> dict[str, list[str]]:
-    """The best-liked paraphrases of each phrase, whatever the case of its first letter."""
+    """Find the best-liked paraphrases of each phrase, whatever the case of its first letter."""
     words = Substr("entry__sentence__text", F("start") + 1, F("end") - F("start"))
     found = (
         Paraphrase.objects.filter(_is_verified() | _is_verified("part_of__"))
@@ -44,7 +44,7 @@ def recall_rewrites(campaign: Campaign) -> Iterator[tuple[str, str]]:
 
 
 def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:
-    """Those that have a verified paraphrase, each with the delivered text as its `rewrite`."""
+    """The entries with a verified paraphrase, each with the delivered text as its `rewrite`."""
     return (
         entries.filter(stage=Entry.Stage.DONE, pk__in=verified().values("entry"))
         .select_related("sentence")

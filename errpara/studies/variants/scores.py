@@ -1,4 +1,4 @@
-"""Translating and scoring variants, and ranking those of each sentence."""
+"""Translates and scores variants, and ranks those of each sentence."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -12,9 +12,9 @@ from errpara.core.bulk import save_all
 from errpara.core.watchdog import watchdog
 from errpara.engines.registry import chunk_size_for
 from errpara.studies.models import Variant
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.forward import by_route, take_translation, translate_forward
 from errpara.studies.variants.settings import Measuring
-from errpara.studies.variants.stages import TranslationStage
 from evaluation.metrics import Metric, Segment
 from evaluation.metrics.edit_rates import TerMetric
 from evaluation.statistics import oracle

@@ -6,9 +6,9 @@ from errpara.campaigns.models import Entry
 from errpara.core.bulk import save_all
 from errpara.improving.choice import Choice
 from errpara.studies.models import Selection, Variant
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.delivery import OVERRULED
 from errpara.studies.variants.forward import take_translation
-from errpara.studies.variants.stages import TranslationStage
 from evaluation.spans.variants import Replacement, rewrite
 
 SHORTLIST = 3
@@ -17,7 +17,7 @@ IsExtra = Callable[[int], bool]  # of a new variant, by its number
 
 
 def overruled_texts(entries: Iterable[Entry]) -> list[str]:
-    """A researcher's choice outlasts the variants, which a change of settings makes anew."""
+    """List the texts that a researcher chose. They outlast the variants, which are made anew."""
     return [
         rewrite(entry.sentence.text, entry.overruled_to)
         for entry in entries
@@ -30,7 +30,7 @@ def store_choices(
     overruled: Mapping[str, str],
     is_extra: IsExtra = lambda number: False,
 ) -> None:
-    """Select, and move on to scoring. `overruled` translates the entries' `overruled_texts`."""
+    """Store the selections, and move on to scoring. `overruled` translates `overruled_texts`."""
     made = [_Selections(entry, choice, overruled, is_extra) for entry, choice in judged]
     Variant.objects.bulk_create(variant for each in made for variant in each.new_variants)
     Selection.objects.bulk_create(selection for each in made for selection in each.selections)

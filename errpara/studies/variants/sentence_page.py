@@ -16,7 +16,7 @@ from evaluation.metrics import METRICS, Metric
 VARIANTS_SHOWN = 5
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     text: str
     is_marked: bool
 
@@ -64,16 +64,16 @@ class VariantsPage(SentencePage):
         return list(self.entry.candidates.values_list("showings__item", flat=True))
 
 
-def marked_pieces(text: str, replacements: Iterable[Sequence[Any]]) -> list[Piece]:
+def marked_pieces(text: str, replacements: Iterable[Sequence[Any]]) -> list[Stretch]:
     pieces, position = [], 0
     for start, end, new in replacements:
-        pieces += [Piece(text[position:start], False), Piece(new, True)]
+        pieces += [Stretch(text[position:start], False), Stretch(new, True)]
         position = end
-    return [*pieces, Piece(text[position:], False)]
+    return [*pieces, Stretch(text[position:], False)]
 
 
 def _ranked(text: str, variants: list[Variant], metric: type[Metric]) -> Iterator[tuple[Any, ...]]:
-    """The best first, each with its pieces, its score and its change from the original."""
+    """Yield the variants best first, each with its pieces, its score and its change."""
 
     def score(variant: Variant) -> float | None:
         cost = variant.cost

@@ -71,8 +71,8 @@ class Measuring(Group):
 class TranslationSettings(
     TargetLanguage, Engine, Terminology, Measuring, RatingSettings, CommonSettings
 ):
-    """What every study that delivers translations has."""
+    """The settings of every study that delivers translations."""
 
     @property
     def keeps_supplied_translations(self) -> bool:
-        return False
+        return True

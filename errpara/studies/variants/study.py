@@ -16,6 +16,7 @@ from errpara.corpus.models import Sentence
 from errpara.engines.registry import Choice, check_pair
 from errpara.studies.lattices import LATTICES
 from errpara.studies.models import Variant
+from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.rating.pages import Raters
 from errpara.studies.rating.study import RatedStudy
 from errpara.studies.records import (
@@ -29,14 +30,11 @@ from errpara.studies.records import (
 from errpara.studies.variants.delivery import unjudged
 from errpara.studies.variants.pages import Improvements, RateGain
 from errpara.studies.variants.parallel_text import PARALLEL_TEXT
-from errpara.studies.variants.report import TranslationReporter
 from errpara.studies.variants.sentence_page import VariantsPage
 from errpara.studies.variants.settings import TranslationSettings
-from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
 
 
 class TranslationStudy(RatedStudy):
-    reporter = TranslationReporter()
     pages = [Raters, Improvements, RateGain]
     sentence_page = VariantsPage
     exports = [LATTICES, *PARALLEL_TEXT]
@@ -70,7 +68,7 @@ class TranslationStudy(RatedStudy):
             reopen(self.campaign)
 
     def redo(self, entries: QuerySet[Entry]) -> None:
-        """The variants are made again. Their translations stay cached."""
+        """Have these sentences' variants made again. Their translations stay cached."""
         entries.filter(is_held=True).update(is_held=False)
         built = entries.filter(stage__in=WITH_VARIANTS)
         Variant.objects.filter(entry__in=built).delete()
@@ -79,7 +77,7 @@ class TranslationStudy(RatedStudy):
             reopen(self.campaign)
 
     def references_added(self, sentences: Sequence[Sentence]) -> None:
-        """What was chosen stays, so the scores are those of what has been delivered."""
+        """Score these sentences again. What was chosen stays, as it may have been delivered."""
         done = self.campaign.entries.filter(stage=Entry.Stage.DONE)
         done.filter(sentence__in=sentences).update(stage=TranslationStage.SCORE)
 

@@ -1,4 +1,4 @@
-"""The machine goes first: it mends what the memory knows, so that nobody is paid for that."""
+"""Drafts each sentence by machine, so that nobody is paid to mend what the memory knows."""
 
 import logging
 from functools import lru_cache
@@ -18,9 +18,9 @@ from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan, Paraphrase
+from errpara.studies.models.variants import WITH_VARIANTS
 from errpara.studies.variants.forward import forward_engine, from_other_systems
 from errpara.studies.variants.paraphrase_memory import recall_rewrites, verified
-from errpara.studies.variants.stages import WITH_VARIANTS
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Drafter(NamedTuple):
 
 @lru_cache(maxsize=2)
 def _drafter(campaign: Campaign, version: object) -> Drafter:
-    """Learn from the rewrites verified here and elsewhere. That takes longer than a chunk does."""
+    """Learn from the rewrites verified here and elsewhere. It is slow, so chunks share it."""
     own = verified().of(campaign).rewrites().order_by("pk")
     pairs = [*recall_rewrites(campaign), *own.values_list("entry__sentence__text", "text")]
     improver = Improver(
@@ -61,7 +61,7 @@ class Draft(Isolating[Entry]):
 
     def run(self, rows: list[Entry]) -> None:
         campaign, ids = self.campaign, [row.pk for row in rows]
-        is_marking = Settings.of(campaign).detector in Settings.HUMAN_DETECTORS
+        is_marking = Settings.of(campaign).follows_marks
         idle, lessons = idle_texts(campaign), verified().of(campaign).aggregate(ids=Sum("pk"))
         rows = [row for row in rows if row.sentence.text not in idle]
         if is_marking:  # the job is then to mend what people marked, and nothing else
@@ -81,7 +81,7 @@ class Draft(Isolating[Entry]):
             study_of(campaign).redo(entries.filter(pk__in=_replace_drafts(ids, drafts)))
 
     def _give_up(self, row: Entry, cause: str, error: Exception | None = None) -> None:
-        """The sentence goes on without a draft."""
+        """Let the sentence go on without a draft."""
         logger.error("No draft could be made of row %s: %s", row.pk, cause, exc_info=error)
         Entry.objects.filter(pk=row.pk).update(needs_draft=False)
 

@@ -24,10 +24,10 @@ from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of, ed
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.steps.variants import is_extra
 from errpara.studies.models import Paraphrase, Variant
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.forward import by_route, translate_forward
 from errpara.studies.variants.scores import with_ended_variants
 from errpara.studies.variants.selections import overruled_texts, store_choices
-from errpara.studies.variants.stages import TranslationStage
 
 Status = Paraphrase.Status
 Offer = tuple[Entry, list[Edit]]
@@ -84,7 +84,7 @@ class JudgeVariants(RowComputation[Entry]):
         """Keep another system's translation, unless people found fault with it."""
         own = entry.variants.all()[0].translation
         is_others = entry.is_supplied and not reproduces(own, entry.translation)
-        is_marked = Settings.of(self.campaign).detector in Settings.HUMAN_DETECTORS
+        is_marked = Settings.of(self.campaign).follows_marks
         if is_marked or not (is_others and choice.changes):
             return choice
         return choice._replace(
@@ -97,7 +97,7 @@ def _case(entry: Entry, edits: list[Edit]) -> Case:
 
 
 def _with_none_accepted(entries: list[Entry]) -> list[Entry]:
-    """Those that were given paraphrases, though the judge has none to try."""
+    """Find the sentences that were given paraphrases, though the judge has none to try."""
     bare = [each for each in entries if not each.worked_on.paraphrases.all()]
     given = Paraphrase.objects.filter(entry__in=[each.worked_on for each in bare])
     ids = set(given.values_list("entry", flat=True))
@@ -107,7 +107,7 @@ def _with_none_accepted(entries: list[Entry]) -> list[Entry]:
 def _screen(
     choices: Mapping[Entry, Choice], pick: Callable[[list[Offer]], list[Choice]]
 ) -> dict[Paraphrase, Status]:
-    """What becomes of each new paraphrase, beside what is delivered without it."""
+    """Give each new paraphrase a status, by trying it beside what is delivered without it."""
     entries = {entry.pk: entry for entry in choices}
     new = list(Paraphrase.objects.filter(entry__in=entries, status=Status.UNJUDGED).order_by("pk"))
     pairs = [(each, entries[each.entry_id]) for each in new]
@@ -119,7 +119,11 @@ def _screen(
 
 
 def _status(paraphrase: Paraphrase, trial: Choice, current: Choice, entry: Entry) -> Status:
-    """A barred one counts as refused, so that a careless answer does not use up its sentence."""
+    """Decide whether a new paraphrase is worth a vote.
+
+    One that the judge bars counts as refused, so that a careless answer does not use up its
+    sentence.
+    """
     if trial.is_any_barred:
         return Status.REJECTED
     if entry.overruled_to is not None and not paraphrase.span_id:  # the researcher has chosen

@@ -55,7 +55,10 @@ class PostMarking(FillHITs[Entry]):
 
 
 class CollectMarks(Collect):
-    """Spans that workers may already have paraphrased stay, whatever becomes of their markers."""
+    """Notes that marking HITs have been read, and redoes nothing.
+
+    Workers may already have paraphrased the spans, so they stay whatever becomes of their markers.
+    """
 
     name = "collect marks"
     kinds = [mark.KIND.name]
@@ -124,7 +127,7 @@ def _agreed_marks(entries: list[Entry]) -> dict[int, list[Range]]:
 
 
 def _runs(text: str, words: list[Range]) -> list[Range]:
-    """Neighbouring words are one error."""
+    """Join neighbouring words into one error."""
     runs: list[Range] = []
     for word in words:
         if runs and not text[runs[-1].end : word.start].strip():

@@ -23,7 +23,7 @@ Status = Paraphrase.Status
 
 
 def unposted_spans(campaign: Campaign) -> EntryRows[ErrorSpan]:
-    """Those that wait for people, now that any machines have had their turn."""
+    """The spans that wait for people, now that any machines have had their turn."""
     spans = ErrorSpan.objects.of(campaign).filter(item=None, is_answered=False)
     if Settings.of(campaign).paraphrasers:
         return spans.filter(is_suggested=True).prefetch_related("paraphrases")
@@ -112,7 +112,7 @@ def credit(
 
 
 def follow_authors(campaign: Campaign, paraphrases: QuerySet[Paraphrase]) -> None:
-    """Withdraw those whose authors' answers no longer count, and restore those that do again.
+    """Withdraw paraphrases whose authors' answers no longer count, and restore the others.
 
     A withdrawn one is kept, so that its votes are still there if its author is readmitted.
     """

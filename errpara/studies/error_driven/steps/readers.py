@@ -43,7 +43,7 @@ def _maybe_answered(campaign: Campaign) -> QuerySet[Entry]:
 
 
 def _fair_variants() -> QuerySet[Variant]:
-    """A variant that a search found with the reference's help would give the reference away."""
+    """The scored variants that no reference led to, as those would give the reference away."""
     return Variant.objects.filter(stage=Variant.Stage.DONE, is_steered=False)
 
 
@@ -131,7 +131,7 @@ class CountChoices(Bookkeeping[Entry]):
 
 
 class ShareChoices(Bookkeeping[Entry]):
-    """A repeated sentence gets the variant that readers chose for the first."""
+    """Gives a repeated sentence the variant that readers chose for the first."""
 
     name = "share choices"
 
@@ -155,7 +155,7 @@ class ShareChoices(Bookkeeping[Entry]):
 
 
 class OfferChoices(OfferChanges):
-    """Editors and readers may yet change what is delivered, and so what is to be rated."""
+    """Offers changes for rating once no editor or reader can change what is delivered."""
 
     def finished(self) -> QuerySet[Entry]:
         may_change = awaits_edits(self.campaign) or awaits_readers(self.campaign)
@@ -163,13 +163,13 @@ class OfferChoices(OfferChanges):
 
 
 def _is_stale(entry: Entry, votes: Counter[str | None]) -> bool:
-    """The readers' favourite is no variant's translation any more, so they are asked again."""
+    """Whether the readers' favourite is no longer any variant's translation."""
     made = {None, *(variant.translation for variant in entry.variants.all())}
     return bool(votes) and all(votes[text] < max(votes.values()) for text in made)
 
 
 def _verdict(entry: Entry, votes: Counter[str | None]) -> Selection:
-    """The original comes first, and so wins a tie. It also has the votes of the undecided."""
+    """Select the variant with most votes. The original wins a tie, and has the undecided."""
 
     def support(variant: Variant) -> int:
         return votes[variant.translation] + (votes[None] if variant.is_original else 0)

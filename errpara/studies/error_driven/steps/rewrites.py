@@ -55,7 +55,7 @@ class TakeHints(Bookkeeping[ErrorSpan]):
 
 
 class PostEdits(Bookkeeping[EditRequest]):
-    """Writers start from what would be delivered, and see the spans that are still in it."""
+    """Posts each sentence as it would be delivered, with the spans that are still in it."""
 
     name = "post editing HITs"
 
@@ -158,7 +158,7 @@ def _store_changes(rewrites: Sequence[Paraphrase]) -> None:
 
 
 def _check_drafts(drafts: QuerySet[Paraphrase], written: dict[Answer, str]) -> None:
-    """A draft is refused once its writer has put back the sentence, or words that it replaced."""
+    """Refuse each draft whose writer put back the sentence, or words that the draft replaced."""
     refused = {
         answer.item.edit_request.entry_id
         for answer, text in written.items()

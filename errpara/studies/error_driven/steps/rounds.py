@@ -32,7 +32,7 @@ COST_MARGIN = Decimal("1.5")
 
 
 class OpenRound(Bookkeeping[Campaign]):
-    """Waits until the machine is idle and each rewrite of the last round has had a vote."""
+    """Opens a round once the machine is idle and each rewrite of the last has had a vote."""
 
     name = "plan a round"
 
@@ -88,14 +88,14 @@ class OpenRound(Bookkeeping[Campaign]):
         return self.campaign.entries.filter(stage=Entry.Stage.DONE, twin_of=None)
 
     def _texts(self) -> dict[int, str]:
-        """By entry, those that may be worked on. A researcher's own choice is final."""
+        """The text of each entry that may be worked on. A researcher's own choice is final."""
         entries = self._usable().exclude(own_system=Entry.OwnSystem.DECLINED)
         rows = entries.filter(overruled_to__isnull=True).values_list("pk", "sentence__text")
         idle = idle_texts(self.campaign)
         return {pk: text for pk, text in rows.iterator(1000) if text not in idle}
 
     def _refused(self, texts: dict[int, str]) -> dict[int, int]:
-        """The round of each sentence about which another person is to be asked."""
+        """Find the sentences to ask another person about, each with its round."""
         campaign = self.campaign
         rule, people = Settings.of(campaign).rule, people_available(campaign)
         rejected = Paraphrase.objects.of(campaign).rewrites().filter(status=Status.REJECTED)
@@ -114,7 +114,7 @@ class OpenRound(Bookkeeping[Campaign]):
         return Round(found["sentences"], found["standing"]) if found else None
 
     def _next_best(self, texts: dict[int, str], last: Round | None) -> tuple[list[int], End]:
-        """A round's sentences, and why there would be none."""
+        """Choose a round's sentences, and say why there would be none."""
         asked = set(EditRequest.objects.of(self.campaign).values_list("entry", flat=True))
         ranked = self._ranked({pk: text for pk, text in texts.items() if pk not in asked})
         words = {pk: count_words(text) for pk, text in texts.items()}
@@ -127,7 +127,7 @@ class OpenRound(Bookkeeping[Campaign]):
         return ranked[: min(size, fitting)], End.SHARE if ranked else End.SPANS
 
     def _ranked(self, texts: dict[int, str]) -> list[int]:
-        """Those with a span that the machine has not mended, the most promising first."""
+        """Rank the sentences with a span that the machine has not mended, best first."""
         spans = defaultdict(list)
         hints = ErrorSpan.objects.of(self.campaign).filter(score__gt=0)
         rows = hints.values_list("entry", "start", "end", "score")
@@ -142,7 +142,7 @@ class OpenRound(Bookkeeping[Campaign]):
         return sorted((pk for pk in worths if worths[pk]), key=lambda pk: (-worths[pk], pk))
 
     def _affordable(self, texts: Iterable[str]) -> int:
-        """How many of these, from the first, the budget covers."""
+        """Count how many of these texts, from the first, the budget covers."""
         campaign = self.campaign
         words = list(accumulate(map(count_words, texts)))
         if (cap := campaign.project.budget) is None:

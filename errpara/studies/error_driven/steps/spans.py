@@ -1,4 +1,4 @@
-"""From sentences to the spans that the translation probably gets wrong."""
+"""Translates sentences, and finds the spans that the translation probably gets wrong."""
 
 from functools import cached_property
 
@@ -19,20 +19,13 @@ from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.models import IN_ROUND_TRIP, ProposedSpans, SpanStage
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.forward import Translate
-from errpara.studies.variants.stages import TranslationStage
 from evaluation.edit_distance import alignment
 from evaluation.spans.proposals import Proposal, count_words, pick
 
 # A share of a very short text would hold no span, and so nobody would be asked about it.
 LEAST_HINTED_WORDS = 10
-
-AFTER_TRANSLATING: dict[str, str] = {
-    Settings.Detector.RULE: SpanStage.BACK_TRANSLATE,
-    Settings.Detector.MARKING: SpanStage.MARK,
-    Settings.Detector.KNOWN: SpanStage.MARK,
-    **dict.fromkeys(Settings.RANKING_DETECTORS, SpanStage.FIND_SPANS),
-}
 
 
 class TranslateSentences(Translate):
@@ -43,10 +36,13 @@ class TranslateSentences(Translate):
         super().run(rows)
 
     def next_stage(self, entry: Entry) -> str:
-        """A twin has no spans of its own, nor has a sentence that is left alone."""
+        """Send a sentence to its detector, unless it is a twin or is left alone."""
         if entry.twin_of_id or entry.sentence.text in self._idle:
             return Entry.Stage.CROWD
-        return AFTER_TRANSLATING[Settings.of(self.campaign).detector]
+        settings = Settings.of(self.campaign)
+        if settings.follows_marks:
+            return SpanStage.MARK
+        return SpanStage.BACK_TRANSLATE if settings.translates_back else SpanStage.FIND_SPANS
 
     @cached_property
     def _idle(self) -> frozenset[str]:
@@ -118,7 +114,7 @@ class FindSpans(EntryStep):
 
 
 class PickSpans(Step[Campaign]):
-    """Waits for every sentence, since the best spans may all be in the last of them."""
+    """Picks the best proposals that the budget covers, once every sentence has made its own."""
 
     name = "pick spans"
 
@@ -164,7 +160,7 @@ class PickSpans(Step[Campaign]):
         return self.campaign.entries.filter(stage=SpanStage.PICK_SPANS)
 
     def _left(self) -> dict[str, int]:
-        """Sentences that are added later get what the earlier ones have left."""
+        """Count the spans or words that earlier sentences have left of the budget."""
         campaign, settings = self.campaign, Settings.of(self.campaign)
         spans = ErrorSpan.objects.of(campaign).filter(score__gt=0).with_sentences()
         if settings.span_money and (cost := cost_of_a_span(campaign)):

@@ -44,7 +44,7 @@ class Suggest(Isolating[ErrorSpan]):
         self._store(rows, made)
 
     def _gains(self, made: list[Paraphrase]) -> Iterator[Paraphrase]:
-        """For each span, the one that the judge picks, if it picks any."""
+        """Accept and yield the paraphrase that the judge picks for each span, if any."""
         by_span = defaultdict(list)
         for paraphrase in made:
             by_span[paraphrase.span].append(paraphrase)
@@ -66,7 +66,7 @@ class Suggest(Isolating[ErrorSpan]):
                 yield best
 
     def _give_up(self, row: ErrorSpan, cause: str, error: Exception | None = None) -> None:
-        """The span goes on without the machines."""
+        """Let the span go on without the machines."""
         logger.error("No machine could paraphrase span %s: %s", row.pk, cause, exc_info=error)
         self._store([row], [])
 
@@ -86,7 +86,7 @@ class Suggest(Isolating[ErrorSpan]):
             Entry.objects.filter(spans__in=unposted, is_held=True).update(is_held=False)
 
     def _suggestions(self, spans: list[ErrorSpan]) -> Iterator[Paraphrase]:
-        """Where two machines give the same words, the first is credited, and so the memory is."""
+        """Yield each machine's paraphrases, the memory's first, so that it gets the credit."""
         settings = Settings.of(self.campaign)
         terms = settings.terms()
         for name in sorted(settings.paraphraser_names, key=lambda name: name != MEMORY):

@@ -1,4 +1,4 @@
-"""From accepted paraphrases to variants, and the search among their combinations."""
+"""Builds variants from accepted paraphrases, and searches among their combinations."""
 
 import math
 from collections import defaultdict
@@ -18,8 +18,8 @@ from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of, ed
 from errpara.studies.error_driven.open_work import undone
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Paraphrase, Variant
+from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.scores import RankVariants
-from errpara.studies.variants.stages import WITH_VARIANTS, TranslationStage
 from evaluation.spans import lattice
 from evaluation.spans.variants import Replacement, Variants, build_variants
 from evaluation.text.ranges import Range
@@ -30,7 +30,7 @@ HELD_AT_ONCE = 1000
 
 
 def _by_place(paraphrases: Iterable[Paraphrase]) -> dict[Range, list[str]]:
-    """Those of spans. Whole sentences combine with nothing."""
+    """Group the texts of spans' paraphrases by place. Whole sentences combine with nothing."""
     texts = defaultdict(list)
     for paraphrase in (each for each in paraphrases if each.span_id):
         texts[Range(paraphrase.start, paraphrase.end)].append(paraphrase.text)
@@ -51,7 +51,10 @@ def outdate(campaign: Campaign, entries: QuerySet[Entry]) -> None:
 
 
 class RedoOutdated(Bookkeeping[Entry]):
-    """Waits for the machine before each chunk, so that few sentences are ever without a result."""
+    """Sends outdated sentences back to have their variants built again.
+
+    It waits for the machine before each chunk, so that few sentences are ever without a result.
+    """
 
     name = "redo outdated sentences"
     chunk_size = 100
@@ -69,9 +72,10 @@ class RedoOutdated(Bookkeeping[Entry]):
 
 
 class BuildVariants(Bookkeeping[Entry]):
-    """Holds the sentences that wait for the crowd, or every turn would ask about all of them.
+    """Builds the variants of each sentence that has its answers, and holds the others.
 
-    Whatever changes a sentence's answers clears `is_held`, as `redo` does.
+    Every turn would otherwise ask about all that wait for the crowd. Whatever changes a sentence's
+    answers must clear `is_held`, as `redo` does.
     """
 
     name = "build variants"
@@ -144,7 +148,7 @@ class BuildVariants(Bookkeeping[Entry]):
             )
 
     def _is_studied(self, paraphrase: Paraphrase) -> bool:
-        """The 2010 study had no widened paraphrases, so its figures leave them out."""
+        """Whether the study's figures count a paraphrase. In 2010 none was widened."""
         if not Settings.of(self.campaign).is_the_2010_study or not (span := paraphrase.span):
             return True
         return (paraphrase.start, paraphrase.end) == (span.start, span.end)
@@ -161,7 +165,7 @@ class BuildVariants(Bookkeeping[Entry]):
         return Variants(first[:cap], is_capped=len(first) > cap)
 
     def _original(self, entry: Entry) -> Variant:
-        """The baseline. It must come from the same system as the variants do."""
+        """Make the baseline, which must come from the same system as the variants do."""
         original = Variant(entry=entry, number=0, text=entry.sentence.text)
         if entry.is_supplied and (self.campaign.translates_by_file or entry.worked_on.own_system):
             original.translation, original.stage = entry.translation, Variant.Stage.SCORE

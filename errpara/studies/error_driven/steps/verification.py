@@ -1,4 +1,4 @@
-"""Paraphrases go to other workers, and judgments come back."""
+"""Paraphrases go to other workers, and their votes come back and are weighed."""
 
 import math
 from collections import defaultdict
@@ -48,10 +48,10 @@ def pack_for_team(
     spare_workers: int,
     is_even: bool = False,
 ) -> list[Pack]:
-    """What the present team can judge is packed so that it still can.
+    """Pack comparisons into HITs so that the present team can still judge all that it could.
 
-    The rest has too many authors, and waits for newcomers however it is packed. Its HITs may bar
-    as many workers as one of its comparisons does, which calls for nobody more.
+    The rest has too many authors, and waits for newcomers however it is packed. Its HITs may bar as
+    many workers as one of its comparisons does, which calls for nobody more.
     """
     fill = partial(pack, per_original=per_original, per_hit=per_hit, is_even=is_even)
     if not spare_workers:  # there is no team to speak of, as with a platform's crowd
@@ -129,7 +129,7 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
         return settings.comparisons_per_hit - settings.gold_per_hit
 
     def _spare_workers(self, slots: int) -> int:
-        """How many workers a HIT can bar and still find its judges among the rest."""
+        """Count the workers that a HIT can bar and still find its voters among the rest."""
         at_work = self.campaign.people_at_work()
         team = at_work if at_work > slots else self.campaign.people_invited()
         # A HIT that one person answers would otherwise wait for the only one who may.
@@ -217,7 +217,7 @@ class CollectJudgments(Collect):
     kinds = [verify.KIND.name]
 
     def spoilt(self, hits: list[int]) -> list[Assignment]:
-        """Votes stand alone, so only an author's own is dropped, and asked of someone else."""
+        """Leave no turn out. Only an author's own vote is dropped, and asked of another."""
         return []
 
     def read(self, hits: list[int]) -> set[int]:
@@ -229,7 +229,10 @@ class CollectJudgments(Collect):
 
 
 class WeighVotes(Bookkeeping[VoteWeights]):
-    """Fits again when the votes have doubled, and after the last, so the cost grows in line."""
+    """Weighs all votes again, since a new one changes the weight of its worker's others.
+
+    It does so when the votes have doubled, and after the last, so the cost grows in line.
+    """
 
     name = "weigh votes"
 
