@@ -11,7 +11,9 @@ from errpara.corpus.models import Sentence
 from errpara.corpus.storage import import_corpus
 
 
-def new_campaign(name: str, sentences: list[Sentence], target: str, **settings: Any) -> Campaign:
+def new_campaign(
+    name: str, sentences: Sequence[Sentence], target: str, **settings: Any
+) -> Campaign:
     """Import English sentences, and create a campaign on them that has not started."""
     corpus = import_corpus(
         name=name, sentences=sentences, source_language="en", target_language=target

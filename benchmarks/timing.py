@@ -2,6 +2,8 @@
 
 import os
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -74,5 +76,22 @@ def thread_seconds(pid: int) -> float:
 
 def peak_megabytes(pid: int) -> float:
     """The most memory that a running process has had resident."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / 1e6
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(found[1]) * 1024 / 1e6 if found else 0.0  # it has just ended
+
+
+def watch(
+    process: subprocess.Popen[bytes], meanwhile: Callable[[], object] = lambda: None
+) -> float:
+    """Wait for a child to succeed, and return its peak megabytes.
+
+    They are read ten times a second, because the peak that `wait4` gives includes the parent's.
+    """
+    peak = 0.0
+    while process.poll() is None:
+        peak = max(peak, peak_megabytes(process.pid))
+        meanwhile()
+        time.sleep(0.1)
+    if process.returncode:
+        sys.exit(f"This failed: {process.args!r}")
+    return peak

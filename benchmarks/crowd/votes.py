@@ -68,8 +68,8 @@ def voting_rules(
     """
     ballots: Ballots = defaultdict(list)
     gold: dict[Hashable, bool] = {}
-    with file.open(newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
+    with file.open(newline="") as lines:
+        for row in csv.DictReader(lines, delimiter="\t"):
             ballots[row["item"]].append(Vote(row["item"], row["worker"], row["vote"] == "1"))
             gold[row["item"]] = row["gold"] == "1"
     if items != "all":
@@ -92,7 +92,7 @@ def voting_rules(
             for item, belief in weighed(asked).items()
         }
 
-    def row(
+    def figures(
         name: str, runs: list[Ballots], combine: Callable[[Ballots], Beliefs]
     ) -> dict[str, str]:
         accuracies = [
@@ -119,6 +119,6 @@ def voting_rules(
         "Adaptive majority": ([replay(o, first_votes, by_count) for o in orders], accepted),
         "Adaptive Dawid-Skene": ([replay(o, first_votes, by_probability) for o in orders], weighed),
     }
-    print_table(row(name, *rule) for name, rule in rules.items())
+    print_table(figures(name, *rule) for name, rule in rules.items())
     alpha = votes.alpha_from_counts(Counter(v.is_yes for v in own) for own in ballots.values())
     print(f"Krippendorff's alpha {alpha:.3f}")

@@ -31,7 +31,7 @@ from hits.models import Assignment, Worker
 
 STEP_ALLOWANCE, MOST_GROWTH = 1.1, 1.5
 CROWD, WARM_UP_SENTENCES, REPEATS = 100, 20, 15
-SETTINGS = {"preset": "error-driven", "engine": "backwards", "parser": "words"}
+SETTINGS: dict[str, Any] = {"preset": "error-driven", "engine": "backwards", "parser": "words"}
 # Autovacuum's own default rule. It wakes once a minute, in which this crowd does days of work.
 STALE_TABLES = """
     SELECT relname FROM pg_stat_user_tables WHERE n_mod_since_analyze > 50 + 0.1 * n_live_tup

@@ -1,12 +1,11 @@
 """Whether importing or exporting a large file takes more memory than a small one. Needs Linux."""
 
-import os
 import sqlite3
-import subprocess
 import sys
 import time
 from contextlib import closing
 from itertools import product
+from tempfile import TemporaryFile
 from typing import NamedTuple
 from urllib.request import Request, urlopen
 
@@ -18,7 +17,7 @@ from rest_framework.authtoken.models import Token
 from benchmarks.campaigns import new_campaign
 from benchmarks.results import against, print_table
 from benchmarks.scratch import Site, postgres_url, scratch_site
-from benchmarks.timing import peak_megabytes
+from benchmarks.timing import peak_megabytes, watch
 from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.corpus.models import Sentence
 from errpara.studies.models import Paraphrase
@@ -61,24 +60,24 @@ def import_csv(megabytes: float) -> dict[str, str]:
             while size < megabytes * 1_000_000 - 200:
                 size += file.write(ROW.format(number := number + 1))
         site.run("migrate", "-v0")
-        started, longest = time.monotonic(), 0.0
+        started, waits = time.monotonic(), [0.0]
         with (
             site.start("corpus", "import", "large", path, "--source-lang=en") as process,
             closing(sqlite3.connect(site.home / "errpara.db", timeout=600)) as database,
         ):
-            while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-                asked = time.monotonic()
-                database.executescript("BEGIN IMMEDIATE; COMMIT")
-                longest = max(longest, time.monotonic() - asked)
-                time.sleep(0.1)
-        if ended[1]:
-            sys.exit("The import failed.")
+            peak = watch(process, meanwhile=lambda: waits.append(wait_for_lock(database)))
         return {
             "File": f"{megabytes:g} MB",
             "Seconds": f"{time.monotonic() - started:.0f}",
-            "Peak memory": f"{ended[2].ru_maxrss / 1024:.0f} MB",
-            "Longest wait": f"{longest:.1f} s",
+            "Peak memory": f"{peak * 1e6 / 2**20:.0f} MiB",
+            "Longest wait": f"{max(waits):.1f} s",
         }
+
+
+def wait_for_lock(database: sqlite3.Connection) -> float:
+    asked = time.monotonic()
+    database.executescript("BEGIN IMMEDIATE; COMMIT")
+    return time.monotonic() - asked
 
 
 def large_export(*, rows: tuple[int, int] = (10_000, 1_000_000)) -> None:
@@ -128,10 +127,10 @@ def fill(rows: int) -> str:
 def by_command(site: Site, token: str, extension: str) -> Run:
     command = ["campaign", "export", NAME, "judgments", "--format", extension]
     started = time.perf_counter()
-    with site.start(*command, stdout=subprocess.PIPE) as export:
-        lines = sum(1 for _ in export.stdout or [])
-        _, _, usage = os.wait4(export.pid, 0)
-    return Run(lines, usage.ru_maxrss * 1024 / 1e6, time.perf_counter() - started)
+    with TemporaryFile() as file, site.start(*command, stdout=file) as export:
+        peak, seconds = watch(export), time.perf_counter() - started
+        file.seek(0)
+        return Run(sum(1 for _ in file), peak, seconds)
 
 
 def by_api(site: Site, token: str, extension: str) -> Run:

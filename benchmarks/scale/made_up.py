@@ -12,6 +12,7 @@ from benchmarks.campaigns import new_campaign
 from benchmarks.scale import language
 from errpara.campaigns.lifecycle import start_campaign
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.corpus.models import Sentence
 from hits.kinds import KINDS
 from hits.kinds.base import Dice
@@ -63,7 +64,7 @@ def answer(pk: int, count: int) -> int:
         dice = random.Random(hit.pk)
         barred = {each.pk for each in hit.barred_workers.all()}
         barred |= {each.worker_id for each in hit.assignments.all()}
-        hidden = campaign.study.hidden_facts(list(hit.items.all()))
+        hidden = study_of(campaign).hidden_facts(list(hit.items.all()))
         for worker in dice.sample([w for w in workers if w.pk not in barred], hit.open_slots):
             turn = Assignment(hit=hit, worker=worker, reward=hit.reward, cost=hit.reward, **done)
             turns.append(turn)
