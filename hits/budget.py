@@ -3,12 +3,15 @@
 Adding it all up takes longer as a campaign grows, so link workers' leases are counted against the
 project's ceiling, which is never below that sum. Any other spending drops the ceiling, and only
 the sum itself ever refuses anyone.
+
+A follower spends its lead's budget, so the cap, the ceiling and the lock are the lead's.
 """
 
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import DecimalField, F, Func, Q, QuerySet, Subquery
+from django.db import transaction
+from django.db.models import BigIntegerField, DecimalField, F, Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from hits.amounts import CENT, ZERO, money
@@ -20,28 +23,42 @@ PRECISION = Decimal("0.00001")
 
 def committed(project_id: int, channel: str = "") -> Decimal:
     """All that has been spent or promised, with fees. With a `channel`, in its listings alone."""
-    assignments = Assignment.objects.filter(worker__project=project_id)
-    listings = Listing.objects.filter(batch__project=project_id)
-    bonuses = Payment.objects.standing().filter(
-        assignment__worker__project=project_id, kind=Payment.Kind.BONUS
-    )
-    if channel:
-        listings = listings.filter(channel=channel)
-        assignments = assignments.filter(listing__in=listings)
-    # One statement sees one snapshot, in which no slot is halfway between two of these.
-    total = (
-        sum_of(assignments, F("cost"))
-        + sum_of(Allotment.objects.filter(listing__in=listings), F("open_slots") * F("unit_cost"))
-        + sum_of(listings, F("open_screen_outs") * F("screen_out_cost"))
-    )
-    if not channel:
-        total += sum_of(bonuses, F("amount") + F("fee")) + F("expenses")
-    amount: Decimal = Project.objects.filter(pk=project_id).values_list(total, flat=True).get()
+    amounts = Project.objects.filter(pk=project_id).values_list(_total(channel), flat=True)
+    amount: Decimal = amounts.get()
     return amount.quantize(PRECISION)  # SQLite adds in floating point
 
 
 def left(project: Project) -> Decimal | None:
-    return None if project.budget is None else project.budget - committed(project.pk)
+    """What the cap still covers, after all that a lead and its followers have committed."""
+    if (cap := project.cap) is None:
+        return None
+    rows = list(project.family().values_list("status", _total()))
+    # An archive's money was spent elsewhere, so it takes nothing from its followers.
+    amounts = [
+        amount for status, amount in rows if status != Project.Status.ARCHIVED or len(rows) == 1
+    ]
+    return cap - sum(amounts, ZERO).quantize(PRECISION)
+
+
+def _total(channel: str = "") -> Any:
+    """An expression for what a project has committed."""
+    assignments = Assignment.objects.filter(worker__project=OuterRef("pk"))
+    listings = Listing.objects.filter(batch__project=OuterRef("pk"))
+    allotments = Allotment.objects.filter(listing__batch__project=OuterRef("pk"))
+    bonuses = Payment.objects.standing().filter(
+        assignment__worker__project=OuterRef("pk"), kind=Payment.Kind.BONUS
+    )
+    if channel:
+        listings = listings.filter(channel=channel)
+        assignments = assignments.filter(listing__channel=channel)
+        allotments = allotments.filter(listing__channel=channel)
+    # One statement sees one snapshot, in which no slot is halfway between two of these.
+    total = (
+        sum_of(assignments, F("cost"))
+        + sum_of(allotments, F("open_slots") * F("unit_cost"))
+        + sum_of(listings, F("open_screen_outs") * F("screen_out_cost"))
+    )
+    return total if channel else total + sum_of(bonuses, F("amount") + F("fee")) + F("expenses")
 
 
 def is_overrun(project: Project) -> bool:
@@ -61,17 +78,19 @@ def left_for(project: Project, channel: str) -> Decimal | None:
     return min((amount for amount in limits if amount is not None), default=None)
 
 
+@transaction.atomic
 def add_expense(project_id: int, amount: Decimal) -> None:
     """Count money that has been spent on something other than workers."""
-    Project.objects.filter(pk=project_id).update(expenses=F("expenses") + amount, ceiling=None)
+    Project.objects.filter(pk=project_id).update(expenses=F("expenses") + amount)
+    _head_of(project_id).update(ceiling=None)
 
 
 def lock(project_id: int) -> Project | None:
     """Keep everyone else from spending until this transaction ends, if there is a cap."""
-    capped = Project.objects.filter(Q(budget__isnull=False) | Q(ceiling__isnull=False))
-    project = capped.filter(pk=project_id).select_for_update(no_key=True).first()
+    capped = _head_of(project_id).filter(Q(budget__isnull=False) | Q(ceiling__isnull=False))
+    project = capped.select_for_update(no_key=True).first()
     if project and project.ceiling is not None:
-        Project.objects.filter(pk=project_id).update(ceiling=None)
+        Project.objects.filter(pk=project.pk).update(ceiling=None)
     return project
 
 
@@ -82,9 +101,9 @@ def hold(project_id: int) -> Decimal | None:
 
 def draw(project: Project, amount: Decimal) -> bool:
     """Whether `amount` more surely fits under the cap. If so it is counted; if not, ask `hold`."""
-    if project.budget is None and project.ceiling is None:
+    if not project.may_be_capped and project.ceiling is None:
         return True
-    roomy = Project.objects.filter(pk=project.pk, ceiling__lte=F("budget") - amount)
+    roomy = Project.objects.filter(pk=project.head_id, ceiling__lte=F("budget") - amount)
     return bool(roomy.update(ceiling=F("ceiling") + amount))
 
 
@@ -94,8 +113,17 @@ def set_ceiling(project_id: int, available: Decimal) -> None:
     The sum is thus taken again, ever more often, on the way to the cap, and no error can last.
     """
     # A platform can commit money without asking, so a published project has no ceiling.
-    if available > 0 and not Listing.objects.filter(batch__project=project_id).exists():
-        Project.objects.filter(pk=project_id).update(ceiling=F("budget") - available / 2)
+    head = _head_of(project_id)
+    listings = Listing.objects.filter(Q(batch__project__in=head) | Q(batch__project__lead__in=head))
+    if available > 0 and not listings.exists():
+        head.update(ceiling=F("budget") - available / 2)
+
+
+def _head_of(project_id: int) -> QuerySet[Project]:
+    """Select the project that holds this one's budget."""
+    head = Coalesce(F("lead_id"), F("pk"), output_field=BigIntegerField())
+    own = Project.objects.filter(pk=project_id)
+    return Project.objects.filter(pk=Subquery(own.values_list(head)))
 
 
 def require(project: Project, amount: Decimal) -> None:

@@ -194,7 +194,7 @@ def _draw_funds(worker: Worker) -> Funds | None:
         return None
     usual = _link_cost(worker, FULL_HITS_DRAWN * max(batch.reward for batch in batches))
     if budget.draw(worker.project, usual):
-        return Funds(batches, None if worker.project.budget is None else usual)
+        return Funds(batches, usual if worker.project.may_be_capped else None)
     return Funds(batches, ZERO if budget.lock(worker.project_id) else None)
 
 

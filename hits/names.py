@@ -38,7 +38,9 @@ def is_taken(project: Project, contact: str) -> bool:
     """Whether a worker has this email address or, if `contact` holds none, this name."""
     keys = contact_keys(contact)
     keys = frozenset(each for each in keys if "@" in each) or keys
-    names = project.workers.values_list("note", "external_id")
+    # Someone who was carried over may join again, since `selves` then knows them.
+    here = Q(carried_from=None) | Q(assignments__isnull=False)
+    names = project.workers.filter(here).values_list("note", "external_id")
     return any(keys & _keys(*each) for each in names.iterator())
 
 
@@ -49,11 +51,12 @@ def _keys(note: str, external_id: str) -> frozenset[str]:
 def selves(worker: Worker) -> list[int]:
     """The ids of `worker`, and of those who go by their name or email address elsewhere.
 
-    Two workers of one channel are two people, unless one came by the open link.
+    Two workers of one channel are two people, unless one came by the open link or was carried over.
     """
     ids = [worker.pk] if worker.pk else []
     if keys := _keys(worker.note, worker.external_id):
-        apart = Q() if worker.is_stranger else Q(channel=worker.channel, is_stranger=False)
+        invited = Q(channel=worker.channel, is_stranger=False, carried_from=None)
+        apart = Q() if worker.is_stranger or worker.carried_from_id else invited
         others = worker.project.workers.exclude(apart).exclude(note="", external_id="")
         rows = others.values_list("pk", "note", "external_id")
         ids += [pk for pk, note, external_id in rows if keys & _keys(note, external_id)]
@@ -66,7 +69,8 @@ def may_be_one(first: Worker, second: Worker) -> bool:
     if first == second or (is_doubted and first.origin and first.origin == second.origin):
         return True
     shared = _keys(first.note, first.external_id) & _keys(second.note, second.external_id)
-    return bool(shared) and (is_doubted or first.channel != second.channel)
+    is_carried = bool(first.carried_from_id or second.carried_from_id)
+    return bool(shared) and (is_doubted or is_carried or first.channel != second.channel)
 
 
 def garbles(text: str, sound: str) -> bool:

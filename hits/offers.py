@@ -12,7 +12,7 @@ from evaluation.errors import UserError
 from evaluation.statistics.passages import split
 from hits import leases
 from hits.kinds import KINDS, Content
-from hits.models import HIT, Allotment, Assignment, Batch, Item, Project, Worker
+from hits.models import HIT, Allotment, Assignment, Authorship, Batch, Item, Project, Worker
 from hits.models.people import MAX_NOTE_CHARACTERS
 from hits.slots import close_allotments, lock_hits
 
@@ -39,13 +39,16 @@ def post_hit(
     gold: Sequence[str] = (),
     subjects: Sequence[int] = (),
 ) -> list[Item]:
-    """Offer one HIT to every worker but the `barred` ids. Returns an item for each content.
+    """Offer one HIT to every worker but the `barred` ids and its subjects' earlier authors.
 
-    `gold` has the right choice for each content, or a blank where that is not known.
+    Returns an item for each content. `gold` has the right choice for each, or a blank if unknown.
     """
     hit = _new_hit(batch, contents, slots)
     hit.save()
     hit.barred_workers.add(*barred)
+    if batch.project.lead_id:
+        authors = Authorship.objects.filter(subject__in=subjects, worker__project=batch.project_id)
+        hit.barred_workers.add(*authors.values_list("worker", flat=True))
     return Item.objects.bulk_create(
         Item(hit=hit, position=position, content=content, gold=right or "", subject=subject)
         for position, (content, right, subject) in enumerate(

@@ -87,4 +87,5 @@ def network_of(address: str) -> str:
 
 
 def _origin(project: Project, address: str) -> str:
-    return salted_hmac("origin", f"{project.reference} {network_of(address)}").hexdigest()
+    reference = (project.lead or project).reference  # so that a follower knows its lead's people
+    return salted_hmac("origin", f"{reference} {network_of(address)}").hexdigest()

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -112,7 +112,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             # Those who work on the shared campaigns may use the shared corpora.
             if any(request.user.has_perm(self.permission(verb)) for verb in ("view", "change")):
                 shared = self.get_queryset(request).values("corpus")
-                kwargs["queryset"] |= Corpus.objects.filter(Q(owner=None) | Q(pk__in=shared))
+                kwargs["queryset"] |= Corpus.objects.shared() | Corpus.objects.filter(pk__in=shared)
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -175,6 +175,15 @@ class CloneInput(Input):
     name = _name()
 
 
+class FixInput(Input):
+    system = serializers.CharField(default="", allow_blank=True, help_text="By default, the worst.")
+    engine = serializers.CharField(
+        default="",
+        allow_blank=True,
+        help_text="By default that system if errpara ran it, and otherwise `file`.",
+    )
+
+
 class DatasetInput(Input):
     file = serializers.FileField(help_text="A dataset.zip.")
     name = _name(default="", help_text="By default, the name that it had.")

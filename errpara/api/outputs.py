@@ -100,6 +100,9 @@ class OutlookSerializer(serializers.Serializer[Any]):
     estimate = AccountSerializer(source="work", help_text="Of the whole campaign.")
     cap = _money(allow_null=True, help_text="The budget, or else the estimate with a margin.")
     warning = serializers.CharField(allow_blank=True, help_text="That the cap needs raising.")
+    sharing = serializers.CharField(
+        allow_blank=True, help_text="Which campaigns share the cap, and what is left of it."
+    )
 
 
 class CampaignDetailSerializer(CampaignSerializer):

@@ -31,7 +31,9 @@ def corpora_for(user: Visitor, *, change: bool = False) -> QuerySet[Corpus]:
         return Corpus.objects.visible_to(user)
     # Sentences added to a corpus enter all its campaigns, and spend their money.
     foreign = Campaign.objects.exclude(pk__in=campaigns_for(user, change=True))
-    allowed = Q(owner=user) & ~Q(pk__in=foreign.values("corpus"))
+    follow_ups = campaigns_for(user, change=True).exclude(project__lead=None)
+    own = Q(owner=user) | Q(pk__in=follow_ups.values("corpus"))
+    allowed = own & ~Q(pk__in=foreign.values("corpus"))
     if user.has_perm("corpus.change_corpus"):
         private = foreign.filter(project__is_private=True)
         allowed |= Q(owner=None) & ~Q(pk__in=private.values("corpus"))

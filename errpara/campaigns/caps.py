@@ -1,7 +1,8 @@
 """A campaign's cap on spending, and what its researcher is told before money is spent.
 
-The cap that is in force is the project's `budget`. The setting `budget` holds only a cap that was
-given by hand, so a clone or a follow-up of a campaign without one gets a cap of its own.
+A campaign and its follow-ups have one cap, which is the `budget` of the first one's project. The
+setting `budget` holds only a cap that was given by hand, and is the same in all of them. While it
+is blank, each one that starts makes room under the cap for its own estimate.
 """
 
 from collections.abc import Iterable
@@ -9,15 +10,19 @@ from decimal import ROUND_UP, Decimal
 from functools import cached_property
 
 from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
 
 from errpara.campaigns.estimates import Account, Estimate, account
 from errpara.campaigns.meter import token_allowance
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import Money
-from hits.amounts import ZERO, money
+from hits import budget
+from hits.amounts import ZERO, left_over, money
 from hits.channels import CHANNELS
 from hits.models import Project
+
+State = Campaign.State
 
 # A platform adds up to 43%, which leaves 40% more work for answers that are bought again.
 MARGIN = 2
@@ -36,14 +41,28 @@ class Outlook:
         return self.guide.estimate()
 
     @cached_property
-    def default_cap(self) -> Decimal:
+    def allowance(self) -> Decimal:
+        """The estimate with a margin."""
         tokens = token_allowance(self._campaign, self.estimate.words)
         return (MARGIN * self.estimate.rewards + tokens + SPARE).quantize(1, ROUND_UP)
 
+    @cached_property
+    def default_cap(self) -> Decimal:
+        """Its own allowance, and what the rest of its family has taken or may still need."""
+        total = self.allowance
+        for other in self._spenders:
+            is_under_way = other.state in (State.RUNNING, State.PAUSED)
+            needed = Outlook(other).allowance if is_under_way else ZERO
+            total += max(budget.committed(other.project_id), needed)
+        return total.quantize(1, ROUND_UP)
+
     @property
     def cap(self) -> Decimal | None:
-        """A draft's is the one that Start would fix. Only campaigns of old releases have none."""
-        return self.default_cap if self._follows_estimate else self._campaign.budget
+        """The cap in force, or the one that Start would fix. Only old campaigns have none."""
+        if not self._follows_estimate:
+            return self._campaign.budget
+        shared = self._campaign.budget if self._relatives else None
+        return max(self.default_cap, shared or ZERO)
 
     @property
     def work(self) -> Account:
@@ -59,6 +78,8 @@ class Outlook:
     def cap_note(self) -> str:
         if self.cap is None:
             return "Spending has no cap."
+        if sharing := self.sharing:
+            return sharing
         note = f"Spending is capped at {money(self.cap, self._campaign.currency)}"
         if not self._follows_estimate:
             return f"{note}."
@@ -68,34 +89,91 @@ class Outlook:
 
     @property
     def warning(self) -> str:
-        """That the cap is too low, if it is. It counts the fees of the channels in use."""
+        """Say that the cap is too low, if it is. This counts the fees of the channels in use."""
         if (cap := self.cap) is None:
             return ""
         campaign, rewards = self._campaign, self.estimate.rewards
         channels = set(campaign.listings().values_list("channel", flat=True))
         needed = rewards + max((CHANNELS[name].fee(rewards) for name in channels), default=ZERO)
-        if needed <= cap:
+        if needed + self._spent_by_others <= cap:
             return ""
         needs, has, enough = (money(n, campaign.currency) for n in (needed, cap, self.default_cap))
+        limit = f"is capped at {has}"
+        if self._spent_by_others:
+            names = get_text_list([each.name for each in self._spenders], "and")
+            taken = money(self._spent_by_others, campaign.currency)
+            limit = f"shares a cap of {has} with {names}, where {taken} of it has gone"
         return (
-            f"The campaign {campaign} needs about {needs} in all and is capped at {has}, so the "
+            f"The campaign {campaign} needs about {needs} in all and {limit}, so the "
             f"work would stop unfinished. Raise the setting budget: {enough} leaves a margin."
         )
 
     @property
+    def sharing(self) -> str:
+        """Say which campaigns share the cap and what is left of it, if any do."""
+        if not self._relatives or (cap := self.cap) is None:
+            return ""
+        campaign, currency = self._campaign, self._campaign.currency
+        names = get_text_list([each.name for each in self._relatives], "and")
+        own = ZERO if campaign.is_archive else budget.committed(campaign.project_id)
+        left = left_over(cap - self._spent_by_others - own, currency)
+        note = f"It shares a cap of {money(cap, currency)} with {names} ({left})."
+        if cap != campaign.budget:
+            note += " Starting it raises their cap to that, to make room for its estimate."
+        return f"{note} The setting budget changes the cap for all of them."
+
+    @cached_property
+    def _relatives(self) -> list[Campaign]:
+        return list(self._campaign.relatives())
+
+    @property
+    def _spenders(self) -> list[Campaign]:
+        """The relatives that count against the cap. An archive's money was spent elsewhere."""
+        return [each for each in self._relatives if not each.is_archive]
+
+    @cached_property
+    def _spent_by_others(self) -> Decimal:
+        return sum((budget.committed(each.project_id) for each in self._spenders), ZERO)
+
+    @property
     def _follows_estimate(self) -> bool:
-        campaign = self._campaign
-        return campaign.state == Campaign.State.DRAFT and Money.budget.read(campaign) is None
+        if self._campaign.state != State.DRAFT:
+            return False
+        return all(Money.budget.read(each) is None for each in (self._campaign, *self._spenders))
 
 
 def set_cap(campaign: Campaign) -> None:
-    """Put the budget in force, or the default cap if it is blank. The caller holds the campaign."""
+    """Have a draft's cap follow its estimate. A follow-up leaves the cap alone until it starts."""
+    if not campaign.project.lead_id:
+        given = Money.budget.read(campaign)
+        _put_in_force(campaign, Outlook(campaign).default_cap if given is None else given)
+
+
+def fix_cap(campaign: Campaign) -> None:
+    """Put the cap with which a draft starts in force. The caller holds the campaign."""
+    budget.lock(campaign.project_id)
+    _put_in_force(campaign, Outlook(campaign).cap)
+
+
+def lock_family(campaign: Campaign) -> None:
+    """Hold all campaigns whose setting `budget` is about to change, in one order."""
+    list(campaign.family().select_for_update(no_key=True, of=["self"]))
+
+
+def change_budget(campaign: Campaign) -> None:
+    """Give its family the campaign's new setting, and put that or the default cap in force."""
     given = Money.budget.read(campaign)
-    cap = Outlook(campaign).default_cap if given is None else given
-    Project.objects.filter(pk=campaign.project_id).update(budget=cap)
+    for other in campaign.relatives().exclude(state=State.ARCHIVED):
+        Money.budget.write(other, given)
+        other.save(update_fields=["settings"])
+    _put_in_force(campaign, Outlook(campaign).default_cap if given is None else given)
+
+
+def _put_in_force(campaign: Campaign, cap: Decimal | None) -> None:
+    Project.objects.filter(pk=campaign.project.head_id).update(budget=cap)
     campaign.project.refresh_from_db()
 
 
 def cap_warnings(campaigns: Iterable[Campaign]) -> list[str]:
-    """For those of these whose work has outgrown their cap."""
+    """A warning for each of these campaigns whose work has outgrown its cap."""
     return [text for each in campaigns if not each.is_archive and (text := Outlook(each).warning)]

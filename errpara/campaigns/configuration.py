@@ -29,9 +29,12 @@ def fixed_fields(campaign: Campaign) -> list[str]:
     """The names of the fields and settings that may no longer change."""
     if campaign.is_archive:
         return ["corpus", "preset", *all_settings()]
+    tied = ["currency"] if campaign.pk and campaign.relatives().exists() else []
+    tied += ["corpus"] if campaign.pk and campaign.project.lead_id else []
     # A running campaign may be loading its engines just now.
     if not (campaign.is_prepared or campaign.state == Campaign.State.RUNNING):
-        return ["corpus", "preset"] if campaign.pk and campaign.entries.exists() else []
+        has_entries = campaign.pk and campaign.entries.exists()
+        return sorted({"corpus", "preset", *tied}) if has_entries else tied
     fixed = [
         "corpus",
         "preset",
@@ -39,7 +42,7 @@ def fixed_fields(campaign: Campaign) -> list[str]:
     ]
     people = campaign.project.workers.filter(is_simulated=False, assignments__isnull=False)
     has_promised_money = people.exists() or campaign.listings().exists()
-    return [*fixed, "currency"] if has_promised_money else fixed
+    return [*fixed, "currency"] if has_promised_money or tied else fixed
 
 
 def draft_campaign(*, preset: str = DEFAULT_PRESET, **given: Any) -> Campaign:

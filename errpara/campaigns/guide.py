@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from django.db.models import Count, F, Sum
 
@@ -135,6 +135,10 @@ class Guide:
 
     def has_result(self) -> bool:
         return False
+
+    def compare(self, before: str, after: str) -> dict[str, Any] | None:
+        """Give two systems' scores and their difference as JSON, in a study that rates systems."""
+        return None
 
     def closing_hint(self) -> str:
         """How to take the result in a terminal."""

@@ -24,9 +24,7 @@ def invite(*, campaign: Campaign, username: str, role: str) -> None:
     user.set_unusable_password()
     check(user)
     user.save()
-    membership = grant(project=campaign.project, user=user, role=role)
-    membership.is_invitation = True
-    membership.save(update_fields=["is_invitation"])
+    grant(project=campaign.project, user=user, role=role, is_invitation=True)
 
 
 def is_invited(user: User) -> bool:
@@ -34,7 +32,7 @@ def is_invited(user: User) -> bool:
     has_more = user.is_superuser or user.get_all_permissions() - HARMLESS or user.corpus_set.all()
     is_unused = not (user.has_usable_password() or user.last_login)
     invitations = Membership.objects.filter(user=user).values_list("is_invitation", flat=True)
-    return is_unused and not has_more and list(invitations) == [True]
+    return is_unused and not has_more and set(invitations) == {True}
 
 
 def invitation_path(user: User, *, issuer: User) -> str:

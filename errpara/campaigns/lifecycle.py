@@ -9,7 +9,7 @@ from django.db import transaction
 
 from errpara.campaigns.access import borrows
 from errpara.campaigns.batches import get_batch, update_terms
-from errpara.campaigns.caps import set_cap
+from errpara.campaigns.caps import change_budget, fix_cap, lock_family, set_cap
 from errpara.campaigns.configuration import (
     assign,
     check_campaign,
@@ -24,8 +24,10 @@ from errpara.campaigns.settings import TERMS
 from errpara.campaigns.states import lock_campaign, move, reopen
 from errpara.core.bulk import in_parts
 from errpara.core.unseen import discard_hidden, hide, unseen
+from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
-from hits.access import Role, grant
+from hits import budget
+from hits.access import Role, follow, grant
 from hits.models import Assignment, Project
 
 State = Campaign.State
@@ -41,7 +43,9 @@ def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaig
         hidden.add(project := Project(name=campaign.name))
         campaign.project = project
         hidden.add(campaign)
-        if owner:
+        if campaign.follows:
+            follow(project=project, earlier=campaign.follows.project)
+        elif owner:
             grant(project=project, user=owner, role=Role.OWNER)
         _publish_terms(campaign)
         set_cap(campaign)
@@ -68,6 +72,8 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
 
     A value that is no different may be given even if it is fixed.
     """
+    if "budget" in settings:
+        lock_family(campaign)
     before = lock_campaign(campaign)
     after = deepcopy(before)
     assign(after, settings)
@@ -75,10 +81,9 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     changed = [name for name in settings if value_of(after, name) != value_of(before, name)]
     fixed = fixed_fields(before)
     if refused := [name for name in fixed if name in changed]:
-        raise UserError(
-            f"{', '.join(refused)} cannot change once a campaign has begun. "
-            "Create another campaign."
-        )
+        is_tied = before.state == State.DRAFT and before.project.lead_id
+        when = "in a follow-up" if is_tied else "once a campaign has begun"
+        raise UserError(f"{', '.join(refused)} cannot change {when}. Create another campaign.")
     changed += follow_defaults(before=before, after=after, but={*changed, *fixed})
     check_campaign(after)
     if {"corpus", "preset"}.intersection(changed):
@@ -92,7 +97,9 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     if changed and after.problem and after.state == State.PAUSED:
         Campaign.objects.filter(pk=after.pk).update(problem=MAY_BE_MENDED)
     _publish_terms(after)
-    if after.state == State.DRAFT or "budget" in changed:
+    if "budget" in changed:
+        change_budget(after)
+    elif after.state == State.DRAFT:
         set_cap(after)
     study_of(after).settings_changed(changed)
     campaign.refresh_from_db()
@@ -115,12 +122,12 @@ def enrol_sentences(campaign: Campaign) -> None:
 def start_campaign(*, campaign: Campaign) -> None:
     """Start a draft or resume a paused campaign. The next sweep takes it up.
 
-    From here on, the cap changes only with the setting `budget`.
+    From here on, the cap changes only with the setting `budget`, or as a follow-up starts.
     """
     with transaction.atomic():
         current = lock_campaign(campaign)
         if current.state == State.DRAFT:
-            set_cap(current)
+            fix_cap(current)
         study_of(current).resume()
     move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
 
@@ -142,10 +149,22 @@ def delete_campaign(*, campaign: Campaign) -> None:
         raise UserError(reason)
     if not campaign.is_archive:  # so that nobody can hand in an old turn while the rest goes
         Assignment.objects.filter(worker__project=campaign.project_id).delete()
+    if campaign.project.lead_id:
+        _leave_family(campaign)
     campaign.project.status = Project.Status.ARCHIVED
     hide(campaign.project)
     hide(campaign)
     transaction.on_commit(discard_hidden)
+
+
+def _leave_family(campaign: Campaign) -> None:
+    """Hand a follow-up's spending to its lead, and drop its corpus unless a clone needs that."""
+    project = campaign.project.lock()
+    budget.add_expense(project.head_id, project.expenses)
+    if not campaign.corpus.campaigns.exclude(pk=campaign.pk).exists():
+        hide(campaign.corpus)
+    elif owner := project.memberships.filter(role=Role.OWNER).first():
+        Corpus.objects.filter(pk=campaign.corpus_id).update(owner=owner.user)  # to stay private
 
 
 def _publish_terms(campaign: Campaign) -> None:

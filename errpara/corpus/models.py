@@ -26,8 +26,15 @@ class WholeCorpora(models.Manager["Corpus"]):
         joined = Corpus.objects.filter(campaigns__project__memberships__user=user)
         allowed = Q(owner=user) | Q(pk__in=joined.values("pk"))
         if user.has_perm("corpus.change_corpus") or user.has_perm("corpus.view_corpus"):
-            allowed |= Q(owner=None)
+            allowed |= Q(pk__in=self.shared().values("pk"))
         return self.filter(allowed)
+
+    def shared(self) -> "models.QuerySet[Corpus]":
+        """Select the ownerless corpora, but for those that were made for a private follow-up."""
+        kept = Corpus.objects.filter(
+            campaigns__project__lead__isnull=False, campaigns__project__is_private=True
+        )
+        return self.filter(owner=None).exclude(pk__in=kept.values("pk"))
 
 
 class Corpus(models.Model):

@@ -61,7 +61,7 @@ COMMON_RECORDS = [
         ),
         withheld=(
             "project token external_id note marks is_stranger origin consented_at created_at "
-            "erased_at"
+            "erased_at carried_from"
         ),
     ),
     Record(
@@ -134,6 +134,7 @@ LEFT_OUT = {
     "hits.StandingOrder": "an archive publishes nothing",
     "hits.Allotment": "part of a listing",
     "hits.HIT_barred_workers": "only matters while work is handed out",
+    "hits.Authorship": "only matters while work is handed out",
     "hits.Membership": "names users of this installation",
 }
 

@@ -2,7 +2,7 @@ from hits.models.answers import Answer, Assignment
 from hits.models.ledger import Payment
 from hits.models.listings import Allotment, Listing, StandingOrder
 from hits.models.members import Membership
-from hits.models.people import Project, Terms, Worker
+from hits.models.people import Authorship, Project, Terms, Worker
 from hits.models.work import HIT, Batch, Item
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Allotment",
     "Answer",
     "Assignment",
+    "Authorship",
     "Batch",
     "Item",
     "Listing",

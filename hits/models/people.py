@@ -1,4 +1,5 @@
 import secrets
+from decimal import Decimal
 from typing import Any
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -92,6 +93,15 @@ class Project(Terms):
     is_private = models.BooleanField(
         default=False, editable=False, help_text="It has had a member, so only members may see it."
     )
+    lead = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        "followers",
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The project whose members it has, and whose budget it spends. That has no lead.",
+    )
     is_whole = models.BooleanField(
         default=True, editable=False, help_text="It is hidden while it is made or deleted."
     )
@@ -129,6 +139,26 @@ class Project(Terms):
     def open_link(self) -> str:
         """The path at which anyone may become a worker."""
         return reverse("hits:join", args=[self.open_token])
+
+    @property
+    def head_id(self) -> int:
+        """The id of the project that holds its budget: its lead's, or else its own."""
+        return self.lead_id or self.pk
+
+    @property
+    def cap(self) -> Decimal | None:
+        """The budget that it spends."""
+        budget: Decimal | None = (self.lead or self).budget
+        return budget
+
+    @property
+    def may_be_capped(self) -> bool:
+        """Whether it has a budget or a lead, which takes no query to tell."""
+        return self.budget is not None or self.lead_id is not None
+
+    def family(self) -> models.QuerySet["Project"]:
+        """The projects that have the same members and budget, with this one among them."""
+        return Project.objects.filter(Q(pk=self.head_id) | Q(lead=self.head_id))
 
     def lock(self) -> "Project":
         """Make others who lock it wait for this transaction. Returns it as it now is."""
@@ -181,6 +211,15 @@ class Worker(models.Model):
     signals = models.JSONField(default=dict, blank=True)
     flags = models.CharField(max_length=200, blank=True, help_text="Signals worth a look.")
     marks = models.JSONField(default=list, blank=True, help_text="What its platform has been told.")
+    carried_from = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        "carried_to",
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The same person, in the project whose results this one rates.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     erased_at = models.DateTimeField(null=True, blank=True)
 
@@ -227,3 +266,16 @@ class Worker(models.Model):
     def may_work(self) -> bool:
         is_screened = self.is_simulated or not (self.needs_consent or self.needs_test)
         return self.is_welcome and is_screened
+
+
+class Authorship(models.Model):
+    """Says that items on a subject show words which a worker wrote in an earlier project."""
+
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="authorships")
+    subject = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["subject", "worker"], name="one_authorship")]
+
+    def __str__(self) -> str:
+        return f"{self.worker} wrote on {self.subject}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from evaluation.errors import UserError
@@ -111,6 +111,9 @@ def erase(*, worker: Worker) -> None:
     worker.external_id = worker.note = worker.origin = ""
     worker.token, worker.erased_at = new_token(), timezone.now()
     worker.save()
+    same_person = Q(carried_from=worker) | Q(pk=worker.carried_from_id)
+    for other in Worker.objects.filter(same_person, erased_at=None):
+        erase(worker=other)
 
 
 def enter_reward(assignment: Assignment) -> Payment:

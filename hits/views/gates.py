@@ -62,7 +62,8 @@ def give_consent(*, worker: Worker) -> None:
 def refuse_consent(*, worker: Worker) -> None:
     """Forget someone who came before there was a consent text, unless they began to work."""
     came_unasked = worker.pk and (worker.is_stranger or worker.channel != "link")
-    if came_unasked and worker.test_percent is None and not worker.assignments.exists():
+    is_new = worker.test_percent is None and not worker.carried_from_id
+    if came_unasked and is_new and not worker.assignments.exists():
         erase(worker=worker)
 
 

@@ -153,6 +153,8 @@ WRITES = [
     lambda s: (f"{s.api}pause/", {}),
     lambda s: (f"{s.api}retry/", {}),
     lambda s: (f"{s.api}clone/", {"name": f"{s.name}-copy"}),
+    lambda s: (f"/api/v1/campaigns/{s.ranked().name}/fix/", {}),
+    lambda s: (f"/api/v1/campaigns/{s.delivered().name}/rate-gain/", {}),
     lambda s: (f"{s.api}members/", {"username": "admin", "role": "owner"}),
     lambda s: (f"/api/v1/campaigns/{s.by_file().name}/translations/", supplied()),
     lambda s: (f"{s.api}overrule/", {"sentence": "6", "chosen": NO_SPAN}),

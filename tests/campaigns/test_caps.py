@@ -100,7 +100,7 @@ def test_a_budget_that_was_given_is_kept_until_it_is_cleared():
     assert campaign.budget == Outlook(campaign).default_cap
 
 
-def test_a_clone_and_a_follow_up_get_caps_of_their_own():
+def test_a_clone_gets_a_cap_of_its_own_and_a_follow_up_shares_one():
     campaign = run(make_campaign(ONE_SPAN, hourly_pay=12))
     add_sentences(campaign, 20)
     sequel = follow_up(
@@ -111,7 +111,7 @@ def test_a_clone_and_a_follow_up_get_caps_of_their_own():
         preset="systems",
         settings={"controls_per_hit": 2},
     )
-    assert 0 < sequel.budget < campaign.budget < clone_campaign(campaign=campaign, name="c").budget
+    assert 0 < sequel.budget == campaign.budget < clone_campaign(campaign=campaign, name="c").budget
 
 
 def test_of_campaigns_that_were_made_with_no_cap_only_a_draft_gets_one():

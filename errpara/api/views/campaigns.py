@@ -30,6 +30,8 @@ from errpara.campaigns.states import pause_campaign
 from errpara.corpus.uploads import uploaded
 from errpara.exports.archives import import_bundle
 from errpara.studies.error_driven import supplied_translations
+from errpara.studies.systems.fixes import fix_errors
+from errpara.studies.variants.gain_rating import rate_gain
 
 Detail = outputs.CampaignDetailSerializer
 NAME = r"\w[\w .+()-]*"
@@ -115,12 +117,37 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     @action(["post"], detail=True, for_viewers=True)
     def clone(self, request: Request, name: str) -> Response:
         """Make a draft with the same corpus and settings."""
-        if not Rights(self.user, self.campaign).clone:
-            raise PermissionDenied("This needs an owner, or the permission to add campaigns.")
+        self._require_leave_to_clone()
         given = self.given(inputs.CloneInput)
         return self.reply(
             Detail, clone_campaign(campaign=self.campaign, owner=self.user, **given), 201
         )
+
+    @extend_schema(request=None, responses={201: Detail})
+    @action(["post"], detail=True, url_path="rate-gain", for_viewers=True)
+    def rate_gain(self, request: Request, name: str) -> Response:
+        """Draft a blind comparison of the original and the delivered translations.
+
+        Asking again for the same translations gives the same campaign.
+        """
+        self._require_leave_to_clone()
+        self.given_nothing()
+        return self.reply(Detail, rate_gain(campaign=self.campaign, owner=self.user), 201)
+
+    @extend_schema(request=inputs.FixInput, responses={201: Detail})
+    @action(["post"], detail=True, for_viewers=True)
+    def fix(self, request: Request, name: str) -> Response:
+        """Draft a campaign that mends the errors that raters marked in one system.
+
+        Asking again for the same errors gives the same campaign.
+        """
+        self._require_leave_to_clone()
+        given = self.given(inputs.FixInput)
+        return self.reply(Detail, fix_errors(campaign=self.campaign, owner=self.user, **given), 201)
+
+    def _require_leave_to_clone(self) -> None:
+        if not Rights(self.user, self.campaign).clone:
+            raise PermissionDenied("This needs an owner, or the permission to add campaigns.")
 
     @extend_schema(responses=outputs.ProgressSerializer)
     @action(detail=True)

@@ -95,8 +95,15 @@ class Campaign(models.Model):
     @property
     def budget(self) -> Decimal | None:
         """The cap that is in force, whether it was set by hand or from the estimate."""
-        cap: Decimal | None = self.project.budget
-        return cap
+        return self.project.cap
+
+    def family(self) -> models.QuerySet["Campaign"]:
+        """The campaigns that have the same members and cap: a first one and all its follow-ups."""
+        return Campaign.objects.filter(project__in=self.project.family()).order_by("pk")
+
+    def relatives(self) -> models.QuerySet["Campaign"]:
+        """The other campaigns of its family."""
+        return self.family().exclude(pk=self.pk)
 
     @property
     def source_language(self) -> str:
@@ -105,6 +112,11 @@ class Campaign(models.Model):
     @property
     def is_archive(self) -> bool:
         return self.state == self.State.ARCHIVED
+
+    @property
+    def has_finished(self) -> bool:
+        """Whether it has finished, or had when its archive was exported."""
+        return self.State.FINISHED in (self.state, self.origin.get("state"))
 
     def refuse_if_archive(self) -> None:
         if self.is_archive:
@@ -140,6 +152,8 @@ class Campaign(models.Model):
 
     def why_kept(self) -> str:
         """Why it may not be deleted, or "" if it may."""
+        if last := Campaign.objects.filter(project__lead=self.project_id).first():
+            return f"{self} holds the members and the cap of {last}. Delete that follow-up first."
         if self.is_archive:
             return ""
         answers = Answer.objects.filter(assignment__worker__project=self.project_id)

@@ -1,5 +1,6 @@
 """Puts a campaign's heading and tabs on the pages that Django's admin makes."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.tabs import OVERVIEW, RESULTS, SECTIONS, SETTINGS, WORKERS, page_url
+from errpara.core.addresses import site_url
 from hits.models import HIT, Assignment, Payment, Worker
 
 register = template.Library()
@@ -69,7 +71,9 @@ def campaign_heading(
 
 @register.filter
 def with_code(text: str) -> str:
-    """Mark up as code the words that a terminal shows between backticks."""
+    """Mark up the words between backticks as code, and "See NAME at ADDRESS" as a link."""
+    if link := re.fullmatch(rf"(See .+) at {re.escape(site_url())}(/admin/[\w/]+)", text):
+        return format_html('<a href="{}">{}</a>', link[2], link[1])
     parts = text.split("`")
     marked = (format_html("<code>{}</code>", p) if at % 2 else p for at, p in enumerate(parts))
     return format_html_join("", "{}", ((part,) for part in marked))

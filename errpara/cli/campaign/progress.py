@@ -1,6 +1,7 @@
 """Running and adjusting a campaign. These actions say what to do next."""
 
 from errpara.campaigns import channels, lifecycle
+from errpara.campaigns.caps import Outlook
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
@@ -66,6 +67,8 @@ class ProgressActions(base.CommandGroup):
         campaign = base.find_campaign(options)
         for bar in study_of(campaign).guide.bars():
             self.stdout.write(f"{bar.label}: {bar.done} of {bar.total} {bar.unit}")
+        if campaign.state != Campaign.State.DRAFT and (sharing := Outlook(campaign).sharing):
+            self.say(sharing)
         self._say_charges(campaign)
         self._say_next(campaign)
 

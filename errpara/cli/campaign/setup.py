@@ -47,10 +47,16 @@ class SetupActions(base.CommandGroup):
         base.add_glossary(parser)
         parser.add_argument("--config", metavar="FILE", help="settings in TOML")
 
-        parsers["fix"].add_argument("--system", required=True, metavar="NAME")
+        parsers["fix"].add_argument(
+            "--system", default="", metavar="NAME", help="default: the worst"
+        )
         parsers["fix"].add_argument("--engine", default="", help="default: that system")
-        for action in ("create", "clone", "fix", "rate-gain"):
+        for action in ("create", "clone"):
             parsers[action].add_argument("--owner", metavar="USER", help="make it theirs alone")
+        for action in ("fix", "rate-gain"):
+            parsers[action].add_argument(
+                "--owner", metavar="USER", help="make it theirs alone, unless they own the campaign"
+            )
         parsers["clone"].add_argument("new", help="name of the copy")
         parsers["share"].add_argument("user")
         parsers["share"].add_argument("--role", required=True, choices=ROLE_CHOICES, type=str.lower)
@@ -106,7 +112,10 @@ class SetupActions(base.CommandGroup):
     def _introduce(self, campaign: Campaign) -> None:
         self.say(" ".join(study_of(campaign).guide.promise()))
         self.say(outlook_text(campaign))
-        self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
+        if campaign.state == Campaign.State.DRAFT:
+            self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
+        else:
+            self.say(f"{campaign} already does this, and is {campaign.state}.")
 
     def clone(self, options: Options) -> None:
         """Make a draft with the same corpus and settings."""

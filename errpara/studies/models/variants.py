@@ -3,6 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.models.entries import Entry, EntryRows
 from evaluation.statistics import oracle
 
@@ -106,3 +107,15 @@ class Selection(models.Model):
             {"start": start, "end": end, "from": text[start:end], "to": new, "why": why}
             for (start, end, new), why in zip(self.variant.replacements, reasons, strict=False)
         ]
+
+
+class ArchivedGain(models.Model):
+    """What the rating of a campaign's gain had found, for an archive, which lacks the ratings."""
+
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100, help_text="Of the follow-up that rated it.")
+    finding = models.JSONField()
+    changed_since = models.PositiveIntegerField(help_text="Translations that it did not rate.")
+
+    def __str__(self) -> str:
+        return self.name

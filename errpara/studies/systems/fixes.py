@@ -10,11 +10,11 @@ from errpara.campaigns.access import borrows
 from errpara.campaigns.follow_ups import follow_up
 from errpara.campaigns.models import BY_FILE, Campaign
 from errpara.campaigns.registry import has_settings
-from errpara.core.unseen import unseen
 from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Sentence
 from errpara.corpus.original_files import copy_kept_file
 from errpara.formats.corpora import CATALOGUES
+from errpara.studies.systems.guide import SystemsGuide
 from errpara.studies.systems.models import SystemOutput
 from errpara.studies.systems.outputs import has_texts, system_names
 from errpara.studies.systems.results import Results
@@ -28,17 +28,17 @@ COPIED = "key document text context references blank_lines_before blank_lines_af
 Places = dict[str, list[list[int]]]
 
 
-@unseen()
 def fix_errors(
-    *, campaign: Campaign, system: str, engine: str = "", owner: User | None = None
+    *, campaign: Campaign, system: str = "", engine: str = "", owner: User | None = None
 ) -> Campaign:
-    """A draft that delivers that system's translation, with the marked sentences improved.
+    """Draft a campaign that mends the errors marked in a system, by default in the worst.
 
     The paraphrases must go through the same system. So the engine is by default that system if
     errpara ran it, and otherwise the researcher, by file.
     """
     if not has_settings(campaign, Settings):
         raise UserError(f"Nobody marked errors in {campaign}, whose preset is {campaign.preset}.")
+    system = system or next(iter(SystemsGuide(campaign).systems()), "")
     if system not in (names := system_names(campaign)):
         raise UserError(f"{campaign} has no system '{system}'. Use one of: {', '.join(names)}.")
     if not has_texts(campaign):
@@ -61,7 +61,14 @@ def fix_errors(
         for entry in campaign.entries.select_related("sentence").order_by("sentence")
     ]
     own = system if system in Settings.of(campaign).engine_names else BY_FILE
-    fixing = follow_up(
+
+    def copy_file(fixing: Campaign) -> None:
+        viewer = fixing.corpus.owner
+        is_withheld = borrows(viewer, campaign.corpus) if viewer else campaign.is_borrowed
+        shape_only = is_withheld or not _has_place(campaign, sentences)
+        copy_kept_file(campaign.corpus, to=fixing.corpus, shape_only=shape_only, system=system)
+
+    return follow_up(
         campaign=campaign,
         name=f"{campaign.name}-fix-{slugify(system)}".rstrip("-"),
         description=f"The output of {system}, with the errors that were marked in {campaign}.",
@@ -69,11 +76,8 @@ def fix_errors(
         preset="targeted",
         settings={"detector": "known", "engine": engine or own},
         owner=owner,
+        furnish=copy_file,
     )
-    is_viewer = fixing.corpus.owner is not None and borrows(fixing.corpus.owner, campaign.corpus)
-    shape_only = is_viewer or not _has_place(campaign, sentences)
-    copy_kept_file(campaign.corpus, to=fixing.corpus, shape_only=shape_only, system=system)
-    return fixing
 
 
 def _has_place(campaign: Campaign, sentences: list[Sentence]) -> bool:
@@ -94,7 +98,7 @@ def _has_place(campaign: Campaign, sentences: list[Sentence]) -> bool:
 
 
 def _marked_places(campaign: Campaign, outputs: QuerySet[SystemOutput]) -> dict[int, Places]:
-    """What the raters who count marked, but for errors that cost nothing or have no place."""
+    """Find what the raters who count marked, but for errors that cost nothing or have no place."""
     results = Results(campaign)
     weights = results.settings.weights
     stored = {

@@ -1,8 +1,12 @@
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from hashlib import sha256
+from statistics import fmean
+from typing import Any, NamedTuple, TypeVar, cast
 
+from django.core.cache import cache
+from django.db.models import Count, Max
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
@@ -18,10 +22,13 @@ from errpara.studies.systems.passages import Passage, count_texts, foreseen_pass
 from errpara.studies.systems.results import Results, assessments_of, scored
 from errpara.studies.systems.settings import Settings
 from errpara.studies.systems.tasks import rater_languages
+from evaluation.statistics import bootstrap
 from evaluation.statistics.adaptive import dearest_rounds
 from evaluation.statistics.passages import fill_evenly
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
 from evaluation.text.language_names import language_name
+
+Figure = TypeVar("Figure")
 
 
 class Forecast(NamedTuple):
@@ -56,6 +63,22 @@ def _rounds(passages: Sequence[Passage], percent: int) -> Iterable[range]:
 def engine_legs(campaign: Campaign) -> list[Leg]:
     pair = campaign.source_language, campaign.target_language
     return [Leg(name, *pair) for name in Settings.of(campaign).engine_names]
+
+
+def _compare(results: Results, before: str, after: str) -> dict[str, Any] | None:
+    """Compare two systems on the sentences in which both were rated, if there are any."""
+    old, new = (results.scores.get(system, {}) for system in (before, after))
+    if not (both := sorted(old.keys() & new.keys())):
+        return None
+    gains = [new[each] - old[each] for each in both]
+    places = {each.system: each.place for each in results.ranking}
+    return {
+        "sentences": len(both),
+        "before": fmean(old[each] for each in both),
+        "after": fmean(new[each] for each in both),
+        "difference": bootstrap.mean(gains, seed=results.campaign.seed),
+        "is_clear": places[before].cluster != places[after].cluster,
+    }
 
 
 class SystemsGuide(Guide):
@@ -107,14 +130,35 @@ class SystemsGuide(Guide):
 
     def link_advice(self) -> str:
         known = get_text_list([language_name(c) for c in self.usual_languages().split()], "and")
-        return f"Raters must know {known}."
+        advice = f"Raters must know {known}."
+        if self.campaign.project.workers.exclude(carried_from=None).exists():
+            advice += (
+                f" Those who worked on {self.campaign.follows} already have a link below, which "
+                "never offers their own words. Give them that one."
+            )
+        return advice
 
     def bars(self) -> list[Bar]:
         gathered = self.bar_beyond("Gather outputs", self.stage_counts(), [OutputStage.GATHER])
         return [gathered, self.crowd_bar("Rate", Settings.of(self.campaign).protocol)]
 
     def systems(self) -> list[str]:
-        return system_names(self.campaign)
+        """The names of the systems, from the worst to the best, and then those with no rating."""
+        ranked = self._kept("ranking", lambda results: [each.system for each in results.ranking])
+        return list(dict.fromkeys([*reversed(ranked), *system_names(self.campaign)]))
+
+    def compare(self, before: str, after: str) -> dict[str, Any] | None:
+        return self._kept([before, after], lambda results: _compare(results, before, after))
+
+    def _kept(self, what: object, compute: Callable[[Results], Figure]) -> Figure:
+        """Compute a figure once for as long as the ratings, and who counts, stay the same."""
+        campaign = self.campaign
+        ratings = scored(campaign).aggregate(Count("pk"), Max("pk"))
+        raters = campaign.project.workers.order_by("pk")
+        standings = list(raters.values_list("pk", "standing", "rater_choice__counts"))
+        basis = [what, campaign.project.reference, campaign.settings, ratings, standings]
+        key = sha256(repr(basis).encode()).hexdigest()
+        return cast(Figure, cache.get_or_set(key, lambda: compute(Results(campaign)), None))
 
     def has_texts(self) -> bool:
         return has_texts(self.campaign)

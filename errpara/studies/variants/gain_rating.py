@@ -2,20 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
-from typing import Any
 
 from django.contrib.auth.models import User
 
 from errpara.campaigns.follow_ups import DELIVERED, ORIGINAL, follow_up
+from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import headline
 from errpara.corpus.contexts import running_text
 from errpara.corpus.models import MAX_DOCUMENT_CHARACTERS, Sentence
 from errpara.studies.variants.delivery import check_deliverable, final_selections
 from evaluation.errors import UserError
+from hits.carried_workers import carry_over
 
 # How many sentences raters can read on each side of a change.
 REACH_IN_A_DOCUMENT, REACH_IN_PLAIN_TEXT = 50, 2
@@ -24,11 +24,11 @@ Outputs = dict[str, str]
 
 
 def rate_gain(*, campaign: Campaign, owner: User | None = None) -> Campaign:
-    """A draft in which raters score both translations of each changed sentence, side by side."""
+    """Draft a campaign whose raters score both translations of each changed sentence."""
     check_deliverable(campaign)
-    if Campaign.State.FINISHED not in (campaign.state, campaign.origin.get("state")):
+    if not campaign.has_finished:
         raise UserError(f"{campaign} has not finished, so its translations may still change.")
-    if not (changes := _changes(campaign)):
+    if not (changes := changes_of(campaign)):
         raise UserError(f"{campaign} changed no translation, so there is no gain to rate.")
     return follow_up(
         campaign=campaign,
@@ -38,10 +38,25 @@ def rate_gain(*, campaign: Campaign, owner: User | None = None) -> Campaign:
         preset="systems",
         settings={"protocol": "da", "outputs_at_once": 2, "systems": f"{ORIGINAL},{DELIVERED}"},
         owner=owner,
+        furnish=partial(_keep_authors_out, campaign),
     )
 
 
-def _changes(campaign: Campaign) -> dict[str, Outputs]:
+def _keep_authors_out(campaign: Campaign, gain: Campaign) -> None:
+    """Carry the campaign's people over, unless `gain` is a viewer's, who may not know them."""
+    if not gain.project.lead_id:
+        return
+    enrol_sentences(gain)
+    rated = dict(gain.entries.exclude(sentence__outputs={}).values_list("sentence__key", "pk"))
+    entries = campaign.entries.filter(sentence__key__in=list(rated))
+    subjects = {
+        rated[key]: first or own
+        for key, own, first in entries.values_list("sentence__key", "pk", "twin_of")
+    }
+    carry_over(earlier=campaign.project, project=gain.project, subjects=subjects)
+
+
+def changes_of(campaign: Campaign) -> dict[str, Outputs]:
     """Both translations of each changed sentence, by its id. A repeat of a change is left out."""
     changed = final_selections(campaign).filter(variant__number__gt=0).order_by("entry")
     fields = ["entry__sentence__key", "entry__sentence__text", "original_translation"]
@@ -90,17 +105,3 @@ def _stretches(
         for is_near, places in groupby(range(len(document)), near.__contains__):
             stretch = [document[place] for place in places]
             yield from [stretch] if is_near else ([each] for each in stretch if each.key in changes)
-
-
-def rated_gain(campaign: Campaign) -> dict[str, Any] | None:
-    """What the latest such comparison to finish has found, for the campaign's own report."""
-    if finished := campaign.follow_ups.filter(state=Campaign.State.FINISHED).first():
-        report = build_report(finished)
-        return {
-            "campaign": finished.name,
-            "simulated": report["simulated"],
-            "sentences": finished.corpus.sentences.exclude(outputs={}).count(),
-            "finding": headline(report),
-        }
-    waiting = campaign.follow_ups.first()
-    return {"campaign": waiting.name, "finding": []} if waiting else None

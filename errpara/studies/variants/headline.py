@@ -7,6 +7,7 @@ from typing import Any
 from errpara.campaigns.reporter import Report, estimate_cell
 from errpara.studies.variants.candidates import AFTER, BEFORE
 from errpara.studies.variants.delivery import suggestion_notice
+from errpara.studies.variants.gain_finding import gain_lines
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.bootstrap import Estimate
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
@@ -21,7 +22,7 @@ def gain_headline(report: Report) -> list[str]:
         *suggestion_notice(report["delivery"].get("suggested", 0)),
         *(_against_supplied(report) or _scored(report)),
         *_rated(report),
-        *(_compared(gain) if (gain := report["rated_gain"]) else _advice(report)),
+        *(gain_lines(report) if report["rated_gain"] else _advice(report)),
     ]
 
 
@@ -92,16 +93,6 @@ def _rated(report: Report) -> Iterator[str]:
         f"changed at {before['mean']['value']:.1f} of 100 before and {after['mean']['value']:.1f} "
         f"after: {verdict}."
     )
-
-
-def _compared(gain: dict[str, Any]) -> list[str]:
-    if not gain["finding"]:
-        return [f"The gain will show here once {gain['campaign']}, which rates it, has finished."]
-    return [
-        f"In {gain['campaign']}, {'simulated workers' if gain['simulated'] else 'people'} compared "
-        f"the translations that changed ({gain['sentences']:,}) with the originals, blind.",
-        *gain["finding"],
-    ]
 
 
 def _advice(report: Report) -> Iterator[str]:

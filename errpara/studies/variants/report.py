@@ -7,7 +7,7 @@ from errpara.campaigns.reporter import Cell, Plot, Report, Table, estimate_cell,
 from errpara.formats.plots import interval_plot
 from errpara.studies.rating.report import RatedReporter
 from errpara.studies.variants.figures import oracle_figures
-from errpara.studies.variants.gain_rating import rated_gain
+from errpara.studies.variants.gain_finding import rated_gain
 from errpara.studies.variants.headline import gain_headline, main_metric
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.oracle import Summary, System

@@ -28,6 +28,7 @@ from errpara.studies.records import (
     VARIANT_RECORDS,
 )
 from errpara.studies.variants.delivery import unjudged
+from errpara.studies.variants.gain_finding import GAIN_RECORD
 from errpara.studies.variants.pages import Improvements, RateGain
 from errpara.studies.variants.parallel_text import PARALLEL_TEXT
 from errpara.studies.variants.sentence_page import VariantsPage
@@ -40,7 +41,7 @@ class TranslationStudy(RatedStudy):
     exports = [LATTICES, *PARALLEL_TEXT]
     records = [
         *(SPAN_RECORD, REQUEST_RECORD, PARAPHRASE_RECORD),
-        *(*ANSWER_RECORDS, *VARIANT_RECORDS, *RATING_RECORDS),
+        *(*ANSWER_RECORDS, *VARIANT_RECORDS, *RATING_RECORDS, GAIN_RECORD),
     ]
     variants_made_at: ClassVar[str]  # the stage to which a sentence is sent back
 

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from django.core.management import call_command
 
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.reports import tables
@@ -13,8 +14,10 @@ from errpara.studies.variants.gain_rating import rate_gain
 from evaluation.errors import UserError
 from hits.access import grant
 from tests import toy as toys
+from tests.colleagues import staff
 from tests.studies.error_driven.editing import finish
 from tests.studies.systems.comparison import FAULTS, make_comparison, rate, source
+from tests.studies.systems.gains import improved
 from tests.studies.systems.test_files import file
 
 pytestmark = pytest.mark.django_db
@@ -46,10 +49,8 @@ def test_marked_errors_are_fixed_and_the_gain_is_rated(toy, toy_aligner):
     assert tables.headline(build_report(gain)) == [
         "Delivered is best, with 90.0 of 100. It is clearly ahead of Original."
     ]
-    assert tables.headline(build_report(fixing))[-3:-1] == [
-        f"In {gain}, people compared the translations that changed (12) with the originals, blind.",
-        *tables.headline(build_report(gain)),
-    ]
+    finding = build_report(fixing)["rated_gain"]["finding"]
+    assert (finding["sentences"], finding["before"], finding["after"]) == (12, 30, 90)
     sides = {
         (s.item.content["label"], *s.systems)
         for s in ShownOutput.objects.filter(entry__campaign=gain, is_control=False)
@@ -104,3 +105,54 @@ def test_marks_fall_on_the_same_words_when_a_file_spaces_them_otherwise():
 
     sentence = fix_errors(campaign=toys.run(compared), system="Fair").corpus.sentences.get()
     assert [text[start:end] for start, end in sentence.known_errors["translation"]] == ["zork-o"]
+
+
+def test_fixing_starts_from_the_worst_system_everywhere(admin_client):
+    rate(compared := make_comparison())
+    page = admin_client.get(f"/admin/campaigns/campaign/{compared.pk}/report/").text
+    assert re.findall('<option value="(Good|Fair|Poor)"', page) == ["Poor", "Fair", "Good"]
+
+    reply = admin_client.post("/api/v1/campaigns/compare/fix/")
+    assert (reply.status_code, reply.json()["name"]) == (201, "compare-fix-poor")
+    call_command("campaign", "fix", "compare")
+    assert compared.follow_ups.count() == 1
+    chosen = admin_client.post("/api/v1/campaigns/compare/fix/", {"system": "Fair"})
+    assert chosen.json()["name"] == "compare-fix-fair"
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "fault"),
+    [
+        ("fix", {"system": "Nobody"}, "Use one of: Fair, Good, Poor"),
+        ("fix", {"sistem": "Poor"}, "Did you mean system?"),
+        ("fix", {"engine": "nonsense"}, "nonsense"),
+        ("rate-gain", {}, "makes no translations"),
+    ],
+)
+def test_the_api_says_what_is_wrong_and_leaves_nothing(admin_client, route, body, fault):
+    rate(compared := make_comparison())
+    reply = admin_client.post(f"/api/v1/campaigns/compare/{route}/", body)
+    assert reply.status_code in (400, 409)
+    assert fault in reply.json()["detail"]
+    assert not compared.relatives().exists()
+
+
+def test_who_may_have_a_gain_rated_through_the_api(toy):
+    campaign = improved()
+    clients = {
+        "owner": staff("ann", owner=campaign),
+        "co-owner": staff("bob", owner=campaign),
+        "researcher": staff("val", "add_campaign", viewer=campaign),
+        "viewer": staff("vic", viewer=campaign),
+        "stranger": staff("sam", "add_campaign"),
+    }
+    replies = {
+        who: each.post("/api/v1/campaigns/pilot/rate-gain/") for who, each in clients.items()
+    }
+    assert {who: (r.status_code, r.json().get("name")) for who, r in replies.items()} == {
+        "owner": (201, "pilot-gain"),
+        "co-owner": (201, "pilot-gain"),
+        "researcher": (201, "pilot-gain-2"),
+        "viewer": (403, None),
+        "stranger": (404, None),
+    }

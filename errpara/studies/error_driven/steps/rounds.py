@@ -145,11 +145,11 @@ class OpenRound(Bookkeeping[Campaign]):
         """Count how many of these texts, from the first, the budget covers."""
         campaign = self.campaign
         words = list(accumulate(map(count_words, texts)))
-        if (cap := campaign.project.budget) is None:
+        if (left := budget.left(campaign.project)) is None:
             return len(words)
         # A rehearsal commits no money, but stops where a real crowd would.
         offered = sum(hit.reward * hit.slots for hit in campaign.hits().select_related("batch"))
-        left = cap - max(budget.committed(campaign.project_id), offered)
+        left -= max(offered - budget.committed(campaign.project_id), 0)
 
         def cost(count: int) -> Decimal:
             return COST_MARGIN * estimate_edits(campaign, count, words[count - 1]).rewards
