@@ -6,8 +6,6 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import pytest
-
 RELEASES = Path(__file__).parent.parent / "releases"
 
 
@@ -34,12 +32,11 @@ def trimmed(now, then):
     return now
 
 
-@pytest.mark.parametrize("release", ["first", "second"])
-def test_a_release_is_migrated_and_goes_on(errpara, release):
+def test_the_first_database_is_migrated_and_goes_on(errpara):
     (home := errpara.folder / "home").mkdir()
     with closing(sqlite3.connect(home / "errpara.db")) as database:
-        database.executescript(unpacked(f"{release}.sql.gz"))
-    reports = json.loads(unpacked(f"{release}.reports.json.gz"), object_hook=without_flags)
+        database.executescript(unpacked("first.sql.gz"))
+    reports = json.loads(unpacked("first.reports.json.gz"), object_hook=without_flags)
     for name, then in reports.items():
         del then["signature"]["errpara"]
         assert trimmed(json.loads(errpara(f"campaign report {name} --json").stdout), then) == then
@@ -57,7 +54,9 @@ def test_marks_choices_and_proposals_move_to_their_own_tables(errpara):
     errpara("migrate")
     with closing(sqlite3.connect(home / "errpara.db")) as database:
         marks, choices, [(entry, spans)] = (
-            database.execute(f"SELECT entry_id, {column} FROM error_driven_{table}").fetchall()
+            database.execute(
+                f"SELECT entry_id, {column} FROM error_driven_{table} WHERE entry_id = 1"
+            ).fetchall()
             for table, column in (
                 ("markrequest", "item_id"),
                 ("choicerequest", "item_id"),

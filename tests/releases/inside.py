@@ -1,62 +1,52 @@
 """What the tests do inside the upgraded installation, by way of `errpara shell`."""
 
+import csv
 import json
+from decimal import Decimal
 
-from errpara.campaigns.lifecycle import configure
-from errpara.campaigns.models import Campaign
-from errpara.campaigns.reports.report import build_report
-from errpara.exports.tables import TABLES, export_lines
-from errpara.studies.models import EditRequest, Paraphrase
-from hits.models import Assignment
-from tests import toy
-from tests.studies.systems.comparison import rate
+from tests.releases import user, vendor
+from tests.releases.user import errpara
+
+user.set_up()
 
 
-def read_all():
-    def tables(campaign):
-        for name, table in TABLES.items():
-            lines = export_lines(table.serializer, table.rows(campaign), "jsonl")
-            yield name, [json.loads(line) for line in lines]
+def show(value):
+    print(json.dumps(value, default=str))
 
+
+def tables(name):
+    found = {table: user.table(name, table) for table in user.TABLES}
+    for row in found["paraphrases"]:
+        row["workers"].sort()  # they come in no set order
+    return found
+
+
+def read(files):
+    """Each campaign's report and tables, and the output of the commands that `files` names."""
     return {
-        each.name: {"report": build_report(each), "tables": dict(tables(each))}
-        for each in Campaign.objects.all()
+        name: {
+            "report": user.report(name),
+            "tables": tables(name),
+            "files": {line: user.lines_or_refusal(line.replace("NAME", name)) for line in lines},
+        }
+        for name, lines in files.items()
     }
 
 
-def finish_halfway():
-    """Its own team comes back, with newcomers to vote. Returns the terms that they worked on."""
-
-    def reply(content):
-        return f"{content['span']} indeed" if "span" in content else True
-
-    campaign = Campaign.objects.get(name="halfway")
-    configure(campaign=campaign, settings={"verify_wait_minutes": 5})  # which renews the terms
-    old_hits = campaign.hits().count()
-    team = [*campaign.project.workers.exclude(channel="files")]
-    for worker in team:
-        toy.do_all(worker, reply)
-    toy.run(campaign)
-    toy.verify(campaign, [], [], [])
-    work = Assignment.objects.filter(hit__in=campaign.hits(), status="submitted")
-    paraphrases = Paraphrase.objects.of(campaign)
-    return {
-        "state": campaign.state,
-        "has_new_hits": campaign.hits().count() > old_hits,
-        "terms": sorted(set(work.values_list("hit__batch__kind", "hit__slots", "reward"))),
-        "votes": sorted(set(paraphrases.values_list("votes", flat=True))),
-        "edits_and_drafts": EditRequest.objects.count()
-        + Paraphrase.objects.filter(span=None).count(),
-        "cap": campaign.project.budget,
-    }
+def pay(name):
+    """Make a sheet of what a campaign owes. Returns its total, and the reply to asking again."""
+    sheet = csv.DictReader(errpara(f"crowd payout {name}").lstrip("\ufeff").splitlines())
+    total = sum(Decimal(row["total"]) for row in sheet)
+    return total, *user.lines_or_refusal(f"crowd payout {name}")
 
 
-def finish_systems():
-    rate(campaign := Campaign.objects.get(name="systems"))
-    work = Assignment.objects.filter(hit__in=campaign.hits())
-    return {
-        "state": campaign.state,
-        "ranking": [each["system"] for each in build_report(campaign)["ranking"]],
-        "rewards": sorted(set(work.values_list("reward", flat=True))),
-        "cap": campaign.project.budget,
-    }
+def finish(names):
+    """Run these campaigns to their end, and return their tables."""
+    for name in names:
+        vendor.finish(name)
+    return {name: tables(name) for name in names}
+
+
+def import_bundles(paths):
+    for name, path in paths.items():
+        errpara(f"dataset import {path} --name {name}")
