@@ -119,8 +119,11 @@ class Outlook:
         left = left_over(cap - self._spent_by_others - own, currency)
         note = f"It shares a cap of {money(cap, currency)} with {names} ({left})."
         if cap != campaign.budget:
-            note += " Starting it raises their cap to that, to make room for its estimate."
-        return f"{note} The setting budget changes the cap for all of them."
+            note = (
+                f"Starting it raises the cap that it shares with {names} to "
+                f"{money(cap, currency)} ({left}), to make room for its estimate."
+            )
+        return f"{note} Setting a budget in any of them changes it for all."
 
     @cached_property
     def _relatives(self) -> list[Campaign]:

@@ -49,7 +49,11 @@ class Guide:
 
         A study adds its own work to this, which counts the words.
         """
-        return Estimate(words=self.campaign.corpus.count_words())
+        return Estimate(words=self.count_words())
+
+    def count_words(self) -> int:
+        """Count the source words that the campaign works on."""
+        return self.campaign.corpus.count_words()
 
     def can_sample(self) -> bool:
         """Whether a draft can show what it makes of a few sentences."""

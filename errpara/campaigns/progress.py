@@ -92,7 +92,7 @@ def work_done(campaign: Campaign, *, spent: Decimal) -> dict[str, Any]:
     work = Estimate(
         seconds + totals["measured"] + totals["guessed"],
         spent + totals["unpaid"],
-        campaign.corpus.count_words(),
+        study_of(campaign).guide.count_words(),
         study_of(campaign).guide.changed_translations(),
     )
     answered, timed, simulated = (totals[name] for name in ("answered", "timed", "simulated"))

@@ -61,10 +61,11 @@ def start(admin, count):
     press(admin, "Start")
     follow(admin, "Workers")
     sweep()
+    known = admin.locator(".link code").count()  # the open link, and any that were carried over
     admin.get_by_label("How many").fill(str(count))
     press(admin, "Make links")
-    expect(admin.locator(".link code")).to_have_count(count + 1)
-    return admin.locator(".link code").all_inner_texts()[1:]
+    expect(admin.locator(".link code")).to_have_count(known + count)
+    return admin.locator(".link code").all_inner_texts()[known:]
 
 
 def begin(worker):
@@ -171,7 +172,7 @@ def test_comparing_fixing_and_rating_the_gain(open_page, admin_user, device):
     follow(admin, "Ratings and errors")
     inspect(admin, "marked-errors")
     follow(admin, "Report")
-    admin.locator("[name=system]").select_option("Poor")
+    expect(admin.locator("[name=system]")).to_have_value("Poor")
     admin.locator("[name=engine]").select_option("toy")
     press(admin, "Fix these errors")
     expect(admin.get_by_text("Raters marked 14 errors")).to_be_visible()
@@ -185,6 +186,9 @@ def test_comparing_fixing_and_rating_the_gain(open_page, admin_user, device):
     assess(open_page(link, **device), "gain")
     follow(admin, "Results")
     expect(admin.get_by_text("Delivered is best")).to_be_visible()
+    follow(admin, "Campaigns", Campaign.objects.latest("pk").follows.name, "Results", "Report")
+    expect(admin.get_by_text("]: a gain.")).to_be_visible()
+    inspect(admin, "rated-gain")
 
 
 def test_improving_translations_starts_on_the_third_screen(open_page, admin_user):

@@ -107,7 +107,8 @@ def _bar_authors(apps: Apps, gain: Any) -> None:
 
 def tie_follow_ups(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Give each follow-up its campaign's members and cap. Nobody gains a role in that campaign."""
-    campaigns = apps.get_model("campaigns", "Campaign").objects.filter(is_whole=True).order_by("pk")
+    model: Any = apps.get_model("campaigns", "Campaign")
+    campaigns = model.objects.filter(is_whole=True).order_by("pk")
     for campaign in campaigns.filter(follows__is_whole=True):
         head = campaign.follows.project.lead or campaign.follows.project
         if _can_share(head, campaign.project):

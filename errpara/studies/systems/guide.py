@@ -22,6 +22,7 @@ from errpara.studies.systems.passages import Passage, count_texts, foreseen_pass
 from errpara.studies.systems.results import Results, assessments_of, scored
 from errpara.studies.systems.settings import Settings
 from errpara.studies.systems.tasks import rater_languages
+from evaluation.spans.proposals import count_words
 from evaluation.statistics import bootstrap
 from evaluation.statistics.adaptive import dearest_rounds
 from evaluation.statistics.passages import fill_evenly
@@ -98,6 +99,12 @@ class SystemsGuide(Guide):
 
     def estimate(self) -> Estimate:
         return super().estimate() + self.forecast.work
+
+    def count_words(self) -> int:
+        if not Settings.of(self.campaign).rates_a_gain:
+            return super().count_words()
+        rated = self.campaign.corpus.sentences.exclude(outputs={})
+        return sum(map(count_words, rated.values_list("text", flat=True)))
 
     def foreseen_gaps(self) -> list[str]:
         sentences = self.campaign.corpus.sentences.all()

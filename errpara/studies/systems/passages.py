@@ -100,9 +100,9 @@ def _passages(
             context = Segment(pk, shown, {}, unchanged=sentence.supplied_translation)
             documents[sentence.document].append(context)
     rated = {
-        name: places
+        name: with_outputs
         for name, document in documents.items()
-        if (places := [place for place, each in enumerate(document) if each.outputs])
+        if (with_outputs := [place for place, each in enumerate(document) if each.outputs])
     }
     first_round = int(FIRST_ROUND * sum(map(len, rated.values())))
     passages = []

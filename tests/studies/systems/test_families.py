@@ -110,7 +110,7 @@ def test_with_no_budget_the_cap_makes_room_when_the_follow_up_starts():
 
     assert fresh(campaign).budget == cap
     assert outlook.cap == cap + outlook.allowance
-    assert "Starting it raises their cap" in outlook.cap_note
+    assert "Starting it raises the cap that it shares with pilot" in outlook.cap_note
     assert not outlook.warning
     rate(gain, discerning)
     assert gain.state == "finished"

@@ -40,6 +40,7 @@ def test_the_document_is_shown_but_only_changes_are_rated_and_paid_for():
     gain = rate_gain(campaign=improved(rows, hourly_pay=12))
     estimate = Outlook(gain).estimate.rewards
     items = items_of(gain)
+    assert Outlook(gain).estimate.words == 6 * len(CHANGED)
 
     assert {each["source"] for each in items} == set(CHANGED)
     assert len(items) == 2 * len(CHANGED) + gain.settings["controls_per_hit"]

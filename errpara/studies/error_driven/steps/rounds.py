@@ -149,7 +149,7 @@ class OpenRound(Bookkeeping[Campaign]):
             return len(words)
         # A rehearsal commits no money, but stops where a real crowd would.
         offered = sum(hit.reward * hit.slots for hit in campaign.hits().select_related("batch"))
-        left -= max(offered - budget.committed(campaign.project_id), 0)
+        left -= max(offered - budget.committed(campaign.project_id), Decimal(0))
 
         def cost(count: int) -> Decimal:
             return COST_MARGIN * estimate_edits(campaign, count, words[count - 1]).rewards
