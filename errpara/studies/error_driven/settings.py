@@ -135,9 +135,9 @@ class MachineParaphrasing(Group):
     title = "Paraphrases by machine"
 
     class MachineRole(models.TextChoices):
-        ALONGSIDE = "alongside", "Their paraphrases are verified, as people’s are"
-        SUGGEST = "suggest", "They are verified, and workers see them as starting points"
-        FIRST = "first", "Those that the judge approves are used unverified. People get the rest"
+        ALONGSIDE = "alongside", "Paraphrase beside people"
+        SUGGEST = "suggest", "Also suggest words to people"
+        FIRST = "first", "Go first, unverified"
 
     paraphrasers = line(
         "machine paraphrasers",
@@ -147,7 +147,12 @@ class MachineParaphrasing(Group):
         is_list=True,
         empty_list="",
     )
-    machine_role = choice("the machines’ role", MachineRole.ALONGSIDE)
+    machine_role = choice(
+        "the machines’ role",
+        MachineRole.ALONGSIDE,
+        "If they go first, what the judge approves is used with no vote, and people get only "
+        "the other spans.",
+    )
 
     @property
     def paraphraser_names(self) -> list[str]:
@@ -216,8 +221,8 @@ class Combining(Group):
     title = "Variants"
 
     class Search(models.TextChoices):
-        ALL = "all", "Every combination that replaces all spans, as in the 2010 study"
-        SUBSETS = "subsets", "Also those in which a span keeps its own words"
+        ALL = "all", "Replace every span, as in 2010"
+        SUBSETS = "subsets", "Replace any of the spans"
         LATTICE = "lattice", "Each paraphrase alone, then the promising combinations"
 
     max_variants = count(

@@ -97,5 +97,5 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.RunSQL(COPIES),
+        *map(migrations.RunSQL, COPIES),
     ]
