@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 MINOR, MAJOR = "minor", "major"
 SEVERITIES = (MINOR, MAJOR)
+OMISSION, UNCLASSIFIED = "Omission", "Marked words"
 
 # Those of Freitag et al. (2021), "Experts, Errors, and Context".
 MQM_CATEGORIES = (
@@ -40,6 +41,11 @@ class Mark(NamedTuple):
     category: str = ""
     is_in_source: bool = False
     comment: str = ""
+
+    @property
+    def kind(self) -> str:
+        """Its category, or what can be said of an error that was given none."""
+        return self.category or (OMISSION if self.start is None else UNCLASSIFIED)
 
 
 def penalty(marks: Iterable[Mark], weights: Mapping[str, float] = MQM_WEIGHTS) -> float:

@@ -42,7 +42,7 @@ def comparison(sentences: int, systems: int, at_once: int, dice: random.Random) 
     passages = [Passage(document, range(sentences))]
     settings = Settings(Campaign(settings={"outputs_at_once": at_once}))
     shown = HITBuilder(settings, passages, str(dice.random())).hit(passages, names)
-    return [((each.entry, *each.systems), each.is_control) for each in shown]
+    return [((each.entry, *each.showing.systems), each.showing.is_control) for each in shown]
 
 
 def slider_task(size: int, is_file: bool, dice: random.Random) -> Layout:

@@ -60,11 +60,15 @@ class Record:
 
     @property
     def file(self) -> str:
-        return f"records/{self.name}.jsonl"
+        return record_file(self.name)
 
     def rows(self, campaign: Campaign) -> Iterator[dict[str, Any]]:
         rows = self.model._default_manager.filter(**{self.path: campaign.pk}).order_by("pk")
         return rows.values("id", *self.fields.split()).iterator(chunk_size=1000)
+
+
+def record_file(name: str) -> str:
+    return f"records/{name}.jsonl"
 
 
 def _explain_emptiness(campaign: Campaign, rows: QuerySet[Any], arrives: str) -> str:

@@ -32,8 +32,10 @@ def is_at_rest(campaign: Campaign) -> bool:
 
 
 def last_kept(campaign: Campaign) -> KeptFigures | None:
-    """The figures that this version kept, unless the campaign has since changed its state."""
+    """Find the kept figures, unless the campaign's state or their basis has changed since."""
     rows = KeptFigures.objects.filter(campaign=campaign, campaign__state=campaign.state)
+    if is_at_rest(campaign):
+        rows = rows.filter(basis=study_of(campaign).reporter.basis(campaign))
     return rows.filter(version=version("errpara")).first()
 
 
@@ -42,9 +44,14 @@ def keep_figures(campaign: Campaign) -> Figures:
     with transaction.atomic():
         current = Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
         row, _ = KeptFigures.objects.get_or_create(campaign=current)
-    began, figures = timezone.now(), study_of(current).reporter.slow_figures(current)
+    began, reporter = timezone.now(), study_of(current).reporter
+    basis, figures = reporter.basis(current), reporter.slow_figures(current)
     KeptFigures.objects.filter(pk=row.pk).update(
-        version=version("errpara"), text=json.dumps(figures), as_of=began, is_wanted=False
+        version=version("errpara"),
+        basis=basis,
+        text=json.dumps(figures),
+        as_of=began,
+        is_wanted=False,
     )
     return figures
 

@@ -11,6 +11,7 @@ from evaluation.statistics.bootstrap import Estimate
 
 Report = dict[str, Any]
 SIMULATED = "Simulated crowd"
+SMALL_CAMPAIGN = 2000  # sentences
 
 
 class Cell(NamedTuple):
@@ -52,6 +53,14 @@ class Reporter:
 
     def slow_figures(self, campaign: Campaign) -> Report:
         return {}
+
+    def basis(self, campaign: Campaign) -> str:
+        """A digest of what the slow figures rest on, where that can change in an ended campaign."""
+        return ""
+
+    def is_large(self, campaign: Campaign) -> bool:
+        """Whether its slow figures take too long for a page to compute them."""
+        return campaign.entries.all()[SMALL_CAMPAIGN:].exists()
 
     def figures(self, campaign: Campaign) -> Report:
         """Entries for the report, which must be plain JSON."""

@@ -12,9 +12,10 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Record
+from errpara.campaigns.exports import Record, record_file
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
+from errpara.exports.first_format import UPGRADES
 from errpara.exports.records import CAMPAIGN, FORMAT, MANIFEST, records_of
 from errpara.formats.workbooks import FREE_BYTES, MAX_COMPRESSION
 from evaluation.errors import UserError
@@ -69,11 +70,11 @@ class Bundle:
                 "Make one with `errpara dataset export`."
             )
         self._root = found[0].removesuffix(MANIFEST)
-        self.manifest = self._read_manifest()
+        self._format, self.manifest = self._read_manifest()
 
     @cached_property
     def records(self) -> list[Record]:
-        """Those of its campaign's study."""
+        """The kinds of record that its campaign's study has."""
         if any(self.manifest["records"].get(one) != 1 for one in ("corpus", "campaign")):
             raise Damaged("records", "there must be one corpus and one campaign")
         (campaign,) = list(self.rows(CAMPAIGN))
@@ -84,28 +85,38 @@ class Bundle:
 
     @cached_property
     def digest(self) -> str:
-        """Of what is imported, so that neither the zip's dates nor an edited card matter."""
+        """A digest of what is imported, which leaves out the zip's dates and the card."""
         digest = hashlib.sha256(json.dumps(self.manifest, sort_keys=True).encode())
-        for record in self.records:
-            if self.manifest["records"].get(record.name):
-                with self._open(record.file) as file:
+        for name, count in self.manifest["records"].items():
+            if count:
+                with self._open(record_file(name)) as file:
                     while block := file.read(1 << 20):
                         digest.update(block)
         return digest.hexdigest()
 
     def rows(self, record: Record) -> Iterator[Any]:
-        """There are none if the bundle is older than this kind of record."""
-        expected, count = self.manifest["records"].get(record.name, 0), 0
+        """Stream a record's rows in today's format. A bundle that is older than it has none."""
+        if self._format > 1 or record.name not in UPGRADES:
+            yield from self._read(record.name)
+            return
+        try:
+            yield from UPGRADES[record.name](self._read)
+        except (LookupError, TypeError, ValueError):
+            fault = "a row is not an object, lacks a field, or refers to one that is not there"
+            raise Damaged(record.name, fault) from None
+
+    def _read(self, name: str) -> Iterator[Any]:
+        expected, count = self.manifest["records"].get(name, 0), 0
         if not expected:
             return
-        with self._open(record.file) as file:
+        with self._open(record_file(name)) as file:
             while line := file.readline(MAX_LINE_BYTES):
                 count += 1
                 yield json.loads(line)
         if count != expected:
-            raise Damaged(record.file, f"it has {count:,} rows instead of {expected:,}")
+            raise Damaged(record_file(name), f"it has {count:,} rows instead of {expected:,}")
 
-    def _read_manifest(self) -> dict[str, Any]:
+    def _read_manifest(self) -> tuple[int, dict[str, Any]]:
         with self._open(MANIFEST) as file:
             given = json.loads(file.read(MAX_LINE_BYTES))
         if not isinstance(given, dict) or not isinstance(given.get("format"), int):
@@ -117,7 +128,7 @@ class Bundle:
             )
         if not (manifest := Manifest(data=given)).is_valid():
             raise Damaged(MANIFEST, f"check {', '.join(manifest.errors)}")
-        return dict(manifest.data)
+        return given["format"], dict(manifest.data)
 
     @contextmanager
     def _open(self, name: str) -> Iterator[IO[bytes]]:

@@ -10,7 +10,7 @@ from errpara.campaigns.reports.report import public_settings
 from errpara.corpus.models import Corpus, Sentence
 from hits import models as crowd
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "errpara.json"
 
 
@@ -120,6 +120,7 @@ COMMON_RECORDS = [
 LEFT_OUT = {
     "campaigns.Translation": "a cache that all campaigns share, and that no bundle may write to",
     "campaigns.KeptFigures": "computed again from the rows",
+    "studies.RaterCheck": "computed again from the ratings",
     "campaigns.Sample": "only shown before a campaign starts",
     "error_driven.VoteWeights": "computed again from the votes",
     "error_driven.ProposedSpans": "only matters until spans are picked",

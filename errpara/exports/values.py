@@ -114,13 +114,13 @@ BY_NAME: Mapping[str, Check] = {
     ),
     "Selection.reasons": _list(TEXT),
     "Selection.shortlist": _list(TEXT),
-    "Candidate.systems": _list(TEXT),
-    "SystemOutput.suggested": MARKS,
-    "SystemOutput.statistics": _mapping(NUMBERS),
-    "ShownOutput.systems": _list(TEXT),
-    "Assessment.systems": _list(TEXT),
-    "Assessment.marks": MARKS,
-    "Candidate.authors": _list(WHOLE),
+    "RatedText.systems": _list(TEXT),
+    "RatedText.authors": _list(WHOLE),
+    "RatedText.suggested": MARKS,
+    "RatedText.statistics": _mapping(NUMBERS),
+    "Showing.systems": _list(TEXT),
+    "Rating.systems": _list(TEXT),
+    "Rating.marks": MARKS,
 }
 
 

@@ -2,12 +2,13 @@
 
 from errpara.campaigns.exports import Record
 from errpara.studies.models import (
-    Candidate,
     EditRequest,
     ErrorSpan,
     Judgment,
     Paraphrase,
+    RatedText,
     RaterChoice,
+    Rating,
     Selection,
     Showing,
     Variant,
@@ -52,23 +53,31 @@ VARIANT_RECORDS = [
     ),
     Record("selections", Selection, "entry__campaign", "entry variant by why reasons shortlist"),
 ]
-RATER_RECORD = Record("rater_choices", RaterChoice, "worker__project__campaign", "worker counts")
+JUDGMENT_RECORD = Record(
+    "judgments", Judgment, "worker__project__campaign", "paraphrase worker answer value"
+)
 RATING_RECORDS = [
     Record(
-        "candidates",
-        Candidate,
+        "rated_texts",
+        RatedText,
         "entry__campaign",
-        "entry paraphrase key scale source_language language source text systems authors state",
+        "entry key systems text authors state scale source_language language source paraphrase "
+        "suggested statistics",
         ids={"authors": crowd.Worker},
     ),
     Record(
-        "showings", Showing, "candidate__entry__campaign", "item candidate is_control is_swapped"
+        "showings",
+        Showing,
+        "rated_text__entry__campaign",
+        "item rated_text systems is_control is_swapped",
     ),
     Record(
-        "judgments",
-        Judgment,
+        "ratings",
+        Rating,
         "worker__project__campaign",
-        "paraphrase candidate is_control worker answer scale value",
+        "worker entry rated_text answer role scale systems score marks text is_prefilled started "
+        "ended imported",
+        withheld="digest is_pending",
     ),
-    RATER_RECORD,
+    Record("rater_choices", RaterChoice, "worker__project__campaign", "worker counts"),
 ]

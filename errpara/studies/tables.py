@@ -2,7 +2,16 @@
 
 from typing import Any
 
-from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet
+from django.db.models import (
+    BigIntegerField,
+    Exists,
+    F,
+    FilteredRelation,
+    OuterRef,
+    Q,
+    QuerySet,
+    Value,
+)
 from django.db.models.functions import Coalesce
 from rest_framework import serializers
 
@@ -10,8 +19,11 @@ from errpara.campaigns.exports import Table, texts_field
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import stage_choices
 from errpara.nlp.paraphrasers import MEMORY
-from errpara.studies.models import Judgment, Paraphrase
+from errpara.studies.models import Judgment, Paraphrase, Rating, Scale
 from errpara.studies.models.paraphrases import with_authors
+
+YES_NO = "yes-no"
+WORKER_COLUMNS = ("worker__pseudonym", "worker__is_simulated")
 
 
 class SentenceRow(serializers.ModelSerializer[Entry]):
@@ -97,14 +109,14 @@ class ParaphraseRow(serializers.ModelSerializer[Paraphrase]):
         return any(worker.is_simulated for worker in paraphrase.whole.authors)
 
 
-class JudgmentRow(serializers.ModelSerializer[Judgment]):
-    sentence = serializers.CharField(source="paraphrase.entry.sentence.key")
+class JudgmentRow(serializers.Serializer[Judgment | Rating]):
+    id = serializers.IntegerField(read_only=True, label="ID")
+    sentence = serializers.CharField()
+    paraphrase = serializers.IntegerField(source="paraphrase_id")
     worker = serializers.CharField(source="worker.pseudonym")
+    scale = serializers.ChoiceField([(YES_NO, "Yes (1) or No (0)"), *Scale.choices])
+    value = serializers.IntegerField()
     simulated = serializers.BooleanField(source="worker.is_simulated")
-
-    class Meta:
-        model = Judgment
-        fields = ["id", "sentence", "paraphrase", "worker", "scale", "value", "simulated"]
 
 
 def touched_by_simulation(entry: str) -> Exists:
@@ -115,7 +127,10 @@ def touched_by_simulation(entry: str) -> Exists:
     simulated |= Q(engine=MEMORY, entry__campaign__project__workers__is_simulated=True)
     twin_of = "twin_of" if entry == "pk" else f"{entry}__twin_of"
     worked_on = Coalesce(OuterRef(twin_of), OuterRef(entry), output_field=BigIntegerField())
-    return Exists(Paraphrase.objects.filter(simulated, entry=worked_on))
+    rated = Rating.objects.filter(
+        worker__is_simulated=True, role=Rating.Role.RATING, rated_text__paraphrase=OuterRef("pk")
+    )
+    return Exists(Paraphrase.objects.filter(simulated | Exists(rated), entry=worked_on))
 
 
 def _sentences(campaign: Campaign) -> QuerySet[Entry]:
@@ -133,16 +148,20 @@ def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
     )
 
 
-def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
-    return (
-        Judgment.objects.filter(paraphrase__entry__campaign=campaign)
-        .select_related("worker", "paraphrase__entry__sentence")
-        # The longest table, so it reads no text.
-        .only(
-            *("scale", "value", "worker__pseudonym", "worker__is_simulated"),
-            "paraphrase__entry__sentence__key",
-        )
+def _judgments(campaign: Campaign) -> QuerySet[Any]:
+    """The votes on paraphrases, or their ratings in a study that rates them instead."""
+    rows: QuerySet[Any] = (
+        Rating.objects.filter(worker__project=campaign.project_id, role=Rating.Role.RATING)
+        .filter(rated_text__paraphrase__isnull=False)
+        .alias(paraphrase=FilteredRelation("rated_text__paraphrase"))
+        .annotate(paraphrase_id=F("rated_text__paraphrase"), value=F("score"))
+        .only("scale", *WORKER_COLUMNS)
     )
+    if not rows.exists():
+        votes = Judgment.objects.filter(paraphrase__entry__campaign=campaign)
+        rows = votes.annotate(scale=Value(YES_NO)).only("paraphrase", "value", *WORKER_COLUMNS)
+    rows = rows.annotate(sentence=F("paraphrase__entry__sentence__key"))
+    return rows.select_related("worker")
 
 
 SENTENCES = Table(

@@ -186,7 +186,7 @@ WRITES = [
     lambda s: (page_of(s.compared(), "methods"), {"name": "Ours", "file": upload("Tea is good.")}),
     lambda s: (
         page_of(s.compared(), "raters"),
-        {"in-scale": "adequacy", "in-file": upload(RATING)},
+        {"scale": "adequacy", "file": upload(RATING)},
     ),
     lambda s: (f"{s.page}people/", {"username": "admin", "role": "owner"}),
     lambda s: (f"{s.page}clone/", {"name": f"{s.name}-copy"}),
@@ -206,7 +206,7 @@ WRITES = [
     lambda s: ("/admin/improve/", {"text": s.name, "engine": "toy", **TEXT}),
     lambda s: ("/admin/new/paper/", {"text": s.name, "engine": "toy", "workers": "links", **TEXT}),
     lambda s: ("/admin/ratings/", {"name": f"{s.name}-new", "file": upload(ASSESSMENT)}),
-    lambda s: (page_of(run(s.systems()), "assessors"), {"file": upload(ASSESSMENT)}),
+    lambda s: (page_of(run(s.systems()), "raters"), {"file": upload(ASSESSMENT)}),
     lambda s: (page_of(s.ranked(), "fix"), {"system": "Poor"}),
     lambda s: (page_of(s.delivered(), "rate-gain"), {}),
     lambda s: ("/admin/dataset/", {"file": s.bundle()}),

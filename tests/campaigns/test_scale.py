@@ -83,7 +83,7 @@ def test_figures_are_computed_once_unless_the_campaign_changes_meanwhile(finishe
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr("errpara.campaigns.reports.report.SMALL_CAMPAIGN", 1)
+    monkeypatch.setattr("errpara.campaigns.reporter.SMALL_CAMPAIGN", 1)
 
 
 def test_a_large_campaigns_page_waits_for_the_worker(large, finished, admin_client):

@@ -14,9 +14,10 @@ from errpara.campaigns.models import Campaign, Entry
 from errpara.core.unseen import discard_hidden, unseen
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.storage import delete_corpus
+from errpara.studies.models import RatedText, Rating, Showing
+from errpara.studies.rating.study import import_ratings
 from errpara.studies.systems.fixes import fix_errors
-from errpara.studies.systems.imports import campaign_from_ratings, import_assessments
-from errpara.studies.systems.models import Assessment, ShownOutput, SystemOutput
+from errpara.studies.systems.imports import campaign_from_ratings
 from evaluation.errors import UserError
 from hits.access import projects_for
 from hits.errors import OverBudget
@@ -89,12 +90,12 @@ def seen():
 
 
 def from_ratings():
-    return Assessment, lambda: campaign_from_ratings(name="new", file=file(RATINGS))
+    return Rating, lambda: campaign_from_ratings(name="new", file=file(RATINGS))
 
 
 def from_a_bundle():
     bundle = export(run(make_comparison()))
-    return SystemOutput, lambda: restore(bundle, name="new")
+    return RatedText, lambda: restore(bundle, name="new")
 
 
 def from_marked_errors():
@@ -141,9 +142,9 @@ def test_deleting_hides_at_once_and_removes_in_parts():
     campaign = run(make_comparison())
     with pytest.raises(UserError, match="A campaign uses compare"):
         delete_corpus(corpus=campaign.corpus)
-    kill_midway(SystemOutput, lambda: delete_campaign(campaign=campaign))
+    kill_midway(RatedText, lambda: delete_campaign(campaign=campaign))
     assert seen() == [["compare"], [], []]
-    assert most_at_once(SystemOutput, discard_hidden) == AT_ONCE
+    assert most_at_once(RatedText, discard_hidden) == AT_ONCE
     assert most_at_once(Sentence, lambda: delete_corpus(corpus=campaign.corpus)) == AT_ONCE
     assert not any(each._base_manager.exists() for each in (Corpus, Campaign, Project, HIT))
 
@@ -158,25 +159,25 @@ def test_posting_that_is_cut_short_offers_each_output_once():
     kill_midway(HIT, lambda: run(campaign))
     assert HIT.objects.count() == 1
     assert most_at_once(HIT, lambda: run(campaign)) == 1
-    shown = ShownOutput.objects.filter(is_control=False)
-    offered = [(each.entry_id, system) for each in shown for system in each.systems]
-    assert sorted(offered) == sorted(SystemOutput.objects.values_list("entry", "system"))
+    shown = Showing.objects.filter(is_control=False)
+    offered = [(each.rated_text.entry_id, system) for each in shown for system in each.systems]
+    assert sorted(offered) == sorted(RatedText.objects.values_list("entry", "key"))
 
 
 def test_ratings_join_a_campaign_all_at_one_instant_or_not_at_all():
     campaign = make_comparison()
     with pytest.raises(UserError, match="row 13"):
-        import_assessments(campaign=campaign, file=file(f"{RATINGS}bob,Good,1,TGT,eng,epo,101,1,2"))
-    assert not any(each.objects.exists() for each in (Worker, Entry, Assessment))
+        import_ratings(campaign=campaign, file=file(f"{RATINGS}bob,Good,1,TGT,eng,epo,101,1,2"))
+    assert not any(each.objects.exists() for each in (Worker, Entry, Rating))
 
     def take():
-        import_assessments(campaign=campaign, file=file(RATINGS))
+        import_ratings(campaign=campaign, file=file(RATINGS))
 
-    kill_midway(Assessment, take)
-    assert Assessment.objects.count() == SystemOutput.objects.count() == 0
-    assert most_at_once(Assessment, take) == AT_ONCE
-    assert Assessment.objects.count() == Assessment._base_manager.count() == 12
-    assert SystemOutput.objects.filter(state="posted").count() == 12
+    kill_midway(Rating, take)
+    assert Rating.objects.count() == RatedText.objects.filter(state="posted").count() == 0
+    assert most_at_once(Rating, take) == AT_ONCE
+    assert Rating.objects.count() == Rating._base_manager.count() == 12
+    assert RatedText.objects.filter(state="posted").count() == 12
 
 
 def test_deciding_on_a_worker_takes_the_same_queries_however_much_they_did():

@@ -25,7 +25,7 @@ from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.models import Corpus, Sentence
 from errpara.exports.records import LEFT_OUT, records_of
 from errpara.exports.tables import TABLES, export_rows
-from errpara.studies.models import Candidate
+from errpara.studies.models import RatedText
 from errpara.studies.whispers.models import Output
 from evaluation.errors import UserError
 from hits import leases
@@ -88,7 +88,7 @@ def test_beside_the_original_every_id_and_name_is_its_own(rated):
     assert ours["ratings"]["rankings"] == theirs["ratings"]["rankings"] != []
     assert ours["methods"] == theirs["methods"]
 
-    authors = {pk for each in Candidate.objects.of(archive) for pk in each.authors}
+    authors = {pk for each in RatedText.objects.of(archive) for pk in each.authors}
     assert set() < authors <= {worker.pk for worker in archive.project.workers.all()}
     subjects = {item.subject for item in Item.objects.filter(hit__batch__project=archive.project)}
     assert subjects == {entry.pk for entry in archive.entries.all()}
@@ -179,7 +179,7 @@ REFUSED = {
     "not a whole zip": FORMAT_1[:-100],
     "not an errpara bundle": zip_up({"a.txt": "Tea."}),
     "unusual compression": zip_up(FILES, ZIP_BZIP2),
-    "format 2.*Upgrade": zip_up(FILES | {"errpara.json": '{"format": 2}'}),
+    "format 3.*Upgrade": zip_up(FILES | {"errpara.json": '{"format": 3}'}),
     "check errpara, state": zip_up(FILES | {"errpara.json": '{"format": 1}'}),
     "spans.jsonl: it is missing": zip_up({n: d for n, d in FILES.items() if "spans" not in n}),
     "0 rows instead of": zip_up(FILES | {"records/judgments.jsonl": ""}),
@@ -189,7 +189,8 @@ REFUSED = {
     "worker 9999 is not in": zip_up(edit(FILES, "judgments", worker=9999)),
     "ids must rise": zip_up(edit(FILES, "judgments", id=0)),
     "value: Ensure": zip_up(edit(FILES, "judgments", value=10**30)),
-    "scale cannot be": zip_up(edit(FILES, "judgments", scale="odd")),
+    "ratings: a row .* refers to one": zip_up(edit(FILES, "judgments", candidate=9999)),
+    "status cannot be": zip_up(edit(FILES, "paraphrases", status="odd")),
     "replacements cannot be": zip_up(edit(FILES, "variants", replacements=[[1]])),
     "NUL": zip_up(edit(FILES, "variants", text="a\0")),
     "surrogates": zip_up(edit(FILES, "variants", text="\ud800")),

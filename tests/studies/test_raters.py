@@ -144,6 +144,6 @@ def test_a_control_takes_no_words_from_another_translation_of_its_sentence():
     ]
     passages = [Passage(segments, range(2))]
     shown = HITBuilder(Settings(Campaign()), passages, "seed").hit(passages, "abc")
-    copies = [each.content["text"] for each in shown if each.is_control]
+    copies = [each.content["text"] for each in shown if each.showing.is_control]
     assert len(copies) == 12
     assert all("s0" in text and "s1" in text for text in copies)

@@ -63,6 +63,7 @@ class KeptFigures(models.Model):
 
     campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="+")
     version = models.CharField(max_length=100, blank=True, help_text="Of errpara, once filled.")
+    basis = models.CharField(max_length=64, blank=True, help_text="As its study’s Reporter has it.")
     # Not a JSONField, as PostgreSQL would reorder its keys.
     text = models.TextField(blank=True, help_text="JSON.")
     as_of = models.DateTimeField(default=timezone.now, help_text="When computing them began.")

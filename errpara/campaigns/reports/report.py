@@ -26,8 +26,6 @@ from hits.amounts import ZERO
 from hits.models import Assignment, Worker
 from hits.money.payouts import spending
 
-# Up to this many sentences, a page computes the scores itself if none are kept.
-SMALL_CAMPAIGN = 2000
 REFRESH_AFTER = timedelta(minutes=1)
 
 
@@ -119,8 +117,8 @@ class Latest(NamedTuple):
 
 def latest_report(campaign: Campaign) -> Latest | None:
     """The report that can be shown at once, if any. It asks for newer scores when they are due."""
-    is_slow = study_of(campaign).reporter.has_slow_figures
-    if not is_slow or not campaign.entries.all()[SMALL_CAMPAIGN:].exists():
+    reporter = study_of(campaign).reporter
+    if not (reporter.has_slow_figures and reporter.is_large(campaign)):
         return Latest(build_report(campaign, reuse=True))
     if not (kept := last_kept(campaign)):
         # An empty row is being filled, or was left by a failure, which must not repeat at once.

@@ -12,7 +12,7 @@ from errpara.campaigns.models import Campaign
 from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
 from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.rating.study import estimate_ratings
+from errpara.studies.rating.sliders.study import estimate_ratings
 from evaluation.spans.proposals import count_words
 from hits.kinds import Context, choose, edit, mark, paraphrase, verify
 

@@ -47,8 +47,9 @@ from errpara.studies.error_driven.supplied_translations import keep_supplied
 from errpara.studies.error_driven.tables import REWRITES, SPANS
 from errpara.studies.error_driven.verdicts import tally
 from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
+from errpara.studies.rating.showings import CollectRatings
+from errpara.studies.rating.sliders.tasks import PostTasks
 from errpara.studies.rating.tables import RATINGS
-from errpara.studies.rating.tasks import CollectRatings, PostRatings
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.variants.scores import ScoreVariants, TranslateVariants
 from errpara.studies.variants.study import TranslationStudy
@@ -113,7 +114,7 @@ class ErrorDriven(TranslationStudy):
         readers.CountChoices,
         readers.ShareChoices,
         readers.OfferChoices,
-        PostRatings,
+        PostTasks,
         CollectRatings,
     ]
     records = [

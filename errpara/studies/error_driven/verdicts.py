@@ -76,7 +76,7 @@ def tally(campaign: Campaign, ids: Collection[int] | None = None) -> set[int]:
     settings = Settings.of(campaign)
     if ids is None:
         paraphrases = Paraphrase.objects.of(campaign)
-        judgments = Judgment.objects.filter(worker__project=campaign.project_id, candidate=None)
+        judgments = Judgment.objects.filter(worker__project=campaign.project_id)
         shown_as = SHOWN_AS.filter(item__hit__batch__project=campaign.project_id)
     else:
         paraphrases = Paraphrase.objects.filter(pk__in=ids)

@@ -19,8 +19,9 @@ from errpara.engines.registry import choose_translator
 from errpara.studies.improve.settings import PRESET, ImproveStage, Settings
 from errpara.studies.improve.steps import Improve, TranslateOriginals
 from errpara.studies.models.variants import UNTRANSLATED, TranslationStage
+from errpara.studies.rating.showings import CollectRatings
+from errpara.studies.rating.sliders.tasks import PostTasks
 from errpara.studies.rating.tables import RATINGS
-from errpara.studies.rating.tasks import CollectRatings, PostRatings
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.variants.candidates import OfferChanges
 from errpara.studies.variants.guide import TranslationGuide
@@ -88,7 +89,7 @@ class ByMachine(TranslationStudy):
         ScoreVariants,
         RankVariants,
         OfferChanges,
-        PostRatings,
+        PostTasks,
         CollectRatings,
     ]
     guide_class = ImproveGuide

@@ -1,15 +1,24 @@
-from errpara.studies.models.paraphrases import EditRequest, ErrorSpan, Paraphrase
-from errpara.studies.models.ratings import Candidate, Judgment, RaterChoice, Scale, Showing
+from errpara.studies.models.paraphrases import EditRequest, ErrorSpan, Judgment, Paraphrase
+from errpara.studies.models.ratings import (
+    RatedText,
+    RaterCheck,
+    RaterChoice,
+    Rating,
+    Scale,
+    Showing,
+)
 from errpara.studies.models.variants import ArchivedGain, Selection, Variant
 
 __all__ = [
     "ArchivedGain",
-    "Candidate",
     "EditRequest",
     "ErrorSpan",
     "Judgment",
     "Paraphrase",
+    "RatedText",
+    "RaterCheck",
     "RaterChoice",
+    "Rating",
     "Scale",
     "Selection",
     "Showing",

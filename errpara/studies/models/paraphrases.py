@@ -188,3 +188,20 @@ def with_shared(paraphrases: QuerySet[Paraphrase]) -> list[Prefetch[Any]]:
 def with_authors(path: str = "answers") -> Prefetch[Any]:
     """Prefetch each paraphrase's `authors`."""
     return Prefetch(path, Answer.objects.select_related("assignment__worker"))
+
+
+class Judgment(models.Model):
+    """One worker's Yes or No on a paraphrase."""
+
+    paraphrase = models.ForeignKey(Paraphrase, models.CASCADE, related_name="judgments")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="judgments")
+    answer = models.ForeignKey(Answer, models.CASCADE, related_name="judgments")
+    value = models.SmallIntegerField(help_text="1 for Yes, and 0 for No.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["paraphrase", "worker"], name="one_judgment")
+        ]
+
+    def __str__(self) -> str:
+        return "Yes" if self.value else "No"

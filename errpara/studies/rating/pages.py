@@ -8,27 +8,33 @@ from django.shortcuts import get_object_or_404, redirect
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.pages import CampaignPage
+from errpara.campaigns.registry import has_settings
 from errpara.campaigns.tabs import WORKERS
-from errpara.formats.appraise import rating_lines
 from errpara.studies.models import Scale
-from errpara.studies.rating.appraise_files import export_ratings, import_ratings
-from errpara.studies.rating.raters import check_raters, choose_rater
-from errpara.studies.rating.settings import SCALES, RatingSettings
-from evaluation.statistics.rating_tasks import plan
+from errpara.studies.rating.files import ExportOptions
+from errpara.studies.rating.raters import choose_rater
+from errpara.studies.rating.sliders.settings import RatingSettings
+from errpara.studies.rating.study import import_ratings, rated_study
 
 CHOICES = {"count": True, "drop": False, "check": None}
 
 
-class ScaleForm(forms.Form):
-    scale = forms.ChoiceField(choices=[(scale, Scale(scale).label) for scale in SCALES])
-
-
-class RatingsOutForm(ScaleForm):
+class RatingsOutForm(forms.Form):
+    scale = forms.ChoiceField(choices=Scale)
     columns = forms.TypedChoiceField(choices=[(9, "9"), (11, "11")], coerce=int)
 
 
-class RatingsInForm(ScaleForm):
-    file = forms.FileField(help_text="Systems and segment ids must be this campaign’s.")
+class RatingsInForm(forms.Form):
+    file = forms.FileField(
+        help_text="Appraise’s CSV or MQM’s TSV, with this campaign’s systems and sentence ids."
+    )
+
+
+class SliderRatingsInForm(forms.Form):
+    scale = forms.ChoiceField(choices=Scale)
+    file = forms.FileField(
+        help_text="Appraise’s CSV, with this campaign’s systems and sentence ids."
+    )
 
 
 class Raters(CampaignPage):
@@ -37,43 +43,39 @@ class Raters(CampaignPage):
 
     @classmethod
     def has_tab(cls, campaign: Campaign) -> bool:
-        return bool(RatingSettings.of(campaign).rating_scales)
+        is_optional = has_settings(campaign, RatingSettings)
+        return not is_optional or bool(RatingSettings.of(campaign).rating_scales)
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        campaign, settings = self.campaign, RatingSettings.of(self.campaign)
+        study = rated_study(self.campaign)
+        if not has_settings(self.campaign, RatingSettings):
+            return self.show(raters=study.raters(), in_form=RatingsInForm())
         if (form := RatingsOutForm(request.GET)).is_valid():
-            scale, columns = form.cleaned_data["scale"], form.cleaned_data["columns"]
-            if rows := list(export_ratings(campaign, scale)):
-                return self.download(
-                    f"{scale}.csv", "text/csv", rating_lines(rows, columns=columns)
-                )
-            messages.warning(request, f"No rater who counts has rated {scale} yet.")
-        full_size = plan(
-            tasks=settings.rating_tasks,
-            candidates_per_task=settings.candidates_per_task,
-            redundancy=settings.ratings_per_task,
-            tasks_per_rater=settings.tasks_per_rater,
-        )
-        both = {"out_form": RatingsOutForm(), "in_form": RatingsInForm(prefix="in")}
-        return self.show(raters=check_raters(campaign), plan=full_size, **both)
+            options = ExportOptions(**form.cleaned_data)
+            if lines := list(study.rating_lines(options)):
+                return self.download(f"{options.scale}.csv", "text/csv", lines)
+            messages.warning(request, f"No rater who counts has rated {options.scale} yet.")
+        out_form = RatingsOutForm(auto_id="out_%s")
+        return self.show(raters=study.raters(), in_form=SliderRatingsInForm(), out_form=out_form)
 
     def post(self, request: HttpRequest) -> HttpResponse:
+        has_scales = has_settings(self.campaign, RatingSettings)
+        form = (SliderRatingsInForm if has_scales else RatingsInForm)(request.POST, request.FILES)
         if "choose" in request.POST:
-            take_choice(self.campaign, request.POST["choose"])
-        elif (form := RatingsInForm(request.POST, request.FILES, prefix="in")).is_valid():
-            scale = form.cleaned_data["scale"]
+            self._choose(request.POST["choose"])
+        elif form.is_valid():
+            scale = form.cleaned_data.get("scale", "")
             with self.reading(form.cleaned_data["file"]) as file:
-                count = import_ratings(campaign=self.campaign, scale=scale, file=file)
-            messages.success(request, f"New ratings: {count}.")
+                count = import_ratings(campaign=self.campaign, file=file, scale=scale)
+            messages.success(request, f"New ratings: {count:,}.")
         else:
             messages.error(request, "Choose a file of ratings that is not empty.")
         return redirect(request.path)
 
-
-def take_choice(campaign: Campaign, pressed: str) -> None:
-    """From a button of the list of raters."""
-    choice, _, pseudonym = pressed.partition(" ")
-    if choice not in CHOICES:
-        raise BadRequest
-    worker = get_object_or_404(campaign.project.workers, pseudonym=pseudonym)
-    choose_rater(worker=worker, counts=CHOICES[choice])
+    def _choose(self, pressed: str) -> None:
+        """Act on a button in the list of raters."""
+        choice, _, pseudonym = pressed.partition(" ")
+        if choice not in CHOICES:
+            raise BadRequest
+        worker = get_object_or_404(self.campaign.project.workers, pseudonym=pseudonym)
+        choose_rater(worker=worker, counts=CHOICES[choice])

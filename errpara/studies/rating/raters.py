@@ -1,35 +1,35 @@
-"""Which raters count. One passes when their controls score significantly below the partners."""
+"""Says which raters count. One passes when their controls score well below the real texts."""
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
-from operator import attrgetter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from importlib.metadata import version
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from errpara.campaigns.models import Campaign
-from errpara.corpus.sentence_checks import check_text
-from errpara.studies.models import Judgment, RaterChoice
+from errpara.studies.models import RaterCheck, RaterChoice, Rating
+from evaluation.error_marks import penalty
 from evaluation.statistics.rating_tasks import check_rater
-from hits.channels.files.answers import MAX_NAME_CHARACTERS
 from hits.models import Worker
-from hits.names import find_worker, name_key
 from hits.quality import signals
+
+Weights = Mapping[str, float]  # of marked errors, by severity or category
+
+CHECKED_FIELDS = ("worker", "rated_text", "answer", "role", "score", "marks")
 
 
 class Rater(NamedTuple):
     worker: Worker
-    ratings: int
-    controls: int
-    p_value: float | None
-    is_passed: bool
+    test: RaterCheck
     choice: bool | None
 
     @property
     def check(self) -> str:
-        if self.p_value is None:
+        if self.test.p_value is None:
             return "too few controls"
-        return "passed" if self.is_passed else "failed"
+        return "passed" if self.test.is_passed else "failed"
 
     @property
     def is_in_doubt(self) -> bool:
@@ -37,74 +37,96 @@ class Rater(NamedTuple):
         return self.check == "failed" and not self.choice
 
     @property
-    def figures(self) -> dict[str, object]:
-        names = ("ratings", "controls", "p_value", "check", "counts")
-        return {"id": str(self.worker), **{name: getattr(self, name) for name in names}}
-
-    @property
     def counts(self) -> bool:
         is_dropped = self.choice is False or self.worker.standing == Worker.Standing.EXCLUDED
         return not (is_dropped or self.is_in_doubt)
 
-
-class ImportedRaters:
-    """The workers behind the names in a file of ratings: pseudonyms, or names of its own."""
-
-    def __init__(self, campaign: Campaign) -> None:
-        self._project, workers = campaign.project, list(campaign.project.workers.all())
-        self._by_name = {str(worker): worker for worker in workers}
-        self._by_key = {name_key(w.external_id): w for w in workers if w.channel == "files"}
-
-    def named(self, name: str, where: str) -> Worker:
-        """A new one is unsaved until `store`, so that a file that is refused leaves nobody."""
-        if name not in self._by_name:
-            check_text(name, where, "a rater's name", MAX_NAME_CHARACTERS)
-            if (key := name_key(name)) not in self._by_key:
-                garbled = None if name.isascii() else find_worker(self._project, name)
-                self._by_key[key] = garbled or Worker(
-                    project=self._project,
-                    channel="files",
-                    external_id=name,
-                    is_simulated=name.endswith("(simulated)"),
-                )
-            self._by_name[name] = self._by_key[key]
-        return self._by_name[name]
-
-    def store(self) -> None:
-        Worker.objects.bulk_create(each for each in self._by_key.values() if not each.pk)
+    @property
+    def figures(self) -> dict[str, object]:
+        tested = {name: getattr(self.test, name) for name in ("ratings", "controls", "p_value")}
+        return {"id": str(self.worker), **tested, "check": self.check, "counts": self.counts}
 
 
-def ratings_of(campaign: Campaign) -> QuerySet[Judgment]:
-    return Judgment.objects.filter(worker__project=campaign.project_id, candidate__isnull=False)
+def ratings_of(campaign: Campaign) -> QuerySet[Rating]:
+    return Rating.objects.filter(worker__project=campaign.project_id)
 
 
-def check_raters(campaign: Campaign, judgments: Iterable[Judgment] | None = None) -> list[Rater]:
-    """By these judgments, or else by all that are stored."""
-    fields = ("worker_id", "candidate_id", "is_control", "value")
-    given = (
-        ratings_of(campaign).values_list(*fields)
-        if judgments is None
-        else map(attrgetter(*fields), judgments)
-    )
-    return check_scores(given)
+def scored(campaign: Campaign) -> QuerySet[Rating]:
+    """The ratings of real texts and of controls, in the order in which they were given."""
+    return ratings_of(campaign).exclude(role=Rating.Role.ASIDE).order_by("ended", "pk")
 
 
-def check_scores(scores: Iterable[tuple[int, Hashable, bool, float]]) -> list[Rater]:
-    """Each score has its worker's id, what it is of, and whether it is of a degraded copy."""
-    real: defaultdict[int, dict[Hashable, float]] = defaultdict(dict)
-    controls: defaultdict[int, dict[Hashable, list[float]]] = defaultdict(dict)
-    for worker_id, subject, is_control, value in scores:
-        if is_control:
-            controls[worker_id].setdefault(subject, []).append(value)
+def value_of(rating: Rating, weights: Weights) -> float:
+    """Its score, or else the penalty of its marks as a number below zero."""
+    return -penalty(rating.errors, weights) if rating.score is None else rating.score
+
+
+def check_raters(ratings: Iterable[Rating], weights: Weights) -> list[Rater]:
+    """Check everyone who gave these ratings, which must be all of theirs, oldest first."""
+    return _raters(list(_checks(ratings, weights)))
+
+
+def kept_raters(
+    campaign: Campaign, weights: Weights, among: Iterable[int] | None = None
+) -> list[Rater]:
+    """The campaign's raters, or those `among` these ids, without reading their ratings.
+
+    A check is computed again, and kept, only when that rater's ratings or the weights have changed.
+    """
+    given = ratings_of(campaign) if among is None else Rating.objects.filter(worker__in=among)
+    # A rating is never edited, and a new one has a higher id.
+    totals = given.values_list("worker").annotate(Count("pk"), Max("pk"))
+    rules = version("errpara"), weights
+    bases = {worker: digest(count, last, rules) for worker, count, last in totals}
+    stored = RaterCheck.objects.filter(worker__in=bases)
+    checks = [each for each in stored if each.basis == bases[each.worker_id]]
+    if stale := bases.keys() - {each.worker_id for each in checks}:
+        theirs = scored(campaign).filter(worker__in=stale).only(*CHECKED_FIELDS)
+        fresh = list(_checks(theirs.iterator(), weights))
+        for each in fresh:
+            each.basis = bases[each.worker_id]
+        changed = ["basis", "ratings", "controls", "p_value", "is_passed", "marked"]
+        RaterCheck.objects.bulk_create(
+            fresh, update_conflicts=True, unique_fields=["worker"], update_fields=changed
+        )
+        checks += fresh
+    return _raters(checks)
+
+
+def digest(*facts: object) -> str:
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _checks(ratings: Iterable[Rating], weights: Weights) -> Iterator[RaterCheck]:
+    """Test each rater's last word on every text, and on every degraded copy of it."""
+    real: defaultdict[int, dict[object, float]] = defaultdict(dict)
+    copies: defaultdict[int, dict[object, dict[int | None, float]]] = defaultdict(dict)
+    marked: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+    for rating in ratings:
+        worker, text, value = rating.worker_id, rating.rated_text_id, value_of(rating, weights)
+        if rating.is_control:
+            copies[worker].setdefault(text, {})[rating.answer_id] = value
         else:
-            real[worker_id][subject] = value
-    choices = dict(RaterChoice.objects.filter(worker__in=real).values_list("worker", "counts"))
+            real[worker][text] = value
+            marked[worker].update((mark.severity, mark.kind) for mark in rating.errors)
+    for worker in sorted(real.keys() | copies.keys()):
+        controls = {text: [*values.values()] for text, values in copies[worker].items()}
+        count, p_value, is_passed = check_rater(real[worker], controls if real[worker] else {})
+        yield RaterCheck(
+            worker_id=worker,
+            ratings=len(real[worker]),
+            controls=count,
+            p_value=p_value,
+            is_passed=is_passed,
+            marked=sorted(marked[worker]),
+        )
 
-    raters = []
-    for worker in Worker.objects.filter(pk__in=real).order_by("pk"):
-        check = check_rater(given := real[worker.pk], controls[worker.pk])
-        raters.append(Rater(worker, len(given), *check, choices.get(worker.pk)))
-    return raters
+
+def _raters(checks: Sequence[RaterCheck]) -> list[Rater]:
+    by_worker = {each.worker_id: each for each in checks if each.ratings}
+    choices = dict(RaterChoice.objects.filter(worker__in=by_worker).values_list("worker", "counts"))
+    workers = Worker.objects.filter(pk__in=by_worker).order_by("pk")
+    return [Rater(worker, by_worker[worker.pk], choices.get(worker.pk)) for worker in workers]
 
 
 def choose_rater(*, worker: Worker, counts: bool | None) -> None:

@@ -1,51 +1,76 @@
-"""The table of ratings."""
+"""Ratings as tables: `ratings` for those on sliders, and `assessments` for a comparison's."""
 
 from django.db.models import QuerySet
 from rest_framework import serializers
 
 from errpara.campaigns.exports import Table, texts_field
 from errpara.campaigns.models import Campaign
-from errpara.studies.models import Judgment
+from errpara.studies.models import Rating, Scale
 from errpara.studies.rating.raters import ratings_of
 
+FILTERS = {"document": "entry__sentence__document", "worker": "worker__pseudonym"}
 
-class RatingRow(serializers.ModelSerializer[Judgment]):
-    sentence = serializers.CharField(source="candidate.entry.sentence.key")
-    systems = texts_field(source="candidate.systems")
-    source = serializers.CharField(source="candidate.source")  # type: ignore[assignment]
-    text = serializers.CharField(source="candidate.text")
+
+class RatingRow(serializers.ModelSerializer[Rating]):
+    sentence = serializers.CharField(source="entry.sentence.key")
+    systems = texts_field(source="rated_text.systems")
+    source = serializers.CharField(source="rated_text.source")  # type: ignore[assignment]
+    text = serializers.CharField(source="rated_text.text")
+    is_control = serializers.BooleanField()
+    worker = serializers.CharField(source="worker.pseudonym")
+    scale = serializers.ChoiceField(Scale.choices)
+    value = serializers.IntegerField(source="score")
+    simulated = serializers.BooleanField(source="worker.is_simulated")
+
+    class Meta:
+        model = Rating
+        fields = [
+            *("id", "sentence", "systems", "source", "text", "is_control"),
+            *("worker", "scale", "value", "simulated"),
+        ]
+
+
+class MarkRow(serializers.Serializer[object]):
+    start = serializers.IntegerField(allow_null=True)
+    end = serializers.IntegerField(allow_null=True)
+    severity = serializers.CharField(allow_blank=True)
+    category = serializers.CharField(allow_blank=True)
+    is_in_source = serializers.BooleanField()
+    comment = serializers.CharField(allow_blank=True)
+
+
+class AssessmentRow(serializers.ModelSerializer[Rating]):
+    sentence = serializers.CharField(source="entry.sentence.key", allow_null=True)
+    systems = texts_field()
+    marks = MarkRow(source="errors", many=True)
     worker = serializers.CharField(source="worker.pseudonym")
     simulated = serializers.BooleanField(source="worker.is_simulated")
 
     class Meta:
-        model = Judgment
+        model = Rating
         fields = [
-            "id",
-            "sentence",
-            "systems",
-            "source",
-            "text",
-            "is_control",
-            "worker",
-            "scale",
-            "value",
-            "simulated",
+            *("id", "sentence", "systems", "text", "role", "worker"),
+            *("score", "marks", "is_prefilled", "simulated"),
         ]
 
 
-def _ratings(campaign: Campaign) -> QuerySet[Judgment]:
-    return ratings_of(campaign).select_related("worker", "candidate__entry__sentence")
+def _on_sliders(campaign: Campaign) -> QuerySet[Rating]:
+    ratings = ratings_of(campaign).exclude(scale="")
+    return ratings.select_related("worker", "entry__sentence", "rated_text")
+
+
+def _of_systems(campaign: Campaign) -> QuerySet[Rating]:
+    return ratings_of(campaign).filter(scale="").select_related("worker", "entry__sentence")
 
 
 RATINGS = Table(
     "ratings",
     RatingRow,
-    _ratings,
-    "candidate__entry__sentence",
+    _on_sliders,
+    "entry__sentence",
     "when workers rate on a slider",
-    filters={
-        "document": "candidate__entry__sentence__document",
-        "worker": "worker__pseudonym",
-        "scale": "scale",
-    },
+    filters=FILTERS | {"scale": "scale"},
+)
+ASSESSMENTS = Table(
+    "assessments", AssessmentRow, _of_systems, "entry__sentence", "when raters submit", FILTERS
 )

@@ -6,19 +6,16 @@ from statistics import fmean
 from typing import Any
 
 from errpara.campaigns.reporter import Report
-from errpara.studies.systems.models import SystemOutput
+from errpara.studies.models import RatedText
 from errpara.studies.systems.results import Results
-from evaluation.error_marks import Mark
 from evaluation.metrics import reported_metrics
 from evaluation.statistics import agreement, bootstrap
-
-OMISSION, UNCLASSIFIED = "Omission", "Marked words"
 
 
 def comparison_figures(results: Results) -> Report:
     campaign = results.campaign
-    assessments = {each.assessment.pk: each.assessment for each in results.credits}.values()
-    states = Counter(SystemOutput.objects.of(campaign).values_list("state", flat=True))
+    assessments = {each.rating.pk: each.rating for each in results.credits}.values()
+    states = Counter(RatedText.objects.of(campaign).values_list("state", flat=True))
     return {
         "protocol": results.settings.protocol,
         "is_penalty": not results.settings.rules.has_score,
@@ -32,7 +29,7 @@ def comparison_figures(results: Results) -> Report:
         "funnel": {
             "sentences": campaign.entries.count(),
             "outputs": states.total(),
-            "spared": states[SystemOutput.State.SPARED],
+            "spared": states[RatedText.State.SPARED],
             "assessments": len(assessments),
             "prefilled": sum(each.is_prefilled for each in assessments),
             "imported": sum(each.answer_id is None for each in assessments),
@@ -40,12 +37,8 @@ def comparison_figures(results: Results) -> Report:
     }
 
 
-def category_of(mark: Mark) -> str:
-    return mark.category or (OMISSION if mark.start is None else UNCLASSIFIED)
-
-
 def _shown(results: Results, value: float) -> float:
-    """A penalty is above zero again."""
+    """Turn a value into what a report shows, where a penalty is above zero."""
     return value if results.settings.rules.has_score else 0.0 - value
 
 
@@ -63,11 +56,11 @@ def _ranking(results: Results) -> Iterator[dict[str, Any]]:
 
 
 def _errors(results: Results) -> Iterator[dict[str, Any]]:
-    ratings = Counter(each.system for each in results.credits if each.assessment.marks is not None)
+    ratings = Counter(each.system for each in results.credits if each.rating.marks is not None)
     counts = Counter(
-        (each.system, category_of(mark), mark.severity)
+        (each.system, mark.kind, mark.severity)
         for each in results.credits
-        for mark in each.assessment.errors
+        for mark in each.rating.errors
     )
     for (system, category, severity), count in sorted(counts.items()):
         named = {"system": system, "category": category, "severity": severity}
@@ -75,16 +68,16 @@ def _errors(results: Results) -> Iterator[dict[str, Any]]:
 
 
 def _agreement(results: Results) -> dict[str, Any]:
-    """Over the texts that several people rated."""
+    """Measure the raters' agreement, over the texts that several of them rated."""
     units = defaultdict(dict)  # type: ignore[var-annotated]
     for each in results.credits:
-        given = each.assessment
+        given = each.rating
         units[given.entry_id, given.text or each.system][given.worker_id] = each
     shared = [list(unit.values()) for unit in units.values() if len(unit) > 1]
     return {
         "texts": len(shared),
         "alpha": agreement.interval_alpha([each.value for each in unit] for unit in shared),
-        "mark_overlap": agreement.mark_overlap([c.assessment.errors for c in u] for u in shared),
+        "mark_overlap": agreement.mark_overlap([c.rating.errors for c in u] for u in shared),
     }
 
 
@@ -106,13 +99,13 @@ def _by_document(results: Results) -> list[dict[str, Any]]:
 
 
 def _metrics(results: Results) -> Iterator[dict[str, Any]]:
-    """A reference would score perfectly against itself, so it is left out."""
+    """Compare each metric with the raters. A reference is left out, as it would score perfectly."""
     campaign = results.campaign
-    outputs = SystemOutput.objects.of(campaign).exclude(statistics={}).order_by("pk")
+    outputs = RatedText.objects.of(campaign).exclude(statistics={}).order_by("pk")
     by_system: defaultdict[str, dict[int, Any]] = defaultdict(dict)
     machines = set()
     for system, entry, text, references, numbers in outputs.values_list(
-        "system", "entry", "text", "entry__sentence__references", "statistics"
+        "key", "entry", "text", "entry__sentence__references", "statistics"
     ):
         by_system[system][entry] = numbers
         machines |= set() if text in references else {system}

@@ -14,8 +14,7 @@ from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Sentence
 from errpara.corpus.original_files import copy_kept_file
 from errpara.formats.corpora import CATALOGUES
-from errpara.studies.systems.guide import SystemsGuide
-from errpara.studies.systems.models import SystemOutput
+from errpara.studies.models import RatedText
 from errpara.studies.systems.outputs import has_texts, system_names
 from errpara.studies.systems.results import Results
 from errpara.studies.systems.settings import Settings
@@ -38,16 +37,17 @@ def fix_errors(
     """
     if not has_settings(campaign, Settings):
         raise UserError(f"Nobody marked errors in {campaign}, whose preset is {campaign.preset}.")
-    system = system or next(iter(SystemsGuide(campaign).systems()), "")
-    if system not in (names := system_names(campaign)):
+    results, names = Results(campaign), system_names(campaign)
+    system = system or (results.ranking[-1].system if results.ranking else names[0])
+    if system not in names:
         raise UserError(f"{campaign} has no system '{system}'. Use one of: {', '.join(names)}.")
     if not has_texts(campaign):
         raise UserError(
             f"{campaign} has ratings but no texts. Import the texts as a corpus, create a campaign "
             "on it with the preset systems, and import the ratings there."
         )
-    outputs = SystemOutput.objects.of(campaign).filter(system=system)
-    if not (errors := _marked_places(campaign, outputs)):
+    outputs = RatedText.objects.of(campaign).filter(key=system)
+    if not (errors := _marked_places(results, outputs)):
         raise UserError(
             f"No rater who counts has marked words of {system}, so there is nothing to fix."
         )
@@ -97,13 +97,10 @@ def _has_place(campaign: Campaign, sentences: list[Sentence]) -> bool:
     )
 
 
-def _marked_places(campaign: Campaign, outputs: QuerySet[SystemOutput]) -> dict[int, Places]:
+def _marked_places(results: Results, outputs: QuerySet[RatedText]) -> dict[int, Places]:
     """Find what the raters who count marked, but for errors that cost nothing or have no place."""
-    results = Results(campaign)
     weights = results.settings.weights
-    stored = {
-        (each.entry_id, each.system): each for each in outputs.select_related("entry__sentence")
-    }
+    stored = {(each.entry_id, each.key): each for each in outputs.select_related("entry__sentence")}
     found: defaultdict[int, defaultdict[str, set[Range]]] = defaultdict(lambda: defaultdict(set))
     for system, given, _ in results.credits:
         if not (output := stored.get((given.entry_id or 0, system))):

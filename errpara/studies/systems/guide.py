@@ -1,35 +1,30 @@
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from hashlib import sha256
-from statistics import fmean
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
-from django.core.cache import cache
-from django.db.models import Count, Max
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import Advice, Bar, Guide
 from errpara.campaigns.hosted_charges import Charge, Leg, characters_along, sentences_at
+from errpara.campaigns.kept_figures import is_at_rest
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.reports.report import latest_report
 from errpara.engines.diagnostics import named_engines
+from errpara.studies.rating.raters import kept_raters, ratings_of
 from errpara.studies.rating.report import NOBODY_COUNTS
-from errpara.studies.systems.models import OutputStage
-from errpara.studies.systems.outputs import has_texts, system_names
+from errpara.studies.systems.outputs import OutputStage, has_texts, system_names
 from errpara.studies.systems.passages import Passage, count_texts, foreseen_passages
-from errpara.studies.systems.results import Results, assessments_of, scored
+from errpara.studies.systems.results import Results
 from errpara.studies.systems.settings import Settings
 from errpara.studies.systems.tasks import rater_languages
 from evaluation.spans.proposals import count_words
-from evaluation.statistics import bootstrap
 from evaluation.statistics.adaptive import dearest_rounds
 from evaluation.statistics.passages import fill_evenly
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
 from evaluation.text.language_names import language_name
-
-Figure = TypeVar("Figure")
 
 
 class Forecast(NamedTuple):
@@ -64,22 +59,6 @@ def _rounds(passages: Sequence[Passage], percent: int) -> Iterable[range]:
 def engine_legs(campaign: Campaign) -> list[Leg]:
     pair = campaign.source_language, campaign.target_language
     return [Leg(name, *pair) for name in Settings.of(campaign).engine_names]
-
-
-def _compare(results: Results, before: str, after: str) -> dict[str, Any] | None:
-    """Compare two systems on the sentences in which both were rated, if there are any."""
-    old, new = (results.scores.get(system, {}) for system in (before, after))
-    if not (both := sorted(old.keys() & new.keys())):
-        return None
-    gains = [new[each] - old[each] for each in both]
-    places = {each.system: each.place for each in results.ranking}
-    return {
-        "sentences": len(both),
-        "before": fmean(old[each] for each in both),
-        "after": fmean(new[each] for each in both),
-        "difference": bootstrap.mean(gains, seed=results.campaign.seed),
-        "is_clear": places[before].cluster != places[after].cluster,
-    }
 
 
 class SystemsGuide(Guide):
@@ -150,22 +129,15 @@ class SystemsGuide(Guide):
         return [gathered, self.crowd_bar("Rate", Settings.of(self.campaign).protocol)]
 
     def systems(self) -> list[str]:
-        """The names of the systems, from the worst to the best, and then those with no rating."""
-        ranked = self._kept("ranking", lambda results: [each.system for each in results.ranking])
-        return list(dict.fromkeys([*reversed(ranked), *system_names(self.campaign)]))
+        return system_names(self.campaign)
+
+    def worst_first(self) -> list[str]:
+        """The rated systems from worst to best, if that can be said without reading a rating."""
+        latest = latest_report(self.campaign) if is_at_rest(self.campaign) else None
+        return [each["system"] for each in reversed(latest.report["ranking"])] if latest else []
 
     def compare(self, before: str, after: str) -> dict[str, Any] | None:
-        return self._kept([before, after], lambda results: _compare(results, before, after))
-
-    def _kept(self, what: object, compute: Callable[[Results], Figure]) -> Figure:
-        """Compute a figure once for as long as the ratings, and who counts, stay the same."""
-        campaign = self.campaign
-        ratings = scored(campaign).aggregate(Count("pk"), Max("pk"))
-        raters = campaign.project.workers.order_by("pk")
-        standings = list(raters.values_list("pk", "standing", "rater_choice__counts"))
-        basis = [what, campaign.project.reference, campaign.settings, ratings, standings]
-        key = sha256(repr(basis).encode()).hexdigest()
-        return cast(Figure, cache.get_or_set(key, lambda: compute(Results(campaign)), None))
+        return Results(self.campaign).compare(before, after)
 
     def has_texts(self) -> bool:
         return has_texts(self.campaign)
@@ -177,16 +149,13 @@ class SystemsGuide(Guide):
         return "esa.csv" if Settings.of(self.campaign).rules.has_score else "mqm.tsv"
 
     def why_no_result(self) -> Advice | None:
-        """Say so if no rater counts. It checks one at a time, since the first usually does."""
-        given = scored(self.campaign)
-        workers = given.order_by().values_list("worker", flat=True).distinct()
-        own = (Results(self.campaign, given.filter(worker=each)) for each in workers)
-        if workers and not any(results.credits for results in own):
-            return Advice(NOBODY_COUNTS, "assessors")
+        raters = kept_raters(self.campaign, Settings.of(self.campaign).weights)
+        if raters and not any(each.counts for each in raters):
+            return Advice(NOBODY_COUNTS, "raters")
         return None
 
     def has_result(self) -> bool:
-        return assessments_of(self.campaign).exists()
+        return ratings_of(self.campaign).exists()
 
     def closing_hint(self) -> str:
         command = f"errpara campaign report {shlex.quote(self.campaign.name)}"

@@ -8,6 +8,7 @@ from operator import eq
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from errpara.studies.models import Showing
 from errpara.studies.systems.passages import Passage, Segment, count_texts
 from errpara.studies.systems.settings import Settings
 from evaluation.error_marks import Mark
@@ -25,8 +26,7 @@ PRACTICE_TRIES = 50
 class Shown(NamedTuple):
     content: Content
     entry: int
-    systems: list[str]
-    is_control: bool
+    showing: Showing
 
 
 class Copy(NamedTuple):
@@ -161,8 +161,7 @@ class HITBuilder:
                     severities=self.severities,
                     categories=self.categories,
                 )
-                systems = [name for name, each in segment.outputs.items() if each.text == text]
-                shown.append(Shown(content, segment.entry, systems or [system], not systems))
+                shown.append(Shown(content, segment.entry, _showing(segment, system, text)))
                 before, after = [], []  # a row shows its context once
             done = place + 1
         return shown
@@ -183,6 +182,17 @@ class HITBuilder:
             if copy := self._degraded(text, segment):
                 found.append(assess.Exercise(segment.shown, copy, text, *_changed(text, copy)))
         return found
+
+
+def _showing(segment: Segment, system: str, text: str) -> Showing:
+    """Credit a real text to every system that gave it, and a degraded one to its own.
+
+    Both point to the first of the equal outputs, so that a control is tested against their score.
+    """
+    real = segment.outputs[system].text
+    equal = [each for each in segment.outputs.values() if each.text == real]
+    systems = [each.system for each in equal] if text == real else [system]
+    return Showing(rated_text_id=equal[0].pk, systems=systems, is_control=text != real)
 
 
 def _context(segments: Iterable[Segment], group: Sequence[Column]) -> list[assess.Line]:

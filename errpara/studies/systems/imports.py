@@ -1,24 +1,20 @@
-"""Ratings that were collected elsewhere, into a campaign or as a new one."""
+"""Reads ratings that were collected elsewhere, for a comparison or as a new one."""
 
 import hashlib
 import json
 import re
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 
 from django.contrib.auth.models import User
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F
 
 from errpara.campaigns import lifecycle
 from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.models import Campaign
-from errpara.campaigns.states import lock_campaign
-from errpara.core.bulk import NewRows, in_parts
+from errpara.core.bulk import in_parts
 from errpara.core.languages import normalise_language
-from errpara.core.unseen import delete_in_parts, unseen
-from errpara.corpus.additions import hold_corpus
+from errpara.core.unseen import unseen
 from errpara.corpus.models import MAX_KEY_CHARACTERS, Sentence
 from errpara.corpus.sentence_checks import check_text, system_name
 from errpara.corpus.storage import import_corpus
@@ -26,37 +22,29 @@ from errpara.formats.appraise import AppraiseRow, language_code
 from errpara.formats.mqm import MqmRating
 from errpara.formats.rating_files import read_any_ratings
 from errpara.formats.text import InputFile
-from errpara.studies.rating.raters import ImportedRaters, choose_rater
-from errpara.studies.systems.models import Assessment, SystemOutput
+from errpara.studies.models import RatedText, Rating
+from errpara.studies.rating.files import ImportedRaters, check_score, store_ratings
+from errpara.studies.rating.raters import choose_rater, kept_raters, ratings_of
 from errpara.studies.systems.outputs import given_outputs
-from errpara.studies.systems.results import Results, assessments_of
 from errpara.studies.systems.sentence_index import Row, SentenceIndex, document_of, place_of
 from errpara.studies.systems.settings import Settings
 from evaluation.error_marks import weight
 from evaluation.errors import UserError
 from evaluation.statistics.rankings import CANDIDATE_TYPES
+from hits.models import Authorship, Worker
 
 PRESET = "systems"
-Role, POSTED = Assessment.Role, SystemOutput.State.POSTED
+Role = Rating.Role
 
 _REFERENCE = re.compile(r"ref(erence)?[-_. ]?[a-z0-9]?", re.IGNORECASE)
 
 
-class Rated(NamedTuple):
-    sentence: int
-    text: str
-
-
-def import_assessments(*, campaign: Campaign, file: InputFile) -> int:
-    """All or nothing, and importing again adds nothing. What they rate gets no new HIT."""
-    campaign.refuse_if_archive()
-    pair = campaign.source_language, campaign.target_language
+def ratings_in_file(campaign: Campaign, file: InputFile) -> list[Rating]:
+    """Read the ratings that the campaign lacks, so that importing again adds nothing."""
     if campaign.hits().filter(open_slots__gt=0).exists():
         file.notes.append(f"The HITs of {campaign} are still on offer, whatever this file rates.")
-    rows = _in_languages(_read(file), *pair, file)
-    with hold_corpus(campaign.corpus_id, wait=True):  # as whoever posts HITs does
-        delete_in_parts(_pending(campaign))  # of an import that was cut short
-        return _store(campaign, _new_assessments(campaign, rows, file.name))
+    rows = _in_languages(_read(file), campaign.source_language, campaign.target_language, file)
+    return _new_ratings(campaign, rows, file.name)
 
 
 @unseen()
@@ -68,7 +56,7 @@ def campaign_from_ratings(
     target_language: str = "",
     owner: User | None = None,
 ) -> Campaign:
-    """A running campaign with nothing to buy, on a corpus of the same name."""
+    """Make a running campaign with nothing to buy, on a corpus of the same name."""
     rows = _read(file)
     source, target = _languages(rows, source_language, target_language, file)
     rows = _in_languages(rows, source, target, file)
@@ -83,10 +71,10 @@ def campaign_from_ratings(
     protocol = "mqm" if isinstance(rows[0], MqmRating) else "da" if rows[0].marks is None else "esa"
     draft = draft_campaign(name=name, corpus=corpus, preset=PRESET, protocol=protocol)
     campaign = lifecycle.create_campaign(campaign=draft, owner=owner)
-    for part in in_parts(_new_assessments(campaign, rows, file.name)):
-        _store(campaign, part)
-    for rater in Results(campaign).raters:  # whom to count was its collectors' decision
-        if not rater.counts:
+    for part in in_parts(_new_ratings(campaign, rows, file.name)):
+        store_ratings(campaign, part)
+    for rater in kept_raters(campaign, Settings.of(campaign).weights):
+        if not rater.counts:  # whom to count was its collectors' decision
             choose_rater(worker=rater.worker, counts=True)
     lifecycle.start_campaign(campaign=campaign)
     return campaign
@@ -129,7 +117,7 @@ def _role(row: Row) -> str:
 
 
 def _sentences(rows: Sequence[Row], file: InputFile) -> list[Sentence]:
-    """Appraise's files hold no texts, so those stay blank."""
+    """Make the sentences that the rows rate. Appraise's files hold no texts, so those are blank."""
     rated = [row for row in rows if _role(row) == Role.RATING]
     if not rated:
         raise UserError(f"{file.name} has only tutorials, fillers and controls. Check the file.")
@@ -156,79 +144,75 @@ def _sentences(rows: Sequence[Row], file: InputFile) -> list[Sentence]:
     return list(sentences.values())
 
 
-def _new_assessments(campaign: Campaign, rows: Sequence[Row], file_name: str) -> list[Assessment]:
-    """Unsaved. Their raters and entries are stored, once every row has been checked."""
+def _new_ratings(campaign: Campaign, rows: Sequence[Row], file_name: str) -> list[Rating]:
+    """Check every row, store the raters and the outputs, and return the unsaved ratings."""
     settings = Settings.of(campaign)
     if settings.rules.has_score == isinstance(rows[0], MqmRating):
         wanted = "Appraise's CSV" if settings.rules.has_score else "MQM's TSV"
         raise UserError(f"{campaign} uses {settings.protocol}, so its ratings come in {wanted}.")
     sentences = list(campaign.corpus.sentences.all())
     index, outputs = SentenceIndex(sentences), _outputs(campaign, sentences)
-    raters, checked = ImportedRaters(campaign), []
+    raters, checked, rated = ImportedRaters(campaign), [], {}
+    authors = _authors(campaign)
     for row in rows:
         where, role = f"{file_name}, row {row.row},", _role(row)
         sentence = None if role == Role.ASIDE else index.find(row)
-        output = outputs.get((sentence.pk, row.system)) if sentence else None
+        if output := outputs.get(place := (sentence.pk if sentence else 0, row.system)):
+            rated[place] = output
         if role == Role.RATING:
             _check(row, output, where, campaign)
-        checked.append((row, output, raters.named(row.rater, where)))
+        checked.append((row, output, raters.of(row, where, authors[place[0]])))
 
     raters.store()
-    lifecycle.enrol_sentences(campaign)
-    entries = dict(campaign.entries.values_list("sentence", "pk"))
-    known = Counter(assessments_of(campaign).values_list("digest", flat=True))
+    _store_outputs(campaign, rated)
+    known = Counter(ratings_of(campaign).values_list("digest", flat=True))
     new, stored = [], _identities(campaign)
     for row, output, worker in checked:
-        assessment = _assessment(row, output)
-        assessment.worker = worker
-        assessment.entry_id = entries[output.sentence] if output else None
-        known[assessment.digest] -= 1  # a file may well hold one row twice
+        rating = _rating(row, output, worker)
+        known[rating.digest] -= 1  # a file may well hold one row twice
         # A file that this campaign wrote names its raters by their pseudonyms.
-        is_own = row.rater == str(worker) and _identity(assessment, row.system) in stored
-        if known[assessment.digest] < 0 and not is_own:
-            new.append(assessment)
+        is_own = row.rater == str(worker) and _identity(rating, row.system) in stored
+        if known[rating.digest] < 0 and not is_own:
+            new.append(rating)
     return new
 
 
-def _store(campaign: Campaign, assessments: Sequence[Assessment]) -> int:
-    """In parts. A last transaction shows them all, and marks what they rate as needing no HIT."""
-    for part in in_parts(assessments):
-        Assessment.objects.bulk_create(part)
-    pending = _pending(campaign).filter(pk__gte=min((each.pk for each in assessments), default=0))
-    rated = {(each.entry_id, each.systems[0]) for each in assessments if each.role == Role.RATING}
-    entries = campaign.entries.filter(pk__in={entry for entry, _ in rated})
-    gathered = SystemOutput.objects.filter(entry__in=entries)
-    stored = set(gathered.values_list("entry", "system"))
-    unposted = gathered.exclude(state=POSTED).values_list("entry", "system", "pk")
-    ids = [pk for entry, system, pk in unposted if (entry, system) in rated]
+def _authors(campaign: Campaign) -> defaultdict[int, set[int]]:
+    """Find, by sentence, the workers who wrote on it in the campaign whose gain this one rates."""
+    sentences, authors = dict(campaign.entries.values_list("pk", "sentence")), defaultdict(set)
+    for each in Authorship.objects.filter(worker__project=campaign.project_id):
+        authors[sentences[each.subject]].add(each.worker_id)
+    return authors
+
+
+def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], RatedText]:
+    """Find the outputs by sentence and system. Those that are not gathered yet are unsaved."""
+    stored = RatedText.objects.of(campaign).only("entry", "key", "text")
+    outputs: dict[tuple[int, str], RatedText] = {
+        (each.sentence, each.key): each for each in stored.annotate(sentence=F("entry__sentence"))
+    }
     settings = Settings.of(campaign)
-    ungathered = (
-        SystemOutput(entry=entry, system=system, text=text, state=POSTED)
-        for entry in entries.select_related("sentence")
-        for system, text in given_outputs(entry.sentence, settings).items()
-        if (entry.pk, system) in rated and (entry.pk, system) not in stored
-    )
-    outputs = NewRows(SystemOutput, ungathered)
-    with transaction.atomic():
-        lock_campaign(campaign)
-        SystemOutput.objects.filter(pk__in=ids).update(state=POSTED)
-        outputs.insert()
-        return pending.update(is_pending=False)
+    for sentence in sentences:
+        for system, text in given_outputs(sentence, settings).items():
+            if (sentence.pk, system) not in outputs:
+                outputs[sentence.pk, system] = RatedText(key=system, systems=[system], text=text)
+    return outputs
 
 
-def _pending(campaign: Campaign) -> QuerySet[Assessment]:
-    return Assessment._base_manager.filter(worker__project=campaign.project_id, is_pending=True)
+def _store_outputs(campaign: Campaign, outputs: Mapping[tuple[int, str], RatedText]) -> None:
+    """Store those of these outputs that are unsaved, and give each its id."""
+    lifecycle.enrol_sentences(campaign)
+    entries = dict(campaign.entries.values_list("sentence", "pk"))
+    for (sentence, _), output in outputs.items():
+        output.entry_id = entries[sentence]
+    for part in in_parts(each for each in outputs.values() if not each.pk):
+        # A running campaign may have gathered some of them meanwhile.
+        RatedText.objects.bulk_create(
+            part, update_conflicts=True, unique_fields=["entry", "key"], update_fields=["systems"]
+        )
 
 
-def _outputs(campaign: Campaign, sentences: Sequence[Sentence]) -> dict[tuple[int, str], Rated]:
-    """By sentence and system: the corpus's, and the campaign's stored ones, which replace them."""
-    settings = Settings.of(campaign)
-    given = ((s.pk, *each) for s in sentences for each in given_outputs(s, settings).items())
-    stored = SystemOutput.objects.of(campaign).values_list("entry__sentence", "system", "text")
-    return {(pk, system): Rated(pk, text) for pk, system, text in (*given, *stored)}
-
-
-def _check(row: Row, output: Rated | None, where: str, campaign: Campaign) -> None:
+def _check(row: Row, output: RatedText | None, where: str, campaign: Campaign) -> None:
     if not output:
         raise UserError(
             f"{where} rates '{row.system}' on {place_of(row)}, which {campaign} lacks. Use the "
@@ -240,41 +224,43 @@ def _check(row: Row, output: Rated | None, where: str, campaign: Campaign) -> No
         weights = Settings.of(campaign).weights
         if unknown := [mark.severity for mark in row.marks if weight(mark, weights) is None]:
             raise UserError(f"{where} has the severity {unknown[0][:40]!r}, which has no weight.")
-    elif not 0 <= row.score <= 100:
-        raise UserError(f"{where} has the score {row.score:g}. Give one from 0 to 100.")
-    elif output.text and any((mark.start or 0) > len(output.text) for mark in row.marks or ()):
+        return
+    check_score(row, where)
+    if output.text and any((mark.start or 0) > len(output.text) for mark in row.marks or ()):
         raise UserError(
             f"{where} marks words beyond the end of sentence {row.segment}. Check that the file's "
             "segment ids are the corpus's: WMT counts lines from 0, and errpara from 1."
         )
 
 
-def _assessment(row: Row, output: Rated | None) -> Assessment:
+def _rating(row: Row, output: RatedText | None, worker: Worker) -> Rating:
     role = _role(row) if output else Role.ASIDE
-    assessment = Assessment(
+    rating = Rating(
+        worker=worker,
+        entry_id=output.entry_id if output else None,
+        rated_text=output,
         role=role,
-        is_pending=True,
         systems=[row.system],
         marks=row.marks,
         digest=hashlib.sha256(json.dumps(row._replace(row=0)).encode()).hexdigest(),
         imported={"segment": row.segment, "document": row.document},
     )
     if isinstance(row, MqmRating):
-        assessment.text = row.text
-        assessment.imported |= {"place": row.place, "source": row.source}
+        rating.text = row.text
+        rating.imported |= {"place": row.place, "source": row.source}
     else:
-        assessment.text = output.text if output and role == Role.RATING else ""
-        assessment.score, assessment.started, assessment.ended = row.score, row.start, row.end
-        assessment.imported |= {
+        rating.text = output.text if output and role == Role.RATING else ""
+        rating.score, rating.started, rating.ended = row.score, row.start, row.end
+        rating.imported |= {
             name: getattr(row, name) for name in ("item_type", "is_document_score", "batch")
         }
-    return assessment
+    return rating
 
 
 def _identities(campaign: Campaign) -> set[Hashable]:
-    return {_identity(each, system) for each in assessments_of(campaign) for system in each.systems}
+    return {_identity(each, system) for each in ratings_of(campaign) for system in each.systems}
 
 
-def _identity(each: Assessment, system: str) -> Hashable:
+def _identity(each: Rating, system: str) -> Hashable:
     when = None if each.score is None else each.ended  # MQM's TSV has no times
     return each.worker_id, each.entry_id, system, each.role, when

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from django.db import transaction
+from django.db import models, transaction
 
 from errpara.campaigns.computation import EntryStep
 from errpara.campaigns.models import Campaign, Entry
@@ -21,7 +21,7 @@ from errpara.formats.mqm import MqmRating
 from errpara.formats.rating_files import read_any_ratings
 from errpara.formats.text import InputFile
 from errpara.nlp.detectors import Detector, make_detector
-from errpara.studies.systems.models import OutputStage, SystemOutput
+from errpara.studies.models import RatedText
 from errpara.studies.systems.sentence_index import SentenceIndex, place_of
 from errpara.studies.systems.settings import Settings
 from evaluation.error_marks import MINOR, Mark
@@ -32,6 +32,10 @@ from evaluation.text.ranges import Range, overlap
 
 REFERENCE = "reference"
 SUGGESTED_SHARE, LONGEST_SUGGESTION = 0.15, 5
+
+
+class OutputStage(models.TextChoices):
+    GATHER = "gather", "Outputs being gathered"
 
 
 def given_outputs(sentence: Sentence, settings: Settings) -> dict[str, str]:
@@ -66,7 +70,7 @@ def _apart(system: str, settings: Settings) -> str:
 
 def system_names(campaign: Campaign) -> list[str]:
     if campaign.is_prepared and not study_of(campaign).entries_under_way().exists():
-        names = SystemOutput.objects.of(campaign).values_list("system", flat=True)
+        names = RatedText.objects.of(campaign).values_list("key", flat=True)
         return sorted(set(names.distinct()))
     settings = Settings.of(campaign)
     sentences = campaign.corpus.sentences.iterator()
@@ -126,7 +130,7 @@ class GatherOutputs(EntryStep):
     def run(self, rows: list[Entry]) -> None:
         made = {engine: self._translate(engine, rows) for engine in self.settings.engine_names}
         outputs = [
-            SystemOutput(entry=entry, system=system, text=text)
+            RatedText(entry=entry, key=system, systems=[system], text=text)
             for at, entry in enumerate(rows)
             for system, text in (
                 given_outputs(entry.sentence, self.settings)
@@ -136,11 +140,14 @@ class GatherOutputs(EntryStep):
         self._suggest(outputs)
         self._measure([each for each in outputs if each.entry.sentence.given_references])
         with transaction.atomic():
-            SystemOutput.objects.bulk_create(
+            # An import that was cut short may have left some, under other settings.
+            unposted = RatedText.objects.filter(entry__in=rows, state=RatedText.State.NEW)
+            unposted.exclude(key__in={each.key for each in outputs}).delete()
+            RatedText.objects.bulk_create(
                 outputs,
                 update_conflicts=True,  # they come round again when references are added
-                unique_fields=["entry", "system"],
-                update_fields=["statistics"],
+                unique_fields=["entry", "key"],
+                update_fields=["suggested", "statistics"],
             )
             Entry.objects.filter(pk__in=[each.pk for each in rows]).update(stage=Entry.Stage.DONE)
 
@@ -150,7 +157,7 @@ class GatherOutputs(EntryStep):
         note_components(campaign, engine=engine.memory.signature)
         return engine.translate([entry.sentence.text for entry in rows])
 
-    def _measure(self, outputs: Sequence[SystemOutput]) -> None:
+    def _measure(self, outputs: Sequence[RatedText]) -> None:
         segments = [
             Segment(each.entry.sentence.text, each.text, each.entry.sentence.given_references)
             for each in outputs
@@ -161,10 +168,10 @@ class GatherOutputs(EntryStep):
             for output, numbers in zip(outputs, metric.statistics_of(segments), strict=True):
                 output.statistics[name] = numbers
 
-    def _suggest(self, outputs: Sequence[SystemOutput]) -> None:
+    def _suggest(self, outputs: Sequence[RatedText]) -> None:
         from_file = marks_in_file(self.settings)
         for output in outputs:
-            given = from_file.get((output.system, output.entry.sentence.key), [])
+            given = from_file.get((output.key, output.entry.sentence.key), [])
             output.suggested = [self._offered(m) for m in given if _fits(m, output.text)]
         if self.settings.prefill == Settings.Prefill.DETECTOR:
             open_ones = [each for each in outputs if each.text and not each.suggested]
@@ -179,7 +186,7 @@ class GatherOutputs(EntryStep):
         severity = mark.severity if mark.severity in severities else nearest
         return Mark(*place, severity, mark.category if mark.category in categories else "")
 
-    def _detect(self, outputs: Sequence[SystemOutput]) -> Iterator[list[Range]]:
+    def _detect(self, outputs: Sequence[RatedText]) -> Iterator[list[Range]]:
         """Find suspect words in each output, by aligning those that the detector blames."""
         detector, aligner = load_detector(self.campaign), load_aligner()
         note_components(self.campaign, **detector.signatures, aligner=aligner.signature)

@@ -1,26 +1,25 @@
-"""The pages of a comparison: its segments with their marks, its raters, and fixing a system."""
+"""The pages of a comparison: its sentences with their ratings and marks, and fixing a system."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
 from django import forms
-from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
 from errpara.campaigns.study import SentencePage
-from errpara.campaigns.tabs import WORKERS
-from errpara.studies.rating.pages import take_choice
-from errpara.studies.systems.figures import category_of
+from errpara.studies.models import Rating, Showing
+from errpara.studies.rating.raters import Rater, kept_raters
 from errpara.studies.systems.fixes import fix_errors
-from errpara.studies.systems.imports import import_assessments
-from errpara.studies.systems.results import Credit, Results
-from evaluation.error_marks import stretches
+from errpara.studies.systems.outputs import system_names
+from errpara.studies.systems.results import Credit, credits_of
+from errpara.studies.systems.settings import Settings
+from evaluation.error_marks import Mark, stretches
 
 SEGMENTS_ON_A_PAGE = 15
 
@@ -32,21 +31,16 @@ class Marked(NamedTuple):
 
 
 def _marked(credits: Iterable[Credit], source: str) -> list[Marked]:
-    """The best first."""
+    """Prepare these ratings for a page, the best first."""
     rows = []
     for credit in sorted(credits, key=lambda each: (-each.value, each.system)):
-        text, marks = credit.assessment.text, credit.assessment.errors
+        rating, marks = credit.rating, credit.rating.errors
         errors = [
-            (
-                m.severity,
-                category_of(m),
-                (credit.assessment.text_under(m) or source)[m.start or 0 : m.end or 0],
-            )
+            (m.severity, m.kind, (rating.text_under(m) or source)[m.start or 0 : m.end or 0])
             for m in marks
         ]
-        rows.append(
-            Marked(credit, stretches(text, (m for m in marks if not m.is_in_source)), errors)
-        )
+        pieces = stretches(rating.text, (m for m in marks if not m.is_in_source))
+        rows.append(Marked(credit, pieces, errors))
     return rows
 
 
@@ -55,24 +49,27 @@ class SegmentFilter(forms.Form):
     severity = forms.ChoiceField(required=False)
     category = forms.ChoiceField(required=False)
 
-    def __init__(self, data: Any, credits: list[Credit]) -> None:
+    def __init__(self, data: Any, systems: Iterable[str], raters: Iterable[Rater]) -> None:
         super().__init__(data)
-        marks = [mark for each in credits for mark in each.assessment.errors]
+        marked = [each for rater in raters for each in rater.test.marked]
         for name, found in {
-            "system": {each.system for each in credits},
-            "severity": {mark.severity for mark in marks},
-            "category": set(map(category_of, marks)),
+            "system": set(systems),
+            "severity": {severity for severity, _ in marked},
+            "category": {category for _, category in marked},
         }.items():
             options = [("", "Any"), *((each, each) for each in sorted(found))]
             cast("forms.ChoiceField", self.fields[name]).choices = options
 
-    def admits(self, credit: Credit) -> bool:
+    def admits(self, systems: Sequence[str], marks: Iterable[Mark]) -> bool:
         system, severity, category = (self.cleaned_data.get(name, "") for name in self.fields)
-        is_found = any(
-            severity in ("", mark.severity) and category in ("", category_of(mark))
-            for mark in credit.assessment.errors
-        )
-        return system in ("", credit.system) and (is_found or not (severity or category))
+        found = (severity in ("", each.severity) and category in ("", each.kind) for each in marks)
+        return system in ("", *systems) and (not (severity or category) or any(found))
+
+    def search(self, ratings: QuerySet[Rating]) -> list[int]:
+        """Find the ids of the sentences that have a rating which is admitted. It reads no text."""
+        rows = ratings.values_list("entry", "systems", "marks").iterator()
+        found = {pk for pk, own, marks in rows if self.admits(own, (Mark(*m) for m in marks or ()))}
+        return sorted(found)
 
 
 class Segments(CampaignPage):
@@ -80,13 +77,22 @@ class Segments(CampaignPage):
     template = "systems/segments.html"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        credits = Results(self.campaign).credits
-        (form := SegmentFilter(request.GET, credits)).is_valid()
+        campaign, weights = self.campaign, Settings.of(self.campaign).weights
+        raters = [each for each in kept_raters(campaign, weights) if each.counts]
+        counted = Rating.objects.filter(
+            role=Rating.Role.RATING, worker__in=[each.worker for each in raters]
+        )
+        (form := SegmentFilter(request.GET, system_names(campaign), raters)).is_valid()
+        rated = campaign.entries.filter(Exists(counted.filter(entry=OuterRef("pk"))))
+        every = rated.order_by("pk").values_list("pk", flat=True)
+        ids = form.search(counted) if any(form.cleaned_data.values()) else every
+        listed = Paginator(ids, SEGMENTS_ON_A_PAGE).get_page(request.GET.get("page"))
         by_entry = defaultdict(list)
-        for credit in filter(form.admits, credits):
-            by_entry[credit.assessment.entry_id or 0].append(credit)
-        listed = Paginator(sorted(by_entry), SEGMENTS_ON_A_PAGE).get_page(request.GET.get("page"))
-        entries = self.campaign.entries.filter(pk__in=listed).select_related("sentence")
+        shown = counted.filter(entry__in=list(listed)).order_by("ended", "pk")
+        for credit in credits_of(shown, raters, weights):
+            if form.admits([credit.system], credit.rating.errors):
+                by_entry[credit.rating.entry_id or 0].append(credit)
+        entries = campaign.entries.filter(pk__in=by_entry).select_related("sentence")
         segments = [(e, _marked(by_entry[e.pk], e.sentence.text)) for e in entries.order_by("pk")]
         return self.show(form=form, listed=listed, segments=segments)
 
@@ -95,38 +101,16 @@ class OutputsPage(SentencePage):
     template = "systems/sentence.html"
 
     def context(self) -> dict[str, Any]:
-        entry = self.entry
-        own = [c for c in Results(entry.campaign).credits if c.assessment.entry_id == entry.pk]
-        unrated = entry.system_outputs.exclude(system__in=[each.system for each in own])
-        return {"marked": _marked(own, entry.sentence.text), "unrated": unrated.order_by("system")}
+        entry, weights = self.entry, Settings.of(self.entry.campaign).weights
+        ratings = list(entry.ratings.order_by("ended", "pk"))
+        raters = kept_raters(entry.campaign, weights, {each.worker_id for each in ratings})
+        credits = credits_of(ratings, raters, weights)
+        unrated = entry.rated_texts.exclude(key__in=[each.system for each in credits])
+        return {"marked": _marked(credits, entry.sentence.text), "unrated": unrated.order_by("key")}
 
     def items(self) -> list[int | None]:
-        return list(self.entry.shown_outputs.values_list("item", flat=True))
-
-
-class RatingsForm(forms.Form):
-    file = forms.FileField(
-        help_text="Appraise’s CSV or MQM’s TSV, with this campaign’s systems and sentence ids."
-    )
-
-
-class RatersPage(CampaignPage):
-    slug, title, section = "assessors", "Raters", WORKERS
-    template = "systems/raters.html"
-
-    def get(self, request: HttpRequest) -> HttpResponse:
-        return self.show(raters=Results(self.campaign).raters, form=RatingsForm())
-
-    def post(self, request: HttpRequest) -> HttpResponse:
-        if "choose" in request.POST:
-            take_choice(self.campaign, request.POST["choose"])
-        elif (form := RatingsForm(request.POST, request.FILES)).is_valid():
-            with self.reading(form.cleaned_data["file"]) as file:
-                count = import_assessments(campaign=self.campaign, file=file)
-            messages.success(request, f"New ratings: {count:,}.")
-        else:
-            messages.error(request, "Choose a file of ratings that is not empty.")
-        return redirect(request.path)
+        showings = Showing.objects.filter(rated_text__entry=self.entry)
+        return list(showings.values_list("item", flat=True))
 
 
 class FixErrors(FollowUpPage):

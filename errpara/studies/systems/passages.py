@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from errpara.campaigns.models import Campaign
 from errpara.corpus.models import Sentence
-from errpara.studies.systems.models import SystemOutput
+from errpara.studies.models import RatedText
 from errpara.studies.systems.outputs import given_outputs
 from errpara.studies.systems.settings import Settings
 from evaluation.statistics.adaptive import FIRST_ROUND
@@ -17,7 +17,7 @@ from evaluation.statistics.passages import cut
 
 
 class Output(NamedTuple):
-    """What planning needs of a SystemOutput, since a model for each would take seconds."""
+    """What planning needs of a RatedText, since a model for each would take seconds."""
 
     entry_id: int
     system: str
@@ -61,8 +61,8 @@ def count_texts(outputs: Iterable[Output]) -> int:
 
 def stored_passages(campaign: Campaign) -> list[Passage]:
     by_entry: defaultdict[int, dict[str, Output]] = defaultdict(dict)
-    stored = SystemOutput.objects.of(campaign).annotate(
-        is_posted=Q(state=SystemOutput.State.POSTED)
+    stored = RatedText.objects.of(campaign).annotate(
+        system=F("key"), is_posted=Q(state=RatedText.State.POSTED)
     )
     for output in map(Output._make, stored.order_by("system").values_list(*Output._fields)):
         by_entry[output.entry_id][output.system] = output

@@ -1,7 +1,7 @@
 """The ranking in a sentence and a plot, and the tables behind it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.utils.text import get_text_list
@@ -11,20 +11,18 @@ from errpara.campaigns.reporter import (
     Cell,
     Plot,
     Report,
-    Reporter,
     Table,
     estimate_cell,
     number_cell,
     plot_title,
 )
 from errpara.formats.plots import interval_plot
-from errpara.studies.rating.report import NOBODY_COUNTS, rank_cell, raters_left_out
+from errpara.studies.rating.report import NOBODY_COUNTS, RatedReporter, rank_cell
 from errpara.studies.systems.figures import comparison_figures
-from errpara.studies.systems.models import Assessment
 from errpara.studies.systems.results import Results
 
 
-class SystemsReporter(Reporter):
+class SystemsReporter(RatedReporter):
     funnel_labels = {
         "sentences": "Sentences",
         "outputs": "Outputs",
@@ -34,18 +32,14 @@ class SystemsReporter(Reporter):
         "imported": "… that came from a file",
     }
 
-    def figures(self, campaign: Campaign) -> Report:
+    def slow_figures(self, campaign: Campaign) -> Report:
         return comparison_figures(Results(campaign))
-
-    def contributors(self, workers: Collection[int]) -> set[int]:
-        given = Assessment.objects.filter(worker__in=workers)
-        return set(given.values_list("worker", flat=True).distinct())
 
     def languages(self, campaign: Campaign) -> list[str]:
         return [campaign.source_language, campaign.target_language]
 
     def caveats(self, report: Report) -> Iterator[str]:
-        yield from raters_left_out(report)
+        yield from super().caveats(report)
         raters = report["ratings"]["raters"]
         if doubtful := sum(each["counts"] and each["check"] == "failed" for each in raters):
             yield f"Raters who count although they failed their check: {doubtful}. See Raters."
@@ -135,7 +129,7 @@ def _errors(report: Report, systems: Sequence[str]) -> Iterator[Table]:
 
 
 def _rates(report: Report, by: str) -> tuple[Counter[tuple[str, str]], list[str]]:
-    """By system and by this key of an error, whose values follow with the commonest first."""
+    """Sum the rates by system and by this key of an error, and list its values, commonest first."""
     rates, totals = Counter[tuple[str, str]](), Counter[str]()
     for each in report["errors"]:
         rates[each["system"], each[by]] += each["per_100"]

@@ -1,6 +1,5 @@
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import ROUND_UP
-from itertools import chain
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,32 +8,36 @@ from django.db.models import Count, Max, Model, QuerySet
 from errpara.campaigns.hosted_charges import Leg
 from errpara.campaigns.models import Entry
 from errpara.campaigns.states import reopen
-from errpara.campaigns.study import Job, Study
+from errpara.campaigns.study import Job
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import MAX_SYSTEM_CHARACTERS, Sentence
 from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import check_pair, choose_translator
 from errpara.formats.text import InputFile
-from errpara.studies.rating.exchange import ExportOptions, RatingExchange
-from errpara.studies.systems import imports, outputs, tasks
-from errpara.studies.systems.exports import ASSESSMENTS, RATING_FILES, RECORDS, assessment_lines
+from errpara.studies.models import RatedText, Rating
+from errpara.studies.rating.files import ExportOptions
+from errpara.studies.rating.pages import Raters
+from errpara.studies.rating.raters import Weights
+from errpara.studies.rating.study import RatedStudy
+from errpara.studies.rating.tables import ASSESSMENTS
+from errpara.studies.records import RATING_RECORDS
+from errpara.studies.systems import files, imports, outputs, tasks
 from errpara.studies.systems.guide import SystemsGuide, engine_legs
-from errpara.studies.systems.models import OutputStage, ShownOutput, SystemOutput
-from errpara.studies.systems.pages import FixErrors, OutputsPage, RatersPage, Segments
+from errpara.studies.systems.outputs import OutputStage
+from errpara.studies.systems.pages import FixErrors, OutputsPage, Segments
 from errpara.studies.systems.report import SystemsReporter
-from errpara.studies.systems.results import Results, scored
 from errpara.studies.systems.settings import Settings
 from errpara.studies.tables import SENTENCES
 from evaluation.errors import UserError
 from evaluation.statistics.adaptive import LEAST_SEGMENTS
 from hits.amounts import CENT
 from hits.channels.base import generous_hourly_pay
-from hits.models import Answer, Batch, Item
+from hits.models import Batch
 
 MAX_OUTPUTS = 200_000
 
 
-class Systems(Study, RatingExchange):
+class Systems(RatedStudy):
     presets = {imports.PRESET: "Compare systems by people’s ratings"}
     jobs = {
         "systems": Job(
@@ -50,15 +53,19 @@ class Systems(Study, RatingExchange):
     steps = [outputs.GatherOutputs, tasks.CollectAssessments, tasks.PostPassages]
     guide_class = SystemsGuide
     reporter = SystemsReporter()
-    pages = [Segments, RatersPage, FixErrors]
+    pages = [Segments, Raters, FixErrors]
     sentence_page = OutputsPage
     tables = [SENTENCES, ASSESSMENTS]
-    records = RECORDS
-    exports = RATING_FILES
+    records = RATING_RECORDS
+    exports = files.RATING_FILES
 
     @property
     def settings(self) -> Settings:
         return Settings.of(self.campaign)
+
+    @property
+    def weights(self) -> Weights:
+        return self.settings.weights
 
     def preset_defaults(self) -> dict[str, Any]:
         rules = self.settings.rules
@@ -101,14 +108,14 @@ class Systems(Study, RatingExchange):
             outputs.marks_in_file(settings)
 
     def settings_changed(self, names: Collection[str]) -> None:
-        if "adaptive_percent" in names and self._spared().update(state=SystemOutput.State.NEW):
+        if "adaptive_percent" in names and self._spared().update(state=RatedText.State.NEW):
             reopen(self.campaign)
 
-    def _spared(self) -> QuerySet[SystemOutput]:
-        return SystemOutput.objects.of(self.campaign).filter(state=SystemOutput.State.SPARED)
+    def _spared(self) -> QuerySet[RatedText]:
+        return RatedText.objects.of(self.campaign).filter(state=RatedText.State.SPARED)
 
     def batch_terms(self, batch: Batch) -> dict[str, Any]:
-        """HITs whose work was never measured are each paid as the longest of them."""
+        """Price a HIT by its size. Those whose work was never measured count as the longest."""
         settings = self.settings
         sizes = self.campaign.hits().filter(seconds=None).annotate(size=Count("items"))
         size = sizes.aggregate(most=Max("size"))["most"] or settings.ratings_per_hit
@@ -132,13 +139,13 @@ class Systems(Study, RatingExchange):
         return tasks.is_being_rated(self.campaign) or tasks.unposted(self.campaign).exists()
 
     def redo(self, entries: QuerySet[Entry]) -> None:
-        """Nothing is stored that follows from the assessments."""
+        """Do nothing, since nothing is stored that follows from the ratings."""
 
     def references_added(self, sentences: Sequence[Sentence]) -> None:
         self.campaign.entries.filter(sentence__in=sentences).update(stage=OutputStage.GATHER)
         if self.settings.rate_against == Settings.Against.REFERENCE:
             spared = self._spared().filter(entry__sentence__in=sentences)
-            spared.update(state=SystemOutput.State.NEW)
+            spared.update(state=RatedText.State.NEW)
 
     def engines_behind(self, rows: Sequence[Model]) -> list[Leg]:
         return engine_legs(self.campaign) if self.campaign.is_prepared else []
@@ -146,22 +153,11 @@ class Systems(Study, RatingExchange):
     def team_size(self) -> int:
         return 0
 
-    def raters_in_doubt(self, workers: Collection[int]) -> Mapping[int, bool]:
-        stored, unread = scored(self.campaign), self.campaign.unread_hits()
-        fresh = Answer.objects.filter(item__hit__in=unread, assignment__worker__in=workers)
-        read = stored.filter(worker__in=workers).exclude(answer__item__hit__in=unread)
-        results = Results(self.campaign, chain(read, tasks.assessments_in(fresh.counted())))
-        return {each.worker.pk: each.is_in_doubt for each in results.raters}
-
-    def hidden_facts(self, items: Sequence[Item]) -> Mapping[int, Mapping[str, Any]]:
-        shown = ShownOutput.objects.filter(item__in=items).values("item", "is_control")
-        return {each["item"]: each for each in shown}
-
     def rating_lines(self, options: ExportOptions) -> Iterator[str]:
-        return assessment_lines(self.campaign, options)
+        return files.lines_of(self.campaign, options)
 
-    def take_ratings(self, file: InputFile, scale: str) -> int:
-        return imports.import_assessments(campaign=self.campaign, file=file)
+    def ratings_in_file(self, file: InputFile, scale: str) -> list[Rating]:
+        return imports.ratings_in_file(self.campaign, file)
 
 
 STUDY = Systems

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from errpara.campaigns.models import Entry
-from errpara.studies.models import Paraphrase
-from errpara.studies.models.ratings import Scale
-from errpara.studies.rating.candidates import MakeCandidates, Offer, Subject
+from errpara.studies.models import Paraphrase, Scale
+from errpara.studies.rating.sliders.offers import Offer, OfferTexts, Subject
 from errpara.studies.variants.delivery import delivered
 
 BEFORE, AFTER = "Original", "Best variant"
 
 
-class OfferChanges(MakeCandidates):
+class OfferChanges(OfferTexts):
     def finished(self) -> QuerySet[Entry]:
         done = self.campaign.entries.filter(stage=Entry.Stage.DONE)
         return done.annotate(delivered_translation=delivered("variant__translation"))

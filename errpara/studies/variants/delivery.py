@@ -29,7 +29,7 @@ from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
 from errpara.studies.models import Selection, Variant
 from errpara.studies.models.variants import TranslationStage
-from errpara.studies.rating.settings import RatingSettings
+from errpara.studies.rating.sliders.settings import RatingSettings
 from errpara.studies.variants.settings import TranslationSettings
 from evaluation.errors import UserError
 from evaluation.spans.variants import cut

@@ -15,14 +15,14 @@ from errpara.campaigns.hosted_charges import (
 )
 from errpara.studies.models import Selection, Variant
 from errpara.studies.models.variants import UNTRANSLATED
-from errpara.studies.rating.settings import RatingSettings
-from errpara.studies.rating.study import RatedGuide
+from errpara.studies.rating.sliders.settings import RatingSettings
+from errpara.studies.rating.sliders.study import SliderGuide
 from errpara.studies.variants.delivery import count_selections, only_suggested, suggestion_notice
 from errpara.studies.variants.settings import Measuring, TranslationSettings
 from evaluation.metrics import METRICS
 
 
-class TranslationGuide(RatedGuide):
+class TranslationGuide(SliderGuide):
     result_page, result_action = "improvements", "Take the translations"
     result_template = "studies/result.html"
     charges_note = "Variants and paraphrases by machine come on top, each a whole sentence."

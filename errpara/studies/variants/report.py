@@ -1,11 +1,13 @@
 """The report of a study that delivers translations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from errpara.campaigns.models import BY_FILE, Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reporter import Cell, Plot, Report, Table, estimate_cell, plot_title
 from errpara.formats.plots import interval_plot
-from errpara.studies.rating.report import RatedReporter
+from errpara.studies.rating.raters import digest
+from errpara.studies.rating.sliders.report import Rated, SliderReporter
 from errpara.studies.variants.figures import oracle_figures
 from errpara.studies.variants.gain_finding import rated_gain
 from errpara.studies.variants.headline import gain_headline, main_metric
@@ -42,15 +44,22 @@ FUNNEL_LABELS = {
 CHOICE_LABELS = {"selector": "The judge’s choice alone", "people": "Readers’ choice alone"}
 
 
-class TranslationReporter(RatedReporter):
-    has_slow_figures = True
+class TranslationReporter(SliderReporter):
     funnel_labels = FUNNEL_LABELS
 
-    def slow_figures(self, campaign: Campaign) -> Report:
+    def own_figures(self, campaign: Campaign, rated: Sequence[Rated]) -> Report:
         return oracle_figures(campaign)
 
-    def figures(self, campaign: Campaign) -> Report:
-        return super().figures(campaign) | {"rated_gain": rated_gain(campaign)}
+    def slow_figures(self, campaign: Campaign) -> Report:
+        return super().slow_figures(campaign) | {"rated_gain": rated_gain(campaign)}
+
+    def basis(self, campaign: Campaign) -> str:
+        """Add what the follow-ups that rate its gain have found so far."""
+        comparisons = [
+            (each.pk, each.name, each.state, each.seed, study_of(each).reporter.basis(each))
+            for each in campaign.follow_ups.all()
+        ]
+        return digest(super().basis(campaign), comparisons)
 
     def languages(self, campaign: Campaign) -> list[str]:
         return [campaign.source_language, campaign.target_language]

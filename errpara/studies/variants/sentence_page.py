@@ -61,7 +61,7 @@ class VariantsPage(SentencePage):
         }
 
     def items(self) -> list[int | None]:
-        return list(self.entry.candidates.values_list("showings__item", flat=True))
+        return list(self.entry.rated_texts.values_list("showings__item", flat=True))
 
 
 def marked_pieces(text: str, replacements: Iterable[Sequence[Any]]) -> list[Stretch]:

@@ -6,7 +6,7 @@ from errpara.formats.glossary import parse_glossary
 from errpara.formats.text import TextFile
 from errpara.improving.judge import Judge
 from errpara.improving.vocabulary import Vocabulary
-from errpara.studies.rating.settings import RatingSettings
+from errpara.studies.rating.sliders.settings import RatingSettings
 from evaluation.metrics import METRICS, Metric, judging_metrics, reported_metrics
 from evaluation.text.protected import Glossary
 

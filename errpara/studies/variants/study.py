@@ -18,9 +18,10 @@ from errpara.studies.lattices import LATTICES
 from errpara.studies.models import Variant
 from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.rating.pages import Raters
-from errpara.studies.rating.study import RatedStudy
+from errpara.studies.rating.sliders.study import SliderStudy
 from errpara.studies.records import (
     ANSWER_RECORDS,
+    JUDGMENT_RECORD,
     PARAPHRASE_RECORD,
     RATING_RECORDS,
     REQUEST_RECORD,
@@ -35,13 +36,13 @@ from errpara.studies.variants.sentence_page import VariantsPage
 from errpara.studies.variants.settings import TranslationSettings
 
 
-class TranslationStudy(RatedStudy):
+class TranslationStudy(SliderStudy):
     pages = [Raters, Improvements, RateGain]
     sentence_page = VariantsPage
     exports = [LATTICES, *PARALLEL_TEXT]
     records = [
         *(SPAN_RECORD, REQUEST_RECORD, PARAPHRASE_RECORD),
-        *(*ANSWER_RECORDS, *VARIANT_RECORDS, *RATING_RECORDS, GAIN_RECORD),
+        *(*ANSWER_RECORDS, *VARIANT_RECORDS, JUDGMENT_RECORD, *RATING_RECORDS, GAIN_RECORD),
     ]
     variants_made_at: ClassVar[str]  # the stage to which a sentence is sent back
 

@@ -6,14 +6,14 @@ from functools import cached_property
 from django.db.models import Q, QuerySet
 
 from errpara.campaigns.models import Entry
-from errpara.studies.models.ratings import Scale
-from errpara.studies.rating.candidates import MakeCandidates, Offer, Subject
+from errpara.studies.models import Scale
+from errpara.studies.rating.sliders.offers import Offer, OfferTexts, Subject
 from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.models import Method
 from errpara.studies.whispers.paraphrases import finished_chains
 
 
-class OfferMethods(MakeCandidates):
+class OfferMethods(OfferTexts):
     @cached_property
     def _methods(self) -> list[Method]:
         return list(self.campaign.method_rows.all())

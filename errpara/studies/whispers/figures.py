@@ -10,9 +10,8 @@ import numpy as np
 from django.db.models import Count
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.studies.models import Paraphrase
-from errpara.studies.rating.results import Rated, segment_means
-from errpara.studies.rating.settings import SCALES
+from errpara.studies.models import Paraphrase, Scale
+from errpara.studies.rating.sliders.report import Rated, segment_means
 from errpara.studies.whispers.chains import GROUNDED
 from errpara.studies.whispers.models import ChainStep, Method, Output
 from evaluation.metrics import Metric
@@ -40,7 +39,7 @@ def method_figures(campaign: Campaign, rated: Sequence[Rated]) -> dict[str, Any]
     def row(name: str, members: list[Method]) -> dict[str, Any]:
         made = [each for method in members for each in measures[method.pk]]
         names = [method.name for method in members]
-        means = {scale: segment_means(rated, scale, names) for scale in SCALES}
+        means = {scale: segment_means(rated, scale, names) for scale in Scale.values}
         return {
             "name": name,
             **diversity(made, bleu),

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from errpara.campaigns.batches import estimate_hits
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.models import Campaign
-from errpara.studies.models.ratings import Scale
-from errpara.studies.rating.study import estimate_ratings
+from errpara.studies.models import Scale
+from errpara.studies.rating.sliders.study import estimate_ratings
 from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.methods import foreseen_recipes, plan_steps, step_needs
 from errpara.studies.whispers.models import ChainStep

@@ -8,7 +8,7 @@ from errpara.campaigns.estimates import Estimate, total
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Entry
-from errpara.studies.rating.study import RatedGuide
+from errpara.studies.rating.sliders.study import SliderGuide
 from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.charges import method_charges
 from errpara.studies.whispers.forecast import Forecast, forecast
@@ -20,7 +20,7 @@ from errpara.studies.whispers.stages import MethodStage
 from hits.money.quotes import Quote
 
 
-class MethodGuide(RatedGuide):
+class MethodGuide(SliderGuide):
     has_specialists = True
     outlook_template = "whispers/outlook.html"
 

@@ -76,7 +76,7 @@ class RewritesPage(SentencePage):
         return [
             self.entry.screening_item_id,
             *self.entry.outputs.values_list("item", flat=True),
-            *self.entry.candidates.values_list("showings__item", flat=True),
+            *self.entry.rated_texts.values_list("showings__item", flat=True),
         ]
 
 

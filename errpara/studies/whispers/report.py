@@ -11,9 +11,8 @@ from django.utils.text import get_text_list
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reporter import Cell, Plot, Report, Table, number_cell, plot_title
 from errpara.formats.plots import interval_plot, scatter_plot
-from errpara.studies.models.ratings import Scale
-from errpara.studies.rating.report import RatedReporter
-from errpara.studies.rating.results import Rated
+from errpara.studies.models import Scale
+from errpara.studies.rating.sliders.report import Rated, SliderReporter
 from errpara.studies.whispers.figures import method_figures
 from errpara.studies.whispers.imported_methods import FAMILY
 from hits.amounts import money
@@ -47,7 +46,7 @@ ABBREVIATIONS = {
 }
 
 
-class MethodReporter(RatedReporter):
+class MethodReporter(SliderReporter):
     funnel_labels = {
         "sentences": "Sentences",
         "sentences_flagged": "… with a flag",
@@ -59,7 +58,7 @@ class MethodReporter(RatedReporter):
         "paraphrases": "Distinct paraphrases",
     }
 
-    def rated_figures(self, campaign: Campaign, rated: Sequence[Rated]) -> Report:
+    def own_figures(self, campaign: Campaign, rated: Sequence[Rated]) -> Report:
         return method_figures(campaign, rated)
 
     def languages(self, campaign: Campaign) -> list[str]:

@@ -73,7 +73,7 @@ class CollectScreening(Collect):
             if verdict == "discard":
                 entry.stage = Entry.Stage.DISCARDED
                 entry.paraphrases.update(status=Paraphrase.Status.WITHDRAWN)
-                entry.candidates.update(systems=[])
+                entry.rated_texts.update(systems=[])
             elif is_undecided:
                 is_awaited = not verdict and entry.screening_item.hit.unfilled_slots
                 entry.stage, entry.has_candidates = (

@@ -10,7 +10,8 @@ from errpara.campaigns.setting_groups import (
     reward,
 )
 from errpara.campaigns.settings import CommonSettings, Engine
-from errpara.studies.rating.settings import SCALES, RatingSettings
+from errpara.studies.models import Scale
+from errpara.studies.rating.sliders.settings import RatingSettings
 from errpara.studies.whispers.chains import PAPER_PIVOTS, SYNTAX, Recipe, plan_methods
 
 
@@ -61,4 +62,5 @@ class PayingWriters(Group):
 
 
 class Settings(Engine, ChoosingMethods, PayingWriters, RatingSettings, CommonSettings):
-    possible_scales = usual_scales = SCALES
+    possible_scales = usual_scales = Scale.values
+    shows_context = False  # as in the paper

@@ -12,9 +12,10 @@ from errpara.engines.base import PairError
 from errpara.engines.registry import get_translator
 from errpara.studies.lattices import LATTICES
 from errpara.studies.rating.pages import Raters
-from errpara.studies.rating.study import RatedStudy
+from errpara.studies.rating.showings import CollectRatings
+from errpara.studies.rating.sliders.study import SliderStudy
+from errpara.studies.rating.sliders.tasks import PostTasks
 from errpara.studies.rating.tables import RATINGS
-from errpara.studies.rating.tasks import CollectRatings, PostRatings
 from errpara.studies.records import ANSWER_RECORDS, PARAPHRASE_RECORD, RATING_RECORDS
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.whispers import methods, outputs, screening
@@ -31,7 +32,7 @@ from hits.kinds import KINDS, screen
 from hits.models import Batch
 
 
-class Whispers(RatedStudy):
+class Whispers(SliderStudy):
     presets = {"whispers": "Multilingual Whispers: compare methods"}
     jobs = {
         "methods": Job(
@@ -55,7 +56,7 @@ class Whispers(RatedStudy):
         outputs.PostOutputs,
         CreditOutputs,
         OfferMethods,
-        PostRatings,
+        PostTasks,
         CollectRatings,
     ]
     guide_class = MethodGuide

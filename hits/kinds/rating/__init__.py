@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy, gettext_noop
 
 from evaluation.text.matching import Matcher
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed
+from hits.kinds.sentences import NO_CONTEXT, Context, context_of
 from hits.models import Item
 
 # Of simulated workers.
@@ -20,8 +21,8 @@ RATING_NOISE = 4
 CONTROL_PENALTY = 25
 
 
-def content(*, a: str, b: str, shows_number: bool) -> Content:
-    return {"a": a, "b": b, "shows_number": shows_number}
+def content(*, a: str, b: str, shows_number: bool, context: Context = NO_CONTEXT) -> Content:
+    return {"a": a, "b": b, "shows_number": shows_number} | context.stored
 
 
 def candidate_columns(content: Content) -> dict[str, str]:
@@ -29,7 +30,7 @@ def candidate_columns(content: Content) -> dict[str, str]:
 
 
 def translation_columns(content: Content) -> dict[str, str]:
-    return {"source": content["a"], "candidate": content["b"]}
+    return {"source": content["a"], "candidate": content["b"]} | context_of(content).stored
 
 
 def score_field(lowest: int, highest: int) -> forms.IntegerField:
@@ -48,6 +49,10 @@ class AdequacyForm(ItemForm):
     score = score_field(0, 100)
 
     typed_fields = ["score"]
+
+    @property
+    def around(self) -> Context:
+        return context_of(self.content)
 
 
 class FluencyForm(ItemForm):
@@ -69,7 +74,7 @@ class RatingKind(Kind):
 
 
 def _likeness(item: Item, dice: Dice) -> float:
-    """A program rates a text by how much of its source it keeps."""
+    """Rate a text as a program can, by how much of its source it keeps."""
     kept = Matcher(item.content["a"], item.content["b"]).ratio()
     score = (
         100 * kept - CONTROL_PENALTY * dice.hidden["is_control"] + dice.own.gauss(0, RATING_NOISE)

@@ -15,11 +15,12 @@ from errpara.corpus.reader import read_sentences
 from errpara.improving.judge import Trust
 from errpara.studies.error_driven.edits import accepted_paraphrases, edits_of
 from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
-from errpara.studies.models import Candidate, Selection
+from errpara.studies.models import RatedText, Selection
 from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.delivery import delivery_notices, overrule
 from evaluation.errors import UserError
-from hits.models import HIT
+from hits.kinds import KINDS
+from hits.models import HIT, Item
 from tests.admin.test_campaigns import page
 from tests.exports.test_exports import text_of
 from tests.studies.error_driven.test_machines import rows
@@ -71,7 +72,7 @@ def assert_delivers(campaign, text):
     assert {row["sentence"]: row["chosen"] for row in rows(campaign, "improvements")}["2"] == text
     assert build_report(campaign, reuse=True)["delivery"]["changed"] == (text != ONE_SPAN)
     if value_of(campaign, "scales"):
-        rated = [each.text for each in Candidate.objects.all() if "Best variant" in each.systems]
+        rated = [each.text for each in RatedText.objects.all() if "Best variant" in each.systems]
         assert rated == [translation] * (text != ONE_SPAN)
 
 
@@ -97,7 +98,7 @@ def test_readers_overrule_the_judge_and_a_researcher_overrules_them(campaign):
 
 def test_nothing_is_rated_until_the_readers_have_chosen(campaign):
     change(campaign, scales="translation-adequacy", choose_workers=1)
-    assert not Candidate.objects.exists()
+    assert not RatedText.objects.exists()
 
 
 def test_a_researchers_choice_outlasts_new_variants(campaign, admin_client):
@@ -287,3 +288,11 @@ def test_blank_lines_are_kept_when_a_corpus_grows(campaign, given):
     assert "".join(delivered_lines(run(campaign))) == lines_with(BETTER) + foreign(
         f"\n{NO_SPAN}!\n"
     )
+
+
+def test_those_who_rate_a_change_on_a_slider_see_the_text_around_it(campaign):
+    change(campaign, scales="translation-adequacy")
+    items = Item.objects.filter(hit__batch__kind="translation-adequacy")
+    assert {each.content["context_after"] for each in items} == {NO_SPAN}
+    columns = KINDS["translation-adequacy"].columns(items[0].content)
+    assert columns["context_after"] == NO_SPAN

@@ -18,8 +18,8 @@ from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.reader import read_rows
 from errpara.exports.archives import import_bundle
 from errpara.exports.bundle_writer import bundle_chunks
+from errpara.studies.models import RatedText, Rating, Showing
 from errpara.studies.systems.guide import forecast
-from errpara.studies.systems.models import Assessment, ShownOutput, SystemOutput
 from errpara.studies.systems.report import SystemsReporter
 from evaluation.errors import UserError
 from evaluation.statistics.passages import cut, fill_evenly
@@ -100,14 +100,14 @@ def test_a_rater_sees_each_document_whole_and_in_order(protocol):
 def test_side_by_side_gives_each_place_to_each_system():
     toys.run(make_comparison(120, protocol="side-by-side", controls_per_hit=0))
 
-    places = {(each.systems[0], each.item.content["label"]) for each in ShownOutput.objects.all()}
+    places = {(each.systems[0], each.item.content["label"]) for each in Showing.objects.all()}
     assert places == {(system, label) for system in FAULTS for label in "ABC"}
 
 
 def test_controls_are_copies_of_every_system():
     toys.run(make_comparison(6))
 
-    controls = ShownOutput.objects.filter(is_control=True)
+    controls = Showing.objects.filter(is_control=True)
     copies = Counter(each.systems[0] for each in controls)
     assert (copies.total(), min(copies[name] for name in FAULTS) >= 3) == (12, True)
 
@@ -227,7 +227,7 @@ def test_marks_from_a_file_are_offered_and_that_is_recorded():
     campaign = make_comparison(prefill_file=rows, controls_per_hit=0)
     rate(campaign)
 
-    (prefilled,) = Assessment.objects.filter(is_prefilled=True)
+    (prefilled,) = Rating.objects.filter(is_prefilled=True)
     start = text.index("zork")
     assert json.loads(prefilled.answer.item.content["suggested"]) == [
         [start, start + 6, "major", ""]
@@ -242,7 +242,7 @@ def test_adaptive_spending_stops_once_the_best_is_known_and_can_be_turned_off():
     assert campaign.state == "finished"
     assert ranking(campaign)[0] == ("Good", 100, 1)
     assert build_report(campaign)["ranking"][0]["worst_rank"] == 1
-    assert SystemOutput.objects.filter(state="posted").count() < 180
+    assert RatedText.objects.filter(state="posted").count() < 180
 
     configure(campaign=campaign, settings={"adaptive_percent": 0})
     rate(campaign)
@@ -267,7 +267,7 @@ def test_adaptive_spending_keeps_to_its_share_and_its_estimate(size, percent):
     foreseen = forecast(campaign)
     rate(campaign)
 
-    assert 0 < SystemOutput.objects.filter(state="posted").count() <= 2 * size * percent / 100
+    assert 0 < RatedText.objects.filter(state="posted").count() <= 2 * size * percent / 100
     assert (foreseen.ratings, foreseen.assignments) == (
         Item.objects.count(),
         campaign.hits().count(),
@@ -293,7 +293,7 @@ def test_a_supplied_translation_is_a_system_in_every_sentence_or_in_none(own, ra
         sentence.save()
     toys.run(campaign)
 
-    assert SystemOutput.objects.filter(system="supplied").count() == rated
+    assert RatedText.objects.filter(key="supplied").count() == rated
 
 
 @pytest.mark.parametrize(("document", "items"), [("", 3), ("story", 18)])
@@ -339,7 +339,7 @@ def test_side_by_side_rows_are_all_real_or_all_controls(seed):
     toys.run(make_comparison(4, faults=pair, protocol="da", outputs_at_once=2, seed=seed))
 
     rows = {}
-    for shown in ShownOutput.objects.all():
+    for shown in Showing.objects.all():
         content = shown.item.content
         rows.setdefault((content["document"], content["row"]), []).append(shown.is_control)
     assert sorted(rows.values()) == [[False, False]] * 4 + [[True, True]] * 6

@@ -13,10 +13,11 @@ from errpara.formats.appraise import read_ratings
 from errpara.formats.mqm import read_mqm
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.formats.text import InputFile
-from errpara.studies.rating.exchange import ExportOptions
-from errpara.studies.systems.exports import assessment_lines
-from errpara.studies.systems.imports import campaign_from_ratings, import_assessments
-from errpara.studies.systems.models import Assessment
+from errpara.studies.models import Rating
+from errpara.studies.rating.files import ExportOptions
+from errpara.studies.rating.study import import_ratings
+from errpara.studies.systems.files import lines_of
+from errpara.studies.systems.imports import campaign_from_ratings
 from evaluation.error_marks import penalty
 from evaluation.errors import UserError
 from hits.kinds.assess.categories import category_labels
@@ -81,12 +82,12 @@ def test_a_file_is_ranked_by_its_rules_and_comes_back_whole(text, languages, exp
     assert means(text, tmp_path) == expected
     assert exported(campaign) == text
     assert (campaign.state, campaign.hits().count()) == ("finished", 0)
-    assert import_assessments(campaign=campaign, file=file(text)) == 0
+    assert import_ratings(campaign=campaign, file=file(text)) == 0
     mended = text.replace(",90,", ",91,").replace("Omission\tMinor", "Omission\tMajor")
-    assert import_assessments(campaign=campaign, file=file(mended)) == 1
+    assert import_ratings(campaign=campaign, file=file(mended)) == 1
 
     download = "".join(study_of(campaign).rating_lines(ExportOptions()))
-    assert import_assessments(campaign=campaign, file=file(download)) == 0
+    assert import_ratings(campaign=campaign, file=file(download)) == 0
     ranking = build_report(campaign)["ranking"]
     assert means(download, tmp_path) == [(e["system"], round(e["mean"], 2)) for e in ranking]
 
@@ -106,10 +107,10 @@ def test_batch_information_goes_out_and_comes_in(columns, tmp_path):
 def test_imported_ratings_are_not_bought_again(protocol):
     rate(first := make_comparison(protocol=protocol))
     lines = exported(first).splitlines(keepends=True)
-    assert import_assessments(campaign=first, file=file("".join(lines))) == 0
+    assert import_ratings(campaign=first, file=file("".join(lines))) == 0
 
     second = make_comparison(name="second", protocol=protocol, controls_per_hit=0)
-    import_assessments(campaign=second, file=file("".join(x for x in lines if "Poor" not in x)))
+    import_ratings(campaign=second, file=file("".join(x for x in lines if "Poor" not in x)))
     rate(second)
     assert second.hits().get().items.count() == 12
     assert build_report(second)["errors"] == build_report(first)["errors"]
@@ -130,8 +131,8 @@ def test_imported_ratings_are_not_bought_again(protocol):
 def test_a_bad_row_is_named_and_nothing_is_stored(row, message):
     text = f"ann,Good,1,TGT,eng,epo,90,story 1,False,[],1,2\n{row}\n"
     with pytest.raises(UserError, match=message):
-        import_assessments(campaign=make_comparison(), file=file(text))
-    assert not Assessment.objects.exists()
+        import_ratings(campaign=make_comparison(), file=file(text))
+    assert not Rating.objects.exists()
 
 
 @pytest.mark.parametrize("protocol", ["esa", "mqm"])
@@ -148,7 +149,7 @@ def test_a_vendor_marks_errors_in_a_spreadsheet(protocol):
 
     assert (result.stored, result.errors) == (1, [])
     toys.run(campaign)
-    marked = [each.text[m.start : m.end] for each in Assessment.objects.all() for m in each.errors]
+    marked = [each.text[m.start : m.end] for each in Rating.objects.all() for m in each.errors]
     assert sorted(marked) == ["blat-o"] * 12 + ["zork-o"] * 24
 
 
@@ -157,7 +158,7 @@ def test_adaptive_spending_buys_what_an_import_left_unrated():
     rows = (
         f"ann,Good,{n + 1},TGT,eng,epo,100,story {n // 6 + 1},False,[],1,2\n" for n in range(30)
     )
-    import_assessments(campaign=campaign, file=file("".join(rows)))
+    import_ratings(campaign=campaign, file=file("".join(rows)))
     rate(campaign)
 
     rated = {each["system"]: each["segments"] for each in build_report(campaign)["ranking"]}
@@ -191,7 +192,7 @@ def test_an_error_within_another_is_scored_and_exported(protocol, category):
     campaign = make_comparison(protocol=protocol, controls_per_hit=0)
     typed = f"major {category}: read-o the-o; minor {category}: read-o"
     rate(campaign, lambda content: {"mistakes": typed, "score": "40"})
-    exported = "".join(assessment_lines(campaign, ExportOptions(file_format=protocol)))
+    exported = "".join(lines_of(campaign, ExportOptions(file_format=protocol)))
     for row in (read_mqm if protocol == "mqm" else read_ratings)(file(exported)):
         inner, outer = row.marks
         assert inner.start == outer.start

@@ -6,10 +6,9 @@ from django.core.management import call_command
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.report import build_report
-from errpara.studies.models import ErrorSpan
+from errpara.studies.models import ErrorSpan, Showing
+from errpara.studies.rating.study import import_ratings
 from errpara.studies.systems.fixes import fix_errors
-from errpara.studies.systems.imports import import_assessments
-from errpara.studies.systems.models import ShownOutput
 from errpara.studies.variants.gain_rating import rate_gain
 from evaluation.errors import UserError
 from hits.access import grant
@@ -53,7 +52,7 @@ def test_marked_errors_are_fixed_and_the_gain_is_rated(toy, toy_aligner):
     assert (finding["sentences"], finding["before"], finding["after"]) == (12, 30, 90)
     sides = {
         (s.item.content["label"], *s.systems)
-        for s in ShownOutput.objects.filter(entry__campaign=gain, is_control=False)
+        for s in Showing.objects.filter(rated_text__entry__campaign=gain, is_control=False)
     }
     assert len(sides) == 4
 
@@ -101,7 +100,7 @@ def test_marks_fall_on_the_same_words_when_a_file_spaces_them_otherwise():
     marked = text.replace(" ", "   ").replace("zork-o", "<v>zork-o</v>")
     rows = "system\tseg_id\trater\tsource\ttarget\tcategory\tseverity\n"
     rows += f"Fair\t1\tr\t{source(0)}\t{marked}\tOther\tMajor\n"
-    import_assessments(campaign=compared, file=file(rows))
+    import_ratings(campaign=compared, file=file(rows))
 
     sentence = fix_errors(campaign=toys.run(compared), system="Fair").corpus.sentences.get()
     assert [text[start:end] for start, end in sentence.known_errors["translation"]] == ["zork-o"]

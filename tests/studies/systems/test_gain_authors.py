@@ -3,7 +3,11 @@
 import pytest
 
 from errpara.campaigns.lifecycle import configure
+from errpara.formats.appraise import language_code
+from errpara.formats.text import InputFile
+from errpara.studies.rating.study import import_ratings
 from errpara.studies.variants.gain_rating import rate_gain
+from evaluation.errors import UserError
 from hits import fit, leases
 from hits.models import Worker
 from hits.names import named_worker
@@ -100,6 +104,21 @@ def test_a_writer_may_rate_the_sentences_of_others():
 
     others = run(gain).hits().exclude(items__subject=own.subject)
     assert set(fit.hits_fit_for(wanda)) == set(others) != set()
+
+
+@pytest.mark.parametrize("way", WRITERS)
+def test_a_writers_rating_cannot_be_imported(way):
+    gain = gain_of(WRITERS[way])
+    key = gain.corpus.sentences.exclude(outputs={})[0].key
+
+    def take(rater):
+        text = f"{rater},Delivered,{key},TGT,eng,{language_code(gain.target_language)},99,1,2"
+        return import_ratings(campaign=gain, file=InputFile.of_text("ratings.csv", text))
+
+    for name in ("Wanda Ng", gain.project.workers.order_by("pk")[0].pseudonym):
+        with pytest.raises(UserError, match="wrote this text"):
+            take(name)
+    assert take("Zoe") == 1
 
 
 def test_asking_again_carries_nobody_twice():

@@ -99,11 +99,12 @@ def test_an_exclusion_that_replaces_translations_ends_the_claim(campaign):
 def test_the_ratings_are_read_again_only_when_they_change(campaign, monkeypatch):
     read, results = [], guide.Results
     monkeypatch.setattr(guide, "Results", lambda *given: read.append(1) or results(*given))
-    assert headline(campaign) == headline(campaign)
-    assert len(read) == 1
+    kept = build_report(campaign, reuse=True)
+    assert (build_report(campaign, reuse=True), len(read)) == (kept, 1)
 
     rater = campaign.follow_ups.get().project.workers.get(carried_from=None)
     choose_rater(worker=rater, counts=False)
+    assert not build_report(campaign, reuse=True)["rated_gain"]["finding"]
     assert "pilot-gain has finished, but has no ratings that count" in headline(campaign)
 
 

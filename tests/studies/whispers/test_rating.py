@@ -7,14 +7,14 @@ import pytest
 from django.core.management import call_command
 from pytest_django.asserts import assertContains, assertNotContains
 
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.reports.tables import caveats
-from errpara.formats.appraise import rating_lines
 from errpara.formats.text import InputFile
-from errpara.studies.models import Candidate, Judgment, Showing
-from errpara.studies.rating.appraise_files import export_ratings, import_ratings
-from errpara.studies.rating.raters import check_raters
+from errpara.studies.models import RatedText, Rating, Showing
+from errpara.studies.rating.files import ExportOptions
+from errpara.studies.rating.study import import_ratings
 from errpara.studies.whispers.chains import PAPER_PIVOTS
 from errpara.studies.whispers.imported_methods import import_method
 from errpara.studies.whispers.report import _relabelled
@@ -36,7 +36,7 @@ def rate(campaign, score, **profile):
     """A new simulated rater does all they may. `score` is told what each item really is."""
     worker = new_worker(campaign, is_simulated=True, **profile)
     while turn := leases.accept_next(worker=worker):
-        items = turn.hit.items.select_related("showing__candidate")
+        items = turn.hit.items.select_related("showing__rated_text")
         leases.submit(assignment=turn, values={i: {"score": score(i.showing)} for i in items})
     return worker
 
@@ -45,9 +45,9 @@ def careful(seed):
     dice = random.Random(seed)
 
     def score(showing):
-        worth = PLANTED[showing.candidate.text.split()[-1]] - 35 * showing.is_control
+        worth = PLANTED[showing.rated_text.text.split()[-1]] - 35 * showing.is_control
         worth += dice.randint(-9, 9)
-        if showing.candidate.scale == "fluency":
+        if showing.rated_text.scale == "fluency":
             return (50 - worth) if showing.is_swapped else (worth - 50)
         return worth
 
@@ -71,7 +71,7 @@ def rated(planted):
         rate(planted, careful(seed))
     dice = random.Random(1)
     rate(
-        planted, lambda showing: dice.randint(0, 100) - 50 * (showing.candidate.scale == "fluency")
+        planted, lambda showing: dice.randint(0, 100) - 50 * (showing.rated_text.scale == "fluency")
     )
     return run(planted)
 
@@ -92,12 +92,12 @@ def test_all_29_methods_and_three_scales_run_to_a_report():
     ]
     assert (translated, len(report["pivots"])) == (["HT", "PE", "NMT", "Multi-Hop"], 8)
     assert caveats(report)[0].startswith("SIMULATED CROWD")
-    judgments = Judgment.objects.select_related("candidate")
-    assert not any(each.worker_id in each.candidate.authors for each in judgments)
+    ratings = Rating.objects.select_related("rated_text")
+    assert not any(each.worker_id in each.rated_text.authors for each in ratings)
 
 
 def test_random_raters_are_caught_and_the_planted_order_is_recovered(rated):
-    assert [rater.check for rater in check_raters(rated)] == ["passed"] * 3 + ["failed"]
+    assert [rater.check for rater in study_of(rated).raters()] == ["passed"] * 3 + ["failed"]
     for scale, offset in [("adequacy", 0), ("fluency", 50)]:
         systems = ranking(rated, scale)
         assert [(s["system"], s["cluster"]) for s in systems] == list(
@@ -111,7 +111,7 @@ def test_random_raters_are_caught_and_the_planted_order_is_recovered(rated):
 
 
 def test_a_failed_rater_can_be_counted_and_left_out_again(admin_client, rated):
-    before, guesser = ranking(rated, "adequacy"), check_raters(rated)[-1].worker
+    before, guesser = ranking(rated, "adequacy"), study_of(rated).raters()[-1].worker
     assertContains(admin_client.get(page(rated, "raters")), "Count anyway", count=1)
     admin_client.post(page(rated, "raters"), {"choose": f"count {guesser.pseudonym}"})
     assert ranking(rated, "adequacy")[0]["mean"]["value"] < before[0]["mean"]["value"] - 5
@@ -122,7 +122,7 @@ def test_a_failed_rater_can_be_counted_and_left_out_again(admin_client, rated):
 def test_a_task_has_88_candidates_and_12_controls_in_either_order():
     campaign = whispers(200, methods="NMT", scales="adequacy", rating_tasks=2, tasks_per_rater=1)
     for hit in HIT.objects.all():
-        showings = Showing.objects.filter(item__hit=hit).select_related("item", "candidate")
+        showings = Showing.objects.filter(item__hit=hit).select_related("item", "rated_text")
         assert (Counter(each.is_control for each in showings), hit.slots) == (
             {False: 88, True: 12},
             4,
@@ -130,15 +130,15 @@ def test_a_task_has_88_candidates_and_12_controls_in_either_order():
         assert 30 < sum(each.is_swapped for each in showings) < 70
         for each in showings:
             shown = each.item.content["a" if each.is_swapped else "b"]
-            assert (shown == each.candidate.text) != each.is_control
-    assert Candidate.objects.filter(state="unsampled").count() == 200 - 2 * 88
+            assert (shown == each.rated_text.text) != each.is_control
+    assert RatedText.objects.filter(state="spared").count() == 200 - 2 * 88
     assert rate(campaign, lambda showing: 50).assignments.count() == 1
 
 
 def test_identical_outputs_are_rated_once_and_credited_to_each_method():
     campaign = whispers(1, pivots="fr de", methods="NMT", scales="adequacy", ratings_per_task=1)
     rate(campaign, lambda showing: 80)
-    assert Candidate.objects.get().systems == ["NMT French", "NMT German"]
+    assert RatedText.objects.get().systems == ["NMT French", "NMT German"]
     assert [row["adequacy"] for row in build_report(run(campaign))["methods"]] == [80, 80]
 
 
@@ -157,7 +157,7 @@ def test_an_error_driven_campaign_rates_its_translations_before_and_after(finish
     assert (finished.state, leases.accept_next(worker=new_worker(finished))) == ("running", None)
 
     def score(showing):
-        return 0 if showing.is_control else 20 if "zork" in showing.candidate.text else 90
+        return 0 if showing.is_control else 20 if "zork" in showing.rated_text.text else 90
 
     rate(finished, score, languages="en eo")
     means = [
@@ -169,18 +169,18 @@ def test_an_error_driven_campaign_rates_its_translations_before_and_after(finish
 @pytest.mark.parametrize("columns", [9, 11])
 def test_exported_ratings_rank_as_the_report_does_and_come_back_in(rated, tmp_path, columns):
     before = [(s["system"], pytest.approx(s["z"])) for s in ranking(rated, "fluency")]
-    text = "".join(rating_lines(export_ratings(rated, "fluency"), columns=columns))
+    text = "".join(study_of(rated).rating_lines(ExportOptions("fluency", columns=columns)))
     (tmp_path / "out.csv").write_text(text)
     call_command("rank", str(tmp_path / "out.csv"), "--json", stdout=(out := io.StringIO()))
     assert [(s["system"], s["z"]) for s in json.loads(out.getvalue())] == before
 
     exported = InputFile.of_text("out.csv", text)
     assert import_ratings(campaign=rated, scale="fluency", file=exported) == 0
-    Judgment.objects.all().delete()
+    Rating.objects.all().delete()
     assert import_ratings(campaign=rated, scale="fluency", file=exported) == 3 * 72
     assert [(s["system"], s["z"]) for s in ranking(rated, "fluency")] == before
     foreign = InputFile.of_text("in.csv", "r,other,1,TGT,eng,eng,5,0,0")
-    with pytest.raises(UserError, match="row 1: study has no eng-eng text by 'other'"):
+    with pytest.raises(UserError, match=r"row 1, rates 'other' .* has no eng-eng text"):
         import_ratings(campaign=rated, scale="fluency", file=foreign)
 
 
@@ -222,7 +222,7 @@ def test_a_late_method_is_rated_in_company_even_when_the_sample_is_full():
         campaign=run(campaign), name="Bad", file=file(*(f"{s} Bad" for s in sentences(8)))
     )
     assert "no adequacy rating: Bad" in caveats(build_report(run(campaign)))[-1]
-    rate(campaign, lambda s: (30 if "Bad" in s.candidate.text else 90) - 20 * s.is_control)
+    rate(campaign, lambda s: (30 if "Bad" in s.rated_text.text else 90) - 20 * s.is_control)
     systems = ranking(run(campaign), "adequacy")
     assert [(s["system"], s["cluster"]) for s in systems] == [("NMT French", 1), ("Bad", 2)]
 
@@ -259,7 +259,7 @@ def test_the_papers_54_raters_fill_its_27_tasks():
     for _ in range(54):
         rate(campaign, lambda showing: 50)
     assert (HIT.objects.count(), run(campaign).state) == (27, "finished")
-    assert Judgment.objects.filter(is_control=False).count() == 27 * 4
+    assert Rating.objects.filter(role="rating").count() == 27 * 4
 
 
 def test_an_imported_method_keeps_its_name_beside_apertium():

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.states import reopen_for_news
 from errpara.formats.row_export import csv_lines
 from errpara.studies.models import Showing
-from errpara.studies.rating.raters import check_raters
 from errpara.studies.whispers.imported_methods import import_method, remove_method, rename_method
 from errpara.studies.whispers.models import Output
 from evaluation.errors import UserError
@@ -78,12 +78,12 @@ def test_a_file_shows_each_source_once_and_still_checks_its_raters():
         assert sum(is_control[row["Input.item"]] for row in sheet.rows) == 12
         assert len(sheet.rows) == 88
         shown = Showing.objects.filter(item__position__in=[r["Input.item"] for r in sheet.rows])
-        assert len(set(shown.values_list("candidate__source", flat=True))) == 88
+        assert len(set(shown.values_list("rated_text__source", flat=True))) == 88
         for row in sheet.rows:
             careful = dice.randint(0, 40) + 50 * (not is_control[row["Input.item"]])
             row["Answer.score"] = careful if name == "careful" else 50
         assert take_answers(project=campaign.project, text="".join(csv_lines(*sheet))).stored == 1
-    assert [rater.check for rater in check_raters(run(campaign))] == ["passed", "failed"]
+    assert [rater.check for rater in study_of(run(campaign)).raters()] == ["passed", "failed"]
 
 
 def test_an_imported_method_keeps_its_ratings_under_a_new_name_and_can_be_removed():

@@ -5,10 +5,11 @@ from errpara.campaigns.models import Campaign
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.foreground import drive
-from errpara.studies.rating.exchange import ExportOptions, exchange_of
-from errpara.studies.rating.settings import SCALES
+from errpara.studies.models import Scale
+from errpara.studies.rating.files import ExportOptions
+from errpara.studies.rating.raters import ratings_of
+from errpara.studies.rating.study import import_ratings, rated_study
 from errpara.studies.systems.imports import campaign_from_ratings
-from errpara.studies.systems.results import assessments_of
 
 
 class Command(base.CommandGroup):
@@ -17,7 +18,7 @@ class Command(base.CommandGroup):
     def add_actions(self) -> None:
         parsers = self.named_actions(self.export, self.import_)
         for parser in parsers.values():
-            parser.add_argument("--scale", choices=SCALES, default="", help="not for systems")
+            parser.add_argument("--scale", choices=Scale.values, default="", help="not for systems")
         parser = parsers["export"]
         parser.add_argument("--format", choices=["appraise", "mqm"], default="", type=str.lower)
         parser.add_argument("--columns", type=int, choices=[9, 11, 12], default=0)
@@ -34,7 +35,7 @@ class Command(base.CommandGroup):
         """Print the ratings of the raters who count."""
         chosen = (options[name] for name in ("scale", "format", "columns", "batch_info"))
         layout = ExportOptions(*chosen)._replace(with_names=True)
-        self.emit(lines := list(exchange_of(base.find_campaign(options)).rating_lines(layout)))
+        self.emit(lines := list(rated_study(base.find_campaign(options)).rating_lines(layout)))
         if not lines:
             self.say(f"Empty. No rater who counts has rated {layout.scale or 'anything'} yet.")
 
@@ -43,8 +44,8 @@ class Command(base.CommandGroup):
         name = options["name"]
         with base.open_file(options["file"], options["encoding"]) as file:
             if options["scale"] or Campaign.objects.filter(name=name).exists():
-                count = exchange_of(base.find_campaign(options)).take_ratings(
-                    file, options["scale"]
+                count = import_ratings(
+                    campaign=base.find_campaign(options), file=file, scale=options["scale"]
                 )
                 self.say(f"New ratings: {count:,}.")
                 return
@@ -57,6 +58,6 @@ class Command(base.CommandGroup):
             )
         drive(campaign)
         self.say(
-            f"Created {campaign}, with {assessments_of(campaign).count():,} ratings. "
+            f"Created {campaign}, with {ratings_of(campaign).count():,} ratings. "
             f"`errpara campaign report {shlex.quote(name)}` prints its ranking."
         )

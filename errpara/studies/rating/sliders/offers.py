@@ -1,4 +1,4 @@
-"""Turns the texts that a study offers into candidates, each of which is rated once."""
+"""Turns what a study offers for rating into texts, each of which is rated once."""
 
 import hashlib
 import json
@@ -11,9 +11,8 @@ from django.db.models import QuerySet
 from errpara.campaigns.models import Entry
 from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
-from errpara.studies.models import Candidate
-from errpara.studies.models.ratings import Scale
-from errpara.studies.rating.settings import RatingSettings
+from errpara.studies.models import RatedText, Scale
+from errpara.studies.rating.sliders.settings import RatingSettings
 from hits.models import HIT
 from hits.offers import bar_authors
 
@@ -33,7 +32,9 @@ class Subject(NamedTuple):
 Offer = tuple[Subject, str, set[int]]  # with the system that made it, and the workers who did
 
 
-class MakeCandidates(Bookkeeping[Entry]):
+class OfferTexts(Bookkeeping[Entry]):
+    """Stores the texts of each finished sentence, and says anew which systems made them."""
+
     name = "make candidates"
     chunk_size = 25
 
@@ -45,11 +46,8 @@ class MakeCandidates(Bookkeeping[Entry]):
     def offers(self, entry: Entry) -> Iterator[Offer]: ...
 
     def due(self) -> QuerySet[Entry]:
-        if not RatingSettings.of(self.campaign).rating_scales:
-            return Entry.objects.none()
-        return (
-            self.finished().filter(has_candidates=False).select_related("sentence").order_by("pk")
-        )
+        unoffered = self.finished().filter(has_candidates=False)
+        return unoffered.select_related("sentence").order_by("pk")
 
     def run(self, rows: list[Entry]) -> int:
         for entry in rows:
@@ -59,29 +57,25 @@ class MakeCandidates(Bookkeeping[Entry]):
         return len(rows)
 
     def _store(self, entry: Entry, offers: list[Offer]) -> None:
+        scales = RatingSettings.of(self.campaign).rating_scales
         paraphrases = dict(entry.paraphrases.filter(span=None).values_list("text", "pk"))
-        by_key = {candidate.key: candidate for candidate in entry.candidates.all()}
-        for candidate in by_key.values():
-            candidate.systems, candidate.authors = [], []
+        by_key = {each.key: each for each in entry.rated_texts.all()}
+        for text in by_key.values():
+            text.systems, text.authors = [], []
         for subject, system, authors in offers:
-            if (
-                subject.scale not in RatingSettings.of(self.campaign).rating_scales
-                and subject.key not in by_key
-            ):
+            if subject.scale not in scales and subject.key not in by_key:
                 continue
             is_paraphrase = subject.scale != Scale.TRANSLATION_ADEQUACY
             paraphrase = paraphrases[subject.text] if is_paraphrase else None
-            candidate = by_key.setdefault(
-                subject.key,
-                Candidate(
-                    entry=entry, key=subject.key, paraphrase_id=paraphrase, **subject._asdict()
-                ),
+            new = RatedText(
+                entry=entry, key=subject.key, paraphrase_id=paraphrase, **subject._asdict()
             )
-            candidate.systems = list(dict.fromkeys([*candidate.systems, system]))
-            candidate.authors = sorted({*candidate.authors, *authors})
+            text = by_key.setdefault(subject.key, new)
+            text.systems = list(dict.fromkeys([*text.systems, system]))
+            text.authors = sorted({*text.authors, *authors})
         save_all((each for each in by_key.values() if each.pk), ["systems", "authors"])
-        posted = [each for each in by_key.values() if each.state == Candidate.State.POSTED]
-        for candidate in posted:  # a newcomer may have written the same words
-            showing = HIT.objects.filter(items__showing__candidate=candidate)
-            bar_authors(hits=showing, authors=candidate.authors)
-        Candidate.objects.bulk_create(each for each in by_key.values() if not each.pk)
+        posted = [each for each in by_key.values() if each.state == RatedText.State.POSTED]
+        for text in posted:  # a newcomer may have written the same words
+            showing = HIT.objects.filter(items__showing__rated_text=text)
+            bar_authors(hits=showing, authors=text.authors)
+        RatedText.objects.bulk_create(each for each in by_key.values() if not each.pk)

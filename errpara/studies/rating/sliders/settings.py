@@ -6,16 +6,16 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.setting_groups import Group, count, flag, line, minutes_allowed, reward
 from errpara.core.validation import as_validation_error
+from errpara.studies.models import Scale
 from evaluation.errors import UserError
-from hits.kinds.rating import ADEQUACY, FLUENCY, TRANSLATION_ADEQUACY
-
-SCALES = [ADEQUACY.name, FLUENCY.name, TRANSLATION_ADEQUACY.name]
+from evaluation.statistics.rating_tasks import Plan, plan
 
 
 class RatingSettings(Group):
     title = "Rating"
-    possible_scales: ClassVar[Sequence[str]] = [TRANSLATION_ADEQUACY.name]
+    possible_scales: ClassVar[Sequence[str]] = [Scale.TRANSLATION_ADEQUACY.value]
     usual_scales: ClassVar[Sequence[str]] = []
+    shows_context: ClassVar[bool] = True  # a sentence's note, or the sentences around it
 
     scales = line(
         "scales",
@@ -64,6 +64,16 @@ class RatingSettings(Group):
                 f"'{min(unknown)}' is no scale here. Use {', '.join(possible)} or none."
             )
         return [scale for scale in possible if scale in named]
+
+    @property
+    def full_plan(self) -> Plan:
+        """The raters and ratings that one scale takes, if all its tasks are filled."""
+        return plan(
+            tasks=self.rating_tasks,
+            candidates_per_task=self.candidates_per_task,
+            redundancy=self.ratings_per_task,
+            tasks_per_rater=self.tasks_per_rater,
+        )
 
     def check(self) -> None:
         with as_validation_error("scales"):
