@@ -17,19 +17,19 @@ from evaluation.statistics.signed_ranks import LEAST_PAIRS
 
 
 def rated_gain(campaign: Campaign) -> dict[str, Any] | None:
-    """Give the report what a comparison found, and how many translations have changed since.
-
-    Of several, the latest that has the translations now delivered is taken, best with a finding.
-    """
+    """Give the report what a comparison found, and how many translations have changed since."""
     comparisons = list(campaign.follow_ups.select_related("project"))
     changes = changes_of(campaign) if comparisons else {}
     known = [_finding_of(each, changes) for each in comparisons]
     if campaign.is_archive and (kept := ArchivedGain.objects.filter(campaign=campaign).first()):
         gone = {"campaign": kept.name, "state": Campaign.State.FINISHED, "url": None}
         known.append(gone | {"finding": kept.finding, "changed_since": kept.changed_since})
-    return max(
-        known, key=lambda each: (not each["changed_since"], bool(each["finding"])), default=None
-    )
+    return max(known, key=_standing, default=None)
+
+
+def _standing(gain: Mapping[str, Any]) -> tuple[bool, ...]:
+    """Rank a comparison by whether it is current, has a finding and has begun. The latest wins."""
+    return not gain["changed_since"], bool(gain["finding"]), gain["state"] != Campaign.State.DRAFT
 
 
 def _finding_of(comparison: Campaign, changes: Mapping[str, Outputs]) -> dict[str, Any]:
