@@ -11,6 +11,7 @@ from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
 from hits import budget, leases, slots
+from hits.access import follow
 from hits.models import HIT, Answer, Assignment, Project
 from hits.offers import invite_workers
 from hits.quality import review
@@ -44,6 +45,19 @@ def test_the_queries_of_a_cycle_with_begin_and_commit(
         page = client.post(link, {f"{item}-text": "a hound" for item in range(1, 6)}, follow=True)
     assertContains(page, "<mark>j</mark>")
     assertContains(page, "1 HIT done · $0.10 earned")
+
+
+@with_commits
+def test_a_followers_cycle_takes_no_more_queries(
+    client, django_assert_num_queries, project, post, ann
+):
+    post(slots=3), post(slots=3)
+    lead = Project.objects.create(name="lead", budget=100)
+    follow(project=project, earlier=lead)
+    link = client.post(ann.link).url
+    with django_assert_num_queries(15):
+        client.post(link, HOUND, follow=True)
+    assert Project.objects.get(pk=lead.pk).ceiling > 50
 
 
 def test_a_hits_next_worker_gets_its_items_from_the_cache_and_nobodys_answers(

@@ -134,3 +134,13 @@ def test_erasing_a_person_on_either_side_erases_both(side):
     approve(assignments=both[0].assignments.all())
     erase(worker=both[side])
     assert not Worker.objects.filter(note="Wanda").exists()
+
+
+def test_a_platform_is_told_to_keep_the_writer_out():
+    gain = gain_of({"channel": "prolific", "external_id": "A1B2"})
+    listing = gain.project.batches.get().listings.create(
+        channel="prolific", reward=1, minutes=60, expected_minutes=10
+    )
+    listing.allotments.create(hit=gain.hits().get(), slots=1, open_slots=1, unit_cost=1)
+    told = fit.shut_out(listing, listing.allotments.all())
+    assert [(worker.external_id, is_out) for worker, is_out in told] == [("A1B2", True)]
