@@ -12,6 +12,7 @@ from urllib.request import Request, urlopen
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
+from django.utils import timezone
 from rest_framework.authtoken.models import Token
 
 from benchmarks.campaigns import new_campaign
@@ -21,6 +22,7 @@ from benchmarks.timing import peak_megabytes, watch
 from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.corpus.models import Sentence
 from errpara.studies.models import Paraphrase
+from hits.models import HIT, Answer, Project
 
 ROW = "{0},Sentence {0} says that the ferry leaves at noon and comes back before the storm does.\n"
 MOST_GROWTH = 1.2
@@ -30,9 +32,9 @@ WORKERS, PARAPHRASES_A_SENTENCE = 20, 10
 STALL_SECONDS = 5
 
 JUDGMENTS = """
-    INSERT INTO campaigns_judgment (paraphrase_id, worker_id, is_control, scale, value)
-    SELECT p.id, w.id, false, 'yes-no', mod(p.id + w.id, 2)
-    FROM campaigns_paraphrase p CROSS JOIN hits_worker w ORDER BY p.id, w.id LIMIT %s
+    INSERT INTO studies_judgment (paraphrase_id, worker_id, answer_id, value)
+    SELECT p.id, w.id, %s, mod(p.id + w.id, 2)
+    FROM studies_paraphrase p CROSS JOIN hits_worker w ORDER BY p.id, w.id LIMIT %s
 """
 
 
@@ -119,9 +121,20 @@ def fill(rows: int) -> str:
     )
     Paraphrase.objects.bulk_create(paraphrases, batch_size=1000)
     with connection.cursor() as cursor:
-        cursor.execute(JUDGMENTS, [rows])
+        cursor.execute(JUDGMENTS, [one_answer(campaign.project).pk, rows])
         cursor.execute("ANALYZE")
     return str(Token.objects.create(user=User.objects.create_superuser("researcher")).key)
+
+
+def one_answer(project: Project) -> Answer:
+    """Make an answer, for all the made-up judgments to come from."""
+    batch = project.batches.get(kind="verify")
+    hit = HIT.objects.create(batch=batch, slots=1, unfilled_slots=0, open_slots=0)
+    now, worker = timezone.now(), project.workers.earliest("pk")
+    done = {"status": "submitted", "expires_at": now, "submitted_at": now}
+    assignment = hit.assignments.create(worker=worker, reward=0, cost=0, **done)
+    item = hit.items.create(position=1, content={})
+    return assignment.answers.create(item=item, value={"vote": "yes"})
 
 
 def by_command(site: Site, token: str, extension: str) -> Run:

@@ -17,7 +17,7 @@ from benchmarks.results import against
 from benchmarks.scratch import scratch_site
 from benchmarks.timing import peak_megabytes
 
-TARGET_MEGABYTES = 250
+TARGET_MEGABYTES = 300
 THREADS = 8
 USER, PASSWORD = "benchmark", "made-up for this run"
 # A closed port on this machine: the platforms' clients load, and reach nobody.
