@@ -126,23 +126,11 @@ BY_NAME: Mapping[str, Check] = {
 
 def public_values(row: Mapping[str, Any]) -> dict[str, Any]:
     """The settings in a campaign's record, checked, and as they are stored."""
-    campaign, row = Campaign(), {**row, **_from_flags(row)}
+    campaign = Campaign()
     for name, setting in all_settings().items():
         if name in row and not setting.is_private:
             setting.write(campaign, cleaner(setting.field, name)(row[name]))
     return dict(campaign.settings)
-
-
-def _from_flags(row: Mapping[str, Any]) -> dict[str, str]:
-    """Turn the flags of an older bundle into the choices that have taken their place."""
-    choices = {}
-    if row.get("keep_own_words") and row.get("search", "all") == "all":
-        choices["search"] = "subsets"
-    if row.get("machine_first"):
-        choices["machine_role"] = "first"
-    elif row.get("offers_suggestions"):
-        choices["machine_role"] = "suggest"
-    return choices
 
 
 def cleaner(field: "models.Field[Any, Any]", name: str) -> Callable[[Any], Any]:

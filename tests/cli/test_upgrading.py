@@ -13,16 +13,6 @@ def unpacked(name):
     return gzip.decompress((RELEASES / name).read_bytes()).decode()
 
 
-def without_flags(then):
-    """A released report's settings, with three flags given as the choices that replaced them."""
-    if then.pop("keep_own_words", False) and then.get("search") == "all":
-        then["search"] = "subsets"
-    for flag, role in (("offers_suggestions", "suggest"), ("machine_first", "first")):
-        if then.pop(flag, False):
-            then["machine_role"] = role
-    return then
-
-
 def trimmed(now, then):
     """`now` without the keys that have been added since."""
     if isinstance(then, dict):
@@ -36,7 +26,7 @@ def test_the_first_database_is_migrated_and_goes_on(errpara):
     (home := errpara.folder / "home").mkdir()
     with closing(sqlite3.connect(home / "errpara.db")) as database:
         database.executescript(unpacked("first.sql.gz"))
-    reports = json.loads(unpacked("first.reports.json.gz"), object_hook=without_flags)
+    reports = json.loads(unpacked("first.reports.json.gz"))
     for name, then in reports.items():
         del then["signature"]["errpara"]
         assert trimmed(json.loads(errpara(f"campaign report {name} --json").stdout), then) == then

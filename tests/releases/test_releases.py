@@ -35,7 +35,7 @@ import psycopg2
 import pytest
 
 from tests.cli.test_study_script import run_script
-from tests.cli.test_upgrading import RELEASES, unpacked, without_flags
+from tests.cli.test_upgrading import RELEASES, unpacked
 from tests.releases import vendor
 from tests.releases.user import ENVIRONMENT, differences
 
@@ -43,10 +43,7 @@ UNREAD = {
     "7ef4dca": ["sliders", "rated", "marking"],
     "f90cc67": ["sliders", "rated", "marking", "marks", "marks-fix-toy"],
 }
-THEN = {
-    release: json.loads(unpacked(f"{release}/campaigns.json.gz"), object_hook=without_flags)
-    for release in UNREAD
-}
+THEN = {release: json.loads(unpacked(f"{release}/campaigns.json.gz")) for release in UNREAD}
 for _campaign in (each for campaigns in THEN.values() for each in campaigns.values()):
     for _row in _campaign["tables"]["paraphrases"]:
         _row["workers"].sort()  # as `inside.py` does
@@ -104,6 +101,11 @@ def assert_same(then, now):
 def migrated(release):
     """What a release's campaigns give in place. Unlike an archive's, their work goes on."""
     campaigns = deepcopy(THEN[release])
+    # Where there are both, the ids of assessments now follow those of the ratings on sliders.
+    tables = [each["tables"] for each in campaigns.values()]
+    last = max(row["id"] for each in tables for row in each.get("ratings", []))
+    for row in (row for each in tables for row in each.get("assessments", [])):
+        row["id"] += last
     if release == "7ef4dca":  # it had no judge, which now has yet to choose
         for row in campaigns["halfway"]["tables"]["sentences"]:
             row["stage"] = row["stage"].replace("done", "choose")

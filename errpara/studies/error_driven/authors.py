@@ -101,7 +101,7 @@ def author_table(report: Report) -> Table:
         "Each row makes only that author’s share of the judge’s changes. All of the workers’ pay "
     )
     note += "counts under people, and only tokens under machines."
-    if report["signature"]["settings"]["machine_role"] == Settings.MachineRole.FIRST:
+    if report["signature"]["settings"]["machine_first"]:
         note += " People had only the spans where the machines gained nothing."
     gain = f"Mean gain in {main_metric(report).label} ↑"
     return Table(

@@ -28,7 +28,7 @@ class SpanGuide(TranslationGuide):
         settings = Settings.of(self.campaign)
         if settings.edit_percent:
             return "a person’s verified rewrite, or else a machine’s draft,"
-        if settings.machine_role == Settings.MachineRole.FIRST:
+        if settings.machine_first:
             return "a machine’s unverified paraphrase, or else a person’s verified one,"
         return "a verified paraphrase"
 

@@ -16,7 +16,7 @@ HINT_PERCENT = 35  # spans that only guide an edit cost nothing, and more of the
 REWARDS = ["paraphrase_reward", "verify_reward", "reading_reward", "rating_reward"]
 BY_PRESET = [
     *("detector", "scores_translated", "edit_percent", "gold_per_hit", "aggregation", "adaptive"),
-    *("span_percent", "search", "metric", *REWARDS),
+    *("span_percent", "keep_own_words", "search", "metric", *REWARDS),
 ]
 
 
@@ -29,10 +29,9 @@ def preset_defaults(campaign: Campaign) -> dict[str, Any]:
         if not is_for_rule and settings.min_run == Settings.min_run.default:
             values["detector"] = Settings.Detector.LEARNED.value
         # A search in rounds would send the researcher back to their own system at each round.
-        search = Settings.Search.SUBSETS if campaign.translates_by_file else Settings.Search.LATTICE
-        values["search"] = search.value
-        is_suggesting = settings.machine_role == Settings.MachineRole.SUGGEST
-        if not (settings.span_money or is_suggesting):  # these are about span HITs
+        if not campaign.translates_by_file:
+            values["search"] = Settings.Search.LATTICE.value
+        if not (settings.span_money or settings.offers_suggestions):  # these are about span HITs
             values["edit_percent"] = 100 if settings.follows_marks else EDIT_PERCENT
         if settings.edit_percent:
             values["span_percent"] = HINT_PERCENT
@@ -40,7 +39,7 @@ def preset_defaults(campaign: Campaign) -> dict[str, Any]:
         began_on_spans = campaign.is_prepared and not settings.edit_percent
         if settings.votes_needed == Settings.votes_needed.default and not began_on_spans:
             values["aggregation"] = Settings.Aggregation.GOLD.value
-        values |= {"scores_translated": False, "adaptive": True}
+        values |= {"scores_translated": False, "adaptive": True, "keep_own_words": True}
         values["metric"] = "chrf"  # TER rewards a translation for dropping words
         values["gold_per_hit"] = min(GOLD_PER_HIT, settings.comparisons_per_hit - 1)
         if rate is None:

@@ -133,12 +133,6 @@ class Paraphrasing(Group):
 
 class MachineParaphrasing(Group):
     title = "Paraphrases by machine"
-
-    class MachineRole(models.TextChoices):
-        ALONGSIDE = "alongside", "Paraphrase beside people"
-        SUGGEST = "suggest", "Also suggest words to people"
-        FIRST = "first", "Go first, unverified"
-
     paraphrasers = line(
         "machine paraphrasers",
         "Any of memory, pivot:LANGUAGE, pivot:LANGUAGE:ENGINE, openai:MODEL and hf:MODEL. "
@@ -147,12 +141,12 @@ class MachineParaphrasing(Group):
         is_list=True,
         empty_list="",
     )
-    machine_role = choice(
-        "the machines’ role",
-        MachineRole.ALONGSIDE,
-        "If they go first, what the judge approves is used with no vote, and people get only "
-        "the other spans.",
+    machine_first = flag(
+        "ask people only where the machines gain nothing",
+        False,
+        "A machine’s paraphrase that the judge approves is then used without verification.",
     )
+    offers_suggestions = flag("show their paraphrases to workers", False, "As starting points.")
 
     @property
     def paraphraser_names(self) -> list[str]:
@@ -221,10 +215,16 @@ class Combining(Group):
     title = "Variants"
 
     class Search(models.TextChoices):
-        ALL = "all", "Replace every span, as in 2010"
-        SUBSETS = "subsets", "Replace any of the spans"
+        ALL = "all", "Every combination"
         LATTICE = "lattice", "Each paraphrase alone, then the promising combinations"
 
+    keep_own_words = flag(
+        "a span may keep its own words",
+        False,
+        "For the oracle; the judge always may. Spans with 2 and 3 paraphrases then give 11 "
+        "variants instead of 6.",
+        is_changeable=True,
+    )
     max_variants = count(
         "most variants of a sentence",
         256,
@@ -232,12 +232,7 @@ class Combining(Group):
         most=10_000,
         is_changeable=True,
     )
-    search = choice(
-        "search",
-        Search.ALL,
-        "The variants that the oracle picks from. The judge may always leave a span as it is.",
-        is_changeable=True,
-    )
+    search = choice("search", Search.ALL, is_changeable=True)
 
 
 class Reading(Group):

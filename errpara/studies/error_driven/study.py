@@ -195,8 +195,7 @@ class ErrorDriven(TranslationStudy):
         campaign, settings = self.campaign, Settings.of(self.campaign)
         if not ((names := settings.paraphraser_names) or settings.paraphrase_workers):
             raise UserError("With no workers to paraphrase, name a machine that does.")
-        is_first = settings.machine_role == Settings.MachineRole.FIRST
-        if is_first and (campaign.translates_by_file or {MEMORY} >= set(names)):
+        if settings.machine_first and (campaign.translates_by_file or {MEMORY} >= set(names)):
             raise UserError("To go first, machines need a model here and an engine to call.")
         if any(name.split(":")[:2] == ["pivot", campaign.source_language] for name in names):
             raise UserError("A pivot must differ from the source language.")

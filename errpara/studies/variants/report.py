@@ -186,7 +186,7 @@ def _oracle_notes(summary: Summary, report: Report) -> Iterator[str]:
     yield f"{note}."
     if settings.get("search") == "lattice":
         yield "It is the best variant that a search tried. Only the oracle gains from that search."
-    elif settings.get("search") == "all":
+    elif settings.get("keep_own_words") is False:
         yield "It must replace every span or none. What is delivered need not, and so can beat it."
 
 

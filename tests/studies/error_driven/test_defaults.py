@@ -18,7 +18,7 @@ from tests.admin.test_campaigns import ADD_CAMPAIGN, page
 from tests.toy import ONE_SPAN, make_corpus, run
 
 REWARDS = [Decimal(each) for each in ("0.60", "0.80", "1.00", "6.80")]
-TARGETED = ["learned", False, 60, 2, "gold", True, 35, "lattice", "chrf", *REWARDS]
+TARGETED = ["learned", False, 60, 2, "gold", True, 35, True, "lattice", "chrf", *REWARDS]
 PAPERS = [value_of(Campaign(), name) for name in BY_PRESET]
 
 

@@ -122,7 +122,7 @@ def test_changing_a_setting_recomputes_without_translating_again(finished, toy):
     toy.seen.clear()
     change(finished, votes_needed=3)
     assert (len(variants_of(TWO_SPANS)), toy.seen, finished.state) == (4, [], "finished")
-    change(finished, votes_needed=0, search="subsets")
+    change(finished, votes_needed=0, keep_own_words=True)
     assert len(variants_of(TWO_SPANS)) == 3 * 4 - 1
 
 

@@ -33,7 +33,7 @@ def server(serve):
 
 
 def test_people_get_only_what_the_machine_left_and_the_report_compares_them(server):
-    settings = {"paraphrasers": hosted.CHAT, "machine_role": "first", "metric": "chrf", **PRICES}
+    settings = {"paraphrasers": hosted.CHAT, "machine_first": True, "metric": "chrf", **PRICES}
     campaign = run(make_campaign(TWO_SPANS, references=[[foreign(BEST)]], **settings))
     assert [item.content["span"] for item in Item.objects.all()] == ["the murky pond"]
     paraphrase(campaign, *[{"the murky pond": "the dark lake"}] * 3)

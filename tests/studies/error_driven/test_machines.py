@@ -52,7 +52,7 @@ def test_a_machine_paraphrase_is_verified_with_peoples_and_marked(pivot):
 
 
 def test_workers_can_be_offered_it(pivot):
-    run(make_campaign(ONE_SPAN, machine_role="suggest", **pivot))
+    run(make_campaign(ONE_SPAN, offers_suggestions=True, **pivot))
     assert "the dire verdict" in Item.objects.get().content.values()
 
 

@@ -73,13 +73,13 @@ def test_a_choice_outlives_a_recomputation_and_is_not_paid_for_again(finished):
     campaign = change(finished, choose_workers=1)
     reader(campaign, clean_one)
     before = Selection.objects.get(by="people").variant.text
-    assert change(campaign, search="subsets").state == "finished"
+    assert change(campaign, keep_own_words=True).state == "finished"
     assert Selection.objects.get(by="people").variant.text == before
     assert HIT.objects.filter(batch__kind="choose").count() == 1
 
 
 def test_the_lattice_search_finds_the_oracle_with_fewer_translations(finished):
-    exhaustive = build_report(change(finished, search="subsets"))
+    exhaustive = build_report(change(finished, keep_own_words=True))
     searched = build_report(change(finished, search="lattice"))
     assert searched["funnel"]["variants"] < exhaustive["funnel"]["variants"] == 11
     assert searched["all_sentences"]["oracle"] == exhaustive["all_sentences"]["oracle"]

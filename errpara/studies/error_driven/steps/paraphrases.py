@@ -61,7 +61,7 @@ class PostSpans(FillHITs[ErrorSpan]):
 
     def _content(self, span: ErrorSpan) -> Content:
         settings = Settings.of(self.campaign)
-        is_offered = settings.paraphrasers and settings.machine_role == Settings.MachineRole.SUGGEST
+        is_offered = settings.paraphrasers and settings.offers_suggestions
         offered = sorted(each.text for each in span.paraphrases.all()) if is_offered else []
         terms = [each.text for each in settings.terms().find(span.entry.sentence.text)]
         return paraphrase.content(

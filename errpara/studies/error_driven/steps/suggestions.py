@@ -37,7 +37,7 @@ class Suggest(Isolating[ErrorSpan]):
 
     def run(self, rows: list[ErrorSpan]) -> None:
         made = list(self._suggestions(rows))
-        if Settings.of(self.campaign).machine_role == Settings.MachineRole.FIRST:
+        if Settings.of(self.campaign).machine_first:
             remembered = [each for each in made if each.engine == MEMORY]
             taken = {each.span_id for each in remembered}
             made = [*remembered, *self._gains([each for each in made if each.span_id not in taken])]

@@ -40,7 +40,8 @@ def _by_place(paraphrases: Iterable[Paraphrase]) -> dict[Range, list[str]]:
 def is_extra(campaign: Campaign, number: int) -> bool:
     """Whether a variant that the judge asks for stays out of the study, as no search made it."""
     settings = Settings.of(campaign)
-    return settings.search != Settings.Search.LATTICE or number > settings.max_variants
+    is_enumerated = settings.search == Settings.Search.ALL
+    return is_enumerated or number > settings.max_variants
 
 
 def outdate(campaign: Campaign, entries: QuerySet[Entry]) -> None:
@@ -156,8 +157,8 @@ class BuildVariants(Bookkeeping[Entry]):
     def _combine(self, text: str, paraphrases: dict[Range, list[str]]) -> Variants:
         settings = Settings.of(self.campaign)
         campaign, cap = self.campaign, settings.max_variants
-        if settings.search != Settings.Search.LATTICE:
-            keeps = settings.search == Settings.Search.SUBSETS
+        if settings.search == Settings.Search.ALL:
+            keeps = settings.keep_own_words
             return build_variants(
                 text, paraphrases, keep_own_words=keeps, cap=cap, seed=campaign.seed
             )
@@ -174,14 +175,14 @@ class BuildVariants(Bookkeeping[Entry]):
 
 class SearchVariants(RankVariants):
     def due(self) -> QuerySet[Entry]:
-        if Settings.of(self.campaign).search != Settings.Search.LATTICE:
+        if Settings.of(self.campaign).search == Settings.Search.ALL:
             return super().due()
         return super().due().select_related("twin_of").prefetch_related(*accepted_paraphrases())
 
     def search_on(self, entry: Entry) -> bool:
         """Add the combinations that look best by the scores so far, if any are left to try."""
         settings = Settings.of(self.campaign)
-        if settings.search != Settings.Search.LATTICE:
+        if settings.search == Settings.Search.ALL:
             return False
         known = list(entry.variants.all())
         costs = {
