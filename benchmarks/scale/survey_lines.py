@@ -76,6 +76,8 @@ POST {API.removesuffix("big")} name=fourth corpus=big engine=backwards
 campaign create fifth --corpus big --engine backwards
 campaign fix big --system system9
 campaign rate-gain big
+POST {API}/fix/ system=system8
+POST {API}/rate-gain/
 corpus import copy corpus.csv --source-lang en --target-lang de
 POST /api/v1/corpora/ name=again source_language=en target_language=de file=@corpus.csv
 POST /admin/corpus/corpus/2/delete/ post=yes
