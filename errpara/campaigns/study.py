@@ -173,7 +173,7 @@ class Study:
         """Have what follows from these sentences' answers made again."""
         entries.filter(is_held=True).update(is_held=False)
         done = entries.filter(stage=Entry.Stage.DONE)
-        if done.update(stage=Entry.Stage.CROWD, has_candidates=False):
+        if done.update(stage=Entry.Stage.CROWD, is_offered=False):
             reopen(self.campaign)
 
     def answers_changed(self, entries: QuerySet[Entry]) -> None:

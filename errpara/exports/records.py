@@ -86,10 +86,7 @@ COMMON_RECORDS = [
             "campaign sentence stage failure translation is_supplied back_translation alignment "
             "is_capped outcome gain flags twin_of"
         ),
-        withheld=(
-            "screening_item overruled_to has_candidates "
-            "is_held is_reopened is_outdated own_system needs_draft"
-        ),
+        withheld=("overruled_to is_offered is_held is_reopened is_outdated own_system needs_draft"),
     ),
     Record(
         "items",
@@ -125,6 +122,7 @@ LEFT_OUT = {
     "error_driven.VoteWeights": "computed again from the votes",
     "error_driven.ProposedSpans": "only matters until spans are picked",
     "error_driven.MarkRequest": "only matters while work is handed out",
+    "whispers.ScreeningRequest": "only matters while work is handed out",
     "error_driven.ChoiceRequest": "only matters while work is handed out",
     "campaigns.LostRequest": "concerns an account with a hosted service",
     "campaigns.Receipt": "holds replies to this installation's users",

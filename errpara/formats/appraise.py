@@ -71,12 +71,12 @@ class AppraiseRow(NamedTuple):
 
     @property
     def is_filler(self) -> bool:
-        """WMT repeats or cuts documents to fill a task, and leaves their scores out."""
+        """Whether it only fills a task, as WMT's repeated or cut documents do."""
         return not {"dup", "incomplete"}.isdisjoint(self.document.split("#")[1:])
 
 
 def read_ratings(file: InputFile) -> list[AppraiseRow]:
-    """The ratings, each with its row in the file. Titles and a header may come first."""
+    """Read the ratings, each with its row in the file. Titles and a header may come first."""
     table = open_table(file, lambda cells: 2 * _has_item_type(cells) + (len(cells) in WIDTHS))
     ratings: list[AppraiseRow] = []
     header, has_begun = list[str](), False
@@ -116,7 +116,7 @@ def read_ratings(file: InputFile) -> list[AppraiseRow]:
 def rating_lines(
     rows: Iterable[AppraiseRow], *, columns: int = 9, with_batches: bool = False
 ) -> Iterator[str]:
-    """Nine columns have no room for documents, so they leave out the scores of whole ones."""
+    """Write the rows as CSV. Nine columns name no document, so they omit documents' scores."""
     if columns not in COLUMNS:
         raise UserError(f"Appraise's CSV cannot have {columns} columns. Choose 9, 11 or 12.")
     kept = (row for row in rows if columns > 9 or not row.is_document_score)
@@ -133,7 +133,7 @@ def _line(row: AppraiseRow, columns: int, with_batches: bool) -> str:
 
 
 def _span(mark: Mark) -> dict[str, object]:
-    """Appraise's end is the last character, and it has no marks on the source."""
+    """Write a mark as Appraise does, ending on its last character and never in the source."""
     is_placed = mark.end is not None and not mark.is_in_source
     return {
         "start_i": mark.start if is_placed else MISSING,
@@ -144,7 +144,7 @@ def _span(mark: Mark) -> dict[str, object]:
 
 
 def _marks(cell: str) -> Iterator[Mark]:
-    """Raises ValueError, KeyError or TypeError for anything but a list of spans."""
+    """Read a cell's list of spans, or raise ValueError, KeyError or TypeError."""
     if not isinstance(spans := json.loads(cell or "[]"), list):
         raise TypeError
     for span in spans:
@@ -161,14 +161,14 @@ def _marks(cell: str) -> Iterator[Mark]:
 
 
 def _columns(cells: Sequence[str]) -> tuple[str, ...]:
-    """Nine with batch information are eleven too, but have a time in place of the flag."""
+    """Name a row's cells. Nine with batch information are eleven, with a time for the flag."""
     has_times = len(cells) == 11 and all(map(_NUMBER.fullmatch, cells[7:9]))
     has_batch = len(cells) > 12 or (has_times and cells[8] not in FLAGS)
     return (*COLUMNS[len(cells) - 2], *_BATCH) if has_batch else COLUMNS[len(cells)]
 
 
 def language_code(language: str) -> str:
-    """Three letters, as Appraise writes them."""
+    """Give a language's code in three letters, as Appraise writes it."""
     try:
         return langcodes.get(language).to_alpha3()
     except (LookupError, ValueError):
@@ -176,7 +176,7 @@ def language_code(language: str) -> str:
 
 
 def segment_id(cell: str) -> str:
-    """pandas may write 3 as 3.0."""
+    """Read a segment's id, which pandas may have written as 3.0."""
     return re.sub(r"^(\d+)\.0+$", r"\1", cell)
 
 

@@ -122,7 +122,7 @@ def _parse(given: dict[str, str], row: int, where: str) -> MqmRating:
 
 
 def _untagged(cell: str) -> tuple[str, tuple[int, int] | None]:
-    """A span that is never closed runs to the end."""
+    """Take the tags out of a text, and place its span. An unclosed one runs to the end."""
     spaced = _TAG.sub("", cell)
     text, before, opened, rest = spaced.strip(), *cell.partition("<v>")
     if not opened:

@@ -9,8 +9,7 @@ from errpara.campaigns.runner import Prepare
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_rows
 from errpara.studies.whispers.imported_methods import import_method
-from errpara.studies.whispers.models import Output
-from errpara.studies.whispers.stages import MethodStage
+from errpara.studies.whispers.models import MethodStage, Output
 from evaluation.errors import UserError
 from tests.corpus.files import read
 from tests.studies.whispers.study import sentences, simulate, whispers

@@ -6,7 +6,6 @@ from django.urls import reverse
 
 from errpara.campaigns.models.campaign import Campaign
 from errpara.corpus.models import Sentence
-from hits.models import Item
 
 
 class Entry(models.Model):
@@ -51,13 +50,12 @@ class Entry(models.Model):
     outcome = models.JSONField(null=True, blank=True, help_text="Its part in the report.")
     gain = models.FloatField("oracle gain", null=True, blank=True)
     flags = models.JSONField(default=list, blank=True, help_text="What screening noticed.")
-    screening_item = models.OneToOneField(
-        Item, models.SET_NULL, null=True, blank=True, related_name="entry"
-    )
     overruled_to = models.JSONField(
         null=True, blank=True, help_text="The replacements of the variant that a researcher chose."
     )
-    has_candidates = models.BooleanField(default=False, help_text="It has been offered for rating.")
+    is_offered = models.BooleanField(
+        default=False, help_text="Its texts have been offered for rating."
+    )
     is_held = models.BooleanField(
         default=False, help_text="It waits for the crowd, and is passed over until there is news."
     )

@@ -23,8 +23,8 @@ from errpara.studies.rating.showings import CollectRatings
 from errpara.studies.rating.sliders.tasks import PostTasks
 from errpara.studies.rating.tables import RATINGS
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
-from errpara.studies.variants.candidates import OfferChanges
 from errpara.studies.variants.guide import TranslationGuide
+from errpara.studies.variants.offers import OfferChanges
 from errpara.studies.variants.report import TranslationReporter, score_table
 from errpara.studies.variants.scores import RankVariants, ScoreVariants, TranslateVariants
 from errpara.studies.variants.study import TranslationStudy

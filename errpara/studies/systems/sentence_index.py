@@ -14,12 +14,12 @@ def document_of(row: Row) -> str:
 
 
 def place_of(row: Row) -> str:
-    """For a message."""
+    """Name a row's sentence for a message."""
     return f"sentence {row.segment}" + (f" of '{document_of(row)}'" if row.document else "")
 
 
 class SentenceIndex:
-    """A file's ids may begin anew in each document, so an id alone does not settle it."""
+    """Finds a row's sentence by its id and document, as ids may begin anew in each."""
 
     def __init__(self, sentences: Iterable[Sentence]) -> None:
         self._by_key = {each.key: each for each in sentences}

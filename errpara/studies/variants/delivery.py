@@ -214,6 +214,6 @@ def _overrule(entry: Entry, text: str | None) -> bool:
     entry.selections.filter(by=By.RESEARCHER).delete()
     if variant:
         entry.selections.create(variant=variant, by=By.RESEARCHER, why=OVERRULED)
-    entry.overruled_to, entry.has_candidates = variant and variant.replacements, False
-    entry.save(update_fields=["overruled_to", "has_candidates"])
+    entry.overruled_to, entry.is_offered = variant and variant.replacements, False
+    entry.save(update_fields=["overruled_to", "is_offered"])
     return True

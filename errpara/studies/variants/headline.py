@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from errpara.campaigns.reporter import Report, estimate_cell
-from errpara.studies.variants.candidates import AFTER, BEFORE
 from errpara.studies.variants.delivery import suggestion_notice
 from errpara.studies.variants.gain_finding import gain_lines
+from errpara.studies.variants.offers import AFTER, BEFORE
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.bootstrap import Estimate
 from evaluation.statistics.signed_ranks import LEAST_PAIRS

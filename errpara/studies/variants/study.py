@@ -66,7 +66,7 @@ class TranslationStudy(SliderStudy):
         link_twins(self.campaign, after=after, also_alike=also_alike)
 
     def resume(self) -> None:
-        if unjudged(self.campaign).update(stage=TranslationStage.CHOOSE, has_candidates=False):
+        if unjudged(self.campaign).update(stage=TranslationStage.CHOOSE, is_offered=False):
             reopen(self.campaign)
 
     def redo(self, entries: QuerySet[Entry]) -> None:
@@ -74,7 +74,7 @@ class TranslationStudy(SliderStudy):
         entries.filter(is_held=True).update(is_held=False)
         built = entries.filter(stage__in=WITH_VARIANTS)
         Variant.objects.filter(entry__in=built).delete()
-        unscored = {"outcome": None, "gain": None, "is_capped": False, "has_candidates": False}
+        unscored = {"outcome": None, "gain": None, "is_capped": False, "is_offered": False}
         if built.update(stage=self.variants_made_at, **unscored):
             reopen(self.campaign)
 

@@ -70,7 +70,7 @@ def plan_methods(*, source: str, pivots: str, chosen: str = "", chains: str = ""
 
 
 def parse_chain(text: str, source: str, known: dict[str, Recipe]) -> tuple[Link, ...]:
-    """A chain may begin with the name of a `known` method. The language `back` is the source."""
+    """Read a chain, which may begin with a `known` method. The language `back` is the source."""
     steps = [step.strip() for step in text.split(">")]
     links = list(known[steps.pop(0).casefold()].links) if steps[0].casefold() in known else []
     for step in steps:
@@ -103,7 +103,7 @@ def _link(step: str, before: Sequence[Link], source: str) -> Link:
 
 
 def _preset(pivots: list[str]) -> Iterator[tuple[str, str, str]]:
-    """With the paper's pivots, its 29 systems."""
+    """List the preset's methods, which with the paper's pivots are its 29 systems."""
     yield "Expert", "Expert", "rewrite:expert"
     yield "Non-Expert", "Non-Expert", "rewrite"
     round_trips = {

@@ -15,9 +15,8 @@ from errpara.campaigns.models import Campaign, Entry
 from errpara.engines.registry import get_translator
 from errpara.studies.whispers.chains import Operation, Recipe
 from errpara.studies.whispers.methods import machine_pairs
-from errpara.studies.whispers.models import Output
+from errpara.studies.whispers.models import MethodStage, Output
 from errpara.studies.whispers.settings import Settings
-from errpara.studies.whispers.stages import MethodStage
 
 
 def method_charges(campaign: Campaign) -> list[Charge]:
@@ -32,7 +31,7 @@ def method_charges(campaign: Campaign) -> list[Charge]:
 
 
 def _count_methods(bill: Bill, campaign: Campaign) -> None:
-    """The sentences that no method has begun on."""
+    """Count what the methods will send for the sentences that none has begun on."""
     engine = get_translator(campaign.engine)
     routes = [
         _route(campaign, recipe)
@@ -43,7 +42,7 @@ def _count_methods(bill: Bill, campaign: Campaign) -> None:
 
 
 def _route(campaign: Campaign, recipe: Recipe) -> list[Leg]:
-    """People's steps bear names that no engine has, so they cost nothing."""
+    """List a method's legs. People's steps bear no engine's name, so they cost nothing."""
     sources = [campaign.source_language, *(link.language for link in recipe.links)]
     return [
         Leg(

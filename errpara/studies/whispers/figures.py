@@ -92,7 +92,7 @@ class _Effort:
                 self._seconds[step].append(min(spent, MAX_LABELLING_SECONDS))
 
     def of(self, method: Method) -> dict[str, Any]:
-        """A method bears the whole cost of the steps that it shares. Its last step is timed."""
+        """Give a method's cost, with all of each shared step, and the time of its last step."""
         cost: Decimal = ZERO
         step: ChainStep | None = self._steps[method.last_step_id]
         while step:

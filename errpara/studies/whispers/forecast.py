@@ -40,7 +40,7 @@ class Forecast(NamedTuple):
 
 
 def forecast(campaign: Campaign) -> Forecast:
-    """It errs high: engines may not load, sentences be discarded, and equal texts rated once."""
+    """Estimate each kind of worker's work. It errs high, as some texts fail or are equal."""
     settings = Settings.of(campaign)
     sentences, imported = campaign.corpus.sentences.count(), campaign.method_rows.count()
     chains = _chains(campaign)
@@ -76,7 +76,7 @@ def _chains(campaign: Campaign) -> list[Chain]:
 def _rated(
     campaign: Campaign, chains: list[Chain], methods: int
 ) -> Iterator[tuple[str, tuple[str, ...], int]]:
-    """For each set of rating tasks: its scale, its languages and the texts of one sentence."""
+    """List each set of rating tasks: its scale, its languages and one sentence's texts."""
     for scale in Settings.of(campaign).rating_scales:
         if scale != Scale.TRANSLATION_ADEQUACY:
             yield scale, (), methods

@@ -13,10 +13,9 @@ from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.charges import method_charges
 from errpara.studies.whispers.forecast import Forecast, forecast
 from errpara.studies.whispers.methods import foreseen_gaps, methods_left_out
-from errpara.studies.whispers.models import Output
+from errpara.studies.whispers.models import MethodStage, Output
 from errpara.studies.whispers.outputs import BY_PEOPLE
 from errpara.studies.whispers.settings import Settings
-from errpara.studies.whispers.stages import MethodStage
 from hits.money.quotes import Quote
 
 

@@ -64,7 +64,7 @@ def _store(campaign: Campaign, name: str, texts: list[str]) -> int:
 
 @transaction.atomic
 def rename_method(*, campaign: Campaign, name: str, new_name: str) -> None:
-    """Its ratings stay its own."""
+    """Rename an imported method, which keeps its ratings."""
     campaign, new_name = lock_campaign(campaign), new_name.strip()
     method = _imported(campaign, name)
     _check_name(campaign, new_name, others=campaign.method_rows.exclude(pk=method.pk))
@@ -75,7 +75,7 @@ def rename_method(*, campaign: Campaign, name: str, new_name: str) -> None:
 
 @transaction.atomic
 def remove_method(*, campaign: Campaign, name: str) -> None:
-    """Answers about its texts are kept, and count again if it is imported again."""
+    """Remove an imported method. Its texts' ratings count again if it is imported again."""
     campaign = lock_campaign(campaign)
     _imported(campaign, name).last_step.delete()
     study_of(campaign).redo(campaign.entries.all())
@@ -94,7 +94,7 @@ def _check_name(campaign: Campaign, name: str, *, others: QuerySet[Method]) -> N
 
 
 def _by_sentence(file: TextFile, corpus: Corpus) -> list[str]:
-    """The file may keep the blank lines of the corpus's own file, or leave them all out."""
+    """Read a text for each sentence. The file keeps all the corpus's blank lines, or none."""
     lines = read_lines(file)
     blanks = list(corpus.sentences.values_list("blank_lines_before", "blank_lines_after"))
     ends = list(accumulate(before + 1 + after for before, after in blanks))

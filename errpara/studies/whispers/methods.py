@@ -52,7 +52,7 @@ def foreseen_gaps(campaign: Campaign) -> list[str]:
 
 
 def foreseen_recipes(campaign: Campaign) -> list[Recipe]:
-    """All but those of `foreseen_gaps`."""
+    """The methods that will run, which are all but those of `foreseen_gaps`."""
     may_be_served = cache(partial(_may_be_served, campaign))
     return [
         r
@@ -62,7 +62,7 @@ def foreseen_recipes(campaign: Campaign) -> list[Recipe]:
 
 
 def methods_left_out(campaign: Campaign) -> list[str]:
-    """Those for which no engine loaded when the campaign began."""
+    """The methods for which no engine loaded when the campaign began."""
     if campaign.is_archive or not campaign.is_prepared:
         return []
     stored = set(campaign.method_rows.values_list("name", flat=True))
@@ -70,7 +70,7 @@ def methods_left_out(campaign: Campaign) -> list[str]:
 
 
 def plan_steps(campaign: Campaign, recipe: Recipe) -> Iterator[ChainStep]:
-    """Unsaved, and with no parent or engine."""
+    """Make a method's steps, unsaved and with no parent or engine."""
     step = None
     for count, link in enumerate(recipe.links, start=1):
         source = step.language if step else campaign.source_language

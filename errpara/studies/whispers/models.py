@@ -7,6 +7,14 @@ from errpara.studies.whispers.chains import Operation
 from hits.models import Answer, Item
 
 
+class MethodStage(models.TextChoices):
+    """The stages before a sentence goes through the methods."""
+
+    FLAG = "flag", "To be checked"
+    SCREEN = "screen", "Being screened"
+    PLAN = "plan", "To be paraphrased"
+
+
 class ChainStep(models.Model):
     """A step after a given beginning. Methods that begin alike share the row, so it runs once."""
 
@@ -86,12 +94,22 @@ class Output(models.Model):
         return self.entry.sentence.text if self.step.operation == Operation.GROUND else self.given
 
     def lineage(self) -> list["Output"]:
-        """From the first step to this one."""
+        """The outputs from the first step to this one."""
         return [*self.parent.lineage(), self] if self.parent else [self]
 
     def answers(self) -> list[Answer]:
-        """All that people contributed to it."""
+        """The answers that people contributed to it."""
         return [output.answer for output in self.lineage() if output.answer]
 
     def fail(self, cause: str) -> None:
         self.stage, self.failure = self.Stage.FAILED, cause
+
+
+class ScreeningRequest(models.Model):
+    """The item in which a worker keeps or discards a sentence."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, related_name="screening_request")
+    item = models.OneToOneField(Item, models.CASCADE, related_name="screening_request")
+
+    def __str__(self) -> str:
+        return f"Screening of {self.entry}"

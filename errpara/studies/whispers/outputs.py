@@ -18,9 +18,8 @@ from errpara.engines.faults import find_fault
 from errpara.engines.registry import chunk_size_for
 from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.methods import step_needs
-from errpara.studies.whispers.models import ChainStep, Output
+from errpara.studies.whispers.models import ChainStep, MethodStage, Output
 from errpara.studies.whispers.settings import Settings
-from errpara.studies.whispers.stages import MethodStage
 from hits.kinds import Content, writing
 from hits.models import HIT, Answer, Batch, Item
 from hits.offers import bar_authors, post_hit, withdraw_hits
@@ -70,7 +69,7 @@ class TranslateOutputs(RowComputation[Output]):
 
     @property
     def chunk_size(self) -> int:  # type: ignore[override]
-        """Each direction may have its own engine, and a chunk may mix them."""
+        """Take the smallest chunk that any of the engines wants, since one chunk may mix them."""
         steps = self.campaign.chain_steps.filter(operation=Operation.MT)
         engines = steps.values_list("engine", flat=True)
         return min(map(chunk_size_for, engines), default=super().chunk_size)
@@ -146,7 +145,7 @@ class PostOutputs(Bookkeeping[ChainStep]):
         return len(outputs)
 
     def _reuse_items(self, batch: Batch, outputs: list[Output]) -> None:
-        """When a worker is readmitted, what was built on their text need not be paid for again."""
+        """Find earlier items for the same text, so that work on it is not paid for again."""
         by_entry = {output.entry_id: output for output in outputs}
         for item in Item.objects.filter(
             hit__batch=batch, hit__slots__gt=0, subject__in=by_entry, outputs=None
@@ -191,7 +190,7 @@ class CollectOutputs(Collect):
 
 
 def _bar_from_same_words(answers: list[Answer]) -> None:
-    """Ratings and later steps may still show the same words, from an answer that was left out."""
+    """Bar writers from HITs that show the same words, from an answer that was left out."""
     items = Item.objects.filter(subject__in=[each.item.subject for each in answers], outputs=None)
     for answer in answers:
         if (text := answer.value["text"]) != answer.item.content["source"]:

@@ -18,6 +18,7 @@ from errpara.studies.whispers.imported_methods import (
     remove_method,
     rename_method,
 )
+from errpara.studies.whispers.models import ScreeningRequest
 from errpara.studies.whispers.paraphrases import finished_chains
 from errpara.studies.whispers.settings import Settings
 from evaluation.text.changes import mark_changes
@@ -74,7 +75,7 @@ class RewritesPage(SentencePage):
 
     def items(self) -> list[int | None]:
         return [
-            self.entry.screening_item_id,
+            *ScreeningRequest.objects.filter(entry=self.entry).values_list("item", flat=True),
             *self.entry.outputs.values_list("item", flat=True),
             *self.entry.rated_texts.values_list("showings__item", flat=True),
         ]

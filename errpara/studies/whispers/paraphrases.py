@@ -41,7 +41,7 @@ class CreditOutputs(Bookkeeping[Entry]):
     chunk_size = 25
 
     def due(self) -> QuerySet[Entry]:
-        """A sentence that must wait again is credited meanwhile with the texts that stand."""
+        """Find the sentences to credit. One that must wait again gets the texts that stand."""
         unfinished = Output.objects.filter(entry=OuterRef("pk")).exclude(stage__in=Output.ENDED)
         was_credited = Exists(Paraphrase.objects.filter(entry=OuterRef("pk")))
         entries = self.campaign.entries.annotate(is_waiting=Exists(unfinished))
@@ -74,10 +74,10 @@ class CreditOutputs(Bookkeeping[Entry]):
                 )
             }
             credits |= {stored[text]: made for text, made in makers.items()}
-            entry.is_held, entry.has_candidates = entry.is_waiting, False  # type: ignore[attr-defined]
+            entry.is_held, entry.is_offered = entry.is_waiting, False  # type: ignore[attr-defined]
             entry.stage = Entry.Stage.CROWD if entry.is_held else Entry.Stage.DONE
         self._store(rows, credits)
-        save_all(rows, ["stage", "is_held", "has_candidates"])
+        save_all(rows, ["stage", "is_held", "is_offered"])
         return len(rows)
 
     def _store(

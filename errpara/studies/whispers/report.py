@@ -162,7 +162,7 @@ def _method_tables(report: Report) -> Iterator[Table]:
 
 
 def _abbreviations(methods: list[dict[str, Any]]) -> Iterator[str]:
-    """Only what this report shows."""
+    """Explain the abbreviations that this report shows."""
     words = {word for method in methods for word in re.findall(r"\w+", method["name"])}
     yield from (f"{name} is {meaning}." for name, meaning in ABBREVIATIONS.items() if name in words)
 

@@ -9,8 +9,8 @@ from errpara.campaigns.models import Entry
 from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.studies.models import Paraphrase
+from errpara.studies.whispers.models import MethodStage, ScreeningRequest
 from errpara.studies.whispers.settings import Settings
-from errpara.studies.whispers.stages import MethodStage
 from evaluation.text.screening import screening_flags
 from hits.kinds import screen
 from hits.models import Answer
@@ -39,7 +39,7 @@ class PostScreening(Bookkeeping[Entry]):
     name = "post screening HITs"
 
     def due(self) -> QuerySet[Entry]:
-        unposted = self.campaign.entries.filter(stage=MethodStage.SCREEN, screening_item=None)
+        unposted = self.campaign.entries.filter(stage=MethodStage.SCREEN, screening_request=None)
         return unposted.select_related("sentence").order_by("pk")
 
     def run(self, rows: list[Entry]) -> int:
@@ -50,9 +50,10 @@ class PostScreening(Bookkeeping[Entry]):
             size=Settings.of(self.campaign).texts_per_hit,
             slots=1,
         )
-        for entry, item in zip(rows, items, strict=True):
-            entry.screening_item = item
-        save_all(rows, ["screening_item"])
+        ScreeningRequest.objects.bulk_create(
+            ScreeningRequest(entry=entry, item=item)
+            for entry, item in zip(rows, items, strict=True)
+        )
         return len(rows)
 
 
@@ -64,22 +65,20 @@ class CollectScreening(Collect):
         answers = Answer.objects.counted().filter(item__hit__in=hits).order_by("-pk")
         verdicts = dict(answers.values_list("item", "value__verdict"))
         changed = []
-        for entry in Entry.objects.filter(screening_item__hit__in=hits).select_related(
-            "screening_item__hit"
-        ):
-            assert entry.screening_item
-            verdict = verdicts.get(entry.screening_item.pk)
+        requests = ScreeningRequest.objects.filter(item__hit__in=hits)
+        for request in requests.select_related("entry", "item__hit"):
+            entry, verdict = request.entry, verdicts.get(request.item_id)
             is_undecided = entry.stage in (MethodStage.SCREEN, Entry.Stage.DISCARDED)
             if verdict == "discard":
                 entry.stage = Entry.Stage.DISCARDED
                 entry.paraphrases.update(status=Paraphrase.Status.WITHDRAWN)
                 entry.rated_texts.update(systems=[])
             elif is_undecided:
-                is_awaited = not verdict and entry.screening_item.hit.unfilled_slots
-                entry.stage, entry.has_candidates = (
+                is_awaited = not verdict and request.item.hit.unfilled_slots
+                entry.stage, entry.is_offered = (
                     MethodStage.SCREEN if is_awaited else MethodStage.PLAN,
                     False,
                 )
             changed.append(entry)
-        save_all(changed, ["stage", "has_candidates"])
+        save_all(changed, ["stage", "is_offered"])
         return set()

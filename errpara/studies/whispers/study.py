@@ -19,14 +19,13 @@ from errpara.studies.rating.tables import RATINGS
 from errpara.studies.records import ANSWER_RECORDS, PARAPHRASE_RECORD, RATING_RECORDS
 from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.whispers import methods, outputs, screening
-from errpara.studies.whispers.candidates import OfferMethods
 from errpara.studies.whispers.guide import MethodGuide
-from errpara.studies.whispers.models import Output
+from errpara.studies.whispers.models import MethodStage, Output
+from errpara.studies.whispers.offers import OfferMethods
 from errpara.studies.whispers.pages import Methods, RewritesPage
 from errpara.studies.whispers.paraphrases import CreditOutputs
 from errpara.studies.whispers.report import MethodReporter
 from errpara.studies.whispers.settings import Settings
-from errpara.studies.whispers.stages import MethodStage
 from errpara.studies.whispers.tables import CHAIN_RECORDS, CREDIT_RECORD, OUTPUTS
 from hits.kinds import KINDS, screen
 from hits.models import Batch
@@ -100,13 +99,13 @@ class Whispers(SliderStudy):
         return MethodStage.FLAG if is_screened else MethodStage.PLAN
 
     def link_twins(self, *, after: int = 0) -> None:
-        """A comparison delivers nothing line by line, and would count a repeat twice."""
+        """Discard repeated sentences, which a comparison of methods would count twice."""
         link_twins(self.campaign, after=after)
         twins = self.campaign.entries.filter(pk__gt=after, twin_of__isnull=False)
         twins.update(stage=Entry.Stage.DISCARDED)
 
     def entries_with_results(self) -> QuerySet[Entry]:
-        """One method's text stands while another's is made again."""
+        """Give every sentence, since one method's text stands while another's is made again."""
         return self.campaign.entries.all()
 
     def retry_failed(self) -> int:

@@ -53,7 +53,7 @@ def content(
     severities: Sequence[str] = (),
     categories: Sequence[str] = (),
 ) -> Content:
-    """Items with one `document` and `row` stand side by side, each under its `label`."""
+    """Make an item. Those of one `document` and `row` stand side by side, under their labels."""
     lists = {"before": before, "after": after, "severities": severities, "categories": categories}
     return {
         "source": source,
@@ -67,7 +67,7 @@ def content(
 
 
 def with_practice(content: Content, exercises: Sequence[Exercise]) -> Content:
-    """For the first item of a HIT."""
+    """Add the exercises to the content of a HIT's first item."""
     return content | {"practice": json.dumps(exercises, ensure_ascii=False)}
 
 
@@ -104,7 +104,7 @@ class ScoreForm(AssessForm):
 
 
 class MarkingForm(AssessForm):
-    """The page sends `marks`, and a spreadsheet `mistakes`. Either is stored as `marks`."""
+    """Stores as `marks` what the page sends as `marks`, or a spreadsheet as `mistakes`."""
 
     marks = forms.CharField(required=False, max_length=MAX_TYPED_CHARACTERS)
     mistakes = forms.CharField(required=False, max_length=MAX_TYPED_CHARACTERS)
@@ -150,7 +150,7 @@ class SpansAndScoreForm(MarkingForm):
 
 
 class SpansForm(MarkingForm):
-    """With no score to give, an item that was never looked at would pass for a flawless one."""
+    """Takes marks with no score, and proof that the item was looked at, or it seems flawless."""
 
     checked = Tick(required=False, column="checked")
 
@@ -194,7 +194,7 @@ def _prompt(protocol: Protocol) -> str:
 
 
 def _simulate(item: Item, dice: Dice) -> Typed:
-    """A program marks a few words at random, and more in a degraded copy."""
+    """Mark a few words at random, and more in a degraded copy."""
     words = tokenize(item.content["text"])
     count = dice.shared.randint(0, 2) + CONTROL_ERRORS * dice.hidden["is_control"]
     severities, categories = (_listed(item.content, n) for n in ("severities", "categories"))

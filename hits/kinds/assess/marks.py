@@ -39,7 +39,7 @@ def read_sent(sent: str, text: str) -> list[Mark]:
 def read_typed(
     cell: str, text: str, severities: Sequence[str], categories: Sequence[str]
 ) -> Iterator[Mark]:
-    """`major Accuracy/Addition: some words; minor: [missing]`, or `none`."""
+    """Read marks such as `major Accuracy/Addition: some words; minor: [missing]`, or `none`."""
     if cell.casefold() == NONE:
         return
     any_severity = "|".join(map(re.escape, severities))
@@ -70,13 +70,13 @@ def as_typed(marks: Iterable[Mark], text: str) -> str:
 
 
 def _is_omission(words: str, text: str) -> bool:
-    """The brackets may be left off, unless the text has that very word."""
+    """Whether these words mean an omission. Brackets are needed only if the text has them too."""
     is_bare = f"[{words}]" == MISSING
     return words == MISSING or (is_bare and not re.search(rf"\b{words}\b", text, re.IGNORECASE))
 
 
 def _category(typed: str, categories: Sequence[str]) -> str:
-    """Its last part is enough, as in Grammar."""
+    """Find the category that was typed. Its last part is enough, as in Grammar."""
     for category in categories:
         if typed.casefold() in (category.casefold(), category.rpartition("/")[2].casefold()):
             return category

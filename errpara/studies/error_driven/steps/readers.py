@@ -15,7 +15,7 @@ from errpara.studies.error_driven.models import ChoiceRequest
 from errpara.studies.error_driven.open_work import awaits_edits, reopened
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Paraphrase, Selection, Variant
-from errpara.studies.variants.candidates import OfferChanges
+from errpara.studies.variants.offers import OfferChanges
 from hits.kinds import choose
 from hits.models import Answer, Batch
 from hits.offers import post_in_hits
@@ -97,7 +97,7 @@ class CollectChoices(Collect):
         Selection.objects.filter(entry__choice_request__item__hit__in=hits, by=By.READERS).delete()
         shared = Selection.objects.filter(entry__twin_of__choice_request__item__hit__in=hits)
         shared.filter(by=By.READERS).delete()
-        Entry.objects.filter(choice_request__item__hit__in=hits).update(has_candidates=False)
+        Entry.objects.filter(choice_request__item__hit__in=hits).update(is_offered=False)
         return set()
 
 
@@ -123,7 +123,7 @@ class CountChoices(Bookkeeping[Entry]):
             votes[pk][choose.chosen(content, value)] += 1
         stale = [row for row in rows if _is_stale(row, votes[row.pk])]
         ChoiceRequest.objects.filter(entry__in=stale).delete()
-        Entry.objects.filter(pk__in=[row.pk for row in rows]).update(has_candidates=False)
+        Entry.objects.filter(pk__in=[row.pk for row in rows]).update(is_offered=False)
         Selection.objects.bulk_create(
             _verdict(row, votes[row.pk]) for row in rows if row not in stale
         )

@@ -46,14 +46,14 @@ class OfferTexts(Bookkeeping[Entry]):
     def offers(self, entry: Entry) -> Iterator[Offer]: ...
 
     def due(self) -> QuerySet[Entry]:
-        unoffered = self.finished().filter(has_candidates=False)
+        unoffered = self.finished().filter(is_offered=False)
         return unoffered.select_related("sentence").order_by("pk")
 
     def run(self, rows: list[Entry]) -> int:
         for entry in rows:
             self._store(entry, list(self.offers(entry)))
-            entry.has_candidates = True
-        save_all(rows, ["has_candidates"])
+            entry.is_offered = True
+        save_all(rows, ["is_offered"])
         return len(rows)
 
     def _store(self, entry: Entry, offers: list[Offer]) -> None:

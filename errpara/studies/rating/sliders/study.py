@@ -77,7 +77,7 @@ class SliderStudy(RatedStudy):
     def settings_changed(self, names: Collection[str]) -> None:
         campaign = self.campaign
         if {"scales", "rating_tasks"} & set(names):
-            campaign.entries.update(has_candidates=False)
+            campaign.entries.update(is_offered=False)
             dropped = set(Scale.values) - set(self.scales)
             withdraw_hits(hits=campaign.hits().filter(batch__kind__in=dropped))
             spared = RatedText.objects.of(campaign).filter(state=RatedText.State.SPARED)

@@ -34,7 +34,7 @@ def unposted(campaign: Campaign) -> QuerySet[RatedText]:
 def is_offering(campaign: Campaign) -> bool:
     """Whether more texts are on their way."""
     study = study_of(campaign)
-    unoffered = campaign.entries.filter(stage=Entry.Stage.DONE, has_candidates=False)
+    unoffered = campaign.entries.filter(stage=Entry.Stage.DONE, is_offered=False)
     coming = study.entries_under_way(), study.provisional_entries(), unoffered
     return any(entries.exists() for entries in coming)
 

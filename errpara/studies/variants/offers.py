@@ -18,7 +18,7 @@ class OfferChanges(OfferTexts):
         return done.annotate(delivered_translation=delivered("variant__translation"))
 
     def offers(self, entry: Entry) -> Iterator[Offer]:
-        """Only a sentence whose delivered translation differs has anything to compare."""
+        """Offer the original and the delivered translation, if they differ."""
         original, best = entry.variants.get(number=0), entry.delivered_translation  # type: ignore[attr-defined]
         if entry.twin_of_id or best in (None, original.translation):
             return
