@@ -16,6 +16,7 @@ from evaluation.statistics.passages import split
 from evaluation.statistics.rating_tasks import degrade
 from evaluation.text.tokens import tokenize
 from hits.kinds import Content, assess
+from hits.kinds.sentences import Context
 
 # On each side of a passage. Every system's copy of the passage carries its own.
 CONTEXT_CHARACTERS = 20_000
@@ -140,7 +141,6 @@ class HITBuilder:
         for place, row in rows.items():
             segment, is_last = document[place], place == max(rows)
             before = _context(reversed(document[done:place]), group)[::-1]
-            before += [assess.Line(segment.note, [])] if segment.note else []
             after = _context(document[place + 1 :], group) if is_last else []
             for column, text in row:
                 system = column.system_of(segment)
@@ -156,6 +156,7 @@ class HITBuilder:
                     row=place,
                     label=" = ".join(alike) if len(group) > 1 else "",
                     suggested=_suggested(segment, system, text),
+                    context=self._around(document, place),
                     before=before,
                     after=after,
                     severities=self.severities,
@@ -165,6 +166,14 @@ class HITBuilder:
                 before, after = [], []  # a row shows its context once
             done = place + 1
         return shown
+
+    def _around(self, document: Sequence[Segment], place: int) -> Context:
+        """A sentence's note and, in a gain, its neighbours, which a file has no other rows for."""
+        if not self.settings.rates_a_gain:
+            return Context(document[place].note)
+        before = document[place - 1].shown if place else ""
+        after = document[place + 1].shown if place + 1 < len(document) else ""
+        return Context(document[place].note, before, after)
 
     def _exercises(self, in_hit: Collection[int]) -> list[assess.Exercise]:
         """Make an exercise with foreign words and one cut short, from other HITs if possible."""

@@ -16,6 +16,7 @@ from hits.kinds.assess.protocols import PROTOCOLS, Protocol
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
 from hits.kinds.fields import Tick
 from hits.kinds.rating import score_field
+from hits.kinds.sentences import NO_CONTEXT, Context, context_of
 from hits.models import Item
 
 MAX_TYPED_CHARACTERS = 20_000
@@ -47,6 +48,7 @@ def content(
     document: int,
     row: int,
     label: str = "",
+    context: Context = NO_CONTEXT,
     before: Sequence[Line] = (),
     after: Sequence[Line] = (),
     suggested: Sequence[Mark] = (),
@@ -61,6 +63,7 @@ def content(
         "document": document,
         "row": row,
         "label": label,
+        **context.stored,
         **{name: json.dumps(each, ensure_ascii=False) for name, each in lists.items() if each},
         "suggested": marking.to_json(suggested) if suggested else "",
     }
@@ -80,6 +83,11 @@ def _listed(content: Content, name: str) -> list[Any]:
 
 
 class AssessForm(ItemForm):
+    @property
+    def note(self) -> Context:
+        """The context without its neighbours, which the page shows as lines of the document."""
+        return Context(note=context_of(self.content).note)
+
     @property
     def before(self) -> list[Line]:
         return [Line(*each) for each in _listed(self.content, "before")]
@@ -180,7 +188,7 @@ def _columns(content: Content) -> dict[str, str]:
         shown["categories"] = ", ".join(categories)
     if suggested := marking.from_json(content["suggested"]):
         shown["suggested"] = marking.as_typed(suggested, content["text"])
-    return shown
+    return shown | context_of(content).stored
 
 
 def _prompt(protocol: Protocol) -> str:

@@ -10,6 +10,7 @@ from errpara.campaigns.registry import study_of
 from errpara.studies.variants import gain_rating
 from errpara.studies.variants.gain_rating import rate_gain
 from hits import leases
+from hits.kinds import KINDS
 from hits.models import Item
 from tests.studies.error_driven.editing import sentences
 from tests.studies.systems.gains import improved
@@ -84,3 +85,13 @@ def test_a_message_has_its_note_and_no_neighbours(client):
 
     assert "Shown after &lt;b&gt;a trial&lt;/b&gt;" in page
     assert "We like tea." not in page
+
+
+def test_a_vendors_file_has_the_note_and_the_neighbours():
+    rows = [{"text": text} for text in plain(2)]
+    rows.insert(1, {"text": CHANGED[0], "context": "A headline"})
+    columns = KINDS["da"].columns(items_of(rate_gain(campaign=improved(rows)))[0])
+    assert [columns[f"context_{each}"] for each in ("note", "before", "after")] == [
+        "A headline",
+        *plain(2),
+    ]
