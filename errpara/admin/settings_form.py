@@ -10,7 +10,13 @@ from django.contrib import admin
 from django.db.models import DecimalField
 from django.utils.text import capfirst
 
-from errpara.campaigns.configuration import assign, check_settings, take_defaults, value_of
+from errpara.campaigns.configuration import (
+    assign,
+    check_settings,
+    fixed_fields,
+    take_defaults,
+    value_of,
+)
 from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import all_settings, preset_choices, presets, studies, study_of
 from errpara.campaigns.setting_groups import Setting
@@ -46,6 +52,8 @@ class CampaignForm(EditForm[Campaign]):
         super().__init__(*args, instance=instance, **kwargs)
         if not instance:
             self._leave_to_preset()
+        elif "preset" in fixed_fields(instance):
+            del self.fields["preset"]  # the page shows it as text, and so does not send it
         self._mark_presets()
         for field in self.fields.values():
             if isinstance(field, AmountField):
