@@ -54,12 +54,13 @@ class TranslationReporter(SliderReporter):
         return super().slow_figures(campaign) | {"rated_gain": rated_gain(campaign)}
 
     def basis(self, campaign: Campaign) -> str:
-        """Add what the follow-ups that rate its gain have found so far."""
-        comparisons = [
-            (each.pk, each.name, each.state, each.seed, study_of(each).reporter.basis(each))
-            for each in campaign.follow_ups.all()
-        ]
-        return digest(super().basis(campaign), comparisons)
+        """Add the follow-ups that rate its gain. Only a finished one has a finding."""
+        facts: list[object] = [super().basis(campaign)]
+        for each in campaign.follow_ups.all():
+            facts += each.pk, each.name, each.state
+            if each.state == Campaign.State.FINISHED:
+                facts += each.settings, study_of(each).reporter.basis(each)
+        return digest(*facts)
 
     def languages(self, campaign: Campaign) -> list[str]:
         return [campaign.source_language, campaign.target_language]

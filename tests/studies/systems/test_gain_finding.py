@@ -5,6 +5,8 @@ import io
 import pytest
 
 from errpara.campaigns.caps import Outlook
+from errpara.campaigns.kept_figures import last_kept
+from errpara.campaigns.lifecycle import configure
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.simulation import SimulatedCrowd
@@ -21,7 +23,7 @@ from hits.quality.review import set_standing
 from tests.studies.error_driven.editing import finish, mend
 from tests.studies.systems.comparison import rate
 from tests.studies.systems.gains import discerning, improved
-from tests.toy import new_worker, run
+from tests.toy import do_all, new_worker, run
 
 pytestmark = pytest.mark.usefixtures("db", "toy")
 
@@ -106,6 +108,22 @@ def test_the_ratings_are_read_again_only_when_they_change(campaign, monkeypatch)
     choose_rater(worker=rater, counts=False)
     assert not build_report(campaign, reuse=True)["rated_gain"]["finding"]
     assert "pilot-gain has finished, but has no ratings that count" in headline(campaign)
+
+
+def test_a_kept_finding_follows_the_comparisons_settings(campaign):
+    assert build_report(campaign, reuse=True)["rated_gain"]["finding"]["is_clear"]
+    configure(campaign=campaign.follow_ups.get(), settings={"adaptive_percent": 50})
+    assert not build_report(campaign, reuse=True)["rated_gain"]["finding"]["is_clear"]
+
+
+def test_the_report_stays_kept_while_its_gain_is_being_rated():
+    gain = rate_gain(campaign=(campaign := improved()))
+    configure(campaign=gain, settings={"raters_per_hit": 2})
+    run(gain)
+    build_report(campaign, reuse=True)
+    do_all(new_worker(gain), discerning)
+    assert run(gain).state == "running"
+    assert last_kept(campaign)
 
 
 @pytest.mark.parametrize("is_stale", [False, True])
