@@ -78,5 +78,6 @@ class Results:
             "before": fmean(old[each] for each in both),
             "after": fmean(new[each] for each in both),
             "difference": bootstrap.mean(gains, seed=self.campaign.seed),
+            "is_mqm": not self.settings.rules.has_score,
             "is_clear": places[before].cluster != places[after].cluster,
         }

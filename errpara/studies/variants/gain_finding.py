@@ -67,10 +67,11 @@ def gain_lines(report: Report) -> list[str]:
 
 
 def _scores(finding: Mapping[str, Any]) -> str:
+    unit = "in MQM" if finding.get("is_mqm") else "of 100"
     return (
         f"{'simulated workers' if finding['simulated'] else 'people'} compared the translations "
         f"that changed ({finding['sentences']:,}) with the originals, blind. They gave "
-        f"{finding['before']:.1f} of 100 before and {finding['after']:.1f} after. "
+        f"{finding['before']:.1f} {unit} before and {finding['after']:.1f} after. "
         f"The change is {' '.join(estimate_cell(finding['difference'], '+'))}"
     )
 

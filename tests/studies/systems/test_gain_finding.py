@@ -21,7 +21,7 @@ from errpara.studies.variants.gain_rating import rate_gain
 from hits import budget
 from hits.quality.review import set_standing
 from tests.studies.error_driven.editing import finish, mend
-from tests.studies.systems.comparison import rate
+from tests.studies.systems.comparison import careful, rate
 from tests.studies.systems.gains import discerning, improved
 from tests.toy import do_all, new_worker, run
 
@@ -66,6 +66,7 @@ def test_it_gives_both_scores_the_interval_and_a_link(campaign, admin_client):
             "before": 60,
             "after": 90,
             "difference": {"value": 30, "low": 30, "high": 30},
+            "is_mqm": False,
             "is_clear": True,
             "simulated": False,
         },
@@ -124,6 +125,14 @@ def test_the_report_stays_kept_while_its_gain_is_being_rated():
     do_all(new_worker(gain), discerning)
     assert run(gain).state == "running"
     assert last_kept(campaign)
+
+
+def test_an_mqm_score_is_not_given_as_one_of_100():
+    gain = rate_gain(campaign=(campaign := improved()))
+    configure(campaign=gain, settings={"protocol": "mqm"})
+    rate(gain, careful)
+    for each in (campaign, archived(campaign)):
+        assert " in MQM before and " in headline(each)
 
 
 @pytest.mark.parametrize("is_stale", [False, True])
