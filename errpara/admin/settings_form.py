@@ -8,6 +8,7 @@ from typing import Any, cast
 from django import forms
 from django.contrib import admin
 from django.db.models import DecimalField
+from django.utils.html import escape
 from django.utils.text import capfirst
 
 from errpara.campaigns.configuration import (
@@ -54,6 +55,9 @@ class CampaignForm(EditForm[Campaign]):
             self._leave_to_preset()
         elif "preset" in fixed_fields(instance):
             del self.fields["preset"]  # the page shows it as text, and so does not send it
+        if instance and "budget" in self.fields and (relatives := instance.relatives()):
+            names = escape(", ".join(map(str, relatives)))
+            self.fields["budget"].help_text += f" It is shared with {names}, and changes there too."
         self._mark_presets()
         for field in self.fields.values():
             if isinstance(field, AmountField):

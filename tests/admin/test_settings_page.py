@@ -6,8 +6,10 @@ from lxml import html
 from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import all_settings, presets
+from errpara.studies.variants.gain_rating import rate_gain
 from tests.admin.test_campaigns import page
 from tests.studies.systems.comparison import make_comparison
+from tests.studies.systems.gains import improved
 from tests.toy import ONE_SPAN, make_campaign, run
 
 
@@ -37,3 +39,10 @@ def test_a_new_budget_is_saved_and_nothing_else_changes(admin_client, preset, is
     before = settings_of(campaign)
     save(admin_client, campaign, budget="777")
     assert settings_of(campaign) == before | {"budget": 777}
+
+
+def test_a_follow_ups_page_says_that_its_budget_is_shared_and_saves_it_for_both(admin_client):
+    gain = rate_gain(campaign=(first := improved()))
+    assert "It is shared with pilot, and" in admin_client.get(page(gain, "change")).text
+    save(admin_client, gain, budget="777")
+    assert settings_of(first)["budget"] == settings_of(gain)["budget"] == 777

@@ -229,3 +229,12 @@ def test_an_earlier_releases_private_follow_up_of_a_shared_campaign_stays_privat
     migrate()
     assert (members(gain), members(campaign), fresh(gain).budget) == ({"bob": "owner"}, {}, 7)
     assert build_report(campaign)["rated_gain"]["campaign"] == gain.name
+
+
+def test_the_overviews_of_a_campaign_and_its_follow_up_link_to_each_other(admin_client):
+    first = improved()
+    assert "Related campaigns" not in admin_client.get(first.get_absolute_url()).text
+    gain = rate_gain(campaign=first)
+    for here, there in [(first, gain), (gain, first)]:
+        link = f'<a href="{there.get_absolute_url()}">{there}</a>'
+        assert link in admin_client.get(here.get_absolute_url()).text
