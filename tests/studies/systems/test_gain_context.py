@@ -95,3 +95,17 @@ def test_a_vendors_file_has_the_note_and_the_neighbours():
         "A headline",
         *plain(2),
     ]
+
+
+def test_a_line_that_both_sides_translate_alike_is_shown_once(client):
+    rows = [{"text": text, "document": "story"} for text in [CHANGED[0], "We like jam."]]
+    gain = run(rate_gain(campaign=improved(rows)))
+    page = client.get(leases.accept_next(worker=new_worker(gain)).link).text
+    assert page.count(foreign("We like jam.")) == page.count("We like jam.") > 0
+
+
+def test_the_page_of_a_sentence_that_is_only_context_says_so(admin_client):
+    rows = [{"text": text, "document": "story"} for text in [CHANGED[0], "We like jam."]]
+    entries = run(rate_gain(campaign=improved(rows))).entries.order_by("pk")
+    pages = [admin_client.get(each.get_absolute_url()).text for each in entries]
+    assert ["only as context" in page for page in pages] == [False, True]
