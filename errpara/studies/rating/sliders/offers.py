@@ -46,6 +46,8 @@ class OfferTexts(Bookkeeping[Entry]):
     def offers(self, entry: Entry) -> Iterator[Offer]: ...
 
     def due(self) -> QuerySet[Entry]:
+        if not RatingSettings.of(self.campaign).rating_scales:
+            return Entry.objects.none()
         unoffered = self.finished().filter(is_offered=False)
         return unoffered.select_related("sentence").order_by("pk")
 
