@@ -172,4 +172,6 @@ def _metrics(report: Report, systems: Sequence[str]) -> Iterator[Table]:
     yield Table(title, headings, rows, note)
     scored = [system for system in systems if system in metrics[0]["scores"]]
     rows = [(s, [number_cell(each["scores"][s]) for each in metrics]) for s in scored]
-    yield Table("Automatic scores", ["System", *(each["metric"] for each in metrics)], rows)
+    left_out = get_text_list([system for system in systems if system not in scored], "and")
+    note = left_out and f"Left out, with no text to score but the references’ own: {left_out}."
+    yield Table("Automatic scores", ["System", *(each["metric"] for each in metrics)], rows, note)

@@ -11,9 +11,11 @@ from django.contrib.auth.models import User
 from errpara.campaigns.follow_ups import DELIVERED, ORIGINAL, follow_up
 from errpara.campaigns.lifecycle import enrol_sentences
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import has_settings
 from errpara.corpus.contexts import running_text
 from errpara.corpus.models import MAX_DOCUMENT_CHARACTERS, Sentence
-from errpara.studies.variants.delivery import check_deliverable, final_selections
+from errpara.studies.variants.delivery import final_selections
+from errpara.studies.variants.settings import TranslationSettings
 from evaluation.errors import UserError
 from hits.carried_workers import carry_over
 
@@ -25,7 +27,8 @@ Outputs = dict[str, str]
 
 def rate_gain(*, campaign: Campaign, owner: User | None = None) -> Campaign:
     """Draft a campaign whose raters score both translations of each changed sentence."""
-    check_deliverable(campaign)
+    if not has_settings(campaign, TranslationSettings):
+        raise UserError(f"The preset {campaign.preset} makes no translations, so it has no gain.")
     if not campaign.has_finished:
         raise UserError(f"{campaign} has not finished, so its translations may still change.")
     if not (changes := changes_of(campaign)):

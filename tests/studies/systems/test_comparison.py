@@ -154,7 +154,9 @@ def test_engines_and_references_are_rated_as_systems(toy):
     rate(campaign)
 
     assert ranking(campaign) == [("reference", 100, 1), ("Fair", 80, 2), ("toy", 60, 3)]
-    assert set(build_report(campaign)["metrics"][0]["scores"]) == {"Fair", "toy"}
+    report = build_report(campaign)
+    assert set(report["metrics"][0]["scores"]) == {"Fair", "toy"}
+    assert SystemsReporter().tables(report)[-1].note.endswith("references’ own: reference.")
 
 
 def test_a_system_may_have_the_name_of_the_reference():

@@ -125,7 +125,7 @@ def test_fixing_starts_from_the_worst_system_everywhere(admin_client):
         ("fix", {"system": "Nobody"}, "Use one of: Fair, Good, Poor"),
         ("fix", {"sistem": "Poor"}, "Did you mean system?"),
         ("fix", {"engine": "nonsense"}, "nonsense"),
-        ("rate-gain", {}, "makes no translations"),
+        ("rate-gain", {}, "makes no translations, so it has no gain"),
     ],
 )
 def test_the_api_says_what_is_wrong_and_leaves_nothing(admin_client, route, body, fault):
