@@ -82,6 +82,14 @@ def _listed(content: Content, name: str) -> list[Any]:
     return list(json.loads(content.get(name, "[]")))
 
 
+def _shown_lines(content: Content, name: str) -> list[Line]:
+    """Read lines of context. Where both of two columns have the same text, it is shown once."""
+    return [
+        Line(source, texts[:1] if len(texts) == 2 and texts[0] == texts[1] else texts)
+        for source, texts in _listed(content, name)
+    ]
+
+
 class AssessForm(ItemForm):
     @property
     def note(self) -> Context:
@@ -90,11 +98,11 @@ class AssessForm(ItemForm):
 
     @property
     def before(self) -> list[Line]:
-        return [Line(*each) for each in _listed(self.content, "before")]
+        return _shown_lines(self.content, "before")
 
     @property
     def after(self) -> list[Line]:
-        return [Line(*each) for each in _listed(self.content, "after")]
+        return _shown_lines(self.content, "after")
 
     @property
     def category_labels(self) -> str:
