@@ -79,5 +79,5 @@ def stage_choices() -> dict[str, str]:
 @receiver(raters_asked_about)
 def _raters_in_doubt(project: int, workers: list[int], **kwargs: Any) -> Mapping[int, bool]:
     """Pass the question of `hits`, which knows no studies, on to the project's study."""
-    campaign = Campaign.objects.filter(project=project).first()
+    campaign = Campaign.objects.filter(project=project, edition_of=None).first()
     return study_of(campaign).raters_in_doubt(workers) if campaign else {}

@@ -9,6 +9,7 @@ from evaluation.errors import UserError
 
 # What M2M100 and Opus-MT write for two languages.
 MODELS_OWN_CODES = {"ns": "nso", "pob": "pt-BR"}
+_FOR_ONE = re.compile(r"\s*([\w -]+?)\s*=(.*)")
 
 
 def normalise_language(code: str) -> str:
@@ -21,6 +22,33 @@ def normalise_language(code: str) -> str:
     raise UserError(
         f"'{code}' is not a language code or name. Use one such as en, pt-BR or Spanish."
     )
+
+
+def list_languages(given: str) -> list[str]:
+    """The distinct codes in a list such as `de, cs` or `German; pt_BR`, in their order."""
+    parts = [part for part in re.split("[,;]", given) if part.strip()]
+    if not all(map(named_language, parts)) and "-" in (whole := _by_name(given)) and parts[1:]:
+        return [whole]  # "Portuguese, Brazil"
+    names = (name for part in parts for name in ([part] if named_language(part) else part.split()))
+    return list(dict.fromkeys(map(normalise_language, names)))
+
+
+def by_language(given: str, languages: Collection[str]) -> dict[str, str]:
+    """Give each language its value from `t5`, `de=t5,es=apertium` or `t5,es=apertium`.
+
+    A value with no language is for all the others.
+    """
+    parts = [_FOR_ONE.fullmatch(part) or part.strip() for part in given.split(",")]
+    own = {normalise_language(p[1]): p[2].strip() for p in parts if not isinstance(p, str)}
+    if not own:
+        return dict.fromkeys(languages, given)
+    if strangers := [language for language in own if language not in languages]:
+        raise UserError(
+            f"'{given}' names {strangers[0]}, which is not a target language. "
+            f"Those are {', '.join(languages)}."
+        )
+    usual = ",".join(part for part in parts if part and isinstance(part, str))
+    return {language: own.get(language, usual) for language in languages}
 
 
 def normalise_languages(codes: str) -> str:

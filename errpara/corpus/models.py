@@ -50,6 +50,15 @@ class Corpus(models.Model):
         help_text="With none, everyone who may view corpora can see it.",
     )
     created_at = models.DateTimeField(auto_now_add=True)
+    edition_of = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        "editions",
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The corpus whose text this has, with the translations of another language.",
+    )
 
     is_whole = models.BooleanField(
         default=True, editable=False, help_text="A large import is hidden until it has ended."
@@ -68,6 +77,15 @@ class Corpus(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def main(self) -> "Corpus":
+        """The corpus that users know this one by."""
+        return self.edition_of or self
+
+    def languages(self) -> list["Corpus"]:
+        """The main corpus, and then its edition for each further target language."""
+        return [self.main, *self.main.editions.order_by("pk")]
 
     def count_words(self) -> int:
         """Count the source's words. In a large corpus, estimate them from the first sentences."""

@@ -27,7 +27,7 @@ CAMPAIGN = CampaignRecord(
     "pk",
     "name corpus preset",
     withheld="project settings state is_prepared choice_notes problem retry_at created_at origin "
-    "is_whole follows is_borrowed",
+    "is_whole follows is_borrowed edition_of",
 )
 # Each comes after those that it refers to, and a study's own come after all of them.
 COMMON_RECORDS = [
@@ -36,7 +36,7 @@ COMMON_RECORDS = [
         Corpus,
         "campaigns",
         "name source_language target_language description file_format",
-        withheld="owner created_at is_whole file_options",
+        withheld="owner created_at is_whole file_options edition_of",
     ),
     Record(
         "corpus_sentences",
@@ -86,7 +86,9 @@ COMMON_RECORDS = [
             "campaign sentence stage failure translation is_supplied back_translation alignment "
             "is_capped outcome gain flags twin_of"
         ),
-        withheld=("overruled_to is_offered is_held is_reopened is_outdated own_system needs_draft"),
+        withheld=(
+            "overruled_to is_offered is_held is_reopened is_outdated own_system needs_draft source"
+        ),
     ),
     Record(
         "items",

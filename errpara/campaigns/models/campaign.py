@@ -5,6 +5,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from errpara.core.languages import matching_languages, normalise_language
 from errpara.core.unseen import WholeRows
 from errpara.core.validation import validate_name
 from errpara.corpus.models import Corpus
@@ -34,7 +35,16 @@ class Campaign(models.Model):
     settings = models.JSONField(
         default=dict, blank=True, editable=False, help_text="By name. Read them through a Group."
     )
-    project = models.OneToOneField(Project, models.CASCADE, editable=False, blank=True)
+    project = models.ForeignKey(Project, models.CASCADE, editable=False, blank=True)
+    edition_of = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        "editions",
+        null=True,
+        blank=True,
+        editable=False,
+        help_text="The campaign for which this translates into one more language.",
+    )
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT, editable=False)
     is_prepared = models.BooleanField(
         default=False, editable=False, help_text="Its engines have loaded and are now fixed."
@@ -67,6 +77,11 @@ class Campaign(models.Model):
 
     class Meta:
         ordering = ["-pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=models.Q(edition_of=None), name="one_main_campaign"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -97,13 +112,39 @@ class Campaign(models.Model):
         """The cap that is in force, whether it was set by hand or from the estimate."""
         return self.project.cap
 
+    @property
+    def main(self) -> "Campaign":
+        """The campaign that users know this one by. It has the people's work."""
+        return self.edition_of or self
+
+    def languages(self) -> list["Campaign"]:
+        """The main campaign, and then its edition for each further target language."""
+        main = self.main
+        editions = main.editions.select_related("corpus").order_by("pk") if main.pk else ()
+        return [main, *(self if each == self else each for each in editions)]
+
+    def in_language(self, language: str) -> "Campaign":
+        """Find the main campaign or the edition that translates into `language`."""
+        known = {each.target_language: each for each in self.languages()}
+        found = matching_languages(normalise_language(language), known)
+        if len(found) != 1:
+            listed = ", ".join(filter(None, known)) or "no other language"
+            raise UserError(f"{self.main} does not translate into {language}. It has {listed}.")
+        return known[found[0]]
+
+    @property
+    def has_languages(self) -> bool:
+        """Whether it has, or is one of, several target languages."""
+        return bool(self.edition_of_id or (self.pk and self.editions.exists()))
+
     def family(self) -> models.QuerySet["Campaign"]:
         """The campaigns that have the same members and cap: a first one and all its follow-ups."""
-        return Campaign.objects.filter(project__in=self.project.family()).order_by("pk")
+        mains = Campaign.objects.filter(edition_of=None)
+        return mains.filter(project__in=self.project.family()).order_by("pk")
 
     def relatives(self) -> models.QuerySet["Campaign"]:
         """The other campaigns of its family."""
-        return self.family().exclude(pk=self.pk)
+        return self.family().exclude(project=self.project_id)
 
     @property
     def source_language(self) -> str:

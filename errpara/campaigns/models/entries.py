@@ -39,6 +39,14 @@ class Entry(models.Model):
         blank=True,
         help_text="The first sentence with the same text. People work on that one alone.",
     )
+    source = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        related_name="editions",
+        null=True,
+        blank=True,
+        help_text="In an edition, the main campaign’s first sentence with the same text.",
+    )
     failure = models.TextField(blank=True)
     translation = models.TextField(blank=True)
     is_supplied = models.BooleanField(default=False, help_text="The translation is the corpus’s.")
@@ -92,7 +100,12 @@ class Entry(models.Model):
 
     @property
     def worked_on(self) -> "Entry":
-        """The entry that has its spans and paraphrases."""
+        """The entry that has its paraphrases."""
+        return self.source or self.first
+
+    @property
+    def first(self) -> "Entry":
+        """The entry that stands for it in its own language, and has its spans."""
         return self.twin_of or self
 
     def fail(self, cause: str) -> None:
