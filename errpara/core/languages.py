@@ -1,6 +1,7 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import Path
 
 import langcodes
 from language_data.names import code_to_names
@@ -9,6 +10,7 @@ from evaluation.errors import UserError
 
 # What M2M100 and Opus-MT write for two languages.
 MODELS_OWN_CODES = {"ns": "nso", "pob": "pt-BR"}
+LANG = "{lang}"  # in a path
 _FOR_ONE = re.compile(r"\s*([\w -]+?)\s*=(.*)")
 
 
@@ -49,6 +51,22 @@ def by_language(given: str, languages: Collection[str]) -> dict[str, str]:
         )
     usual = ",".join(part for part in parts if part and isinstance(part, str))
     return {language: own.get(language, usual) for language in languages}
+
+
+def path_for(pattern: Path, language: str, typed: str = "") -> Path:
+    """Put a language in place of `{lang}`, as `pt-BR` or as `pt_BR`.
+
+    It is spelled as a file or folder that is there has it, or else as the user `typed` it among
+    the languages, or else with gettext's underscore in the path of a PO file.
+    """
+    gettext = language.replace("-", "_")
+    usual = [gettext, language] if pattern.suffix.lower() == ".po" else [language, gettext]
+    own = [each for each in re.findall(r"[\w-]+", typed) if named_language(each) == language]
+    codes = [each for each in own if re.match(r"[a-z]{2,3}([_-]|$)", each) and each != language]
+    spellings = [*codes, *usual, language.lower(), gettext.lower()]
+    paths = [Path(str(pattern).replace(LANG, spelling)) for spelling in spellings]
+    depth = max((at for at, part in enumerate(pattern.parts, start=1) if LANG in part), default=0)
+    return max(paths, key=lambda path: (path.exists(), Path(*path.parts[:depth]).exists()))
 
 
 def normalise_languages(codes: str) -> str:

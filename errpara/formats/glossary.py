@@ -1,21 +1,23 @@
 """Glossaries: a table of terms and their translations, or a TBX termbase."""
 
+import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.headings import is_common, language_in
 from errpara.formats.corpora.markup import Element, parse_xml
-from errpara.formats.tables import open_table, top_rows
+from errpara.formats.tables import Row, Sheet, TextTable, open_table, top_rows
 from errpara.formats.text import TextFile
 from errpara.formats.xml_text import XML_LANG
 from evaluation.errors import UserError
 from evaluation.text.protected import NO_GLOSSARY, Glossary
 
 MAX_TERMS = 20_000
+_TBX = re.compile(r"\s*<(\?xml|!|martif|tbx)")
 _TERM = re.compile(r"(source )?terms?|source|src|original|word|phrase", re.IGNORECASE)
 _TRANSLATION = re.compile(r"target( term)?|tgt|translation|fixed translation", re.IGNORECASE)
 _KEEP = re.compile(r"keep|do.?not.?translate|dnt", re.IGNORECASE)
@@ -25,14 +27,54 @@ _NOT_TO_BE_USED = re.compile(
 )
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)  # a campaign asks for each of its languages in turn
 def parse_glossary(file: TextFile, source: str, target: str) -> Glossary:
-    if not file.text.strip():
-        return NO_GLOSSARY
-    document = Document(
-        file.name, io.BytesIO(file.text.encode()), source_language=source, target_language=target
+    return Glossary(_terms(file, source, target)) if file.text.strip() else NO_GLOSSARY
+
+
+def suits_several(file: TextFile, source: str, targets: Sequence[str]) -> bool:
+    """Whether each target has translations that are named as its own, or only terms to keep.
+
+    A file that can be read for none of the targets is refused, with the reason.
+    """
+    suited, faults = [], []
+    for target in targets:
+        try:
+            terms = parse_glossary(file, source, target).terms
+        except UserError as fault:
+            faults.append(fault)
+        else:
+            only_keeps = all(term == translation for term, translation in terms.items())
+            suited.append(only_keeps or _names_target(file, source, target))
+    if faults and not suited:
+        raise faults[0]
+    return all(suited) and not faults
+
+
+def kept_terms(file: TextFile, source: str, target: str) -> str:
+    """The text of a glossary of only the terms to keep, which suits any language. Blank if none."""
+    terms = _terms(file, source, target) if file.text.strip() else {}
+    rows = [(term, "") for term, translation in terms.items() if term == translation]
+    csv.writer(text := io.StringIO()).writerows([("term", "translation"), *rows] if rows else [])
+    return text.getvalue()
+
+
+def _document(file: TextFile, source: str, target: str) -> Document:
+    stream = io.BytesIO(file.text.encode())
+    return Document(file.name, stream, source_language=source, target_language=target)
+
+
+def _names_target(file: TextFile, source: str, target: str) -> bool:
+    if _TBX.match(file.text):
+        return True
+    _, header = _open_table(document := _document(file, source, target))
+    return bool(
+        header and language_in(header.cells[_columns(header.cells, document)["translation"]])
     )
-    is_tbx = bool(re.match(r"\s*<(\?xml|!|martif|tbx)", file.text))
+
+
+def _terms(file: TextFile, source: str, target: str) -> dict[str, str]:
+    document, is_tbx = _document(file, source, target), _TBX.match(file.text)
     terms: dict[str, str] = {}
     for place, term, translation in _termbase(document) if is_tbx else _table(document):
         if terms.setdefault(term, translation) != translation and not is_tbx:
@@ -44,10 +86,12 @@ def parse_glossary(file: TextFile, source: str, target: str) -> Glossary:
             f"{file.name} has {len(terms):,} terms from {source} to {target}. Give 1 to "
             f"{MAX_TERMS:,}, one a row, each with its translation or with none to keep it."
         )
-    return Glossary(terms)
+    return terms
 
 
-def _table(document: Document) -> Iterator[tuple[str, str, str]]:
+def _open_table(document: Document) -> tuple[TextTable | Sheet, Row | None]:
+    """The table, and its header if it has one."""
+
     def fitness(cells: list[str]) -> int:
         return 3 if _columns(cells, document) else (len(cells) > 1) + (len(cells) == 2)
 
@@ -60,6 +104,11 @@ def _table(document: Document) -> Iterator[tuple[str, str, str]]:
             f"header that names the columns term and translation, or {document.source_language} "
             f"and {document.target_language}."
         )
+    return table, header
+
+
+def _table(document: Document) -> Iterator[tuple[str, str, str]]:
+    table, header = _open_table(document)
     columns = _columns(header.cells, document) if header else {"term": 0, "translation": 1}
     for row in table.rows():
         cells = {role: "".join(row.cells[at : at + 1]) for role, at in columns.items()}

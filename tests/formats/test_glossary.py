@@ -1,6 +1,6 @@
 import pytest
 
-from errpara.formats.glossary import parse_glossary
+from errpara.formats.glossary import kept_terms, parse_glossary, suits_several
 from errpara.formats.text import TextFile
 from evaluation.errors import UserError
 
@@ -50,3 +50,34 @@ def test_mistakes(text, message):
 
 def test_notes_are_no_translations():
     assert terms("term,notes\nAcme,do not translate\n") == {"Acme": "Acme"}
+
+
+@pytest.mark.parametrize(
+    ("text", "suits"),
+    [
+        ("", True),
+        ("Acme\nWidget Pro\n", True),
+        ("term,translation\nAcme,\n", True),
+        ("en,de,fr\ncart,Korb,panier\n", True),
+        ("term,German,French\ncart,Korb,panier\n", True),
+        ("cart,Korb\n", False),
+        ("term,translation\ncart,Korb\n", False),
+        ("term,translation,de\ncart,panier,Korb\n", False),
+        ("source,de\ncart,Korb\n", False),
+        ("en,de\ncart,Korb\n", False),
+    ],
+)
+def test_a_glossary_suits_several_languages_only_if_it_names_them_or_only_keeps(text, suits):
+    assert suits_several(TextFile("terms.csv", text), "en", ["de", "fr"]) is suits
+
+
+def test_a_glossary_that_no_language_can_read_is_refused_with_its_own_fault():
+    with pytest.raises(UserError, match="second translation"):
+        suits_several(TextFile("terms.csv", "a,b\na,c\n"), "en", ["de", "fr"])
+
+
+def test_the_terms_to_keep_make_a_glossary_for_any_language():
+    file = TextFile("terms.tsv", 'en\tde\ncart\tKorb\nAcme, Inc.\t\nThe "X"; Y\t\n')
+    kept = TextFile("kept", kept_terms(file, "en", "de"))
+    assert parse_glossary(kept, "en", "fr").terms == {t: t for t in ("Acme, Inc.", 'The "X"; Y')}
+    assert kept_terms(TextFile("terms.csv", "cart,Korb\n"), "en", "de") == ""
