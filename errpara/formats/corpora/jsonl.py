@@ -9,13 +9,13 @@ from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Contents, Document, Fill, Layout
 from errpara.formats.corpora.columns import (
     choose_columns,
-    fill_row,
     find_slot,
     target_language,
     to_record,
     to_segment,
 )
 from errpara.formats.corpora.headings import language_of
+from errpara.formats.corpora.language_columns import LanguageSlot, fill_and_mark
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import json_line
 from errpara.formats.text import check_columns, newline_of
@@ -55,7 +55,8 @@ def write(document: Document, fill: Fill) -> bytes:
     slot = document.slot or find_slot(layout, document, (row for _, row in _records(document)))
     nested = next(_values(document))[1].get("translation")
     inner = set(nested) if isinstance(nested, dict) else set()
-    if inner and slot.column in layout.columns["references"] and language_of(slot.column):
+    is_target = isinstance(slot, LanguageSlot) or slot.column in layout.columns["references"]
+    if inner and is_target and language_of(slot.column):
         inner.add(slot.column)  # though the first row lacks it
     if inner and slot.column == "translation":
         slot = slot._replace(column="machine_translation")
@@ -69,7 +70,7 @@ def write(document: Document, fill: Fill) -> bytes:
     def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
         record = _flat(value, place, document)
         segment = to_segment(record, layout.columns, place, document)
-        cells = fill_row(record, segment, fill, document)
+        cells = fill_and_mark(record, segment, fill, document)
         return nest(cells) if isinstance(value.get("translation"), dict) else cells
 
     text, written, end = document.decode().text, [], 0

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from errpara.formats.corpora.base import Document, Fill, Slot
-from errpara.formats.corpora.columns import SUGGESTIONS, fill_row, find_slot, to_record
+from errpara.formats.corpora.columns import SUGGESTIONS, find_slot, to_record
 from errpara.formats.corpora.headings import find_column
+from errpara.formats.corpora.language_columns import fill_and_mark
 from errpara.formats.corpora.table import CorpusTable, open_corpus_table
 from errpara.formats.edited_sheets import EditedSheet
 from errpara.formats.row_export import guard
@@ -58,7 +59,7 @@ def _changes(
         is_fixed = bool(sheet and sheet.is_fixed(row.number, column))
         made.append((row, given | _cells(table, row, slot, fill, is_fixed=is_fixed)))
     written = {name for _, cells in made for name in cells}
-    own = (name for name in (slot.column, "fuzzy", SUGGESTIONS) if name in written)
+    own = sorted(written, key=lambda name: (name != slot.column, name != "fuzzy"))
     headings = list(dict.fromkeys([*table.headings, *own]))
     for row, cells in made:
         if written and table.header and row.cells == table.header.cells:
@@ -88,11 +89,12 @@ def _cells(
     """The row's translation and its marks, by heading."""
     if not table.is_data(row):
         return {}
-    record = table.record(row)
-    cells = fill_row(record, table.segment(row), fill, table.document, is_fixed=is_fixed)
+    record = dict.fromkeys(table.headings, "") | table.record(row)
+    cells = fill_and_mark(record, table.segment(row), fill, table.document, is_fixed=is_fixed)
     if is_fixed and not record.get(slot.column):
         _note_fixed(table, row)
-    if cells.pop("fuzzy", False):
+    if cells.get("fuzzy") is True:
+        del cells["fuzzy"]
         mark = find_column("fuzzy", table.headings) or "fuzzy"
         remark = record.get(mark, "")
         is_remark = remark.lower() not in ("", "true", "false", "yes", "no", "0", "1")

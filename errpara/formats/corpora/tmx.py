@@ -98,6 +98,11 @@ def join(document: Document, other: Document) -> bytes:
     return bytes(xml)
 
 
+def target_languages(document: Document) -> set[str]:
+    languages = _all_languages(stream_xml(document, "tmx", ["tu"]))
+    return languages - {document.pick_source(languages)}
+
+
 def _body(root: Element) -> Element:
     return next(root.iter("{*}tu")).getparent()
 
@@ -114,9 +119,15 @@ def _add_units(body: Element, segments: Iterable[Segment], source: str, target: 
 
 
 def _languages(elements: Iterable[Element], document: Document) -> tuple[str, str]:
-    languages = {language for element in elements for language in _variants(element)}
+    languages = _all_languages(elements)
+    if document.slot:  # which the file may not have yet
+        return document.pick_source(languages - {document.slot.column}), document.slot.column
     source = document.pick_source(languages)
     return source, document.pick_target(languages - {source})
+
+
+def _all_languages(elements: Iterable[Element]) -> set[str]:
+    return {language for element in elements for language in _variants(element)}
 
 
 def _variants(element: Element) -> dict[str, list[Element]]:

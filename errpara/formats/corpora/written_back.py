@@ -1,13 +1,18 @@
 """A corpus file again, with translations filled in."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import FORMATS
+from errpara.formats.corpora import FORMATS, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
+from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
 from errpara.formats.corpora.spacing import one_line, spaced_like
 from errpara.formats.corpora.stamps import Recall
 from evaluation.errors import UserError
+
+MULTILINGUAL = ("csv", "tsv", "xlsx", "jsonl", "tmx")  # one file can hold several target languages
 
 
 def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
@@ -25,6 +30,30 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
         return translation and spaced_like(segment.text, one_line(translation))
 
     return write(document, fill)
+
+
+def in_own_column(document: Document, file_format: str, targets: Collection[str]) -> Document:
+    """A MULTILINGUAL file, set to take its target language apart from the other `targets`.
+
+    `write_back` then fills the gaps of that language's column, key or variants, or adds them.
+    """
+    target = document.target_language
+    if file_format == "tmx":
+        code = own_code(target, tmx.target_languages(document), targets)
+        return replace(document, slot=LanguageSlot(code))
+    if not (layout := FORMATS[file_format].read(document).layout):
+        return document
+    if layout.headings[0] == "1" and layout.columns["text"][0].isdecimal():
+        raise UserError(
+            f"{document.name} has no header, so it cannot have a column named for each language. "
+            "Add a first row that names its columns, such as id and text."
+        )
+    return replace(document, slot=language_slot(layout, target, targets))
+
+
+def with_contents(document: Document, written: bytes) -> Document:
+    """The file as the last language left it, for the next to be written into."""
+    return replace(document, stream=BytesIO(written), suggested=[])
 
 
 def texts_wanted(document: Document, file_format: str) -> list[str]:
