@@ -1,59 +1,94 @@
 """`errpara.choose` and `errpara.improve`, which find the rewrite that translates best."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, Unpack, overload
 
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator
 from errpara.functions import results
-from errpara.functions.arguments import (
-    Memory,
-    Terms,
-    glossary_of,
-    language_pair,
-    listed,
-    memory_of,
-    strings,
-)
+from errpara.functions.arguments import Memory, listed, memory_of, strings
 from errpara.functions.results import Chosen, Improved, Results
 from errpara.functions.session import DEFAULT_SESSION, Session
 from errpara.functions.spans import SHARE, find_spans
+from errpara.functions.targets import (
+    Engines,
+    Glossaries,
+    Several,
+    SharedOptions,
+    Target,
+    for_each,
+    own_values,
+    targets_of,
+)
 from errpara.improving.choice import Choice, Edit, choose_rewrites, first_edits, texts_to_translate
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.judge import Judge
 from errpara.improving.lessons import MAX_TRIALS, MIN_EXAMPLES, Example, learn
 from errpara.improving.rewriting.memory import load_starter
+from errpara.improving.rewriting.rewriter import Rewriter
 from errpara.nlp.paraphrasers import make_paraphraser
-from errpara.nlp.paraphrasers.base import Paraphraser
 from evaluation.errors import UserError
 from evaluation.metrics import METRICS, Metric, judging_metrics
 from evaluation.spans.variants import Change
-from evaluation.text.protected import Glossary, broken_piece
+from evaluation.text.protected import broken_piece
 from evaluation.text.ranges import Range
 
 CHUNK_SIZE = 100
 
+Rewrites = Iterable[Iterable[str] | str]
+Examples = Iterable[tuple[str, Sequence[str] | str]]
 
+
+class ChooseOptions(SharedOptions, total=False):
+    judge: str
+
+
+class ImproveOptions(ChooseOptions, total=False):
+    rewriter: str
+    share: float
+    memory: Memory
+    examples: Examples | Mapping[str, Examples]
+
+
+@overload
 def choose(
     texts: Iterable[str],
-    rewrites: Iterable[Iterable[str] | str],
+    rewrites: Rewrites,
     *,
     source: str,
     target: str,
-    engine: str = "",
-    glossary: Terms = None,
+    **options: Unpack[ChooseOptions],
+) -> Results[Chosen]: ...
+@overload
+def choose(
+    texts: Iterable[str],
+    rewrites: Rewrites,
+    *,
+    source: str,
+    target: Several,
+    **options: Unpack[ChooseOptions],
+) -> dict[str, Results[Chosen]]: ...
+def choose(
+    texts: Iterable[str],
+    rewrites: Rewrites,
+    *,
+    source: str,
+    target: str | Several,
+    engine: Engines = "",
+    glossary: Glossaries = None,
     judge: str = "",
     session: Session = DEFAULT_SESSION,
-) -> Results[Chosen]:
+) -> Results[Chosen] | dict[str, Results[Chosen]]:
     """Choose, for each text, the one of its `rewrites` that translates best, or else the text.
 
-    `judge` may name a metric that needs no reference, such as `cometkiwi`.
+    `judge` may name a metric that needs no reference, such as `cometkiwi`. Several targets
+    give a dict by language.
     """
-    source, target = language_pair(source, target)
-    texts, terms = strings(texts, "texts"), glossary_of(glossary, source, target)
+    source, targets = targets_of(source, target, engine, glossary)
+    texts = strings(texts, "texts")
     options = [
         strings([own] if isinstance(own, str) else own, "rewrites")
         for own in listed(rewrites, "rewrites", "lists")
@@ -61,97 +96,159 @@ def choose(
     if len(options) != len(texts):
         raise UserError(f"Give a list of rewrites for each of the {len(texts):,} texts.")
     rows = list(zip(texts, options, strict=True))
-    referee = Judge(language=source, target=target, metric=_judging_metric(judge, target))
-    engine = _engine(engine, source, target, session)
-    sent = (each for text, own in rows for each in (text, *own) if text and each)
-    session.announce([(engine, source, target)], sent)
-    referee.load()  # before a hosted engine is paid
-    translate = session.translator(engine, source, target, terms)
-    return Results(
-        Chosen(**_fields(choice))
-        for chunk in session.in_chunks(rows, CHUNK_SIZE, "Choose")
-        for choice in choose_rewrites(chunk, judge=referee, translate=translate)
-    )
+
+    def into(one: Target) -> Results[Chosen]:
+        metric = _judging_metric(judge, one.language)
+        referee = Judge(language=source, target=one.language, metric=metric)
+        leg = _engine(one.engine, source, one.language, session), source, one.language
+        sent = (each for text, own in rows for each in (text, *own) if text and each)
+        session.announce([leg], sent)
+        referee.load()  # before a hosted engine is paid
+        translate = session.translator(*leg, one.glossary)
+        return Results(
+            Chosen(**_fields(choice))
+            for chunk in session.in_chunks(rows, CHUNK_SIZE, "Choose")
+            for choice in choose_rewrites(chunk, judge=referee, translate=translate)
+        )
+
+    return for_each(target, targets, into)
 
 
+@overload
+def improve(
+    texts: Iterable[str], *, source: str, target: str, **options: Unpack[ImproveOptions]
+) -> Results[Improved]: ...
+@overload
+def improve(
+    texts: Iterable[str], *, source: str, target: Several, **options: Unpack[ImproveOptions]
+) -> dict[str, Results[Improved]]: ...
 def improve(
     texts: Iterable[str],
     *,
     source: str,
-    target: str,
-    engine: str = "",
+    target: str | Several,
+    engine: Engines = "",
     rewriter: str = "",
     share: float = SHARE,
     memory: Memory = (),
-    examples: Iterable[tuple[str, Sequence[str] | str]] = (),
-    glossary: Terms = None,
+    examples: Examples | Mapping[str, Examples] = (),
+    glossary: Glossaries = None,
     judge: str = "",
     session: Session = DEFAULT_SESSION,
-) -> Results[Improved]:
+) -> Results[Improved] | dict[str, Results[Improved]]:
     """Translate each text, first rewriting it where the judge finds that this helps.
 
     Rewrites come from a `rewriter`, such as `openai:MODEL`, which is asked about `share` of the
     words; from a `memory` of texts, each with a person's rewrite; and from `examples`, which are
     other texts, each with its reference translations. English also has a model-written starter
-    memory, for careless text.
+    memory, for careless text. Several targets give a dict by language.
     """
-    source, target = language_pair(source, target)
-    texts, terms = strings(texts, "texts"), glossary_of(glossary, source, target)
-    pairs = memory_of(memory)
-    taught = [
-        Example(text, [own] if isinstance(own, str) else list(own))
-        for text, own in listed(examples, "examples", "pairs")
-    ]
-    metric = _judging_metric(judge, target)
-    if not (pairs or taught or rewriter or load_starter(source)):
-        session.say(
-            "This language has no starter memory. With no rewriter, memory or examples, the text "
-            "is translated as it is."
-        )
-    engine = _engine(engine, source, target, session)
-    translate = session.translator(engine, source, target, terms)
-    improver = Improver(
-        language=source,
-        target=target,
-        translate=translate,
-        rewriter=learn_from_memory(pairs, source),
-        glossary=terms,
-        metric=metric,
-    )
-    tried = (texts_to_translate(text, first_edits(improver.edits(text))) for text in texts)
-    session.announce([(engine, source, target)], chain(*tried), _on_top(taught, rewriter))
-    if rewriter or any(map(improver.edits, texts)):
-        Judge(language=source, metric=metric).load()  # before a hosted model is paid
-    if len(taught) >= MIN_EXAMPLES:
-        session.say("Learning from the examples.")
-        lessons = learn(taught, source=source, target=target, translate=translate)
-        improver = replace(improver, lessons=lessons)
-    elif taught:
-        session.say(f"The examples are not used: it takes {MIN_EXAMPLES} with a reference.")
-    proposed: Mapping[str, Sequence[Edit]] = {}
-    if rewriter:
-        machine = make_paraphraser(
-            rewriter,
+    source, targets = targets_of(source, target, engine, glossary)
+    texts = strings(texts, "texts")
+    taught = _examples(examples, [each.language for each in targets])
+    run = Improvement(source, memory_of(memory), rewriter, share, judge, session)
+    return for_each(target, targets, lambda one: run.into(one, texts, taught.get(one.language, [])))
+
+
+@dataclass
+class Improvement:
+    """One run of `improve`. What it learns and finds in the source serves every target."""
+
+    source: str
+    memory: Sequence[tuple[str, str]]
+    rewriter: str
+    share: float
+    judge: str
+    session: Session
+    _proposals: dict[str, list[Edit]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def _learned(self) -> Rewriter:
+        return learn_from_memory(self.memory, self.source)
+
+    def into(self, one: Target, texts: list[str], examples: list[Example]) -> Results[Improved]:
+        source, target, session = self.source, one.language, self.session
+        metric = _judging_metric(self.judge, target)
+        if not (self.memory or examples or self.rewriter or load_starter(source)):
+            session.say(
+                "This language has no starter memory. With no rewriter, memory or examples, the "
+                "text is translated as it is."
+            )
+        engine = _engine(one.engine, source, target, session)
+        translate = session.translator(engine, source, target, one.glossary)
+        improver = Improver(
             language=source,
-            engine=engine,
+            target=target,
+            translate=translate,
+            rewriter=self._learned,
+            glossary=one.glossary,
+            metric=metric,
+        )
+        tried = (texts_to_translate(text, first_edits(improver.edits(text))) for text in texts)
+        note = _on_top(examples, self.rewriter)
+        session.announce([(engine, source, target)], chain(*tried), note)
+        if self.rewriter or any(map(improver.edits, texts)):
+            Judge(language=source, metric=metric).load()  # before a hosted model is paid
+        if len(examples) >= MIN_EXAMPLES:
+            session.say("Learning from the examples.")
+            lessons = learn(examples, source=source, target=target, translate=translate)
+            improver = replace(improver, lessons=lessons)
+        elif examples:
+            session.say(f"The examples are not used: it takes {MIN_EXAMPLES} with a reference.")
+        if self.rewriter:
+            self._propose(one._replace(engine=engine), texts)
+        proposed = {
+            text: [e for e in edits if not broken_piece(text, e.applied_to(text), one.glossary)]
+            for text, edits in self._proposals.items()
+        }
+        return Results(
+            Improved(**_fields(choice), changes=_changes(choice))
+            for chunk in session.in_chunks(texts, CHUNK_SIZE, "Improve")
+            for choice in improver.improve(chunk, proposed)
+        )
+
+    def _propose(self, one: Target, texts: list[str]) -> None:
+        """Ask the rewriter about each text once, with the spans of the first target to need it."""
+        source, session = self.source, self.session
+        edits: dict[str, list[Edit]] = {text: [] for text in texts if text not in self._proposals}
+        machine = make_paraphraser(
+            self.rewriter,
+            language=source,
+            engine=one.engine,
             load=session.translator,
             remember=lambda signature: session.store(signature, source, source),
         )
         found = find_spans(
-            list(dict.fromkeys(texts)),
+            list(edits),
             source=source,
-            target=target,
-            engine=engine,
-            share=share,
-            glossary=terms,
+            target=one.language,
+            engine=one.engine,
+            share=self.share,
+            glossary=one.glossary,
             session=session,
         )
-        proposed = _proposed(found, machine, f"proposed by {rewriter}, a machine", terms, session)
-    return Results(
-        Improved(**_fields(choice), changes=_changes(choice))
-        for chunk in session.in_chunks(texts, CHUNK_SIZE, "Improve")
-        for choice in improver.improve(chunk, proposed)
-    )
+        places = [(each.text, Range(s["start"], s["end"])) for each in found for s in each.spans]
+        why = f"proposed by {self.rewriter}, a machine"
+        for chunk in session.in_chunks(places, CHUNK_SIZE, "Rewrite spans"):
+            for (text, span), wordings in zip(chunk, machine.paraphrase(chunk), strict=True):
+                edits[text] += [Edit((Change(*span, new, why),)) for new in wordings]
+        self._proposals |= edits
+
+
+def _examples(
+    given: Examples | Mapping[str, Examples], languages: list[str]
+) -> dict[str, list[Example]]:
+    if isinstance(given, list | tuple) and not given:
+        return {}
+    if isinstance(given, Mapping) and any(isinstance(each, str) for each in given.values()):
+        raise UserError("Give examples as a list of pairs, or a dict of such lists by language.")
+    return {
+        language: [
+            Example(text, [references] if isinstance(references, str) else list(references))
+            for text, references in listed(own, "examples", "pairs")
+        ]
+        for language, own in own_values(given, languages, "examples").items()
+    }
 
 
 def _engine(name: str, source: str, target: str, session: Session) -> str:
@@ -175,23 +272,6 @@ def _on_top(examples: Sequence[Example], rewriter: str) -> str:
             f"{MAX_TRIALS} variants of each example and each line."
         )
     return " ".join(notes)
-
-
-def _proposed(
-    found: Sequence[results.Spans],
-    machine: Paraphraser,
-    why: str,
-    terms: Glossary,
-    session: Session,
-) -> dict[str, list[Edit]]:
-    places = [(each.text, Range(s["start"], s["end"])) for each in found for s in each.spans]
-    edits = defaultdict(list)
-    for chunk in session.in_chunks(places, CHUNK_SIZE, "Rewrite spans"):
-        for (text, span), wordings in zip(chunk, machine.paraphrase(chunk), strict=True):
-            for edit in (Edit((Change(*span, new, why),)) for new in wordings):
-                if not broken_piece(text, edit.applied_to(text), terms):
-                    edits[text].append(edit)
-    return edits
 
 
 def _fields(choice: Choice) -> dict[str, Any]:

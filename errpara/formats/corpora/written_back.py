@@ -5,11 +5,12 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import FORMATS, tmx
+from errpara.formats.corpora import FORMATS, po, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
 from errpara.formats.corpora.spacing import one_line, spaced_like
 from errpara.formats.corpora.stamps import Recall
+from errpara.formats.text import open_input
 from evaluation.errors import UserError
 
 MULTILINGUAL = ("csv", "tsv", "xlsx", "jsonl", "tmx")  # one file can hold several target languages
@@ -54,6 +55,37 @@ def in_own_column(document: Document, file_format: str, targets: Collection[str]
 def with_contents(document: Document, written: bytes) -> Document:
     """The file as the last language left it, for the next to be written into."""
     return replace(document, stream=BytesIO(written), suggested=[])
+
+
+def resumed(out: Path, source: Document, file_format: str) -> Document:
+    """The file to fill for `out`: the one that is there, as people may have worked in it.
+
+    A PO file gains the messages that it lacks. Any other must have every text of `source`.
+    """
+    if file_format == "text" or not (out.is_file() and out.stat().st_size):
+        return source
+    with open_input(out) as file:
+        held = b"".join(file.blocks())
+    earlier = replace(with_contents(source, held), name=str(out))
+    if file_format == "po":
+        earlier = with_contents(earlier, joined := po.join(earlier, source))
+        if joined.count(b"#~ msgstr") < held.count(b"#~ msgstr"):
+            raise UserError(
+                f"{out} has obsolete translations of messages that {source.name} has again. "
+                f"Bring them back first, with `msgmerge -U {out} {source.name}`."
+            )
+    elif lacking := _texts(source, file_format) - _texts(earlier, file_format):
+        raise UserError(
+            f"{out} may hold people’s work, but lacks texts of {source.name} ({len(lacking):,}). "
+            "Add them to it, or delete it, or give --out another."
+        )
+    return earlier
+
+
+def _texts(document: Document, file_format: str) -> set[str]:
+    if file_format in MULTILINGUAL:
+        document = in_own_column(document, file_format, ())
+    return {one_line(each.text) for each in FORMATS[file_format].read(document).segments} - {""}
 
 
 def texts_wanted(document: Document, file_format: str) -> list[str]:

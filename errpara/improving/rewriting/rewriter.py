@@ -13,12 +13,18 @@ class Rewriter:
 
     def __init__(self, own: Memory, starter: Starter | None = None) -> None:
         self._own, self._starter = own, starter
+        self._found: dict[str, list[tuple[Change, ...]]] = {}  # each target language asks again
 
     def grouped_changes(self, text: str) -> list[tuple[Change, ...]]:
         """List each change of wording alone, then all spelling, capitals and marks as one group.
 
         No two changes overlap. Offsets count code points.
         """
+        if text not in self._found:
+            self._found[text] = self._find(text)
+        return self._found[text]
+
+    def _find(self, text: str) -> list[tuple[Change, ...]]:
         rewordings: list[Change] = []
         tidying: list[Change] = []
         words = Words(text)

@@ -1,4 +1,7 @@
-from dataclasses import replace
+from collections import defaultdict
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -6,32 +9,45 @@ from django.core.management import CommandParser
 
 from errpara.cli import base
 from errpara.cli.session import terminal_session
-from errpara.corpus.sentence_checks import to_sentences
+from errpara.cli.target_files import TargetFiles
+from errpara.core.languages import by_language
 from errpara.engines.faults import is_sound
-from errpara.formats.corpora import FORMATS, format_of, recognise_format
-from errpara.formats.corpora.base import Document, Segment
+from errpara.formats.corpora import FORMATS
+from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.spacing import one_line
-from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
-from errpara.formats.corpora.written_back import check_edits_kept, texts_wanted, write_back
+from errpara.formats.corpora.stamps import Recall, Stamped
+from errpara.formats.corpora.written_back import (
+    texts_wanted,
+    write_back,
+)
+from errpara.formats.glossary import parse_glossary
 from errpara.formats.lines import read_parallel
 from errpara.formats.rewrites import read_memory
 from errpara.formats.row_export import json_line
-from errpara.formats.text import InputFile
 from errpara.functions.results import Improved
-from errpara.functions.rewrites import improve
+from errpara.functions.rewrites import Improvement
 from errpara.functions.spans import SHARE
+from errpara.functions.targets import Target, check_suits, languages_of
 from errpara.improving.choice import reproduces
 from errpara.improving.lessons import Example
 from evaluation.errors import UserError
+from evaluation.text.protected import NO_GLOSSARY
 
 
 class Command(base.Command):
     help = "Translate a file, rewriting where that helps. Print JSON lines, or write the file back."
 
     def add_arguments(self, parser: CommandParser) -> None:
+        parser.epilog = (
+            "For several languages: --target-lang de,es --engine de=t5,es=apertium "
+            "--glossary de=FILE,es=FILE --out 'locale/{lang}/app.po'"
+        )
         parser.add_argument("file", help="text, or any format of `corpus import`")
         parser.add_argument(
-            "--out", type=Path, metavar="FILE", help="write the same file, translated"
+            "--out",
+            type=Path,
+            metavar="FILE",
+            help="write the same file, translated; {lang} in it gives one for each language",
         )
         parser.add_argument(
             "--format", choices=FORMATS, type=str.lower, help="default: by extension"
@@ -66,59 +82,67 @@ class Command(base.Command):
             nargs="+",
             default=[],
             metavar="FILE",
-            help="translations of the examples, line by line; may be repeated",
+            help="translations of the examples, line by line; may be repeated, or be de=FILE",
         )
         base.add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        paths = [options["file"], options["examples"], *options["memory"], *options["reference"]]
-        if paths.count("-") > 1:
+        source, languages = languages_of(options["source_lang"], options["target_lang"])
+        references = _references(options, languages)
+        paths = [options["file"], options["examples"], *options["memory"]]
+        if [*paths, *chain(*references.values())].count("-") > 1:
             raise UserError("Standard input can be read only once. Give '-' for one file alone.")
         with base.open_file(options["file"], options["encoding"]) as file:
-            file_format, document, texts = self._read(file, options)
+            files = TargetFiles(file, source, languages, options)
+            texts = {language: files.texts(language) for language in languages}
             memory = [p for path in options["memory"] for p in self._read_pairs(path, options)]
-            choices = self._improve(texts, memory, options)
-            if options["out"]:
-                self._write(document, file_format, choices, dict(memory), options["out"])
-            else:
-                changed = sum(bool(each.changes) for each in choices)
-                self.say(f"Lines changed: {changed:,} of {len(texts):,}.")
-                self.emit(json_line(each.as_dict()) for each in choices)
+            examples = _read_examples(options, references)
+            targets, faults = _read_targets(options, source, languages), []
+            with terminal_session(self.say) as session:
+                run = Improvement(
+                    source, memory, options["rewriter"], options["share"], options["judge"], session
+                )
+                for target in targets:
+                    language = target.language
+                    if files.is_several:
+                        self.say(f"Into {language}:")
+                    try:
+                        choices = run.into(target, texts[language], examples.get(language, []))
+                        self._give(files, language, choices, dict(memory))
+                    except UserError as fault:
+                        if not files.is_several:
+                            raise
+                        self.say(f"Failed: {fault}")
+                        faults.append(language)
+            if files.is_several:  # what one language does not read is another's
+                file.notes[:] = [each for each in file.notes if "columns not read" not in each]
+            if files.shared:
+                self.write_bytes(options["out"], [files.shared])
+                self.say(f"Wrote {options['out']}.")
+        if faults:
+            done = ", ".join(each for each in languages if each not in faults)
+            raise UserError(
+                f"Not translated into {', '.join(faults)}, for the reasons above. "
+                + f"Done: {done}. " * bool(done)
+                + "Mend that, and run the command again."
+            )
 
-    def _read(self, file: InputFile, options: base.Options) -> tuple[str, Document, list[str]]:
-        """Read the file's texts. With --out, leave out those that a person has translated."""
-        source, target = base.language_pair(options)
-        columns = {"text": [options["text_column"]]} if options["text_column"] else {}
-        document = Document(
-            file.name,
-            file.stream,
-            file.named_encoding,
-            file.notes,
-            source_language=source,
-            target_language=target,
-            columns=columns,
-        )
-        file_format = options["format"] or recognise_format(document)
-        if out := options["out"]:
-            _check_out(out, document, file_format)
-            check_edits_kept(out, replace(document), file_format, recall_nothing)
-            # Until the engine has run, any fuzzy translation may prove to be its own, or not.
-            views = [replace(document), replace(document, recall=lambda *_: Stamped.INTACT)]
-            texts = [text for view in views for text in texts_wanted(view, file_format)]
-            return file_format, document, list(dict.fromkeys(texts))
-        segments = FORMATS[file_format].read(document).segments
-        if file_format == "text":
-            return file_format, document, [each.text for each in segments]
-        return file_format, document, [each.text for each in to_sentences(segments, document)]
+    def _give(
+        self, files: TargetFiles, language: str, choices: list[Improved], memory: dict[str, str]
+    ) -> None:
+        """Print or write one language's translations."""
+        if files.outs:
+            self._write(files, language, choices, memory)
+            return
+        changed = sum(bool(each.changes) for each in choices)
+        self.say(f"Lines changed: {changed:,} of {len(choices):,}.")
+        label = {"language": language} if files.is_several else {}
+        self.emit(json_line(label | each.as_dict()) for each in choices)
 
     def _write(
-        self,
-        document: Document,
-        file_format: str,
-        choices: list[Improved],
-        memory: dict[str, str],
-        out: Path,
+        self, files: TargetFiles, language: str, choices: list[Improved], memory: dict[str, str]
     ) -> None:
+        document, file_format = files.document(language), files.format
         document.recall = _recall(choices)
         wanted = set(texts_wanted(document, file_format))
         choices = [each for each in choices if each.text in wanted]
@@ -142,7 +166,12 @@ class Command(base.Command):
             written.add(text)
             return choice.translation
 
-        self.write_bytes(out, [write_back(document, file_format, lookup)])
+        contents, wrote = write_back(document, file_format, lookup), ""
+        if files.is_shared:
+            files.shared = contents
+        else:
+            self.write_bytes(files.outs[language], [contents])
+            wrote = f"Wrote {files.outs[language]}. "
         for each in choices:
             if each.error:
                 self.say(f"Left untranslated ({each.error}): {each.text[:100]}")
@@ -158,26 +187,7 @@ class Command(base.Command):
             self.say("Every text has a person’s translation, which stays. Empty it to redo it.")
         changed = sum(bool(sound[text].changes) for text in written)
         self.say(f"Lines changed: {changed:,} of {len(choices):,}.")
-        self.say(f"Wrote {out}. Texts translated: {len(written):,} of {len(choices):,}.")
-
-    def _improve(
-        self, texts: list[str], memory: list[tuple[str, str]], options: base.Options
-    ) -> list[Improved]:
-        source, target = base.language_pair(options)
-        with terminal_session(self.say) as session:
-            return improve(
-                texts,
-                source=source,
-                target=target,
-                engine=options["engine"],
-                rewriter=options["rewriter"],
-                share=options["share"],
-                memory=memory,
-                examples=_read_examples(options),
-                glossary=base.read_glossary(options, source, target),
-                judge=options["judge"],
-                session=session,
-            )
+        self.say(f"{wrote}Texts translated: {len(written):,} of {len(choices):,}.")
 
     def _read_pairs(self, path: str, options: base.Options) -> list[tuple[str, str]]:
         file = base.open_text(path, options["encoding"])
@@ -201,24 +211,58 @@ def _recall(choices: list[Improved]) -> Recall:
     return recall
 
 
-def _check_out(out: Path, document: Document, file_format: str) -> None:
-    if file_format == "text" and out.resolve() == Path(document.name).resolve():
-        raise UserError(f"{out} would lose its source text. Give --out another file.")
-    if format_of(out.name) not in ("text", file_format, format_of(document.name)):
-        raise UserError(
-            f"The result is {FORMATS[file_format].label}, as {document.name} is. "
-            "Give --out that extension."
-        )
+def _paths_by_language(given: str, languages: list[str]) -> dict[str, str]:
+    """As `by_language`, but a file may have = in its name."""
+    with suppress(OSError):  # a list of files may be too long for a name
+        if Path(given).is_file():
+            return dict.fromkeys(languages, given)
+    return by_language(given, languages)
 
 
-def _read_examples(options: base.Options) -> list[Example]:
-    """Read the examples that have a text and at least one reference."""
-    if not options["examples"]:
-        if options["reference"]:
-            raise UserError("--reference is for examples. Give --examples too, or leave it out.")
-        return []
-    if not options["reference"]:
+def _read_targets(options: base.Options, source: str, languages: list[str]) -> list[Target]:
+    engines = by_language(options["engine"], languages)
+    paths = _paths_by_language(options["glossary"] or "", languages)
+    glossaries = dict.fromkeys(languages, NO_GLOSSARY)
+    for path in filter(None, dict.fromkeys(paths.values())):
+        file = base.open_text(path, options["encoding"])
+        users = [each for each in languages if paths[each] == path]
+        # A file that is named for two languages, as for pt-BR and pt-PT, is the user's choice.
+        if unnamed := [each for each in users if f"={path}" not in options["glossary"]]:
+            remedy = f"give --glossary {','.join(f'{each}=FILE' for each in unnamed)}"
+            check_suits(file, source, unnamed, remedy)
+        glossaries |= {each: parse_glossary(file, source, each) for each in users}
+    return [Target(each, engines[each], glossaries[each]) for each in languages]
+
+
+def _references(options: base.Options, languages: list[str]) -> dict[str, list[str]]:
+    """The files of the examples' references, for each language that has any."""
+    if options["reference"] and not options["examples"]:
+        raise UserError("--reference is for examples. Give --examples too, or leave it out.")
+    if options["examples"] and not options["reference"]:
         raise UserError("Examples teach nothing without their translations. Give a --reference.")
-    paths = [options["examples"], *options["reference"]]
-    rows = read_parallel([base.open_text(path, options["encoding"]) for path in paths])
-    return [Example(text, list(filter(None, rest))) for text, *rest in rows if text and any(rest)]
+    references = defaultdict(list)
+    for given in options["reference"]:
+        paths = {key: path for key, path in _paths_by_language(given, languages).items() if path}
+        if len(set(paths.values())) < len(paths):
+            raise UserError(f"Say which language {given} is in, as in {languages[0]}={given}.")
+        for language, path in paths.items():
+            references[language].append(path)
+    return references
+
+
+def _read_examples(
+    options: base.Options, references: dict[str, list[str]]
+) -> dict[str, list[Example]]:
+    """Read each language's examples that have a text and at least one reference."""
+    if not references:
+        return {}
+    read = partial(base.open_text, encoding=options["encoding"])
+    texts = read(options["examples"])
+    return {
+        language: [
+            Example(text, list(filter(None, rest)))
+            for text, *rest in read_parallel([texts, *map(read, paths)])
+            if text and any(rest)
+        ]
+        for language, paths in references.items()
+    }

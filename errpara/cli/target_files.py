@@ -1,0 +1,93 @@
+"""The file that `improve` fills for each target language, and where it is written."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from errpara.cli import base
+from errpara.core.languages import LANG, path_for
+from errpara.corpus.sentence_checks import to_sentences
+from errpara.formats.corpora import FORMATS, format_of, recognise_format
+from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.stamps import Stamped, recall_nothing
+from errpara.formats.corpora.written_back import (
+    MULTILINGUAL,
+    check_edits_kept,
+    in_own_column,
+    resumed,
+    texts_wanted,
+    with_contents,
+)
+from errpara.formats.text import InputFile
+from errpara.functions.arguments import strings
+from evaluation.errors import UserError
+
+
+class TargetFiles:
+    """Checks every file when it is made, so that a mistake is refused before any work."""
+
+    def __init__(
+        self, file: InputFile, source: str, languages: list[str], options: base.Options
+    ) -> None:
+        given = Document(
+            file.name,
+            file.stream,
+            file.named_encoding,
+            file.notes,
+            source_language=source,
+            target_language=languages[0],
+            columns={"text": [options["text_column"]]} if options["text_column"] else {},
+        )
+        self.format: str = options["format"] or recognise_format(given)
+        out, self.is_several = options["out"], len(languages) > 1
+        self._is_by_language = self.is_several or LANG in str(out)
+        self.is_shared = bool(out) and self.is_several and LANG not in str(out)
+        self.shared = b""  # the one file of all languages, as far as it is written
+        if self.is_shared and self.format not in MULTILINGUAL:
+            raise UserError(
+                f"{FORMATS[self.format].label} holds one language. Put {LANG} in --out, as in "
+                f"'{out.parent / LANG / out.name}', to get a file for each."
+            )
+        typed = options["target_lang"]
+        self.outs = {each: path_for(out, each, typed) for each in languages if out}
+        self._documents = {
+            each: replace(given, target_language=each, suggested=[]) for each in languages
+        }
+        for language, path in self.outs.items():
+            document = self._documents[language]
+            _check_out(path, document, self.format)
+            if self._is_by_language:
+                self._documents[language] = resumed(path, document, self.format)
+            else:
+                check_edits_kept(path, replace(document), self.format, recall_nothing)
+
+    def document(self, language: str) -> Document:
+        document = self._documents[language]
+        if self.shared:
+            document = with_contents(document, self.shared)
+        has_columns = self.format in MULTILINGUAL if self.outs else self.format == "tmx"
+        if self._is_by_language and has_columns:
+            return in_own_column(document, self.format, self._documents)
+        return document
+
+    def texts(self, language: str) -> list[str]:
+        """The file's texts. With --out, leave out those that a person has translated."""
+        document = self.document(language)
+        if self.outs:
+            # Until the engine has run, any fuzzy translation may prove to be its own, or not.
+            views = [replace(document), replace(document, recall=lambda *_: Stamped.INTACT)]
+            texts = [text for view in views for text in texts_wanted(view, self.format)]
+            return strings(dict.fromkeys(texts).keys(), "texts")
+        segments = FORMATS[self.format].read(document).segments
+        if self.format == "text":
+            return strings((each.text for each in segments), "texts")
+        return strings((each.text for each in to_sentences(segments, document)), "texts")
+
+
+def _check_out(out: Path, document: Document, file_format: str) -> None:
+    if file_format == "text" and out.resolve() == Path(document.name).resolve():
+        raise UserError(f"{out} would lose its source text. Give --out another file.")
+    if format_of(out.name) not in ("text", file_format, format_of(document.name)):
+        raise UserError(
+            f"The result is {FORMATS[file_format].label}, as {document.name} is. "
+            "Give --out that extension."
+        )
