@@ -30,6 +30,8 @@ def next_action(
         case Campaign.State.DRAFT:
             warning = guide.team_warning()
             return Advice(warning, "links") if warning else Advice("Start the campaign.")
+        case Campaign.State.FINISHED if held_up := _held_up(campaign):
+            return held_up
         case Campaign.State.FINISHED if remedy := guide.why_no_result():
             return remedy
         case Campaign.State.FINISHED if to_review:
@@ -46,11 +48,19 @@ def next_action(
             return Advice("See to what paused the campaign, then resume it.", "change")
         case Campaign.State.PAUSED:
             return Advice("Resume the campaign when you are ready.")
-    if awaited := guide.awaited_from_researcher():
+    if not campaign.has_languages and (awaited := guide.awaited_from_researcher()):
         return awaited
     if not hits.filter(unfilled_slots__gt=0).exists():
-        return Advice("Wait while the machine works.")
+        return _held_up(campaign) or Advice("Wait while the machine works.")
     return _next_for_crowd(campaign, hits, [each for each in listings if not each.is_withdrawn])
+
+
+def _held_up(campaign: Campaign) -> Advice | None:
+    """Name those of several languages that have stopped, or that wait for the researcher."""
+    guides = study_of(campaign.main).guide.of_languages() if campaign.has_languages else []
+    held = [each for each in guides if each.campaign.problem or each.awaited_from_researcher()]
+    names = get_text_list([language_name(each.campaign.target_language) for each in held], "and")
+    return Advice(f"See to what holds up {names}.") if held else None
 
 
 def _next_for_crowd(campaign: Campaign, hits: QuerySet[HIT], listings: list[Listing]) -> Advice:

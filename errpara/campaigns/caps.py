@@ -34,7 +34,8 @@ class Outlook:
     """The estimate and the cap, as the admin, the command line and the API give them."""
 
     def __init__(self, campaign: Campaign) -> None:
-        self._campaign, self.guide = campaign, study_of(campaign).guide
+        self._campaign = campaign.main
+        self.guide = study_of(self._campaign).guide
 
     @cached_property
     def estimate(self) -> Estimate:
@@ -148,7 +149,7 @@ class Outlook:
 def set_cap(campaign: Campaign) -> None:
     """Have a draft's cap follow its estimate. A follow-up leaves the cap alone until it starts."""
     if not campaign.project.lead_id:
-        given = Money.budget.read(campaign)
+        given = Money.budget.read(campaign.main)
         _put_in_force(campaign, Outlook(campaign).default_cap if given is None else given)
 
 
@@ -179,4 +180,5 @@ def _put_in_force(campaign: Campaign, cap: Decimal | None) -> None:
 
 def cap_warnings(campaigns: Iterable[Campaign]) -> list[str]:
     """A warning for each of these campaigns whose work has outgrown its cap."""
-    return [text for each in campaigns if not each.is_archive and (text := Outlook(each).warning)]
+    mains = dict.fromkeys(each.main for each in campaigns if not each.is_archive)
+    return [text for each in mains if (text := Outlook(each).warning)]

@@ -31,6 +31,7 @@ def fixed_fields(campaign: Campaign) -> list[str]:
         return ["corpus", "preset", *all_settings()]
     tied = ["currency"] if campaign.pk and campaign.relatives().exists() else []
     tied += ["corpus"] if campaign.pk and campaign.project.lead_id else []
+    tied += ["corpus", "preset", "target_language"] if campaign.has_languages else []
     # A running campaign may be loading its engines just now.
     if not (campaign.is_prepared or campaign.state == Campaign.State.RUNNING):
         has_entries = campaign.pk and campaign.entries.exists()
@@ -42,7 +43,8 @@ def fixed_fields(campaign: Campaign) -> list[str]:
     ]
     people = campaign.project.workers.filter(is_simulated=False, assignments__isnull=False)
     has_promised_money = people.exists() or campaign.listings().exists()
-    return [*fixed, "currency"] if has_promised_money or tied else fixed
+    is_shared = "currency" in tied or campaign.project.lead_id
+    return [*fixed, "currency"] if has_promised_money or is_shared else fixed
 
 
 def draft_campaign(*, preset: str = DEFAULT_PRESET, **given: Any) -> Campaign:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from django.db.models import Count, F, Sum
 
@@ -38,6 +38,11 @@ class Guide:
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
 
+    def of_languages(self) -> list[Self]:
+        """Its own guide and, if it is a main campaign, those of its editions."""
+        editions = [] if self.campaign.edition_of_id else self.campaign.languages()[1:]
+        return [self, *map(type(self), editions)]
+
     # Before it runs
 
     def promise(self) -> list[str]:
@@ -66,7 +71,8 @@ class Guide:
     def charges_before_start(self) -> list[str]:
         """`charges` in words, for a researcher who is about to start or resume."""
         is_waiting = self.campaign.state in (Campaign.State.DRAFT, Campaign.State.PAUSED)
-        return describe(self.charges(), self.charges_note) if is_waiting else []
+        guides = self.of_languages() if is_waiting else []
+        return describe([charge for each in guides for charge in each.charges()], self.charges_note)
 
     def foreseen_gaps(self) -> list[str]:
         """What these settings are certain to leave undone."""
@@ -123,7 +129,8 @@ class Guide:
         return [self.sentence_bar("Finish", self.stage_counts(), Entry.ENDED)]
 
     def failed_sentences(self) -> int:
-        return self.campaign.entries.filter(stage=Entry.Stage.FAILED).count()
+        languages = [each.campaign for each in self.of_languages()]
+        return Entry.objects.filter(campaign__in=languages, stage=Entry.Stage.FAILED).count()
 
     def changed_translations(self) -> int | None:
         """How many translations have changed so far, or None if the study changes none."""
@@ -149,10 +156,12 @@ class Guide:
         return ""
 
     def stage_counts(self) -> Counter[str]:
-        """Sentences by stage. Those that are not yet enrolled count as new."""
-        campaign = self.campaign
-        counts = Counter(dict(campaign.entries.values_list("stage").annotate(count=Count("*"))))
-        counts[Entry.Stage.NEW] += campaign.corpus.sentences.count() - counts.total()
+        """Sentences by stage, once for each language. Those not yet enrolled count as new."""
+        counts = Counter[str]()
+        for campaign in (each.campaign for each in self.of_languages()):
+            own = dict(campaign.entries.values_list("stage").annotate(count=Count("*")))
+            counts.update(own)
+            counts[Entry.Stage.NEW] += campaign.corpus.sentences.count() - sum(own.values())
         return counts
 
     def sentence_bar(self, label: str, counts: Counter[str], done: Collection[str]) -> Bar:

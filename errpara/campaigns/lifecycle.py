@@ -18,11 +18,22 @@ from errpara.campaigns.configuration import (
     follow_defaults,
     value_of,
 )
-from errpara.campaigns.models import Campaign, Entry, KeptFigures, Sample
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.editions import (
+    TARGET,
+    draft_edition,
+    name_of_edition,
+    naming,
+    own_values,
+    split_draft,
+    values_by_language,
+)
+from errpara.campaigns.models import Campaign, Entry, Sample
+from errpara.campaigns.registry import all_settings, study_of
 from errpara.campaigns.settings import TERMS
-from errpara.campaigns.states import lock_campaign, move, reopen
+from errpara.campaigns.states import forget_figures, lock_campaign, move, reopen
 from errpara.core.bulk import in_parts
+from errpara.core.languages import normalise_language
+from errpara.core.locks import lock
 from errpara.core.unseen import discard_hidden, hide, unseen
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
@@ -31,15 +42,30 @@ from hits.access import Role, follow, grant
 from hits.models import Assignment, Project
 
 State = Campaign.State
+RUNNING = State.RUNNING
 
 MAY_BE_MENDED = "It stopped under its earlier settings. Resume it to try the new ones."
 
 
-def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaign:
-    """Check and store an unsaved campaign, as a draft. With an owner, it is private."""
-    check_campaign(campaign)
-    campaign.is_borrowed = owner is not None and borrows(owner, campaign.corpus)
+def create_campaign(
+    *,
+    campaign: Campaign,
+    owner: User | None = None,
+    by_language: Mapping[str, dict[str, Any]] | None = None,
+    load_engines: bool = False,
+) -> Campaign:
+    """Check and store an unsaved campaign as a draft, with an edition for each further language.
+
+    With an owner, it is private. `by_language` has settings for single languages, such as their
+    glossaries. With `load_engines`, it is refused unless they all load.
+    """
     with unseen() as hidden:
+        is_borrowed = owner is not None and borrows(owner, campaign.corpus)
+        further = split_draft(campaign, by_language or {})
+        check_campaign(campaign)
+        if load_engines:
+            study_of(campaign).load_engines()
+        campaign.is_borrowed = is_borrowed
         hidden.add(project := Project(name=campaign.name))
         campaign.project = project
         hidden.add(campaign)
@@ -48,17 +74,64 @@ def create_campaign(*, campaign: Campaign, owner: User | None = None) -> Campaig
         elif owner:
             grant(project=project, user=owner, role=Role.OWNER)
         _publish_terms(campaign)
+        for language, own in further.items():
+            edition = draft_edition(campaign, language, own)
+            if load_engines:
+                with naming(language):
+                    study_of(edition).load_engines()
+            hidden.add(edition)
         set_cap(campaign)
     return campaign
+
+
+def add_language(
+    *, campaign: Campaign, language: str, settings: Mapping[str, Any] | None = None
+) -> Campaign:
+    """Have the campaign translate into one more language, with these settings of its own.
+
+    It gets the rewrites that people have verified. Adding it again changes nothing.
+    """
+    main, language = campaign.main, normalise_language(language)
+    main.refuse_if_archive()
+    with lock(f"{main.pk}/languages", wait=True):
+        if known := [each for each in main.languages() if each.target_language == language]:
+            _configure(known[0], own_values(settings or {}))
+            return known[0]
+        with unseen() as hidden:
+            hidden.add(edition := draft_edition(main, language, own_values(settings or {})))
+    with transaction.atomic():
+        main = lock_campaign(main)
+        forget_figures(edition)
+        if main.state == State.DRAFT:
+            set_cap(main)
+        else:
+            move(edition, [State.DRAFT], State.PAUSED if main.state == State.PAUSED else RUNNING)
+            reopen(main)
+    campaign.refresh_from_db()
+    return edition
+
+
+@transaction.atomic
+def remove_language(*, campaign: Campaign, language: str) -> None:
+    """Delete a further language with its translations. People's work stays with the others."""
+    edition = lock_campaign(campaign.in_language(language))
+    if not edition.edition_of_id:
+        raise UserError(f"{language} is the first language of {campaign.main}, and stays.")
+    forget_figures(edition)
+    hide(edition)
+    transaction.on_commit(discard_hidden)
 
 
 @unseen()
 def clone_campaign(*, campaign: Campaign, name: str, owner: User | None = None) -> Campaign:
     """Make a draft with the same corpus and settings, but no members, workers, answers or money."""
-    draft = Campaign(
-        name=name, corpus=campaign.corpus, preset=campaign.preset, settings=dict(campaign.settings)
+    main, own = (
+        campaign.main,
+        {e.target_language: own_values(e.settings) for e in campaign.languages()},
     )
-    copy = create_campaign(campaign=draft, owner=owner)
+    settings = main.settings | ({TARGET: ",".join(own)} if main.has_languages else {})
+    draft = Campaign(name=name, corpus=main.corpus, preset=main.preset, settings=settings)
+    copy = create_campaign(campaign=draft, owner=owner, by_language=own)
     if not owner and campaign.project.is_private:
         # With no owner named, the copy would show a private campaign's sentences to others.
         copy.project.is_private = True
@@ -66,14 +139,34 @@ def clone_campaign(*, campaign: Campaign, name: str, owner: User | None = None) 
     return copy
 
 
-@transaction.atomic
 def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     """Change settings, or the name, corpus or preset, and recompute what depended on them.
 
-    A value that is no different may be given even if it is fixed.
+    A value that is no different may be given even if it is fixed. A setting that goes by language
+    is for `campaign`'s own, unless it names others. Naming more target languages adds them.
     """
-    if "budget" in settings:
-        lock_family(campaign)
+    main, *editions = campaign.languages()
+    own = values_by_language(campaign, settings)
+    shared = {name: value for name, value in settings.items() if name not in own_values(settings)}
+    if campaign.edition_of_id:  # its name and corpus are not the main campaign's
+        shared = {name: value for name, value in shared.items() if name in all_settings()}
+    with transaction.atomic():
+        if "budget" in settings:
+            lock_family(main)
+        changed = _configure(main, shared | own.pop(main.target_language, {}))
+        for each in editions:
+            values = {name: shared[name] for name in shared if name in changed}
+            if "name" in values:
+                values["name"] = name_of_edition(main, each.target_language)
+            with naming(each.target_language):
+                _configure(each, values | own.pop(each.target_language, {}))
+    for language, values in own.items():
+        add_language(campaign=main, language=language, settings=values)
+
+
+@transaction.atomic
+def _configure(campaign: Campaign, settings: Mapping[str, Any]) -> list[str]:
+    """Configure one language's row, and name what changed."""
     before = lock_campaign(campaign)
     after = deepcopy(before)
     assign(after, settings)
@@ -81,8 +174,9 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     changed = [name for name in settings if value_of(after, name) != value_of(before, name)]
     fixed = fixed_fields(before)
     if refused := [name for name in fixed if name in changed]:
-        is_tied = before.state == State.DRAFT and before.project.lead_id
-        when = "in a follow-up" if is_tied else "once a campaign has begun"
+        when = "once a campaign has begun"
+        if before.state == State.DRAFT and (before.project.lead_id or before.has_languages):
+            when = "in a follow-up" if before.project.lead_id else "beside other languages"
         raise UserError(f"{', '.join(refused)} cannot change {when}. Create another campaign.")
     changed += follow_defaults(before=before, after=after, but={*changed, *fixed})
     check_campaign(after)
@@ -91,18 +185,20 @@ def configure(*, campaign: Campaign, settings: Mapping[str, Any]) -> None:
     if "corpus" in changed:
         after.is_borrowed = _is_borrowed(after)
     after.save(update_fields=["name", "corpus", "preset", "settings", "follows", "is_borrowed"])
-    KeptFigures.objects.filter(campaign=after).delete()
+    forget_figures(after)
     if set(changed) - {"name", *TERMS}:
         Sample.objects.filter(campaign=after).delete()
     if changed and after.problem and after.state == State.PAUSED:
         Campaign.objects.filter(pk=after.pk).update(problem=MAY_BE_MENDED)
-    _publish_terms(after)
-    if "budget" in changed:
+    if not after.edition_of_id:
+        _publish_terms(after)
+    if "budget" in changed and not after.edition_of_id:
         change_budget(after)
-    elif after.state == State.DRAFT:
+    elif after.main.state == State.DRAFT:
         set_cap(after)
     study_of(after).settings_changed(changed)
     campaign.refresh_from_db()
+    return changed
 
 
 def _is_borrowed(moved: Campaign) -> bool:
@@ -124,25 +220,33 @@ def start_campaign(*, campaign: Campaign) -> None:
 
     From here on, the cap changes only with the setting `budget`, or as a follow-up starts.
     """
-    with transaction.atomic():
-        current = lock_campaign(campaign)
-        if current.state == State.DRAFT:
-            fix_cap(current)
-        study_of(current).resume()
-    move(campaign, [State.DRAFT, State.PAUSED, State.RUNNING], State.RUNNING)
+    for each in campaign.languages():
+        with transaction.atomic():
+            current = lock_campaign(each)
+            if current.state == State.DRAFT and not each.edition_of_id:
+                fix_cap(current)
+            study_of(current).resume()
+        move(each, [State.DRAFT, State.PAUSED, RUNNING], RUNNING)
+        if each.edition_of_id and each.state == RUNNING:
+            reopen(campaign.main)
 
 
 @transaction.atomic
 def retry_failed(*, campaign: Campaign) -> int:
     """Send the failed sentences round again, from where they stopped."""
-    if count := study_of(lock_campaign(campaign)).retry_failed():
-        reopen(campaign)
-    return count
+    total = 0
+    for each in campaign.languages():
+        if count := study_of(lock_campaign(each)).retry_failed():
+            reopen(each)
+        total += count
+    return total
 
 
 @transaction.atomic
 def delete_campaign(*, campaign: Campaign) -> None:
     """Hide the campaign from every user at once, and delete its rows in parts after the commit."""
+    if campaign.edition_of_id:
+        return remove_language(campaign=campaign, language=campaign.target_language)
     # Taking a HIT and submitting it both lock the worker.
     list(campaign.project.workers.select_for_update(no_key=True).order_by("pk").values("pk"))
     if reason := campaign.why_kept():
@@ -153,8 +257,9 @@ def delete_campaign(*, campaign: Campaign) -> None:
         _leave_family(campaign)
     campaign.project.status = Project.Status.ARCHIVED
     hide(campaign.project)
-    hide(campaign)
-    transaction.on_commit(discard_hidden)
+    for each in reversed(campaign.languages()):
+        hide(each)
+    return transaction.on_commit(discard_hidden)
 
 
 def _leave_family(campaign: Campaign) -> None:

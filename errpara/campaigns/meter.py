@@ -23,9 +23,9 @@ PASSES = 30
 
 def token_allowance(campaign: Campaign, words: int) -> Decimal:
     """A generous guess at what chat models will cost, or zero if no setting names one."""
-    if not any("openai:" in str(value).lower() for value in campaign.settings.values()):
-        return ZERO
-    return _cost(campaign, *(PASSES * words * each for each in TOKENS_FOR_A_WORD))
+    chatting = sum("openai:" in str(each.settings).lower() for each in campaign.languages())
+    tokens = (PASSES * words * chatting * each for each in TOKENS_FOR_A_WORD)
+    return _cost(campaign, *tokens) if chatting else ZERO
 
 
 def _cost(campaign: Campaign, prompt: int, reply: int) -> Decimal:

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, Sum
 
 from errpara.campaigns.advice import next_action
 from errpara.campaigns.estimates import Estimate, account
 from errpara.campaigns.guide import Bar
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.models import Campaign, LostRequest
 from errpara.campaigns.registry import study_of
 from hits.amounts import ZERO
 from hits.kinds import KINDS
@@ -18,8 +18,27 @@ from hits.money.payouts import Spending, spending
 from hits.offers import open_in_files
 
 
+class Standing(NamedTuple):
+    """Where one of several languages stands."""
+
+    language: str
+    engine: str
+    state: str
+    hindrance: str  # in a few words, if it is held up
+    problem: str  # or what it waits for
+
+
+def standing_of(language: Campaign) -> Standing:
+    is_running = language.state == Campaign.State.RUNNING
+    awaited = study_of(language).guide.awaited_from_researcher() if is_running else None
+    hindrance = "stopped" if language.problem else "waiting for you" if awaited else ""
+    problem = language.problem or (awaited.text if awaited else "")
+    return Standing(language.target_language, language.engine, language.state, hindrance, problem)
+
+
 @dataclass(frozen=True)
 class Progress:
+    languages: list[Standing]  # empty if there is only one
     bars: list[Bar]
     failed: int
     open_slots: int
@@ -42,6 +61,7 @@ def measure_progress(campaign: Campaign) -> Progress:
     spent, is_simulated = spending(campaign.project), campaign.has_simulated_workers()
     work = work_done(campaign, spent=spent.committed) if is_simulated else None
     return Progress(
+        languages=list(map(standing_of, campaign.languages())) if campaign.has_languages else [],
         bars=guide.bars(),
         failed=guide.failed_sentences(),
         open_slots=sum(
@@ -61,7 +81,8 @@ def measure_progress(campaign: Campaign) -> Progress:
 
 
 def _doubtful_charges(campaign: Campaign) -> list[str]:
-    lost = campaign.lost_requests.values_list("service").annotate(Count("pk"), Sum("characters"))
+    requests = LostRequest.objects.filter(campaign__project=campaign.project_id)
+    lost = requests.values_list("service").annotate(Count("pk"), Sum("characters"))
     return [
         f"Requests to {service} that got no reply: {count:,}. "
         f"It may have charged for their {characters:,} characters."
@@ -92,8 +113,8 @@ def work_done(campaign: Campaign, *, spent: Decimal) -> dict[str, Any]:
     work = Estimate(
         seconds + totals["measured"] + totals["guessed"],
         spent + totals["unpaid"],
-        study_of(campaign).guide.count_words(),
-        study_of(campaign).guide.changed_translations(),
+        study_of(campaign.main).guide.count_words(),
+        study_of(campaign.main).guide.changed_translations(),
     )
     answered, timed, simulated = (totals[name] for name in ("answered", "timed", "simulated"))
     opening = _opening(answered, timed, simulated) if answered or spent else "Nothing was spent."

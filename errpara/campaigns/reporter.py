@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from django.utils.text import slugify
 
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.models import Campaign, Entry
 from evaluation.statistics.bootstrap import Estimate
 
 Report = dict[str, Any]
@@ -60,7 +60,8 @@ class Reporter:
 
     def is_large(self, campaign: Campaign) -> bool:
         """Whether its slow figures take too long for a page to compute them."""
-        return campaign.entries.all()[SMALL_CAMPAIGN:].exists()
+        entries = Entry.objects.filter(campaign__project=campaign.project_id)  # of every language
+        return entries[SMALL_CAMPAIGN:].exists()
 
     def figures(self, campaign: Campaign) -> Report:
         """Entries for the report, which must be plain JSON."""

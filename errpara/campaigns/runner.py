@@ -79,14 +79,18 @@ class PublishOrdered(Step[StandingOrder]):
 
 
 class Finish(Bookkeeping[Campaign]):
-    """Ends the campaign once every sentence has ended and nothing more is awaited."""
+    """Ends the campaign once every sentence has ended and nothing more is awaited.
+
+    It waits for its editions, but not for one that a problem has paused.
+    """
 
     name = "finish"
 
     def due(self) -> QuerySet[Campaign]:
         campaign, study = self.campaign, study_of(self.campaign)
         under_way = study.entries_under_way()
-        if under_way.exists() or study.is_unfinished():
+        editions = campaign.editions.filter(state=Campaign.State.RUNNING)
+        if under_way.exists() or study.is_unfinished() or editions.exists():
             return Campaign.objects.none()
         running = Campaign.objects.filter(
             pk=campaign.pk, state=Campaign.State.RUNNING, is_prepared=True
@@ -111,8 +115,14 @@ def every_step_of(campaign: Campaign) -> list[type[Step[Any]]]:
 
 
 def runnable_campaigns() -> QuerySet[Campaign]:
-    ready = Q(retry_at=None) | Q(retry_at__lte=timezone.now())
-    return Campaign.objects.filter(ready, state=Campaign.State.RUNNING).select_related("corpus")
+    """The running campaigns, less those that are put off and run no other language's crowd."""
+    has_editions = Exists(Campaign.objects.filter(edition_of=OuterRef("pk")))
+    running = Campaign.objects.filter(_is_ready() | has_editions, state=Campaign.State.RUNNING)
+    return running.select_related("corpus")
+
+
+def _is_ready() -> Q:
+    return Q(retry_at=None) | Q(retry_at__lte=timezone.now())
 
 
 def advance_campaign(*, campaign_id: int) -> bool:
@@ -127,14 +137,15 @@ def advance_campaign(*, campaign_id: int) -> bool:
             # Look again, since a pause or a change of settings must take hold between chunks.
             moved, (campaign, steps) = True, _look_at(campaign_id)
     had_problem = campaign and campaign.problem
-    if had_problem and runnable_campaigns().filter(pk=campaign_id).update(problem=""):
+    if had_problem and runnable_campaigns().filter(_is_ready(), pk=campaign_id).update(problem=""):
         logger.info("Campaign %s is running again.", campaign_id)
     return moved
 
 
 def has_work_due(campaign: Campaign) -> bool:
     """Whether machine work is left, which another process may be holding."""
-    return any(step(campaign).has_work() for step in steps_of(campaign))
+    looked_at = (_look_at(each.pk) for each in campaign.languages())
+    return any(step(each).has_work() for each, steps in looked_at if each for step in steps)
 
 
 def _look_at(campaign_id: int) -> tuple[Campaign | None, list[type[Step[Any]]]]:
@@ -144,12 +155,14 @@ def _look_at(campaign_id: int) -> tuple[Campaign | None, list[type[Step[Any]]]]:
     campaigns = runnable_campaigns().annotate(has_news=Exists(news), has_order=Exists(orders))
     if not (campaign := campaigns.filter(pk=campaign_id).first()):
         return None, []
-    if not campaign.is_prepared:
+    is_put_off = campaign.retry_at and campaign.retry_at > timezone.now()
+    if not (campaign.is_prepared or is_put_off):
         return campaign, [Prepare]
-    idle: list[type] = [Prepare]
-    if not campaign.has_news:
+    # While its own engine is put off, a main campaign keeps the books for its other languages.
+    idle: list[type] = [Computation if is_put_off else Prepare]
+    if campaign.edition_of_id or not campaign.has_news:
         idle.append(Collect)
-    if not campaign.has_order:
+    if campaign.edition_of_id or not campaign.has_order:
         idle.append(PublishOrdered)
     return campaign, [step for step in steps_of(campaign) if not issubclass(step, tuple(idle))]
 
@@ -161,7 +174,8 @@ def _give_turn(step: Step[Any]) -> int:
     except UserError as error:
         if isinstance(error, PairError) and (failed := study_of(campaign).give_up_pair(error)):
             return failed
-        if isinstance(error, EngineError) and not error.permanent:
+        # To pause a main campaign would be to stop the people who work for all its languages.
+        if isinstance(error, EngineError) and (not error.permanent or campaign.editions.exists()):
             _put_off(campaign.pk, str(error))
         else:
             pause_campaign(campaign=campaign, problem=str(error))

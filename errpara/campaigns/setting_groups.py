@@ -19,6 +19,7 @@ class Setting(Generic[T]):
 
     field: "models.Field[Any, Any]"
     is_changeable: bool = False  # even after work has begun
+    by_language: bool = False  # each target language has its own
     is_main: bool = False  # forms ask for it first
     is_list: bool = False  # of words, which TOML may give as an array
     empty_list: str = "none"
@@ -138,5 +139,5 @@ def lines(label: str, help_text: str, **options: Any) -> Setting[str]:
     return Setting(models.TextField(label, blank=True, help_text=help_text), **options)
 
 
-def text_file(label: str, help_text: str) -> Setting[str]:
-    return lines(label, help_text, is_file=True, is_private=True, is_secret=True)
+def text_file(label: str, help_text: str, **options: Any) -> Setting[str]:
+    return lines(label, help_text, is_file=True, is_private=True, is_secret=True, **options)

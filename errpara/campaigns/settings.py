@@ -8,7 +8,7 @@ from django.db.models import DecimalField
 
 from errpara.campaigns.models import DEFAULT_SEED
 from errpara.campaigns.setting_groups import Group, Setting, count, line
-from errpara.core.languages import normalise_language
+from errpara.core.languages import list_languages
 from evaluation.errors import UserError
 from hits.amounts import pay_field
 from hits.models import Terms
@@ -28,15 +28,21 @@ def _term(name: str, **options: Any) -> Setting[Any]:
 
 class TargetLanguage(Group):
     target_language = line(
-        "target language", "Leave blank to use the corpus’s.", longest=35, is_main=True
+        "target language",
+        "Leave blank to use the corpus’s. To improve translations, it may be several: de,cs,ru.",
+        longest=1000,
+        is_main=True,
+        by_language=True,
     )
 
     def follow_corpus(self) -> None:
         """Fill the setting in, or raise UserError if it does not suit the corpus."""
         corpus, own = self.campaign.corpus, self.target_language
-        if not (own or corpus.target_language):
+        if not (list_languages(own) or corpus.target_language):
             raise UserError("The corpus names no target language, so the campaign must.")
-        target = normalise_language(own or corpus.target_language)
+        target, *others = list_languages(own) or [corpus.target_language]
+        if others:
+            raise UserError(f"The preset {self.campaign.preset} takes one target language.")
         if target == corpus.source_language:
             raise UserError("It must differ from the source language.")
         if corpus.target_language not in ("", target) and corpus.has_target_text():
@@ -72,9 +78,11 @@ class Engine(TokenPrices):
     engine = line(
         "engine",
         "opus, t5, apertium, hf:NAME_OR_FOLDER, google, deepl, amazon, openai:MODEL, or "
-        "file to supply every translation yourself. Leave blank for the first that loads.",
-        longest=300,
+        "file to supply every translation yourself. Leave blank for the first that loads. "
+        "Several languages may each have their own: de=t5,es=apertium.",
+        longest=2000,
         is_main=True,
+        by_language=True,
     )
 
 

@@ -17,30 +17,48 @@ PROJECT_STATUS = {
 
 
 def lock_campaign(campaign: Campaign) -> Campaign:
-    """Wait for the campaign's other bookkeeping to commit, and return it as it then stands."""
-    campaign = Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
+    """Wait for the campaign's other bookkeeping to commit, and return it as it then stands.
+
+    An edition's main campaign is locked first, since its people's answers change every language.
+    """
+    locked = Campaign.objects.select_for_update(no_key=True)
+    main = locked.get(pk=campaign.edition_of_id) if campaign.edition_of_id else None
+    campaign = locked.get(pk=campaign.pk)
+    campaign.edition_of = main
     campaign.refuse_if_archive()
     return campaign
 
 
 @transaction.atomic
 def move(campaign: Campaign, origins: list[State], state: State, problem: str = "") -> None:
-    """Put the campaign and its project in `state`, if it is in one of `origins`."""
+    """Put the campaign in `state`, if it is in one of `origins`. A main one takes its project."""
     changes = {"state": state, "problem": problem, "retry_at": None}
     if Campaign.objects.filter(pk=campaign.pk, state__in=origins).update(**changes):
-        Project.objects.filter(pk=campaign.project_id).update(status=PROJECT_STATUS[state])
-        KeptFigures.objects.filter(campaign=campaign).delete()
-        request_sync(campaign.listings().filter(is_withdrawn=False))
+        forget_figures(campaign)
+        if not campaign.edition_of_id:
+            Project.objects.filter(pk=campaign.project_id).update(status=PROJECT_STATUS[state])
+            request_sync(campaign.listings().filter(is_withdrawn=False))
     campaign.refresh_from_db(fields=[*changes, "project"])
 
 
+def forget_figures(campaign: Campaign) -> None:
+    """Drop its kept figures, and those of its main campaign, which have a row for it."""
+    KeptFigures.objects.filter(campaign__in=[campaign.pk, campaign.edition_of_id]).delete()
+
+
+@transaction.atomic
 def pause_campaign(*, campaign: Campaign, problem: str = "") -> None:
-    """Stop machine work and new leases. Workers who hold a HIT can still submit it."""
-    move(campaign, [State.RUNNING], State.PAUSED, problem)
+    """Stop machine work and new leases. Workers who hold a HIT can still submit it.
+
+    A problem stops only the language that has it.
+    """
+    for each in [campaign] if problem else campaign.languages():
+        move(each, [State.RUNNING], State.PAUSED, problem)
 
 
 def reopen(campaign: Campaign) -> None:
-    move(campaign, [State.FINISHED], State.RUNNING)
+    for each in dict.fromkeys([campaign.main, campaign]):
+        move(each, [State.FINISHED], State.RUNNING)
 
 
 def reopen_for_news() -> None:

@@ -68,6 +68,7 @@ class Study:
     settings_class: ClassVar[type[CommonSettings]] = CommonSettings
     steps: ClassVar[Sequence[type[Step[Any]]]]  # in order, between Prepare and Finish
     stages: ClassVar[Sequence[type[TextChoices]]] = ()  # beside those of Entry.Stage
+    takes_languages: ClassVar[bool] = False  # several target languages, through editions
 
     guide_class: ClassVar[type[Guide]] = Guide
     reporter: ClassVar[Reporter] = Reporter()
@@ -97,6 +98,10 @@ class Study:
 
     def preset_defaults(self) -> dict[str, Any]:
         """The settings whose default depends on the preset, or on other settings."""
+        return {}
+
+    def defaults_in(self, language: str) -> dict[str, Any]:
+        """The settings that a further target language cannot take over as they are."""
         return {}
 
     def check_setup(self) -> None:

@@ -163,17 +163,24 @@ def open_text(path: str | Path, encoding: str = "") -> TextFile:
 
 
 def find(model: type[Named], name: str) -> Named:
-    rows = model._default_manager
+    rows = model._default_manager.all()
     if found := rows.filter(name=name).first():
         return found
+    rows = rows.filter(edition_of=None) if hasattr(model, "edition_of") else rows
     known = ", ".join(rows.order_by("-pk").values_list("name", flat=True)[:10])
     remedy = f"Use one of: {known}." if known else "None has been made yet."
     raise UserError(f"There is no {model._meta.verbose_name} '{name}'. {remedy}")
 
 
 def find_campaign(options: Options) -> Campaign:
-    """Find the campaign that an action's `name` argument names."""
-    return find(Campaign, options["name"])
+    """Find the campaign that an action's `name` argument names, in its `--lang` if it has one."""
+    campaign = find(Campaign, options["name"])
+    return campaign.in_language(options["lang"]) if options.get("lang") else campaign
+
+
+def add_language(*parsers: CommandParser) -> None:
+    for parser in parsers:
+        parser.add_argument("--lang", metavar="L", help="which of several target languages")
 
 
 def language_pair(options: Options) -> tuple[str, str]:

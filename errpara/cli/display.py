@@ -79,6 +79,7 @@ def report_text(report: Report, *, brief: bool = False) -> str:
     parts = [
         f"{report['campaign']}: {report['preset']}, {report['state']}",
         *tables.caveats(report),
+        *(f"{table_text(table)}\n" for table in tables.opening_tables(report)),
         *tables.headline(report),
         report["work"]["summary"],
     ]

@@ -20,7 +20,10 @@ POLL_SECONDS = 0.5
 def drive(
     campaign: Campaign, *, on_workers: bool = False, crowd: Callable[[], bool] | None = None
 ) -> None:
-    """Return when no machine work is due and `crowd`, which takes a turn, has nothing to do."""
+    """Return when no machine work is due and `crowd`, which takes a turn, has nothing to do.
+
+    Of several languages, one that fails lets the others end before its problem is raised.
+    """
     if campaign.state == Campaign.State.PAUSED and not campaign.problem:
         raise UserError(f"{campaign} is paused. Resume it with `errpara campaign start`.")
     reopen_for_news()
@@ -32,11 +35,11 @@ def drive(
     with progress_bars() as show:
         while campaign.state == Campaign.State.RUNNING:
             show(*study_of(campaign).guide.bars())
-            moved = not on_workers and advance_campaign(campaign_id=campaign.pk)
+            moved = not on_workers and _advance(campaign)
             is_due = moved or has_work_due(campaign)
             answered = bool(crowd and crowd())
             campaign.refresh_from_db()
-            if campaign.problem:
+            if campaign.problem and not campaign.has_languages:
                 raise UserError(campaign.problem)
             if not (is_due or answered or has_work_due(campaign)):
                 break
@@ -44,3 +47,19 @@ def drive(
                 time.sleep(POLL_SECONDS)
         show(*study_of(campaign).guide.bars())
     campaign.refresh_from_db()
+    if campaign.has_languages and (stopped := [e for e in campaign.languages() if e.problem]):
+        raise UserError(" ".join(f"For {e.target_language}: {e.problem}" for e in stopped))
+
+
+def _advance(campaign: Campaign) -> bool:
+    """Give each language a turn. Its problem is kept on it, and the others go on."""
+    moved, languages = False, campaign.languages()
+    for each in languages:
+        try:
+            moved |= advance_campaign(campaign_id=each.pk)
+        except UserError as error:
+            if len(languages) == 1:
+                raise
+            logger.warning("%s has stopped: %s", each.target_language, error)
+            moved = True
+    return moved

@@ -7,7 +7,7 @@ from errpara.campaigns.exports import TEXT, Export
 from errpara.campaigns.models import Campaign
 from errpara.formats.plf import plf_line
 from errpara.studies.models import Paraphrase
-from errpara.studies.models.paraphrases import with_shared
+from errpara.studies.models.paraphrases import SHARING, with_shared
 from evaluation.spans.variants import build_variants
 from evaluation.text.ranges import Range, cover, overlap
 from evaluation.text.tokens import compounds, tokenize
@@ -20,7 +20,7 @@ MAX_PATHS = 1000  # through one choice
 def lattice_lines(campaign: Campaign) -> Iterator[str]:
     """Yield a lattice for each row of the sentences table, in its order."""
     usable = Paraphrase.objects.filter(status__in=USABLE).order_by("pk")
-    entries = campaign.entries.select_related("sentence", "twin_of").defer("alignment", "outcome")
+    entries = campaign.entries.select_related("sentence", *SHARING).defer("alignment", "outcome")
     entries = entries.prefetch_related(*with_shared(usable)).order_by("pk")
     for entry in entries.iterator(chunk_size=200):
         choices = _choices(entry.sentence.text, entry.worked_on.paraphrases.all())

@@ -125,8 +125,8 @@ def touched_by_simulation(entry: str) -> Exists:
     )
     # A machine's draft may have learned from their rewrites of other sentences.
     simulated |= Q(engine=MEMORY, entry__campaign__project__workers__is_simulated=True)
-    twin_of = "twin_of" if entry == "pk" else f"{entry}__twin_of"
-    worked_on = Coalesce(OuterRef(twin_of), OuterRef(entry), output_field=BigIntegerField())
+    others = (way if entry == "pk" else f"{entry}__{way}" for way in ("source", "twin_of"))
+    worked_on = Coalesce(*map(OuterRef, [*others, entry]), output_field=BigIntegerField())
     rated = Rating.objects.filter(
         worker__is_simulated=True, role=Rating.Role.RATING, rated_text__paraphrase=OuterRef("pk")
     )

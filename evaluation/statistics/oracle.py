@@ -110,6 +110,30 @@ class Sheet:
             (nan, nan) if held_out is None else (fmean(baseline["ter_by_reference"]), held_out)
         )
 
+    def __len__(self) -> int:
+        return len(self._has_variant)
+
+    @property
+    def has_variants(self) -> bool:
+        return any(self._has_variant)
+
+    def gain(
+        self, metrics: Mapping[str, Metric], *, main: str, seed: int
+    ) -> tuple[Estimate, float]:
+        """Estimate the change from the baseline to what is delivered, and give its p-value."""
+        after, before = (
+            np.frombuffer(each.statistics[main] if main in metrics else each.ter).reshape(
+                len(self), -1
+            )
+            for each in (self._systems["delivered"], self._systems["baseline"])
+        )
+
+        def score(sums: bootstrap.Totals) -> float:
+            return metrics[main].score(sums.tolist()) if main in metrics else sums[0] / len(self)
+
+        change = bootstrap.difference(after, before, score, seed=seed)
+        return change, bootstrap.paired_p(after, before, score, seed=seed)
+
     def summarise(
         self,
         *,

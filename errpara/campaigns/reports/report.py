@@ -16,10 +16,11 @@ from errpara.campaigns.kept_figures import (
     kept_figures,
     last_kept,
 )
-from errpara.campaigns.models import Campaign, KeptFigures
+from errpara.campaigns.models import Campaign, KeptFigures, TokenUse
 from errpara.campaigns.progress import work_done
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reporter import Report
+from errpara.campaigns.reports.languages import language_rows
 from errpara.campaigns.runner import every_step_of
 from evaluation.statistics import bootstrap
 from hits.amounts import ZERO
@@ -40,10 +41,10 @@ def build_report(
     if scores is None:
         is_kept = reuse and reporter.has_slow_figures
         scores = kept_figures(campaign) if is_kept else reporter.slow_figures(campaign)
-    uses = campaign.token_uses.order_by("model")
+    uses = TokenUse.objects.filter(campaign__project=campaign.project_id).order_by("model", "pk")
     tokens = uses.values("model", "prompt_tokens", "reply_tokens", "cost")
     pay, token_cost = _pay(campaign), sum((row["cost"] for row in tokens), ZERO)
-    return {
+    report = {
         "campaign": campaign.name,
         "preset": campaign.preset,
         "state": campaign.origin.get("state", campaign.state),
@@ -60,6 +61,9 @@ def build_report(
         "steps": _step_times(campaign),
         "signature": signature(campaign),
     }
+    return (
+        report | {"languages": language_rows(campaign, report)} if "languages" in report else report
+    )
 
 
 def signature(campaign: Campaign) -> dict[str, Any]:

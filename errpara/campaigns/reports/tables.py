@@ -5,6 +5,7 @@ from decimal import Decimal
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
 from errpara.campaigns.reporter import Cell, Report, Reporter, Table
+from errpara.campaigns.reports.languages import language_table
 from hits.amounts import fine_money, money
 
 
@@ -24,6 +25,10 @@ def caveats(report: Report) -> list[str]:
             "Some answers or settings have changed. The figures follow once the campaign has run."
         )
     return [*found, *_reporter(report).caveats(report)]
+
+
+def opening_tables(report: Report) -> list[Table]:
+    return [language_table(report)] if "languages" in report else []
 
 
 def headline(report: Report) -> list[str]:

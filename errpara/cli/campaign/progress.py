@@ -20,6 +20,7 @@ class ProgressActions(base.CommandGroup):
             self.configure, self.run, self.start, self.pause, self.retry, self.status
         )
         parsers["configure"].add_argument("config", metavar="FILE", help="settings in TOML")
+        base.add_language(parsers["configure"])
         parsers["run"].add_argument(
             "--simulate", action="store_true", help="have a simulated crowd answer the HITs"
         )
@@ -36,7 +37,7 @@ class ProgressActions(base.CommandGroup):
 
     def run(self, options: Options) -> None:
         """Do all machine work that is due, then return."""
-        campaign = base.find_campaign(options)
+        campaign = base.find_campaign(options).main
         self._say_charges(campaign)
         crowd = SimulatedCrowd(campaign).work if options["simulate"] else None
         if not options["on_workers"]:
@@ -87,8 +88,10 @@ class ProgressActions(base.CommandGroup):
 
     def _say_next(self, campaign: Campaign) -> None:
         progress = measure_progress(campaign)
-        if campaign.problem:
+        if campaign.problem and not progress.languages:
             self.say(f"Problem: {campaign.problem}")
+        for each in progress.languages:
+            self.say(f"{each.language}: {each.hindrance or each.state}. {each.problem}".strip())
         for charge in progress.doubtful_charges:
             self.say(charge)
         if progress.failed:

@@ -1,5 +1,6 @@
 """Making campaigns, and saying whose they are."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,16 @@ from django.contrib.auth.models import User
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import ROLE_CHOICES, find_user, set_role
 from errpara.campaigns.caps import Outlook
-from errpara.campaigns.configuration import check_campaign, draft_campaign
+from errpara.campaigns.configuration import draft_campaign
+from errpara.campaigns.editions import languages_of
+from errpara.campaigns.hosted_charges import describe
 from errpara.campaigns.lifecycle import clone_campaign
 from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import presets, study_of
 from errpara.campaigns.settings_file import read_settings
 from errpara.cli import base
 from errpara.cli.base import Options
+from errpara.core.languages import by_language, list_languages
 from errpara.corpus.models import Corpus
 from errpara.engines.registry import TRANSLATORS
 from errpara.studies.error_driven.settings import FindingSpans
@@ -26,7 +30,10 @@ from hits.kinds.assess.protocols import PROTOCOLS
 class SetupActions(base.CommandGroup):
     def add_setup_actions(self) -> None:
         self.action("list", self.list)
-        parsers = self.named_actions(self.create, self.clone, self.fix, self.rate_gain, self.share)
+        parsers = self.named_actions(
+            *(self.create, self.add_language, self.remove_language, self.clone),
+            *(self.fix, self.rate_gain, self.share),
+        )
         parser = parsers["create"]
         parser.add_argument("--corpus", required=True, metavar="NAME")
         parser.add_argument(
@@ -35,8 +42,13 @@ class SetupActions(base.CommandGroup):
             default=DEFAULT_PRESET,
             help="default: %(default)s",
         )
-        parser.add_argument("--target-lang", dest="target_language", metavar="L")
-        parser.add_argument("--engine", help=f"{', '.join(TRANSLATORS)} or file")
+        parser.add_argument(
+            "--target-lang", dest="target_language", metavar="L", help="or several: de,cs,ru"
+        )
+        for each in (parser, parsers["add-language"]):
+            engines = f"{', '.join(TRANSLATORS)} or file; by language: de=t5,es=apertium"
+            each.add_argument("--engine", default="", help=engines)
+            base.add_glossary(each)
         parser.add_argument("--back-engine", help="default: the same engine")
         parser.add_argument("--parser", help="stanza, spacy:MODEL, chunks, phrases or words")
         parser.add_argument(
@@ -44,9 +56,11 @@ class SetupActions(base.CommandGroup):
         )
         parser.add_argument("--protocol", choices=PROTOCOLS, type=str.lower, help="for systems")
         parser.add_argument("--engines", metavar="A,B", help="for systems: run and compare these")
-        base.add_glossary(parser)
         parser.add_argument("--config", metavar="FILE", help="settings in TOML")
 
+        parsers["add-language"].add_argument("languages", help="one, or several: de,cs,ru")
+        parsers["remove-language"].add_argument("language")
+        base.add_language(parsers["rate-gain"])
         parsers["fix"].add_argument(
             "--system", default="", metavar="NAME", help="default: the worst"
         )
@@ -63,7 +77,8 @@ class SetupActions(base.CommandGroup):
 
     def list(self, options: Options) -> None:
         """Print the name, corpus and state of each campaign."""
-        for row in Campaign.objects.values_list("name", "corpus__name", "state"):
+        campaigns = Campaign.objects.filter(edition_of=None)
+        for row in campaigns.values_list("name", "corpus__name", "state"):
             self.stdout.write("\t".join(row))
 
     def create(self, options: Options) -> None:
@@ -77,26 +92,45 @@ class SetupActions(base.CommandGroup):
             "protocol",
             "engines",
         )
-        path = options["glossary"]
-        glossary = {"glossary": base.open_text(path).text} if path else {}
         campaign = draft_campaign(
             name=options["name"],
             corpus=base.find(Corpus, options["corpus"]),
             preset=options["preset"],
             **settings_in(options["config"])
-            | {name: options[name] for name in flags if options[name]}
-            | glossary,
+            | {name: options[name] for name in flags if options[name]},
         )
-        owner = _owner(options)
-        check_campaign(campaign)
-        study_of(campaign).load_engines()
-        lifecycle.create_campaign(campaign=campaign, owner=owner)
-        for note in (
-            *campaign.choice_notes.splitlines(),
-            *study_of(campaign).guide.charges_before_start(),
-        ):
+        lifecycle.create_campaign(
+            campaign=campaign,
+            owner=_owner(options),
+            by_language=_glossaries(options, languages_of(campaign)),
+            load_engines=True,
+        )
+        notes = (line for each in campaign.languages() for line in each.choice_notes.splitlines())
+        for note in (*dict.fromkeys(notes), *study_of(campaign).guide.charges_before_start()):
             self.say(note)
         self._introduce(campaign)
+
+    def add_language(self, options: Options) -> None:
+        """Translate into more languages. They get the verified rewrites, with no new work."""
+        campaign, languages = base.find_campaign(options).main, list_languages(options["languages"])
+        engines, glossaries = (
+            by_language(options["engine"], languages),
+            _glossaries(options, languages),
+        )
+        for language, engine in engines.items():
+            settings = glossaries.get(language, {}) | ({"engine": engine} if engine else {})
+            added = lifecycle.add_language(campaign=campaign, language=language, settings=settings)
+            for line in describe(study_of(added).guide.charges()):
+                self.say(line)
+        names = ", ".join(each.target_language for each in campaign.languages())
+        run = f"errpara campaign run {shlex.quote(campaign.name)}"
+        self.say(f"{campaign} translates into {names}. Go on with `{run}`.")
+
+    def remove_language(self, options: Options) -> None:
+        """Delete a language and its translations. People's work stays with the others."""
+        campaign = base.find_campaign(options).main
+        lifecycle.remove_language(campaign=campaign, language=options["language"])
+        self.say(f"{campaign} no longer translates into {options['language']}.")
 
     def fix(self, options: Options) -> None:
         """Draft a campaign that mends the errors that raters marked in one system."""
@@ -134,6 +168,12 @@ class SetupActions(base.CommandGroup):
 def outlook_text(campaign: Campaign) -> str:
     outlook = Outlook(campaign)
     return f"{outlook.work['summary']}\n{outlook.warning or outlook.cap_note}"
+
+
+def _glossaries(options: Options, languages: list[str]) -> dict[str, dict[str, Any]]:
+    paths = by_language(options["glossary"] or "", languages)
+    texts = {path: base.open_text(path).text for path in set(paths.values()) - {""}}
+    return {language: {"glossary": texts[path]} for language, path in paths.items() if path}
 
 
 def _owner(options: Options) -> User | None:

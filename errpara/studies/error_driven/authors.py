@@ -14,6 +14,7 @@ from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Selection, Variant
+from errpara.studies.models.paraphrases import SHARING
 from errpara.studies.variants.headline import main_metric
 from evaluation.spans.variants import Replacement, rewrite
 from evaluation.statistics import bootstrap
@@ -62,7 +63,7 @@ def add_parts(parts: Iterable[Variant]) -> None:
 def author_figures(campaign: Campaign) -> dict[str, Any]:
     chosen = Selection.objects.filter(by=Selection.By.JUDGE).select_related("variant")
     entries = campaign.entries.filter(stage=Entry.Stage.DONE).order_by("pk")
-    entries = entries.select_related("sentence", "twin_of").prefetch_related(
+    entries = entries.select_related("sentence", *SHARING).prefetch_related(
         "variants", Prefetch("selections", chosen), *accepted_paraphrases()
     )
     changed, gains = Counter[str](), defaultdict(list)

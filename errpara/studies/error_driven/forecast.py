@@ -10,7 +10,7 @@ from errpara.campaigns.batches import estimate_hits
 from errpara.campaigns.estimates import Estimate, total
 from errpara.campaigns.models import Campaign
 from errpara.nlp.paraphrasers.base import MAX_PARAPHRASES
-from errpara.studies.error_driven.left_alone import idle_texts
+from errpara.studies.error_driven.left_alone import idle_everywhere
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.rating.sliders.study import estimate_ratings
 from evaluation.spans.proposals import count_words
@@ -26,7 +26,7 @@ def forecast(campaign: Campaign, *, words: int, spans: int | None) -> Estimate:
 
     `spans` is their number, if a sample or raters have shown it.
     """
-    settings, idle = Settings.of(campaign), idle_texts(campaign)
+    settings, idle = Settings.of(campaign), idle_everywhere(campaign)
     texts = campaign.corpus.sentences.aggregate(all=Count("*"), own=Count("text", distinct=True))
     sentences = max(texts["own"] - len(idle), 0)
     words = max(words * texts["own"] // max(texts["all"], 1) - sum(map(count_words, idle)), 0)
@@ -50,7 +50,7 @@ def forecast(campaign: Campaign, *, words: int, spans: int | None) -> Estimate:
         reading(choose.KIND.name, items=worked, workers=settings.choose_workers),
         *(estimate_ratings(campaign, scale, 2 * changes) for scale in settings.rating_scales),
     ]
-    return work + total(others) + Estimate(changes=changes)
+    return work + total(others) + Estimate(changes=changes * len(campaign.languages()))
 
 
 def estimate_edits(campaign: Campaign, sentences: float, words: float) -> Estimate:

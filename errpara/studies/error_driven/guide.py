@@ -10,7 +10,7 @@ from errpara.campaigns.guide import FIRST_THAT_LOADS, Advice, Bar
 from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, hosted_engine
 from errpara.campaigns.models import Entry, Sample
 from errpara.studies.error_driven.forecast import forecast
-from errpara.studies.error_driven.left_alone import idle_texts
+from errpara.studies.error_driven.left_alone import idle_everywhere, idle_texts
 from errpara.studies.error_driven.models import SpanStage
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.supplied_translations import awaits_translations
@@ -48,7 +48,7 @@ class SpanGuide(TranslationGuide):
                 f"People edit the most promising sentences, up to {settings.edit_percent}% of the "
                 f"text, in rounds that stop once they gain little. {self._team_advice()}"
             )
-        if idle := len(idle_texts(campaign)):
+        if idle := len(idle_everywhere(campaign)):
             notes.append(
                 "Texts that have no place in the file or that a person has translated "
                 f"({idle:,}) stay as they are, and cost nothing."

@@ -18,6 +18,16 @@ def idle_texts(campaign: Campaign) -> frozenset[str]:
     return texts
 
 
-@lru_cache(maxsize=2)
+def idle_everywhere(campaign: Campaign) -> frozenset[str]:
+    """Find the texts that are idle in all the campaign's languages, which nobody is asked about."""
+    return frozenset.intersection(*map(idle_texts, campaign.languages()))
+
+
+def spared_texts(campaign: Campaign) -> frozenset[str]:
+    """Find the texts that take no rewrite here, although another language may have bought one."""
+    return idle_texts(campaign) if campaign.has_languages else frozenset()
+
+
+@lru_cache(maxsize=32)
 def _unscored(corpus: Corpus, texts: frozenset[str], version: object) -> frozenset[str]:
     return texts - {each.text for each in corpus.sentences.iterator() if each.given_references}

@@ -50,8 +50,8 @@ def round_results(campaign: Campaign) -> QuerySet[Any, Any]:
 class SpanReporter(TranslationReporter):
     def slow_figures(self, campaign: Campaign) -> Report:
         figures = super().slow_figures(campaign)
-        if buying := Buying.objects.filter(campaign=campaign).first():
-            figures |= {"rounds": list(round_results(campaign)), "rounds_ended_by": buying.end}
+        if buying := Buying.objects.filter(campaign=campaign.main).first():
+            figures |= {"rounds": list(round_results(campaign.main)), "rounds_ended_by": buying.end}
         if is_compared(campaign):
             figures["authors"] = author_figures(campaign)
         return figures

@@ -67,7 +67,10 @@ class FindingSpans(Group):
         "phrase table", "Pairs of phrases that mean the same, one pair a line, separated by a tab."
     )
     back_engine = line(
-        "back engine", "Leave blank to translate back with the same engine.", longest=300
+        "back engine",
+        "Leave blank to translate back with the same engine.",
+        longest=2000,
+        by_language=True,
     )
     use_supplied_translations = flag(
         "use supplied translations",
@@ -300,6 +303,10 @@ class Settings(
     @property
     def needs_target_speakers(self) -> bool:
         return self.detector == self.Detector.MARKING or self.choose_workers > 0
+
+    def for_one_language(self) -> dict[str, object]:
+        readers = {"detector": self.follows_marks, "choose_workers": self.choose_workers}
+        return super().for_one_language() | readers
 
     def check(self) -> None:
         if self.votes_needed > self.verify_workers:

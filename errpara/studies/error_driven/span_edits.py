@@ -61,6 +61,9 @@ def why_no_spans(entry: Entry) -> str:
     """Say why this sentence takes no changes to its spans, or "" if it does."""
     if not has_settings(entry.campaign, Settings):
         return f"The preset {entry.campaign.preset} rewrites whole sentences, so it has no spans."
+    if entry.source:
+        language = entry.source.campaign.target_language
+        return f"People’s work serves every language. Change the spans on the page for {language}."
     if entry.twin_of:
         return f"{entry} repeats {entry.twin_of}. Change that one’s spans."
     if entry.stage == Entry.Stage.FAILED:

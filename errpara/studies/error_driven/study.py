@@ -11,6 +11,7 @@ from errpara.campaigns.models import Entry
 from errpara.campaigns.states import reopen
 from errpara.campaigns.steps import Step
 from errpara.campaigns.study import Job
+from errpara.campaigns.twins import link_sources
 from errpara.core.validation import as_validation_error
 from errpara.engines.base import EngineError
 from errpara.engines.registry import check_pair, choose_parser, choose_translator, get_parser
@@ -117,6 +118,12 @@ class ErrorDriven(TranslationStudy):
         PostTasks,
         CollectRatings,
     ]
+    # An edition runs only these. The others are for people, who work on the main campaign.
+    machine_steps = {
+        *(spans.TranslateSentences, spans.BackTranslate, spans.FindSpans, spans.PickSpans),
+        *(rewrites.TakeHints, drafts.Draft, variants.RedoOutdated, variants.BuildVariants),
+        *(TranslateVariants, ScoreVariants, variants.SearchVariants, judge.JudgeVariants),
+    }
     records = [
         *TranslationStudy.records,
         Record(
@@ -141,6 +148,8 @@ class ErrorDriven(TranslationStudy):
         also asks in its `due`, as the setting may change just before it locks the campaign.
         """
         yield from super().unused_steps()
+        if self.campaign.edition_of_id:
+            yield from set(self.steps) - self.machine_steps
         settings = Settings.of(self.campaign)
         if not settings.translates_back:
             yield spans.BackTranslate
@@ -163,6 +172,9 @@ class ErrorDriven(TranslationStudy):
     def opening_kinds(self) -> list[str]:
         writing = edit if Settings.of(self.campaign).edit_percent else paraphrase
         return [writing.KIND.name, verify.KIND.name]
+
+    def defaults_in(self, language: str) -> dict[str, Any]:
+        return super().defaults_in(language) | {"back_engine": ""}
 
     def preset_defaults(self) -> dict[str, Any]:
         return preset_defaults(self.campaign)
@@ -205,8 +217,11 @@ class ErrorDriven(TranslationStudy):
     def settings_changed(self, names: Collection[str]) -> None:
         campaign = self.campaign
         if {*Voting.declared, *Combining.declared, "seed"} & set(names):
-            tally(campaign)
+            if not campaign.edition_of_id:
+                tally(campaign)
             variants.outdate(campaign, campaign.entries.all())
+        if campaign.edition_of_id:
+            return
         if "choose_workers" in names:
             if not Settings.of(campaign).choose_workers:
                 withdraw_hits(hits=campaign.hits().filter(batch__kind=choose.KIND.name))
@@ -287,11 +302,11 @@ class ErrorDriven(TranslationStudy):
     def redo(self, entries: QuerySet[Entry]) -> None:
         if entries.exists():
             self._reconsider()
-        super().redo(self.campaign.entries.filter(twin_of__isnull=False, twin_of__in=entries))
-        super().redo(entries)
+        variants.redo_everywhere(self.campaign, entries)
 
     def link_twins(self, *, after: int = 0) -> None:
         super().link_twins(after=after)
+        link_sources(self.campaign)
         self._reconsider()
 
     def retry_failed(self) -> int:
@@ -299,7 +314,7 @@ class ErrorDriven(TranslationStudy):
         return super().retry_failed()
 
     def _reconsider(self) -> None:
-        """Have the rounds ask again whether there is anything to buy."""
+        """Have the rounds ask again whether there is anything to buy. An edition has none."""
         Buying.objects.filter(campaign=self.campaign).exclude(end="").update(end="")
 
     def answers_changed(self, entries: QuerySet[Entry]) -> None:

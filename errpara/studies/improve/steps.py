@@ -81,7 +81,7 @@ def _digest(pairs: list[tuple[str, str]]) -> str:
     return hashlib.sha256(json.dumps(pairs).encode()).hexdigest()[:12]
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=16)  # the languages of a campaign take turns
 def _improvers(campaign: Campaign, version: object) -> Improvers:
     """Keep a campaign's improvers between chunks, as learning takes far longer than a chunk."""
     return Improvers(campaign)

@@ -10,6 +10,9 @@ from errpara.campaigns.models import Entry
 from errpara.campaigns.models.entries import EntryRows
 from hits.models import Answer, Item, Worker
 
+# The ways in which an entry has the paraphrases of another.
+SHARING = ("twin_of", "source")
+
 
 class SentencePart(models.Model):
     """Code points `start` up to `end` of a sentence's stored text."""
@@ -181,8 +184,9 @@ class Paraphrase(SentencePart):
 
 
 def with_shared(paraphrases: QuerySet[Paraphrase]) -> list[Prefetch[Any]]:
-    """Prefetch these paraphrases for each entry's `worked_on`. Select its `twin_of` too."""
-    return [Prefetch(path, paraphrases) for path in ("paraphrases", "twin_of__paraphrases")]
+    """Prefetch these paraphrases for each entry's `worked_on`. Select its `SHARING` too."""
+    paths = ("paraphrases", *(f"{each}__paraphrases" for each in SHARING))
+    return [Prefetch(path, paraphrases) for path in paths]
 
 
 def with_authors(path: str = "answers") -> Prefetch[Any]:

@@ -20,10 +20,10 @@ from django.db.models import (
     When,
 )
 
-from errpara.campaigns.models import Campaign, Entry, KeptFigures
+from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.models.entries import EntryRows
 from errpara.campaigns.registry import has_settings, study_of
-from errpara.campaigns.states import lock_campaign, reopen
+from errpara.campaigns.states import forget_figures, lock_campaign, reopen
 from errpara.corpus.filled_files import left_alone
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
@@ -176,7 +176,7 @@ def overrule(*, entry: Entry, text: str | None) -> None:
         )
     for twin in entry.twins.filter(stage__in=WITH_RESULT):
         _overrule(twin, text)
-    KeptFigures.objects.filter(campaign=campaign).delete()
+    forget_figures(campaign)
     if RatingSettings.of(campaign).rating_scales:
         reopen(campaign)
 

@@ -8,6 +8,7 @@ from django.db.models import Count, F, Min, OuterRef, Q, QuerySet, Subquery, Sum
 
 from errpara.campaigns.kept_figures import Figures
 from errpara.campaigns.models import Campaign, Entry
+from errpara.corpus.filled_files import left_alone
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.models import ErrorSpan, Judgment, Paraphrase, Selection, Variant
 from errpara.studies.variants.delivery import (
@@ -18,6 +19,7 @@ from errpara.studies.variants.delivery import (
 )
 from errpara.studies.variants.settings import Measuring
 from evaluation.metrics.overlap import Chrf
+from evaluation.spans.proposals import count_words
 from evaluation.statistics import bootstrap, oracle
 from evaluation.statistics.votes import alpha_from_counts
 from hits.kinds.paraphrase import REASONS
@@ -40,6 +42,26 @@ def oracle_figures(campaign: Campaign) -> Figures:
         "paraphrased_sentences": summarise(only_with_variants=True),
         "all_sentences": summarise(),
         "against_supplied": _against_supplied(campaign),
+    }
+
+
+def language_figures(campaign: Campaign) -> Figures:
+    """Compute one language's row. It has no gain unless references cover what changed."""
+    settings, changed = Measuring.of(campaign), count_selections(campaign).changed
+    sheet = _score_sheet(campaign)
+    gain, p_value = None, None
+    if sheet.has_variants or (len(sheet) and not changed):
+        gain, p_value = sheet.gain(settings.metrics(), main=settings.metric, seed=campaign.seed)
+    kept = left_alone(campaign.corpus, campaign.target_language).kept
+    done = campaign.entries.filter(stage=Entry.Stage.DONE)
+    texts = done.values_list("sentence__key", "sentence__text").iterator(1000)
+    return {
+        "language": campaign.target_language,
+        "sentences": campaign.corpus.sentences.count(),
+        "changed": changed,
+        "words": sum(count_words(text) for key, text in texts if key not in kept),
+        "gain": gain,
+        "p_value": p_value,
     }
 
 
@@ -67,7 +89,7 @@ def _score_sheet(campaign: Campaign) -> oracle.Sheet:
 
 def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
     uncounted = [Paraphrase.Status.WITHDRAWN, Paraphrase.Status.PART]
-    return Paraphrase.objects.of(campaign).exclude(status__in=uncounted)
+    return Paraphrase.objects.of(campaign.main).exclude(status__in=uncounted)
 
 
 def _judgments(campaign: Campaign) -> QuerySet[Judgment]:

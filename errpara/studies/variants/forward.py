@@ -24,7 +24,7 @@ def by_route(rows: Iterable[Row], entry_of: Callable[[Row], Entry]) -> dict[bool
     """Group the rows by whether their sentence's own system translates, through files."""
     routes = defaultdict(list)
     for row in rows:
-        routes[bool(entry_of(row).worked_on.own_system)].append(row)
+        routes[bool(entry_of(row).first.own_system)].append(row)
     return routes
 
 

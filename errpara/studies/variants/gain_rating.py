@@ -14,6 +14,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import has_settings
 from errpara.corpus.contexts import running_text
 from errpara.corpus.models import MAX_DOCUMENT_CHARACTERS, Sentence
+from errpara.studies.models.paraphrases import SHARING
 from errpara.studies.variants.delivery import final_selections
 from errpara.studies.variants.settings import TranslationSettings
 from evaluation.errors import UserError
@@ -53,8 +54,8 @@ def _keep_authors_out(campaign: Campaign, gain: Campaign) -> None:
     rated = dict(gain.entries.exclude(sentence__outputs={}).values_list("sentence__key", "pk"))
     entries = campaign.entries.filter(sentence__key__in=list(rated))
     subjects = {
-        rated[key]: first or own
-        for key, own, first in entries.values_list("sentence__key", "pk", "twin_of")
+        rated[key]: source or first or own
+        for key, own, first, source in entries.values_list("sentence__key", "pk", *SHARING)
     }
     carry_over(earlier=campaign.project, project=gain.project, subjects=subjects)
 

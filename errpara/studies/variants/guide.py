@@ -3,6 +3,8 @@
 import shlex
 from collections import Counter
 
+from django.utils.text import get_text_list
+
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
 from errpara.campaigns.hosted_charges import (
     Bill,
@@ -20,6 +22,7 @@ from errpara.studies.rating.sliders.study import SliderGuide
 from errpara.studies.variants.delivery import count_selections, only_suggested, suggestion_notice
 from errpara.studies.variants.settings import Measuring, TranslationSettings
 from evaluation.metrics import METRICS
+from evaluation.text.language_names import language_name
 
 
 class TranslationGuide(SliderGuide):
@@ -45,6 +48,12 @@ class TranslationGuide(SliderGuide):
         )
         if is_supplied and not self.campaign.translates_by_file:
             delivered += f" {self.supplied_note()}"
+        if others := self.of_languages()[1:]:
+            names = [language_name(each.campaign.target_language) for each in (self, *others)]
+            delivered += (
+                f" You get it in {get_text_list(names, 'and')}. "
+                "A rewrite is bought once, and judged for each language apart."
+            )
         return [delivered, *self._measures()]
 
     def supplied_note(self) -> str:
@@ -57,7 +66,7 @@ class TranslationGuide(SliderGuide):
 
     def _measures(self) -> list[str]:
         ways = []
-        if referenced := self.count_scorable():
+        if referenced := max(each.count_scorable() for each in self.of_languages()):
             *names, last = [
                 each.label
                 for name, each in METRICS.items()
@@ -105,16 +114,19 @@ class TranslationGuide(SliderGuide):
         return self.bar_beyond("Translate", counts, UNTRANSLATED)
 
     def changed_translations(self) -> int:
-        return count_selections(self.campaign).changed
+        return sum(count_selections(each.campaign).changed for each in self.of_languages())
 
     def result_notices(self) -> list[str]:
         return suggestion_notice(len(only_suggested(self.campaign)))
 
     def has_result(self) -> bool:
-        return Selection.objects.of(self.campaign).exists()
+        return any(Selection.objects.of(each.campaign).exists() for each in self.of_languages())
 
     def closing_hint(self) -> str:
-        return f"`errpara campaign deliver {shlex.quote(self.campaign.name)}` prints them."
+        deliver = f"errpara campaign deliver {shlex.quote(self.campaign.main.name)}"
+        if self.campaign.has_languages:
+            return f"`{deliver} --out '{{lang}}/FILE'` saves them, a file for each language."
+        return f"`{deliver}` prints them."
 
     def _keeps_supplied(self) -> bool:
         return TranslationSettings.of(self.campaign).keeps_supplied_translations

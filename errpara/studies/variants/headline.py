@@ -11,6 +11,7 @@ from errpara.studies.variants.offers import AFTER, BEFORE
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.bootstrap import Estimate
 from evaluation.statistics.signed_ranks import LEAST_PAIRS
+from evaluation.text.language_names import language_name
 from hits.kinds.rating import TRANSLATION_ADEQUACY
 
 
@@ -28,7 +29,10 @@ def gain_headline(report: Report) -> list[str]:
 
 def _delivered(report: Report) -> str:
     changed, sentences = report["delivery"]["changed"], report["funnel"]["sentences"]
-    return f"Translations changed: {changed:,} of {sentences:,}."
+    line = f"Translations changed: {changed:,} of {sentences:,}."
+    if "languages" in report:
+        return f"The rest of this report is on {language_name(report['target_language'])}. {line}"
+    return line
 
 
 def main_metric(report: Report) -> type[Metric]:

@@ -8,7 +8,7 @@ from errpara.campaigns.reporter import Cell, Plot, Report, Table, estimate_cell,
 from errpara.formats.plots import interval_plot
 from errpara.studies.rating.raters import digest
 from errpara.studies.rating.sliders.report import Rated, SliderReporter
-from errpara.studies.variants.figures import oracle_figures
+from errpara.studies.variants.figures import language_figures, oracle_figures
 from errpara.studies.variants.gain_finding import rated_gain
 from errpara.studies.variants.headline import gain_headline, main_metric
 from evaluation.metrics import METRICS, Metric
@@ -51,7 +51,10 @@ class TranslationReporter(SliderReporter):
         return oracle_figures(campaign)
 
     def slow_figures(self, campaign: Campaign) -> Report:
-        return super().slow_figures(campaign) | {"rated_gain": rated_gain(campaign)}
+        figures = super().slow_figures(campaign) | {"rated_gain": rated_gain(campaign)}
+        if campaign.editions.exists():
+            figures["languages"] = list(map(language_figures, campaign.languages()))
+        return figures
 
     def basis(self, campaign: Campaign) -> str:
         """Add the follow-ups that rate its gain. Only a finished one has a finding."""
@@ -63,7 +66,7 @@ class TranslationReporter(SliderReporter):
         return digest(*facts)
 
     def languages(self, campaign: Campaign) -> list[str]:
-        return [campaign.source_language, campaign.target_language]
+        return [campaign.source_language, *(each.target_language for each in campaign.languages())]
 
     def caveats(self, report: Report) -> Iterator[str]:
         yield from super().caveats(report)

@@ -60,7 +60,7 @@ class TranslateVariants(VariantStep):
             made = translate_forward(self.campaign, [v.text for v in alike], by_file=by_file)
             for variant in alike:
                 take_translation(variant, variant.text, made.get(variant.text), Variant.Stage.SCORE)
-                is_declined = variant.entry.worked_on.own_system == Entry.OwnSystem.DECLINED
+                is_declined = variant.entry.first.own_system == Entry.OwnSystem.DECLINED
                 if is_declined and variant.text not in made:
                     variant.fail("No translation was supplied for it.")
         save_all(rows, ["translation", "stage", "failure"])

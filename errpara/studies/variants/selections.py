@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from errpara.campaigns.models import Entry
+from django.db.models import QuerySet
+
+from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.states import reopen
 from errpara.core.bulk import save_all
 from errpara.improving.choice import Choice
 from errpara.studies.models import Selection, Variant
-from errpara.studies.models.variants import TranslationStage
+from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.delivery import OVERRULED
 from errpara.studies.variants.forward import take_translation
 from evaluation.spans.variants import Replacement, rewrite
@@ -14,6 +17,15 @@ from evaluation.spans.variants import Replacement, rewrite
 SHORTLIST = 3
 
 IsExtra = Callable[[int], bool]  # of a new variant, by its number
+
+
+def drop_variants(campaign: Campaign, entries: QuerySet[Entry], *, back_to: str) -> None:
+    """Have these sentences' variants made again. Their translations stay cached."""
+    entries.filter(is_held=True).update(is_held=False)
+    built = entries.filter(stage__in=WITH_VARIANTS)
+    Variant.objects.filter(entry__in=built).delete()
+    if built.update(stage=back_to, outcome=None, gain=None, is_capped=False, is_offered=False):
+        reopen(campaign)
 
 
 def overruled_texts(entries: Iterable[Entry]) -> list[str]:

@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.db.models import CharField
 
 from errpara.campaigns.setting_groups import Group, Setting, text_file
@@ -10,17 +11,32 @@ from errpara.studies.rating.sliders.settings import RatingSettings
 from evaluation.metrics import METRICS, Metric, judging_metrics, reported_metrics
 from evaluation.text.protected import Glossary
 
+ONE_LANGUAGE_ONLY = (
+    "This needs readers of one target language, so it does not go with several. "
+    "Rate the gain of each language afterwards."
+)
+
 
 class Terminology(Group):
     title = "Glossary"
     glossary = text_file(
         "glossary",
         "CSV or TBX. A term with a translation always gets it, and one with none is kept.",
+        by_language=True,
     )
 
     def terms(self) -> Glossary:
         languages = self.campaign.source_language, self.campaign.target_language
-        return parse_glossary(TextFile("The glossary", self.glossary), *languages)
+        return parse_glossary(self.glossary_file, *languages)
+
+    @property
+    def glossary_file(self) -> TextFile:
+        return TextFile("The glossary", self.glossary)
+
+    def protected_terms(self) -> Glossary:
+        """The terms of all the campaign's languages, which no rewrite may touch."""
+        languages = map(Terminology.of, self.campaign.languages())
+        return Glossary.keeping(term for each in languages for term in each.terms().terms)
 
 
 def _metric_choices() -> dict[str, str]:
@@ -76,3 +92,13 @@ class TranslationSettings(
     @property
     def keeps_supplied_translations(self) -> bool:
         return True
+
+    def for_one_language(self) -> dict[str, object]:
+        """The settings that ask for people who read the target language, and whether each does."""
+        return {"scales": self.rating_scales}
+
+    def check(self) -> None:
+        super().check()
+        asking = [name for name, is_set in self.for_one_language().items() if is_set]
+        if self.campaign.edition_of_id and asking:
+            raise ValidationError({asking[0]: ONE_LANGUAGE_ONLY})

@@ -1,22 +1,23 @@
 """The base class of a study that delivers a translation of every sentence."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.db.models import Model, QuerySet
 
 from errpara.campaigns.configuration import assign, value_of
 from errpara.campaigns.hosted_charges import Leg
-from errpara.campaigns.models import Entry
+from errpara.campaigns.models import BY_FILE, Entry
 from errpara.campaigns.settings import TargetLanguage
 from errpara.campaigns.states import reopen
 from errpara.campaigns.twins import link_twins
 from errpara.core.validation import as_validation_error
 from errpara.corpus.models import Sentence
-from errpara.engines.registry import Choice, check_pair
+from errpara.engines.registry import Choice, check_pair, get_translator
+from errpara.formats.glossary import kept_terms, suits_several
 from errpara.studies.lattices import LATTICES
 from errpara.studies.models import Variant
-from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
+from errpara.studies.models.variants import TranslationStage
 from errpara.studies.rating.pages import Raters
 from errpara.studies.rating.sliders.study import SliderStudy
 from errpara.studies.records import (
@@ -32,8 +33,10 @@ from errpara.studies.variants.delivery import unjudged
 from errpara.studies.variants.gain_finding import GAIN_RECORD
 from errpara.studies.variants.pages import Improvements, RateGain
 from errpara.studies.variants.parallel_text import PARALLEL_TEXT
+from errpara.studies.variants.selections import drop_variants
 from errpara.studies.variants.sentence_page import VariantsPage
-from errpara.studies.variants.settings import TranslationSettings
+from errpara.studies.variants.settings import Terminology, TranslationSettings
+from evaluation.errors import UserError
 
 
 class TranslationStudy(SliderStudy):
@@ -44,17 +47,43 @@ class TranslationStudy(SliderStudy):
         *(SPAN_RECORD, REQUEST_RECORD, PARAPHRASE_RECORD),
         *(*ANSWER_RECORDS, *VARIANT_RECORDS, JUDGMENT_RECORD, *RATING_RECORDS, GAIN_RECORD),
     ]
+    takes_languages = True
     variants_made_at: ClassVar[str]  # the stage to which a sentence is sent back
+
+    def defaults_in(self, language: str) -> dict[str, Any]:
+        """Keep the engine if it knows the language, and the glossary as far as that applies."""
+        campaign, terms = self.campaign, Terminology.of(self.campaign)
+        source, target, engine = campaign.source_language, campaign.target_language, campaign.engine
+        is_known = engine in ("", BY_FILE) or get_translator(engine).supports(source, language)
+        is_suited = suits_several(terms.glossary_file, source, [target, language])
+        return {
+            "engine": engine if is_known else "",
+            "glossary": terms.glossary
+            if is_suited
+            else kept_terms(terms.glossary_file, source, target),
+        }
 
     def check_setup(self) -> None:
         campaign = self.campaign
         with as_validation_error("target_language"):
             TargetLanguage.of(campaign).follow_corpus()
         with as_validation_error("glossary"):
-            TranslationSettings.of(campaign).terms()
+            self._check_glossary()
         if campaign.engine and not campaign.translates_by_file:
             with as_validation_error("engine"):
                 check_pair(campaign.engine, campaign.source_language, campaign.target_language)
+
+    def _check_glossary(self) -> None:
+        campaign, terms = self.campaign, Terminology.of(self.campaign)
+        terms.terms()
+        main = campaign.edition_of
+        if main and terms.glossary and terms.glossary == Terminology.of(main).glossary:
+            targets = [main.target_language, campaign.target_language]
+            if not suits_several(terms.glossary_file, campaign.source_language, targets):
+                raise UserError(
+                    "It does not say which language its translations are in. Head a column with "
+                    "each language, or give each language a glossary of its own."
+                )
 
     def first_stage(self) -> str:
         return TranslationStage.TRANSLATE
@@ -70,13 +99,7 @@ class TranslationStudy(SliderStudy):
             reopen(self.campaign)
 
     def redo(self, entries: QuerySet[Entry]) -> None:
-        """Have these sentences' variants made again. Their translations stay cached."""
-        entries.filter(is_held=True).update(is_held=False)
-        built = entries.filter(stage__in=WITH_VARIANTS)
-        Variant.objects.filter(entry__in=built).delete()
-        unscored = {"outcome": None, "gain": None, "is_capped": False, "is_offered": False}
-        if built.update(stage=self.variants_made_at, **unscored):
-            reopen(self.campaign)
+        drop_variants(self.campaign, entries, back_to=self.variants_made_at)
 
     def references_added(self, sentences: Sequence[Sentence]) -> None:
         """Score these sentences again. What was chosen stays, as it may have been delivered."""

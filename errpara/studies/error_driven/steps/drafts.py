@@ -9,20 +9,22 @@ from django.db.models import QuerySet, Sum
 
 from errpara.campaigns.computation import Isolating
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import study_of
 from errpara.campaigns.states import lock_campaign
 from errpara.core.watchdog import watchdog
 from errpara.improving.choice import combine
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.nlp.paraphrasers import MEMORY
-from errpara.studies.error_driven.left_alone import idle_texts
+from errpara.studies.error_driven.left_alone import idle_texts, spared_texts
 from errpara.studies.error_driven.settings import Settings
-from errpara.studies.models import ErrorSpan, Paraphrase
-from errpara.studies.models.variants import WITH_VARIANTS
+from errpara.studies.error_driven.steps.variants import redo_everywhere
+from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
+from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.forward import forward_engine, from_other_systems
 from errpara.studies.variants.paraphrase_memory import recall_rewrites, verified
 
 logger = logging.getLogger(__name__)
+
+UNBEGUN = [Entry.Stage.NEW, TranslationStage.TRANSLATE]
 
 
 class Drafter(NamedTuple):
@@ -44,31 +46,35 @@ def _drafter(campaign: Campaign, version: object) -> Drafter:
         language=campaign.source_language,
         translate=lambda texts: forward_engine(campaign).translate(texts),
         rewriter=learn_from_memory(pairs, campaign.source_language),
-        glossary=Settings.of(campaign).terms(),
+        glossary=Settings.of(campaign).protected_terms(),
     )
     return Drafter({text: new for text, new in pairs if new != text}, improver)
 
 
 class Draft(Isolating[Entry]):
-    """Makes each sentence's draft, which is delivered if the judge approves of it."""
+    """Makes each sentence's draft, which is delivered wherever the judge approves of it.
+
+    One draft serves every language. An edition makes it only if the main campaign has not.
+    """
 
     name = "draft by machine"
 
     def due(self) -> QuerySet[Entry]:
         stages = [Entry.Stage.CROWD, *WITH_VARIANTS]
         entries = self.campaign.entries.filter(needs_draft=True, stage__in=stages)
-        return entries.select_related("sentence")
+        return entries.select_related("sentence", "source")
 
     def run(self, rows: list[Entry]) -> None:
-        campaign, ids = self.campaign, [row.pk for row in rows]
+        campaign, main, ids = self.campaign, self.campaign.main, [row.pk for row in rows]
         is_marking = Settings.of(campaign).follows_marks
-        idle, lessons = idle_texts(campaign), verified().of(campaign).aggregate(ids=Sum("pk"))
+        idle, lessons = idle_texts(campaign), verified().of(main).aggregate(ids=Sum("pk"))
+        undrafted = self._undrafted(rows)
         rows = [row for row in rows if row.sentence.text not in idle]
         if is_marking:  # the job is then to mend what people marked, and nothing else
             rows = [row for row in rows if row.spans.exists()]
         with watchdog.patient():  # it may have a model to fetch
-            drafter = _drafter(campaign, (campaign.created_at, lessons["ids"]))
-            texts = {row: drafter.draft(row.sentence.text) for row in rows}
+            drafter = _drafter(main, (main.created_at, lessons["ids"], len(main.languages())))
+            texts = {row: drafter.draft(row.sentence.text) for row in {*rows} & {*undrafted}}
         drafts = {row: text for row, text in texts.items() if text != row.sentence.text}
         by_file = [] if is_marking else [row.pk for row in from_other_systems(campaign, rows)]
         with transaction.atomic():
@@ -76,9 +82,27 @@ class Draft(Isolating[Entry]):
             entries = campaign.entries.filter(pk__in=ids)
             entries.update(needs_draft=False)
             entries.filter(pk__in=by_file, own_system="").update(own_system=Entry.OwnSystem.ASKED)
-            known = [row for row in drafts if row.sentence.text in drafter.known]
+            known = [row for row in rows if row.sentence.text in drafter.known]
             ErrorSpan.objects.filter(entry__in=known).update(score=0)
-            study_of(campaign).redo(entries.filter(pk__in=_replace_drafts(ids, drafts)))
+            if changed := _replace_drafts(undrafted, drafts):
+                for each in {main, campaign}:
+                    redo_everywhere(each, each.entries.filter(pk__in=changed))
+
+    def _undrafted(self, rows: list[Entry]) -> list[Entry]:
+        """Leave out the sentences whose draft is another language's to make."""
+        spared, main = spared_texts(self.campaign), self.campaign.main
+        sources = [row.source_id for row in rows if row.source_id]
+        edited = {*EditRequest.objects.filter(entry__in=sources).values_list("entry", flat=True)}
+        skipped = idle_texts(main) if sources else frozenset()
+
+        def is_drafted(source: Entry, text: str) -> bool:
+            is_coming = source.needs_draft or source.stage in UNBEGUN
+            return source.pk in edited or not (is_coming or text in skipped)
+
+        own = (row for row in rows if row.sentence.text not in spared)
+        return [
+            row for row in own if not (row.source and is_drafted(row.source, row.sentence.text))
+        ]
 
     def _give_up(self, row: Entry, cause: str, error: Exception | None = None) -> None:
         """Let the sentence go on without a draft."""
@@ -86,15 +110,17 @@ class Draft(Isolating[Entry]):
         Entry.objects.filter(pk=row.pk).update(needs_draft=False)
 
 
-def _replace_drafts(ids: list[int], drafts: dict[Entry, str]) -> set[int]:
-    """Store these entries' drafts, and return the ids of those whose draft is another now."""
-    stored = Paraphrase.objects.filter(entry__in=ids, span=None, engine=MEMORY)
-    old, new = dict(stored.values_list("entry", "text")), {e.pk: t for e, t in drafts.items()}
-    changed = {pk for pk in ids if old.get(pk) != new.get(pk)}
+def _replace_drafts(rows: list[Entry], drafts: dict[Entry, str]) -> set[int]:
+    """Store the drafts of `rows`, and return the ids of the entries whose draft is another now."""
+    owned = {row.source_id or row.pk: (row, drafts.get(row)) for row in rows}
+    stored = Paraphrase.objects.filter(entry__in=owned, span=None, engine=MEMORY)
+    old = dict(stored.values_list("entry", "text"))
+    changed = {pk for pk, (_, text) in owned.items() if old.get(pk) != text}
     stored.filter(entry__in=changed).delete()
+    accepted = {"engine": MEMORY, "status": Paraphrase.Status.ACCEPTED}
     Paraphrase.objects.bulk_create(
-        Paraphrase.of_whole(entry, text, engine=MEMORY, status=Paraphrase.Status.ACCEPTED)
-        for entry, text in drafts.items()
-        if entry.pk in changed
+        Paraphrase(entry_id=pk, start=0, end=len(row.sentence.text), text=text, **accepted)
+        for pk, (row, text) in owned.items()
+        if text and pk in changed
     )
     return changed

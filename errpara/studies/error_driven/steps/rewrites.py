@@ -1,10 +1,10 @@
 """Sentences go to one person each, and whole rewrites come back."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.collect import Collect
@@ -13,20 +13,18 @@ from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.corpus.contexts import contexts
 from errpara.nlp.paraphrasers import MEMORY
-from errpara.studies.error_driven.buying import unmended
+from errpara.studies.error_driven.buying import worth
 from errpara.studies.error_driven.open_work import open_requests, people_available
 from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.standings import Standing, standings
 from errpara.studies.error_driven.steps.paraphrases import credit, follow_authors, unposted_spans
 from errpara.studies.error_driven.verdicts import unlearning
 from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
-from errpara.studies.variants.delivery import delivered
-from evaluation.spans.proposals import Proposal
-from evaluation.spans.variants import Replacement, cut, moved, rewrite
+from evaluation.spans.variants import cut, moved, rewrite
 from evaluation.statistics.passages import split
 from evaluation.text.ranges import overlap
 from evaluation.text.tokens import folded_words
 from hits.kinds import Content, edit
-from hits.kinds.sentences import Context
 from hits.models import Answer
 from hits.offers import post_hit
 
@@ -55,19 +53,15 @@ class TakeHints(Bookkeeping[ErrorSpan]):
 
 
 class PostEdits(Bookkeeping[EditRequest]):
-    """Posts each sentence as it would be delivered, with the spans that are still in it."""
+    """Posts each sentence as most languages would deliver it, with the spans that are left."""
 
     name = "post editing HITs"
 
     def due(self) -> QuerySet[EditRequest]:
+        elsewhere = Entry.objects.filter(source=OuterRef("entry"), stage=Entry.Stage.DONE)
+        is_done = Q(entry__stage=Entry.Stage.DONE) | Exists(elsewhere)
         requests = EditRequest.objects.of(self.campaign).with_sentences()
-        hints = Prefetch("entry__spans", ErrorSpan.objects.filter(score__gt=0))
-        return (
-            requests.filter(item=None, entry__stage=Entry.Stage.DONE)
-            .annotate(drafted=delivered("variant__replacements", entry="entry"))
-            .prefetch_related(hints)
-            .order_by("entry")
-        )
+        return requests.filter(is_done, item=None).order_by("entry")
 
     def run(self, rows: list[EditRequest]) -> int:
         settings, batch = Settings.of(self.campaign), get_batch(self.campaign, edit.KIND.name)
@@ -76,10 +70,10 @@ class PostEdits(Bookkeeping[EditRequest]):
         for entry, worker in earlier.values_list("item__edit_request__entry", "assignment__worker"):
             writers[entry].add(worker)
         by_barred, people = defaultdict(list), people_available(self.campaign)
-        for row, context in zip(rows, contexts([row.entry.sentence for row in rows]), strict=True):
+        for row, content in zip(rows, self._contents(rows), strict=True):
             # A researcher may ask about a sentence that the whole team has seen.
             seen_by = writers[row.entry_id] if len(writers[row.entry_id]) < people else ()
-            by_barred[frozenset(seen_by)].append((row, self._content(row, context)))
+            by_barred[frozenset(seen_by)].append((row, content))
         for barred, alike in by_barred.items():
             for share in split(alike, math.ceil(len(alike) / settings.spans_per_hit)):
                 requests, contents = zip(*share, strict=True)
@@ -95,17 +89,35 @@ class PostEdits(Bookkeeping[EditRequest]):
         save_all(rows, ["item"])
         return len(rows)
 
-    def _content(self, request: EditRequest, context: Context) -> Content:
-        text = request.entry.sentence.text
-        changes = [Replacement(*each) for each in request.drafted or []]  # type: ignore[attr-defined]
-        spans = [Proposal(span.start, span.end, span.score) for span in request.entry.spans.all()]
-        return edit.content(
-            original=text,
-            draft=rewrite(text, changes),
-            spans=[moved(span, changes) for span in unmended(spans, changes)],
-            context=context,
-            terms=[each.text for each in Settings.of(self.campaign).terms().find(text)],
-        )
+    def _contents(self, rows: list[EditRequest]) -> Iterator[Content]:
+        found, terms = defaultdict(list), Settings.of(self.campaign).protected_terms()
+        for language in self.campaign.languages():
+            for each in standings(language, among=[row.entry_id for row in rows]):
+                found[each.owner].append(each)
+        for row, context in zip(rows, contexts([row.entry.sentence for row in rows]), strict=True):
+            text = row.entry.sentence.text
+            _, _, changes, hints = _shown(row, found[row.entry_id])
+            yield edit.content(
+                original=text,
+                draft=rewrite(text, changes),
+                spans=[moved(span, changes) for span in hints],
+                context=context,
+                terms=[each.text for each in terms.find(text)],
+            )
+
+
+def _shown(request: EditRequest, found: list[Standing]) -> Standing:
+    """Pick the commonest draft, with the hints of the language that needs the most mended.
+
+    A researcher who asks for an edit has put their spans in the first language.
+    """
+    blank = Standing(request.entry_id, request.entry.sentence.text, (), [])
+    counts = Counter(each.changes for each in found)
+
+    def rank(each: Standing) -> tuple[int, bool, float]:
+        return counts[each.changes], bool(each.changes), worth(each.text, each.hints)
+
+    return max(found if request.round else found[:1], key=rank, default=blank)
 
 
 class CollectEdits(Collect):

@@ -4,24 +4,28 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
-from itertools import accumulate
+from itertools import accumulate, chain
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 
-from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.steps import Bookkeeping
-from errpara.studies.error_driven.buying import Round, round_size, unmended, worth
+from errpara.studies.error_driven.buying import Round, round_size, worth
 from errpara.studies.error_driven.forecast import estimate_edits
-from errpara.studies.error_driven.left_alone import idle_texts
 from errpara.studies.error_driven.models import Buying
-from errpara.studies.error_driven.open_work import is_buying, is_round_open, people_available
+from errpara.studies.error_driven.open_work import (
+    is_buying,
+    is_machine_busy,
+    is_round_open,
+    people_available,
+    ready_languages,
+)
 from errpara.studies.error_driven.report import round_results
 from errpara.studies.error_driven.settings import Settings
+from errpara.studies.error_driven.standings import editable, standings
 from errpara.studies.error_driven.steps.drafts import Draft
-from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
-from errpara.studies.variants.delivery import delivered
-from evaluation.spans.proposals import Proposal, count_words
+from errpara.studies.models import EditRequest, Paraphrase
+from evaluation.spans.proposals import count_words
 from hits import budget
 
 Status = Paraphrase.Status
@@ -38,19 +42,22 @@ class OpenRound(Bookkeeping[Campaign]):
 
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign
-        is_due = (
-            is_buying(campaign)
-            and not is_round_open(campaign)
-            and not study_of(campaign).entries_under_way().exists()
-            and not campaign.outdated_entries().exists()
-            and not Draft(campaign).has_work()
-        )
+        is_due = is_buying(campaign) and not is_round_open(campaign) and self._is_machine_idle()
         return Campaign.objects.filter(pk=campaign.pk) if is_due else Campaign.objects.none()
+
+    def _is_machine_idle(self) -> bool:
+        self._languages = ready_languages(self.campaign)
+        return bool(self._languages) and not any(
+            is_machine_busy(each) or each.outdated_entries().exists() or Draft(each).has_work()
+            for each in self._languages
+        )
 
     def run(self, rows: list[Campaign]) -> int:
         buying, _ = Buying.objects.get_or_create(campaign=self.campaign)
         if buying.has_lessons:  # what has been verified is drafted elsewhere, and not bought again
-            self._usable().filter(edit_requests=None).update(needs_draft=True)
+            asked = EditRequest.objects.of(self.campaign).values("entry")
+            for language in self.campaign.languages():
+                editable(language).exclude(Q(owner__in=asked)).update(needs_draft=True)
             buying.has_lessons = False
         else:
             self._ask(buying)
@@ -59,7 +66,7 @@ class OpenRound(Bookkeeping[Campaign]):
 
     def _ask(self, buying: Buying) -> None:
         """Ask about the refused sentences again and about the next best, or note why not."""
-        texts, last, closed = self._texts(), self._result(buying.round), buying.closed_entry
+        texts, last, closed = self._survey(), self._result(buying.round), buying.closed_entry
         again = self._refused(texts)
         if last and not last.pays:  # only sentences that were added since get a first round
             last, closed = None, buying.newest_entry
@@ -84,15 +91,13 @@ class OpenRound(Bookkeeping[Campaign]):
     def _hit_size(self) -> int:
         return Settings.of(self.campaign).spans_per_hit
 
-    def _usable(self) -> QuerySet[Entry]:
-        return self.campaign.entries.filter(stage=Entry.Stage.DONE, twin_of=None)
-
-    def _texts(self) -> dict[int, str]:
-        """The text of each entry that may be worked on. A researcher's own choice is final."""
-        entries = self._usable().exclude(own_system=Entry.OwnSystem.DECLINED)
-        rows = entries.filter(overruled_to__isnull=True).values_list("pk", "sentence__text")
-        idle = idle_texts(self.campaign)
-        return {pk: text for pk, text in rows.iterator(1000) if text not in idle}
+    def _survey(self) -> dict[int, str]:
+        """Add up each entry's worth over the languages, and return the texts that may be edited."""
+        texts, self._worths = {}, defaultdict[int, float](float)
+        for owner, text, _, hints in chain.from_iterable(map(standings, self._languages)):
+            texts[owner] = text
+            self._worths[owner] += worth(text, hints)
+        return texts
 
     def _refused(self, texts: dict[int, str]) -> dict[int, int]:
         """Find the sentences to ask another person about, each with its round."""
@@ -116,7 +121,8 @@ class OpenRound(Bookkeeping[Campaign]):
     def _next_best(self, texts: dict[int, str], last: Round | None) -> tuple[list[int], End]:
         """Choose a round's sentences, and say why there would be none."""
         asked = set(EditRequest.objects.of(self.campaign).values_list("entry", flat=True))
-        ranked = self._ranked({pk: text for pk, text in texts.items() if pk not in asked})
+        unmended = (pk for pk in texts if pk not in asked and self._worths[pk])
+        ranked = sorted(unmended, key=lambda pk: (-self._worths[pk], pk))
         words = {pk: count_words(text) for pk, text in texts.items()}
         room = sum(words.values()) * Settings.of(self.campaign).edit_percent / 100
         room -= sum(words.get(pk, 0) for pk in asked)
@@ -125,21 +131,6 @@ class OpenRound(Bookkeeping[Campaign]):
             fitting = 0 if last else self._hit_size
         size = round_size(sentences=len(texts) - len(asked), last=last, least=self._hit_size)
         return ranked[: min(size, fitting)], End.SHARE if ranked else End.SPANS
-
-    def _ranked(self, texts: dict[int, str]) -> list[int]:
-        """Rank the sentences with a span that the machine has not mended, best first."""
-        spans = defaultdict(list)
-        hints = ErrorSpan.objects.of(self.campaign).filter(score__gt=0)
-        rows = hints.values_list("entry", "start", "end", "score")
-        for pk, start, end, score in rows.iterator(1000):
-            spans[pk].append(Proposal(start, end, score))
-        drafts = self._usable().values_list("pk", delivered("variant__replacements"))
-        worths = {
-            pk: worth(texts[pk], unmended(spans[pk], changes or []))
-            for pk, changes in drafts.iterator(1000)
-            if pk in texts
-        }
-        return sorted((pk for pk in worths if worths[pk]), key=lambda pk: (-worths[pk], pk))
 
     def _affordable(self, texts: Iterable[str]) -> int:
         """Count how many of these texts, from the first, the budget covers."""

@@ -36,10 +36,14 @@ class TranslateSentences(Translate):
         super().run(rows)
 
     def next_stage(self, entry: Entry) -> str:
-        """Send a sentence to its detector, unless it is a twin or is left alone."""
-        if entry.twin_of_id or entry.sentence.text in self._idle:
-            return Entry.Stage.CROWD
+        """Send a sentence to its detector, unless it is a twin or is left alone.
+
+        An edition's spans only rank and hint, so it has none where people paraphrase spans.
+        """
         settings = Settings.of(self.campaign)
+        has_no_use = self.campaign.edition_of_id and not settings.edit_percent
+        if entry.twin_of_id or entry.sentence.text in self._idle or has_no_use:
+            return Entry.Stage.CROWD
         if settings.follows_marks:
             return SpanStage.MARK
         return SpanStage.BACK_TRANSLATE if settings.translates_back else SpanStage.FIND_SPANS

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 
 from django.db import transaction
@@ -15,11 +16,14 @@ from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
 from errpara.improving.choice import Edit, first_edits
 from errpara.studies.error_driven.edits import accepted_paraphrases, edit_of, edits_of
+from errpara.studies.error_driven.left_alone import spared_texts
 from errpara.studies.error_driven.open_work import undone
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import Paraphrase, Variant
+from errpara.studies.models.paraphrases import SHARING
 from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.scores import RankVariants
+from errpara.studies.variants.selections import drop_variants
 from evaluation.spans import lattice
 from evaluation.spans.variants import Replacement, Variants, build_variants
 from evaluation.text.ranges import Range
@@ -49,6 +53,15 @@ def outdate(campaign: Campaign, entries: QuerySet[Entry]) -> None:
     entries.filter(is_held=True).update(is_held=False)
     if entries.filter(stage__in=WITH_VARIANTS).update(is_outdated=True):
         reopen(campaign)
+
+
+def redo_everywhere(campaign: Campaign, entries: QuerySet[Entry]) -> None:
+    """Have these sentences' variants made again, with their twins' and those of other languages."""
+    drop = partial(drop_variants, back_to=Entry.Stage.CROWD)
+    for edition in campaign.editions.all():
+        drop(edition, edition.entries.filter(source__in=entries))
+    drop(campaign, campaign.entries.filter(twin_of__isnull=False, twin_of__in=entries))
+    drop(campaign, entries)
 
 
 class RedoOutdated(Bookkeeping[Entry]):
@@ -83,21 +96,29 @@ class BuildVariants(Bookkeeping[Entry]):
     chunk_size = 100
 
     def due(self) -> QuerySet[Entry]:
-        first = Entry.objects.filter(pk=OuterRef("twin_of")).values("stage")[:1]
+        first = Entry.objects.filter(pk=OuterRef(self._awaited)).values("stage")[:1]
         entries = self._unheld().alias(
             waiter=Case(When(is_reopened=False, then="pk")), first_stage=Subquery(first)
         )
         ready = entries.filter(
-            Q(twin_of=None) | Q(first_stage__in=[*WITH_VARIANTS, Entry.Stage.FAILED]),
+            Q(**{self._awaited: None}) | Q(first_stage__in=[*WITH_VARIANTS, Entry.Stage.FAILED]),
             *(~Exists(rows.filter(entry=OuterRef("waiter"))) for rows in undone()),
         )
         # The judge needs these translated, and a researcher may overrule it.
         is_barred = Q(status=Status.REJECTED, engine="", votes_asked=0)
         is_open = Q(Q(status__in=[Status.NO_GAIN, *Paraphrase.UNDECIDED]) | is_barred, span=None)
         others = Paraphrase.objects.filter(is_open | Q(status=Status.UNJUDGED)).order_by("pk")
-        return ready.select_related("sentence", "twin_of").prefetch_related(
-            *accepted_paraphrases(), Prefetch("paraphrases", others, "unaccepted")
+        unaccepted = (
+            Prefetch(path, others, "unaccepted") for path in ("paraphrases", "source__paraphrases")
         )
+        ready = ready.select_related("sentence", *SHARING)
+        return ready.prefetch_related(*accepted_paraphrases(), *unaccepted)
+
+    @property
+    def _awaited(self) -> str:
+        """Name the entry that must be built first. Paraphrases of spans all come at once."""
+        is_by_spans = self.campaign.edition_of_id and not Settings.of(self.campaign).edit_percent
+        return "source" if is_by_spans else "twin_of"
 
     def _unheld(self) -> QuerySet[Entry]:
         entries = self.campaign.entries.filter(stage=Entry.Stage.CROWD, is_held=False)
@@ -112,25 +133,28 @@ class BuildVariants(Bookkeeping[Entry]):
             for rows in undone():
                 waiting = set(rows.filter(entry__in=ids).values_list("entry", flat=True))
                 at_first.filter(pk__in=waiting).update(is_held=True)
-            firsts = set(Entry.objects.filter(pk__in=ids).values_list("twin_of", flat=True))
+            firsts = set(Entry.objects.filter(pk__in=ids).values_list(self._awaited, flat=True))
             unbuilt = Entry.objects.filter(pk__in=firsts - {None}, stage=Entry.Stage.CROWD)
             awaited = list(unbuilt.values_list("pk", flat=True))
-            at_first.filter(pk__in=ids, twin_of__in=awaited).update(is_held=True)
+            at_first.filter(pk__in=ids, **{f"{self._awaited}__in": awaited}).update(is_held=True)
         return super()._do_chunk()
 
     def run(self, rows: list[Entry]) -> int:
-        variants = [variant for entry in rows for variant in self._build(entry)]
+        spared = spared_texts(self.campaign)
+        variants = [variant for entry in rows for variant in self._build(entry, spared)]
         Variant.objects.bulk_create(variants, batch_size=1000)
         save_all(rows, ["stage", "is_capped"])
-        Entry.objects.filter(twin_of__in=rows).update(is_held=False)
+        Entry.objects.filter(Q(twin_of__in=rows) | Q(source__in=rows)).update(is_held=False)
         return len(rows)
 
-    def _build(self, entry: Entry) -> Iterator[Variant]:
+    def _build(self, entry: Entry, spared: frozenset[str]) -> Iterator[Variant]:
         text, accepted = entry.sentence.text, list(entry.worked_on.paraphrases.all())
-        built = self._combine(text, _by_place(filter(self._is_studied, accepted)))
-        entry.stage, entry.is_capped = TranslationStage.CHOOSE, built.is_capped
+        entry.stage = TranslationStage.CHOOSE
         yield self._original(entry)
-
+        if text in spared:
+            return
+        built = self._combine(text, _by_place(filter(self._is_studied, accepted)))
+        entry.is_capped = built.is_capped
         made = {text: (), **dict(built.kept)}
 
         def add(edits: Iterable[Edit]) -> int:
@@ -141,7 +165,8 @@ class BuildVariants(Bookkeeping[Entry]):
         studied = add(edit_of(text, each) for each in accepted if not each.span_id)
         # Whatever the study combines, the judge tries each paraphrase with the others left out.
         tried = add(first_edits(edits_of(entry)))
-        add(edit_of(text, each) for each in entry.unaccepted)  # type: ignore[attr-defined]
+        owner = entry if entry.twin_of_id else entry.worked_on
+        add(edit_of(text, each) for each in owner.unaccepted)  # type: ignore[attr-defined]
         for number, (new, replacements) in islice(enumerate(made.items()), 1, None):
             extra = number >= tried or (number >= studied and is_extra(self.campaign, number))
             yield Variant(
@@ -168,7 +193,7 @@ class BuildVariants(Bookkeeping[Entry]):
     def _original(self, entry: Entry) -> Variant:
         """Make the baseline, which must come from the same system as the variants do."""
         original = Variant(entry=entry, number=0, text=entry.sentence.text)
-        if entry.is_supplied and (self.campaign.translates_by_file or entry.worked_on.own_system):
+        if entry.is_supplied and (self.campaign.translates_by_file or entry.first.own_system):
             original.translation, original.stage = entry.translation, Variant.Stage.SCORE
         return original
 
@@ -177,7 +202,7 @@ class SearchVariants(RankVariants):
     def due(self) -> QuerySet[Entry]:
         if Settings.of(self.campaign).search == Settings.Search.ALL:
             return super().due()
-        return super().due().select_related("twin_of").prefetch_related(*accepted_paraphrases())
+        return super().due().select_related(*SHARING).prefetch_related(*accepted_paraphrases())
 
     def search_on(self, entry: Entry) -> bool:
         """Add the combinations that look best by the scores so far, if any are left to try."""

@@ -18,7 +18,12 @@ from errpara.campaigns.states import lock_campaign
 from errpara.campaigns.steps import Bookkeeping
 from errpara.studies.error_driven import gold
 from errpara.studies.error_driven.models import BEFORE_SPANS, VoteWeights
-from errpara.studies.error_driven.open_work import open_requests, undone
+from errpara.studies.error_driven.open_work import (
+    is_machine_busy,
+    open_requests,
+    ready_languages,
+    undone,
+)
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.verdicts import recollect_judgments, tally, who_gave
 from errpara.studies.models import ErrorSpan, Paraphrase
@@ -141,11 +146,18 @@ class PostParaphrases(Bookkeeping[Paraphrase]):
             ErrorSpan.objects.of(campaign).filter(is_answered=False).exists()
             or open_requests(campaign).exists()
             or paraphrases.filter(status=Status.UNJUDGED).exists()
-            or campaign.entries.filter(stage__in=BEFORE_SPANS).exists()
+            or self._is_machine_ahead()
             or (
                 Settings.of(campaign).adaptive and paraphrases.filter(status=Status.POSTED).exists()
             )
         )
+
+    def _is_machine_ahead(self) -> bool:
+        """Whether spans may yet be found, or another language find a rewrite worth a vote."""
+        campaign = self.campaign
+        if Settings.of(campaign).edit_percent and campaign.has_languages:
+            return any(map(is_machine_busy, ready_languages(campaign)))
+        return campaign.entries.filter(stage__in=BEFORE_SPANS).exists()
 
     def _should_wait(self, plan: Plan) -> bool:
         settings = Settings.of(self.campaign)
