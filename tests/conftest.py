@@ -94,6 +94,15 @@ def toy(request, monkeypatch):
 
 
 @pytest.fixture
+def polyglot(db, toy, monkeypatch):
+    from tests.polyglot import Polyglot
+
+    monkeypatch.setitem(registry.TRANSLATORS, "polyglot", lambda: engine)
+    engine = Polyglot()
+    return engine
+
+
+@pytest.fixture
 def toy_aligner(monkeypatch):
     """With it, and the parser that needs no model, marks find their source with no download."""
     for module in ("components", "steps.marks"):

@@ -146,7 +146,9 @@ def test_whatever_the_votes_accept_is_tried_and_trusted_as_they_say(needed, refu
     verify(campaign, *[["the bad ruling"]] * refusals, *[[]] * (3 - refusals))
     assert text_of("best.source.txt", campaign) == f"{BETTER}\n"
     entry = (
-        campaign.entries.select_related("twin_of").prefetch_related(*accepted_paraphrases()).get()
+        campaign.entries.select_related("twin_of", "source")
+        .prefetch_related(*accepted_paraphrases())
+        .get()
     )
     assert [edit.trust for edit in edits_of(entry)] == [trust]
 
