@@ -23,10 +23,17 @@ REPEAT = {
     "description": "For a day, the same request with the same key gets the first one's reply.",
     "schema": {"type": "string"},
 }
+LANG = "lang"
+LANGUAGE = {
+    "name": LANG,
+    "in": "query",
+    "description": "One of several target languages. A read takes the first by default.",
+    "schema": {"type": "string"},
+}
 
 
 class AutoSchema(openapi.AutoSchema):
-    """Adds the errors and the header that any route has."""
+    """Adds the errors, the header and the parameter that many routes have."""
 
     def get_tags(self) -> list[str]:
         return [tag] if (tag := getattr(self.view, "tag", "")) else super().get_tags()
@@ -35,6 +42,8 @@ class AutoSchema(openapi.AutoSchema):
         if operation := super().get_operation(*args, **kwargs):
             if self.method != "GET":
                 operation.setdefault("parameters", []).append(REPEAT)
+            if getattr(self.view, "by_language", False):
+                operation.setdefault("parameters", []).append(LANGUAGE)
             shape = self.resolve_serializer(ErrorSerializer, "response").ref
             errors = ERRORS if self.method == "GET" else ERRORS | WRITE_ERRORS
             operation["responses"] |= {

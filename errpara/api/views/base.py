@@ -21,7 +21,7 @@ from rest_framework.utils.encoders import JSONEncoder
 
 from errpara.api.inputs import Input
 from errpara.api.policies import CursorPaging
-from errpara.api.schema import REPEAT_HEADER
+from errpara.api.schema import LANG, REPEAT_HEADER
 from errpara.campaigns import repeats
 from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
@@ -36,6 +36,8 @@ Handler = Callable[..., Any]
 
 class View(GenericAPIView[Any]):
     filter_backends: Any = ()
+    # Whether it is about one target language, which `?lang=` names.
+    by_language = False
 
     @property
     def user(self) -> User:
@@ -44,7 +46,11 @@ class View(GenericAPIView[Any]):
     @cached_property
     def heeded(self) -> set[str]:
         """The query parameters that have been read so far. DRF itself reads `format`."""
-        return {"format"}
+        return {"format", LANG} if self.by_language else {"format"}
+
+    @property
+    def lang(self) -> str:
+        return self.request.query_params.get(LANG, "") if self.by_language else ""
 
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         for backend in self.filter_backends:
@@ -99,9 +105,10 @@ class View(GenericAPIView[Any]):
     def given(self, shape: type[BaseSerializer[Any]], **options: Any) -> dict[str, Any]:
         """Check and return the request's body or, for a GET, its query."""
         is_query = self.request.method in SAFE_METHODS
-        serializer = shape(
-            data=self.request.query_params if is_query else self.request.data, **options
-        )
+        query = self.request.query_params.copy()
+        if self.by_language:
+            query.pop(LANG, None)
+        serializer = shape(data=query if is_query else self.request.data, **options)
         serializer.is_valid(raise_exception=True)
         if is_query:
             self.heeded.update(self.request.query_params)  # an unknown one has been refused
@@ -126,17 +133,33 @@ class CampaignView(View):
     """
 
     for_owners = for_viewers = False
+    by_language = True
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         if "name" in kwargs:
-            self.campaign  # noqa: B018 - a stranger is refused before their body is read
+            self.main  # noqa: B018 - a stranger is refused before their body is read
 
     @cached_property
     def campaign(self) -> Campaign:
+        """The campaign in the language that `lang` names. Only a read may leave it to the first."""
+        if self.lang:
+            with blaming_the_request(LANG):
+                return self.main.in_language(self.lang)
+        if self.by_language and self.request.method not in SAFE_METHODS:
+            self.refuse_if_several()
+        return self.main
+
+    def refuse_if_several(self) -> None:
+        if self.main.has_languages:
+            choices = " or ".join(f"?{LANG}={e.target_language}" for e in self.main.languages())
+            raise ValidationError({LANG: f"Say which language this is for, with {choices}."})
+
+    @cached_property
+    def main(self) -> Campaign:
         user, name = self.request.user, self.kwargs["name"]
         visible = campaigns_for(user).select_related("corpus", "project")
-        if not (campaign := visible.filter(name=name).first()):
+        if not (campaign := visible.filter(name=name, edition_of=None).first()):
             raise NotFound(f"You have no campaign named '{name}'.")
         is_reading = self.for_viewers or self.request.method in SAFE_METHODS
         needs_owner = self.for_owners or not is_reading
@@ -152,7 +175,7 @@ class CampaignView(View):
 
     def require_here(self, permission: str) -> None:
         """Refuse a user who lacks `permission` on this campaign. An owner has every permission."""
-        if not Rights(self.user, self.campaign).use(permission):
+        if not Rights(self.user, self.main).use(permission):
             raise PermissionDenied(f"This needs the permission {permission}.")
 
 
@@ -169,9 +192,9 @@ def download(name: str, content_type: str, chunks: Iterable[Any]) -> StreamingHt
 
 
 @contextmanager
-def blaming_the_request() -> Iterator[None]:
+def blaming_the_request(field: str = "") -> Iterator[None]:
     """Turn a UserError into a 400, not a 409, for a request that can never be right."""
     try:
         yield
     except UserError as error:
-        raise ValidationError(str(error)) from None
+        raise ValidationError({field: str(error)} if field else str(error)) from None

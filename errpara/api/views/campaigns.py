@@ -54,8 +54,12 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     lookup_field = "name"
     lookup_value_regex = NAME
 
+    @property
+    def by_language(self) -> bool:  # type: ignore[override]
+        return self.action in ("retrieve", "partial_update", "rate_gain", "characters", "report")
+
     def get_queryset(self) -> QuerySet[Campaign]:
-        return campaigns_for(self.request.user).select_related("corpus")
+        return campaigns_for(self.request.user).filter(edition_of=None).select_related("corpus")
 
     @extend_schema(request=inputs.CampaignInput, responses={201: Detail})
     def create(self, request: Request) -> Response:
@@ -76,7 +80,7 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
     @extend_schema(request=inputs.SettingsInput, responses=Detail)
     def partial_update(self, request: Request, name: str) -> Response:
         """Change settings, and recompute what depended on them."""
-        campaign = self.campaign
+        campaign = self.campaign if self.lang else self.main
         given = self.given(
             inputs.SettingsInput, partial=True, context={"currency": campaign.currency}
         )
@@ -169,7 +173,7 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
 
 
 class Members(CampaignView):
-    for_owners = True
+    for_owners, by_language = True, False
     pagination_class = None
 
     @extend_schema(responses=outputs.MemberSerializer(many=True))

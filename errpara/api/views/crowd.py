@@ -41,7 +41,7 @@ Count, Listings = outputs.CountSerializer, outputs.ListingSerializer(many=True)
 
 class CrowdView(CampaignView):
     tag = "crowd"
-    for_owners = True
+    for_owners, by_language = True, False
     queryset = Campaign.objects.none()
     pagination_class = None
 
@@ -173,7 +173,7 @@ class CrowdViewSet(viewsets.ViewSetMixin, CrowdView):
 
 class Links(CampaignView):
     tag = "crowd"
-    for_owners = True
+    for_owners, by_language = True, False
     queryset = Worker.objects.none()
 
     @extend_schema(responses=outputs.LinkSerializer(many=True))
