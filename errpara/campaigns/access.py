@@ -32,19 +32,20 @@ def corpora_for(user: Visitor, *, change: bool = False) -> QuerySet[Corpus]:
     # Sentences added to a corpus enter all its campaigns, and spend their money.
     foreign = Campaign.objects.exclude(pk__in=campaigns_for(user, change=True))
     follow_ups = campaigns_for(user, change=True).exclude(project__lead=None)
-    own = Q(owner=user) | Q(pk__in=follow_ups.values("corpus"))
-    allowed = own & ~Q(pk__in=foreign.values("corpus"))
+    used_by = Corpus.objects.used_by
+    allowed = (Q(owner=user) | Q(pk__in=used_by(follow_ups))) & ~Q(pk__in=used_by(foreign))
     if user.has_perm("corpus.change_corpus"):
         private = foreign.filter(project__is_private=True)
-        allowed |= Q(owner=None) & ~Q(pk__in=private.values("corpus"))
-    return Corpus.objects.filter(allowed)
+        allowed |= Q(owner=None) & ~Q(pk__in=used_by(private))
+    return Corpus.objects.listed().filter(allowed)
 
 
 def borrows(user: Visitor, corpus: Corpus) -> bool:
     """Whether they know `corpus` only as a viewer, or by a campaign that a viewer made on it."""
-    theirs = campaigns_for(user, change=True).filter(corpus=corpus, is_borrowed=False)
-    is_theirs = user.is_superuser or corpus.owner_id == user.pk or theirs.exists()
-    return not is_theirs and campaigns_for(user).filter(corpus=corpus).exists()
+    languages = corpus.languages()
+    theirs = campaigns_for(user, change=True).filter(corpus__in=languages, is_borrowed=False)
+    is_theirs = user.is_superuser or corpus.main.owner_id == user.pk or theirs.exists()
+    return not is_theirs and campaigns_for(user).filter(corpus__in=languages).exists()
 
 
 class Rights:

@@ -70,6 +70,18 @@ def find_additions(
     return additions
 
 
+def preview_additions(corpus: Corpus, reading: Reading) -> Additions:
+    """Find what a reading would add in its language, which the corpus may not have yet."""
+    editions = {each.target_language: each for each in corpus.languages()}
+    if edition := editions.get(reading.target_language) or editions.get(""):
+        return find_additions(edition, reading.sentences, reading)
+    stored = {(each.document, each.text) for each in corpus.sentences.iterator()}
+    return Additions(
+        [each for each in reading.sentences if (each.document, each.text) not in stored],
+        [s for s in reading.sentences if (s.document, s.text) in stored and s.given_references],
+    )
+
+
 def _last_number(stored: list[Sentence]) -> int:
     return max((int(each.key) for each in stored if each.key.isdecimal()), default=0)
 

@@ -1,20 +1,17 @@
 """Writes a corpus's file back with all its sentences, and says which take no translation."""
 
-from collections import defaultdict
+import json
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import Max
 
 from errpara.core.bulk import in_parts
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
-from errpara.corpus.original_files import (
-    comparable,
-    delivered_translations,
-    open_kept_file,
-)
+from errpara.corpus.original_files import delivered_translations, open_kept_file
+from errpara.corpus.places import Places
 from errpara.formats.corpora import CATALOGUES, FORMATS
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.stamps import SUGGESTS
@@ -47,7 +44,7 @@ def write_kept_file(
     sentences = list(corpus.sentences.defer("outputs", "known_errors"))
     document = open_kept_file(corpus, target_language)
     with document.stream:
-        places = _Places(sentences)
+        places = Places(sentences, corpus.file_format)
         for segment in FORMATS[corpus.file_format].read(document).segments:
             places.take(segment)
         lacking = [each for each in sentences if each.key not in places.taken]
@@ -59,7 +56,8 @@ def write_kept_file(
                 text = " ".join(sentence.text.split())
                 document.remarks.append(f"{SUGGESTS}{translation} (for “{text}”, which is gone)")
                 aside.add(sentence.key)
-        places, given = _Places([each for each in sentences if each.key not in dropped]), []
+        present = [each for each in sentences if each.key not in dropped]
+        places, given = Places(present, corpus.file_format), []
 
         def lookup(segment: Segment) -> str | None:
             sentence = places.take(segment)
@@ -78,13 +76,22 @@ def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
     if not (part := corpus.file_parts.aggregate(last=Max("pk"))["last"]):
         return LeftAlone({}, frozenset())
     version = corpus.created_at, part, corpus.sentences.aggregate(last=Max("pk"))["last"]
-    return _left_alone(corpus, target_language, version)
+    return _unpacked(_left_alone(corpus.pk, target_language, version))
 
 
 @lru_cache(maxsize=2)
-def _left_alone(corpus: Corpus, target_language: str, version: object) -> LeftAlone:
-    """Work out `left_alone` once for a `version`, since reading the file is slow."""
-    corpus.refresh_from_db(fields=["file_format", "file_options"])
+def _unpacked(packed: bytes) -> LeftAlone:
+    kept, texts = json.loads(zlib.decompress(packed))
+    return LeftAlone(kept, frozenset(texts))
+
+
+@lru_cache(maxsize=64)
+def _left_alone(pk: int, target_language: str, version: object) -> bytes:
+    """Work out `left_alone` once for a `version`, since reading the file is slow.
+
+    It is kept compressed, as a campaign asks for each of its languages in turn.
+    """
+    corpus = Corpus._base_manager.get(pk=pk)
     kept, closed, wanted = {}, set[str](), set[str]()
 
     def look(sentence: Sentence, segment: Segment) -> None:
@@ -95,36 +102,7 @@ def _left_alone(corpus: Corpus, target_language: str, version: object) -> LeftAl
     is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
     if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
         write_kept_file(corpus, target_language, look)
-    return LeftAlone(kept, frozenset(closed - wanted))
-
-
-class _Places:
-    """Tells which sentence each segment of a file is: by its id, or else by its text, in order."""
-
-    def __init__(self, sentences: Sequence[Sentence]) -> None:
-        self.taken: set[str] = set()
-        self._by_key: dict[tuple[str, str], Sentence] = {}
-        self._waiting: defaultdict[tuple[str, ...], list[Sentence]] = defaultdict(list)
-        for sentence in reversed(sentences):
-            text = comparable(sentence.text)
-            self._by_key[sentence.key, text] = sentence
-            self._waiting[sentence.document, text].append(sentence)
-            self._waiting[text,].append(sentence)
-
-    def take(self, segment: Segment) -> Sentence | None:
-        text, key, document = (
-            comparable(segment.text),
-            segment.key.strip(),
-            segment.document.strip(),
-        )
-        named = (self._by_key.get((each, text)) for each in (f"{document}:{key}", key))
-        queues = (self._waiting.get(each, []) for each in ((document, text), (text,)))
-        alike = (queue.pop() for queue in queues for _ in range(len(queue)))
-        for sentence in chain(filter(None, named), alike):
-            if sentence.key not in self.taken:
-                self.taken.add(sentence.key)
-                return sentence
-        return None
+    return zlib.compress(json.dumps([kept, list(closed - wanted)]).encode())
 
 
 def _dropped(corpus: Corpus, lacking: Sequence[Sentence]) -> set[str]:

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.db import models
 from django.db.models import Q, Sum
-from django.db.models.functions import Length
+from django.db.models.functions import Coalesce, Length
 
 from errpara.core.validation import validate_name
 from evaluation.spans.proposals import count_words
@@ -13,28 +13,42 @@ MAX_DOCUMENT_CHARACTERS = 300
 MAX_SYSTEM_CHARACTERS = 100
 MAX_CONTEXT_CHARACTERS = 1000
 SENTENCES_COUNTED = 5000
+# The fields that a sentence has alike in every language.
+OF_THE_SOURCE = ("key", "document", "text", "context", "blank_lines_before", "blank_lines_after")
 
 
 class WholeCorpora(models.Manager["Corpus"]):
     def get_queryset(self) -> "models.QuerySet[Corpus]":
         return super().get_queryset().filter(is_whole=True)
 
+    def listed(self) -> "models.QuerySet[Corpus]":
+        """Select the corpora that users know: all but the editions."""
+        return self.filter(edition_of=None)
+
+    def with_editions(self, corpora: "models.QuerySet[Corpus]") -> "models.QuerySet[Corpus]":
+        return self.filter(Q(pk__in=corpora.values("pk")) | Q(edition_of__in=corpora.values("pk")))
+
+    def used_by(self, campaigns: "models.QuerySet[Any]") -> "models.QuerySet[Corpus]":
+        """Select the listed corpora on which, in any language, one of `campaigns` runs."""
+        mains = campaigns.values(main_corpus=Coalesce("corpus__edition_of", "corpus"))
+        return self.filter(pk__in=mains)
+
     def visible_to(self, user: Any) -> "models.QuerySet[Corpus]":
         """Select the user's own corpora, their campaigns' and, with a permission, the ownerless."""
         if user.is_superuser:
-            return self.all()
+            return self.listed()
         joined = Corpus.objects.filter(campaigns__project__memberships__user=user)
-        allowed = Q(owner=user) | Q(pk__in=joined.values("pk"))
+        allowed = Q(owner=user) | Q(pk__in=joined.values(main=Coalesce("edition_of", "pk")))
         if user.has_perm("corpus.change_corpus") or user.has_perm("corpus.view_corpus"):
             allowed |= Q(pk__in=self.shared().values("pk"))
-        return self.filter(allowed)
+        return self.listed().filter(allowed)
 
     def shared(self) -> "models.QuerySet[Corpus]":
         """Select the ownerless corpora, but for those that were made for a private follow-up."""
         kept = Corpus.objects.filter(
             campaigns__project__lead__isnull=False, campaigns__project__is_private=True
         )
-        return self.filter(owner=None).exclude(pk__in=kept.values("pk"))
+        return self.listed().filter(owner=None).exclude(pk__in=kept.values("pk"))
 
 
 class Corpus(models.Model):
@@ -85,7 +99,9 @@ class Corpus(models.Model):
 
     def languages(self) -> list["Corpus"]:
         """The main corpus, and then its edition for each further target language."""
-        return [self.main, *self.main.editions.order_by("pk")]
+        editions = Corpus._base_manager.filter(edition_of=self.main).order_by("pk")
+        # While the main one is being made, so are all its editions.
+        return [self.main, *(editions.filter(is_whole=True) if self.main.is_whole else editions)]
 
     def count_words(self) -> int:
         """Count the source's words. In a large corpus, estimate them from the first sentences."""

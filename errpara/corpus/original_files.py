@@ -11,15 +11,15 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
+from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS
 from errpara.formats.corpora.base import Document, Slot
 from errpara.formats.corpora.headings import find_column
+from errpara.formats.corpora.language_columns import LanguageSlot
 from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
 from errpara.formats.corpora.written_back import find_places
-from errpara.formats.row_export import unguard
 from errpara.formats.text import BLOCK_BYTES
-from errpara.formats.xml_text import legal
 
 
 def keep_file(corpus: Corpus, reading: Reading) -> None:
@@ -35,6 +35,9 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
         "sentences": len(reading.sentences),
         "is_returned": bool(document.returned),
         "slot": document.slot,
+        "is_language_slot": isinstance(document.slot, LanguageSlot),
+        "is_borrowed": reading.is_borrowed,
+        **reading.paths,
     }
     _store(corpus, document.blocks() if is_kept else ())
 
@@ -53,7 +56,8 @@ def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading
     if not (reading and reading.file_format == corpus.file_format):
         return
     is_all_new = len(added) == len(reading.sentences)
-    if (join := FORMATS[corpus.file_format].join) and (is_all_new or corpus.file_format == "po"):
+    its_format = FORMATS[corpus.file_format]
+    if join := its_format.join if is_all_new else its_format.complete:
         document = open_kept_file(corpus, corpus.target_language)
         with document.stream:
             joined = BytesIO(join(document, reading.document))
@@ -98,7 +102,7 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
         columns=options["columns"],
         system=options.get("system", ""),
         recall=recall_of(corpus, is_delivery=is_returned) if is_recalled else recall_nothing,
-        slot=Slot(*slot) if slot else None,
+        slot=(LanguageSlot if options.get("is_language_slot") else Slot)(*slot) if slot else None,
     )
 
 
@@ -147,8 +151,3 @@ def recognise_delivery(corpus: Corpus, reading: Reading) -> None:
 
 def delivered_translations(corpus: Corpus) -> QuerySet[DeliveredTranslation]:
     return DeliveredTranslation.objects.filter(sentence__corpus=corpus)
-
-
-def comparable(text: str) -> str:
-    """Strip from `text` whatever a format's writer may change."""
-    return unguard(" ".join(legal(text).lstrip("\ufeff").split()))

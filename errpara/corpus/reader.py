@@ -46,6 +46,10 @@ class Reading(NamedTuple):
     file_format: str
     document: Document
     layout: Layout | None = None  # of a table
+    # Among several languages:
+    is_borrowed: bool = False  # the file has nothing of this one's
+    has_template: bool = False  # which gave the sentences
+    paths: Mapping[str, str] = {}  # a catalogue's `path` in its folder, and the `path_pattern`
 
     @property
     def notes(self) -> list[str]:
@@ -69,7 +73,6 @@ def read_corpus(
     `columns` gives headings or column numbers for any of `ROLES`. An empty list means no column.
     `systems` has the name and the file of each system whose outputs are to be compared.
     """
-    _check_choices(file_format, columns or {})
     document = Document(
         *source,
         source_language=normalise_language(source_language),
@@ -77,14 +80,28 @@ def read_corpus(
         named_encoding=encoding,
         columns=columns or {},
     )
+    return read_document(
+        document, file_format, references=references, translation=translation, systems=systems
+    )
+
+
+def read_document(
+    document: Document,
+    file_format: str,
+    *,
+    references: Sequence[Upload] = (),
+    translation: Upload | None = None,
+    systems: Sequence[tuple[str, Upload]] = (),
+) -> Reading:
+    _check_choices(file_format, document.columns)
     companions = [
-        replace(document, name=name, stream=stream, columns={}, is_companion=True)
+        replace(document, name=name, stream=stream, columns={}, slot=None, is_companion=True)
         for name, stream in [*references, *filter(None, [translation]), *dict(systems).values()]
     ]
     names = _system_names(systems)
     first_system = len(companions) - len(names)
-    named = file_format or format_of(source.name)
-    formats = [_companion_format(each.name, source.name, named) for each in companions]
+    named = file_format or format_of(document.name)
+    formats = [_companion_format(each.name, document.name, named) for each in companions]
     file_format = file_format or recognise_format(document)
     if {file_format, *formats} == {"text"} and not any(document.columns.values()):
         sentences = read_sentences(
@@ -98,7 +115,7 @@ def read_corpus(
     segments, found, layout = FORMATS[file_format].read(document)
     if layout is None and segments and any(document.columns.values()):
         raise UserError(
-            f"{source.name} was read as {FORMATS[file_format].label}, which has no columns. "
+            f"{document.name} was read as {FORMATS[file_format].label}, which has no columns. "
             "Choose no column, or give its format."
         )
     language = document.target_language or found

@@ -1,17 +1,38 @@
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter, eq
 
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from errpara.core.bulk import in_parts
 from errpara.core.languages import normalise_language
 from errpara.core.unseen import discard_hidden, hide, unseen
 from errpara.core.validation import check
+from errpara.corpus.editions import add_edition, store_unseen
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import keep_file
 from errpara.corpus.reader import Reading
 from evaluation.errors import UserError
+
+
+def import_languages(
+    *,
+    name: str,
+    readings: Sequence[Reading],
+    description: str = "",
+    owner: User | None = None,
+) -> Corpus:
+    """Store what `read_languages` gave as one corpus, all or nothing, as `import_corpus` does."""
+    first, *others = readings
+    return import_corpus(
+        name=name,
+        sentences=first.sentences,
+        source_language=first.document.source_language,
+        target_language=first.target_language,
+        description=description,
+        owner=owner,
+        reading=first,
+        others=others,
+    )
 
 
 def import_corpus(
@@ -23,11 +44,12 @@ def import_corpus(
     description: str = "",
     owner: User | None = None,
     reading: Reading | None = None,
+    others: Sequence[Reading] = (),
 ) -> Corpus:
     """Store a corpus, all or nothing. Importing the same one again changes nothing.
 
     The name of a corpus that `owner` cannot see is refused, whatever the content. `reading` has
-    the file that the sentences came from, if there was one.
+    the file that the sentences came from, if there was one, and `others` the further languages.
     """
     corpus = Corpus(
         name=name,
@@ -39,34 +61,38 @@ def import_corpus(
     )
     if existing := Corpus.objects.filter(name=name).first():
         is_visible = not owner or Corpus.objects.visible_to(owner).contains(existing)
-        if not (is_visible and _is_same(existing, corpus, sentences)):
+        given = {corpus.target_language: sentences}
+        given |= {each.target_language: each.sentences for each in others}
+        stored = {each.target_language: each for each in existing.languages()}
+        if not (is_visible and _is_same(existing, corpus.source_language, stored, given)):
             raise UserError(f"A different corpus is already named '{name}'. Choose another name.")
         if reading and _may_replace_file(owner, existing):
-            with transaction.atomic():
-                keep_file(existing, reading)
+            for language, each in zip(given, [reading, *others], strict=True):
+                with transaction.atomic():
+                    keep_file(stored[language], each)
         elif reading:
             reading.notes.append(f"{existing} is not yours, so it keeps the file that it has.")
         return existing
     check(corpus)
-    with unseen() as hidden:
-        hidden.add(corpus)
-        for part in in_parts(sentences):
-            for sentence in part:
-                sentence.corpus = corpus
-            Sentence.objects.bulk_create(part)
+    with unseen():
+        store_unseen(corpus, sentences)
         if reading:
             keep_file(corpus, reading)
+        for other in others:
+            keep_file(add_edition(corpus, other.target_language, other.sentences), other)
     return corpus
 
 
 @transaction.atomic
 def delete_corpus(*, corpus: Corpus) -> None:
-    """Hide a corpus from every user at once, and delete its sentences in parts after the commit."""
+    """Hide a corpus in all its languages at once, and delete its rows in parts after the commit."""
+    languages = Corpus.objects.filter(pk__in=[each.pk for each in corpus.languages()])
     # This lock waits for a campaign that is being saved on it.
-    Corpus.objects.select_for_update().get(pk=corpus.pk)
-    if Corpus.objects.filter(pk=corpus.pk, campaigns__isnull=False).exists():
-        raise UserError(f"A campaign uses {corpus}. Delete that first.")
-    hide(corpus)
+    locked = list(languages.select_for_update().order_by("pk"))
+    if languages.filter(campaigns__isnull=False).exists():
+        raise UserError(f"A campaign uses {corpus.main}. Delete that first.")
+    for each in locked:
+        hide(each)
     transaction.on_commit(discard_hidden)
 
 
@@ -85,6 +111,15 @@ def has_sentences(corpus: Corpus, sentences: Sequence[Sentence]) -> bool:
     )
 
 
-def _is_same(stored: Corpus, given: Corpus, sentences: Sequence[Sentence]) -> bool:
-    languages = attrgetter("source_language", "target_language")
-    return languages(stored) == languages(given) and has_sentences(stored, sentences)
+def _is_same(
+    corpus: Corpus,
+    source_language: str,
+    stored: Mapping[str, Corpus],
+    given: Mapping[str, Sequence[Sentence]],
+) -> bool:
+    """Whether it has these sentences in each language. It may have gained others since."""
+    return (
+        not corpus.edition_of_id
+        and corpus.source_language == source_language
+        and all(each in stored and has_sentences(stored[each], given[each]) for each in given)
+    )

@@ -17,6 +17,10 @@ class Format(NamedTuple):
     read: Callable[[Document], Contents]
     write: Callable[[Document, Fill], bytes] | None = None  # the same file, with translations
     join: Callable[[Document, Document], bytes] | None = None  # with another file's units after it
+    # Of a format that has a file for each language:
+    survey: Callable[[Document], tuple[list[str], bool]] | None = None
+    blank: Callable[[Document, Callable[[str], bool]], bytes] | None = None
+    complete: Callable[[Document, Document], bytes] | None = None  # with the units that it lacks
 
 
 def _table(label: str, extensions: tuple[str, ...], delimiters: str) -> Format:
@@ -34,9 +38,13 @@ FORMATS = {
     "xml": Format("WMT XML", (".xml",), wmt.read_xml),
     "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write, tmx.join),
     "xliff": Format(
-        "XLIFF", (".xlf", ".xliff", ".sdlxliff", ".mqxliff"), xliff.read, xliff.write, xliff.join
+        "XLIFF",
+        (".xlf", ".xliff", ".sdlxliff", ".mqxliff"),
+        *(xliff.read, xliff.write, xliff.join, xliff.survey, xliff.blank, xliff.complete),
     ),
-    "po": Format("gettext PO", (".po", ".pot"), po.read, po.write, po.join),
+    "po": Format(
+        "gettext PO", (".po", ".pot"), po.read, po.write, po.join, po.survey, po.blank, po.join
+    ),
 }
 # A text has one place for its translation, which a person may have taken.
 CATALOGUES = ("po", "tmx", "xliff")

@@ -27,6 +27,7 @@ from evaluation.errors import UserError
 
 SUPPLIED = "supplied"  # the name of the system whose output is the column of translations
 SUGGESTIONS = "errpara_suggestion"  # the column for translations that cannot take their place
+NOT_READ = "columns not read"
 _MACHINES = re.compile(r"machine|supplied|mt|output|hyp", re.IGNORECASE)
 _YES = ("true", "yes", "x", "1")
 
@@ -46,10 +47,14 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
     if columns["context"] and not document.is_companion:
         shown = _listed(columns["context"])
         document.notes.append(f"{document.name}: columns that workers see as context: {shown}.")
-    used = {*chain(*columns.values()), *filter(STATUS.fullmatch, headings), SUGGESTIONS}
-    if unused := [each for each in headings if each not in used]:
-        document.notes.append(f"{document.name}: columns not read: {_listed(unused)}.")
+    used = set(chain(*columns.values()))
+    note_unread([each for each in headings if each not in used], document)
     return columns
+
+
+def note_unread(headings: Sequence[str], document: Document) -> None:
+    if told := [h for h in headings if not (STATUS.fullmatch(h) or h.startswith(SUGGESTIONS))]:
+        document.notes.append(f"{document.name}: {NOT_READ}: {_listed(told)}.")
 
 
 def target_language(columns: Columns, document: Document) -> str:

@@ -75,6 +75,7 @@ def usual_roles(headings: Sequence[str], document: Document) -> dict[str, list[s
             for pattern in patterns
             for heading in free
             if re.fullmatch(pattern, _without_language(heading))
+            and not (role in ("references", "translation") and _is_foreign(heading, document))
         ]
         roles[role] = found if role == "references" else found[:1]
         free = [heading for heading in free if heading not in roles[role]]
@@ -135,6 +136,12 @@ def language_in(heading: str) -> str:
 def is_common(code: str) -> bool:
     """Whether a code has two letters. Nearly any three are some language's, as "url" is."""
     return len(code.partition("-")[0]) == 2
+
+
+def _is_foreign(heading: str, document: Document) -> bool:
+    """Whether it names another language than the target. In `MT translation`, MT is not Maltese."""
+    code, target = language_in(heading), document.target_language
+    return bool(target) and code not in ("", "mt") and not matching_languages(target, [code])
 
 
 def _is_name(rest: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
-from errpara.formats.corpora.stamps import STAMP, Recall, Stamped, check_stamp, stamp
+from errpara.formats.corpora.stamps import STAMP, SUGGESTS, Recall, Stamped, check_stamp, stamp
 from errpara.formats.text import newline_of
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
@@ -33,7 +33,7 @@ def read(document: Document) -> Contents:
         for number, unit in enumerate(units, start=1)
         for segment in _segments(unit, f"message {number}", [form_of(n) for n in _COUNTS])
     ]
-    named = named_language(catalogue.parseheader().get("Language", ""))
+    named = _language(catalogue, document.target_language)
     # A template may name its own language, and a new catalogue any.
     is_binding = any(segment.references or segment.translation for segment in segments)
     is_hint = not (
@@ -79,9 +79,48 @@ def write(document: Document, fill: Fill) -> bytes:
 
 
 def join(document: Document, other: Document) -> bytes:
-    """Append the messages of `other` that the catalogue lacks."""
+    """Append the messages of `other` that the catalogue lacks. An obsolete one comes back."""
     catalogue, _ = _parse(document)
-    _append(catalogue, _messages(_parse(other)[0]))
+    held, units = {unit.getid(): unit for unit in catalogue.units}, _messages(_parse(other)[0])
+    before = bytes(catalogue)
+    for new in (each for each in units if each.getid() in held):
+        old = held[new.getid()]
+        is_changed = _source(old) != _source(new)
+        if is_changed and not any(_forms(old)):
+            old.source, old.target = new.source, new.target
+        elif old.isobsolete() and any(_forms(old)) and not any(_forms(new)):
+            forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
+            new.target = forms if new.hasplural() else forms[0]
+            new.othercomments = old.othercomments
+            new.markfuzzy(old.isfuzzy() or is_changed)
+    _append(catalogue, units)
+    return _serialised(catalogue, document, is_longer=bytes(catalogue) != before)
+
+
+def survey(document: Document) -> tuple[list[str], bool]:
+    """The language that its header names, if any, and whether it has a translation."""
+    catalogue, _ = _parse(document)
+    named = _language(catalogue, "")
+    return [named] if named else [], any(any(_forms(unit)) for unit in _messages(catalogue))
+
+
+def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
+    """Start a catalogue for the target language, with nothing of this one's translators."""
+    catalogue, _ = _parse(document)
+    language, header = document.target_language, catalogue.header()
+    is_translated = any(any(_forms(unit)) for unit in catalogue.units if unit is not header)
+    units = [unit for unit in _messages(catalogue) if is_wanted(str(unit.source))]
+    catalogue.units = [header, *units] if header is not None else units
+    count, rule = _usual_plurals(language)
+    for unit in units:
+        unit.othercomments = [] if is_translated else unit.othercomments
+        _translate(unit, [""] * count)
+    if is_translated:
+        catalogue.updateheader(Last_Translator="", Language_Team="")
+    plurals = f"nplurals={count}; plural={rule};"
+    catalogue.updateheader(add=True, Language=language.replace("-", "_"), Plural_Forms=plurals)
+    header = catalogue.header()
+    header.othercomments = [each for each in header.othercomments if SUGGESTS not in each]
     return _serialised(catalogue, document, is_longer=True)
 
 
@@ -217,17 +256,27 @@ def _is_half_done(unit: Any) -> bool:
 
 def _is_for(catalogue: Any, language: str) -> bool:
     """Whether its header is already that of the target language, and not a template's."""
-    named = named_language(catalogue.parseheader().get("Language", ""))
+    named = _language(catalogue, language)
     return bool(matching_languages(language, [named]) and catalogue.getheaderplural()[1])
 
 
-def _plural_forms(catalogue: Any, language: str) -> tuple[int, str]:
-    from translate.lang.factory import getlanguage
+def _language(catalogue: Any, wanted: str) -> str:
+    """The language in its header, or `wanted` if that only says more, as sr-Latn does than sr."""
+    named = named_language(catalogue.parseheader().get("Language", ""))
+    return wanted if named and wanted.startswith(f"{named}-") else named
 
+
+def _plural_forms(catalogue: Any, language: str) -> tuple[int, str]:
     count, rule = catalogue.getheaderplural()
     is_translated = any(unit.hasplural() and unit.istranslated() for unit in _messages(catalogue))
     if rule and str(count).isdecimal() and (is_translated or _is_for(catalogue, language)):
         return min(max(int(count), 1), 10), rule
+    return _usual_plurals(language)
+
+
+def _usual_plurals(language: str) -> tuple[int, str]:
+    from translate.lang.factory import getlanguage
+
     known = getlanguage(language.replace("-", "_"))
     return (known.nplurals, known.pluralequation) if known.nplurals else _ENGLISH_PLURALS
 

@@ -1,22 +1,30 @@
 import shlex
 from argparse import ArgumentTypeError
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 
 from django.core.management import CommandParser
 
-from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
+from errpara.campaigns.models import Campaign
 from errpara.cli import base
 from errpara.cli.base import Options
-from errpara.corpus.additions import find_additions
+from errpara.core.languages import list_languages, named_language, normalise_language
+from errpara.corpus.additions import preview_additions
+from errpara.corpus.catalogue_folders import folder_uploads
+from errpara.corpus.editions import find_edition, read_additions
+from errpara.corpus.languages import read_languages
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.reader import PREVIEW_SENTENCES, Reading, Upload, read_corpus
-from errpara.corpus.storage import import_corpus
+from errpara.corpus.reader import PREVIEW_SENTENCES, Reading, Upload
+from errpara.corpus.storage import import_languages
 from errpara.exports.tables import corpus_lines
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.headings import ROLES
 from errpara.formats.row_export import json_line
+from evaluation.errors import UserError
 
 NO_REFERENCE = (
     "There is no reference, so there will be no scores. See --reference and --reference-column."
@@ -28,108 +36,124 @@ class Command(base.CommandGroup):
 
     def add_actions(self) -> None:
         parser = self.action("import", self.import_)
-        _add_files(parser)
+        _add_files(parser, "those that the files name")
         parser.add_argument("--source-lang", required=True, metavar="L")
-        parser.add_argument(
-            "--target-lang", default="", metavar="L", help="default: the one that the file names"
-        )
         parser.add_argument("--description", default="")
 
-        _add_files(self.action("add", self.add))
+        _add_files(self.action("add", self.add), "all of the corpus's")
 
         parser = self.action("export", self.export)
         parser.add_argument("name")
+        parser.add_argument("--lang", default="", metavar="L", help="default: its first")
         base.add_format(parser)
 
         self.action("list", self.list)
 
     def import_(self, options: Options) -> None:
-        """Import text, CSV, TSV, xlsx, JSON Lines, WMT SGML or XML, TMX, XLIFF or PO."""
-        with self._read(options, options["source_lang"], options["target_lang"]) as reading:
+        """Import text, CSV, TSV, xlsx, JSON Lines, WMT SGML or XML, TMX, XLIFF, PO or a folder."""
+        read = partial(read_languages, source_language=options["source_lang"])
+        with self._read(options, read) as readings:
+            sentences = readings[0].sentences
             if options["preview"]:
-                self._preview(reading, reading.sentences)
-                if not reading.sentences.referenced_count:
+                for reading in readings:
+                    self._preview(reading, reading.sentences, is_one=not readings[1:])
+                if not any(each.sentences.referenced_count for each in readings):
                     self.say(NO_REFERENCE)
-                self.say(f"Sentences to store: {len(reading.sentences):,}. Nothing was stored.")
+                self.say(f"Sentences to store: {len(sentences):,}. Nothing was stored.")
                 return
-            corpus = import_corpus(
-                name=options["name"],
-                sentences=reading.sentences,
-                source_language=options["source_lang"],
-                target_language=reading.target_language,
-                description=options["description"],
-                reading=reading,
+            corpus = import_languages(
+                name=options["name"], readings=readings, description=options["description"]
             )
-        self.say(
-            f"Sentences in {corpus}: {len(reading.sentences):,}. "
-            f"With a reference: {reading.sentences.referenced_count:,}."
-        )
-        if systems := reading.sentences.system_names:
+        if readings[1:]:
+            self.say(f"Sentences in {corpus}: {len(sentences):,}.")
+            for reading in readings:
+                self.say(f"{reading.target_language}: {_holdings(reading)}")
+        else:
+            self.say(f"Sentences in {corpus}: {len(sentences):,}. {_holdings(readings[0])}")
+        if systems := sentences.system_names:
             self.say(f"Systems: {', '.join(systems)}.")
 
     def add(self, options: Options) -> None:
-        """Add sentences, or references for the same sentences. The campaigns follow."""
-        corpus = base.find(Corpus, options["name"])
-        with self._read(options, corpus.source_language, corpus.target_language) as reading:
+        """Add sentences, a language, or references for the same sentences. The campaigns follow."""
+        corpus = _find(options["name"])
+        with self._read(options, partial(read_additions, corpus)) as readings:
             if options["preview"]:
-                added, referenced = find_additions(corpus, reading.sentences, reading)
-                self._preview(reading, [*added, *referenced])
-                self.say(
-                    f"Sentences to store: {len(added):,}. Others to be given references: "
-                    f"{len(referenced):,}. Nothing was stored."
-                )
+                for reading in readings:
+                    added, referenced = preview_additions(corpus, reading)
+                    self._preview(reading, [*added, *referenced], is_one=not readings[1:])
+                    self.say(
+                        f"Sentences to store: {len(added):,}. Others to be given references: "
+                        f"{len(referenced):,}. Nothing was stored."
+                    )
                 return
-            additions = extend_corpus(corpus=corpus, sentences=reading.sentences, reading=reading)
-        self.say(additions.summary(len(reading.sentences)))
-        if any(additions):
-            for warning in cap_warnings(corpus.campaigns.all()):
+            known = {each.target_language for each in corpus.languages()}
+            gained = extend_languages(corpus=corpus, readings=readings)
+        for language, additions in gained.items():
+            label = f"{language}{', a new language' * (language not in known)}: "
+            self.say(label * (len(gained) > 1) + additions.summary(len(readings[0].sentences)))
+        if any(map(any, gained.values())):
+            campaigns = Campaign.objects.filter(corpus__in=corpus.languages())
+            for warning in cap_warnings(campaigns.filter(edition_of=None)):
                 self.say(warning)
-            for campaign in corpus.campaigns.filter(state="running"):
+            for campaign in dict.fromkeys(each.main for each in campaigns.filter(state="running")):
                 self.say(f"Go on with `errpara campaign run {shlex.quote(campaign.name)}`.")
 
     def export(self, options: Options) -> None:
         """Print the id, text and references of each sentence."""
-        corpus = base.find(Corpus, options["name"])
-        self.emit(corpus_lines(corpus, options["format"]))
+        corpus = _find(options["name"])
+        language = options["lang"] and normalise_language(options["lang"])
+        if not (edition := find_edition(corpus, language) if language else corpus):
+            raise UserError(f"{corpus} has no {language}. It has {_languages(corpus) or 'none'}.")
+        if not language and corpus.languages()[1:]:
+            self.say(
+                f"This is {corpus.target_language}. Use --lang for any of {_languages(corpus)}."
+            )
+        self.emit(corpus_lines(edition, options["format"]))
 
     def list(self, options: Options) -> None:
         """Print the name and languages of each corpus."""
-        for row in Corpus.objects.values_list("name", "source_language", "target_language"):
-            self.stdout.write("\t".join(row))
+        for corpus in Corpus.objects.listed():
+            self.stdout.write("\t".join([corpus.name, corpus.source_language, _languages(corpus)]))
 
     @contextmanager
     def _read(
-        self, options: Options, source_language: str, target_language: str
-    ) -> Iterator[Reading]:
+        self, options: Options, read: Callable[..., Sequence[Reading]]
+    ) -> Iterator[Sequence[Reading]]:
         with ExitStack() as files:
 
             def upload(path: str) -> Upload:
                 file = files.enter_context(base.open_file(path))
                 return Upload(file.name, file.stream)
 
+            def uploads(path: str) -> Sequence[Upload]:
+                return folder_uploads(Path(path)) if Path(path).is_dir() else [upload(path)]
+
             chosen = {role: options[f"{role}_column"] for role in ROLES}
-            reading = read_corpus(
-                source=upload(options["file"]),
-                references=[upload(path) for path in options["reference"]],
-                translation=upload(options["translation"]) if options["translation"] else None,
+            readings = read(
+                files=uploads(options["file"]),
+                catalogues=[each for path in options["catalogues"] for each in uploads(path)],
+                references=[(code, upload(path)) for code, path in options["reference"]],
+                translations=[(code, upload(path)) for code, path in options["translation"]],
                 systems=[(name, upload(path)) for name, path in options["system"]],
-                source_language=source_language,
-                target_language=target_language,
+                target_languages=list_languages(options["target_lang"]),
                 file_format=options["format"] or "",
                 encoding=options["encoding"],
                 columns={role: [*filter(None, names)] for role, names in chosen.items() if names},
             )
-            for note in reading.notes:
+            for note in dict.fromkeys(note for each in readings for note in each.notes):
                 self.say(note)
-            yield reading
+            yield readings
 
-    def _preview(self, reading: Reading, sentences: Sequence[Sentence]) -> None:
-        self.say(f"Format: {reading.file_format}. Target: {reading.target_language or 'none'}.")
+    def _preview(self, reading: Reading, sentences: Sequence[Sentence], *, is_one: bool) -> None:
+        target = f"Format: {reading.file_format}. Target: {reading.target_language or 'none'}."
+        self.say(target if is_one else f"{target} {_holdings(reading)}")
         for role, headings in reading.layout.columns.items() if reading.layout else ():
-            self.say(f"Column for {role}: {', '.join(headings) or 'none'}")
+            if headings or is_one:
+                self.say(f"Column for {role}: {', '.join(headings) or 'none'}")
         self.emit(
             json_line(
-                {
+                ({} if is_one else {"language": reading.target_language})
+                | {
                     "id": sentence.key,
                     "document": sentence.document,
                     "text": sentence.text,
@@ -143,6 +167,30 @@ class Command(base.CommandGroup):
         )
 
 
+def _find(name: str) -> Corpus:
+    return base.find(Corpus, name).main
+
+
+def _languages(corpus: Corpus) -> str:
+    return ",".join(filter(None, (each.target_language for each in corpus.languages())))
+
+
+def _holdings(reading: Reading) -> str:
+    counts = f"With a reference: {reading.sentences.referenced_count:,}."
+    if not (path := reading.paths.get("path")):
+        return counts
+    return (
+        f"No catalogue yet. It will be {path}." if reading.is_borrowed else f"{counts} From {path}."
+    )
+
+
+def _file_in_language(given: str) -> tuple[str, str]:
+    """Split `de=FILE`. The language is blank for a bare file, even one with = in its name."""
+    label, _, path = given.partition("=")
+    is_labelled = path and named_language(label) and not Path(given).exists()
+    return (label, path) if is_labelled else ("", given)
+
+
 def _named_file(given: str) -> tuple[str, str]:
     name, _, path = given.partition("=")
     if not (name and path):
@@ -150,13 +198,19 @@ def _named_file(given: str) -> tuple[str, str]:
     return name, path
 
 
-def _add_files(parser: CommandParser) -> None:
+def _add_files(parser: CommandParser, languages: str) -> None:
     parser.add_argument("name")
-    parser.add_argument("file")
-    parser.add_argument(
-        "--reference", action="append", default=[], metavar="FILE", help="may be repeated"
-    )
-    parser.add_argument("--translation", metavar="FILE", help="your own system's output")
+    parser.add_argument("file", help="or a folder or a zip of a template and its catalogues")
+    parser.add_argument("--target-lang", default="", metavar="L,L", help=f"default: {languages}")
+    for flag, kind, metavar, what in (
+        ("--catalogues", str, "PATH", "a catalogue of the template FILE, or a folder of them"),
+        ("--reference", _file_in_language, "[L=]FILE", "a person's translation"),
+        ("--translation", _file_in_language, "[L=]FILE", "your own system's output"),
+    ):
+        about = f"{what}; may be repeated"
+        parser.add_argument(
+            flag, action="append", default=[], type=kind, metavar=metavar, help=about
+        )
     parser.add_argument(
         "--system",
         action="append",
@@ -168,7 +222,9 @@ def _add_files(parser: CommandParser) -> None:
     parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: by extension")
     base.add_encoding(parser)
     parser.add_argument("--preview", action="store_true", help="show the first rows; store nothing")
-    group = parser.add_argument_group("columns of a table", "A heading, a number, or '' for none.")
+    group = parser.add_argument_group(
+        "columns of a table", "A heading, a number, or '' for none. For one language, L=heading."
+    )
     for role in ROLES:
         flag = f"--{role.removesuffix('s')}-column"
         group.add_argument(flag, dest=f"{role}_column", action="append", metavar="C")
