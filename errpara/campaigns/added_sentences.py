@@ -39,7 +39,7 @@ def extend_corpus(
     *, corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | None = None
 ) -> Additions:
     """Add what the corpus lacks. Its other languages get the sentences, with no translations."""
-    gained = _extend(corpus, {corpus.pk: (sentences, reading)})
+    gained = _extend(corpus, {corpus: (sentences, reading)})
     return gained[corpus.target_language]
 
 
@@ -54,14 +54,15 @@ def extend_languages(*, corpus: Corpus, readings: Sequence[Reading]) -> dict[str
             edition = main
             if language := reading.document.target_language and reading.target_language:
                 edition = edition_for(main, language, translated_by=reading)
-            if not edition.is_whole:  # a file that is refused must leave no new language behind
-                find_additions(edition, reading.sentences, reading)
-            given[edition.pk] = reading.sentences, reading
+            given[edition] = reading.sentences, reading
+        if not all(each.is_whole for each in given):  # a refusal must leave no new language behind
+            for edition, (sentences, reading) in given.items():
+                _own_part(edition, sentences, reading)
     return _extend(main, given)
 
 
 def _extend(
-    corpus: Corpus, given: Mapping[int, tuple[Sequence[Sentence], Reading | None]]
+    corpus: Corpus, given: Mapping[Corpus, tuple[Sequence[Sentence], Reading | None]]
 ) -> dict[str, Additions]:
     """Nothing is stored if anything is refused, and every language has the same sentences.
 
@@ -76,7 +77,7 @@ def _extend(
                 locks.enter_context(hold_corpus(edition.pk, wait=True))
                 _catch_up(edition)
             edition.refresh_from_db(fields=["file_format", "file_options"])
-        own = [_own_part(each, *given[each.pk]) for each in editions if each.pk in given]
+        own = [_own_part(each, *given[each]) for each in editions if each in given]
         by_corpus = {part.corpus: part for part in own}
         parts = [by_corpus.get(each) or _borrowed_part(each, own[0]) for each in editions]
         for part in parts:

@@ -19,6 +19,7 @@ from errpara.corpus.reader import Reading, read_document
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.language_columns import own_code
+from errpara.formats.corpora.po import PLURALS_NOTE
 from errpara.formats.corpora.written_back import with_contents
 from evaluation.errors import UserError
 
@@ -44,8 +45,8 @@ def read_catalogues(
     models = [template] if template else [*own.values()] or found
     blanks = [blank(each.document, file_format, "") for each in models]
     whole = reduce(lambda first, other: completed(first, other, file_format), blanks)
-    sentences = read_document(whole, file_format).sentences
-    patterns = Counter(each.pattern for each in found if each.pattern)
+    model = read_document(whole, file_format)
+    patterns = Counter(each.pattern for each in reversed(found) if each.pattern)
     pattern = max(patterns, key=patterns.__getitem__, default=usual_pattern(models[0].path))
     paths = Counter(each.path for each in own.values())
     readings = []
@@ -58,17 +59,20 @@ def read_catalogues(
             is_distinct = paths[catalogue.path] == 1
             path = catalogue.path if is_distinct else path_for(f"{LANG}/{catalogue.path}", language)
         reading = read_document(document, file_format)
+        document.notes[:] = [note for note in document.notes if PLURALS_NOTE not in note]
         readings.append(
-            with_targets(sentences, reading)._replace(
+            with_targets(model.sentences, reading)._replace(
                 target_language=language,
                 is_borrowed=not catalogue,
                 has_template=bool(template),
                 paths={"path": path, "path_pattern": pattern},
             )
         )
-    unused = {each.language for each in found if each not in (template, *own.values())} - {""}
-    if unused:
-        readings[0].document.notes.append(f"Catalogues not taken: {', '.join(sorted(unused))}.")
+    notes = readings[0].document.notes
+    notes[:0] = model.notes
+    if unused := {each.language for each in found if each not in (template, *own.values())} - {""}:
+        named = ", ".join(sorted(unused)[:10]) + ", …" * (len(unused) > 10)
+        notes.append(f"Catalogues of other languages, left out: {len(unused)} ({named}).")
     return readings
 
 
@@ -116,13 +120,13 @@ def _sort(
     wanted = {each: own_code(each, codes, languages) for each in languages or codes}
     taken = [each for each in others if each.language in wanted.values()]
     # A template's name may differ from its catalogues', as django.pot's and messages.po's may.
-    for alike in (templates, [each for each in taken if each.pattern]):
+    for alike in (templates or sources, [each for each in taken if each.pattern]):
         names = {each.domain: each.document.name for each in alike if each.domain}
         if len(names) > 1:
             first, second, *_ = names.values()
             raise UserError(
                 f"{first} and {second} are of two domains, and a corpus has one. "
-                "Import each template as the file, with the folder as its catalogues."
+                "Give one template as the file, and the folder with --catalogues."
             )
     for alike in (templates, *([each for each in taken if each.language == c] for c in codes)):
         if alike[1:]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import chain
+from pathlib import PurePath
 
 from errpara.core.languages import named_language, normalise_language
 from errpara.corpus.catalogue_folders import (
@@ -55,7 +56,7 @@ def read_languages(
         return [
             Document(*each, named_encoding=encoding, source_language=source)
             for each in unzipped(uploads)
-            if is_catalogue(each.name) or not only_catalogues
+            if is_catalogue(PurePath(each.name).name) or not only_catalogues
         ]
 
     is_folder = (

@@ -1,7 +1,7 @@
 """Which sentence each segment of a file is."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -53,7 +53,7 @@ def with_targets(sentences: Sequence[Sentence], reading: Reading) -> Reading:
                 "references": each.references,
                 "supplied_translation": each.supplied_translation,
             }
-    fields = (
+    fields: Iterator[dict[str, Any]] = (
         {name: getattr(each, name) for name in OF_THE_SOURCE}
         | targets.get(each.key, {"references": []})
         | {"outputs": {}}

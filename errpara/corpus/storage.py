@@ -23,16 +23,14 @@ def import_languages(
 ) -> Corpus:
     """Store what `read_languages` gave as one corpus, all or nothing, as `import_corpus` does."""
     first, *others = readings
-    return import_corpus(
+    corpus = Corpus(
         name=name,
-        sentences=first.sentences,
         source_language=first.document.source_language,
         target_language=first.target_language,
         description=description,
         owner=owner,
-        reading=first,
-        others=others,
     )
+    return _store(corpus, first.sentences, first, others)
 
 
 def import_corpus(
@@ -44,12 +42,11 @@ def import_corpus(
     description: str = "",
     owner: User | None = None,
     reading: Reading | None = None,
-    others: Sequence[Reading] = (),
 ) -> Corpus:
     """Store a corpus, all or nothing. Importing the same one again changes nothing.
 
     The name of a corpus that `owner` cannot see is refused, whatever the content. `reading` has
-    the file that the sentences came from, if there was one, and `others` the further languages.
+    the file that the sentences came from, if there was one.
     """
     corpus = Corpus(
         name=name,
@@ -57,8 +54,17 @@ def import_corpus(
         target_language=target_language and normalise_language(target_language),
         description=description,
         owner=owner,
-        file_format="text",
     )
+    return _store(corpus, sentences, reading, ())
+
+
+def _store(
+    corpus: Corpus,
+    sentences: Sequence[Sentence],
+    reading: Reading | None,
+    others: Sequence[Reading],
+) -> Corpus:
+    name, owner, corpus.file_format = corpus.name, corpus.owner, "text"
     if existing := Corpus.objects.filter(name=name).first():
         is_visible = not owner or Corpus.objects.visible_to(owner).contains(existing)
         given = {corpus.target_language: sentences}

@@ -245,6 +245,12 @@ def test_each_language_has_its_own_column(run, name, at_once):
     assert "Ouvre-le." in run("export app --lang French")
 
 
+def test_a_mark_for_review_is_only_of_the_languages_that_it_lists(run):
+    table = "en,de,fr,fuzzy\nOpen it.,Auf.,Ouvre-le.,needs review: de\n"
+    run("import app t.csv --target-lang de,fr", {"t.csv": table})
+    assert references() == {"de": {}, "fr": {"Open it.": "Ouvre-le."}}
+
+
 def test_a_column_that_names_no_language_is_taken_for_no_other(run):
     files = {"t.csv": "text,target\nOpen it.,Öffne es.\nSave it.,\n"}
     with pytest.raises((UserError, CommandError), match="which language its column 'target'"):

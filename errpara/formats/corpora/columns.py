@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from errpara.core.languages import matching_languages
 from errpara.formats.corpora.base import Columns, Document, Fill, Layout, Segment, Slot, TableError
 from errpara.formats.corpora.headings import (
     ROLES,
@@ -28,6 +29,7 @@ from evaluation.errors import UserError
 SUPPLIED = "supplied"  # the name of the system whose output is the column of translations
 SUGGESTIONS = "errpara_suggestion"  # the column for translations that cannot take their place
 NOT_READ = "columns not read"
+TO_REVIEW = re.compile(r"needs review: ([\w-]+(?:, [\w-]+)*)(.*)", re.DOTALL)
 _MACHINES = re.compile(r"machine|supplied|mt|output|hyp", re.IGNORECASE)
 _YES = ("true", "yes", "x", "1")
 
@@ -89,7 +91,7 @@ def to_segment(record: dict[str, Any], columns: Columns, place: str, document: D
             if name in segment.outputs:
                 raise UserError(f"{document.name} has two columns for {name!r}. Rename one.")
             segment.outputs[name] = text(column, value)
-    if is_unfinished(record):
+    if is_unfinished(record, document.target_language):
         segment.references = [""] * len(references)
     return segment
 
@@ -111,10 +113,20 @@ def _cell(record: Mapping[str, Any], column: str) -> str:
     return str(record.get(column) or "").strip()
 
 
-def is_unfinished(record: Mapping[str, Any]) -> bool:
-    """Whether a column such as `fuzzy` marks a row unfinished. In `status`, yes or 1 does not."""
+def is_unfinished(record: Mapping[str, Any], language: str = "") -> bool:
+    """Whether a column such as `fuzzy` marks a row unfinished. In `status`, yes or 1 does not.
+
+    A mark that lists languages says nothing of any other `language`.
+    """
+
+    def is_others(mark: str) -> bool:
+        listed = TO_REVIEW.fullmatch(mark)
+        codes = listed[1].split(", ") if listed and language and not listed[2] else []
+        return bool(codes) and not matching_languages(language, codes)
+
     return any(
         UNFINISHED.fullmatch(str(value))
+        and not is_others(str(value))
         and (name.lower() == "fuzzy" or str(value).lower() not in _YES)
         for name, value in record.items()
         if STATUS.fullmatch(name)

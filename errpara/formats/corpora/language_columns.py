@@ -12,10 +12,9 @@ import langcodes
 
 from errpara.core.languages import matching_languages
 from errpara.formats.corpora.base import Document, Fill, Layout, Segment, Slot
-from errpara.formats.corpora.columns import SUGGESTIONS, fill_row, is_unfinished
+from errpara.formats.corpora.columns import SUGGESTIONS, TO_REVIEW, fill_row, is_unfinished
 from errpara.formats.corpora.headings import distinct, find_column, language_in, language_of
 
-_TO_REVIEW = re.compile(r"needs review: ([\w-]+(?:, [\w-]+)*)(.*)", re.DOTALL)
 _FOR_SCORING = re.compile("ref|gold|human", re.IGNORECASE)
 _MACHINES = re.compile(r"machine|supplied|output|hyp|(?<![a-z])mt", re.IGNORECASE)
 _FLAGS = ("", "true", "false", "yes", "no", "0", "1")
@@ -70,7 +69,7 @@ def fill_and_mark(
     """As `fill_row`, but among several languages its mark and its suggestion say whose they are."""
     mark, target = find_column("fuzzy", list(record)) or "fuzzy", document.target_language
     held = str(record.get(mark) or "")
-    listed = _TO_REVIEW.fullmatch(held)
+    listed = TO_REVIEW.fullmatch(held)
     if not (listed or isinstance(document.slot, LanguageSlot)):
         return fill_row(record, segment, fill, document, is_fixed=is_fixed)
     languages: Sequence[str] = listed[1].split(", ") if listed else []

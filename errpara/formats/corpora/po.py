@@ -18,6 +18,7 @@ _COUNTS = (1, 5)
 _CHARSET = re.compile(
     r'(?<![^\r\n])((?:msgstr )?"Content-Type:[^"]*charset=)([\w-]+)', re.IGNORECASE
 )
+PLURALS_NOTE = "plurals, read as two sentences each"
 _ENGLISH_PLURALS = 2, "(n != 1)"
 
 
@@ -26,7 +27,7 @@ def read(document: Document) -> Contents:
     units = _messages(catalogue)
     doubtful = sum(unit.isfuzzy() and _is_persons(unit) for unit in units)
     document.note("fuzzy translations, not taken as references", doubtful)
-    document.note("plurals, read as two sentences each", sum(unit.hasplural() for unit in units))
+    document.note(PLURALS_NOTE, sum(unit.hasplural() for unit in units))
     document.note("plurals that lack some forms, which stay so", sum(map(_is_half_done, units)))
     segments = [
         segment
@@ -115,7 +116,7 @@ def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
     for unit in units:
         unit.othercomments = [] if is_translated else unit.othercomments
         _translate(unit, [""] * count)
-    if is_translated:
+    if is_translated or _language(catalogue, ""):
         catalogue.updateheader(Last_Translator="", Language_Team="")
     plurals = f"nplurals={count}; plural={rule};"
     catalogue.updateheader(add=True, Language=language.replace("-", "_"), Plural_Forms=plurals)

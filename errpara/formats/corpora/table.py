@@ -92,7 +92,8 @@ class CorpusTable:
                     )
                 yield (segment := self.segment(row))
                 textless += bool(row.cells) and segment.is_blank
-                unfinished += bool(segment.references) and is_unfinished(self.record(row))
+                is_marked = is_unfinished(self.record(row), self.document.target_language)
+                unfinished += bool(segment.references) and is_marked
         self.document.note_textless(textless)
         self.document.note("fuzzy or unfinished rows, not taken as references", unfinished)
 

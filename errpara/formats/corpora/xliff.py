@@ -283,7 +283,7 @@ def complete(document: Document, template: Document) -> bytes:
 
 def _by_identity(units: Iterable[Element], is_single: bool) -> dict[tuple[object, ...], Element]:
     """Key units by what they are in every language. Ids that only count them may differ in each."""
-    found, seen = {}, Counter[tuple[object, ...]]()
+    found, seen = dict[tuple[object, ...], Element](), Counter[tuple[object, ...]]()
     for unit in units:
         key = unit.get("resname") or unit.get("id", "")
         is_count = key.isdecimal() and len(key) <= MAX_COUNT_DIGITS
