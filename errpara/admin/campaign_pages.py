@@ -11,6 +11,7 @@ from django.shortcuts import redirect
 
 from errpara.admin.forms import InviteForm
 from errpara.admin.job_form import WORKERS
+from errpara.admin.language_pages import AddLanguage, language_rows
 from errpara.campaigns import lifecycle
 from errpara.campaigns.caps import Outlook
 from errpara.campaigns.pages import CampaignPage
@@ -32,11 +33,15 @@ from hits.offers import invite_workers
 
 class Overview(CampaignPage):
     slug, title = "overview", "Overview"
+    is_shared = True
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        campaign = self.campaign
+        campaign, progress = self.campaign, measure_progress(self.campaign)
         return self.show(
-            progress=measure_progress(campaign),
+            progress=progress,
+            languages=list(language_rows(campaign, progress.languages)),
+            may_remove=not campaign.is_archive and self.may.use("campaigns.delete_campaign"),
+            takes_languages=study_of(campaign).takes_languages,
             outlook=Outlook(campaign),
             charges=study_of(campaign).guide.charges_before_start(),
             awaits_sample=wanted_samples().filter(campaign=campaign).exists(),
@@ -94,6 +99,7 @@ class Downloads(CampaignPage):
 
 class Links(CampaignPage):
     slug, title = "links", "Worker links"
+    is_shared = True
     # A link lets its holder answer as that worker.
     permission_to_look = "campaigns.change_campaign"
 
@@ -138,6 +144,7 @@ class Report(CampaignPage):
                 (plot, b64encode(plot.svg.encode()).decode())
                 for plot in reporter.plots(self.campaign, report)
             ],
+            opening=tables.opening_tables(report),
             introduction=reporter.introduction(report),
             headline=tables.headline(report),
             work=report["work"],
@@ -148,4 +155,4 @@ class Report(CampaignPage):
         )
 
 
-PAGES: list[type[CampaignPage]] = [Overview, Downloads, Links, Report]
+PAGES: list[type[CampaignPage]] = [Overview, Downloads, Links, Report, AddLanguage]

@@ -1,12 +1,14 @@
 """The list of campaigns, the form of their settings, and the addresses of their pages."""
 
+from functools import partial
 from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.core.exceptions import PermissionDenied
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 
@@ -27,7 +29,10 @@ from errpara.campaigns.configuration import fixed_fields
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import all_settings, gather, preset_choices, study_of
 from errpara.campaigns.setting_groups import Setting
+from errpara.campaigns.templatetags.campaigns import language_names
 from errpara.corpus.models import Corpus
+from evaluation.errors import UserError
+from evaluation.text.language_names import language_name
 from hits.access import Role
 from hits.admin.scoping import ScopedAdmin
 
@@ -37,23 +42,59 @@ def preset_label(campaign: Campaign) -> str:
     return preset_choices()[campaign.preset]
 
 
+class CorpusFilter(admin.SimpleListFilter):
+    """Finds a corpus's campaigns, whichever of its languages they begin with."""
+
+    title, parameter_name = "corpus", "corpus__id__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+        used = Corpus.objects.used_by(model_admin.get_queryset(request))
+        return list(used.values_list("pk", "name"))
+
+    def has_output(self) -> bool:
+        return len(self.lookup_choices) > 1
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if not self.value():
+            return queryset
+        chosen = [pk for pk, _ in self.lookup_choices if str(pk) == self.value()]
+        return queryset.filter(Q(corpus__in=chosen) | Q(corpus__edition_of__in=chosen))
+
+
 @admin.register(Campaign)
 class CampaignAdmin(ScopedAdmin[Campaign]):
     project_path, role_to_view = "project", Role.VIEWER
-    list_display = ["overview", "corpus", "target_language", "engine", "state", "created_at"]
+    list_display = ["overview", "corpus_name", "languages", "engines", "state", "created_at"]
     list_display_links = None
-    list_filter = [
-        "state",
-        choice_filter("preset", preset_choices),
-        ("corpus", admin.RelatedOnlyFieldListFilter),
-    ]
-    list_select_related = ["corpus"]
+    list_filter = ["state", choice_filter("preset", preset_choices), CorpusFilter]
+    list_select_related = ["corpus__edition_of"]
     search_fields = ["name", "corpus__name"]
     view_on_site = False
 
     @admin.display(description="name", ordering="name")
     def overview(self, campaign: Campaign) -> str:
         return format_html('<a href="{}">{}</a>', campaign.get_absolute_url(), campaign.name)
+
+    @admin.display(description="corpus", ordering="corpus")
+    def corpus_name(self, campaign: Campaign) -> str:
+        return campaign.corpus.main.name
+
+    @admin.display(description="target language")
+    def languages(self, campaign: Campaign) -> str:
+        return ", ".join(each.target_language for each in (campaign, *campaign.editions.all()))
+
+    @admin.display(description="engine")
+    def engines(self, campaign: Campaign) -> str:
+        engines = dict.fromkeys(each.engine for each in (campaign, *campaign.editions.all()))
+        return ", ".join(filter(None, engines))
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
+        """An address may name any of a campaign's languages, but the list has it once."""
+        rows = super().get_queryset(request)
+        if request.resolver_match and request.resolver_match.kwargs:
+            return rows
+        editions = Prefetch("editions", Campaign.objects.order_by("pk"))
+        return rows.filter(edition_of=None).prefetch_related(editions)
 
     def get_urls(self) -> list[URLPattern]:
         own = [
@@ -84,6 +125,9 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             can_drop = setting.is_file and obj and setting.read(obj)
             return [setting.name, DROP.format(setting.name)] if can_drop else [setting.name]
 
+        if obj and obj.edition_of_id:
+            own = [row for each in settings.values() if each.by_language for row in rows(each)]
+            return [(None, {"fields": own})]
         preset = preset_label if is_read_only or "preset" in fixed else "preset"
         fieldsets: list[Any] = [(None, {"fields": ["name", "corpus", preset]})]
         for title, members in sections(settings.values()).items():
@@ -104,15 +148,30 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
     ) -> Any:
         fieldsets = self.get_fieldsets(request, obj)
         form = with_settings([name for _, section in fieldsets for name in section["fields"]])
+        form.refusal = getattr(request, "refusal", None)
         return super().get_form(request, obj, change, **kwargs | {"form": form})
+
+    def changeform_view(
+        self, request: Any, object_id: Any = None, form_url: str = "", extra_context: Any = None
+    ) -> HttpResponse:
+        """Show on the form what saving refuses, such as one language of several.
+
+        It leaves out Django's transaction, which would last while a corpus is copied for each.
+        """
+        view = partial(self._changeform_view, request, object_id, form_url)
+        try:
+            return cast("HttpResponse", view(extra_context))
+        except UserError as error:
+            request.refusal = error
+            return cast("HttpResponse", view(extra_context))
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "corpus":
             kwargs["queryset"] = corpora_for(request.user)
             # Those who work on the shared campaigns may use the shared corpora.
             if any(request.user.has_perm(self.permission(verb)) for verb in ("view", "change")):
-                shared = self.get_queryset(request).values("corpus")
-                kwargs["queryset"] |= Corpus.objects.shared() | Corpus.objects.filter(pk__in=shared)
+                used = Corpus.objects.used_by(self.get_queryset(request))
+                kwargs["queryset"] |= Corpus.objects.shared() | used
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
@@ -125,6 +184,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
                     f"The campaign has begun meanwhile, so {len(late)} settings stay as they were."
                 )
                 self.message_user(request, note, messages.WARNING)
+            obj.refresh_from_db()  # the form has written its changes on it
             lifecycle.configure(campaign=obj, settings=form.changes)
             if obj.state != Campaign.State.DRAFT:  # whose overview says so
                 for warning in cap_warnings([obj]):
@@ -140,13 +200,35 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
         return redirect(obj) if is_plain_save(request) else usual
 
     def response_change(self, request: HttpRequest, obj: Campaign) -> HttpResponse:
-        usual = super().response_change(request, obj)
-        return redirect(obj) if is_plain_save(request) else usual
+        usual = super().response_change(request, obj.main)
+        return redirect(obj.main) if is_plain_save(request) else usual
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        protected = [reason for each in objs if (reason := each.why_kept())]
+        protected = [why for each in objs if each == each.main and (why := each.why_kept())]
         lacking = {"campaign" for each in objs if not self.has_delete_permission(request, each)}
-        return [str(each) for each in objs], {"campaigns": len(objs)}, lacking, protected
+        names = [
+            f"{each}, in {language_names(each)}" if each.has_languages else str(each)
+            for each in objs
+        ]
+        return names, {"campaigns": len(objs)}, lacking, protected
+
+    def delete_view(
+        self, request: HttpRequest, object_id: str, extra_context: Any = None
+    ) -> HttpResponse:
+        """Delete a campaign, or at the address of a further language remove only that."""
+        language = self.get_object(request, object_id)
+        if not (main := language.edition_of):
+            return super().delete_view(request, object_id, extra_context)
+        if not self.has_delete_permission(request, language):
+            raise PermissionDenied
+        name = language_name(language.target_language)
+        if request.method == "POST":
+            lifecycle.remove_language(campaign=main, language=language.target_language)
+            self.message_user(request, f"Removed: {name}.", messages.SUCCESS)
+            return redirect(main)
+        context = {"title": f"Remove {name} from {main}?", "campaign": main, "name": name}
+        context |= self.admin_site.each_context(request)
+        return render(request, "errpara/campaign/remove_language.html", context)
 
     def delete_model(self, request: HttpRequest, obj: Campaign) -> None:
         lifecycle.delete_campaign(campaign=obj)

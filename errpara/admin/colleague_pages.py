@@ -18,6 +18,7 @@ from evaluation.errors import UserError
 
 class People(CampaignPage):
     slug, title = "people", "People"
+    is_shared = True
 
     def is_allowed(self) -> bool:
         return self.may.share
@@ -50,6 +51,7 @@ class People(CampaignPage):
 
 class Clone(CampaignPage):
     slug, title = "clone", "Clone"
+    is_shared = True
 
     def is_allowed(self) -> bool:
         return self.may.clone

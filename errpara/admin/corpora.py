@@ -1,30 +1,47 @@
 """The pages that import, extend and list corpora and their sentences."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Prefetch, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm
+from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm, notes_on
 from errpara.admin.forms import is_plain_save
 from errpara.campaigns.access import campaigns_for, corpora_for
-from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
-from errpara.corpus.additions import find_additions
+from errpara.corpus.additions import preview_additions
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import PREVIEW_SENTENCES, Reading
-from errpara.corpus.storage import delete_corpus, import_corpus
+from errpara.corpus.storage import delete_corpus, import_languages
 from evaluation.errors import UserError
 from hits.admin import ReadOnly
 from hits.admin.base import EditForm
+
+
+class LanguageFilter(admin.SimpleListFilter):
+    """Finds a corpus by any of its target languages."""
+
+    title, parameter_name = "target language", "target_language"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        every = Corpus.objects.with_editions(corpora_for(request.user)).exclude(target_language="")
+        codes = every.order_by("target_language").values_list("target_language", flat=True)
+        return [(code, code) for code in codes.distinct()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        having = Corpus.objects.filter(target_language=self.value())
+        mains = having.values(main=Coalesce("edition_of", "pk"))
+        return queryset.filter(pk__in=mains) if self.value() else queryset
 
 
 class CorpusEditForm(EditForm[Corpus]):
@@ -33,11 +50,11 @@ class CorpusEditForm(EditForm[Corpus]):
 
 @admin.register(Corpus)
 class CorpusAdmin(admin.ModelAdmin[Corpus]):
-    list_display = ["name", "source_language", "target_language", "size", "created_at"]
-    list_filter = ["source_language", "target_language"]
+    list_display = ["name", "source_language", "targets", "size", "created_at"]
+    list_filter = ["source_language", LanguageFilter]
     search_fields = ["name"]
-    fields = ["name", "source_language", "target_language", "size", "description"]
-    readonly_fields = ["source_language", "target_language", "size"]
+    fields = ["name", "source_language", "targets", "size", "description"]
+    readonly_fields = ["source_language", "targets", "size"]
     form = CorpusEditForm
     actions = ["improve"]
     change_form_template = "errpara/corpus/change.html"
@@ -47,7 +64,8 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
         rows = super().get_queryset(request).filter(pk__in=corpora_for(request.user))
-        return rows.annotate(size=Count("sentences"))
+        editions = Prefetch("editions", Corpus.objects.order_by("pk"))
+        return rows.annotate(size=Count("sentences")).prefetch_related(editions)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return super().has_module_permission(request) or self.has_view_permission(request)
@@ -68,6 +86,11 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
         owned = Corpus.objects.filter(owner=request.user.pk)
         is_owner = owned.contains(obj) if obj else owned.exists()
         return (is_owner or super().has_delete_permission(request)) and is_theirs
+
+    @admin.display(description="target language", ordering="target_language")
+    def targets(self, corpus: Corpus) -> str:
+        codes = (each.target_language for each in (corpus, *corpus.editions.all()))
+        return ", ".join(filter(None, codes)) or "-"
 
     @admin.display(description="sentences", ordering="size")
     def size(self, corpus: Any) -> str:
@@ -95,12 +118,10 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             raise PermissionDenied
         details = CorpusForm(request.POST or None, initial=request.GET.dict())
 
-        def store(reading: Reading) -> HttpResponse:
+        def store(readings: list[Reading]) -> HttpResponse:
             assert isinstance(request.user, User)
-            given = details.cleaned_data | {"target_language": reading.target_language}
-            corpus = import_corpus(
-                **given, sentences=reading.sentences, reading=reading, owner=request.user
-            )
+            given = {name: details.cleaned_data[name] for name in ("name", "description")}
+            corpus = import_languages(**given, readings=readings, owner=request.user)
             self.log_addition(request, corpus, [{"added": {}}])
             usual = self.response_add(request, corpus)
             if is_plain_save(request) and request.user.has_perm("campaigns.add_campaign"):
@@ -114,12 +135,15 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
         if not self.has_change_permission(request, corpus):
             raise PermissionDenied
 
-        def store(reading: Reading) -> HttpResponse:
-            additions = extend_corpus(corpus=corpus, sentences=reading.sentences, reading=reading)
-            message = additions.summary(len(reading.sentences))
-            self.log_change(request, corpus, message)
-            self.message_user(request, message)
-            for warning in cap_warnings(campaigns_for(request.user).filter(corpus=corpus)):
+        def store(readings: list[Reading]) -> HttpResponse:
+            gained = extend_languages(corpus=corpus, readings=readings)
+            for language, additions in gained.items():
+                label = f"{language}: " if len(gained) > 1 else ""
+                message = label + additions.summary(len(readings[0].sentences))
+                self.log_change(request, corpus, message)
+                self.message_user(request, message)
+            campaigns = campaigns_for(request.user).filter(corpus__in=corpus.languages())
+            for warning in cap_warnings(campaigns):
                 self.message_user(request, warning, messages.WARNING)
             return redirect("admin:corpus_corpus_change", corpus.pk)
 
@@ -129,33 +153,28 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
         self,
         request: HttpRequest,
         corpus: Corpus,
-        store: Callable[[Reading], HttpResponse],
+        store: Callable[[list[Reading]], HttpResponse],
         title: str,
         details: CorpusForm | None = None,
     ) -> HttpResponse:
         """The page that takes files, previews them as often as asked, and has them stored."""
         holder = f"{request.user.pk}/{corpus.pk}"
         form = ReadingForm(request.POST or None, request.FILES or None, holder=holder)
-        reading, referenced = None, list[Sentence]()
-        added: Sequence[Sentence] = []
+        preview: dict[str, Any] = {}
         if form.is_valid() and (details is None or details.is_valid()):
-            languages = {
-                f"{end}_language": getattr(corpus, f"{end}_language")
-                for end in ("source", "target")
-            }
+            named = details.cleaned_data["target_language"] if details else None
             try:
-                with form.reading(**languages) as reading:
-                    response = None if "_preview" in request.POST else store(reading)
-                    added = reading.sentences
-                    if corpus.pk and not response:
-                        added, referenced = find_additions(corpus, reading.sentences, reading)
-                if response:
+                with form.readings(corpus, named or form.cleaned_data["languages"]) as readings:
+                    if "_preview" in request.POST:
+                        preview = _preview(corpus, readings)
+                    else:
+                        response = store(readings)
+                if not preview:
                     form.discard()
-                    for note in reading.notes:
+                    for note in notes_on(readings):
                         self.message_user(request, note, "warning")
                     return response
             except UserError as error:
-                reading = None
                 form.add_error(None, str(error))
         context = {
             **self.admin_site.each_context(request),
@@ -164,12 +183,8 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
             "corpus": corpus,
             "details": details,
             "form": form,
-            "columns": form.layout and ColumnsForm(form.layout),
-            "reading": reading,
-            "referenced": len(referenced),
-            "shown": [*added[:PREVIEW_SENTENCES], *referenced][:PREVIEW_SENTENCES],
-            "added": len(added),
-            "added_referenced": sum(bool(each.given_references) for each in added),
+            "columns": form.layout and ColumnsForm(form.layout, form.roles),
+            **preview,
         }
         return TemplateResponse(request, "errpara/corpus/upload.html", context)
 
@@ -182,11 +197,30 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         counts = {"corpora": len(objs), "sentences": sum(each.size for each in objs)}
-        protected = [f"Campaign: {used}" for each in objs for used in each.campaigns.all()]
+        editions = (edition for each in objs for edition in each.languages())
+        users = dict.fromkeys(used.main for each in editions for used in each.campaigns.all())
+        protected = [f"Campaign: {used}" for used in users]
         # The action on a list leaves the check of each corpus to this method.
         if not all(self.has_delete_permission(request, corpus) for corpus in objs):
             raise PermissionDenied
         return [str(corpus) for corpus in objs], counts, set(), protected
+
+
+def _preview(corpus: Corpus, readings: list[Reading]) -> dict[str, Any]:
+    """What would be stored: the first language's sentences, and each language's counts."""
+    languages = []
+    for each in readings:
+        added, referenced = preview_additions(corpus, each) if corpus.pk else (each.sentences, [])
+        counts = {
+            "reading": each,
+            "shown": [*added[:PREVIEW_SENTENCES], *referenced][:PREVIEW_SENTENCES],
+            "added": len(added),
+            "added_referenced": sum(bool(sentence.given_references) for sentence in added),
+            "referenced": len(referenced),
+        }
+        languages.append(counts)
+    several = languages if languages[1:] else []
+    return languages[0] | {"languages": several, "notes": notes_on(readings)}
 
 
 class VisibleCorpusFilter(admin.RelatedFieldListFilter):

@@ -1,57 +1,83 @@
 """The forms that take a corpus's files and say how to read them."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django import forms
 
+from errpara.admin.forms import LanguagesField
 from errpara.admin.staged_uploads import Staged
-from errpara.core.languages import normalise_language
+from errpara.core.languages import list_languages, normalise_language
 from errpara.core.validation import as_validation_error
+from errpara.corpus.editions import read_additions
+from errpara.corpus.languages import OF_A_LANGUAGE, read_languages
 from errpara.corpus.models import Corpus
-from errpara.corpus.reader import Reading, named_by_file, read_corpus
+from errpara.corpus.reader import Reading, named_by_file
 from errpara.corpus.uploads import ManyFilesField
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Columns, Layout, TableError
 from errpara.formats.corpora.headings import MANY_COLUMNS, ROLES
+from evaluation.errors import UserError
+
+CATALOGUES_HELP = " Choose a template and its catalogues at once, or a zip of their folder."
+NAMING_HELP = " With several languages, name each file after its own, as in news.de.txt."
+FILE_FIELDS = ("source", "references", "translation", "systems")
+_SEVERAL = re.compile(r".* has several target languages\. .* as one of (.*)\.")
+
+
+def in_all_languages(
+    read: Callable[[Sequence[str]], list[Reading]], languages: Sequence[str]
+) -> list[Reading]:
+    """Read these languages. With none, a file that has several is read in them all."""
+    try:
+        return read(languages)
+    except UserError as error:
+        if languages or not (found := _SEVERAL.fullmatch(str(error))):
+            raise
+        return read(list_languages(found[1]))
+
+
+def notes_on(readings: Sequence[Reading]) -> list[str]:
+    return list(dict.fromkeys(note for each in readings for note in each.notes))
 
 
 class CorpusForm(forms.ModelForm[Corpus]):
+    target_language = LanguagesField(
+        required=False,
+        help_text="The language of the references, or several: German, French. Campaigns "
+        "translate into them. Leave it blank if the files name them.",
+    )
+    field_order = ["name", "source_language", "target_language"]
+
     class Meta:
         model = Corpus
-        fields = ["name", "source_language", "target_language", "description"]
+        fields = ["name", "source_language", "description"]
         widgets = {"description": forms.Textarea({"rows": 2})}
-        help_texts = {
-            "source_language": "A name such as English, or a code such as pt-BR.",
-            "target_language": "The language of the references. Campaigns translate into it. "
-            "Leave it blank if the file names it.",
-        }
+        help_texts = {"source_language": "A name such as English, or a code such as pt-BR."}
 
     def clean_source_language(self) -> str:
         with as_validation_error():
             return normalise_language(self.cleaned_data["source_language"])
 
-    def clean_target_language(self) -> str:
-        with as_validation_error():
-            code = self.cleaned_data["target_language"]
-            return normalise_language(code) if code else ""
-
 
 class ReadingForm(forms.Form):
     """Files, or the ticket to those of a preview, and how to read them."""
 
-    source = forms.FileField(
+    source = ManyFilesField(
         label="Sentences",
         help_text="Plain text with one sentence a line, CSV, TSV, xlsx, JSON Lines, "
-        "WMT SGML or XML, TMX, XLIFF or PO.",
+        "WMT SGML or XML, TMX, XLIFF or PO." + CATALOGUES_HELP,
     )
     references = ManyFilesField(
         required=False,
         help_text="Human translations, if they are in files of their own. Choose several for "
-        "several references. They are needed only for scores, and can be added later.",
+        "several references. They are needed only for scores, and can be added later."
+        + NAMING_HELP,
     )
-    translation = forms.FileField(
+    translation = ManyFilesField(
         label="Your system’s translation",
         required=False,
         help_text="Errors are then looked for in it instead of an engine’s output.",
@@ -60,6 +86,10 @@ class ReadingForm(forms.Form):
         label="Systems to compare",
         required=False,
         help_text="A file for each system, which is named after it.",
+    )
+    languages = LanguagesField(
+        required=False,
+        help_text="Those that these files are for, which may be new. Blank is all of the corpus’s.",
     )
     file_format = forms.ChoiceField(
         label="Format",
@@ -73,7 +103,13 @@ class ReadingForm(forms.Form):
         self.holder = holder
         self.staged: Staged | None = None
         self.layout: Layout | None = None
+        self.has_languages = False  # several, whose columns go by their headings
         self.fields["source"].required = not self.data.get("ticket")
+
+    def clean_source(self) -> Any:
+        if not (files := self.cleaned_data["source"]) and self.fields["source"].required:
+            raise forms.ValidationError("This field is required.")
+        return files
 
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
@@ -82,10 +118,7 @@ class ReadingForm(forms.Form):
                 if ticket := self.data.get("ticket"):
                     self.staged = Staged.redeem(ticket, holder=self.holder)
                 else:
-                    translations = [*filter(None, [data["translation"]])]
-                    files = {name: data[name] for name in ("references", "systems")}
-                    files["translation"] = translations
-                    self.staged = Staged.keep({"source": [data["source"]], **files})
+                    self.staged = Staged.keep({name: data[name] for name in FILE_FIELDS})
         return data
 
     @property
@@ -97,34 +130,49 @@ class ReadingForm(forms.Form):
             self.staged.discard()
 
     @contextmanager
-    def reading(self, *, source_language: str, target_language: str) -> Iterator[Reading]:
+    def readings(self, corpus: Corpus, languages: Sequence[str]) -> Iterator[list[Reading]]:
+        """Read the files in each language, for a new corpus or to add to a stored one."""
         assert self.staged
+        stored = corpus.languages() if corpus.pk else []
+        read_files = partial(read_languages, source_language=corpus.source_language)
         with self.staged.open() as files:
-            try:
-                reading = read_corpus(
-                    source=files["source"][0],
-                    references=files["references"],
-                    translation=next(iter(files["translation"]), None),
+
+            def read(languages: Sequence[str]) -> list[Reading]:
+                self.has_languages = len(languages or stored) > 1
+                return (partial(read_additions, corpus) if stored else read_files)(
+                    files=files["source"],
+                    references=[("", each) for each in files["references"]],
+                    translations=[("", each) for each in files["translation"]],
                     systems=named_by_file(files["systems"]),
-                    source_language=source_language,
-                    target_language=target_language,
+                    target_languages=languages,
                     file_format=self.cleaned_data["file_format"],
                     encoding=self.cleaned_data["encoding"],
                     columns=self._chosen_columns(),
                 )
+
+            try:
+                readings = in_all_languages(read, languages)
             except TableError as error:
                 self.layout = error.layout
                 raise
-            self.layout = reading.layout
-            yield reading
+            self.layout = readings[0].layout
+            yield readings
+
+    @property
+    def roles(self) -> list[str]:
+        """The roles whose columns the user may choose."""
+        return [role for role in ROLES if not (self.has_languages and role in OF_A_LANGUAGE)]
 
     def _chosen_columns(self) -> Columns:
         """The columns that the user chose, unless the format or encoding has changed since."""
         if self.data.get("columns_for") != self.reading_key:
             return {}
         values = forms.SelectMultiple().value_from_datadict
+        unshown = OF_A_LANGUAGE if "had_languages" in self.data else ()
         return {
-            role: [*filter(None, values(self.data, self.files, f"column-{role}"))] for role in ROLES
+            role: [*filter(None, values(self.data, self.files, f"column-{role}"))]
+            for role in self.roles
+            if role not in unshown
         }
 
     @property
@@ -133,7 +181,7 @@ class ReadingForm(forms.Form):
 
 
 class ColumnsForm(forms.Form):
-    """Shows which column plays each role. `read_corpus` checks what comes back."""
+    """Shows which column plays each role. `read_languages` checks what comes back."""
 
     prefix = "column"
     text = forms.ChoiceField()
@@ -148,8 +196,9 @@ class ColumnsForm(forms.Form):
         label="Context, which workers see", widget=forms.CheckboxSelectMultiple
     )
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, roles: Sequence[str]) -> None:
         super().__init__(initial=dict(layout.columns), use_required_attribute=False)
+        self.fields = {role: field for role, field in self.fields.items() if role in roles}
         choices = [(h, f"Column {h}" if h.isdecimal() else h[:40]) for h in layout.headings]
         for role, field in self.fields.items():
             assert isinstance(field, forms.ChoiceField)

@@ -29,6 +29,7 @@ from hits.quality import review
 
 
 class CrowdPage(CampaignPage):
+    is_shared = True
     permission_to_look = "campaigns.change_campaign"
 
 

@@ -1,5 +1,6 @@
 """The small forms and filters of the pages that every study shares."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -8,14 +9,32 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from errpara.core.languages import normalise_languages
+from errpara.core.languages import list_languages, normalise_languages
 from errpara.core.validation import as_validation_error
+from evaluation.errors import UserError
 from hits.channels import PUBLISHABLE
 from hits.channels.files.items import LAYOUTS
 from hits.kinds import KINDS
 from hits.models import Membership
 from hits.models.people import MAX_NOTE_CHARACTERS
 from hits.offers import MAX_LINKS_AT_ONCE
+
+
+class LanguagesField(forms.Field):
+    """Names or codes of languages, which it gives as a list of codes."""
+
+    def to_python(self, value: Any) -> list[str]:
+        with as_validation_error():
+            return list_languages(value or "")
+
+
+def add_refusal(form: forms.BaseForm, error: UserError) -> None:
+    """Show why a campaign was refused, on the field of the setting that it names, if any."""
+    named = re.fullmatch(r"(For [\w-]+: )?(\w+): (.*)", str(error), re.DOTALL)
+    if named and named[2] in form.fields:
+        form.add_error(named[2], (named[1] or "") + named[3])
+    else:
+        form.add_error(None, str(error))
 
 
 class SpeakerForm(forms.Form):

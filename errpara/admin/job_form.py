@@ -1,33 +1,44 @@
 """The short form that asks only what a job needs."""
 
 import io
+import re
+from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Any, cast
 
 from django import forms
 from django.contrib.auth.models import User
 
+from errpara.admin.corpus_forms import CATALOGUES_HELP, NAMING_HELP, in_all_languages, notes_on
+from errpara.admin.forms import LanguagesField
 from errpara.campaigns import lifecycle, samples
 from errpara.campaigns.access import corpora_for
 from errpara.campaigns.configuration import draft_campaign
 from errpara.campaigns.models import BY_FILE, Campaign
 from errpara.campaigns.names import name_after
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import presets, study_of
 from errpara.campaigns.settings import BUDGET_HELP
 from errpara.campaigns.study import Job
-from errpara.core.languages import normalise_language
+from errpara.core.languages import by_language, normalise_language
 from errpara.core.unseen import unseen
-from errpara.core.validation import as_validation_error
+from errpara.core.validation import as_user_error, as_validation_error
+from errpara.corpus.languages import read_languages
 from errpara.corpus.models import Corpus
-from errpara.corpus.reader import Upload, named_by_file, read_corpus
-from errpara.corpus.storage import import_corpus
+from errpara.corpus.reader import Reading, Upload, named_by_file
+from errpara.corpus.storage import import_languages
 from errpara.corpus.uploads import ManyFilesField, uploaded
 from errpara.engines.diagnostics import named_engines
+from evaluation.errors import UserError
 from hits.amounts import AmountField
 from hits.kinds.assess.protocols import PROTOCOLS
 
 # By the page that follows Start.
 WORKERS = {"links": "People I know, each by a link", "hire": "A crowd on Prolific, or a vendor"}
+SEVERAL_HELP = (
+    "One language or several, such as German, French. Blank takes all that the catalogues, the "
+    "columns or the corpus have."
+)
+ONE_LANGUAGE = "This job takes one language. Name only one, and make a campaign for each."
 LANGUAGES = [
     *("Arabic", "Bengali", "Catalan", "Chinese", "Czech", "Dutch", "English", "French", "German"),
     *("Greek", "Hebrew", "Hindi", "Indonesian", "Italian", "Japanese", "Korean", "Polish"),
@@ -46,7 +57,7 @@ class JobForm(forms.Form):
         required=False,
         widget=forms.Textarea({"rows": 5, "dir": "auto"}),
     )
-    file = forms.FileField(
+    file = ManyFilesField(
         label="Or upload a file",
         required=False,
         help_text="Plain text, a spreadsheet, JSON Lines, PO, XLIFF, TMX or a WMT test set.",
@@ -63,7 +74,7 @@ class JobForm(forms.Form):
     source_language = forms.CharField(
         label="From", required=False, widget=forms.TextInput({"list": "languages"})
     )
-    target_language = forms.CharField(required=False, widget=forms.TextInput({"list": "languages"}))
+    target_language = LanguagesField(required=False, widget=forms.TextInput({"list": "languages"}))
     engine = forms.ChoiceField(required=False)
     engines = forms.MultipleChoiceField(
         label="Engines to compare too",
@@ -99,6 +110,11 @@ class JobForm(forms.Form):
     model = forms.CharField(
         label="Another engine", required=False, help_text="hf:NAME_OR_FOLDER or openai:MODEL."
     )
+    glossary = forms.FileField(
+        required=False,
+        help_text="CSV or TBX, with a column for each language. A term with a translation always "
+        "gets it, and one with none is kept.",
+    )
     memory = forms.FileField(
         required=False,
         help_text="JSON Lines with text and rewrite. What your campaigns verified is always used.",
@@ -106,7 +122,7 @@ class JobForm(forms.Form):
 
     IF_ASKED = {"systems", "engine", "engines", "model", "protocol", "workers", "budget", "memory"}
     TEXT = ("text", "file", "corpus", "systems")
-    ADVANCED = ("references", "name", "model", "memory")
+    ADVANCED = ("references", "name", "model", "glossary", "memory")
 
     def __init__(self, *args: Any, job: Job, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -116,6 +132,14 @@ class JobForm(forms.Form):
         fields["target_language"].label = "Through" if job.has_pivot else "Into"
         fields["corpus"].queryset = corpora_for(user).order_by("-pk")
         fields["engine"].choices = engine_choices(named_engines(), by_file=job.takes_files)
+        self.takes_languages = presets()[job.preset].takes_languages
+        if self.takes_languages:
+            fields["target_language"].help_text = SEVERAL_HELP
+            fields["file"].help_text += CATALOGUES_HELP
+            fields["references"].help_text += NAMING_HELP
+            fields["model"].help_text += " Or one for single languages: de=t5,es=apertium."
+        else:
+            del fields["glossary"]
         asked = {*job.asks, *["model"] * ("engine" in job.asks)}
         for name in self.IF_ASKED - asked:
             del fields[name]
@@ -131,10 +155,17 @@ class JobForm(forms.Form):
         return {key: [self[n] for n in names if n in self.fields] for key, names in named.items()}
 
     def clean_source_language(self) -> str:
-        return _language(self.cleaned_data["source_language"])
+        with as_validation_error():
+            typed: str = self.cleaned_data["source_language"]
+            return typed and normalise_language(typed)
 
-    def clean_target_language(self) -> str:
-        return _language(self.cleaned_data["target_language"])
+    def clean_target_language(self) -> list[str]:
+        languages: list[str] = self.cleaned_data["target_language"]
+        if languages[1:] and not self.takes_languages:
+            raise forms.ValidationError(ONE_LANGUAGE)
+        if (source := self.cleaned_data.get("source_language")) in languages:
+            raise forms.ValidationError(f"It must differ from the source language, {source}.")
+        return languages
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data
@@ -152,7 +183,7 @@ class JobForm(forms.Form):
         # A corpus knows its language, and a file may name the second one.
         needed = {"source_language": not corpus, "target_language": given.get("text")}
         for name, is_needed in needed.items():
-            if is_needed and given.get(name) == "":
+            if is_needed and name in given and not given[name]:
                 self.add_error(name, "Name the language, such as English or pt-BR.")
         return given
 
@@ -160,21 +191,25 @@ class JobForm(forms.Form):
     def save(self) -> Campaign:
         """Store the corpus and its campaign, or raise UserError and store nothing."""
         given = self.cleaned_data
-        corpus, second = given.get("corpus") or self._import(), given["target_language"]
+        corpus, second = given.get("corpus") or self._import(), ",".join(given["target_language"])
         settings: dict[str, Any] = {n: given[n] for n in ("protocol", "budget") if n in given}
         settings["pivots" if self.job.has_pivot else "target_language"] = second
         if "engine" in given:
-            settings["engine"] = given["model"] or given["engine"]
+            settings["engine"] = self._engine(corpus)
         if "engines" in given:
             settings["engines"] = ", ".join(given["engines"])
-        if given.get("memory"):
-            settings["memory"] = uploaded(given["memory"]).decode().text
+        for name in ("glossary", "memory"):
+            if given.get(name):
+                with as_user_error(), as_validation_error(name):
+                    settings[name] = uploaded(given[name]).decode().text
         is_new = not given.get("corpus")
-        name = given["name"] or (corpus.name if is_new else name_after(corpus.name, second))
+        ending = "" if given["target_language"][1:] else second
+        name = given["name"] or (corpus.name if is_new else name_after(corpus.name, ending))
         draft = draft_campaign(name=name, corpus=corpus, preset=self.job.preset, **settings)
         campaign = lifecycle.create_campaign(campaign=draft, owner=self.user)
         guide = study_of(campaign).guide
-        if guide.charges():  # which the researcher sees before any is made
+        # The researcher sees these before any is made.
+        if any(each.charges() for each in guide.of_languages()):
             return campaign
         if not self.job.has_crowd:
             lifecycle.start_campaign(campaign=campaign)
@@ -182,31 +217,39 @@ class JobForm(forms.Form):
             samples.ask_for_sample(campaign)
         return campaign
 
+    def _engine(self, corpus: Corpus) -> str:
+        """The other engine, or else the chosen one for the languages that have none named."""
+        chosen, other = self.cleaned_data["engine"], self.cleaned_data["model"]
+        known = [each.target_language for each in corpus.languages()]
+        with as_user_error(), as_validation_error("model"):
+            by_language(other, self.cleaned_data["target_language"] or known)
+        is_by_language = all(re.match(r"[\w -]+=", part) for part in other.split(","))
+        return str(f"{chosen},{other}" if chosen and is_by_language else other or chosen)
+
     def _import(self) -> Corpus:
         given = self.cleaned_data
-        file, source = given["file"], given["source_language"]
+        named = [] if self.job.has_pivot else given["target_language"]
+        readings = in_all_languages(self._read, named)
+        if readings[1:] and not self.takes_languages:
+            found = ", ".join(each.target_language for each in readings)
+            raise UserError(f"target_language: The text comes in {found}. {ONE_LANGUAGE}")
+        self.notes = notes_on(readings)
+        # Among catalogues, which may be named after their languages, the template names the text.
+        names = [PurePath(each.name) for each in given["file"]]
+        names.sort(key=lambda name: name.suffix != ".pot")
+        title = given["name"] or (names[0].stem if names else given["text"])
+        ending = "" if given["name"] or readings[1:] else readings[0].target_language
+        return import_languages(name=name_after(title, ending), readings=readings, owner=self.user)
+
+    def _read(self, languages: Sequence[str]) -> list[Reading]:
+        given = self.cleaned_data
         lines = given["text"].replace("\r\n", "\n") + "\n"  # every browser sends CRLF
         pasted = Upload("The text", io.BytesIO(lines.encode()))
-        reading = read_corpus(
-            source=Upload.of(file) if file else pasted,
-            references=[Upload.of(each) for each in given["references"]],
+        return read_languages(
+            files=[Upload.of(each) for each in given["file"]] or [pasted],
+            references=[("", Upload.of(each)) for each in given["references"]],
             systems=named_by_file([Upload.of(each) for each in given.get("systems", ())]),
-            source_language=source,
-            target_language="" if self.job.has_pivot else given["target_language"],
-            file_format="" if file else "text",
+            source_language=given["source_language"],
+            target_languages=languages,
+            file_format="" if given["file"] else "text",
         )
-        self.notes = reading.notes
-        title = given["name"] or (PurePath(file.name).stem if file else given["text"])
-        return import_corpus(
-            name=name_after(title, "" if given["name"] else reading.target_language),
-            sentences=reading.sentences,
-            source_language=source,
-            target_language=reading.target_language,
-            reading=reading,
-            owner=self.user,
-        )
-
-
-def _language(typed: str) -> str:
-    with as_validation_error():
-        return typed and normalise_language(typed)

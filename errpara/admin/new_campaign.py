@@ -1,5 +1,6 @@
 """The pages that make a campaign: from a job, from a bundle, or from a file of ratings."""
 
+import re
 from typing import Any, TypeVar, cast
 
 from django import forms
@@ -10,6 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.generic import FormView
 
+from errpara.admin.forms import add_refusal
 from errpara.admin.job_form import LANGUAGES, JobForm, engine_choices
 from errpara.campaigns.registry import jobs, study_of
 from errpara.campaigns.study import Job
@@ -39,7 +41,7 @@ class MakingPage(PermissionRequiredMixin, FormView[Form]):
         try:
             return self.make(form, cast("User", self.request.user))
         except UserError as error:
-            form.add_error(None, str(error))
+            add_refusal(form, error)
             context = self.get_context_data(form=form, needs_columns=isinstance(error, TableError))
             return self.render_to_response(context)
 
@@ -58,7 +60,8 @@ class NewCampaign(MakingPage[JobForm]):
         if "engines" not in request.GET:
             return super().get(request, *args, **kwargs)
         source, target = (named_language(request.GET.get(end, "")) for end in ("from", "to"))
-        engines = working_engines(source, target) if source and target else named_engines()
+        is_pair = source and target and not re.search("[,;]", request.GET["to"])
+        engines = working_engines(source, target) if is_pair else named_engines()
         return JsonResponse({"engines": engine_choices(engines, by_file=self.job.takes_files)})
 
     def get_form_kwargs(self) -> dict[str, Any]:

@@ -27,16 +27,27 @@ from hits.models import HIT
 
 
 class CampaignFilter(ProjectFilter):
+    """Names each campaign once. The heading leads to its other languages."""
+
     project_path = "project"
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> Any:
+        choices = super().field_choices(field, request, model_admin)
+        editions = set(Campaign.objects.exclude(edition_of=None).values_list("pk", flat=True))
+        self.has_choice = len(choices) > 1
+        return [(pk, name) for pk, name in choices if pk not in editions]
+
+    def has_output(self) -> bool:
+        return self.has_choice  # Django does not apply a filter that it does not show
 
 
 @admin.register(Entry)
 class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     project_path, role_to_view, governed_by = "campaign__project", Role.VIEWER, Campaign
-    list_display = ["key", "text", "span_count", "oracle_gain", "stage_label", "campaign"]
+    list_display = ["key", "text", "span_count", "oracle_gain", "stage_label", "campaign_name"]
     list_display_links = ["key", "text"]
     list_filter = [("campaign", CampaignFilter), choice_filter("stage", stage_choices), "is_capped"]
-    list_select_related = ["sentence", "campaign"]
+    list_select_related = ["sentence", "campaign__edition_of"]
     search_fields = ["sentence__text", "translation", "=sentence__key"]
     ordering = ["pk"]
 
@@ -78,6 +89,11 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     def stage_label(self, entry: Entry) -> str:
         return stage_choices().get(entry.stage, entry.stage)
 
+    @admin.display(description="campaign", ordering="campaign")
+    def campaign_name(self, entry: Entry) -> str:
+        campaign = entry.campaign
+        return f"{campaign.main}" + f" ({campaign.target_language})" * (campaign != campaign.main)
+
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
@@ -87,7 +103,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
         hits = HIT.objects.filter(items__in=set(page.items() if may.preview else []) - {None})
         context = {
             **self.admin_site.each_context(request),
-            "title": entry.campaign.name,
+            "title": entry.campaign.main.name,
             "campaign": entry.campaign,
             "settings": study_of(entry.campaign).settings,
             "entry": entry,

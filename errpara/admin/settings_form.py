@@ -11,6 +11,7 @@ from django.db.models import DecimalField
 from django.utils.html import escape
 from django.utils.text import capfirst
 
+from errpara.admin.forms import add_refusal
 from errpara.campaigns.configuration import (
     assign,
     check_settings,
@@ -18,11 +19,14 @@ from errpara.campaigns.configuration import (
     take_defaults,
     value_of,
 )
+from errpara.campaigns.editions import TARGET
 from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import all_settings, preset_choices, presets, studies, study_of
 from errpara.campaigns.setting_groups import Setting
+from errpara.core.languages import list_languages
 from errpara.core.validation import as_validation_error
 from errpara.corpus.uploads import uploaded
+from evaluation.errors import UserError
 from hits.admin.base import EditForm
 from hits.amounts import AmountField
 
@@ -41,6 +45,7 @@ class CampaignForm(EditForm[Campaign]):
     """The form of a campaign, to which `with_settings` adds a field for each setting."""
 
     preset = forms.ChoiceField(choices=preset_choices, initial=DEFAULT_PRESET)
+    refusal: UserError | None = None  # why these very values could not be saved
 
     class Media:
         js = ["errpara/presets.js"]
@@ -49,6 +54,8 @@ class CampaignForm(EditForm[Campaign]):
         self._settings = {n: s for n, s in all_settings().items() if n in self.base_fields}
         shown = [each for each in self._settings.values() if not each.is_file]
         stored = {each.name: each.read(instance or Campaign()) for each in shown}
+        if instance:
+            stored["corpus"] = instance.corpus.main.pk
         kwargs["initial"] = stored | kwargs.get("initial", {})
         super().__init__(*args, instance=instance, **kwargs)
         if not instance:
@@ -73,12 +80,27 @@ class CampaignForm(EditForm[Campaign]):
 
     def clean(self) -> dict[str, Any]:
         super().clean()
+        if self.refusal:
+            add_refusal(self, self.refusal)
+            return self.cleaned_data
         self.changes = dict(self._changes())
         assign(self.instance, self.changes)
         if self.instance._state.adding and not self.errors:
             take_defaults(self.instance, but=self.changes)
-        check_settings(self.instance)
+        if not self._goes_by_language():
+            check_settings(self.instance)
         return self.cleaned_data
+
+    def _goes_by_language(self) -> bool:
+        """Whether its values are yet to be shared out among languages, which saving checks."""
+        campaign = self.instance
+        if not (campaign.preset in presets() and study_of(campaign).takes_languages):
+            return False
+        with as_validation_error(TARGET if TARGET in self.fields else None):
+            named = list_languages(campaign.target_language)
+        engines = (value_of(campaign, name) for name in ("engine", "back_engine"))
+        corpus = self.cleaned_data.get("corpus") or (campaign.pk and campaign.corpus)
+        return bool(named[1:] or (corpus and corpus.languages()[1:]) or "=" in "".join(engines))
 
     def _changes(self) -> Iterator[tuple[str, Any]]:
         given = self.cleaned_data

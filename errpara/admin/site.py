@@ -54,7 +54,8 @@ class ResearchSite(admin.AdminSite):
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> TemplateResponse:
         campaigns = campaigns_for(request.user).select_related("corpus", "project")
-        page = Paginator(campaigns, DASHBOARD_CAMPAIGNS).get_page(request.GET.get("page"))
+        mains = campaigns.filter(edition_of=None)
+        page = Paginator(mains, DASHBOARD_CAMPAIGNS).get_page(request.GET.get("page"))
         standings = [(each, measure_progress(each), Rights(request.user, each)) for each in page]
         jobs = {slug: job for slug, job in registry.jobs().items() if job.has_crowd}
         context = {"standings": standings, "page": page, "jobs": jobs, **(extra_context or {})}

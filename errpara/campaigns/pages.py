@@ -26,12 +26,14 @@ class CampaignPage(Tab):
     template: ClassVar[str] = ""  # by default, errpara/campaign/SLUG.html
     permission_to_look: ClassVar[str] = "campaigns.view_campaign"
     back_to: ClassVar[str] = ""  # where an error is shown, if not on this page
+    is_shared: ClassVar[bool] = False  # by all the campaign's languages, as people and money are
     campaign: Campaign
     may: Rights
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         campaigns = admin.site.get_model_admin(Campaign)
-        self.campaign = cast("Campaign", campaigns.get_object(request, kwargs["pk"]))
+        language = cast("Campaign", campaigns.get_object(request, kwargs["pk"]))
+        self.campaign = language.main if self.is_shared else language
         self.may = Rights(request.user, self.campaign)
         if self.is_for_some_studies() and type(self) not in study_of(self.campaign).pages:
             raise Http404
@@ -60,7 +62,7 @@ class CampaignPage(Tab):
             "may": self.may,
             "page": self,
             "tab": self.slug,
-            "title": self.campaign.name,
+            "title": self.campaign.main.name,
         }
         default = self.template or f"errpara/campaign/{self.slug}.html"
         return render(self.request, template or default, context)

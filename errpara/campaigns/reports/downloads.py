@@ -48,7 +48,8 @@ def report_file(campaign: Campaign, report: Report, name: str) -> str | None:
 
 def _table_files(report: Report) -> dict[str, str]:
     caveat, files = f"{SIMULATED}." if report["simulated"] else "", {}
-    for table in (*tables.score_tables(report), *tables.detail_tables(report)):
+    shown = tables.opening_tables(report) + tables.score_tables(report)
+    for table in (*shown, *tables.detail_tables(report)):
         if table.rows:
             files[f"{table.slug}.csv"] = "".join(as_csv(table, caveat))
             files[f"{table.slug}.tex"] = "".join(as_latex(table, caveat))

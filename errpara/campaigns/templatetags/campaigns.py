@@ -1,25 +1,28 @@
 """Puts a campaign's heading and tabs on the pages that Django's admin makes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from django import template
 from django.contrib.admin.views.main import ChangeList
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
+from django.utils.text import get_text_list
 
 from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.tabs import OVERVIEW, RESULTS, SECTIONS, SETTINGS, WORKERS, page_url
 from errpara.core.addresses import site_url
+from errpara.corpus.models import Sentence
+from evaluation.text.language_names import language_name
 from hits.models import HIT, Assignment, Payment, Worker
 
 register = template.Library()
 register.filter(page_url)
 
-SHOWN_UNDER = {"publish": "hire", "settings": "change", "clone": "change"}
+SHOWN_UNDER = {"publish": "hire", "settings": "change", "clone": "change", "language": "overview"}
 
 # The tab and title of each list, the filter that narrows it, and what that is to a campaign.
 LISTS = {
@@ -59,7 +62,9 @@ def campaign_list(context: template.RequestContext, rows: ChangeList) -> Campaig
         return None
     # So that "Clear all filters" and "Show all" stay within the campaign.
     rows.clear_all_filters_qs = f"?{path}__id__exact={ids[0]}"
-    return CampaignList(campaign, tab, title, rows.clear_all_filters_qs)
+    return CampaignList(
+        campaign if rows.model is Entry else campaign.main, tab, title, rows.clear_all_filters_qs
+    )
 
 
 @register.inclusion_tag("errpara/campaign/heading.html", takes_context=True)
@@ -80,11 +85,53 @@ def with_code(text: str) -> str:
 
 
 @register.inclusion_tag("errpara/campaign/tabs.html")
-def campaign_tabs(campaign: Campaign, may: Rights, slug: str) -> dict[str, Any]:
+def campaign_tabs(
+    campaign: Campaign, may: Rights, slug: str, entry: Entry | None = None
+) -> dict[str, Any]:
     tabs = tabs_of(campaign, may)
     slug = SHOWN_UNDER.get(slug, slug)
     here = next((own for own in tabs.values() if slug in (link.slug for link in own)), [])
-    return {"tabs": [own[0] for own in tabs.values()], "here": here, "slug": slug}
+    return {
+        "tabs": [own[0] for own in tabs.values()],
+        "here": here,
+        "slug": slug,
+        "campaign": campaign,
+        "languages": _in_each_language(campaign, slug, entry) if campaign.has_languages else [],
+    }
+
+
+def _in_each_language(
+    campaign: Campaign, slug: str, entry: Entry | None
+) -> list[tuple[Campaign, str]]:
+    """Each language that has this page, with its address. None for a page that they share."""
+    languages = campaign.languages()
+    if slug == "sentences":
+        same = {each.campaign_id: each.get_absolute_url() for each in _same(entry, languages)}
+        return [(each, same.get(each.pk) or _sentences_url(each)) for each in languages]
+    if page := next((each for each in study_of(campaign).pages if each.slug == slug), None):
+        languages = [each for each in languages if each == campaign or page.has_tab(each)]
+    elif slug not in ("report", "downloads", "change"):
+        return []
+    return [(each, page_url(each, slug)) for each in languages]
+
+
+def _same(entry: Entry | None, languages: list[Campaign]) -> Iterable[Entry]:
+    """A sentence's entry in each language that has begun on it."""
+    if not entry:
+        return []
+    corpora = [each.corpus_id for each in languages]
+    sentences = Sentence.objects.filter(corpus__in=corpora, key=entry.sentence.key)
+    return Entry.objects.filter(campaign__in=languages, sentence__in=sentences).only("campaign")
+
+
+def _sentences_url(campaign: Campaign) -> str:
+    return reverse("admin:campaigns_entry_changelist", query={"campaign__id__exact": campaign.pk})
+
+
+@register.filter
+def language_names(campaign: Campaign) -> str:
+    names = [language_name(each.target_language) for each in campaign.languages()]
+    return str(get_text_list(names, "and"))
 
 
 def tabs_of(campaign: Campaign, may: Rights) -> dict[str, list[Link]]:
@@ -95,16 +142,17 @@ def tabs_of(campaign: Campaign, may: Rights) -> dict[str, list[Link]]:
 
 def _links(campaign: Campaign, may: Rights) -> Iterator[Link]:
     project, is_live = campaign.project_id, not campaign.is_archive
+    languages = dict.fromkeys([campaign, *campaign.languages()])
 
-    def page(section: str, slug: str, title: str) -> Link:
-        return Link(section, slug, title, page_url(campaign, slug))
+    def page(section: str, slug: str, title: str, of: Campaign = campaign.main) -> Link:
+        return Link(section, slug, title, page_url(of, slug))
 
     def rows(section: str, slug: str, title: str, model: str, **query: object) -> Link:
         return Link(section, slug, title, reverse(f"admin:{model}_changelist", query=query))
 
     yield page(OVERVIEW, "overview", "Overview")
-    yield page(RESULTS, "report", "Report")
-    yield page(SETTINGS, "change", "All settings")
+    yield page(RESULTS, "report", "Report", campaign)
+    yield page(SETTINGS, "change", "All settings", campaign)
     if study_of(campaign).guide.has_crowd():
         if may.change and is_live:
             yield page(WORKERS, "links", "Worker links")
@@ -119,12 +167,10 @@ def _links(campaign: Campaign, may: Rights) -> Iterator[Link]:
         if may.preview:
             yield rows(WORKERS, "hits", "HITs", "hits_hit", batch__project__id__exact=project)
     for own in study_of(campaign).pages:
-        if own.has_tab(campaign):
-            yield page(own.section, own.slug, own.title)
-    yield rows(
-        RESULTS, "sentences", "Sentences", "campaigns_entry", campaign__id__exact=campaign.pk
-    )
-    yield page(RESULTS, "downloads", "Downloads")
+        if language := next(filter(own.has_tab, languages), None):
+            yield page(own.section, own.slug, own.title, language)
+    yield Link(RESULTS, "sentences", "Sentences", _sentences_url(campaign))
+    yield page(RESULTS, "downloads", "Downloads", campaign)
     if may.share:
         yield page(SETTINGS, "people", "People")
 

@@ -82,16 +82,18 @@ class SpansPage(VariantsPage):
         paraphrases = Paraphrase.objects.filter(part_of=None)
         paraphrases = paraphrases.prefetch_related(with_authors())
         best_first = Prefetch("paraphrases", paraphrases.order_by("-yes_votes", "pk"))
-        spans = list(entry.spans.filter(score__gt=0).prefetch_related(best_first))
-        is_here = Q(item__span__entry=entry) | Q(item__edit_request__entry=entry)
+        worked_on, own = self._worked_on(), entry.first if entry.source else entry
+        spans = list(worked_on.spans.filter(score__gt=0).prefetch_related(best_first))
+        marked = spans if own == worked_on else own.spans.filter(score__gt=0)
+        is_here = Q(item__span__entry=worked_on) | Q(item__edit_request__entry=worked_on)
         unable = Answer.objects.counted().filter(is_here, value__unable=True).order_by("pk")
         reasons: defaultdict[int | None, Counter[str]] = defaultdict(Counter)  # by span, if any
         for span_id, why in unable.values_list("item__span", "value__why"):
             reasons[span_id][REASONS.get(why, "No reason given")] += 1
-        wholes = paraphrases.filter(entry=entry, span=None).order_by("pk")
+        wholes = paraphrases.filter(entry=worked_on, span=None).order_by("pk")
         ends = [0, *(span.end for span in spans)]
         return super().context() | {
-            "marked": marked_pieces(text, [(s.start, s.end, s.own_words) for s in spans]),
+            "marked": marked_pieces(text, [(s.start, s.end, s.own_words) for s in marked]),
             "columns": [
                 (each, _cut(text, each.reference), _cut(entry.back_translation, each.hypothesis))
                 for each in alignment.from_json(entry.alignment)
@@ -105,17 +107,22 @@ class SpansPage(VariantsPage):
             or any(span.paraphrases.all() for span in spans),
             "rewrites": [(each, mark_changes(text, each.text)) for each in wholes],
             "left_as_it_is": reasons[None].most_common(),
-            "is_being_edited": open_requests(entry.campaign).filter(entry=entry).exists(),
+            "is_being_edited": open_requests(entry.campaign.main).filter(entry=worked_on).exists(),
             "span_form": self.may.change and not why_no_spans(entry) and SpanForm(entry),
         }
 
     def items(self) -> list[int | None]:
+        entry = self._worked_on()
         return [
-            *self.entry.spans.values_list("item", flat=True),
-            *self.entry.edit_requests.values_list("item", flat=True),
-            *self.entry.paraphrases.values_list("items", flat=True),
+            *entry.spans.values_list("item", flat=True),
+            *entry.edit_requests.values_list("item", flat=True),
+            *entry.paraphrases.values_list("items", flat=True),
             *super().items(),
         ]
+
+    def _worked_on(self) -> Entry:
+        """The entry whose work by people is shown. A mere repeat has a link in place of that."""
+        return self.entry.source or self.entry
 
 
 def _cut(text: str, part: Range | None) -> str:
