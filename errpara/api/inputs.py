@@ -1,21 +1,24 @@
 """What requests may hold."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import Any
 
 from django.db import models
 from django.http import QueryDict
 from django.utils.text import capfirst
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.exceptions import ValidationError
+from rest_framework.fields import empty
 
 from errpara.campaigns.access import ROLE_CHOICES
+from errpara.campaigns.editions import TARGET
 from errpara.campaigns.models import DEFAULT_PRESET
 from errpara.campaigns.registry import all_settings, preset_choices
 from errpara.campaigns.setting_groups import Setting
-from errpara.core.languages import normalise_language, normalise_languages
+from errpara.core.languages import list_languages, normalise_language, normalise_languages
 from errpara.core.validation import validate_name
 from errpara.formats.corpora import FORMATS
 from errpara.studies.variants.delivered_files import SHAPES
@@ -27,6 +30,8 @@ from hits.kinds import KINDS
 from hits.offers import MAX_LINKS_AT_ONCE
 
 MAX_ID = 2**63 - 1
+TEXT = {"type": "string"}
+TEXTS = {"type": "array", "items": TEXT}
 
 
 class AmountField(serializers.DecimalField):
@@ -37,6 +42,67 @@ class AmountField(serializers.DecimalField):
             currency = self.root.initial_data.get("currency") or self.context.get("currency", "USD")
             data = read_amount(data, str(currency), places=self.decimal_places or 0)
         return super().to_internal_value(data)
+
+
+@extend_schema_field({"oneOf": [TEXT, TEXTS]})
+class TargetsField(serializers.CharField):
+    """One target language or several, as `de,cs` or as a list."""
+
+    def get_value(self, dictionary: Any) -> Any:
+        is_repeated = isinstance(dictionary, QueryDict) and dictionary.getlist(TARGET)[1:]
+        return dictionary.getlist(TARGET) if is_repeated else super().get_value(dictionary)
+
+    def run_validation(self, data: Any = empty) -> Any:
+        is_list = isinstance(data, list) and all(isinstance(each, str) for each in data)
+        return super().run_validation(",".join(data) if is_list else data)
+
+    def to_internal_value(self, data: Any) -> str:
+        try:
+            codes = list_languages(super().to_internal_value(data))
+        except UserError as error:
+            raise ValidationError(str(error)) from None
+        return ",".join(codes) if codes else self.fail("blank")
+
+
+def _or_by_language(schema: dict[str, Any]) -> Any:
+    by_language = {"type": "object", "additionalProperties": schema}
+    return extend_schema_field({"oneOf": [schema, by_language]})
+
+
+def _by_language(data: dict[str, Any], read: Callable[[Any], Any]) -> dict[str, Any]:
+    values = {LanguageField().run_validation(code): read(value) for code, value in data.items()}
+    if len(values) < len(data):
+        raise ValidationError("Name each language only once.")
+    return values
+
+
+@_or_by_language(TEXT)
+class ByLanguageField(serializers.CharField):
+    """A setting for all target languages, or an object with a value for each."""
+
+    def run_validation(self, data: Any = empty) -> Any:
+        if isinstance(data, dict):
+            values = _by_language(data, super().run_validation)
+            data = ",".join(f"{language}={value}" for language, value in values.items())
+        return super().run_validation(data)
+
+
+class OrByLanguage(serializers.Field[Any, Any, Any, Any]):
+    """Lets a field also take an object with a value for each language."""
+
+    def run_validation(self, data: Any = empty) -> Any:
+        read = super().run_validation
+        return _by_language(data, read) if isinstance(data, dict) else read(data)
+
+
+@_or_by_language(TEXTS)
+class ReferencesField(OrByLanguage, serializers.ListField):
+    child = serializers.CharField(allow_blank=True)
+
+
+@_or_by_language(TEXT)
+class TranslationField(OrByLanguage, serializers.CharField):
+    pass
 
 
 def serializer_field(
@@ -53,6 +119,9 @@ def serializer_field(
         return AmountField(field.max_digits, field.decimal_places, **options)
     if isinstance(field, models.IntegerField):
         return serializers.IntegerField(**options)
+    if setting.by_language and not (setting.is_file or options.get("read_only")):
+        kind = TargetsField if setting.name == TARGET else ByLanguageField
+        return kind(allow_blank=field.blank, **options)
     return serializers.CharField(allow_blank=field.blank, **options)
 
 
@@ -88,6 +157,10 @@ def _optional_text(**kwargs: Any) -> serializers.CharField:
     return serializers.CharField(allow_blank=True, default="", **kwargs)
 
 
+def _files(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.FileField(), default=list, help_text=help_text)
+
+
 def _encoding() -> serializers.CharField:
     return _optional_text(help_text="Of files that are not Unicode, if it is not recognised.")
 
@@ -95,8 +168,8 @@ def _encoding() -> serializers.CharField:
 class SentenceInput(Input):
     id = serializers.CharField(required=False, help_text="By default, its place in the list.")
     text = serializers.CharField()
-    references = serializers.ListField(child=serializers.CharField(allow_blank=True), default=list)
-    translation = _optional_text(help_text="From your own system.")
+    references = ReferencesField(default=list)
+    translation = TranslationField(allow_blank=True, default="", help_text="From your own system.")
     document = _optional_text()
     context = _optional_text(help_text="Shown to workers.")  # type: ignore[assignment]
     outputs = serializers.DictField(
@@ -108,12 +181,10 @@ class SentencesInput(Input):
     """Sentences to import: either `sentences`, or a `file` in a multipart form."""
 
     sentences = serializers.ListField(child=SentenceInput(), required=False, min_length=1)
-    file = serializers.FileField(required=False)
-    references = serializers.ListField(child=serializers.FileField(), default=list)
-    translation = serializers.FileField(required=False)
-    systems = serializers.ListField(
-        child=serializers.FileField(), default=list, help_text="Each is named after its file."
-    )
+    file = _files("One, or a template and its catalogues, or a zip of those.")
+    references = _files("A file’s name may give its language: news.de.txt, or de=news.txt.")
+    translation = _files("One for each language.")
+    systems = _files("Each is named after its file.")
     format = serializers.ChoiceField(list(FORMATS), default="", help_text="Default: by extension.")
     encoding = _encoding()
     id_column = _optional_text()
@@ -127,7 +198,7 @@ class SentencesInput(Input):
     )
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if ("file" in attrs) == ("sentences" in attrs):
+        if bool(attrs["file"]) == ("sentences" in attrs):
             raise ValidationError("Give either sentences as JSON, or a file in a multipart form.")
         return attrs
 
@@ -135,7 +206,7 @@ class SentencesInput(Input):
 class CorpusInput(SentencesInput):
     name = _name()
     source_language = LanguageField()
-    target_language = LanguageField(allow_blank=True, default="")
+    target_language = TargetsField(allow_blank=True, default="", max_length=1000)
     description = _optional_text()
 
 
@@ -146,7 +217,20 @@ class SettingsInput(Input):
 
     def to_internal_value(self, data: Any) -> Any:
         # DRF would take a form that omits a setting for one with its box unticked.
-        return super().to_internal_value(data.dict() if isinstance(data, QueryDict) else data)
+        if isinstance(data, QueryDict):
+            data = {name: given if name == TARGET else given[-1] for name, given in data.lists()}
+        return super().to_internal_value(data)
+
+
+class LanguageInput(Input):
+    """A target language to add, with any settings of its own."""
+
+    language = LanguageField()
+
+    def get_fields(self) -> dict[str, Any]:
+        own = (each for each in all_settings().values() if each.by_language and each.name != TARGET)
+        fields = {each.name: serializer_field(each, required=False) for each in own}
+        return super().get_fields() | fields
 
 
 class CampaignInput(SettingsInput):
@@ -163,8 +247,8 @@ class RewriteInput(serializers.Serializer[Any]):
 class ImproveInput(Input):
     texts = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=1000)
     source_language = LanguageField()
-    target_language = LanguageField()
-    engine = _optional_text(max_length=300)
+    target_language = TargetsField(max_length=1000)
+    engine = ByLanguageField(allow_blank=True, default="", max_length=1000)
     memory = serializers.ListField(child=RewriteInput(), default=list)
     wait = serializers.IntegerField(
         min_value=0, max_value=60, default=30, help_text="The most seconds to wait for the results."

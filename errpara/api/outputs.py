@@ -9,11 +9,12 @@ from errpara.api.inputs import serializer_field
 from errpara.campaigns.caps import Outlook
 from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.progress import standing_of
 from errpara.campaigns.registry import all_settings, preset_choices
 from errpara.core.addresses import site_url
 from errpara.corpus.models import Corpus
 from errpara.studies.error_driven.settings import FindingSpans
-from errpara.studies.variants.tables import ImprovementRow
+from errpara.studies.variants.tables import IMPROVEMENTS, ImprovementRow
 from hits.models import Listing, Membership, Worker
 
 
@@ -27,11 +28,18 @@ def _texts(**kwargs: Any) -> serializers.ListField:
 
 class CorpusSerializer(serializers.ModelSerializer[Corpus]):
     size = serializers.IntegerField(help_text="Its sentences.")
+    languages = serializers.SerializerMethodField(help_text="All its target languages.")
 
     class Meta:
         model = Corpus
-        fields = ["name", "source_language", "target_language", "description", "size", "created_at"]
+        fields = [
+            *("name", "source_language", "target_language", "description", "size", "created_at"),
+            "languages",
+        ]
         read_only_fields = fields
+
+    def get_languages(self, corpus: Corpus) -> list[str]:
+        return [each.target_language for each in corpus.languages() if each.target_language]
 
 
 class ImportSerializer(CorpusSerializer):
@@ -41,16 +49,33 @@ class ImportSerializer(CorpusSerializer):
         fields = [*CorpusSerializer.Meta.fields, "notes"]
 
 
+class LanguageSerializer(serializers.Serializer[Any]):
+    language = serializers.CharField()
+    engine = serializers.CharField(allow_blank=True)
+    state = serializers.CharField()
+    problem = serializers.CharField(allow_blank=True, help_text="Or what it waits for from you.")
+
+
+@extend_schema_field(LanguageSerializer(many=True))
+class LanguagesField(serializers.ReadOnlyField):
+    """Where each of a campaign's target languages stands."""
+
+    def to_representation(self, value: list[Campaign]) -> Any:
+        standings = [standing_of(each) for each in value if each.target_language]
+        return LanguageSerializer(standings, many=True).data
+
+
 class CampaignSerializer(serializers.ModelSerializer[Campaign]):
     # The model's pattern is left out, since its \w would mean only ASCII in a schema.
-    name = serializers.CharField(max_length=100)
-    corpus = serializers.CharField(source="corpus.name")
+    name = serializers.CharField(source="main.name", max_length=100)
+    corpus = serializers.CharField(source="corpus.main.name")
     preset = serializers.ChoiceField(list(preset_choices().items()), required=False)
     source_language = serializers.CharField()
     target_language = serializers.CharField(allow_blank=True)
     engine = serializers.CharField(allow_blank=True)
     back_engine = serializers.SerializerMethodField()
     parser = serializers.SerializerMethodField()
+    languages = LanguagesField()
 
     class Meta:
         model = Campaign
@@ -66,6 +91,7 @@ class CampaignSerializer(serializers.ModelSerializer[Campaign]):
             "back_engine",
             "parser",
             "created_at",
+            "languages",
         ]
 
     def get_back_engine(self, campaign: Campaign) -> str:
@@ -136,6 +162,7 @@ class SpendingSerializer(serializers.Serializer[Any]):
 class ProgressSerializer(serializers.Serializer[Any]):
     state = serializers.CharField(source="campaign.state")
     problem = serializers.CharField(source="campaign.problem")
+    languages = LanguagesField(source="campaign.languages")
     next_action = serializers.CharField(source="progress.next_action")
     steps = BarSerializer(source="progress.bars", many=True)
     failed = serializers.IntegerField(source="progress.failed", help_text="Sentences.")
@@ -158,12 +185,28 @@ class ChargeSerializer(serializers.Serializer[Any]):
     is_exact = serializers.BooleanField()
 
 
-class ImprovementsSerializer(serializers.Serializer[Any]):
+class ResultsSerializer(serializers.Serializer[Any]):
+    results = ImprovementRow(many=True)
+    failures = serializers.DictField(child=serializers.CharField(), help_text="By sentence.")
+
+
+class LanguageResultsSerializer(LanguageSerializer, ResultsSerializer):
+    def to_representation(self, instance: Campaign) -> dict[str, Any]:
+        failed = instance.entries.exclude(failure="")
+        results = {
+            "results": IMPROVEMENTS.rows(instance).order_by("entry"),
+            "failures": dict(failed.values_list("sentence__key", "failure")),
+        }
+        return super().to_representation(standing_of(instance)._asdict() | results)
+
+
+class ImprovementsSerializer(ResultsSerializer):
+    """The results in the first target language, and under `languages` those in each."""
+
     campaign = serializers.CharField(source="campaign.name")
     state = serializers.CharField(source="campaign.state")
     problem = serializers.CharField(source="campaign.problem")
-    results = ImprovementRow(many=True)
-    failures = serializers.DictField(child=serializers.CharField(), help_text="By sentence.")
+    languages = LanguageResultsSerializer(source="campaign.languages", many=True)
 
 
 class CountSerializer(serializers.Serializer[Any]):

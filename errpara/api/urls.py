@@ -38,6 +38,10 @@ urlpatterns = [
     _route(f"{CORPUS}/sentences/", corpora.Sentences, "corpus-sentences"),
     _route(f"{CORPUS}/sentences{EXTENSION}", corpora.SentencesFile, "corpus-file"),
     *router.urls,
+    _route(f"{CAMPAIGN}/languages/", campaigns.Languages, "languages"),
+    _route(
+        rf"{CAMPAIGN}/languages/(?P<language>[\w-]{{1,35}})/", campaigns.LanguageDetail, "language"
+    ),
     _route(f"{CAMPAIGN}/members/", campaigns.Members, "members"),
     _route(rf"{CAMPAIGN}/pending\.txt", campaigns.PendingTexts, "pending"),
     _route(f"{CAMPAIGN}/translations/", campaigns.Translations, "translations"),

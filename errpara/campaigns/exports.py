@@ -1,7 +1,10 @@
 """How a study declares what leaves a campaign: tables, other files, and a bundle's records."""
 
+import heapq
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import Model, QuerySet
@@ -23,6 +26,7 @@ class Table:
     arrives: str  # completes "Rows appear …"
     # Query parameter: path to a field. An id's ends in `__id`, or too large a number overflows.
     filters: Mapping[str, str] = field(default_factory=dict)
+    by_language: bool = False  # or else every target language has the same rows
 
     def why_empty(self, campaign: Campaign) -> str:
         """Why there is nothing to export, or "" if there is something."""
@@ -65,6 +69,15 @@ class Record:
     def rows(self, campaign: Campaign) -> Iterator[dict[str, Any]]:
         rows = self.model._default_manager.filter(**{self.path: campaign.pk}).order_by("pk")
         return rows.values("id", *self.fields.split()).iterator(chunk_size=1000)
+
+    def rows_of_languages(self, campaign: Campaign) -> Iterator[dict[str, Any]]:
+        """The rows of all its languages by rising id, with those that they share only once."""
+        last = 0
+        for row, _ in groupby(
+            heapq.merge(*map(self.rows, campaign.languages()), key=itemgetter("id"))
+        ):
+            last = max(row["id"], last + 1)  # rows that are computed may all claim the same id
+            yield row | {"id": last}
 
 
 def record_file(name: str) -> str:

@@ -13,14 +13,18 @@ from zipfile import ZipFile
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, models, transaction
+from django.db.models import F, Q
 from django.utils import timezone
 
 from errpara.campaigns.configuration import value_of
+from errpara.campaigns.editions import name_of_edition
 from errpara.campaigns.exports import Record
-from errpara.campaigns.models import Campaign
+from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.progress import measure_progress
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.settings import TERMS
+from errpara.core.bulk import in_parts, save_all
 from errpara.core.locks import lock
 from errpara.core.unseen import Unseen, unseen
 from errpara.corpus.models import Corpus
@@ -52,6 +56,7 @@ def import_bundle(*, stream: IO[bytes], name: str = "", owner: User | None = Non
     identity = {"digest": bundle.digest, "importer": owner.pk if owner else 0}
     with lock("import a bundle", wait=True):
         same = Campaign.objects.filter(**{f"origin__{k}": v for k, v in identity.items()})
+        same = same.filter(edition_of=None)
         if existing := (same.filter(name=name) if name else same).last():
             return existing
         if name:
@@ -88,6 +93,9 @@ class _Import:
         self._hidden = hidden
         self._new_ids: defaultdict[type[models.Model], dict[int, int]] = defaultdict(dict)
         self._unsaved: dict[int, models.Model] = {}
+        self._corpora: list[Corpus] = []
+        self._campaigns: list[Campaign] = []
+        self._sources: dict[int, Any] = {}  # old ids. An entry may be older than its source
 
     def run(self) -> Campaign:
         for record in self._bundle.records:
@@ -95,11 +103,13 @@ class _Import:
                 self._store(record)
             except (IntegrityError, DataError) as error:
                 raise Damaged(record.file, error) from None
-        campaign = self._campaign
+        self._link_sources()
+        campaign = self._campaigns[0]
         campaign.refresh_from_db()
         try:
             measure_progress(campaign)
-            build_report(campaign)
+            for each in campaign.languages():
+                build_report(each)
         except CONTRADICTIONS as error:
             raise Damaged("records", "they do not add up to a report") from error
         return campaign
@@ -113,6 +123,8 @@ class _Import:
                 check_storable(row)
                 if type(row.get("id")) is not int or row["id"] <= last:
                     raise ValidationError("ids must rise")
+                if record.model is Entry and (source := row.pop("source", None)) is not None:
+                    self._sources[row["id"]] = source
                 values = {
                     f.attname: read(row[f.name]) for f, read in readers.items() if f.name in row
                 }
@@ -126,6 +138,24 @@ class _Import:
             if len(self._unsaved) == BATCH_ROWS:
                 self._save(record.model)
         self._save(record.model)
+
+    def _link_sources(self) -> None:
+        """Tie each further language's entries to the main campaign's with the same text."""
+        ids, main = self._new_ids[Entry], self._campaigns[0]
+        if any(type(old) is not int or old not in ids for old in self._sources.values()):
+            raise Damaged("entries", "a source is not in the bundle")
+        for some in in_parts(list(self._sources.items())):
+            save_all(
+                [Entry(pk=ids[old], source_id=ids[source]) for old, source in some], ["source"]
+            )
+        is_sound = ~Q(campaign=main) & Q(
+            source__campaign=main, source__sentence__text=F("sentence__text")
+        )
+        entries = Entry.objects.filter(campaign__in=self._campaigns)
+        if entries.exclude(source=None).exclude(is_sound).exists():
+            raise Damaged("entries", "a source is not the same sentence in the first language")
+        if entries.exclude(sentence__corpus=F("campaign__corpus")).exists():
+            raise Damaged("entries", "a sentence is not in the corpus of its language")
 
     @transaction.atomic
     def _save(self, model: type[models.Model]) -> None:
@@ -163,16 +193,14 @@ class _Import:
                 raise Damaged("records", f"the {row._meta.verbose_name} has no name")
             case Corpus():
                 row.name, row.owner = _free_name(Corpus, row.name), self._owner
+                row.edition_of = next(iter(self._corpora), None)
+                self._corpora.append(row)
             case Campaign():
-                row.name = self._name or _free_name(Campaign, row.name)
-                row.state, row.origin, row.is_prepared = Campaign.State.ARCHIVED, self._origin, True
-                row.project = self._project = Project(
-                    name=row.name,
-                    status=Project.Status.ARCHIVED,
-                    **{term: value_of(row, term) for term in TERMS},
-                )
-                self._hidden.add(self._project)
-                self._campaign = row
+                standing = self._bundle.manifest.get("languages", {}).get(row.target_language, {})
+                row.state, row.is_prepared = Campaign.State.ARCHIVED, True
+                row.origin = self._origin | standing
+                (self._place_edition if self._campaigns else self._place_main)(row)
+                self._campaigns.append(row)
             case Worker():
                 row.project, row.erased_at = self._project, timezone.now()
                 if Worker.objects.filter(pseudonym=row.pseudonym).exists():
@@ -185,6 +213,24 @@ class _Import:
             case Payment(kind=Payment.Kind.BONUS):
                 row.order = f"archive-{old_id}"
         return row
+
+    def _place_main(self, row: Campaign) -> None:
+        row.name = self._name or _free_name(Campaign, row.name)
+        terms = {term: value_of(row, term) for term in TERMS}
+        row.project = self._project = Project(
+            name=row.name, status=Project.Status.ARCHIVED, **terms
+        )
+        self._hidden.add(self._project)
+
+    def _place_edition(self, row: Campaign) -> None:
+        main, language = self._campaigns[0], row.target_language
+        if not main.pk or row.edition_of_id != main.pk:
+            raise Damaged(CAMPAIGN.file, "a further language does not belong to the first")
+        if row.preset != main.preset or not study_of(main).takes_languages:
+            raise Damaged(CAMPAIGN.file, "a further language does not suit the preset")
+        if not language or any(language == each.target_language for each in self._campaigns):
+            raise Damaged(CAMPAIGN.file, "a target language is missing or repeated")
+        row.name, row.project = name_of_edition(main, language), self._project
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from evaluation.errors import UserError
 
 MAX_UNPACKED_MEGABYTES = 2000
 MAX_LINE_BYTES = 10_000_000
+MAX_LANGUAGES = 300  # each holds two locks while it is imported
 
 # zipfile inflates the other methods in one piece, however little is asked for.
 COMPRESSIONS = (ZIP_STORED, ZIP_DEFLATED)
@@ -35,11 +36,17 @@ class Damaged(UserError):
         super().__init__(f"The bundle is damaged ({where}: {cause}). Ask for a new export.")
 
 
+class Standing(serializers.Serializer[Any]):
+    state = serializers.ChoiceField(Campaign.State.choices)
+    hindrance = serializers.CharField(max_length=50, allow_blank=True)
+
+
 class Manifest(serializers.Serializer[Any]):
     errpara = serializers.CharField(max_length=50)
     state = serializers.ChoiceField(Campaign.State.choices)
     committed = serializers.DecimalField(max_digits=20, decimal_places=2)
     records = serializers.DictField(child=serializers.IntegerField(min_value=0))
+    languages = serializers.DictField(child=Standing(), required=False)
 
 
 class Bundle:
@@ -75,9 +82,15 @@ class Bundle:
     @cached_property
     def records(self) -> list[Record]:
         """The kinds of record that its campaign's study has."""
-        if any(self.manifest["records"].get(one) != 1 for one in ("corpus", "campaign")):
-            raise Damaged("records", "there must be one corpus and one campaign")
-        (campaign,) = list(self.rows(CAMPAIGN))
+        counts, languages = self.manifest["records"], len(self.manifest.get("languages", ())) or 1
+        if languages > MAX_LANGUAGES:
+            raise UserError(
+                f"The bundle has over {MAX_LANGUAGES} languages, which is the limit. "
+                "Load its tables with pandas instead."
+            )
+        if not 0 < counts.get("corpus", 0) <= counts.get("campaign", 0) == languages:
+            raise Damaged("records", "there must be one corpus and one campaign for each language")
+        campaign, *_ = self.rows(CAMPAIGN)
         preset = campaign.get("preset") if isinstance(campaign, dict) else None
         if not isinstance(preset, str) or preset not in presets():
             raise Damaged(CAMPAIGN.file, f"no installed study has the preset {preset!r}")

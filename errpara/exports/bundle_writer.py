@@ -7,13 +7,15 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from rest_framework import serializers
+
 from errpara.campaigns.exports import Record, Table
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.core.bulk import snapshot
 from errpara.core.saving import save_files, saving
 from errpara.exports.card import dataset_card
-from errpara.exports.records import FORMAT, MANIFEST, records_of
+from errpara.exports.records import FORMAT, MANIFEST, ONE_LANGUAGE_FORMAT, records_of
 from errpara.exports.tables import export_rows, tables_of
 from errpara.formats.row_export import json_line
 from evaluation.errors import UserError
@@ -33,17 +35,24 @@ def bundle_chunks(campaign: Campaign) -> Iterator[bytes]:
 def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:
     # One moment of a running campaign, so that no row refers to one that is missing.
     with snapshot(), ZipFile(file, "w", ZIP_DEFLATED) as bundle:
-        campaign = Campaign.objects.select_related("corpus", "project").get(pk=campaign.pk)
+        campaign = Campaign.objects.select_related("corpus", "project").get(pk=campaign.main.pk)
         report = build_report(campaign)
+        for row in report.get("languages", ()):
+            row["problem"] = ""  # an engine's error may name a private address or path
         sizes = {each.name: _write_table(bundle, each, campaign) for each in tables_of(campaign)}
         records = records_of(campaign.preset)
         manifest = {
-            "format": FORMAT,
+            "format": FORMAT if campaign.has_languages else ONE_LANGUAGE_FORMAT,
             "errpara": report["signature"]["errpara"],
             "state": report["state"],
             "committed": report["pay"]["committed"],
             "records": {each.name: _write_records(bundle, each, campaign) for each in records},
         }
+        if campaign.has_languages:
+            manifest["languages"] = {
+                row["language"]: {"state": row["state"], "hindrance": row["hindrance"]}
+                for row in report["languages"]
+            }
         bundle.writestr(MANIFEST, _json(manifest))
         bundle.writestr("report.json", _json(report))
         bundle.writestr("signature.json", _json(report["signature"]))
@@ -53,15 +62,23 @@ def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:
 def _write_table(bundle: ZipFile, table: Table, campaign: Campaign) -> int:
     from errpara.exports.parquet import write_parquet  # Arrow stays out of the web's start-up
 
+    fields = dict(table.serializer().fields)
+    languages = campaign.languages() if table.by_language else [campaign]
+    if languages[1:]:
+        fields = {"language": serializers.CharField()} | fields
+    rows = (
+        {"language": each.target_language} | row
+        for each in languages
+        for row in export_rows(table.serializer, table.rows(each))
+    )
     with bundle.open(f"data/{table.name}.parquet", "w", force_zip64=True) as file:
-        rows = export_rows(table.serializer, table.rows(campaign))
-        return write_parquet(file, table.serializer, rows)
+        return write_parquet(file, fields, rows)
 
 
 def _write_records(bundle: ZipFile, record: Record, campaign: Campaign) -> int:
     count = 0
     with bundle.open(record.file, "w", force_zip64=True) as file:
-        for row in record.rows(campaign):
+        for row in record.rows_of_languages(campaign):
             file.write(json_line(row).encode())
             count += 1
     return count

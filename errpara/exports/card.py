@@ -1,7 +1,7 @@
 """A bundle's README.md. Its front matter tells Hugging Face `datasets` where the tables are."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import yaml
 from django.template.loader import render_to_string
@@ -10,6 +10,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import preset_choices, study_of
 from errpara.campaigns.reporter import Cell, Report, Table
 from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.report import signature
 from evaluation.text.tokens import primary_language
 
 MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
@@ -32,7 +33,7 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
         ],
     }
     contents = [(name, [Cell(f"{size:,}")]) for name, size in sizes.items()]
-    signature = [(name, [Cell(value)]) for name, value in tables.signature_lines(report)]
+    used = [(name, [Cell(value)]) for name, value in _signature_lines(campaign, report)]
     raters = report["ratings"]["raters"] if "ratings" in report else []
     context = {
         "front_matter": yaml.safe_dump(front_matter, allow_unicode=True, sort_keys=False),
@@ -40,8 +41,10 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
         "preset": preset_choices()[campaign.preset],
         "description": _text(campaign.corpus.description),
         "caveats": map(_text, tables.caveats(report)),
+        "opening": [_markdown(table) for table in tables.opening_tables(report)],
+        "first_language": _text(campaign.target_language),
         "contents": _markdown(Table("", ["Table", "Rows"], contents)),
-        "signature": _markdown(Table("", ["What", "Used"], signature)),
+        "signature": _markdown(Table("", ["What", "Used"], used)),
         "crowd": _markdown(tables.crowd_table(report)),
         "funnel": _markdown(tables.funnel_table(report)),
         "scores": [(_text(t.title), _markdown(t)) for t in tables.score_tables(report) if t.rows],
@@ -52,6 +55,15 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
         "counted": sum(rater["counts"] for rater in raters),
     }
     return render_to_string("errpara/datasets/card.md", context)
+
+
+def _signature_lines(campaign: Campaign, report: Report) -> Iterator[tuple[str, str]]:
+    """Yield what the first language used, and then the components in which others differ."""
+    yield from tables.signature_lines(report)
+    for each in campaign.languages()[1:]:
+        for role, used in signature(each)["components"].items():
+            if used != report["signature"]["components"].get(role):
+                yield f"{role} ({each.target_language})", "; ".join(used)
 
 
 def _channels(campaign: Campaign) -> list[str]:

@@ -1,6 +1,6 @@
 """Tables as Parquet. Its columns are typed, so no reader takes the id 007 for a number."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO, Any, get_type_hints
 
 import pyarrow as pa
@@ -39,11 +39,9 @@ TYPES = {
 HINTED_TYPES = {bool: pa.bool_(), str: pa.string(), list[str]: pa.list_(pa.string())}
 
 
-def write_parquet(
-    file: IO[bytes], serializer: type[serializers.Serializer[Any]], rows: Iterator[Row]
-) -> int:
-    """Write `rows` as Parquet, and return how many they were."""
-    fields, count = dict(serializer().fields), 0
+def write_parquet(file: IO[bytes], fields: Mapping[str, Any], rows: Iterator[Row]) -> int:
+    """Write `rows` with a column for each of a serializer's `fields`, and count them."""
+    count = 0
     schema = pa.schema({name: _type(field) for name, field in fields.items()})
     with ParquetWriter(file, schema) as writer:
         for group in batched(rows, ROWS_A_GROUP):

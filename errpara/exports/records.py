@@ -10,7 +10,8 @@ from errpara.campaigns.reports.report import public_settings
 from errpara.corpus.models import Corpus, Sentence
 from hits import models as crowd
 
-FORMAT = 2
+FORMAT = 3
+ONE_LANGUAGE_FORMAT = 2  # which earlier releases read too
 MANIFEST = "errpara.json"
 
 
@@ -25,9 +26,9 @@ CAMPAIGN = CampaignRecord(
     "campaign",
     Campaign,
     "pk",
-    "name corpus preset",
+    "name corpus preset edition_of",
     withheld="project settings state is_prepared choice_notes problem retry_at created_at origin "
-    "is_whole follows is_borrowed edition_of",
+    "is_whole follows is_borrowed",
 )
 # Each comes after those that it refers to, and a study's own come after all of them.
 COMMON_RECORDS = [
@@ -36,6 +37,7 @@ COMMON_RECORDS = [
         Corpus,
         "campaigns",
         "name source_language target_language description file_format",
+        # A campaign may leave out its corpus's main language, so the first row is taken for that.
         withheld="owner created_at is_whole file_options edition_of",
     ),
     Record(
@@ -84,11 +86,9 @@ COMMON_RECORDS = [
         "campaign",
         (
             "campaign sentence stage failure translation is_supplied back_translation alignment "
-            "is_capped outcome gain flags twin_of"
+            "is_capped outcome gain flags twin_of source"
         ),
-        withheld=(
-            "overruled_to is_offered is_held is_reopened is_outdated own_system needs_draft source"
-        ),
+        withheld="overruled_to is_offered is_held is_reopened is_outdated own_system needs_draft",
     ),
     Record(
         "items",

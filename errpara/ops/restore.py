@@ -149,8 +149,9 @@ def hold_what_may_be_paid(*, since: str) -> Iterator[str]:
     """Pause the campaigns and hold their debts. Yields what the researcher must check."""
     yield f"All that happened after {since} is forgotten, including payments."
     problem = f"Restored to {since}. Check what was paid and published since, then resume."
-    for campaign in Campaign.objects.filter(state=Campaign.State.RUNNING):
-        pause_campaign(campaign=campaign, problem=problem)
+    for language in (running := list(Campaign.objects.filter(state=Campaign.State.RUNNING))):
+        pause_campaign(campaign=language, problem=problem)
+    for campaign in dict.fromkeys(each.main for each in running):
         yield f"{campaign} is paused. Check what was paid and published since, then start it."
     StandingOrder.objects.all().delete()  # their totals may have been spent since
     Project.objects.update(restored_at=timezone.now())

@@ -140,7 +140,7 @@ def _sentences(campaign: Campaign) -> QuerySet[Entry]:
 
 def _paraphrases(campaign: Campaign) -> QuerySet[Paraphrase]:
     return (
-        Paraphrase.objects.of(campaign)
+        Paraphrase.objects.of(campaign.main)
         .with_sentences()
         .alias(verdict=Coalesce("part_of__status", "status"))
         .select_related("part_of")
@@ -158,7 +158,7 @@ def _judgments(campaign: Campaign) -> QuerySet[Any]:
         .only("scale", *WORKER_COLUMNS)
     )
     if not rows.exists():
-        votes = Judgment.objects.filter(paraphrase__entry__campaign=campaign)
+        votes = Judgment.objects.filter(paraphrase__entry__campaign=campaign.main)
         rows = votes.annotate(scale=Value(YES_NO)).only("paraphrase", "value", *WORKER_COLUMNS)
     rows = rows.annotate(sentence=F("paraphrase__entry__sentence__key"))
     return rows.select_related("worker")
@@ -171,6 +171,7 @@ SENTENCES = Table(
     "sentence",
     "once the engines have loaded",
     filters={"document": "sentence__document", "stage": "stage"},
+    by_language=True,
 )
 
 PARAPHRASES = Table(

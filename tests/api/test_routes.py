@@ -91,6 +91,7 @@ class Study:
             "extension": "csv",
             "file": "lattices.plf",
             "id": ErrorSpan.objects.first().pk,
+            "language": "fr",
             "job": "paper",
             "uidb64": urlsafe_base64_encode(str(self.people["owner"].pk).encode()),
             "issuer": self.people["owner"].pk,

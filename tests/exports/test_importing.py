@@ -179,7 +179,7 @@ REFUSED = {
     "not a whole zip": FORMAT_1[:-100],
     "not an errpara bundle": zip_up({"a.txt": "Tea."}),
     "unusual compression": zip_up(FILES, ZIP_BZIP2),
-    "format 3.*Upgrade": zip_up(FILES | {"errpara.json": '{"format": 3}'}),
+    "format 4.*Upgrade": zip_up(FILES | {"errpara.json": '{"format": 4}'}),
     "check errpara, state": zip_up(FILES | {"errpara.json": '{"format": 1}'}),
     "spans.jsonl: it is missing": zip_up({n: d for n, d in FILES.items() if "spans" not in n}),
     "0 rows instead of": zip_up(FILES | {"records/judgments.jsonl": ""}),

@@ -134,6 +134,8 @@ class CampaignView(View):
 
     for_owners = for_viewers = False
     by_language = True
+    # Whether a write with no `lang` could be meant for any language, and so is refused.
+    write_needs_lang = True
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
@@ -146,7 +148,7 @@ class CampaignView(View):
         if self.lang:
             with blaming_the_request(LANG):
                 return self.main.in_language(self.lang)
-        if self.by_language and self.request.method not in SAFE_METHODS:
+        if self.by_language and self.write_needs_lang and self.request.method not in SAFE_METHODS:
             self.refuse_if_several()
         return self.main
 

@@ -1,11 +1,11 @@
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied, ValidationError
+from rest_framework.exceptions import NotFound, PermissionDenied, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -20,13 +20,15 @@ from errpara.api.views.base import (
 )
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import Rights, campaigns_for, corpora_for, find_user, set_role
-from errpara.campaigns.configuration import draft_campaign
+from errpara.campaigns.configuration import draft_campaign, value_of
+from errpara.campaigns.editions import values_by_language
 from errpara.campaigns.lifecycle import clone_campaign
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import preset_choices, study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.states import pause_campaign
+from errpara.core.languages import named_language
 from errpara.corpus.uploads import uploaded
 from errpara.exports.archives import import_bundle
 from errpara.studies.error_driven import supplied_translations
@@ -38,12 +40,15 @@ NAME = r"\w[\w .+()-]*"
 
 
 class CampaignFilter(filters.FilterSet):
-    corpus = filters.CharFilter("corpus__name")
+    corpus = filters.CharFilter(method="on_corpus")
     preset = filters.ChoiceFilter(choices=list(preset_choices().items()))
 
     class Meta:
         model = Campaign
         fields = ["state", "preset"]
+
+    def on_corpus(self, campaigns: QuerySet[Campaign], _: str, name: str) -> QuerySet[Campaign]:
+        return campaigns.filter(Q(corpus__name=name) | Q(corpus__edition_of__name=name))
 
 
 class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView):
@@ -84,7 +89,12 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
         given = self.given(
             inputs.SettingsInput, partial=True, context={"currency": campaign.currency}
         )
+        if not self.lang:
+            first = values_by_language(campaign, given)[campaign.target_language]
+            if any(given[n] == value != value_of(campaign, n) for n, value in first.items()):
+                self.refuse_if_several()
         lifecycle.configure(campaign=campaign, settings=given)
+        campaign.refresh_from_db()
         return self.reply(Detail, campaign)
 
     def destroy(self, request: Request, name: str) -> Response:
@@ -172,6 +182,35 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
         return Response(build_report(self.campaign, reuse=True))
 
 
+class Languages(CampaignView):
+    by_language = False
+
+    @extend_schema(request=inputs.LanguageInput, responses={201: Detail})
+    def post(self, request: Request, name: str) -> Response:
+        """Add a target language. It gets the verified rewrites with no new work by people."""
+        given = self.given(inputs.LanguageInput)
+        self.main.refuse_if_archive()
+        with blaming_the_request():
+            language = given.pop("language")
+            lifecycle.add_language(campaign=self.main, language=language, settings=given)
+        return self.reply(Detail, self.main, 201)
+
+
+class LanguageDetail(CampaignView):
+    by_language = False
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, name: str, language: str) -> Response:
+        """Delete a further language with its translations. People's work stays."""
+        self.require_here("campaigns.delete_campaign")
+        self.given_nothing()
+        code = named_language(language)  # exactly, lest pt-PT delete pt-BR
+        if not code or all(code != each.target_language for each in self.main.languages()):
+            raise NotFound(f"{self.main} does not translate into {language}.")
+        lifecycle.remove_language(campaign=self.main, language=code)
+        return Response(status=204)
+
+
 class Members(CampaignView):
     for_owners, by_language = True, False
     pagination_class = None
@@ -200,7 +239,7 @@ class PendingTexts(CampaignView):
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
         """List the texts that your own system is to translate, with the engine `file`."""
         lines = (f"{text}\n" for text in supplied_translations.pending_texts(self.campaign))
-        return download(f"{name}-pending.txt", "text/plain; charset=utf-8", lines)
+        return download(f"{self.campaign}-pending.txt", "text/plain; charset=utf-8", lines)
 
 
 class Translations(CampaignView):

@@ -1,35 +1,52 @@
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 from typing import Any
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import StreamingHttpResponse
-from django_filters.rest_framework import DjangoFilterBackend
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
-from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.exceptions import NotFound, PermissionDenied, ValidationError
 from rest_framework.generics import ListAPIView
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from errpara.api import inputs, outputs
+from errpara.api.schema import LANG
+from errpara.api.sentence_rows import add_rows, import_rows, languages_of, read_by_language
 from errpara.api.views.base import A_FILE, ByExtension, View, blaming_the_request, download
 from errpara.campaigns.access import campaigns_for, corpora_for
-from errpara.campaigns.added_sentences import extend_corpus
+from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
+from errpara.core.languages import list_languages, named_language, normalise_language
+from errpara.corpus.editions import find_edition, read_additions
+from errpara.corpus.languages import read_languages
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.reader import Reading, Upload, named_by_file, read_corpus, read_rows
-from errpara.corpus.storage import import_corpus
+from errpara.corpus.reader import Reading, Upload, named_by_file
+from errpara.corpus.storage import import_languages
 from errpara.exports.tables import CorpusRow, corpus_lines
 from errpara.formats.corpora.headings import MANY_COLUMNS
 from errpara.formats.row_export import FORMATS
 
 
+class CorpusFilter(filters.FilterSet):
+    target_language = filters.CharFilter(method="in_language")
+
+    class Meta:
+        model = Corpus
+        fields = ["source_language"]
+
+    def in_language(self, corpora: QuerySet[Corpus], _: str, code: str) -> QuerySet[Corpus]:
+        found = Corpus.objects.filter(target_language=code)
+        return corpora.filter(Q(target_language=code) | Q(pk__in=found.values("edition_of")))
+
+
 class Corpora(ListAPIView[Any], View):
     queryset = Corpus.objects.none()
     serializer_class = outputs.CorpusSerializer
-    filter_backends = [DjangoFilterBackend]
-    filterset_fields = ["source_language", "target_language"]
+    filter_backends = [filters.DjangoFilterBackend]
+    filterset_class = CorpusFilter
 
     def get_queryset(self) -> QuerySet[Corpus]:
         return _with_size(corpora_for(self.request.user))
@@ -39,18 +56,16 @@ class Corpora(ListAPIView[Any], View):
         """Import a corpus, all or nothing. Sending the same one again changes nothing."""
         self.require("corpus.add_corpus")
         given = self.given(inputs.CorpusInput)
-        source = given["source_language"]
-        sentences, reading = _read(given, source, given["target_language"])
-        corpus = import_corpus(
-            name=given["name"],
-            sentences=sentences,
-            source_language=source,
-            target_language=reading.target_language if reading else given["target_language"],
-            reading=reading,
-            description=given["description"],
-            owner=self.user,
-        )
-        return self.reply(outputs.ImportSerializer, _imported(corpus, reading), 201)
+        source, targets = given["source_language"], list_languages(given["target_language"])
+        about = {"name": given["name"], "description": given["description"], "owner": self.user}
+        if "sentences" in given:
+            with blaming_the_request():
+                sentences = read_by_language(given["sentences"], targets)
+            corpus, readings = import_rows(sentences=sentences, source_language=source, **about), []
+        else:
+            readings = _read_files(given, partial(read_languages, source_language=source), targets)
+            corpus = import_languages(readings=readings, **about)
+        return self.reply(outputs.ImportSerializer, _imported(corpus, readings), 201)
 
 
 class CorpusView(View):
@@ -64,6 +79,16 @@ class CorpusView(View):
             raise PermissionDenied(f"Only an owner of {corpus} and its campaigns may do this.")
         return corpus
 
+    def edition(self) -> Corpus:
+        """The corpus in the language that `lang` names, or else in its first."""
+        if not self.lang:
+            return self.corpus
+        with blaming_the_request(LANG):
+            found = find_edition(self.corpus, normalise_language(self.lang))
+        if not found:
+            raise ValidationError({LANG: f"{self.corpus} has no such target language."})
+        return found
+
 
 class CorpusDetail(CorpusView):
     serializer_class = outputs.CorpusSerializer
@@ -75,63 +100,74 @@ class CorpusDetail(CorpusView):
 class Sentences(ListAPIView[Any], CorpusView):
     queryset = Sentence.objects.none()
     serializer_class = CorpusRow
-    filter_backends = [DjangoFilterBackend]
+    filter_backends = [filters.DjangoFilterBackend]
     filterset_fields = ["document"]
+    by_language = True
 
     def get_queryset(self) -> QuerySet[Sentence]:
-        return self.corpus.sentences.all()
+        return self.edition().sentences.all()
 
     @extend_schema(request=inputs.SentencesInput, responses=outputs.ImportSerializer)
     def post(self, request: Request, name: str) -> Response:
-        """Add sentences, or references for the same ones. The campaigns follow. Safe to repeat."""
-        corpus, given = self.corpus, self.given(inputs.SentencesInput)
-        sentences, reading = _read(given, corpus.source_language, corpus.target_language)
-        extend_corpus(corpus=corpus, sentences=sentences, reading=reading)
-        reply = _imported(corpus, reading)
-        reply["notes"] += cap_warnings(campaigns_for(request.user).filter(corpus=corpus))
-        return self.reply(outputs.ImportSerializer, reply)
+        """Add sentences, a language, or references. The campaigns follow. Safe to repeat."""
+        corpus, given, readings = self.corpus, self.given(inputs.SentencesInput), []
+        with blaming_the_request(LANG):
+            targets = list_languages(self.lang)
+        if "sentences" in given:
+            with blaming_the_request():
+                sentences = read_by_language(given["sentences"], targets or languages_of(corpus))
+            add_rows(corpus=corpus, sentences=sentences)
+        else:
+            readings = _read_files(given, partial(read_additions, corpus), targets)
+            extend_languages(corpus=corpus, readings=readings)
+        campaigns = campaigns_for(request.user).filter(corpus__in=corpus.languages())
+        return self.reply(
+            outputs.ImportSerializer, _imported(corpus, readings, cap_warnings(campaigns))
+        )
 
 
 class SentencesFile(CorpusView):
     content_negotiation_class = ByExtension
+    by_language = True
 
     @extend_schema(responses=A_FILE, operation_id="corpora_sentences_download")
     def get(self, request: Request, name: str, extension: str) -> StreamingHttpResponse:
-        lines = corpus_lines(self.corpus, extension)
-        return download(f"{name}.{extension}", FORMATS[extension].content_type, lines)
+        lines = corpus_lines(edition := self.edition(), extension)
+        return download(f"{edition}.{extension}", FORMATS[extension].content_type, lines)
 
 
 def _with_size(corpora: QuerySet[Corpus]) -> QuerySet[Corpus]:
     return Corpus.objects.filter(pk__in=corpora).annotate(size=Count("sentences"))
 
 
-def _imported(corpus: Corpus, reading: Reading | None) -> dict[str, Any]:
-    notes = reading.notes if reading else []
-    return {**vars(corpus), "size": corpus.sentences.count(), "notes": notes}
+def _imported(corpus: Corpus, readings: Sequence[Reading], warnings: Iterable[str] = ()) -> Corpus:
+    notes = [*dict.fromkeys(note for each in readings for note in each.notes), *warnings]
+    vars(corpus).update(size=corpus.sentences.count(), notes=notes)
+    return corpus
 
 
 @blaming_the_request()
-def _read(
-    given: dict[str, Any], source: str, target: str
-) -> tuple[Sequence[Sentence], Reading | None]:
-    """Read the sentences, and their file if they came in one."""
-    if "sentences" in given:
-        return read_rows(given["sentences"]), None
-
+def _read_files(
+    given: dict[str, Any], read: Callable[..., list[Reading]], targets: Sequence[str]
+) -> list[Reading]:
     roles = ("id", "text", "translation", "document")
     columns = {role: [name] for role in roles if (name := given[f"{role}_column"])}
     for role in MANY_COLUMNS:
         if names := given[f"{role.removesuffix('s')}_columns"]:
             columns[role] = [*filter(None, names)]
-    reading = read_corpus(
-        source=Upload.of(given["file"]),
-        references=[Upload.of(file) for file in given["references"]],
-        translation=Upload.of(given["translation"]) if "translation" in given else None,
+    return read(
+        files=[Upload.of(file) for file in given["file"]],
+        references=[_labelled(Upload.of(file)) for file in given["references"]],
+        translations=[_labelled(Upload.of(file)) for file in given["translation"]],
         systems=named_by_file([Upload.of(file) for file in given["systems"]]),
-        source_language=source,
-        target_language=target,
+        target_languages=targets,
         file_format=given["format"],
         encoding=given["encoding"],
-        columns=columns or None,
+        columns=columns,
     )
-    return reading.sentences, reading
+
+
+def _labelled(file: Upload) -> tuple[str, Upload]:
+    """Take the language from a name such as `de=news.txt`. It is blank for any other name."""
+    label, _, name = file.name.partition("=")
+    return (label, file._replace(name=name)) if name and named_language(label) else ("", file)

@@ -59,6 +59,8 @@ class TablePages(ListAPIView[Any], TableView):
 
 
 class SpanPages(TablePages):
+    write_needs_lang = False  # people are shown the main campaign's spans
+
     @extend_schema(request=inputs.SpanInput, responses={201: SpanRow})
     def post(self, request: Request, name: str) -> Response:
         """Add a span to a sentence."""
@@ -69,6 +71,7 @@ class SpanPages(TablePages):
 
 class SpanDetail(TableView):
     serializer_class = SpanRow
+    by_language = False
 
     @extend_schema(request=inputs.PlaceInput)
     def put(self, request: Request, name: str, id: str) -> Response:
@@ -103,7 +106,8 @@ class TableFile(TableView):
         if why_empty := TABLES[table].why_empty(self.campaign):
             raise NotFound(why_empty, code="empty")
         lines = export_lines(TABLES[table].serializer, self.filtered(table), extension)
-        return download(f"{name}-{table}.{extension}", FORMATS[extension].content_type, lines)
+        named = f"{self.campaign}-{table}.{extension}"
+        return download(named, FORMATS[extension].content_type, lines)
 
 
 class ExportFile(TableView):
@@ -117,7 +121,9 @@ class ExportFile(TableView):
         export = EXPORTS[file]
         if why_empty := why_not_offered(export, self.campaign) or export.why_empty(self.campaign):
             raise NotFound(why_empty, code="empty")
-        return download(f"{name}-{file}", export.content_type, export.chunks(self.campaign))
+        return download(
+            f"{self.campaign}-{file}", export.content_type, export.chunks(self.campaign)
+        )
 
 
 def _filter_rows(table: Table, campaign: Campaign, query: Mapping[str, Any]) -> QuerySet[Any]:

@@ -35,7 +35,8 @@ def _spans(campaign: Campaign) -> QuerySet[ErrorSpan]:
 
 
 def _memory(campaign: Campaign) -> QuerySet[Entry]:
-    return with_rewrites(campaign.entries.all()).annotate(simulated=touched_by_simulation("pk"))
+    entries = with_rewrites(campaign.main.entries.all())
+    return entries.annotate(simulated=touched_by_simulation("pk"))
 
 
 SPANS = Table(
@@ -45,6 +46,7 @@ SPANS = Table(
     "entry__sentence",
     "when the detector has found some",
     filters={"document": "entry__sentence__document"},
+    by_language=True,
 )
 
 REWRITES = Table("memory", MemoryRow, _memory, "sentence", "when paraphrases are verified")

@@ -69,6 +69,7 @@ VARIANTS = Table(
     "entry__sentence",
     "when a sentence has been verified",
     filters={"document": "entry__sentence__document", "stage": "stage"},
+    by_language=True,
 )
 
 IMPROVEMENTS = Table(
@@ -78,4 +79,5 @@ IMPROVEMENTS = Table(
     "entry__sentence",
     "when a variant has been chosen for a sentence",
     filters={"document": "entry__sentence__document", "by": "by"},
+    by_language=True,
 )

@@ -60,7 +60,7 @@ class Command(base.CommandGroup):
 
     def send(self, options: Options) -> None:
         """Set the open HITs aside for a vendor, once you accept the cost, and print them as CSV."""
-        campaign = base.find_campaign(options)
+        campaign = base.find_campaign(options).main
         file = _file(campaign.project, options)
         quote = part_for(file, quote_for(campaign, channel="files"), limit=options["limit"])
         if quote.lines and campaign.state == Campaign.State.RUNNING:
@@ -92,7 +92,7 @@ class Command(base.CommandGroup):
 
     def receive(self, options: Options) -> None:
         """Import a vendor's answers, and run the campaign on until it needs people again."""
-        campaign = base.find_campaign(options)
+        campaign = base.find_campaign(options).main
         self.import_(options)
         if campaign.state != Campaign.State.PAUSED:
             drive(campaign)
@@ -100,11 +100,11 @@ class Command(base.CommandGroup):
 
     def sync(self, options: Options) -> None:
         """Deliver decisions to the platforms, read their records, and print every mismatch."""
-        self._sync(base.find_campaign(options))
+        self._sync(base.find_campaign(options).main)
 
     def withdraw(self, options: Options) -> None:
         """Take the campaign off a channel. Those already at work may finish."""
-        campaign = base.find_campaign(options)
+        campaign = base.find_campaign(options).main
         self.show(statements.of_withdrawal(campaign.project, options["channel"]))
         publication.withdraw(project=campaign.project, channel=options["channel"])
         self._sync(campaign)
@@ -125,7 +125,7 @@ class Command(base.CommandGroup):
 
     def approve(self, options: Options) -> None:
         """Approve the waiting work of workers who have no flag. The admin has finer control."""
-        campaign = base.find_campaign(options)
+        campaign = base.find_campaign(options).main
         undecided = Assignment.objects.undecided().filter(worker__project=campaign.project)
         clean = review.unsuspicious(campaign.project)  # which brings the flags up to date
         waiting = undecided if options["flagged"] else clean

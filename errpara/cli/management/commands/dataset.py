@@ -17,13 +17,14 @@ class Command(base.CommandGroup):
         parsers = self.named_actions(self.export, self.print)
         parsers["export"].add_argument("out", type=Path, help="a .zip file, or else a new folder")
         parsers["print"].add_argument("file", choices=TEXT_FILES)
+        base.add_language(parsers["print"])
         importing = self.action("import", self.import_)
         importing.add_argument("path", type=Path, help="a bundle’s .zip file or folder")
         importing.add_argument("--name", default="", help="for the campaign (default: its own)")
 
     def export(self, options: Options) -> None:
         """Save all of a campaign's tables with its report and a dataset card."""
-        campaign = base.find_campaign(options)
+        campaign = base.find_campaign(options).main
         if why_empty := EXPORTS["dataset.zip"].why_empty(campaign):
             raise UserError(why_empty)
         save_bundle(campaign, options["out"])

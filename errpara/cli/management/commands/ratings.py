@@ -35,7 +35,7 @@ class Command(base.CommandGroup):
         """Print the ratings of the raters who count."""
         chosen = (options[name] for name in ("scale", "format", "columns", "batch_info"))
         layout = ExportOptions(*chosen)._replace(with_names=True)
-        self.emit(lines := list(rated_study(base.find_campaign(options)).rating_lines(layout)))
+        self.emit(lines := list(rated_study(base.find_campaign(options).main).rating_lines(layout)))
         if not lines:
             self.say(f"Empty. No rater who counts has rated {layout.scale or 'anything'} yet.")
 
@@ -45,7 +45,7 @@ class Command(base.CommandGroup):
         with base.open_file(options["file"], options["encoding"]) as file:
             if options["scale"] or Campaign.objects.filter(name=name).exists():
                 count = import_ratings(
-                    campaign=base.find_campaign(options), file=file, scale=options["scale"]
+                    campaign=base.find_campaign(options).main, file=file, scale=options["scale"]
                 )
                 self.say(f"New ratings: {count:,}.")
                 return
