@@ -13,7 +13,7 @@ from zipfile import ZipFile
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, models, transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from errpara.campaigns.configuration import value_of
@@ -140,22 +140,24 @@ class _Import:
         self._save(record.model)
 
     def _link_sources(self) -> None:
-        """Tie each further language's entries to the main campaign's with the same text."""
-        ids, main = self._new_ids[Entry], self._campaigns[0]
-        if any(type(old) is not int or old not in ids for old in self._sources.values()):
-            raise Damaged("entries", "a source is not in the bundle")
-        for some in in_parts(list(self._sources.items())):
-            save_all(
-                [Entry(pk=ids[old], source_id=ids[source]) for old, source in some], ["source"]
-            )
-        is_sound = ~Q(campaign=main) & Q(
-            source__campaign=main, source__sentence__text=F("sentence__text")
-        )
+        """Tie each further language's entries to the main campaign's with the same text.
+
+        A link is checked before it is stored, since a loop could not be deleted again.
+        """
+        ids, (main, *editions) = self._new_ids[Entry], self._campaigns
         entries = Entry.objects.filter(campaign__in=self._campaigns)
-        if entries.exclude(source=None).exclude(is_sound).exists():
-            raise Damaged("entries", "a source is not the same sentence in the first language")
         if entries.exclude(sentence__corpus=F("campaign__corpus")).exists():
             raise Damaged("entries", "a sentence is not in the corpus of its language")
+        if any(type(old) is not int or old not in ids for old in self._sources.values()):
+            raise Damaged("entries", "a source is not in the bundle")
+        texts = entries.values_list("pk", "sentence__text")
+        for some in in_parts(list(self._sources.items())):
+            links = {ids[old]: ids[source] for old, source in some}
+            own = dict(texts.filter(pk__in=links, campaign__in=editions))
+            theirs = dict(texts.filter(pk__in=links.values(), campaign=main))
+            if any(pk not in own or own[pk] != theirs.get(source) for pk, source in links.items()):
+                raise Damaged("entries", "a source is not the same sentence in the first language")
+            save_all([Entry(pk=pk, source_id=source) for pk, source in links.items()], ["source"])
 
     @transaction.atomic
     def _save(self, model: type[models.Model]) -> None:

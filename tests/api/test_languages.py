@@ -116,12 +116,11 @@ def test_a_campaign_is_made_and_changed_with_an_engine_for_each_language(api):
     assert made["languages"] == [french | {"language": "de", "engine": "polyglot"}, french]
     assert column(api, "campaigns/?corpus=app", "name") == ["shop"]
 
-    stored = list(Campaign.objects.values())
-    for path in ("campaigns/shop/", "campaigns/shop/?lang=fr"):
-        read = api(f"GET {path}")
+    before = {path: api(f"GET {path}") for path in ("campaigns/shop/", "campaigns/shop/?lang=fr")}
+    for path, read in before.items():
         assert (read["name"], read["corpus"]) == ("shop", "app")
         assert api(f"PATCH {path}", read["settings"]) == read
-    assert list(Campaign.objects.values()) == stored
+    assert {path: api(f"GET {path}") for path in before} == before
 
     assert "lang" in api("PATCH campaigns/shop/", {"engine": "file"}, status=400)["errors"]
     api("PATCH campaigns/shop/", {"engine": {"de": "toy"}, "seed": 4})
@@ -140,8 +139,10 @@ def test_each_language_is_read_and_overruled_apart_and_added_or_removed(api, sev
     api("GET campaigns/app/quote/?lang=fr&channel=files", status=400)
 
     undo = {"sentence": "2", "chosen": POND}
-    for route in ("overrule", "translations", "rate-gain"):
-        assert "lang" in api(f"POST campaigns/app/{route}/", undo, status=400)["errors"]
+    files = {name: upload("a.txt", "Tea") for name in ("texts", "translations")}
+    for route, body in [("overrule", undo), ("translations", files), ("rate-gain", {})]:
+        refusal = api(f"POST campaigns/app/{route}/", body, format="multipart", status=400)
+        assert "lang" in refusal["errors"]
     assert api("POST campaigns/app/overrule/?lang=fr", undo)["by"] == "researcher"
     assert "researcher" not in column(api, "campaigns/app/improvements/", "by")
 
