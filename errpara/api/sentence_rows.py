@@ -1,7 +1,6 @@
 """Stores sentences that come as JSON, whose references and translations may go by language."""
 
 from collections.abc import Mapping, Sequence
-from io import BytesIO
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -9,12 +8,11 @@ from django.contrib.auth.models import User
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.core.unseen import unseen
 from errpara.corpus.additions import find_additions
-from errpara.corpus.editions import edition_for, find_edition
+from errpara.corpus.editions import add_edition, edition_for, find_edition
 from errpara.corpus.models import Corpus
-from errpara.corpus.reader import Reading, read_rows
+from errpara.corpus.reader import read_rows
 from errpara.corpus.sentence_checks import Sentences
-from errpara.corpus.storage import import_corpus
-from errpara.formats.corpora.base import Document
+from errpara.corpus.storage import has_sentences, import_corpus
 from evaluation.errors import UserError
 
 Rows = Sequence[Mapping[str, Any]]
@@ -55,17 +53,24 @@ def import_rows(
     description: str,
     owner: User,
 ) -> Corpus:
+    """Store a corpus in each language, all or nothing. The same one again changes nothing."""
     first, *others = sentences
-    no_file = Document(name, BytesIO(), source_language=source_language)
-    return import_corpus(
-        name=name,
-        sentences=sentences[first],
-        source_language=source_language,
-        target_language=first,
-        description=description,
-        owner=owner,
-        others=[Reading(sentences[each], each, "text", no_file) for each in others],
-    )
+    with unseen():
+        corpus = import_corpus(
+            name=name,
+            sentences=sentences[first],
+            source_language=source_language,
+            target_language=first,
+            description=description,
+            owner=owner,
+        )
+        for language in others:
+            known = find_edition(corpus, language)
+            if not corpus.is_whole:
+                add_edition(corpus, language, sentences[language])
+            elif not (known and has_sentences(known, sentences[language])):
+                raise UserError(f"{name} exists, and differs in {language}. Add to it instead.")
+    return corpus
 
 
 def languages_of(corpus: Corpus) -> list[str]:

@@ -67,7 +67,7 @@ def _write_table(bundle: ZipFile, table: Table, campaign: Campaign) -> int:
     if languages[1:]:
         fields = {"language": serializers.CharField()} | fields
     rows = (
-        {"language": each.target_language} | row
+        {"language": each.target_language, **row}
         for each in languages
         for row in export_rows(table.serializer, table.rows(each))
     )

@@ -49,6 +49,7 @@ def test_rows_have_references_and_translations_by_language(api):
     }
     for _ in range(2):
         assert api("POST corpora/", body, status=201)["languages"] == ["de", "cs"]
+    api("POST corpora/", body | {"sentences": [tea]}, status=409)
     assert column(api, "corpora/?target_language=cs", "name") == ["app"]
     assert column(api, "corpora/app/sentences/?lang=cs", "translation") == ["T"]
 

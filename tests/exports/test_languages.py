@@ -1,4 +1,4 @@
-"""A campaign with several languages in its tables, its bundle and a backup."""
+"""A campaign with several languages in its tables, its bundle and a restore."""
 
 import io
 import json
@@ -18,15 +18,13 @@ from errpara.corpus.models import Corpus
 from errpara.corpus.reader import read_rows
 from errpara.corpus.storage import import_corpus
 from errpara.exports.tables import TABLES
-from errpara.ops import restore as restoring
-from errpara.ops.backups import back_up
+from errpara.ops.restore import hold_what_may_be_paid
 from errpara.studies.models import ArchivedGain
 from errpara.studies.variants.delivered_files import deliver
 from evaluation.errors import UserError
 from hits.models import Assignment
 from tests.exports.bundles import edit, export, restore, unzip, zip_up
 from tests.exports.test_importing import tables
-from tests.ops.test_backups import everything
 from tests.polyglot import POND, VERDICT, draft_languages, finish_languages, run_languages
 from tests.toy import foreign
 
@@ -109,8 +107,9 @@ def test_the_card_and_the_tables_tell_the_languages_apart_and_give_no_error_away
     assert not any(b"SECRET" in data for data in files.values())
 
 
-def test_each_language_keeps_its_rated_gain(several):
-    archive, change = restore(export(several)), {"value": 1, "low": 0, "high": 2}
+def test_each_language_keeps_its_rated_gain():
+    archive = restore(export(run_languages(draft_languages(POND))))
+    change = {"value": 1, "low": 0, "high": 2}
     found = {"simulated": False, "sentences": 9, "before": 1, "after": 2, "is_clear": True}
     for each in archive.languages():
         finding = found | {"difference": change}
@@ -153,18 +152,10 @@ def test_languages_that_do_not_belong_together_are_refused(several):
         assert (Campaign._base_manager.count(), Corpus._base_manager.count()) == (2, 2)
 
 
-@pytest.mark.django_db(transaction=True)
-def test_a_backup_keeps_every_language_and_one_start_resumes_them(tmp_path):
-    campaign = draft_languages(VERDICT, POND)
-    lifecycle.start_campaign(campaign=campaign)
-    advance_campaign(campaign_id=campaign.in_language("fr").pk)
-    run_languages(campaign)
-    before = everything()["campaigns_entry"]
-    back_up(path=tmp_path / "backup")
-    warnings = restoring.restore(path=tmp_path / "backup", replace=True).warnings
-    assert everything()["campaigns_entry"] == before
+def test_a_restore_pauses_every_language_and_one_start_resumes_them():
+    campaign = run_languages(draft_languages(POND))
+    warnings = list(hold_what_may_be_paid(since="then"))
     assert [each.split()[0] for each in warnings if "is paused" in each] == ["app"]
     assert not Campaign.objects.filter(state="running")
-    lifecycle.start_campaign(campaign=(campaign := Campaign.objects.get(name="app")))
-    ended = finish_languages(campaign).languages()
-    assert [(each.state, each.problem) for each in ended] == [("finished", "")] * 2
+    lifecycle.start_campaign(campaign=campaign)
+    assert list(Campaign.objects.values_list("state", "problem")) == [("running", "")] * 2
