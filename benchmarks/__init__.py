@@ -16,7 +16,7 @@ class Benchmark(NamedTuple):
 DETECTION, JUDGE, MEMORY = "method/detection.md", "method/judge.md", "method/memory.md"
 METRICS, PARAPHRASERS = "method/metrics.md", "method/paraphrasers.md"
 RATINGS, PERFORMANCE = "method/ratings.md", "method/performance.md"
-ENGINES = "reference/engines.md"
+ENGINES, LANGUAGES = "reference/engines.md", "method/languages.md"
 
 GROUPS = {
     "spans": {
@@ -38,6 +38,9 @@ GROUPS = {
     "gain": {
         "campaign": Benchmark(
             "gain.campaign:campaign", "A campaign's gain and its work", "method/editing.md"
+        ),
+        "languages": Benchmark(
+            "gain.languages:shared", "Several languages beside a campaign for each", LANGUAGES
         ),
         "choose": Benchmark(
             "gain.judge:whole_rewrites", "The judge's choice among rewrites", JUDGE
@@ -104,6 +107,9 @@ GROUPS = {
         ),
         "survey": Benchmark(
             "scale.survey:survey", "Every command and page at a large size", PERFORMANCE
+        ),
+        "languages": Benchmark(
+            "gain.languages:machine", "The machine for ten languages beside one", LANGUAGES
         ),
         "import": Benchmark(
             "scale.files:large_import", "A large import's memory", "reference/formats.md"

@@ -3,6 +3,7 @@
 import random
 import re
 import secrets
+import time
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -50,18 +51,20 @@ def campaign(
     sentence. Each run of tokens that a writer changes takes 8 more.
     """
     rows = read_half(file, half, target)
-    prepare_database()
-    name, sentences = f"gain-{secrets.token_hex(4)}", read_rows([{"text": r["text"]} for r in rows])
-    made = new_campaign(name, sentences, target, engine=engine, **read_settings(settings))
     crowd = Crowd(rows, writers, careless, seed)
-    workers = SimulatedCrowd(made, {"edit": crowd.edit, "verify": crowd.vote})
-    drive(made, crowd=lambda: workers.work(rounds=1))
+    made = simulate(rows, crowd, target_language=target, engine=engine, **read_settings(settings))
     report(made, rows, crowd, target)
 
 
-def report(campaign: Campaign, rows: list[Row], crowd: "Crowd", target: str) -> None:
-    figures = build_report(campaign)
-    print(campaign.state, figures["rounds_ended_by"], *figures["rounds"], sep="\n")
+def simulate(rows: list[Row], crowd: "Crowd", **settings: Any) -> Campaign:
+    """Make a campaign on the rows' texts, and run it to its end."""
+    prepare_database()
+    name, sentences = f"gain-{secrets.token_hex(4)}", read_rows([{"text": r["text"]} for r in rows])
+    crowd.finish(made := new_campaign(name, sentences, "", **settings))
+    return made
+
+
+def translations_of(campaign: Campaign, rows: list[Row]) -> dict[str, Any]:
     originals = list(campaign.entries.order_by("pk").values_list("translation", flat=True))
     # A blank line for a translation that loops would lower TER, which is no gain of the crowd's.
     delivered = [
@@ -70,13 +73,15 @@ def report(campaign: Campaign, rows: list[Row], crowd: "Crowd", target: str) -> 
     ]
     rewrites = [row["rewrite"] for row in rows]
     whole = list(map(translate_forward(campaign, rewrites).get, rewrites))
-    systems: dict[str, Any] = {
-        "original": originals,
-        "delivered": delivered,
-        "every rewrite": whole,
-    }
-    compare(rows, systems, target)
+    return {"original": originals, "delivered": delivered, "every rewrite": whole}
 
+
+def report(campaign: Campaign, rows: list[Row], crowd: "Crowd", target: str) -> None:
+    figures = build_report(campaign)
+    print(campaign.state, figures["rounds_ended_by"], *figures["rounds"], sep="\n")
+    compare(rows, systems := translations_of(campaign, rows), target)
+
+    originals, delivered = systems["original"], systems["delivered"]
     references = [row["reference"] for row in rows]
     changed = [each.variant.text for each in final_selections(campaign) if each.variant.number]
     careless = sum(map(crowd.is_careless, changed))
@@ -104,6 +109,17 @@ class Crowd:
         self._writers, self._spoiled, self._dice = writers, spoiled, random.Random(seed)
         self.careless: set[str] = set()
         self.seconds, self.edits, self.votes = 0.0, 0, 0
+        self.cpu_seconds = 0.0  # of its own turns
+
+    def finish(self, campaign: Campaign) -> None:
+        workers = SimulatedCrowd(campaign, {"edit": self.edit, "verify": self.vote})
+
+        def take_turns() -> bool:
+            began, has_worked = time.process_time(), workers.work(rounds=1)
+            self.cpu_seconds += time.process_time() - began
+            return has_worked
+
+        drive(campaign, crowd=take_turns)
 
     def edit(self, item: Any, dice: object) -> dict[str, str]:
         original, draft = item.content["original"], item.content["draft"]

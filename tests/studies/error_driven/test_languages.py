@@ -95,8 +95,7 @@ def test_a_writer_sees_the_hints_of_a_language_that_needs_them_and_the_terms_of_
     campaign = draft_languages("Acme swam in the murky pond.")
     configure(campaign=campaign.in_language("fr"), settings={"glossary": "Acme,Acmé\n"})
     (item,) = open_items(run_languages(campaign), "edit")
-    assert [item["draft"][start:end] for start, end in item["spans"]] == ["the murky pond"]
-    assert item["terms"] == ["Acme"]
+    assert (item["stretch2"], item["term1"]) == ("the murky pond", "Acme")
 
 
 def test_a_language_added_to_a_finished_campaign_costs_no_work():
