@@ -24,6 +24,7 @@ class Polyglot(Toy):
     def __init__(self):
         super().__init__()
         self.down = {}
+        self.mute = set()  # pairs of a language and a text for which it gives nothing
 
     def load(self, source, target):
         if target in self.down:
@@ -34,7 +35,7 @@ class Polyglot(Toy):
         self.load(source, target)
         if target == "en":
             return [re.sub("-o", "", text) for text in texts]
-        return [in_language(text, target) for text in texts]
+        return [in_language(text, target) * ((target, text) not in self.mute) for text in texts]
 
 
 def in_language(text, language):

@@ -88,6 +88,10 @@ class Translate(EntryStep):
     def next_stage(self, entry: Entry) -> str: ...
 
     def run(self, rows: list[Entry]) -> None:
+        self.translate(rows)
+        save_all(rows, ["translation", "is_supplied", "stage", "failure"])
+
+    def translate(self, rows: list[Entry]) -> None:
         uses_supplied = TranslationSettings.of(self.campaign).keeps_supplied_translations
         for entry in rows:
             own = entry.sentence.supplied_translation
@@ -98,4 +102,3 @@ class Translate(EntryStep):
             text = entry.sentence.text
             output = entry.sentence.supplied_translation if entry.is_supplied else made.get(text)
             take_translation(entry, text, output, then=self.next_stage(entry))
-        save_all(rows, ["translation", "is_supplied", "stage", "failure"])

@@ -126,7 +126,7 @@ class RankVariants(Bookkeeping[Entry]):
             if _score_again(entry) or (original.scores and self.search_on(entry)):
                 continue
             entry.stage = Entry.Stage.DONE
-            if original.failure:
+            if original.failure and not entry.selections.exists():
                 entry.fail(original.failure)
             elif original.scores:
                 studied = [each for each in others if not each.is_extra]

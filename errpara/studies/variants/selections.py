@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.states import reopen
@@ -20,8 +20,14 @@ IsExtra = Callable[[int], bool]  # of a new variant, by its number
 
 
 def drop_variants(campaign: Campaign, entries: QuerySet[Entry], *, back_to: str) -> None:
-    """Have these sentences' variants made again. Their translations stay cached."""
+    """Have these sentences' variants made again. Their translations stay cached.
+
+    One that failed with its original goes back too, as a new rewrite may translate.
+    """
     entries.filter(is_held=True).update(is_held=False)
+    unusable = Variant.objects.filter(entry=OuterRef("pk"), number=0, stage=Variant.Stage.FAILED)
+    failed = entries.filter(Exists(unusable), stage=Entry.Stage.FAILED)
+    failed.update(stage=TranslationStage.CHOOSE, failure="")
     built = entries.filter(stage__in=WITH_VARIANTS)
     Variant.objects.filter(entry__in=built).delete()
     if built.update(stage=back_to, outcome=None, gain=None, is_capped=False, is_offered=False):
@@ -66,7 +72,8 @@ class _Selections:
             self._variant(edit.applied_to(choice.text), edit.replacements, None)
         if choice.untried:
             return  # until the researcher has supplied them
-        if self._variant(choice.text, (), choice.original_translation).failure:
+        original = self._variant(choice.text, (), choice.original_translation)
+        if original.failure and not choice.changes:
             return  # and the sentence fails with it
         self.selections.append(self._by_judge(choice))
         for text in overruled.keys() & overruled_texts([entry]):

@@ -71,6 +71,18 @@ def test_a_twin_gets_the_rewrite_in_every_language():
     assert bought("edit") == 1
 
 
+@pytest.mark.parametrize("languages", ["de,fr", "fr,de"])
+def test_a_rewrite_saves_a_sentence_that_one_language_cannot_translate(polyglot, languages):
+    polyglot.mute = {("de", POND), ("de", NO_SPAN)}
+    german = finish_languages(draft_languages(POND, NO_SPAN, languages=languages)).in_language("de")
+    assert delivered(german) == [foreign(mend(POND)), ""]
+    assert list(german.entries.order_by("pk").values_list("stage", "failure")) == [
+        ("done", ""),
+        ("failed", "Translation: returned nothing"),
+    ]
+    assert build_report(german.main)["state"] == "finished"
+
+
 def test_a_refused_rewrite_is_delivered_in_no_language():
     campaign = finish_languages(draft_languages(POND), accept=refuse)
     assert results(campaign) == {each: [in_language(POND, each)] for each in ("de", "fr")}

@@ -35,6 +35,13 @@ class TranslateSentences(Translate):
             Entry.objects.filter(pk__in=firsts).update(needs_draft=True)
         super().run(rows)
 
+    def translate(self, rows: list[Entry]) -> None:
+        """Let a sentence that fails in one of several languages go on: a rewrite may translate."""
+        super().translate(rows)
+        if (failed := [row for row in rows if row.failure]) and self.campaign.has_languages:
+            for entry in failed:
+                entry.stage, entry.failure = Entry.Stage.CROWD, ""
+
     def next_stage(self, entry: Entry) -> str:
         """Send a sentence to its detector, unless it is a twin or is left alone.
 
