@@ -46,6 +46,7 @@ urlpatterns = [
     _route(rf"{CAMPAIGN}/pending\.txt", campaigns.PendingTexts, "pending"),
     _route(f"{CAMPAIGN}/translations/", campaigns.Translations, "translations"),
     _route(f"{CAMPAIGN}/delivery/", delivery.Delivery, "delivery"),
+    _route(f"{CAMPAIGN}/source/", delivery.Source, "source"),
     _route(f"{CAMPAIGN}/overrule/", delivery.Overrule, "overrule"),
     _route(f"{CAMPAIGN}/links/", crowd.Links, "links"),
     _route(rf"{CAMPAIGN}/items\.csv", crowd.ItemsFile, "items"),

@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from textwrap import shorten
 
 from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -25,37 +26,64 @@ from errpara.corpus.reader import read_rows
 from errpara.exports.tables import TABLES
 from errpara.studies.improve.requests import corpus_of, start_improving
 from errpara.studies.variants import delivery
-from errpara.studies.variants.delivered_files import deliver
+from errpara.studies.variants.delivered_files import DeliveredFile
+from errpara.studies.variants.delivered_languages import deliver_download
+from errpara.studies.variants.improved_source import deliver_source
 from errpara.studies.variants.tables import ImprovementRow
 
 NOTICE_HEADER = "Delivery-Notice"
+MAX_NOTICE_CHARACTERS = 2000  # nginx refuses a reply whose headers pass 4 KB
 POLL_SECONDS = 0.25
 Reply = outputs.ImprovementsSerializer
+
+
+a_delivered_file = extend_schema(
+    responses=A_FILE,
+    parameters=[
+        inputs.DeliveryInput,
+        OpenApiParameter(
+            NOTICE_HEADER,
+            location="header",
+            response=True,
+            description="What is missing from the file or not final, if anything is.",
+        ),
+    ],
+)
+
+
+def _sent(file: DeliveredFile) -> StreamingHttpResponse:
+    response = download(file.name, file.content_type, file.chunks)
+    if file.notices:
+        notices = shorten(" ".join(file.notices), MAX_NOTICE_CHARACTERS)
+        response[NOTICE_HEADER] = notices.encode("ascii", "replace").decode()
+    return response
 
 
 class Delivery(CampaignView):
     content_negotiation_class = ByExtension
 
-    @extend_schema(
-        responses=A_FILE,
-        parameters=[
-            inputs.DeliveryInput,
-            OpenApiParameter(
-                NOTICE_HEADER,
-                location="header",
-                response=True,
-                description="Which translations are missing or not final, if any are.",
-            ),
-        ],
-    )
+    @a_delivered_file
     def get(self, request: Request, name: str) -> StreamingHttpResponse:
-        """The file that came in, with its translations. Plain text gives a line for each line."""
-        shape, may = self.given(inputs.DeliveryInput)["shape"], Rights(self.user, self.campaign)
-        file = deliver(self.campaign, shape, may_see_file=may.see_file)
-        response = download(file.name, file.content_type, file.chunks)
-        if file.notices:
-            response[NOTICE_HEADER] = " ".join(file.notices).encode("ascii", "replace").decode()
-        return response
+        """The file that came in, with its translations. Plain text gives a line for each line.
+
+        Without `lang`, several languages come as columns of one file, or else as a zip.
+        """
+        shape, may = self.given(inputs.DeliveryInput)["shape"], Rights(self.user, self.main)
+        is_alone = bool(self.lang)
+        return _sent(
+            deliver_download(self.campaign, shape, is_alone=is_alone, may_see_file=may.see_file)
+        )
+
+
+class Source(CampaignView):
+    content_negotiation_class = ByExtension
+    by_language = False
+
+    @a_delivered_file
+    def get(self, request: Request, name: str) -> StreamingHttpResponse:
+        """The file that came in, with the verified rewrites that help most languages."""
+        shape, may = self.given(inputs.DeliveryInput)["shape"], Rights(self.user, self.main)
+        return _sent(deliver_source(self.main, shape, may_see_file=may.see_file))
 
 
 class Overrule(CampaignView):

@@ -1,23 +1,27 @@
 """Taking a campaign's results, overruling one, and handing in texts made elsewhere."""
 
 import json
-from pathlib import Path, PurePath
+from collections.abc import Callable
+from pathlib import Path
 
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
 from errpara.cli import base
 from errpara.cli.base import Options
+from errpara.cli.campaign.deliveries import source_for, translations_for
 from errpara.cli.display import report_text
+from errpara.core.languages import LANG
 from errpara.core.saving import save_files
-from errpara.corpus.models import Corpus
-from errpara.corpus.original_files import open_kept_file, recall_of
 from errpara.exports.tables import TABLES, export_lines
-from errpara.formats.corpora import FORMATS, format_of
-from errpara.formats.corpora.written_back import check_edits_kept
-from errpara.formats.text import open_input
-from errpara.studies.error_driven import supplied_translations
+from errpara.studies.error_driven.supplied_translations import (
+    awaits_translations,
+    pending_texts,
+    supply_translations,
+    takes_files,
+)
 from errpara.studies.variants import delivery
-from errpara.studies.variants.delivered_files import FILE, LINES, SHAPES, TABLE, deliver
+from errpara.studies.variants.delivered_files import SHAPES
 from errpara.studies.whispers.imported_methods import import_method
 from evaluation.errors import UserError
 
@@ -28,7 +32,16 @@ class ResultsActions(base.CommandGroup):
             *(self.deliver, self.overrule, self.report, self.export),
             *(self.pending, self.supply, self.import_method),
         )
-        parsers["deliver"].add_argument("--out", type=Path, metavar="FILE", help="default: print")
+        base.add_language(*(each for name, each in parsers.items() if name != "import-method"))
+        parsers["deliver"].add_argument(
+            "--out",
+            type=Path,
+            metavar="FILE",
+            help="default: print. {lang} in it gives one for each language, and .zip all in one",
+        )
+        parsers["deliver"].add_argument(
+            "--source", action="store_true", help="with the verified rewrites as its source texts"
+        )
         parsers["deliver"].add_argument(
             "--shape",
             choices=SHAPES,
@@ -53,27 +66,28 @@ class ResultsActions(base.CommandGroup):
         base.add_encoding(parsers["import-method"])
 
     def deliver(self, options: Options) -> None:
-        """Give back the file that was imported, with its translations filled in."""
-        campaign, out = base.find_campaign(options), options["out"]
-        corpus = campaign.corpus
-        if out and _is_source(out, corpus):
-            raise UserError(f"{out} would lose its source text. Give --out another file.")
-        file = deliver(campaign, shape := options["shape"] or _shape_for(out, corpus))
-        if out and shape in ("", FILE) and corpus.file_parts.exists():
-            recall = recall_of(corpus, is_delivery=True)
-            with (kept := open_kept_file(corpus, campaign.target_language)).stream:
-                check_edits_kept(out, kept, corpus.file_format, recall)
-        self.write_bytes(out, file.chunks)
-        for notice in file.notices:
+        """Give back the file that was imported, with its translations or its improved source."""
+        campaign, out, shape = base.find_campaign(options), options["out"], options["shape"]
+        if options["source"] and options["lang"]:
+            raise UserError("The improved source serves every language. Leave --lang out.")
+        if options["source"]:
+            files, notices = source_for(campaign, out, shape)
+        else:
+            files, notices = translations_for(campaign, out, shape, is_alone=bool(options["lang"]))
+        if out:
+            save_files({path: chunks for path, chunks in files.items() if path})
+        else:
+            self.write_bytes(None, files[None])
+        for notice in notices:
             self.say(notice)
-        changed = delivery.count_selections(campaign).changed
-        self.say(f"Translations changed: {changed:,} of {campaign.entries.count():,}.")
+        for path in files if LANG in str(out) else ():
+            self.say(f"Wrote {path}.")
 
     def overrule(self, options: Options) -> None:
         """Choose which variant of a sentence is delivered, and print its translation."""
-        campaign, key = base.find_campaign(options), options["sentence"]
+        campaign, key = _one_language(options), options["sentence"]
         if not (entry := campaign.entries.filter(sentence__key=key).first()):
-            raise UserError(f"{campaign} has no sentence with the id '{key}'. Check the id.")
+            raise UserError(f"{campaign.main} has no sentence with the id '{key}'. Check the id.")
         text = entry.sentence.text if options["original"] else options["chosen"]
         delivery.overrule(entry=entry, text=text)
         self.stdout.write(delivery.delivered_translation(entry))
@@ -98,18 +112,25 @@ class ResultsActions(base.CommandGroup):
 
     def pending(self, options: Options) -> None:
         """Print the texts that your own system is to translate, with the engine `file`."""
-        texts = supplied_translations.pending_texts(base.find_campaign(options))
+        campaign = self._supplied_language(options)
+        texts = pending_texts(campaign)
         self.emit(f"{text}\n" for text in texts)
         self.say(f"Texts waiting for your translation: {len(texts)}.")
 
     def supply(self, options: Options) -> None:
         """Hand in your system's translations, with the engine `file`."""
-        count = supplied_translations.supply_translations(
-            campaign=base.find_campaign(options),
+        count = supply_translations(
+            campaign=self._supplied_language(options),
             texts=base.open_text(options["texts"], options["encoding"]),
             translations=base.open_text(options["translations"], options["encoding"]),
         )
         self.say(f"Translations taken: {count}. Go on with `errpara campaign run`.")
+
+    def _supplied_language(self, options: Options) -> Campaign:
+        campaign = _one_language(options, awaits_translations, takes_files)
+        if campaign.has_languages and not options["lang"]:
+            self.say(f"This is for {campaign.target_language}.")
+        return campaign
 
     def import_method(self, options: Options) -> None:
         """Add paraphrases made elsewhere to a Whispers campaign, as one more method."""
@@ -120,28 +141,14 @@ class ResultsActions(base.CommandGroup):
         self.say(f"Paraphrases imported: {count:,}. Go on with `errpara campaign run`.")
 
 
-def _is_source(out: Path, corpus: Corpus) -> bool:
-    """Whether `out` is the corpus's own text file, which lines of translations would destroy."""
-    is_named_so = corpus.file_format == "text" and out.name == corpus.file_options.get("name")
-    if not (is_named_so and out.is_file() and (first := corpus.sentences.first())):
-        return False
-    with open_input(out) as file:
-        return file.decode().text.lstrip().startswith(first.text)
-
-
-def _shape_for(out: Path | None, corpus: Corpus) -> str:
-    """Choose the shape that the name of `out` asks for: blank, unless it names another format."""
-    if (
-        not out
-        or out.suffix.lower() == PurePath(corpus.file_options.get("name", "")).suffix.lower()
-    ):
-        return ""
-    wanted = format_of(out.name)
-    if wanted == corpus.file_format and corpus.file_parts.exists():
-        return ""
-    if wanted not in ("text", "csv"):
-        raise UserError(
-            f"No {FORMATS[wanted].label} file of {corpus} is kept, so none can be written. "
-            "Name a .csv file for a table, or a .txt file for lines."
-        )
-    return LINES if wanted == "text" else TABLE
+def _one_language(options: Options, *prefer: Callable[[Campaign], bool]) -> Campaign:
+    """Find the language that --lang names, or else the only one that passes a test in `prefer`."""
+    campaign = base.find_campaign(options)
+    if options["lang"] or not campaign.has_languages:
+        return campaign
+    languages = campaign.languages()
+    fitting = next(filter(None, (list(filter(test, languages)) for test in prefer)), languages)
+    if fitting[1:]:
+        choices = " or ".join(f"--lang {each.target_language}" for each in fitting)
+        raise UserError(f"{campaign.main} has several languages. Say which, with {choices}.")
+    return fitting[0]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from errpara.core.spool import Spool
@@ -73,12 +73,8 @@ def write(document: Document, fill: Fill) -> bytes:
         cells = fill_and_mark(record, segment, fill, document)
         return nest(cells) if isinstance(value.get("translation"), dict) else cells
 
-    text, written, end = document.decode().text, [], 0
-    for place, value in _values(document):
-        start = text.index("{", end)
-        written.append(gap := text[end:start])
-        end = _DECODER.raw_decode(text, start)[1]
-        written.append(_updated(text[start:end], changes(value, place)))
+    text = document.decode().text
+    written, gap, rest = _changed(document, text, changes)
     gap = (
         "," + gap.lstrip().removeprefix("[").removeprefix(",")
         if _is_array(document)
@@ -87,7 +83,36 @@ def write(document: Document, fill: Fill) -> bytes:
     for segment in document.added:
         value = nest(to_record(segment, layout.columns))
         written.append(gap + _updated(_json(value), changes(value, segment.place)))
-    return ("".join(written) + text[end:]).encode()  # JSON has no other encoding, and no mark
+    return "".join([*written, rest]).encode()  # JSON has no other encoding, and no mark
+
+
+def write_source(document: Document, revise: Fill) -> bytes:
+    """Replace texts, and change no other character."""
+    layout = read(document).layout
+    assert layout
+    column = layout.columns["text"][0]
+
+    def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
+        new = revise(to_segment(_flat(value, place, document), layout.columns, place, document))
+        is_nested = isinstance(value.get("translation"), dict) and column in value["translation"]
+        cells = {column: new} if new else {}
+        return {"translation": cells} if is_nested else cells
+
+    written, _, rest = _changed(document, document.decode().text, changes)
+    return document.encode("".join([*written, rest]))
+
+
+def _changed(
+    document: Document, text: str, changes: Callable[[dict[str, Any], str], dict[str, Any]]
+) -> tuple[list[str], str, str]:
+    """The pieces of the text with each object changed, the gap before the last, and the rest."""
+    written, end = [], 0
+    for place, value in _values(document):
+        start = text.index("{", end)
+        written.append(gap := text[end:start])
+        end = _DECODER.raw_decode(text, start)[1]
+        written.append(_updated(text[start:end], changes(value, place)))
+    return written, gap, text[end:]
 
 
 def _updated(spelled: str, changes: dict[str, Any]) -> str:

@@ -79,6 +79,35 @@ def write(document: Document, fill: Fill) -> bytes:
     return _serialised(catalogue, document, is_longer=is_longer)
 
 
+def write_source(document: Document, revise: Fill) -> bytes:
+    """Give texts as the translations of a blank catalogue for the source language.
+
+    A changed msgid would orphan every translation. They are not fuzzy, so that msgfmt takes them.
+    """
+    catalogue, _ = _parse(document)
+    for number, unit in enumerate(_messages(catalogue), start=1):
+        for segment in _segments(unit, f"message {number}", [0, 1]):
+            if (new := revise(segment)) and unit.hasplural():
+                document.suggested.append(segment)
+            elif new:
+                _translate(unit, [new])
+                unit.markfuzzy(False)
+    catalogue.header().markfuzzy(False)
+    return _serialised(catalogue, document, is_longer=True)
+
+
+def translations(document: Document) -> set[str]:
+    """All its translations, even obsolete ones, but for those that `write_source` gave."""
+    catalogue, _ = _parse(document)
+    is_source = _is_for(catalogue, document.source_language)
+    return {
+        form
+        for unit in catalogue.units
+        if not unit.isheader() and not (is_source and _stamped(unit) is Stamped.INTACT)
+        for form in _forms(unit)
+    }
+
+
 def join(document: Document, other: Document) -> bytes:
     """Append the messages of `other` that the catalogue lacks. An obsolete one comes back."""
     catalogue, _ = _parse(document)

@@ -21,9 +21,43 @@ def write(document: Document, fill: Fill, delimiters: str = DELIMITERS) -> bytes
     if isinstance(table.source, Sheet):
         return _workbook(table, EditedSheet(document, table.source.worksheet.title), fill)
     rows = _changes(table, fill)
-    lines = (_line(row, changes, table.source) if changes else row.text for row, changes in rows)
+    lines = (_line(row, _guarded(row, changes), table.source) for row, changes in rows)
     # Without a byte order mark, Excel would take UTF-8 for the old encoding.
     return document.encode(table.source.preamble + "".join(lines), otherwise="utf-8-sig")
+
+
+def write_source(document: Document, revise: Fill, delimiters: str = DELIMITERS) -> bytes:
+    """Replace texts. None may become a formula, nor take a formula's place."""
+    table = open_corpus_table(document, delimiters)
+    assert table
+    place, source = table.headings.index(table.layout.columns["text"][0]), table.source
+    if isinstance(source, Sheet):
+        sheet, texts = EditedSheet(document, source.worksheet.title), {}
+        for row in filter(table.is_data, source.rows()):
+            new = revise(segment := table.segment(row))
+            if new and sheet.is_fixed(row.number, place + 1):
+                document.suggested.append(segment)
+            elif new:
+                texts[row.number] = {place + 1: new}
+        return sheet.saved(texts)
+
+    def revised(row: Row) -> str:
+        if not table.is_data(row):
+            return row.text
+        segment, cell = table.segment(row), "".join(row.cells[place : place + 1])
+        is_guarded = cell != segment.text
+        if (new := revise(segment)) and (is_guarded or _is_harmless(new, cell)):
+            return _line(row, {place: guard(new) if is_guarded else new}, source)
+        document.suggested += [segment] if new else []
+        return row.text
+
+    return document.encode(source.preamble + "".join(map(revised, source.rows())))
+
+
+def _is_harmless(new: str, old: str) -> bool:
+    """Whether a spreadsheet would run no more of it than of the old cell, such as "@ann hi"."""
+    has_no_more = all(new.count(mark) <= old.count(mark) for mark in "(|!=")
+    return guard(new) == new or (new[0] == old[0] != "=" and has_no_more)
 
 
 def _workbook(table: CorpusTable, sheet: EditedSheet, fill: Fill) -> bytes:
@@ -104,14 +138,23 @@ def _cells(
     return cells
 
 
+def _guarded(row: Row, changes: Changes) -> Changes:
+    def is_own(text: str) -> bool:
+        """As in the row's own "- item". With no function in it, such a cell can do no harm."""
+        is_plain = re.fullmatch(r"[-+][^(|!=]*", text)
+        return bool(is_plain) and any(cell[:1] == text[0] for cell in row.cells)
+
+    return {place: text if is_own(text) else guard(text) for place, text in changes.items()}
+
+
 def _line(row: Row, changes: Changes, table: TextTable) -> str:
+    if not changes:
+        return row.text
     body = row.text.rstrip("\r\n")
     cells = _as_written(body, row, table) if row.raw else []
     cells += [""] * (max(changes) + 1 - len(cells))
     for place, text in changes.items():
-        # As in the row's own "- item". With no function in it, such a cell can do no harm.
-        is_own = re.fullmatch(r"[-+][^(|!=]*", text) and any(c[:1] == text[0] for c in row.cells)
-        cells[place] = _spelled(text if is_own else guard(text), table)
+        cells[place] = _spelled(text, table)
     return table.delimiter.join(cells) + row.text[len(body) :]
 
 

@@ -91,6 +91,24 @@ def write(document: Document, fill: Fill) -> bytes:
     return bytes(xml)
 
 
+def write_source(document: Document, revise: Fill) -> bytes:
+    xml = EditedXml(document, "tmx")
+    source, target = _languages(xml.root.iter("{*}tu"), document)
+    for segment, inline, variants in _units(list(xml.root.iter("{*}tu")), source, target):
+        if new := segment.text.strip() and revise(segment):
+            texts = [each for variant in variants[source] for each in variant.iterfind("{*}seg")]
+            if texts[1:] or not revise_in(texts[0], inline, new):
+                document.suggested.append(segment)
+    return bytes(xml)
+
+
+def revise_in(source: Element, inline: Inline, text: str) -> bool:
+    """Give a source another text. False, with no change, if that would cost it an element."""
+    trial = source.makeelement("trial")
+    is_whole = inline.write(text, trial) and len([*trial.iter()]) == len([*source.iter()])
+    return is_whole and inline.write(text, source)
+
+
 def join(document: Document, other: Document) -> bytes:
     xml = EditedXml(document, "tmx")
     root = xml.root

@@ -5,7 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import FORMATS, po, tmx
+from errpara.formats.corpora import CATALOGUES, FORMATS, po, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
 from errpara.formats.corpora.spacing import one_line, spaced_like
@@ -50,6 +50,17 @@ def in_own_column(document: Document, file_format: str, targets: Collection[str]
             "Add a first row that names its columns, such as id and text."
         )
     return replace(document, slot=language_slot(layout, target, targets))
+
+
+def among_languages(document: Document, file_format: str, targets: Collection[str]) -> Document:
+    """As `in_own_column`, but a column that the language already fills stays its own."""
+    if isinstance(document.slot, LanguageSlot):
+        return document
+    layout = FORMATS[file_format].read(document).layout
+    find_places(alone := replace(document), file_format)
+    if layout and alone.slot and alone.slot.column in layout.headings:
+        return replace(document, slot=LanguageSlot(*alone.slot))
+    return in_own_column(document, file_format, targets)
 
 
 def with_contents(document: Document, written: bytes) -> Document:
@@ -119,6 +130,28 @@ def check_edits_kept(out: Path, source: Document, file_format: str, recall: Reca
             f"{out} has translations that a person may have edited or approved ({len(lost):,}), "
             "which would be lost. Give that file to `errpara corpus add` or `errpara improve`, or "
             "delete it, or give --out another."
+        )
+
+
+def check_catalogue_kept(out: Path, source: Document, file_format: str, recall: Recall) -> None:
+    """Refuse to write over a catalogue that has any person's translation which `source` lacks.
+
+    Where a project keeps its catalogues, translators also fill gaps that errpara never has.
+    """
+    if file_format not in CATALOGUES or not (out.is_file() and out.stat().st_size):
+        return
+
+    def peoples(document: Document) -> set[tuple[str, str, str]]:
+        places = find_places(document, file_format)
+        return {(each.document, each.text, each.kept) for each in places if each.kept}
+
+    with out.open("rb") as stream:
+        there = replace(source, name=str(out), stream=stream, notes=[], recall=recall)
+        lost = peoples(there) - peoples(source)
+    if lost:
+        raise UserError(
+            f"{out} has translations by people that the corpus lacks ({len(lost):,}), which would "
+            "be lost. Give that file to `errpara corpus add`, or delete it, or give --out another."
         )
 
 

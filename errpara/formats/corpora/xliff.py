@@ -31,6 +31,7 @@ from errpara.formats.corpora.stamps import (
     recall_nothing,
     stamp,
 )
+from errpara.formats.corpora.tmx import revise_in
 from errpara.formats.corpora.xliff_states import Standing, is_locked, mark_as_machines, standing_of
 from errpara.formats.xml_text import legal
 from evaluation.errors import UserError
@@ -196,6 +197,22 @@ def write(document: Document, fill: Fill) -> bytes:
             is_second = name_of(pair.holder) == "segment"
             owner = root if is_second else next(pair.holder.iterancestors("{*}file"))
             owner.set("trgLang" if is_second else "target-language", document.target_language)
+    return bytes(xml)
+
+
+def write_source(document: Document, revise: Fill) -> bytes:
+    """Replace sources, but for those of a unit that is segmented, locked or a plural's form."""
+    xml = EditedXml(document, "xliff")
+    for pair in list(_pairs(_units(xml.root), *_pick_languages(_units(xml.root), document))):
+        if new := pair.segment.text.strip() and revise(pair.segment):
+            is_split = (
+                pair.unit.find("{*}seg-source") is not None
+                or len(pair.unit.findall("{*}segment")) > 1
+                or pair.unit.getparent().get("restype") == "x-gettext-plurals"
+            )
+            is_open = not (is_split or is_locked(pair.holder, pair.trados))
+            if not (is_open and revise_in(pair.holder.find("{*}source"), pair.inline, new)):
+                document.suggested.append(pair.segment)
     return bytes(xml)
 
 

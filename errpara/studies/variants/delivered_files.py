@@ -8,8 +8,10 @@ from django.db.models.functions import Coalesce
 
 from errpara.campaigns.exports import TEXT
 from errpara.campaigns.models import Campaign, Entry
+from errpara.core.languages import LANG
+from errpara.corpus.catalogue_folders import path_for
 from errpara.corpus.filled_files import write_kept_file
-from errpara.corpus.models import Sentence
+from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import open_kept_file
 from errpara.engines.faults import find_fault, is_sound
 from errpara.formats.corpora.base import Segment
@@ -26,8 +28,8 @@ from errpara.studies.variants.delivery import (
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
 
-SHAPES = FILE, LINES, TABLE = "file", "lines", "table"
-COLUMNS = ["id", "document", "text", "translation", "problem"]
+SHAPES = FILE, LINES, TABLE, ZIP = "file", "lines", "table", "zip"
+BYTES = "application/octet-stream"
 
 
 class Delivered(NamedTuple):
@@ -42,33 +44,28 @@ class DeliveredFile(NamedTuple):
     content_type: str
     chunks: Iterable[bytes]
     notices: list[str]
+    path: str = ""  # of a catalogue, within the folder that it came in
+
+
+class Filled(NamedTuple):
+    contents: bytes
+    translations: dict[str, str]  # those that were written, by id
+    suggested: int  # changes that it has only as suggestions
 
 
 def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -> DeliveredFile:
-    """Make the file of translations, by default in the corpus's own shape or else as a table.
-
-    Any file but plain text is for owners, since it may have columns that were never imported.
-    """
+    """Make one language's file, by default in the corpus's own shape or else as a table."""
     check_deliverable(campaign)
-    corpus, notices = campaign.corpus, delivery_notices(campaign)
-    is_text = corpus.file_format == "text"
-    has_file = (may_see_file or is_text) and corpus.file_parts.exists()
-    usual = FILE if has_file else LINES if is_text else TABLE
-    if shape == FILE and usual == TABLE:
-        raise UserError(f"The file of {corpus} is not at hand. Take its lines or a table instead.")
-    shape = usual if shape in ("", FILE) else shape
-    notices += _broken_notice(campaign)
-    stem = f"{campaign.name}.{campaign.target_language}"
+    corpus, shape = campaign.corpus, shape_of(campaign, shape, may_see_file=may_see_file)
+    stem, notices = f"{campaign.main.name}.{campaign.target_language}", notices_on(campaign)
     if shape == LINES:
         return DeliveredFile(
             f"{stem}.txt", TEXT, map(str.encode, delivered_lines(campaign)), notices
         )
     if shape == TABLE:
-        lines = spreadsheet_lines(COLUMNS, map(_row, delivered_sentences(campaign)))
-        return DeliveredFile(
-            f"{stem}.csv", "text/csv; charset=utf-8", map(str.encode, lines), notices
-        )
-    if is_text:
+        rows = map(_row, delivered_sentences(campaign))
+        return as_table(stem, ["translation", "problem"], rows)._replace(notices=notices)
+    if corpus.file_format == "text":
         document = open_kept_file(corpus, campaign.target_language)
         with document.stream:
             written = laid_out(document, "".join(delivered_lines(campaign)).split("\n")[:-1])
@@ -76,17 +73,45 @@ def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -
                 "text/plain" if document.encoding.startswith(("utf-16", "utf-32")) else TEXT
             )
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
-    written, suggested = _written_back(campaign)
-    notices += suggestion_notice(suggested)
-    name = PurePath(corpus.file_options["name"])
-    language = f".{campaign.target_language}"
+    written, _, suggested = fill_kept_file(campaign)
+    name, path = name_in(corpus, campaign.target_language), corpus.file_options.get("path", "")
+    return DeliveredFile(name, BYTES, [written], notices + suggestion_notice(suggested), path)
+
+
+def shape_of(campaign: Campaign, asked: str, *, may_see_file: bool) -> str:
+    """Say which of FILE, LINES and TABLE is given.
+
+    Any file but plain text is for owners, since it may have columns that were never imported.
+    """
+    corpus = campaign.corpus
+    is_text = corpus.file_format == "text"
+    has_file = (may_see_file or is_text) and corpus.file_parts.exists()
+    usual = FILE if has_file else LINES if is_text else TABLE
+    if asked == FILE and usual == TABLE:
+        raise UserError(
+            f"The file of {corpus.main} is not at hand. Take its lines or a table instead."
+        )
+    return asked if asked in (LINES, TABLE) else usual
+
+
+def name_in(corpus: Corpus, language: str) -> str:
+    """Name the corpus's file for a language, as the catalogues of its folder are if they say it."""
+    pattern = PurePath(corpus.file_options.get("path_pattern", "")).name
+    if LANG in pattern:
+        return path_for(pattern, language)
+    name = PurePath(pattern or corpus.file_options["name"])
     suffix = ".po" if name.suffix.lower() == ".pot" else name.suffix
-    return DeliveredFile(
-        name.stem.removesuffix(language) + language + suffix,
-        "application/octet-stream",
-        [written],
-        notices,
-    )
+    return f"{name.stem.removesuffix(f'.{language}')}.{language}{suffix}"
+
+
+def as_table(stem: str, columns: list[str], rows: Iterable[dict[str, str]]) -> DeliveredFile:
+    """Make a CSV file that has these columns after each sentence's own."""
+    lines = spreadsheet_lines(["id", "document", "text", *columns], rows)
+    return DeliveredFile(f"{stem}.csv", "text/csv; charset=utf-8", map(str.encode, lines), [])
+
+
+def notices_on(campaign: Campaign) -> list[str]:
+    return delivery_notices(campaign) + _broken_notice(campaign)
 
 
 def delivered_sentences(campaign: Campaign) -> Iterator[Delivered]:
@@ -128,18 +153,23 @@ def _broken_notice(campaign: Campaign) -> list[str]:
 
 
 def _row(each: Delivered) -> dict[str, str]:
-    values = (
-        each.sentence.key,
-        each.sentence.document,
-        each.sentence.text,
-        each.translation,
-        each.problem,
-    )
-    return dict(zip(COLUMNS, values, strict=True))
+    return sentence_cells(each.sentence) | {
+        "translation": each.translation,
+        "problem": each.problem,
+    }
 
 
-def _written_back(campaign: Campaign) -> tuple[bytes, int]:
-    """Fill in the imported file, and count the changes that it has only as suggestions.
+def sentence_cells(sentence: Sentence) -> dict[str, str]:
+    return {"id": sentence.key, "document": sentence.document, "text": sentence.text}
+
+
+def whole_file(campaign: Campaign) -> bytes:
+    """The imported file with any sentences that were added since, and with nothing filled in."""
+    return write_kept_file(campaign.corpus, campaign.target_language, lambda *_: None)[0]
+
+
+def fill_kept_file(campaign: Campaign) -> Filled:
+    """Fill in the imported file.
 
     A sound machine translation that the file came with gives way only to a rewrite's.
     """
@@ -147,13 +177,17 @@ def _written_back(campaign: Campaign) -> tuple[bytes, int]:
         each.sentence.key: (each.translation, each.is_changed)
         for each in delivered_sentences(campaign)
     }
+    given = {}
 
     def translate(sentence: Sentence, segment: Segment) -> str | None:
         translation, is_changed = made.get(sentence.key, ("", False))
         held = one_line(segment.kept or segment.translation)
         is_supplied = held == sentence.supplied_translation and is_sound(sentence.text, held)
         stays = segment.kept is not None or (is_supplied and not segment.is_stamped)
-        return None if translation == held or (stays and not is_changed) else translation
+        if translation == held or (stays and not is_changed):
+            return None
+        given[sentence.key] = translation
+        return translation
 
     written, suggested = write_kept_file(campaign.corpus, campaign.target_language, translate)
-    return written, sum(made[key][1] for key in suggested)
+    return Filled(written, given, sum(made[key][1] for key in suggested))

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
+from errpara.studies.variants.delivered_files import FILE, shape_of
 from errpara.studies.variants.delivery import (
     count_selections,
     delivery_notices,
@@ -16,6 +17,11 @@ from errpara.studies.variants.delivery import (
     suggestion_notice,
 )
 from errpara.studies.variants.gain_rating import rate_gain
+from errpara.studies.variants.improved_source import (
+    choose_rewrites,
+    source_notices,
+    unwritten_rewrites,
+)
 from evaluation.text.changes import mark_changes
 
 PAGE_SIZE = 50
@@ -42,6 +48,29 @@ class Improvements(CampaignPage):
             counts=counts,
             notices=delivery_notices(self.campaign) + suggestion_notice(len(suggested)),
             failed=self.campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
+        )
+
+
+class ImprovedSource(CampaignPage):
+    slug, title = "source", "Improved source"
+    template = "studies/source.html"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        campaign = self.campaign.main
+        rewrites = choose_rewrites(campaign)
+        shape = shape_of(campaign, "", may_see_file=self.may.see_file)
+        unwritten = unwritten_rewrites(campaign, rewrites) if shape == FILE else set()
+        sentences = campaign.corpus.sentences.filter(key__in=list(rewrites))
+        page = Paginator(sentences, PAGE_SIZE).get_page(request.GET.get("page"))
+        return self.show(
+            rows=[
+                (each, rewrites[each.key], mark_changes(each.text, rewrites[each.key].text))
+                for each in page
+            ],
+            paging=page,
+            total=campaign.corpus.sentences.count(),
+            unwritten=unwritten,
+            notices=source_notices(campaign, unwritten, shape) if rewrites else [],
         )
 
 

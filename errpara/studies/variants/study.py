@@ -31,7 +31,7 @@ from errpara.studies.records import (
 )
 from errpara.studies.variants.delivery import unjudged
 from errpara.studies.variants.gain_finding import GAIN_RECORD
-from errpara.studies.variants.pages import Improvements, RateGain
+from errpara.studies.variants.pages import ImprovedSource, Improvements, RateGain
 from errpara.studies.variants.parallel_text import PARALLEL_TEXT
 from errpara.studies.variants.selections import drop_variants
 from errpara.studies.variants.sentence_page import VariantsPage
@@ -40,7 +40,7 @@ from evaluation.errors import UserError
 
 
 class TranslationStudy(SliderStudy):
-    pages = [Raters, Improvements, RateGain]
+    pages = [Raters, Improvements, ImprovedSource, RateGain]
     sentence_page = VariantsPage
     exports = [LATTICES, *PARALLEL_TEXT]
     records = [

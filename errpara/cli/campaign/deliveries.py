@@ -1,0 +1,174 @@
+"""What `campaign deliver` writes, and where. Every file is checked before any is written."""
+
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path, PurePath
+
+from errpara.campaigns.models import Campaign
+from errpara.core.languages import LANG, path_for
+from errpara.corpus.catalogue_folders import is_zip, locale_language
+from errpara.corpus.models import Corpus
+from errpara.corpus.original_files import open_kept_file, recall_of
+from errpara.formats.corpora import FORMATS, format_of
+from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.revised_sources import check_nothing_lost
+from errpara.formats.corpora.written_back import (
+    check_catalogue_kept,
+    check_edits_kept,
+    with_contents,
+)
+from errpara.formats.delivered_zips import check_replaceable
+from errpara.formats.lines import split_lines
+from errpara.formats.text import open_input
+from errpara.studies.variants.delivered_files import FILE, LINES, TABLE, ZIP, deliver, shape_of
+from errpara.studies.variants.delivered_languages import (
+    NeedsSeveralFilesError,
+    deliver_each,
+    deliver_together,
+    deliver_zip,
+    in_shared_file,
+    ready_languages,
+)
+from errpara.studies.variants.delivery import count_selections
+from errpara.studies.variants.improved_source import deliver_source, known_texts
+from evaluation.errors import UserError
+
+# Contents by their path, or by None if they are printed, and what to tell the user.
+Delivery = tuple[dict[Path | None, Iterable[bytes]], list[str]]
+
+
+def translations_for(
+    campaign: Campaign, out: Path | None, shape: str | None, *, is_alone: bool
+) -> Delivery:
+    """Make the files of every language that is ready or, if `is_alone`, of this one."""
+    languages, left_out = ([campaign], []) if is_alone else ready_languages(campaign)
+    if shape == ZIP or is_zip(str(out)):
+        if LANG in str(out):
+            raise UserError(f"One zip holds every language. Leave {LANG} out of --out.")
+        if out:
+            check_replaceable(out)
+        file = deliver_zip(languages, shape or "")
+        files, notices = {out: file.chunks}, file.notices
+    elif out and LANG in str(out):
+        shape = shape or _shape_for(out, campaign.corpus)
+        paths = {_path_of(each, out): each for each in languages}
+        for path, language in paths.items():
+            _check(path, language, shape, is_strict=True)
+        made, notices = deliver_each(languages, shape)
+        files = {path: file.chunks for path, file in zip(paths, made, strict=True)}
+    elif is_alone or not campaign.has_languages:
+        file = deliver(campaign, shape := shape or _shape_for(out, campaign.corpus))
+        if out:
+            _check(out, campaign, shape, is_strict=campaign.has_languages)
+        files, notices = {out: file.chunks}, file.notices
+    else:
+        files, notices = _together(languages, out, shape or _shape_for(out, campaign.corpus))
+    return files, [*left_out, *notices, *map(_changes, languages)]
+
+
+def source_for(campaign: Campaign, out: Path | None, shape: str | None) -> Delivery:
+    corpus = campaign.main.corpus
+    shape = shape or (ZIP if is_zip(str(out)) else _shape_for(out, corpus))
+    file = deliver_source(campaign, shape)
+    written = b"".join(file.chunks)
+    if not out:
+        return {None: [written]}, file.notices
+    out = path_for(out, corpus.source_language)
+    if out.suffix.lower() == ".pot":
+        raise UserError(
+            f"The improved source is a catalogue, not a template. Give --out {file.name}."
+        )
+    document = Document(file.name, BytesIO(written), source_language=corpus.source_language)
+    file_format = format_of(file.name)
+    if shape_of(campaign.main, shape, may_see_file=True) == FILE:
+        with (kept := open_kept_file(corpus, campaign.main.target_language)).stream:
+            document, file_format = with_contents(kept, written), corpus.file_format
+    check_nothing_lost(out, document, file_format, known_texts(campaign))
+    return {out: [written]}, file.notices
+
+
+def _together(languages: list[Campaign], out: Path | None, shape: str) -> Delivery:
+    try:
+        file = deliver_together(languages, shape)
+    except NeedsSeveralFilesError as error:
+        name = out or Path(languages[0].corpus.file_options.get("name", "FILE"))
+        name = name.with_suffix(".po") if name.suffix == ".pot" else name
+        raise UserError(
+            f"{error} Give --out '{name.parent / LANG / name.name}' for a file for each, or "
+            f"--out all.zip, or --lang {languages[0].target_language}, or --shape table."
+        ) from None
+    if out and shape_of(languages[0], shape, may_see_file=True) == FILE:
+        # People may also have worked in the column of a language that is left out.
+        for language in languages[0].languages():
+            corpus, recall = language.corpus, recall_of(language.corpus, is_delivery=True)
+            with (kept := in_shared_file(language)).stream:
+                check_edits_kept(out, kept, corpus.file_format, recall)
+                check_catalogue_kept(out, kept, corpus.file_format, recall)
+    return {out: file.chunks}, file.notices
+
+
+def _check(out: Path, language: Campaign, shape: str, *, is_strict: bool) -> None:
+    corpus = language.corpus
+    if _is_source(out, corpus):
+        raise UserError(f"{out} would lose its source text. Give --out another file.")
+    if is_strict and _is_reference(out, corpus):
+        raise UserError(f"{out} holds the references, which would be lost. Give --out another.")
+    if shape in ("", FILE) and corpus.file_parts.exists():
+        recall = recall_of(corpus, is_delivery=True)
+        with (kept := open_kept_file(corpus, language.target_language)).stream:
+            check_edits_kept(out, kept, corpus.file_format, recall)
+            if is_strict:
+                check_catalogue_kept(out, kept, corpus.file_format, recall)
+
+
+def _path_of(language: Campaign, pattern: Path) -> Path:
+    """Spell the language as its catalogue's path did, as in pt_BR or sr@latin."""
+    options = language.corpus.file_options
+    before, mark, after = options.get("path_pattern", "").partition(LANG)
+    own = options.get("path", "").removeprefix(before).removesuffix(after)
+    if mark and locale_language(own) == language.target_language:
+        return Path(str(pattern).replace(LANG, own))
+    return path_for(pattern, language.target_language)
+
+
+def _changes(language: Campaign) -> str:
+    label = f"{language.target_language}: " * language.has_languages
+    changed, total = count_selections(language).changed, language.entries.count()
+    return f"{label}Translations changed: {changed:,} of {total:,}."
+
+
+def _is_source(out: Path, corpus: Corpus) -> bool:
+    """Whether `out` is the corpus's own text file, which lines of translations would destroy."""
+    is_named_so = corpus.file_format == "text" and out.name == corpus.file_options.get("name")
+    if not (is_named_so and out.is_file() and (first := corpus.sentences.first())):
+        return False
+    with open_input(out) as file:
+        return file.decode().text.lstrip().startswith(first.text)
+
+
+def _is_reference(out: Path, corpus: Corpus) -> bool:
+    """Whether `out` is a text file with a reference for each sentence that has any."""
+    if not (corpus.file_format == "text" and out.is_file() and corpus.count_referenced()):
+        return False
+    with open_input(out) as file:
+        lines = set(split_lines(file))
+    referenced = filter(None, (each.given_references for each in corpus.sentences.iterator()))
+    return not any(map(lines.isdisjoint, referenced))
+
+
+def _shape_for(out: Path | None, corpus: Corpus) -> str:
+    """Choose the shape that the name of `out` asks for: blank, unless it names another format."""
+    if (
+        not out
+        or out.suffix.lower() == PurePath(corpus.file_options.get("name", "")).suffix.lower()
+    ):
+        return ""
+    wanted = format_of(out.name)
+    if wanted == corpus.file_format and corpus.file_parts.exists():
+        return ""
+    if wanted not in ("text", "csv"):
+        raise UserError(
+            f"No {FORMATS[wanted].label} file of {corpus.main} is kept, so none can be written. "
+            "Name a .csv file for a table, or a .txt file for lines."
+        )
+    return LINES if wanted == "text" else TABLE
