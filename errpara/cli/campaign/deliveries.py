@@ -57,9 +57,10 @@ def translations_for(
         made, notices = deliver_each(languages, shape)
         files = {path: file.chunks for path, file in zip(paths, made, strict=True)}
     elif is_alone or not campaign.has_languages:
-        file = deliver(campaign, shape := shape or _shape_for(out, campaign.corpus))
+        shape = shape or _shape_for(out, campaign.corpus)
         if out:
             _check(out, campaign, shape, is_strict=campaign.has_languages)
+        file = deliver(campaign, shape)
         files, notices = {out: file.chunks}, file.notices
     else:
         files, notices = _together(languages, out, shape or _shape_for(out, campaign.corpus))

@@ -50,7 +50,7 @@ class DeliveredFile(NamedTuple):
 class Filled(NamedTuple):
     contents: bytes
     translations: dict[str, str]  # those that were written, by id
-    suggested: int  # changes that it has only as suggestions
+    suggested: set[str]  # the ids of the changes that it has only as suggestions
 
 
 def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -> DeliveredFile:
@@ -75,7 +75,8 @@ def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
     written, _, suggested = fill_kept_file(campaign)
     name, path = name_in(corpus, campaign.target_language), corpus.file_options.get("path", "")
-    return DeliveredFile(name, BYTES, [written], notices + suggestion_notice(suggested), path)
+    notices += suggestion_notice(len(suggested))
+    return DeliveredFile(name, BYTES, [written], notices, path)
 
 
 def shape_of(campaign: Campaign, asked: str, *, may_see_file: bool) -> str:
@@ -190,4 +191,4 @@ def fill_kept_file(campaign: Campaign) -> Filled:
         return translation
 
     written, suggested = write_kept_file(campaign.corpus, campaign.target_language, translate)
-    return Filled(written, given, sum(made[key][1] for key in suggested))
+    return Filled(written, given, {key for key in suggested if made[key][1]})

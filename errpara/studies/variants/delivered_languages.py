@@ -23,6 +23,7 @@ from errpara.studies.variants.delivered_files import (
     TABLE,
     ZIP,
     DeliveredFile,
+    Filled,
     as_table,
     deliver,
     delivered_sentences,
@@ -99,8 +100,8 @@ def deliver_together(
     written, said = whole_file(languages[0]), {}
     for language in languages:
         filled = fill_kept_file(language)
-        written = _with_column(written, language, filled.translations)
-        said[language] = notices_on(language) + suggestion_notice(filled.suggested)
+        written = _with_column(written, language, filled)
+        said[language] = notices_on(language) + suggestion_notice(len(filled.suggested))
     return DeliveredFile(corpus.file_options["name"], BYTES, [written], _gathered(said))
 
 
@@ -130,13 +131,16 @@ def in_shared_file(language: Campaign) -> Document:
         raise NeedsSeveralFilesError(str(error)) from None
 
 
-def _with_column(written: bytes, language: Campaign, translations: Mapping[str, str]) -> bytes:
+def _with_column(written: bytes, language: Campaign, filled: Filled) -> bytes:
+    """Add what the language's own file was given. Beside a person's, only a change is noted."""
     corpus = language.corpus
     places = Places(list(corpus.sentences.defer("outputs", "known_errors")), corpus.file_format)
 
     def lookup(segment: Segment) -> str | None:
-        sentence = places.take(segment)
-        return translations.get(sentence.key) if sentence else None
+        if not (sentence := places.take(segment)):
+            return None
+        is_wanted = segment.kept is None or sentence.key in filled.suggested
+        return filled.translations.get(sentence.key) if is_wanted else None
 
     with (kept := in_shared_file(language)).stream:
         return write_back(with_contents(kept, written), corpus.file_format, lookup)

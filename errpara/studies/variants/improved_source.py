@@ -32,7 +32,7 @@ from errpara.studies.variants.delivered_files import (
     shape_of,
     whole_file,
 )
-from errpara.studies.variants.delivery import check_deliverable, final_selections
+from errpara.studies.variants.delivery import as_delivered, check_deliverable, final_selections
 from evaluation.errors import UserError
 
 # How the judge ends its reason for refusing a rewrite that is no worse.
@@ -92,7 +92,7 @@ def choose_rewrites(campaign: Campaign) -> dict[str, Rewrite]:
 def _verified(campaign: Campaign) -> set[tuple[Any, ...]]:
     """What most of its voters accepted: a text with its rewrite, or with a replacement in it."""
     accepted = Paraphrase.objects.of(campaign).filter(status=Paraphrase.Status.ACCEPTED)
-    voted = accepted.filter(yes_votes__gt=0).annotate(original=F("entry__sentence__text"))
+    voted: Any = accepted.filter(yes_votes__gt=0).annotate(original=F("entry__sentence__text"))
     return {
         (each.original, each.start, each.end, each.text)
         if each.span_id
@@ -108,8 +108,8 @@ def _found_worse(language: Campaign) -> Iterator[tuple[str, str]]:
     Losing to another system's translation says nothing of the rewrite.
     """
     kept = final_selections(language).filter(variant__number=0).exclude(why__endswith=TOO_LITTLE)
-    rows = kept.values_list("entry", "variant__translation", "translation")
-    originals = {entry: own for entry, own, given in rows if reproduces(own, given)}
+    both = kept.values_list("entry", "variant__translation", as_delivered("variant__"))
+    originals = {entry: own for entry, own, given in both if reproduces(own, given)}
     tried = Variant.objects.of(language).filter(number__gt=0).exclude(translation="", failure="")
     rows = tried.values_list("entry", "entry__sentence__key", "text", "translation")
     for entry, key, text, translation in rows.iterator(1000):

@@ -54,6 +54,7 @@ class Improvements(CampaignPage):
 class ImprovedSource(CampaignPage):
     slug, title = "source", "Improved source"
     template = "studies/source.html"
+    is_shared = True
 
     def get(self, request: HttpRequest) -> HttpResponse:
         campaign = self.campaign.main
