@@ -111,7 +111,8 @@ def check_nothing_lost(out: Path, written: Document, file_format: str, known: se
         raise UserError(
             f"{out} has translations that would be lost ({len(lost):,}). Give --out another file."
         )
-    there.target_language = "" if file_format == "po" else there.target_language
+    if file_format == "po":  # its translations are in the source language
+        there.target_language = ""
     texts = {one_line(each.text) for each in FORMATS[file_format].read(there).segments}
     if strange := {text for text in texts if text and known.isdisjoint([text, unguard(text)])}:
         raise UserError(

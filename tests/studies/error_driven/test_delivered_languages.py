@@ -7,7 +7,6 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
-from django.contrib.auth.models import User
 from django.core.management import call_command
 from translate.storage.pypo import pofile
 
@@ -195,8 +194,7 @@ def test_a_language_that_has_stopped_is_left_out_and_named(polyglot, admin_clien
 
 def test_a_viewer_gets_no_column_that_was_never_imported():
     campaign = finished(save("app.csv", f"text,price\n{POND},s3cret\n"))
-    viewer = staff("vic")
-    campaign.project.memberships.create(user=User.objects.get(username="vic"), role="viewer")
+    viewer = staff("vic", viewer=campaign)
     packed = ZipFile(io.BytesIO(body(viewer.get(f"{API}delivery/?shape=zip"))))
     routes = ("delivery/", "delivery/?lang=fr", "source/")
     for data in (

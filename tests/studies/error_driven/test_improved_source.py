@@ -90,7 +90,7 @@ def test_it_is_not_written_over_translations_or_newer_texts():
 
 
 def test_added_sentences_are_in_it():
-    campaign = finished(save("app.txt", f"  {POND}\n\nHello."), "cs")
+    campaign = finished(save("app.txt", f"  {POND}\n\nHello."), "cs", edit_percent=100)
     command("corpus", "add", "app", save("more.txt", f"{VERDICT}\n"))
     campaign.refresh_from_db()
     finish_languages(campaign)
@@ -100,7 +100,7 @@ def test_added_sentences_are_in_it():
 def test_a_po_file_gives_a_catalogue_for_the_source_language():
     save("po/app.pot", "#, fuzzy\n" + catalogue() + PLURAL)
     german = save("po/de.po", catalogue("de", pond="Wir schwammen."))
-    finished("po", "de,cs,fr")
+    finished("po", "de,cs,fr", edit_percent=100)
     for _ in range(2):
         said = deliver("--source", "--out", "po/{lang}.po")
     assert "would orphan" in said
