@@ -126,10 +126,14 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             return [setting.name, DROP.format(setting.name)] if can_drop else [setting.name]
 
         if obj and obj.edition_of_id:
-            own = [row for each in settings.values() if each.by_language for row in rows(each)]
+            ordered = (each for members in sections(settings.values()).values() for each in members)
+            own = [row for each in ordered if each.by_language for row in rows(each)]
             return [(None, {"fields": own})]
         preset = preset_label if is_read_only or "preset" in fixed else "preset"
-        fieldsets: list[Any] = [(None, {"fields": ["name", "corpus", preset]})]
+        # Django would link to the corpus's edition, which has no page.
+        is_named = obj and obj.corpus.edition_of_id and (is_read_only or "corpus" in fixed)
+        corpus = "corpus_name" if is_named else "corpus"
+        fieldsets: list[Any] = [(None, {"fields": ["name", corpus, preset]})]
         for title, members in sections(settings.values()).items():
             fields = [row for setting in members for row in rows(setting)]
             if title == MAIN_SECTION:
@@ -141,7 +145,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[Any]:
         fixed = [name for name in (fixed_fields(obj) if obj else []) if name in CAMPAIGN_FIELDS]
-        return [*fixed, preset_label, *map(shown_as_text, all_settings().values())]
+        return [*fixed, "corpus_name", preset_label, *map(shown_as_text, all_settings().values())]
 
     def get_form(
         self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any
@@ -158,7 +162,7 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
 
         It leaves out Django's transaction, which would last while a corpus is copied for each.
         """
-        view = partial(self._changeform_view, request, object_id, form_url)
+        view = partial(self._changeform_view, request, object_id, form_url)  # type: ignore[attr-defined]
         try:
             return cast("HttpResponse", view(extra_context))
         except UserError as error:

@@ -16,7 +16,7 @@ from rest_framework.authtoken.models import Token
 
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.configuration import value_of
-from errpara.campaigns.lifecycle import clone_campaign, configure
+from errpara.campaigns.lifecycle import add_language, clone_campaign, configure
 from errpara.campaigns.models import Campaign
 from errpara.core.api_tokens import issue_token
 from errpara.corpus.models import Corpus
@@ -82,6 +82,7 @@ def test_a_corpus_cannot_be_changed_under_someone_elses_campaign():
 def test_an_owner_sees_all_of_their_own_and_nothing_of_another():
     mine, theirs = answered("mine"), answered("secret")
     approve(assignments=Assignment.objects.all())
+    french = {each: run(add_language(campaign=each, language="fr")) for each in (mine, theirs)}
     client = staff("ann", owner=mine)
     grant(project=make_campaign(NO_SPAN, name="also").project, user=client.user, role="owner")
     for url in ["/admin/", page(mine, "change"), *(f"/admin/{each}/" for each in LISTS)]:
@@ -91,7 +92,8 @@ def test_an_owner_sees_all_of_their_own_and_nothing_of_another():
         rows = [campaign, campaign.entries.get(), turn, turn.hit, turn.worker, turn.payments.get()]
         urls = [url_of(row, view) for row in rows for view in ("change", "history")]
         urls += [page(campaign, slug) for slug in ("delete", "links", "money", "people", "clone")]
-        urls.append(url_of(turn.hit, "preview"))
+        urls += [page(french[campaign], slug) for slug in ("change", "delete", "language")]
+        urls += [url_of(turn.hit, "preview"), url_of(french[campaign].entries.get())]
         assert {url: client.get(url).status_code for url in urls} == dict.fromkeys(urls, status)
 
 

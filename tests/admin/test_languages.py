@@ -137,7 +137,8 @@ def test_a_draft_in_a_corpuss_second_language_can_be_saved(admin_client):
     assert admin_client.post(page(french, "change"), given).status_code == 302
     french.refresh_from_db()
     assert (french.seed, french.corpus.target_language) == (9, "fr")
-    assertNotContains(admin_client.get(page(french, "overview")), "app.fr")
+    for slug in ("overview", "change"):
+        assertNotContains(admin_client.get(page(run_languages(french), slug)), "app.fr")
 
 
 def test_a_further_languages_settings_are_only_its_own(admin_client):
@@ -205,6 +206,8 @@ def test_each_page_is_the_campaigns_and_leads_to_the_other_languages(admin_clien
         shown = admin_client.get(page(french, slug))
         assertContains(shown, "<h1>app</h1>")
         assert switcher(shown) == {"German": page(campaign, slug), "French": page(french, slug)}
+    table = re.search(r'href="(/api/.*?)"', admin_client.get(page(french, "downloads")).text)[1]
+    assert admin_client.get(table).status_code == 200
     shared = [page(french, slug) for slug in ("overview", "links", "hire", "money", "people")]
     shared += [
         f"/admin/hits/worker/?project__id__exact={project}",
@@ -239,21 +242,14 @@ def test_a_sentence_in_a_further_language_has_the_shared_work_and_its_own_choice
     assert delivered_translation(german) == before
 
 
-def test_a_language_needs_the_rights_of_its_campaign():
+def test_a_viewer_only_reads_a_further_language():
     campaign = run_languages(draft_languages(POND))
-    slugs = ["overview", "report", "improvements", "downloads", "supply", "change", "history"]
-    slugs += ["links", "hire", "money", "people", "clone", "language", "delete"]
-    stranger = staff("sam", owner=draft_languages(POND, name="other"))
-    viewer, owner = staff("vi", viewer=campaign), staff("ann", owner=campaign)
-
-    def statuses(send, language):
-        urls = [page(language, slug) for slug in slugs]
-        return [send(url).status_code for url in [*urls, language.entries.get().get_absolute_url()]]
-
-    for send in (stranger.get, viewer.get, viewer.post, owner.get):
-        german, french = (statuses(send, each) for each in campaign.languages())
-        assert german == french
-    assert set(statuses(stranger.post, campaign.in_language("fr"))) == {404}
+    french, viewer = campaign.in_language("fr"), staff("vi", viewer=campaign)
+    readable = [page(french, slug) for slug in ("overview", "supply", "change")]
+    closed = [page(french, slug) for slug in ("links", "money", "people", "language", "delete")]
+    assert {viewer.get(url).status_code for url in readable} == {200}
+    assert {viewer.get(url).status_code for url in closed} == {403}
+    assert {viewer.post(url).status_code for url in [*readable, *closed]} == {403}
 
 
 def test_the_overview_makes_no_query_for_a_sentence(admin_client):
