@@ -42,6 +42,9 @@ GROUPS = {
         "languages": Benchmark(
             "gain.languages:shared", "Several languages beside a campaign for each", LANGUAGES
         ),
+        "release": Benchmark(
+            "gain.release:release", "A second release beside the first", LANGUAGES
+        ),
         "choose": Benchmark(
             "gain.judge:whole_rewrites", "The judge's choice among rewrites", JUDGE
         ),

@@ -3,7 +3,6 @@
 import os
 import time
 from collections.abc import Sequence
-from functools import cache
 from itertools import cycle
 from pathlib import Path
 from statistics import fmean
@@ -18,6 +17,7 @@ from errpara.engines.base import BaseTranslator
 from errpara.engines.registry import TRANSLATORS
 from evaluation.metrics.overlap import Chrf
 from evaluation.statistics import bootstrap
+from evaluation.text.matching import likeness
 
 TEN = ["de", "cs", "ru", "uk", "nl", "pl", "bg", "be", "sv", "sk"]
 
@@ -126,21 +126,10 @@ class Replay(BaseTranslator):
     def translate(self, texts: Sequence[str], source: str, target: str) -> list[str]:
         system, language = self._recordings[target]
         for text in (each for each in texts if each not in self._known):
-            nearest = max(self._known, key=lambda other: _likeness(text, other))
+            nearest = max(self._known, key=lambda other: likeness(text, other))
             self._known[text] = self._known[nearest][0], 0
         found = map(self._known.__getitem__, texts)
         return [row["outputs"][system][language][side].strip() for row, side in found]
-
-
-def _likeness(text: str, other: str) -> float:
-    ours, theirs = _triples(text), _triples(other)
-    return len(ours & theirs) / (len(ours) + len(theirs))
-
-
-@cache
-def _triples(text: str) -> frozenset[str]:
-    padded = f" {text.casefold()} "
-    return frozenset(padded[at : at + 3] for at in range(len(padded) - 2))
 
 
 def _run(rows: list[Row], targets: str, engine: str, seed: int) -> tuple[Campaign, Crowd]:

@@ -1,29 +1,20 @@
-"""The pages that import, extend and list corpora and their sentences."""
+"""The pages that list corpora and their sentences."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
-from django.contrib import admin, messages
-from django.contrib.auth.models import User
+from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Prefetch, QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
-from django.template.response import TemplateResponse
+from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm, notes_on
-from errpara.admin.forms import is_plain_save
-from errpara.campaigns.access import campaigns_for, corpora_for
-from errpara.campaigns.added_sentences import extend_languages
-from errpara.campaigns.caps import cap_warnings
-from errpara.corpus.additions import preview_additions
-from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.reader import PREVIEW_SENTENCES, Reading
-from errpara.corpus.storage import delete_corpus, import_languages
-from evaluation.errors import UserError
+from errpara.admin.corpus_uploads import Extend, Import, Update
+from errpara.campaigns.access import corpora_for
+from errpara.corpus.models import SIZE, Corpus, Sentence
+from errpara.corpus.storage import delete_corpus
 from hits.admin import ReadOnly
 from hits.admin.base import EditForm
 
@@ -53,8 +44,8 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
     list_display = ["name", "source_language", "targets", "size", "created_at"]
     list_filter = ["source_language", LanguageFilter]
     search_fields = ["name"]
-    fields = ["name", "source_language", "targets", "size", "description"]
-    readonly_fields = ["source_language", "targets", "size"]
+    fields = ["name", "source_language", "targets", "size", "release", "description"]
+    readonly_fields = ["source_language", "targets", "size", "release"]
     form = CorpusEditForm
     actions = ["improve"]
     change_form_template = "errpara/corpus/change.html"
@@ -65,7 +56,7 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
         rows = super().get_queryset(request).filter(pk__in=corpora_for(request.user))
         editions = Prefetch("editions", Corpus.objects.order_by("pk"))
-        return rows.annotate(size=Count("sentences")).prefetch_related(editions)
+        return rows.annotate(size=SIZE).prefetch_related(editions)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return super().has_module_permission(request) or self.has_view_permission(request)
@@ -108,85 +99,20 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
         return redirect(reverse("admin:improve", query={"corpus": corpora[0].pk}))
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.extend_view)
-        return [path("<int:pk>/extend/", view, name="corpus_corpus_extend"), *super().get_urls()]
+        own = [
+            path(
+                f"<int:pk>/{slug}/",
+                self.admin_site.admin_view(page.as_view(model_admin=self)),
+                name=f"corpus_corpus_{slug}",
+            )
+            for slug, page in (("extend", Extend), ("update", Update))
+        ]
+        return own + super().get_urls()
 
     def add_view(
         self, request: HttpRequest, form_url: str = "", extra_context: Any = None
     ) -> HttpResponse:
-        if not self.has_add_permission(request):
-            raise PermissionDenied
-        details = CorpusForm(request.POST or None, initial=request.GET.dict())
-
-        def store(readings: list[Reading]) -> HttpResponse:
-            assert isinstance(request.user, User)
-            given = {name: details.cleaned_data[name] for name in ("name", "description")}
-            corpus = import_languages(**given, readings=readings, owner=request.user)
-            self.log_addition(request, corpus, [{"added": {}}])
-            usual = self.response_add(request, corpus)
-            if is_plain_save(request) and request.user.has_perm("campaigns.add_campaign"):
-                return redirect(reverse("admin:index", query={"corpus": corpus.pk}))
-            return usual
-
-        return self._upload(request, details.instance, store, "Import a corpus", details)
-
-    def extend_view(self, request: HttpRequest, pk: int) -> HttpResponse:
-        corpus = get_object_or_404(corpora_for(request.user), pk=pk)
-        if not self.has_change_permission(request, corpus):
-            raise PermissionDenied
-
-        def store(readings: list[Reading]) -> HttpResponse:
-            gained = extend_languages(corpus=corpus, readings=readings)
-            for language, additions in gained.items():
-                label = f"{language}: " if len(gained) > 1 else ""
-                message = label + additions.summary(len(readings[0].sentences))
-                self.log_change(request, corpus, message)
-                self.message_user(request, message)
-            campaigns = campaigns_for(request.user).filter(corpus__in=corpus.languages())
-            for warning in cap_warnings(campaigns):
-                self.message_user(request, warning, messages.WARNING)
-            return redirect("admin:corpus_corpus_change", corpus.pk)
-
-        return self._upload(request, corpus, store, f"Add sentences or references to {corpus}")
-
-    def _upload(
-        self,
-        request: HttpRequest,
-        corpus: Corpus,
-        store: Callable[[list[Reading]], HttpResponse],
-        title: str,
-        details: CorpusForm | None = None,
-    ) -> HttpResponse:
-        """The page that takes files, previews them as often as asked, and has them stored."""
-        holder = f"{request.user.pk}/{corpus.pk}"
-        form = ReadingForm(request.POST or None, request.FILES or None, holder=holder)
-        preview: dict[str, Any] = {}
-        if form.is_valid() and (details is None or details.is_valid()):
-            named = details.cleaned_data["target_language"] if details else None
-            try:
-                with form.readings(corpus, named or form.cleaned_data["languages"]) as readings:
-                    if "_preview" in request.POST:
-                        preview = _preview(corpus, readings)
-                    else:
-                        response = store(readings)
-                if not preview:
-                    form.discard()
-                    for note in notes_on(readings):
-                        self.message_user(request, note, "warning")
-                    return response
-            except UserError as error:
-                form.add_error(None, str(error))
-        context = {
-            **self.admin_site.each_context(request),
-            "title": title,
-            "is_popup": "_popup" in request.GET or "_popup" in request.POST,
-            "corpus": corpus,
-            "details": details,
-            "form": form,
-            "columns": form.layout and ColumnsForm(form.layout, form.roles),
-            **preview,
-        }
-        return TemplateResponse(request, "errpara/corpus/upload.html", context)
+        return cast("HttpResponse", Import.as_view(model_admin=self)(request))
 
     def delete_model(self, request: HttpRequest, obj: Corpus) -> None:
         delete_corpus(corpus=obj)
@@ -204,23 +130,6 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
         if not all(self.has_delete_permission(request, corpus) for corpus in objs):
             raise PermissionDenied
         return [str(corpus) for corpus in objs], counts, set(), protected
-
-
-def _preview(corpus: Corpus, readings: list[Reading]) -> dict[str, Any]:
-    """What would be stored: the first language's sentences, and each language's counts."""
-    languages = []
-    for each in readings:
-        added, referenced = preview_additions(corpus, each) if corpus.pk else (each.sentences, [])
-        counts = {
-            "reading": each,
-            "shown": [*added[:PREVIEW_SENTENCES], *referenced][:PREVIEW_SENTENCES],
-            "added": len(added),
-            "added_referenced": sum(bool(sentence.given_references) for sentence in added),
-            "referenced": len(referenced),
-        }
-        languages.append(counts)
-    several = languages if languages[1:] else []
-    return languages[0] | {"languages": several, "notes": notes_on(readings)}
 
 
 class VisibleCorpusFilter(admin.RelatedFieldListFilter):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from django import forms
@@ -12,8 +11,7 @@ from errpara.admin.forms import LanguagesField
 from errpara.admin.staged_uploads import Staged
 from errpara.core.languages import list_languages, normalise_language
 from errpara.core.validation import as_validation_error
-from errpara.corpus.editions import read_additions
-from errpara.corpus.languages import OF_A_LANGUAGE, read_languages
+from errpara.corpus.languages import OF_A_LANGUAGE
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import Reading, named_by_file
 from errpara.corpus.uploads import ManyFilesField
@@ -38,10 +36,6 @@ def in_all_languages(
         if languages or not (found := _SEVERAL.fullmatch(str(error))):
             raise
         return read(list_languages(found[1]))
-
-
-def notes_on(readings: Sequence[Reading]) -> list[str]:
-    return list(dict.fromkeys(note for each in readings for note in each.notes))
 
 
 class CorpusForm(forms.ModelForm[Corpus]):
@@ -130,16 +124,17 @@ class ReadingForm(forms.Form):
             self.staged.discard()
 
     @contextmanager
-    def readings(self, corpus: Corpus, languages: Sequence[str]) -> Iterator[list[Reading]]:
-        """Read the files in each language, for a new corpus or to add to a stored one."""
+    def readings(
+        self, corpus: Corpus, languages: Sequence[str], read_files: Callable[..., list[Reading]]
+    ) -> Iterator[list[Reading]]:
+        """Read the files in each language, for a new corpus or for a stored one."""
         assert self.staged
         stored = corpus.languages() if corpus.pk else []
-        read_files = partial(read_languages, source_language=corpus.source_language)
         with self.staged.open() as files:
 
             def read(languages: Sequence[str]) -> list[Reading]:
                 self.has_languages = len(languages or stored) > 1
-                return (partial(read_additions, corpus) if stored else read_files)(
+                return read_files(
                     files=files["source"],
                     references=[("", each) for each in files["references"]],
                     translations=[("", each) for each in files["translation"]],

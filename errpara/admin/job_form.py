@@ -9,7 +9,7 @@ from typing import Any, cast
 from django import forms
 from django.contrib.auth.models import User
 
-from errpara.admin.corpus_forms import CATALOGUES_HELP, NAMING_HELP, in_all_languages, notes_on
+from errpara.admin.corpus_forms import CATALOGUES_HELP, NAMING_HELP, in_all_languages
 from errpara.admin.forms import LanguagesField
 from errpara.campaigns import lifecycle, samples
 from errpara.campaigns.access import corpora_for
@@ -24,7 +24,7 @@ from errpara.core.unseen import unseen
 from errpara.core.validation import as_user_error, as_validation_error
 from errpara.corpus.languages import read_languages
 from errpara.corpus.models import Corpus
-from errpara.corpus.reader import Reading, Upload, named_by_file
+from errpara.corpus.reader import Reading, Upload, named_by_file, notes_on
 from errpara.corpus.storage import import_languages
 from errpara.corpus.uploads import ManyFilesField, uploaded
 from errpara.engines.diagnostics import named_engines

@@ -15,7 +15,7 @@ from errpara.admin.job_form import LANGUAGES
 from errpara.campaigns.access import corpora_for
 from errpara.campaigns.editions import draft_edition
 from errpara.campaigns.lifecycle import add_language
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.progress import Standing
 from errpara.campaigns.registry import study_of
@@ -41,7 +41,7 @@ def language_rows(campaign: Campaign, standings: Sequence[Standing]) -> Iterator
             "campaign": language,
             "page": awaited.page if awaited else "",
             "counts": count_selections(language),
-            "failed": language.entries.filter(stage=Entry.Stage.FAILED).count(),
+            "failed": language.failed_entries().count(),
         }
 
 

@@ -203,6 +203,12 @@ class SentencesInput(Input):
         return attrs
 
 
+class ReleaseInput(SentencesInput):
+    """All the sentences of the next release."""
+
+    preview = serializers.BooleanField(default=False, help_text="Say what it does; store nothing.")
+
+
 class CorpusInput(SentencesInput):
     name = _name()
     source_language = LanguageField()

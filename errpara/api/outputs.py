@@ -11,8 +11,10 @@ from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import standing_of
 from errpara.campaigns.registry import all_settings, preset_choices
+from errpara.campaigns.releases import Plan
 from errpara.core.addresses import site_url
 from errpara.corpus.models import Corpus
+from errpara.corpus.releases import Difference
 from errpara.studies.error_driven.settings import FindingSpans
 from errpara.studies.variants.tables import IMPROVEMENTS, ImprovementRow
 from hits.models import Listing, Membership, Worker
@@ -34,7 +36,7 @@ class CorpusSerializer(serializers.ModelSerializer[Corpus]):
         model = Corpus
         fields = [
             *("name", "source_language", "target_language", "description", "size", "created_at"),
-            "languages",
+            *("languages", "release"),
         ]
         read_only_fields = fields
 
@@ -47,6 +49,26 @@ class ImportSerializer(CorpusSerializer):
 
     class Meta(CorpusSerializer.Meta):
         fields = [*CorpusSerializer.Meta.fields, "notes"]
+
+
+class CostSerializer(serializers.Serializer[Any]):
+    campaign = serializers.CharField()
+    seconds = serializers.IntegerField(
+        source="work.seconds", help_text="Of people’s work, at most."
+    )
+    cost = serializers.DecimalField(None, 2, source="work.rewards", help_text="Before fees.")
+    summary = serializers.CharField()
+
+
+class ReleaseSerializer(serializers.Serializer[Any]):
+    summary = serializers.CharField(source="release.summary")
+    unchanged = serializers.IntegerField(source="release.unchanged")
+    differences = serializers.SerializerMethodField(help_text="What is new, changed or gone.")
+    costs = CostSerializer(many=True, help_text="For each campaign that has started.")
+    notes = _texts()
+
+    def get_differences(self, plan: Plan) -> list[Difference]:
+        return plan.release.differences()
 
 
 class LanguageSerializer(serializers.Serializer[Any]):
@@ -192,7 +214,7 @@ class ResultsSerializer(serializers.Serializer[Any]):
 
 class LanguageResultsSerializer(LanguageSerializer, ResultsSerializer):
     def to_representation(self, instance: Campaign) -> dict[str, Any]:
-        failed = instance.entries.exclude(failure="")
+        failed = instance.current_entries().exclude(failure="")
         results = {
             "results": IMPROVEMENTS.rows(instance).order_by("entry"),
             "failures": dict(failed.values_list("sentence__key", "failure")),

@@ -73,16 +73,6 @@ def import_rows(
     return corpus
 
 
-def languages_of(corpus: Corpus) -> list[str]:
-    """Its target languages. Where the first is not recorded, it is that of its campaigns."""
-    first = corpus.target_language
-    others = [each.target_language for each in corpus.languages()[1:]]
-    if others and not first:
-        used = {each.target_language for each in corpus.campaigns.all()} - {"", *others}
-        first = used.pop() if len(used) == 1 else ""
-    return list(filter(None, [first, *others]))
-
-
 def add_rows(*, corpus: Corpus, sentences: Mapping[str, Sentences]) -> None:
     """Add to each language, which may be new. Nothing is stored if any language is refused."""
     with unseen():

@@ -36,6 +36,7 @@ urlpatterns = [
     _route("corpora/", corpora.Corpora, "corpora"),
     _route(f"{CORPUS}/", corpora.CorpusDetail, "corpus"),
     _route(f"{CORPUS}/sentences/", corpora.Sentences, "corpus-sentences"),
+    _route(f"{CORPUS}/releases/", corpora.Releases, "corpus-releases"),
     _route(f"{CORPUS}/sentences{EXTENSION}", corpora.SentencesFile, "corpus-file"),
     *router.urls,
     _route(f"{CAMPAIGN}/languages/", campaigns.Languages, "languages"),

@@ -70,6 +70,12 @@ class Rights:
         return self.change and not borrows(self.user, self.campaign.corpus)
 
     @cached_property
+    def update(self) -> bool:
+        """Whether they may give its corpus a new release."""
+        corpora = corpora_for(self.user, change=True)
+        return not self.campaign.is_archive and corpora.contains(self.campaign.corpus.main)
+
+    @cached_property
     def review(self) -> bool:
         return self.use("hits.change_assignment")
 

@@ -1,14 +1,14 @@
 """Adding sentences or references to a corpus, and so to the campaigns that run on it."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import PurePath
 from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Max
 
-from errpara.campaigns.caps import set_cap
+from errpara.campaigns.caps import set_draft_caps
 from errpara.campaigns.models import Campaign, Entry, KeptFigures
 from errpara.campaigns.registry import has_settings, study_of
 from errpara.campaigns.settings import TargetLanguage
@@ -47,7 +47,7 @@ def extend_languages(*, corpus: Corpus, readings: Sequence[Reading]) -> dict[str
     """Add what `read_additions` gave, and any language that is new. Say what each one gained."""
     main, given = corpus.main, {}
     if not main.target_language and (named := readings[0].document.target_language):
-        is_free = not find_edition(main, named) and _one_target_language(main) in ("", named)
+        is_free = not find_edition(main, named) and one_target_language(main) in ("", named)
         main.target_language = named if is_free else ""
     with unseen():
         for reading in readings:
@@ -69,14 +69,7 @@ def _extend(
     A large file goes in parts, so that workers can save meanwhile. If it is cut short, adding it
     again adds the rest.
     """
-    with ExitStack() as locks:
-        locks.enter_context(hold_corpus(corpus.main.pk, wait=True))
-        editions = [corpus if each == corpus else each for each in corpus.languages()]
-        for edition in editions:
-            if edition.edition_of_id:
-                locks.enter_context(hold_corpus(edition.pk, wait=True))
-                _catch_up(edition)
-            edition.refresh_from_db(fields=["file_format", "file_options"])
+    with holding(corpus) as editions:
         own = [_own_part(each, *given[each]) for each in editions if each in given]
         by_corpus = {part.corpus: part for part in own}
         parts = [by_corpus.get(each) or _borrowed_part(each, own[0]) for each in editions]
@@ -90,19 +83,30 @@ def _extend(
                     _add(edition, list(added), [])
         for part in parts:
             _keep(part, is_shared=len(parts) > 1 or "path" in part.corpus.file_options)
-    drafts = Campaign.objects.filter(corpus__in=editions, state=Campaign.State.DRAFT)
-    for pk in drafts.values_list("pk", flat=True):
-        with transaction.atomic():
-            if draft := drafts.select_for_update(no_key=True).filter(pk=pk).first():
-                set_cap(draft)
+    set_draft_caps(editions)
     return {part.corpus.target_language: part.additions for part in parts}
+
+
+@contextmanager
+def holding(corpus: Corpus) -> Iterator[list[Corpus]]:
+    """Keep others from changing the corpus, and yield it in each language as it then stands."""
+    with ExitStack() as locks:
+        locks.enter_context(hold_corpus(corpus.main.pk, wait=True))
+        editions = [corpus if each == corpus else each for each in corpus.languages()]
+        for edition in editions:
+            if edition.edition_of_id:
+                locks.enter_context(hold_corpus(edition.pk, wait=True))
+                edition.edition_of = editions[0]
+                _catch_up(edition)
+            edition.refresh_from_db(fields=["file_format", "file_options", "release"])
+        yield editions
 
 
 def _own_part(corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | None) -> _Part:
     added, referenced = additions = find_additions(corpus, sentences, reading)
     is_returned = bool(reading and reading.document.returned)
     if is_returned or any(sentence.given_references for sentence in (*added, *referenced)):
-        corpus.target_language = _one_target_language(corpus)
+        corpus.target_language = one_target_language(corpus)
     return _Part(corpus, additions, reading)
 
 
@@ -188,24 +192,35 @@ def _is_later_version(reading: Reading, corpus: Corpus, added: int) -> bool:
 @transaction.atomic
 def _add(corpus: Corpus, added: list[Sentence], referenced: list[Sentence]) -> None:
     corpus.save(update_fields=["target_language"])
+    last = corpus.sentences.values_list("place", flat=True).last()
+    for sentence in added:
+        sentence.place = last or 0
     Sentence.objects.bulk_create(added, batch_size=1000)
     save_all(referenced, ["references"])
-    # Prepare holds the corpus while it enrols, so it will see these in any other campaign.
-    prepared = Campaign.objects.filter(corpus=corpus, is_prepared=True).order_by("pk")
-    # Finish holds the campaign, so it either sees the new entries or is undone here.
-    for campaign in prepared.select_for_update(no_key=True):
+    follow_corpus(corpus, added, referenced)
+
+
+def follow_corpus(corpus: Corpus, added: list[Sentence], referenced: list[Sentence]) -> None:
+    """Give its campaigns these stored sentences and references. The caller holds the corpus."""
+    # Finish holds the campaign, so it either sees the new entries or is undone here. All languages
+    # are locked, as a main campaign must be before its editions.
+    campaigns = Campaign.objects.filter(corpus__in=corpus.languages()).order_by("pk")
+    for campaign in campaigns.select_for_update(no_key=True):
+        # Prepare holds the corpus while it enrols, so it will see these in any other campaign.
+        if not (campaign.is_prepared and campaign.corpus_id == corpus.pk):
+            continue
         if campaign.is_archive:
             raise UserError(f"{corpus} belongs to the archive {campaign}. Import a new corpus.")
         study = study_of(campaign)
         stage, last = study.first_stage(), campaign.entries.aggregate(last=Max("pk"))["last"]
         entries = (Entry(campaign=campaign, sentence=sentence, stage=stage) for sentence in added)
-        Entry.objects.bulk_create(entries, batch_size=1000)
+        Entry.objects.bulk_create(entries, batch_size=1000, ignore_conflicts=True)
         study.link_twins(after=last or 0)
         study.references_added(referenced)
         reopen(campaign)
 
 
-def _one_target_language(corpus: Corpus) -> str:
+def one_target_language(corpus: Corpus) -> str:
     """The language of the references. Raise UserError if campaigns on the corpus differ in it."""
     campaigns = (each for each in corpus.campaigns.all() if has_settings(each, TargetLanguage))
     targets = {corpus.target_language, *(each.target_language for each in campaigns)} - {""}

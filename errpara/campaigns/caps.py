@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from decimal import ROUND_UP, Decimal
 from functools import cached_property
 
+from django.db import transaction
+from django.db.models import F
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
@@ -17,6 +19,7 @@ from errpara.campaigns.meter import token_allowance
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.settings import Money
+from errpara.corpus.models import Corpus
 from hits import budget
 from hits.amounts import ZERO, left_over, money
 from hits.channels import CHANNELS
@@ -44,8 +47,7 @@ class Outlook:
     @cached_property
     def allowance(self) -> Decimal:
         """The estimate with a margin."""
-        tokens = token_allowance(self._campaign, self.estimate.words)
-        return (MARGIN * self.estimate.rewards + tokens + SPARE).quantize(1, ROUND_UP)
+        return _allowance(self._campaign, self.estimate)
 
     @cached_property
     def default_cap(self) -> Decimal:
@@ -146,11 +148,46 @@ class Outlook:
         return all(Money.budget.read(each) is None for each in (self._campaign, *self._spenders))
 
 
+def _allowance(campaign: Campaign, work: Estimate) -> Decimal:
+    tokens = token_allowance(campaign, work.words)
+    return (MARGIN * work.rewards + tokens + SPARE).quantize(1, ROUND_UP)
+
+
 def set_cap(campaign: Campaign) -> None:
     """Have a draft's cap follow its estimate. A follow-up leaves the cap alone until it starts."""
     if not campaign.project.lead_id:
         given = Money.budget.read(campaign.main)
         _put_in_force(campaign, Outlook(campaign).default_cap if given is None else given)
+
+
+def set_draft_caps(corpora: Iterable[Corpus]) -> None:
+    drafts = Campaign.objects.filter(corpus__in=corpora, state=State.DRAFT)
+    for pk in drafts.values_list("pk", flat=True):
+        with transaction.atomic():
+            if draft := drafts.select_for_update(no_key=True).filter(pk=pk).first():
+                set_cap(draft)
+
+
+def make_room(campaign: Campaign, work: Estimate) -> None:
+    """Raise a started campaign's cap for more work, unless the cap was given by hand."""
+    if work.words and Money.budget.read(campaign) is None:
+        head = Project.objects.filter(pk=campaign.project.head_id)
+        head.update(budget=F("budget") + _allowance(campaign, work))
+
+
+def short_of(campaign: Campaign, work: Estimate) -> str:
+    """Say that a cap which was given by hand leaves too little for more work, if it does."""
+    left = budget.left(campaign.project)
+    if (
+        Money.budget.read(campaign) is None
+        or left is None
+        or MARGIN * work.rewards <= max(left, ZERO)
+    ):
+        return ""
+    return (
+        f"Its cap has {left_over(left, campaign.currency)}, so the work may stop unfinished. "
+        "Raise the setting budget."
+    )
 
 
 def fix_cap(campaign: Campaign) -> None:

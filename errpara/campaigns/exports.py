@@ -67,7 +67,7 @@ class Record:
         return record_file(self.name)
 
     def rows(self, campaign: Campaign) -> Iterator[dict[str, Any]]:
-        rows = self.model._default_manager.filter(**{self.path: campaign.pk}).order_by("pk")
+        rows = self.model._base_manager.filter(**{self.path: campaign.pk}).order_by("pk")
         return rows.values("id", *self.fields.split()).iterator(chunk_size=1000)
 
     def rows_of_languages(self, campaign: Campaign) -> Iterator[dict[str, Any]]:

@@ -9,6 +9,8 @@ from django.db.models import Count, F, Sum
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.hosted_charges import Charge, describe
 from errpara.campaigns.models import Campaign, Entry
+from errpara.corpus.models import Sentence
+from evaluation.spans.proposals import count_words
 from hits.money.quotes import Quote
 
 FIRST_THAT_LOADS = "The first that loads"
@@ -56,6 +58,10 @@ class Guide:
         """
         return Estimate(words=self.count_words())
 
+    def estimate_added(self, sentences: Sequence[Sentence]) -> Estimate:
+        """What these unsaved sentences would add to `estimate`."""
+        return Estimate(words=sum(count_words(each.text) for each in sentences))
+
     def count_words(self) -> int:
         """Count the source words that the campaign works on."""
         return self.campaign.corpus.count_words()
@@ -66,6 +72,10 @@ class Guide:
 
     def charges(self) -> list[Charge]:
         """What hosted engines have yet to be sent."""
+        return []
+
+    def charges_for(self, texts: frozenset[str]) -> list[Charge]:
+        """What hosted engines would be sent if these texts were added."""
         return []
 
     def charges_before_start(self) -> list[str]:
@@ -130,7 +140,7 @@ class Guide:
 
     def failed_sentences(self) -> int:
         languages = [each.campaign for each in self.of_languages()]
-        return Entry.objects.filter(campaign__in=languages, stage=Entry.Stage.FAILED).count()
+        return sum(each.failed_entries().count() for each in languages)
 
     def changed_translations(self) -> int | None:
         """How many translations have changed so far, or None if the study changes none."""
@@ -161,7 +171,7 @@ class Guide:
         for campaign in (each.campaign for each in self.of_languages()):
             own = dict(campaign.entries.values_list("stage").annotate(count=Count("*")))
             counts.update(own)
-            counts[Entry.Stage.NEW] += campaign.corpus.sentences.count() - sum(own.values())
+            counts[Entry.Stage.NEW] += max(campaign.corpus.sentences.count() - sum(own.values()), 0)
         return counts
 
     def sentence_bar(self, label: str, counts: Counter[str], done: Collection[str]) -> Bar:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models.functions import Coalesce
 
 from errpara.corpus.models import Sentence
 from errpara.formats.corpora import CATALOGUES
@@ -24,8 +25,7 @@ def running_text(sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
 def contexts(sentences: Sequence[Sentence]) -> list[Context]:
     """Each stored sentence's note, or else the sentences beside it in its document."""
     in_running_text = running_text(Sentence.objects.all()).annotate(
-        before=_neighbour(Q(pk__lt=OuterRef("pk")), "-pk"),
-        after=_neighbour(Q(pk__gt=OuterRef("pk")), "pk"),
+        before=_neighbour("lt", sign="-"), after=_neighbour("gt", sign="")
     )
     wanted = in_running_text.filter(pk__in=[each.pk for each in sentences if not each.context])
     around = {
@@ -35,11 +35,13 @@ def contexts(sentences: Sequence[Sentence]) -> list[Context]:
     return [around.get(each.pk, Context(note=each.context)) for each in sentences]
 
 
-def _neighbour(side: Q, nearest_first: str) -> Subquery:
+def _neighbour(side: str, sign: str) -> Coalesce:
     """The text of the next sentence on that side, unless another document has begun."""
-    rows = Sentence.objects.filter(side, corpus=OuterRef("corpus")).order_by(nearest_first)
-    text = Case(When(document=OuterRef("document"), then="text"))
-    return Subquery(rows.values(shown=text)[:1])
+    rows = Sentence.objects.filter(corpus=OuterRef("corpus")).order_by(f"{sign}place", f"{sign}pk")
+    beside = rows.filter(place=OuterRef("place"), **{f"pk__{side}": OuterRef("pk")})
+    beyond = rows.filter(**{f"place__{side}": OuterRef("place")})
+    text = Case(When(document=OuterRef("document"), then="text"), default=Value("", TextField()))
+    return Coalesce(*(Subquery(each.values(shown=text)[:1]) for each in (beside, beyond)))
 
 
 def _opening(text: str) -> str:

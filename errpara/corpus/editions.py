@@ -27,6 +27,16 @@ def find_edition(corpus: Corpus, language: str) -> Corpus | None:
     return next((each for each in corpus.languages() if each.target_language == language), None)
 
 
+def languages_of(corpus: Corpus) -> list[str]:
+    """Its target languages. Where the first is not recorded, it is that of its campaigns."""
+    first = corpus.target_language
+    others = [each.target_language for each in corpus.languages()[1:]]
+    if not first:
+        used = {each.target_language for each in corpus.campaigns.all()} - {"", *others}
+        first = used.pop() if len(used) == 1 else ""
+    return list(filter(None, [first, *others]))
+
+
 def edition_for(
     corpus: Corpus,
     language: str,

@@ -79,6 +79,20 @@ def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
     return _unpacked(_left_alone(corpus.pk, target_language, version))
 
 
+def gone_texts(corpus: Corpus) -> frozenset[str]:
+    """Find the texts that earlier releases had, and the last one lacks."""
+    if (release := corpus.main.release) == 1:
+        return frozenset()
+    last = Sentence.all_releases.aggregate(last=Max("pk"))["last"]
+    return _gone_texts(corpus, (corpus.created_at, release, last))
+
+
+@lru_cache(maxsize=16)
+def _gone_texts(corpus: Corpus, version: object) -> frozenset[str]:
+    record = Sentence.all_releases.filter(corpus=corpus).values_list("text", flat=True)
+    return frozenset(record.filter(is_gone=True)).difference(record.filter(is_gone=False))
+
+
 @lru_cache(maxsize=2)
 def _unpacked(packed: bytes) -> LeftAlone:
     kept, texts = json.loads(zlib.decompress(packed))

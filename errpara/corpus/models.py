@@ -2,7 +2,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q, Sum
+from django.db.models import Count, Q, Sum
 from django.db.models.functions import Coalesce, Length
 
 from errpara.core.validation import validate_name
@@ -13,8 +13,12 @@ MAX_DOCUMENT_CHARACTERS = 300
 MAX_SYSTEM_CHARACTERS = 100
 MAX_CONTEXT_CHARACTERS = 1000
 SENTENCES_COUNTED = 5000
+SIZE = Count("sentences", filter=Q(sentences__is_gone=False))  # of a corpus
 # The fields that a sentence has alike in every language.
-OF_THE_SOURCE = ("key", "document", "text", "context", "blank_lines_before", "blank_lines_after")
+OF_THE_SOURCE = (
+    *("key", "document", "text", "earlier_text", "context"),
+    *("blank_lines_before", "blank_lines_after"),
+)
 
 
 class WholeCorpora(models.Manager["Corpus"]):
@@ -72,6 +76,9 @@ class Corpus(models.Model):
         blank=True,
         editable=False,
         help_text="The corpus whose text this has, with the translations of another language.",
+    )
+    release = models.PositiveIntegerField(
+        default=1, editable=False, help_text="How many versions of its text it has had."
     )
 
     is_whole = models.BooleanField(
@@ -134,15 +141,28 @@ class FilePart(models.Model):
         return f"Part of the file of {self.corpus}"
 
 
-class Sentence(models.Model):
-    """A text of a corpus. It is never changed, since spans are offsets into it."""
+class CurrentSentences(models.Manager["Sentence"]):
+    def get_queryset(self) -> "models.QuerySet[Sentence]":
+        return super().get_queryset().filter(is_gone=False)
 
-    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences")
+
+class Sentence(models.Model):
+    """A text of a corpus. It is never changed, since spans are offsets into it.
+
+    When a release edits or drops it, it leaves `corpus.sentences`, and stays in `all_releases`.
+    """
+
+    corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="sentences", db_index=False)
     key = models.CharField(
         "id", max_length=MAX_KEY_CHARACTERS, help_text="From the imported file, or its line."
     )
     document = models.CharField(max_length=MAX_DOCUMENT_CHARACTERS, blank=True)
     text = models.TextField()
+    earlier_text = models.TextField(blank=True, help_text="What it said until a release edited it.")
+    is_gone = models.BooleanField(default=False, editable=False)
+    place = models.PositiveIntegerField(
+        default=0, editable=False, help_text="In the last release. Equals stand as they arrived."
+    )
     context = models.TextField(blank=True, help_text="Its context and comments, for workers.")
     references = models.JSONField(
         default=list, blank=True, help_text="One for each reference file; blank where it has none."
@@ -162,9 +182,17 @@ class Sentence(models.Model):
     # Not stored: its file had no ids, so its key is only its place there.
     is_numbered = False
 
+    objects = CurrentSentences()
+    all_releases = models.Manager["Sentence"]()
+
     class Meta:
-        ordering = ["pk"]
-        constraints = [models.UniqueConstraint(fields=["corpus", "key"], name="one_sentence_a_key")]
+        ordering = ["place", "pk"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["corpus", "key"], condition=Q(is_gone=False), name="one_sentence_a_key"
+            )
+        ]
+        indexes = [models.Index(fields=["corpus", "place", "id"], name="sentence_order")]
 
     def __str__(self) -> str:
         return f"Sentence {self.key}"

@@ -117,10 +117,14 @@ def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
     supplied = {(comparable(source), comparable(text)) for source, text in given if text}
     # Only msgmerge carries a translation to another source.
     carried = {text for _, text in delivered} if corpus.file_format == "po" else set()
+    edited = corpus.sentences.exclude(earlier_text="").values_list("text", "earlier_text")
+    earlier = {comparable(text): comparable(before) for text, before in edited}
 
     def recall(source: str, translation: str) -> Stamped:
         if (pair := (comparable(source), comparable(translation))) in delivered:
             return Stamped.INTACT
+        if (earlier.get(pair[0]), pair[1]) in delivered:
+            return Stamped.STALE
         if pair in supplied or not is_delivery:
             return Stamped.NO
         return Stamped.STALE if pair[1] in carried else Stamped.EDITED

@@ -56,6 +56,10 @@ class Reading(NamedTuple):
         return list(dict.fromkeys(self.document.notes))
 
 
+def notes_on(readings: Sequence[Reading]) -> list[str]:
+    return list(dict.fromkeys(note for each in readings for note in each.notes))
+
+
 def read_corpus(
     *,
     source: Upload,

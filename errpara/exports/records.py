@@ -36,7 +36,7 @@ COMMON_RECORDS = [
         "corpus",
         Corpus,
         "campaigns",
-        "name source_language target_language description file_format",
+        "name source_language target_language description file_format release",
         # A campaign may leave out its corpus's main language, so the first row is taken for that.
         withheld="owner created_at is_whole file_options edition_of",
     ),
@@ -46,7 +46,7 @@ COMMON_RECORDS = [
         "corpus__campaigns",
         (
             "corpus key document text references supplied_translation blank_lines_before "
-            "blank_lines_after outputs known_errors context"
+            "blank_lines_after outputs known_errors context earlier_text is_gone place"
         ),
     ),
     CAMPAIGN,

@@ -10,6 +10,8 @@ from evaluation.text.matching import Matcher
 from evaluation.text.ranges import Placed, Range, cover, overlap
 from evaluation.text.tokens import Token, is_word, tokenize, whole_words
 
+FINAL_MARKS = ".!?:…。！？： "
+
 
 class Replacement(NamedTuple):
     start: int
@@ -93,6 +95,23 @@ def _trimmed(text: str, place: Range, new: str) -> Replacement:
 
 def _is_gap(character: str) -> bool:
     return unicodedata.category(character)[0] in "PZ"
+
+
+def carry(text: str, rewritten: str, edited: str) -> str | None:
+    """Make a rewrite's changes in a later version of its text. None if both changed one place.
+
+    The marks that end the sentence are no such place: the later version's prevail, if they differ.
+    """
+    bodies = [each.rstrip(FINAL_MARKS) for each in (text, rewritten, edited)]
+    if not all(bodies):
+        return None
+    ours, theirs = (set(cut(bodies[0], each)) for each in bodies[1:])
+    if not all(compatible(a, b) for a in ours - theirs for b in theirs - ours):
+        return None
+    ending = edited[len(bodies[2]) :]
+    if ending == text[len(bodies[0]) :]:
+        ending = rewritten[len(bodies[1]) :]
+    return rewrite(bodies[0], [*ours | theirs]) + ending
 
 
 def moved(place: Placed, replacements: Sequence[Replacement]) -> Range:

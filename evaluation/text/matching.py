@@ -6,9 +6,11 @@ A row of the usual table is held as the bits of one integer, so Python loops onl
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import Match, SequenceMatcher
+from functools import lru_cache
 
 # difflib's matches read better, but can take time in the cube of the length.
 DIFFLIB_LIMIT = 200
+LIGHT_EDIT = 0.6  # the least `likeness` of a text to what it was
 
 
 class Matcher(SequenceMatcher[str]):
@@ -26,6 +28,18 @@ class Matcher(SequenceMatcher[str]):
             joined = blocks.pop().size if blocks and blocks[-1][:2] == (i + 1, j + 1) else 0
             blocks.append(Match(i, j, joined + 1))
         return [*reversed(blocks), Match(len(self._first), len(self._second), 0)]
+
+
+def likeness(first: str, second: str) -> float:
+    """The share of their runs of three characters that two texts have in common, from 0 to 1."""
+    ours, theirs = _triples(first), _triples(second)
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
+
+
+@lru_cache(maxsize=4096)
+def _triples(text: str) -> frozenset[str]:
+    padded = f"  {text.casefold()} "
+    return frozenset(padded[at : at + 3] for at in range(len(padded) - 2))
 
 
 def levenshtein(first: Sequence[str], second: Sequence[str]) -> int:

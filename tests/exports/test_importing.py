@@ -79,9 +79,9 @@ def test_an_empty_installation_gives_the_same_report_and_tables(request, study):
 
 def test_beside_the_original_every_id_and_name_is_its_own(rated):
     data = export(rated)
-    # The new ids then cross 1,000, where their order as text is not their order as numbers.
+    # The new ids then cross 1,000,000, where their order as text is not their order as numbers.
     spare = make_campaign("Tea.", name="spare")
-    spare.entries.create(pk=994, sentence=spare.corpus.sentences.get())
+    spare.entries.create(pk=999_994, sentence=spare.corpus.sentences.get())
     archive = restore(data)
     assert (archive.name, archive.corpus.name) == ("rated (2)", "rated (2)")
     ours, theirs = build_report(archive), build_report(rated)

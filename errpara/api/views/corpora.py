@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
@@ -14,16 +14,18 @@ from rest_framework.response import Response
 
 from errpara.api import inputs, outputs
 from errpara.api.schema import LANG
-from errpara.api.sentence_rows import add_rows, import_rows, languages_of, read_by_language
+from errpara.api.sentence_rows import add_rows, import_rows, read_by_language
 from errpara.api.views.base import A_FILE, ByExtension, View, blaming_the_request, download
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
+from errpara.campaigns.releases import Given, by_language, plan_update, update_corpus
 from errpara.core.languages import list_languages, named_language, normalise_language
-from errpara.corpus.editions import find_edition, read_additions
+from errpara.corpus.editions import find_edition, languages_of, read_additions
 from errpara.corpus.languages import read_languages
-from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.reader import Reading, Upload, named_by_file
+from errpara.corpus.models import SIZE, Corpus, Sentence
+from errpara.corpus.reader import Reading, Upload, named_by_file, notes_on
+from errpara.corpus.released_files import read_release
 from errpara.corpus.storage import import_languages
 from errpara.exports.tables import CorpusRow, corpus_lines
 from errpara.formats.corpora.headings import MANY_COLUMNS
@@ -63,7 +65,8 @@ class Corpora(ListAPIView[Any], View):
                 sentences = read_by_language(given["sentences"], targets)
             corpus, readings = import_rows(sentences=sentences, source_language=source, **about), []
         else:
-            readings = _read_files(given, partial(read_languages, source_language=source), targets)
+            read = partial(read_languages, source_language=source, target_languages=targets)
+            readings = _read_files(given, read)
             corpus = import_languages(readings=readings, **about)
         return self.reply(outputs.ImportSerializer, _imported(corpus, readings), 201)
 
@@ -118,12 +121,29 @@ class Sentences(ListAPIView[Any], CorpusView):
                 sentences = read_by_language(given["sentences"], targets or languages_of(corpus))
             add_rows(corpus=corpus, sentences=sentences)
         else:
-            readings = _read_files(given, partial(read_additions, corpus), targets)
+            readings = _read_files(given, partial(read_additions, corpus, target_languages=targets))
             extend_languages(corpus=corpus, readings=readings)
         campaigns = campaigns_for(request.user).filter(corpus__in=corpus.languages())
         return self.reply(
             outputs.ImportSerializer, _imported(corpus, readings, cap_warnings(campaigns))
         )
+
+
+class Releases(CorpusView):
+    @extend_schema(request=inputs.ReleaseInput, responses=outputs.ReleaseSerializer)
+    def post(self, request: Request, name: str) -> Response:
+        """Put the next release in place of the last, or preview that. Safe to repeat."""
+        corpus, sent, readings = self.corpus, self.given(inputs.ReleaseInput), []
+        if "sentences" in sent:
+            with blaming_the_request():
+                rows = read_by_language(sent["sentences"], languages_of(corpus))
+            given = {language: Given(sentences) for language, sentences in rows.items()}
+        else:
+            readings = _read_files(sent, partial(read_release, corpus))
+            given = by_language(corpus, readings)
+        plan = (plan_update if sent["preview"] else update_corpus)(corpus=corpus, given=given)
+        notes = [*notes_on(readings), *plan.notes]
+        return self.reply(outputs.ReleaseSerializer, plan._replace(notes=notes))
 
 
 class SentencesFile(CorpusView):
@@ -137,19 +157,17 @@ class SentencesFile(CorpusView):
 
 
 def _with_size(corpora: QuerySet[Corpus]) -> QuerySet[Corpus]:
-    return Corpus.objects.filter(pk__in=corpora).annotate(size=Count("sentences"))
+    return Corpus.objects.filter(pk__in=corpora).annotate(size=SIZE)
 
 
 def _imported(corpus: Corpus, readings: Sequence[Reading], warnings: Iterable[str] = ()) -> Corpus:
-    notes = [*dict.fromkeys(note for each in readings for note in each.notes), *warnings]
+    notes = [*notes_on(readings), *warnings]
     vars(corpus).update(size=corpus.sentences.count(), notes=notes)
     return corpus
 
 
 @blaming_the_request()
-def _read_files(
-    given: dict[str, Any], read: Callable[..., list[Reading]], targets: Sequence[str]
-) -> list[Reading]:
+def _read_files(given: dict[str, Any], read: Callable[..., list[Reading]]) -> list[Reading]:
     roles = ("id", "text", "translation", "document")
     columns = {role: [name] for role in roles if (name := given[f"{role}_column"])}
     for role in MANY_COLUMNS:
@@ -160,7 +178,6 @@ def _read_files(
         references=[_labelled(Upload.of(file)) for file in given["references"]],
         translations=[_labelled(Upload.of(file)) for file in given["translation"]],
         systems=named_by_file([Upload.of(file) for file in given["systems"]]),
-        target_languages=targets,
         file_format=given["format"],
         encoding=given["encoding"],
         columns=columns,

@@ -126,7 +126,7 @@ class Improve(View):
         while campaign.state == Campaign.State.RUNNING and time.monotonic() < deadline:
             time.sleep(POLL_SECONDS)
             campaign.refresh_from_db(fields=["state", "problem"])
-        failed = campaign.entries.exclude(failure="")
+        failed = campaign.current_entries().exclude(failure="")
         body = {
             "campaign": campaign,
             "results": TABLES["improvements"].rows(campaign).order_by("entry"),

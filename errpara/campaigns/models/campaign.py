@@ -178,6 +178,13 @@ class Campaign(models.Model):
         turns = turns.filter(hit__batch__kind__in=kinds) if kinds else turns
         return active.filter(models.Exists(turns)).count()
 
+    def current_entries(self) -> models.QuerySet[Any]:
+        """Its entries, less those whose sentence a release has edited or dropped."""
+        return self.entries.filter(sentence__is_gone=False)
+
+    def failed_entries(self) -> models.QuerySet[Any]:
+        return self.current_entries().filter(stage="failed")
+
     def outdated_entries(self) -> models.QuerySet[Any]:
         return self.entries.filter(is_outdated=True)
 

@@ -120,7 +120,7 @@ def _same(entry: Entry | None, languages: list[Campaign]) -> Iterable[Entry]:
     if not entry:
         return []
     corpora = [each.corpus_id for each in languages]
-    sentences = Sentence.objects.filter(corpus__in=corpora, key=entry.sentence.key)
+    sentences = Sentence.all_releases.filter(corpus__in=corpora, key=entry.sentence.key)
     return Entry.objects.filter(campaign__in=languages, sentence__in=sentences).only("campaign")
 
 
@@ -132,6 +132,12 @@ def _sentences_url(campaign: Campaign) -> str:
 def language_names(campaign: Campaign) -> str:
     names = [language_name(each.target_language) for each in campaign.languages()]
     return str(get_text_list(names, "and"))
+
+
+@register.filter
+def lang_query(campaign: Campaign) -> str:
+    """What asks the API for this one of a campaign's languages."""
+    return f"?lang={campaign.target_language}" * campaign.has_languages
 
 
 def tabs_of(campaign: Campaign, may: Rights) -> dict[str, list[Link]]:

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from errpara.campaigns.models import Campaign
 from errpara.core.languages import LANG, path_for
 from errpara.corpus.catalogue_folders import is_zip, locale_language
-from errpara.corpus.models import Corpus
+from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import open_kept_file, recall_of
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document
@@ -104,7 +104,7 @@ def _together(languages: list[Campaign], out: Path | None, shape: str) -> Delive
             corpus, recall = language.corpus, recall_of(language.corpus, is_delivery=True)
             with (kept := in_shared_file(language)).stream:
                 check_edits_kept(out, kept, corpus.file_format, recall)
-                check_catalogue_kept(out, kept, corpus.file_format, recall)
+                check_catalogue_kept(out, kept, corpus.file_format, recall, _recorded(corpus))
     return {out: file.chunks}, file.notices
 
 
@@ -119,7 +119,13 @@ def _check(out: Path, language: Campaign, shape: str, *, is_strict: bool) -> Non
         with (kept := open_kept_file(corpus, language.target_language)).stream:
             check_edits_kept(out, kept, corpus.file_format, recall)
             if is_strict:
-                check_catalogue_kept(out, kept, corpus.file_format, recall)
+                check_catalogue_kept(out, kept, corpus.file_format, recall, _recorded(corpus))
+
+
+def _recorded(corpus: Corpus) -> set[str]:
+    """People's translations of the sentences that are gone."""
+    gone = Sentence.all_releases.filter(corpus=corpus, is_gone=True)
+    return {text for own in gone.values_list("references", flat=True) for text in own}
 
 
 def _path_of(language: Campaign, pattern: Path) -> Path:
@@ -134,7 +140,7 @@ def _path_of(language: Campaign, pattern: Path) -> Path:
 
 def _changes(language: Campaign) -> str:
     label = f"{language.target_language}: " * language.has_languages
-    changed, total = count_selections(language).changed, language.entries.count()
+    changed, total = count_selections(language).changed, language.current_entries().count()
     return f"{label}Translations changed: {changed:,} of {total:,}."
 
 

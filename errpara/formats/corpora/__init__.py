@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from errpara.formats import workbooks
 from errpara.formats.corpora import jsonl, plain, po, table, table_writer, tmx, wmt, xliff
-from errpara.formats.corpora.base import Contents, Document, Fill
+from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from evaluation.errors import UserError
 
 
@@ -21,6 +21,7 @@ class Format(NamedTuple):
     survey: Callable[[Document], tuple[list[str], bool]] | None = None
     blank: Callable[[Document, Callable[[str], bool]], bytes] | None = None
     complete: Callable[[Document, Document], bytes] | None = None  # with the units that it lacks
+    drop: Callable[[Document, Callable[[Segment], bool]], bytes] | None = None  # without some
 
 
 def _table(label: str, extensions: tuple[str, ...], delimiters: str) -> Format:
@@ -41,9 +42,12 @@ FORMATS = {
         "XLIFF",
         (".xlf", ".xliff", ".sdlxliff", ".mqxliff"),
         *(xliff.read, xliff.write, xliff.join, xliff.survey, xliff.blank, xliff.complete),
+        xliff.drop,
     ),
     "po": Format(
-        "gettext PO", (".po", ".pot"), po.read, po.write, po.join, po.survey, po.blank, po.join
+        "gettext PO",
+        (".po", ".pot"),
+        *(po.read, po.write, po.join, po.survey, po.blank, po.join, po.drop),
     ),
 }
 # A text has one place for its translation, which a person may have taken.

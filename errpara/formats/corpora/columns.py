@@ -22,7 +22,7 @@ from errpara.formats.corpora.headings import (
     system_in,
     usual_roles,
 )
-from errpara.formats.corpora.stamps import Stamped
+from errpara.formats.corpora.stamps import UNTOUCHED, Stamped
 from errpara.formats.row_export import unguard
 from evaluation.errors import UserError
 
@@ -146,7 +146,7 @@ def fill_row(
     column, is_peoples = document.slot
     held = _cell(record, column)
     stamped = document.recall(segment.text, unguard(held)) if held else Stamped.NO
-    is_own = stamped is Stamped.INTACT and (_is_fuzzy(record) or not is_peoples)
+    is_own = stamped in UNTOUCHED and (_is_fuzzy(record) or not is_peoples)
     is_persons = not is_own and (is_peoples or stamped is not Stamped.NO)
     segment = replace(
         segment,
@@ -189,7 +189,7 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
     if len(targets) == 1 and not re.search("ref|gold|human", targets[0], re.IGNORECASE):
         for record in records:
             text, held = _cell(record, columns["text"][0]), unguard(_cell(record, targets[0]))
-            is_own = _is_fuzzy(record) and document.recall(text, held) is Stamped.INTACT
+            is_own = _is_fuzzy(record) and document.recall(text, held) in UNTOUCHED
             if text and (is_own or not held):
                 return Slot(targets[0], is_peoples=True)
     return Slot(new)

@@ -8,7 +8,15 @@ from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
-from errpara.formats.corpora.stamps import STAMP, SUGGESTS, Recall, Stamped, check_stamp, stamp
+from errpara.formats.corpora.stamps import (
+    STAMP,
+    SUGGESTS,
+    UNTOUCHED,
+    Recall,
+    Stamped,
+    check_stamp,
+    stamp,
+)
 from errpara.formats.text import newline_of
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
@@ -116,8 +124,13 @@ def join(document: Document, other: Document) -> bytes:
     for new in (each for each in units if each.getid() in held):
         old = held[new.getid()]
         is_changed = _source(old) != _source(new)
-        if is_changed and not any(_forms(old)):
+        if is_changed and not _is_persons(old):
+            _translate(old, [""])
             old.source, old.target = new.source, new.target
+        elif is_changed and not old.isobsolete():  # it keeps its translation, for review
+            forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
+            old.source, old.target = new.source, forms if new.hasplural() else forms[0]
+            old.markfuzzy(True)
         elif old.isobsolete() and any(_forms(old)) and not any(_forms(new)):
             forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
             new.target = forms if new.hasplural() else forms[0]
@@ -125,6 +138,17 @@ def join(document: Document, other: Document) -> bytes:
             new.markfuzzy(old.isfuzzy() or is_changed)
     _append(catalogue, units)
     return _serialised(catalogue, document, is_longer=bytes(catalogue) != before)
+
+
+def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
+    """Take out some messages. As with msgmerge, one that a person translated becomes obsolete."""
+    catalogue, _ = _parse(document)
+    gone = [unit for unit in _messages(catalogue) if is_gone(next(_segments(unit, "", [0, 1])))]
+    obsolete, taken = [unit for unit in gone if _is_persons(unit)], set(map(id, gone))
+    for unit in obsolete:
+        unit.makeobsolete()
+    catalogue.units = [*(unit for unit in catalogue.units if id(unit) not in taken), *obsolete]
+    return _serialised(catalogue, document, is_longer=False)
 
 
 def survey(document: Document) -> tuple[list[str], bool]:
@@ -276,7 +300,7 @@ def _stamped(unit: Any) -> Stamped:
 
 def _is_persons(unit: Any) -> bool:
     """Whether a person wrote its translation, edited it, or approved it by clearing `fuzzy`."""
-    is_own = unit.isfuzzy() and _stamped(unit) in (Stamped.INTACT, Stamped.STALE)
+    is_own = unit.isfuzzy() and _stamped(unit) in UNTOUCHED
     return any(_forms(unit)) and not is_own
 
 

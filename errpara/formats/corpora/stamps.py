@@ -22,6 +22,8 @@ class Stamped(Enum):
     EDITED = auto()
 
 
+UNTOUCHED = (Stamped.INTACT, Stamped.STALE)
+
 # Given a source and its translation, says what a stamp would have said of them.
 Recall = Callable[[str, str], Stamped]
 

@@ -133,22 +133,31 @@ def check_edits_kept(out: Path, source: Document, file_format: str, recall: Reca
         )
 
 
-def check_catalogue_kept(out: Path, source: Document, file_format: str, recall: Recall) -> None:
+def check_catalogue_kept(
+    out: Path, source: Document, file_format: str, recall: Recall, recorded: Collection[str]
+) -> None:
     """Refuse to write over a catalogue that has any person's translation which `source` lacks.
 
-    Where a project keeps its catalogues, translators also fill gaps that errpara never has.
+    Where a project keeps its catalogues, translators also fill gaps that errpara never has. That
+    of a message which is gone may be obsolete in `source`, or among those `recorded`.
     """
     if file_format not in CATALOGUES or not (out.is_file() and out.stat().st_size):
         return
 
-    def peoples(document: Document) -> set[tuple[str, str, str]]:
+    def held(document: Document) -> set[tuple[str, str, str]]:
         places = find_places(document, file_format)
-        return {(each.document, each.text, each.kept) for each in places if each.kept}
+        return {(each.document, each.text, each.kept or "") for each in places}
 
     with out.open("rb") as stream:
-        there = replace(source, name=str(out), stream=stream, notes=[], recall=recall)
-        lost = peoples(there) - peoples(source)
-    if lost:
+        there = held(replace(source, name=str(out), stream=stream, notes=[], recall=recall))
+    ours = held(source)
+    messages = {message[:2] for message in ours}
+    safe = {*recorded, *map(one_line, po.translations(source) if file_format == "po" else ())}
+    if lost := [
+        kept
+        for name, text, kept in there - ours
+        if kept and ((name, text) in messages or one_line(kept) not in safe)
+    ]:
         raise UserError(
             f"{out} has translations by people that the corpus lacks ({len(lost):,}), which would "
             "be lost. Give that file to `errpara corpus add`, or delete it, or give --out another."

@@ -298,6 +298,15 @@ def complete(document: Document, template: Document) -> bytes:
     return bytes(xml)
 
 
+def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
+    """Take out the units whose segments are all gone."""
+    xml = EditedXml(document, "xliff")
+    for unit in filter(_is_translatable, _units(xml.root)):
+        if all(is_gone(pair.segment) for pair in _segments_of(unit, document.recall)):
+            _remove(unit)
+    return bytes(xml)
+
+
 def _by_identity(units: Iterable[Element], is_single: bool) -> dict[tuple[object, ...], Element]:
     """Key units by what they are in every language. Ids that only count them may differ in each."""
     found, seen = dict[tuple[object, ...], Element](), Counter[tuple[object, ...]]()

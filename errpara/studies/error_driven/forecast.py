@@ -26,11 +26,16 @@ def forecast(campaign: Campaign, *, words: int, spans: int | None) -> Estimate:
 
     `spans` is their number, if a sample or raters have shown it.
     """
-    settings, idle = Settings.of(campaign), idle_everywhere(campaign)
+    idle = idle_everywhere(campaign)
     texts = campaign.corpus.sentences.aggregate(all=Count("*"), own=Count("text", distinct=True))
     sentences = max(texts["own"] - len(idle), 0)
     words = max(words * texts["own"] // max(texts["all"], 1) - sum(map(count_words, idle)), 0)
-    spans = _count_spans(campaign, sentences, words, spans)
+    return estimate_work(campaign, sentences=sentences, words=words, spans=spans)
+
+
+def estimate_work(campaign: Campaign, *, sentences: int, words: int, spans: int | None) -> Estimate:
+    """Estimate the crowd's work on this many distinct sentences."""
+    settings, spans = Settings.of(campaign), _count_spans(campaign, sentences, words, spans)
     # A small sample is too rough to lower the cap by, but raters' marks are exact.
     is_marked = settings.detector == Settings.Detector.KNOWN
     by_machine = spans * MAX_PARAPHRASES * len(settings.paraphraser_names)

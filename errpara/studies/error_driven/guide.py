@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 
@@ -9,13 +9,16 @@ from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import FIRST_THAT_LOADS, Advice, Bar
 from errpara.campaigns.hosted_charges import Bill, Leg, Texts, distinct_texts, hosted_engine
 from errpara.campaigns.models import Entry, Sample
-from errpara.studies.error_driven.forecast import forecast
+from errpara.corpus.models import Sentence
+from errpara.studies.error_driven.forecast import estimate_work, forecast
 from errpara.studies.error_driven.left_alone import idle_everywhere, idle_texts
 from errpara.studies.error_driven.models import SpanStage
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.supplied_translations import awaits_translations
 from errpara.studies.models.variants import UNTRANSLATED
 from errpara.studies.variants.guide import TranslationGuide
+from errpara.studies.variants.paraphrase_memory import carried_rewrites
+from evaluation.spans.proposals import count_words
 from hits.kinds import choose, edit, mark, paraphrase, verify
 from hits.money.quotes import Quote
 
@@ -79,6 +82,18 @@ class SpanGuide(TranslationGuide):
         spans = found["spans"] if found else self.known_errors
         text = super().estimate()
         return text + forecast(self.campaign, words=text.words, spans=spans)
+
+    def estimate_added(self, sentences: Sequence[Sentence]) -> Estimate:
+        campaign, settings = self.campaign, Settings.of(self.campaign)
+        spares_translated = campaign.corpus.file_format != "text" and not settings.scores_translated
+        carried = carried_rewrites(campaign, sentences) if settings.edit_percent else {}
+        wanted = [
+            count_words(each.text)
+            for each in sentences
+            if not (each.text in carried or (spares_translated and each.references))
+        ]
+        work = estimate_work(campaign, sentences=len(wanted), words=sum(wanted), spans=None)
+        return super().estimate_added(sentences) + (work if wanted else Estimate())
 
     @cached_property
     def sample(self) -> Sample | None:

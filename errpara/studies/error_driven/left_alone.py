@@ -3,13 +3,18 @@
 from functools import lru_cache
 
 from errpara.campaigns.models import Campaign
-from errpara.corpus.filled_files import left_alone
+from errpara.corpus.filled_files import gone_texts, left_alone
 from errpara.corpus.models import Corpus
 from errpara.studies.error_driven.settings import Settings
 
 
 def idle_texts(campaign: Campaign) -> frozenset[str]:
-    """Find the texts that a person has translated, even fuzzily, but for those to be scored."""
+    """Find the texts that are gone, or that a person has translated and that are not scored."""
+    gone, translated = gone_texts(campaign.corpus), _translated(campaign)
+    return translated | gone if gone else translated
+
+
+def _translated(campaign: Campaign) -> frozenset[str]:
     corpus = campaign.corpus
     texts = left_alone(corpus, campaign.target_language).texts
     if texts and Settings.of(campaign).scores_translated:
@@ -19,13 +24,13 @@ def idle_texts(campaign: Campaign) -> frozenset[str]:
 
 
 def idle_everywhere(campaign: Campaign) -> frozenset[str]:
-    """Find the texts that are idle in all the campaign's languages, which nobody is asked about."""
-    return frozenset.intersection(*map(idle_texts, campaign.languages()))
+    """Find the corpus's texts that are idle in all languages, which nobody is asked about."""
+    return frozenset.intersection(*map(_translated, campaign.languages()))
 
 
 def spared_texts(campaign: Campaign) -> frozenset[str]:
     """Find the texts that take no rewrite here, although another language may have bought one."""
-    return idle_texts(campaign) if campaign.has_languages else frozenset()
+    return _translated(campaign) if campaign.has_languages else frozenset()
 
 
 @lru_cache(maxsize=32)

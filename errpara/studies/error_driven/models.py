@@ -71,7 +71,7 @@ class Buying(models.Model):
     round = models.PositiveIntegerField(default=0, help_text="The last that opened.")
     newest_entry = models.PositiveBigIntegerField(default=0, help_text="Its id, at that time.")
     closed_entry = models.PositiveBigIntegerField(
-        default=0, help_text="Up to this id, rounds have stopped paying."
+        default=0, help_text="Up to this id, no round chooses a sentence."
     )
     has_lessons = models.BooleanField(default=False, help_text="That drafts have yet to learn.")
     end = models.CharField(

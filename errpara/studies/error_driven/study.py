@@ -228,7 +228,9 @@ class ErrorDriven(TranslationStudy):
             reopen(campaign)
         if {"edit_percent", "budget"} & set(names) and Settings.of(campaign).edit_percent:
             if "edit_percent" in names and campaign.is_prepared:  # raised from 0, it has no drafts
-                Buying.objects.get_or_create(campaign=campaign, defaults={"has_lessons": True})
+                Buying.objects.update_or_create(
+                    {"closed_entry": 0}, {"has_lessons": True}, campaign=campaign
+                )
             self._reconsider()
             reopen(campaign)
         super().settings_changed(names)
@@ -307,6 +309,8 @@ class ErrorDriven(TranslationStudy):
     def link_twins(self, *, after: int = 0) -> None:
         super().link_twins(after=after)
         link_sources(self.campaign)
+        ended = Buying.objects.filter(campaign=self.campaign, closed_entry__lt=after)
+        ended.exclude(end__in=["", Buying.End.BUDGET]).update(closed_entry=after)
         self._reconsider()
 
     def retry_failed(self) -> int:

@@ -116,8 +116,10 @@ def notices_on(campaign: Campaign) -> list[str]:
 
 
 def delivered_sentences(campaign: Campaign) -> Iterator[Delivered]:
-    entries = campaign.entries.select_related("sentence").only(
-        "campaign", "sentence", "stage", "failure"
+    entries = (
+        campaign.current_entries()
+        .select_related("sentence")
+        .only("campaign", "sentence", "stage", "failure")
     )
     entries = entries.annotate(
         final=Coalesce(delivered(as_delivered("variant__")), "translation"),

@@ -61,13 +61,13 @@ def as_delivered(variant: str = "") -> Case:
     return Case(When(is_kept, then=f"{variant}entry__translation"), default=f"{variant}translation")
 
 
-def final_selections(campaign: Campaign) -> QuerySet[Selection]:
+def final_selections(campaign: Campaign, *, with_gone: bool = False) -> QuerySet[Selection]:
     """The delivered selections, each with its `translation` and `original_translation`."""
     original = Variant.objects.filter(entry=OuterRef("entry"), number=0).values(
         output=as_delivered()
     )
     return (
-        _final(campaign)
+        _final(campaign, with_gone=with_gone)
         .with_sentences()
         .select_related("variant")
         .annotate(translation=as_delivered("variant__"), original_translation=Subquery(original))
@@ -111,10 +111,11 @@ def suggestion_notice(count: int) -> list[str]:
     return [notice] if count else []
 
 
-def _final(campaign: Campaign) -> EntryRows[Selection]:
+def _final(campaign: Campaign, *, with_gone: bool = False) -> EntryRows[Selection]:
     others = Selection.objects.filter(entry=OuterRef("entry")).exclude(pk=OuterRef("pk"))
     is_overruled = Exists(others.filter(by__in=[By.READERS, By.RESEARCHER]))
-    return Selection.objects.of(campaign).filter(Q(by=By.RESEARCHER) | ~is_overruled)
+    selections = Selection.objects.of(campaign).filter(Q(by=By.RESEARCHER) | ~is_overruled)
+    return selections if with_gone else selections.filter(entry__sentence__is_gone=False)
 
 
 def check_deliverable(campaign: Campaign) -> None:
@@ -134,7 +135,7 @@ def unjudged(campaign: Campaign) -> QuerySet[Entry]:
 def delivery_notices(campaign: Campaign) -> list[str]:
     """List what whoever takes the delivered lines must know about them."""
     notices = []
-    if failed := campaign.entries.filter(stage=Entry.Stage.FAILED).count():
+    if failed := campaign.failed_entries().count():
         notices.append(
             f"Sentences that failed: {failed:,}. Each has its first translation, "
             "or none if that is unusable or breaks a placeholder."

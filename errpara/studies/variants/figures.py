@@ -53,7 +53,7 @@ def language_figures(campaign: Campaign) -> Figures:
     if sheet.has_variants or (len(sheet) and not changed):
         gain, p_value = sheet.gain(settings.metrics(), main=settings.metric, seed=campaign.seed)
     kept = left_alone(campaign.corpus, campaign.target_language).kept
-    done = campaign.entries.filter(stage=Entry.Stage.DONE)
+    done = campaign.current_entries().filter(stage=Entry.Stage.DONE)
     texts = done.values_list("sentence__key", "sentence__text").iterator(1000)
     return {
         "language": campaign.target_language,
@@ -78,7 +78,7 @@ def _score_sheet(campaign: Campaign) -> oracle.Sheet:
     ways = list(selections.order_by("-by").values_list("by", flat=True).distinct())
     own = Selection.objects.filter(entry=OuterRef("pk"))
     picked = [Subquery(own.filter(by=by).values("variant__scores")) for by in ways]
-    scored = campaign.entries.filter(outcome__isnull=False).order_by("pk")
+    scored = campaign.current_entries().filter(outcome__isnull=False).order_by("pk")
     sheet = oracle.Sheet()
     rows = scored.values_list("outcome", delivered("variant__scores"), *picked)
     for outcome, final, *picks in rows.iterator(200):
@@ -97,7 +97,7 @@ def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
 
 
 def _funnel(campaign: Campaign) -> dict[str, int]:
-    entries = campaign.entries
+    entries = campaign.current_entries()
     spans, paraphrases = ErrorSpan.objects.of(campaign), _paraphrases(campaign)
     responses = Answer.objects.counted().filter(
         Q(item__span__isnull=False) | Q(item__edit_request__isnull=False),
@@ -143,7 +143,9 @@ def _funnel(campaign: Campaign) -> dict[str, int]:
 
 def _against_supplied(campaign: Campaign) -> dict[str, Any] | None:
     """Compare delivered and supplied translations by chrF, where there is a reference."""
-    scored = campaign.entries.filter(is_supplied=True, outcome__isnull=False).order_by("pk")
+    scored = (
+        campaign.current_entries().filter(is_supplied=True, outcome__isnull=False).order_by("pk")
+    )
     rows = scored.values_list(
         "translation", delivered(as_delivered("variant__")), "sentence__references"
     )

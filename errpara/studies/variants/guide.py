@@ -99,6 +99,13 @@ class TranslationGuide(SliderGuide):
             bill.send(forward, Texts(distinct_texts(variants, "text")))
         return bill.charges()
 
+    def charges_for(self, texts: frozenset[str]) -> list[Charge]:
+        campaign, bill = self.campaign, Bill()
+        if self.has_hosted_engine():
+            forward = Leg(campaign.engine, campaign.source_language, campaign.target_language)
+            self.count_way_back(bill, bill.send(forward, Texts(texts)))
+        return bill.charges()
+
     def has_hosted_engine(self) -> bool:
         return bool(hosted_engine(self.campaign.engine))
 

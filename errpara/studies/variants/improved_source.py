@@ -195,7 +195,7 @@ def known_texts(campaign: Campaign) -> set[str]:
     """Every text that an improved source of the campaign may have had, now or earlier."""
     variants = Variant.objects.filter(entry__campaign__project=campaign.project_id)
     paraphrases = Paraphrase.objects.of(campaign.main).filter(span=None)
-    rows = (variants, paraphrases, campaign.main.corpus.sentences)
+    rows = (variants, paraphrases, Sentence.all_releases.filter(corpus=campaign.main.corpus))
     return {text for each in rows for text in each.values_list("text", flat=True)}
 
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 
-from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.models import Campaign
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
 from errpara.studies.variants.delivered_files import FILE, shape_of
 from errpara.studies.variants.delivery import (
@@ -47,7 +47,7 @@ class Improvements(CampaignPage):
             paging=page,
             counts=counts,
             notices=delivery_notices(self.campaign) + suggestion_notice(len(suggested)),
-            failed=self.campaign.entries.filter(stage=Entry.Stage.FAILED).count(),
+            failed=self.campaign.failed_entries().count(),
         )
 
 

@@ -1,15 +1,18 @@
 """Recalls what people verified in other campaigns, so that a phrase is paid for once."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce, Substr
 
 from errpara.campaigns.models import Campaign, Entry
+from errpara.corpus.models import Sentence
 from errpara.studies.models import Paraphrase
 from errpara.studies.models.paraphrases import ParaphraseRows
 from errpara.studies.variants.delivery import delivered
+from evaluation.spans.variants import carry
+from evaluation.text.matching import LIGHT_EDIT, likeness
 from evaluation.text.tokens import primary_language
 from hits.models import Membership
 
@@ -41,6 +44,22 @@ def recall_rewrites(campaign: Campaign) -> Iterator[tuple[str, str]]:
     entries = with_rewrites(Entry.objects.filter(campaign__in=_sources(campaign)))
     for entry in entries.order_by("pk").iterator(1000):
         yield entry.sentence.text, entry.rewrite  # type: ignore[attr-defined]
+
+
+def carried_rewrites(campaign: Campaign, sentences: Iterable[Sentence]) -> dict[str, str]:
+    """Give each lightly edited text the rewrite that most languages delivered for what it was."""
+    earlier = {each.text: each.earlier_text for each in sentences if each.earlier_text}
+    entries = Entry.objects.filter(
+        campaign__project=campaign.project_id, sentence__text__in=list(earlier.values())
+    )
+    rows = Counter(entries.order_by("pk").values_list("sentence__text", delivered("variant__text")))
+    rewrites = {old: new for (old, new), _ in rows.most_common()[::-1] if new not in (old, None)}
+    carried = {
+        text: carry(old, rewrites[old], text)
+        for text, old in earlier.items()
+        if old in rewrites and (text == rewrites[old] or likeness(old, text) >= LIGHT_EDIT)
+    }
+    return {text: new for text, new in carried.items() if new}
 
 
 def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:

@@ -44,7 +44,7 @@ class VariantsPage(SentencePage):
         variants = list(entry.variants.order_by("number").prefetch_related("selections"))
         metric = METRICS[Measuring.of(entry.campaign).metric]
         ranked = list(_ranked(entry.sentence.text, variants, metric))
-        delivered = final_selections(entry.campaign).filter(entry=entry).first()
+        delivered = final_selections(entry.campaign, with_gone=True).filter(entry=entry).first()
         always = {
             *variants[:1],
             *variants[-1:],  # which may have just been typed

@@ -104,7 +104,7 @@ def test_a_po_file_gives_a_catalogue_for_the_source_language():
     for _ in range(2):
         said = deliver("--source", "--out", "po/{lang}.po")
     assert "would orphan" in said
-    assert "Rewrites left out of the file: 2." in said
+    assert "Rewrites left out of the file: 1." in said  # the other form has a machine's draft
     for out, fault in ((german, "would be lost"), ("po/app.pot", r"Give --out en\.po")):
         with pytest.raises(UserError, match=fault):
             deliver("--source", "--out", out)

@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from errpara.campaigns import lifecycle
+from errpara.campaigns.computation import Computation
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports.report import build_report
@@ -70,7 +71,8 @@ def test_hits_have_the_papers_terms():
     }
 
 
-def test_paraphrase_hits_are_filled_evenly_across_chunks():
+def test_paraphrase_hits_are_filled_evenly_across_chunks(monkeypatch):
+    monkeypatch.setattr(Computation, "chunk_size", 10**9)  # or its chunks would depend on the ids
     run(make_campaign(*numbered(430), spans_per_hit=7))
     made = sizes("paraphrase")
     assert (len(made), sum(made), max(made)) == (62, 430, 7)

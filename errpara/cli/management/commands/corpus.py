@@ -1,4 +1,5 @@
 import shlex
+import sys
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -10,6 +11,7 @@ from django.core.management import CommandParser
 from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.releases import by_language, plan_update, update_corpus
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.core.languages import list_languages, named_language, normalise_language
@@ -18,7 +20,8 @@ from errpara.corpus.catalogue_folders import folder_uploads
 from errpara.corpus.editions import find_edition, read_additions
 from errpara.corpus.languages import read_languages
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.reader import PREVIEW_SENTENCES, Reading, Upload
+from errpara.corpus.reader import PREVIEW_SENTENCES, Reading, Upload, notes_on
+from errpara.corpus.released_files import read_release
 from errpara.corpus.storage import import_languages
 from errpara.exports.tables import corpus_lines
 from errpara.formats.corpora import FORMATS
@@ -32,7 +35,7 @@ NO_REFERENCE = (
 
 
 class Command(base.CommandGroup):
-    help = "Import, add to or export sentences."
+    help = "Import, add to, update or export sentences."
 
     def add_actions(self) -> None:
         parser = self.action("import", self.import_)
@@ -41,6 +44,9 @@ class Command(base.CommandGroup):
         parser.add_argument("--description", default="")
 
         _add_files(self.action("add", self.add), "all of the corpus's")
+
+        _add_files(parser := self.action("update", self.update))
+        parser.add_argument("--yes", action="store_true", help="do not ask, even in a terminal")
 
         parser = self.action("export", self.export)
         parser.add_argument("name")
@@ -95,8 +101,31 @@ class Command(base.CommandGroup):
             campaigns = Campaign.objects.filter(corpus__in=corpus.languages())
             for warning in cap_warnings(campaigns.filter(edition_of=None)):
                 self.say(warning)
-            for campaign in dict.fromkeys(each.main for each in campaigns.filter(state="running")):
-                self.say(f"Go on with `errpara campaign run {shlex.quote(campaign.name)}`.")
+            self._say_what_runs(corpus)
+
+    def update(self, options: Options) -> None:
+        """Put the next release of the file in place of the last. Only what differs is paid for."""
+        corpus = _find(options["name"])
+        with self._read(options, partial(read_release, corpus)) as readings:
+            given = by_language(corpus, readings)
+            release, costs, notes = plan_update(corpus=corpus, given=given)
+            if options["preview"]:
+                self.emit(map(json_line, release.differences()))
+            for line in (*notes, release.summary, *(f"{c.campaign}: {c.summary}" for c in costs)):
+                self.say(line)
+            if options["preview"]:
+                self.say("Nothing was stored.")
+                return
+            if release.differs and sys.stdin.isatty() and not options["yes"]:
+                self.confirm(f"Update {corpus}?")
+            update_corpus(corpus=corpus, given=given)
+        self.say(f"{corpus} is at release {corpus.release}.")
+        self._say_what_runs(corpus)
+
+    def _say_what_runs(self, corpus: Corpus) -> None:
+        running = Campaign.objects.filter(corpus__in=corpus.languages(), state="running")
+        for campaign in dict.fromkeys(each.main for each in running):
+            self.say(f"Go on with `errpara campaign run {shlex.quote(campaign.name)}`.")
 
     def export(self, options: Options) -> None:
         """Print the id, text and references of each sentence."""
@@ -129,18 +158,19 @@ class Command(base.CommandGroup):
                 return folder_uploads(Path(path)) if Path(path).is_dir() else [upload(path)]
 
             chosen = {role: options[f"{role}_column"] for role in ROLES}
+            if "target_lang" in options:
+                read = partial(read, target_languages=list_languages(options["target_lang"]))
             readings = read(
                 files=uploads(options["file"]),
                 catalogues=[each for path in options["catalogues"] for each in uploads(path)],
                 references=[(code, upload(path)) for code, path in options["reference"]],
                 translations=[(code, upload(path)) for code, path in options["translation"]],
                 systems=[(name, upload(path)) for name, path in options["system"]],
-                target_languages=list_languages(options["target_lang"]),
                 file_format=options["format"] or "",
                 encoding=options["encoding"],
                 columns={role: [*filter(None, names)] for role, names in chosen.items() if names},
             )
-            for note in dict.fromkeys(note for each in readings for note in each.notes):
+            for note in notes_on(readings):
                 self.say(note)
             yield readings
 
@@ -198,10 +228,12 @@ def _named_file(given: str) -> tuple[str, str]:
     return name, path
 
 
-def _add_files(parser: CommandParser, languages: str) -> None:
+def _add_files(parser: CommandParser, languages: str = "") -> None:
     parser.add_argument("name")
     parser.add_argument("file", help="or a folder or a zip of a template and its catalogues")
-    parser.add_argument("--target-lang", default="", metavar="L,L", help=f"default: {languages}")
+    if languages:
+        about = f"default: {languages}"
+        parser.add_argument("--target-lang", default="", metavar="L,L", help=about)
     for flag, kind, metavar, what in (
         ("--catalogues", str, "PATH", "a catalogue of the template FILE, or a folder of them"),
         ("--reference", _file_in_language, "[L=]FILE", "a person's translation"),
@@ -221,7 +253,7 @@ def _add_files(parser: CommandParser, languages: str) -> None:
     )
     parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: by extension")
     base.add_encoding(parser)
-    parser.add_argument("--preview", action="store_true", help="show the first rows; store nothing")
+    parser.add_argument("--preview", action="store_true", help="show what it reads; store nothing")
     group = parser.add_argument_group(
         "columns of a table", "A heading, a number, or '' for none. For one language, L=heading."
     )

@@ -1,6 +1,8 @@
 """Drafts each sentence by machine, so that nobody is paid to mend what the memory knows."""
 
 import logging
+from collections import ChainMap
+from collections.abc import MutableMapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ from errpara.studies.error_driven.steps.variants import redo_everywhere
 from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
 from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.forward import forward_engine, from_other_systems
-from errpara.studies.variants.paraphrase_memory import recall_rewrites, verified
+from errpara.studies.variants.paraphrase_memory import carried_rewrites, recall_rewrites, verified
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +30,7 @@ UNBEGUN = [Entry.Stage.NEW, TranslationStage.TRANSLATE]
 
 
 class Drafter(NamedTuple):
-    known: dict[str, str]  # verified rewrites, by their text
+    known: MutableMapping[str, str]  # verified rewrites, by their text
     improver: Improver
 
     def draft(self, text: str) -> str:
@@ -74,6 +76,8 @@ class Draft(Isolating[Entry]):
             rows = [row for row in rows if row.spans.exists()]
         with watchdog.patient():  # it may have a model to fetch
             drafter = _drafter(main, (main.created_at, lessons["ids"], len(main.languages())))
+            carried = carried_rewrites(campaign, (row.sentence for row in rows))
+            drafter = drafter._replace(known=ChainMap(drafter.known, carried))
             texts = {row: drafter.draft(row.sentence.text) for row in {*rows} & {*undrafted}}
         drafts = {row: text for row, text in texts.items() if text != row.sentence.text}
         by_file = [] if is_marking else [row.pk for row in from_other_systems(campaign, rows)]

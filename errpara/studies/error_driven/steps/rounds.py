@@ -57,7 +57,8 @@ class OpenRound(Bookkeeping[Campaign]):
         if buying.has_lessons:  # what has been verified is drafted elsewhere, and not bought again
             asked = EditRequest.objects.of(self.campaign).values("entry")
             for language in self.campaign.languages():
-                editable(language).exclude(Q(owner__in=asked)).update(needs_draft=True)
+                is_open = Q(owner__gt=buying.closed_entry) & ~Q(owner__in=asked)
+                editable(language).filter(is_open).update(needs_draft=True)
             buying.has_lessons = False
         else:
             self._ask(buying)
@@ -68,10 +69,11 @@ class OpenRound(Bookkeeping[Campaign]):
         """Ask about the refused sentences again and about the next best, or note why not."""
         texts, last, closed = self._survey(), self._result(buying.round), buying.closed_entry
         again = self._refused(texts)
-        if last and not last.pays:  # only sentences that were added since get a first round
-            last, closed = None, buying.newest_entry
+        if last and not (last.pays and closed < buying.newest_entry):
+            # Only sentences that were added since get a round, which is their first.
+            last, closed = None, max(closed, buying.newest_entry)
         left = {pk: text for pk, text in texts.items() if pk > closed}
-        fresh, end = self._next_best(left, last) if left or not closed else ([], End.YIELD)
+        fresh, end = self._next_best(left, last) if left or not closed else ([], self._end(buying))
         wanted = [*again, *fresh]
         chosen = wanted[: self._affordable(texts[pk] for pk in wanted)]
         # What is left of a budget would otherwise trickle away in ever smaller rounds.
@@ -86,6 +88,11 @@ class OpenRound(Bookkeeping[Campaign]):
             (EditRequest(entry_id=pk, round=again.get(pk, buying.round)) for pk in chosen),
             batch_size=1000,
         )
+
+    def _end(self, buying: Buying) -> End:
+        """Say why no round opens, when no sentence is left to choose from."""
+        last = self._result(buying.round)
+        return End.YIELD if last and not last.pays else End.SPANS
 
     @property
     def _hit_size(self) -> int:
@@ -120,12 +127,13 @@ class OpenRound(Bookkeeping[Campaign]):
 
     def _next_best(self, texts: dict[int, str], last: Round | None) -> tuple[list[int], End]:
         """Choose a round's sentences, and say why there would be none."""
-        asked = set(EditRequest.objects.of(self.campaign).values_list("entry", flat=True))
+        requests = EditRequest.objects.of(self.campaign)
+        asked = texts.keys() & requests.values_list("entry", flat=True)
         unmended = (pk for pk in texts if pk not in asked and self._worths[pk])
         ranked = sorted(unmended, key=lambda pk: (-self._worths[pk], pk))
         words = {pk: count_words(text) for pk, text in texts.items()}
         room = sum(words.values()) * Settings.of(self.campaign).edit_percent / 100
-        room -= sum(words.get(pk, 0) for pk in asked)
+        room -= sum(words[pk] for pk in asked)
         fitting = sum(total <= room for total in accumulate(words[pk] for pk in ranked))
         if fitting < min(self._hit_size, len(ranked)):  # not worth a round, unless it is the first
             fitting = 0 if last else self._hit_size

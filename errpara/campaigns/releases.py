@@ -1,0 +1,185 @@
+"""Puts the next release of a corpus in place of the last, and says first what that will cost."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import NamedTuple
+
+from django.db import transaction
+
+from errpara.campaigns.added_sentences import follow_corpus, holding, one_target_language
+from errpara.campaigns.caps import make_room, set_draft_caps, short_of
+from errpara.campaigns.estimates import Estimate, account
+from errpara.campaigns.hosted_charges import Charge, describe
+from errpara.campaigns.models import Campaign, KeptFigures
+from errpara.campaigns.registry import study_of
+from errpara.core.bulk import save_all
+from errpara.corpus.editions import languages_of
+from errpara.corpus.models import MAX_KEY_CHARACTERS, OF_THE_SOURCE, Corpus, Sentence
+from errpara.corpus.original_files import recognise_delivery
+from errpara.corpus.reader import Reading
+from errpara.corpus.released_files import borrowed, keep_release
+from errpara.corpus.releases import Release, compare
+from evaluation.errors import UserError
+
+RENEWED = [*OF_THE_SOURCE, "references", "supplied_translation", "place", "is_gone"]
+
+
+class Given(NamedTuple):
+    """What a release has in one target language."""
+
+    sentences: Sequence[Sentence]
+    reading: Reading | None = None  # if they came in a file
+
+
+class Cost(NamedTuple):
+    """What a started campaign will spend on a release."""
+
+    campaign: Campaign
+    work: Estimate
+    charges: list[Charge]
+
+    @property
+    def summary(self) -> str:
+        opening = "It needs no work by people."
+        if self.work.seconds:
+            opening = "People will work for up to about {time}, for {cost} before fees."
+        work = Estimate(self.work.seconds, self.work.rewards)
+        parts = [account(work, self.campaign.currency, opening)["summary"]]
+        parts += describe([each for each in self.charges if each.characters])
+        return " ".join(filter(None, [*parts, short_of(self.campaign, self.work)]))
+
+
+class Plan(NamedTuple):
+    release: Release
+    costs: list[Cost]
+    notes: list[str]
+
+
+def by_language(corpus: Corpus, readings: Sequence[Reading]) -> dict[str, Given]:
+    """Sort what `read_release` gave."""
+    named = zip(languages_of(corpus) or [""], readings, strict=True)
+    return {language: Given(reading.sentences, reading) for language, reading in named}
+
+
+def plan_update(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
+    """Say what `update_corpus` would do, and store nothing."""
+    (sentences, reading), *_ = given.values()
+    if not reading and corpus.file_parts.exists():
+        raise UserError(f"{corpus} came from a file, which it gives back. Give its next version.")
+    campaigns = Campaign.objects.filter(corpus__in=corpus.languages(), edition_of=None)
+    for each in campaigns:
+        if each.is_archive or not study_of(each).takes_languages:
+            raise UserError(
+                f"The campaign {each} needs {corpus} to stay as it is. "
+                "Import the release as a new corpus."
+            )
+    release = compare(corpus, sentences, reading.file_format if reading else "")
+    unseen = _unseen(corpus, release, given)
+    started = campaigns.exclude(state=Campaign.State.DRAFT).order_by("pk")
+    costs = [_cost(each, unseen) for each in started]
+    return Plan(release, costs, _outdated_note(corpus, release, given))
+
+
+def _outdated_note(corpus: Corpus, release: Release, given: Mapping[str, Given]) -> list[str]:
+    """Say if people's translations of what a text used to be still stand beside it."""
+    earlier = {each.key: each.earlier_text for each in release.changed}
+    stored = Sentence.objects.filter(corpus__in=corpus.languages(), text__in=[*earlier.values()])
+    held = {(each.text, text) for each in stored for text in each.given_references}
+    keys = {
+        source.key: None
+        for own in given.values()
+        for source, each in zip(release.sentences, own.sentences, strict=True)
+        if any((earlier.get(source.key), text) in held for text in each.given_references)
+    }
+    named = ", ".join([key[:40] for key in keys][:5]) + ", …" * (len(keys) > 5)
+    note = (
+        f"Changed texts that still have a person’s old translation: {len(keys):,} ({named}). "
+        "It stays. To have one made again, empty it in the file."
+    )
+    return [note] if keys else []
+
+
+def _unseen(corpus: Corpus, release: Release, given: Mapping[str, Given]) -> list[Sentence]:
+    """The sentences whose text the corpus never had, with references if every language has one."""
+    known = set(Sentence.all_releases.filter(corpus=corpus).values_list("text", flat=True))
+    unseen = {}
+    for sentence, *own in zip(
+        release.sentences, *(e.sentences for e in given.values()), strict=True
+    ):
+        if sentence.text not in known:
+            unseen[sentence.text] = copy(sentence)
+            unseen[sentence.text].references = min(each.given_references for each in own)
+    return list(unseen.values())
+
+
+def _cost(campaign: Campaign, unseen: Sequence[Sentence]) -> Cost:
+    guide, texts = study_of(campaign).guide, frozenset(each.text for each in unseen)
+    charges = [charge for each in guide.of_languages() for charge in each.charges_for(texts)]
+    return Cost(campaign, guide.estimate_added(unseen), charges)
+
+
+def update_corpus(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
+    """Make `given` the corpus's sentences in every language, all or nothing. Safe to repeat."""
+    with holding(corpus) as editions:
+        release, costs, _ = plan = plan_update(corpus=corpus, given=given)
+        with transaction.atomic():
+            for edition in editions:
+                _renew(edition, release, _own(edition, editions, given))
+            corpus.release += release.differs
+            corpus.save(update_fields=["release"])
+            KeptFigures.objects.filter(campaign__corpus__in=editions).delete()
+            for cost in costs:
+                make_room(cost.campaign, cost.work)
+    set_draft_caps(editions)
+    return plan
+
+
+def _own(edition: Corpus, editions: Sequence[Corpus], given: Mapping[str, Given]) -> Given:
+    """Find what is given for a language. A corpus that records none takes its campaigns'."""
+    if own := given.get(edition.target_language):
+        return own
+    (language, first), *_ = given.items()
+    if edition.target_language or any(each.target_language == language for each in editions):
+        reading = first.reading and borrowed(first.reading)
+        return Given([Sentence() for _ in first.sentences], reading)
+    edition.target_language = language if editions[1:] else ""
+    return first
+
+
+def _renew(edition: Corpus, release: Release, given: Given) -> None:
+    """Bring one language's sentences, campaigns and file up to date."""
+    if given.reading:
+        recognise_delivery(edition, given.reading)
+    is_returned = bool(given.reading and given.reading.document.returned)
+    record = list(Sentence.all_releases.filter(corpus=edition).defer("outputs", "known_errors"))
+    left = {(each.key, each.text): each for each in record}
+    arrived, referenced = [], []
+    for place, (source, own) in enumerate(zip(release.sentences, given.sentences, strict=True)):
+        before = release.stored.get(place)
+        sentence = (before and left.pop((before.key, before.text), None)) or Sentence(
+            corpus=edition
+        )
+        if not sentence.pk or sentence.is_gone:
+            arrived.append(sentence)
+        if own.given_references and own.references != sentence.references:
+            referenced += [sentence] if sentence.pk else []
+            sentence.references = own.references
+        # What was delivered did not come from the user's system.
+        is_errparas = is_returned and (sentence.pk or source.earlier_text)
+        if own.supplied_translation and not is_errparas:
+            sentence.supplied_translation = own.supplied_translation
+        vars(sentence).update({name: getattr(source, name) for name in OF_THE_SOURCE})
+        sentence.place, sentence.is_gone = place, False
+    for gone in (each for each in left.values() if not each.is_gone):
+        mark = f"@{edition.main.release}"
+        gone.key, gone.is_gone = gone.key[: MAX_KEY_CHARACTERS - len(mark)] + mark, True
+    edition.sentences.update(is_gone=True)  # so that ids may pass from one sentence to another
+    save_all(record, RENEWED)
+    Sentence.objects.bulk_create([each for each in arrived if not each.pk], batch_size=1000)
+    if is_returned or any(each.given_references for each in (*arrived, *referenced)):
+        edition.target_language = one_target_language(edition)
+    edition.save(update_fields=["target_language"])
+    if arrived or referenced:
+        follow_corpus(edition, arrived, referenced)
+    if given.reading:
+        keep_release(edition, given.reading)

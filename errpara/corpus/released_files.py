@@ -1,0 +1,100 @@
+"""Reads the next release of a corpus's file, and keeps it in place of the last."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePath
+from typing import Any
+
+from errpara.corpus.catalogues import blank, completed
+from errpara.corpus.editions import languages_of, read_additions
+from errpara.corpus.languages import OF_A_LANGUAGE
+from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.original_files import keep_file, open_kept_file
+from errpara.corpus.places import comparable
+from errpara.corpus.reader import Reading, Upload
+from errpara.formats.corpora import FORMATS
+from errpara.formats.corpora.base import Columns, Document, Segment
+from errpara.formats.corpora.written_back import with_contents
+from evaluation.errors import UserError
+
+
+def read_release(
+    corpus: Corpus,
+    *,
+    files: Sequence[Upload],
+    file_format: str = "",
+    columns: Columns | None = None,
+    **given: Any,
+) -> list[Reading]:
+    """Read it in all the corpus's languages. A file of the last one's type is read as that was."""
+    options, columns = corpus.file_options, columns or {}
+    suffixes = {PurePath(name).suffix.lower() for name in (files[0].name, options.get("name", ""))}
+    if (
+        len(suffixes) == 1
+        and corpus.file_parts.exists()
+        and file_format in ("", corpus.file_format)
+    ):
+        earlier = options["columns"]
+        columns = {**(_of_the_source(earlier) if corpus.editions.exists() else earlier), **columns}
+        file_format = corpus.file_format
+    how = {"file_format": file_format, "columns": columns, **given}
+    readings = read_additions(corpus, files=files, target_languages=languages_of(corpus), **how)
+    if readings[1:] and not languages_of(corpus):
+        raise UserError(f"{corpus} has no target language yet. Add the files to it instead.")
+    return readings
+
+
+def borrowed(reading: Reading) -> Reading:
+    """Another language's reading, for a corpus that has no target language of its own."""
+    document = reading.document
+    if FORMATS[reading.file_format].blank:
+        document = blank(document, reading.file_format, "")
+    document = replace(document, columns=_of_the_source(document.columns), slot=None)
+    return reading._replace(document=document, paths={})
+
+
+def _of_the_source(columns: Columns) -> Columns:
+    return {role: names for role, names in columns.items() if role not in OF_A_LANGUAGE}
+
+
+def keep_release(corpus: Corpus, reading: Reading) -> None:
+    """Keep the file, once the corpus has its sentences.
+
+    A template takes the place of no catalogue: it only brings that up to date.
+    """
+    file_format, paths = FORMATS[reading.file_format], reading.paths
+    is_alike = reading.file_format == corpus.file_format and corpus.file_parts.exists()
+    corpus.file_options["added"] = []
+    if not (is_alike and file_format.survey):
+        keep_file(corpus, reading)
+        return
+    with (kept := open_kept_file(corpus, corpus.target_language)).stream:
+        document = reading.document
+        if reading.is_borrowed or "/" not in paths.get("path", ""):  # it has lost its folder
+            paths = {name: corpus.file_options.get(name, path) for name, path in paths.items()}
+        if not file_format.survey(document)[1] and file_format.survey(kept)[1]:
+            document = completed(kept, document, corpus.file_format)
+        keep_file(corpus, reading._replace(document=_without_gone(document, corpus), paths=paths))
+
+
+def _without_gone(catalogue: Document, corpus: Corpus) -> Document:
+    """Take out the messages that are gone. A person's translation stays in it or in the record."""
+    drop, is_po = FORMATS[corpus.file_format].drop, corpus.file_format == "po"
+    assert drop
+
+    def identity(message: Sentence | Segment) -> tuple[str, str]:
+        return comparable(message.document) * is_po, comparable(message.text)
+
+    gone = defaultdict[tuple[str, str], set[str]](set)
+    for each in Sentence.all_releases.filter(corpus=corpus, is_gone=True).iterator():
+        gone[identity(each)].update(map(comparable, each.references))
+    for each in corpus.sentences.iterator():
+        gone.pop(identity(each), None)
+
+    def is_gone(segment: Segment) -> bool:
+        if (recorded := gone.get(identity(segment))) is None:
+            return False
+        return is_po or not segment.kept or comparable(segment.kept) in recorded
+
+    return with_contents(catalogue, drop(catalogue, is_gone)) if gone else catalogue
