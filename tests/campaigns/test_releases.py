@@ -145,7 +145,7 @@ def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(polyglot):
     assert (again(campaign).state, len(delivered(french))) == ("finished", 3)
     archive = import_bundle(stream=BytesIO(export(campaign)))
     assert delivered(archive) == delivered(campaign)
-    assert build_report(archive)["languages"] == build_report(campaign)["languages"]
+    assert build_report(archive)["funnel"] == build_report(campaign)["funnel"]
 
     bought = edited_texts()
     plan, campaign = release(campaign, VERDICT, POND, kept)
