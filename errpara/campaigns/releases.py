@@ -12,16 +12,13 @@ from errpara.campaigns.estimates import Estimate, account
 from errpara.campaigns.hosted_charges import Charge, describe
 from errpara.campaigns.models import Campaign, KeptFigures
 from errpara.campaigns.registry import study_of
-from errpara.core.bulk import save_all
 from errpara.corpus.editions import languages_of
-from errpara.corpus.models import MAX_KEY_CHARACTERS, OF_THE_SOURCE, Corpus, Sentence
-from errpara.corpus.original_files import recognise_delivery
+from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Reading
-from errpara.corpus.released_files import borrowed, keep_release
+from errpara.corpus.released_files import borrowed
 from errpara.corpus.releases import Release, compare
+from errpara.corpus.renewal import Renewal
 from evaluation.errors import UserError
-
-RENEWED = [*OF_THE_SOURCE, "references", "supplied_translation", "place", "is_gone"]
 
 
 class Given(NamedTuple):
@@ -122,9 +119,10 @@ def update_corpus(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
     """Make `given` the corpus's sentences in every language, all or nothing. Safe to repeat."""
     with holding(corpus) as editions:
         release, costs, _ = plan = plan_update(corpus=corpus, given=given)
+        renewals = [Renewal(each, release, *_own(each, editions, given)) for each in editions]
         with transaction.atomic():
-            for edition in editions:
-                _renew(edition, release, _own(edition, editions, given))
+            for renewal in renewals:
+                _store(renewal)
             corpus.release += release.differs
             corpus.save(update_fields=["release"])
             KeptFigures.objects.filter(campaign__corpus__in=editions).delete()
@@ -146,40 +144,10 @@ def _own(edition: Corpus, editions: Sequence[Corpus], given: Mapping[str, Given]
     return first
 
 
-def _renew(edition: Corpus, release: Release, given: Given) -> None:
-    """Bring one language's sentences, campaigns and file up to date."""
-    if given.reading:
-        recognise_delivery(edition, given.reading)
-    is_returned = bool(given.reading and given.reading.document.returned)
-    record = list(Sentence.all_releases.filter(corpus=edition).defer("outputs", "known_errors"))
-    left = {(each.key, each.text): each for each in record}
-    arrived, referenced = [], []
-    for place, (source, own) in enumerate(zip(release.sentences, given.sentences, strict=True)):
-        before = release.stored.get(place)
-        sentence = (before and left.pop((before.key, before.text), None)) or Sentence(
-            corpus=edition
-        )
-        if not sentence.pk or sentence.is_gone:
-            arrived.append(sentence)
-        if own.given_references and own.references != sentence.references:
-            referenced += [sentence] if sentence.pk else []
-            sentence.references = own.references
-        # What was delivered did not come from the user's system.
-        is_errparas = is_returned and (sentence.pk or source.earlier_text)
-        if own.supplied_translation and not is_errparas:
-            sentence.supplied_translation = own.supplied_translation
-        vars(sentence).update({name: getattr(source, name) for name in OF_THE_SOURCE})
-        sentence.place, sentence.is_gone = place, False
-    for gone in (each for each in left.values() if not each.is_gone):
-        mark = f"@{edition.main.release}"
-        gone.key, gone.is_gone = gone.key[: MAX_KEY_CHARACTERS - len(mark)] + mark, True
-    edition.sentences.update(is_gone=True)  # so that ids may pass from one sentence to another
-    save_all(record, RENEWED)
-    Sentence.objects.bulk_create([each for each in arrived if not each.pk], batch_size=1000)
-    if is_returned or any(each.given_references for each in (*arrived, *referenced)):
+def _store(renewal: Renewal) -> None:
+    edition, arrived, referenced = renewal.corpus, renewal.arrived, renewal.referenced
+    if renewal.has_target_text:
         edition.target_language = one_target_language(edition)
-    edition.save(update_fields=["target_language"])
+    renewal.store()
     if arrived or referenced:
         follow_corpus(edition, arrived, referenced)
-    if given.reading:
-        keep_release(edition, given.reading)

@@ -1,4 +1,4 @@
-"""Reads the next release of a corpus's file, and keeps it in place of the last."""
+"""Reads the next release of a corpus's file, and makes the file that is written back."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from errpara.corpus.catalogues import blank, completed
 from errpara.corpus.editions import languages_of, read_additions
 from errpara.corpus.languages import OF_A_LANGUAGE
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.original_files import keep_file, open_kept_file
+from errpara.corpus.original_files import open_kept_file
 from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading, Upload
 from errpara.formats.corpora import FORMATS
@@ -58,27 +58,23 @@ def _of_the_source(columns: Columns) -> Columns:
     return {role: names for role, names in columns.items() if role not in OF_A_LANGUAGE}
 
 
-def keep_release(corpus: Corpus, reading: Reading) -> None:
-    """Keep the file, once the corpus has its sentences.
+def file_to_keep(corpus: Corpus, reading: Reading, record: Sequence[Sentence]) -> Reading:
+    """Make the file that is written back from now on. `record` has the sentences as they will be.
 
     A template takes the place of no catalogue: it only brings that up to date.
     """
-    file_format, paths = FORMATS[reading.file_format], reading.paths
-    is_alike = reading.file_format == corpus.file_format and corpus.file_parts.exists()
-    corpus.file_options["added"] = []
-    if not (is_alike and file_format.survey):
-        keep_file(corpus, reading)
-        return
+    survey, document, paths = FORMATS[reading.file_format].survey, reading.document, reading.paths
+    if not (survey and reading.file_format == corpus.file_format and corpus.file_parts.exists()):
+        return reading
+    if reading.is_borrowed or "/" not in paths.get("path", ""):  # it has lost its folder
+        paths = {name: corpus.file_options.get(name, path) for name, path in paths.items()}
     with (kept := open_kept_file(corpus, corpus.target_language)).stream:
-        document = reading.document
-        if reading.is_borrowed or "/" not in paths.get("path", ""):  # it has lost its folder
-            paths = {name: corpus.file_options.get(name, path) for name, path in paths.items()}
-        if not file_format.survey(document)[1] and file_format.survey(kept)[1]:
+        if not survey(document)[1] and survey(kept)[1]:
             document = completed(kept, document, corpus.file_format)
-        keep_file(corpus, reading._replace(document=_without_gone(document, corpus), paths=paths))
+    return reading._replace(document=_without_gone(document, corpus, record), paths=paths)
 
 
-def _without_gone(catalogue: Document, corpus: Corpus) -> Document:
+def _without_gone(catalogue: Document, corpus: Corpus, record: Sequence[Sentence]) -> Document:
     """Take out the messages that are gone. A person's translation stays in it or in the record."""
     drop, is_po = FORMATS[corpus.file_format].drop, corpus.file_format == "po"
     assert drop
@@ -87,10 +83,9 @@ def _without_gone(catalogue: Document, corpus: Corpus) -> Document:
         return comparable(message.document) * is_po, comparable(message.text)
 
     gone = defaultdict[tuple[str, str], set[str]](set)
-    for each in Sentence.all_releases.filter(corpus=corpus, is_gone=True).iterator():
+    current = {identity(each) for each in record if not each.is_gone}
+    for each in (each for each in record if each.is_gone and identity(each) not in current):
         gone[identity(each)].update(map(comparable, each.references))
-    for each in corpus.sentences.iterator():
-        gone.pop(identity(each), None)
 
     def is_gone(segment: Segment) -> bool:
         if (recorded := gone.get(identity(segment))) is None:
