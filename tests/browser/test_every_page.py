@@ -27,6 +27,7 @@ from hits.models import Assignment, Project
 from hits.offers import post_hit
 from hits.quality import review
 from tests.browser.conftest import PHONE, drag_finger, inspect, log_in, press
+from tests.polyglot import VERDICT, draft_languages, finish_languages
 
 SMALL = PHONE | {"viewport": {"width": 320, "height": 640}}
 ARABIC = "أجّل المجلس التصويت إلى شهر مايو"
@@ -66,7 +67,9 @@ def hit_page(open_page, kind, language, *items, **device):
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
-def test_a_researchers_pages(open_page, admin_user, finished, device):
+def test_a_researchers_pages(open_page, admin_user, finished, polyglot, device):
+    polyglot.down["fr"] = True
+    several = finish_languages(draft_languages(VERDICT))
     finished.project.workers.update(note="Ana Ruiz")
     review.approve(assignments=Assignment.objects.filter(hit__batch__kind="paraphrase"))
     tabs = tabs_of(finished, Rights(admin_user, finished))
@@ -75,6 +78,10 @@ def test_a_researchers_pages(open_page, admin_user, finished, device):
         "new-improve": "/admin/new/improve/",
         "new-systems": "/admin/new/systems/",
         "sentence": finished.entries.first().get_absolute_url(),
+        "languages": several.get_absolute_url(),
+        "add-language": page_url(several, "language"),
+        "source": page_url(several, "source"),
+        "release": reverse("admin:corpus_corpus_update", args=[several.corpus_id]),
         "ledger": reverse("admin:hits_payment_changelist"),
         "publish": page_url(finished, "publish") + "?channel=files",
         "corpora": reverse("admin:corpus_corpus_changelist"),
