@@ -51,7 +51,8 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
     change_form_template = "errpara/corpus/change.html"
 
     def get_fields(self, request: HttpRequest, obj: Corpus | None = None) -> list[Any]:
-        return [*super().get_fields(request, obj), *["owner"] * request.user.is_superuser]
+        shown = [each for each in self.fields if each != "release" or (obj and obj.release > 1)]
+        return [*shown, *["owner"] * request.user.is_superuser]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Corpus]:
         rows = super().get_queryset(request).filter(pk__in=corpora_for(request.user))

@@ -162,7 +162,7 @@ class Update(Upload):
 
     def store(self, readings: list[Reading]) -> HttpResponse:
         plan = update_corpus(corpus=self.corpus, given=by_language(self.corpus, readings))
-        self.tell(f"{self.corpus} is at release {self.corpus.release}. {plan.release.summary}")
+        self.tell(f"The corpus is at release {self.corpus.release}. {plan.release.summary}")
         if len(plan.costs) == 1:
             return redirect(plan.costs[0].campaign)
         return redirect("admin:corpus_corpus_change", self.corpus.pk)

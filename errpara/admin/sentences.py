@@ -87,7 +87,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
 
     @admin.display(description="stage", ordering="stage")
     def stage_label(self, entry: Entry) -> str:
-        return stage_choices().get(entry.stage, entry.stage)
+        return "Gone" if entry.sentence.is_gone else stage_choices().get(entry.stage, entry.stage)
 
     @admin.display(description="campaign", ordering="campaign")
     def campaign_name(self, entry: Entry) -> str:

@@ -165,6 +165,13 @@ def test_what_holds_up_a_language_is_shown_as_its_own(admin_client, polyglot):
     assertContains(admin_client.get(page(campaign, "report")), "Supply translations")
 
 
+def test_a_language_with_no_translation_offers_no_download(admin_client, polyglot):
+    polyglot.down["fr"] = True
+    shown = admin_client.get(page(run_languages(draft_languages(POND)), "overview"))
+    assert re.findall(r"delivery/\?lang=(\w+)", shown.text) == ["de"]
+    assertContains(shown, "the zip leaves French out")
+
+
 def test_languages_are_added_all_or_none_and_removed_after_asking(admin_client):
     campaign = finish_languages(draft_languages(POND, languages="de"))
     url, work = page(campaign, "language"), Assignment.objects.count()
@@ -209,6 +216,7 @@ def test_each_page_is_the_campaigns_and_leads_to_the_other_languages(admin_clien
     table = re.search(r'href="(/api/.*?)"', admin_client.get(page(french, "downloads")).text)[1]
     assert admin_client.get(table).status_code == 200
     shared = [page(french, slug) for slug in ("overview", "links", "hire", "money", "people")]
+    shared += [page(french, "source")]
     shared += [
         f"/admin/hits/worker/?project__id__exact={project}",
         f"/admin/hits/assignment/?worker__project__id__exact={project}",

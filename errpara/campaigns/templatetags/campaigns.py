@@ -12,6 +12,7 @@ from django.utils.text import get_text_list
 
 from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
+from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.tabs import OVERVIEW, RESULTS, SECTIONS, SETTINGS, WORKERS, page_url
 from errpara.core.addresses import site_url
@@ -108,7 +109,8 @@ def _in_each_language(
     if slug == "sentences":
         same = {each.campaign_id: each.get_absolute_url() for each in _same(entry, languages)}
         return [(each, same.get(each.pk) or _sentences_url(each)) for each in languages]
-    if page := next((each for each in study_of(campaign).pages if each.slug == slug), None):
+    page = next((each for each in study_of(campaign).pages if each.slug == slug), None)
+    if page and issubclass(page, CampaignPage) and not page.is_shared:
         languages = [each for each in languages if each == campaign or page.has_tab(each)]
     elif slug not in ("report", "downloads", "change"):
         return []
@@ -132,6 +134,11 @@ def _sentences_url(campaign: Campaign) -> str:
 def language_names(campaign: Campaign) -> str:
     names = [language_name(each.target_language) for each in campaign.languages()]
     return str(get_text_list(names, "and"))
+
+
+@register.filter
+def translated_languages(campaign: Campaign) -> list[Campaign]:
+    return [each for each in campaign.languages() if each.entries.exclude(translation="").exists()]
 
 
 @register.filter
