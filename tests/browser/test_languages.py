@@ -9,7 +9,9 @@ from translate.storage.pypo import pofile
 
 from errpara.campaigns.models import Campaign
 from errpara.engines import diagnostics
+from errpara.improving.improver import learn_from_memory
 from errpara.nlp import detectors
+from errpara.studies.error_driven.steps import drafts
 from errpara.studies.models import EditRequest
 from tests.browser.conftest import assert_usable, follow, log_in, press
 from tests.polyglot import POND, VERDICT, finish_languages
@@ -25,6 +27,12 @@ PATH = "locale/{}/LC_MESSAGES/app.po"
 def no_downloads(monkeypatch, polyglot, toy_aligner):
     monkeypatch.setattr(detectors, "LearnedScorer", ToyScorer)
     monkeypatch.setattr(diagnostics, "TRANSLATORS", {"polyglot": None})
+
+
+@pytest.fixture(autouse=True)
+def no_learning(monkeypatch):
+    """Or a learned draft would mend the edited message, whether or not it kept its rewrite."""
+    monkeypatch.setattr(drafts, "learn_from_memory", lambda *_: learn_from_memory([], "en"))
 
 
 def release(*texts):
