@@ -207,7 +207,10 @@ def follow_corpus(corpus: Corpus, added: list[Sentence], referenced: list[Senten
     campaigns = Campaign.objects.filter(corpus__in=corpus.languages()).order_by("pk")
     for campaign in campaigns.select_for_update(no_key=True):
         # Prepare holds the corpus while it enrols, so it will see these in any other campaign.
-        if not (campaign.is_prepared and campaign.corpus_id == corpus.pk):
+        # A main campaign whose engine never loaded has entries too, for its editions.
+        if campaign.corpus_id != corpus.pk or not (
+            campaign.is_prepared or campaign.entries.exists()
+        ):
             continue
         if campaign.is_archive:
             raise UserError(f"{corpus} belongs to the archive {campaign}. Import a new corpus.")

@@ -15,6 +15,7 @@ from errpara.campaigns.registry import all_settings, study_of
 from errpara.core.languages import by_language, list_languages
 from errpara.core.validation import as_user_error, as_validation_error
 from errpara.corpus.editions import edition_for, find_edition
+from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
 
 Values = dict[str, Any]
@@ -84,7 +85,7 @@ def split_draft(draft: Campaign, given: Mapping[str, Values]) -> dict[str, Value
     if found := find_edition(corpus, first):
         draft.corpus = found
     elif own and corpus.has_target_text() and first != corpus.source_language:
-        draft.corpus = edition_for(corpus, first)
+        draft.corpus = _corpus_in(draft, first)
     return own
 
 
@@ -96,7 +97,7 @@ def draft_edition(main: Campaign, language: str, own: Mapping[str, Any]) -> Camp
         raise UserError(f"{language} is the source language. Leave it out of the targets.")
     edition = Campaign(
         name=name_of_edition(main, language),
-        corpus=edition_for(main.corpus, language),
+        corpus=_corpus_in(main, language),
         preset=main.preset,
         settings=deepcopy(main.settings),
         project=main.project,
@@ -107,6 +108,13 @@ def draft_edition(main: Campaign, language: str, own: Mapping[str, Any]) -> Camp
         _take_own(edition, {**study_of(main).defaults_in(language), **own, TARGET: language})
         check_campaign(edition)
     return edition
+
+
+def _corpus_in(campaign: Campaign, language: str) -> Corpus:
+    """Find or make the corpus's edition. A viewer must not change the corpus, so makes none."""
+    if campaign.is_borrowed and not find_edition(campaign.corpus, language):
+        raise UserError(f"Only an owner of {campaign.corpus.main} can give it {language}. Ask one.")
+    return edition_for(campaign.corpus, language)
 
 
 def name_of_edition(main: Campaign, language: str) -> str:

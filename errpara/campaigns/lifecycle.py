@@ -9,7 +9,7 @@ from django.db import transaction
 
 from errpara.campaigns.access import borrows
 from errpara.campaigns.batches import get_batch, update_terms
-from errpara.campaigns.caps import change_budget, fix_cap, lock_family, set_cap
+from errpara.campaigns.caps import change_budget, fix_cap, lock_family, make_room, set_cap
 from errpara.campaigns.configuration import (
     assign,
     check_campaign,
@@ -27,6 +27,8 @@ from errpara.campaigns.editions import (
     split_draft,
     values_by_language,
 )
+from errpara.campaigns.estimates import Estimate
+from errpara.campaigns.meter import token_allowance
 from errpara.campaigns.models import Campaign, Entry, Sample
 from errpara.campaigns.registry import all_settings, study_of
 from errpara.campaigns.settings import TERMS
@@ -60,12 +62,11 @@ def create_campaign(
     glossaries. With `load_engines`, it is refused unless they all load.
     """
     with unseen() as hidden:
-        is_borrowed = owner is not None and borrows(owner, campaign.corpus)
+        campaign.is_borrowed = owner is not None and borrows(owner, campaign.corpus)
         further = split_draft(campaign, by_language or {})
         check_campaign(campaign)
         if load_engines:
             study_of(campaign).load_engines()
-        campaign.is_borrowed = is_borrowed
         hidden.add(project := Project(name=campaign.name))
         campaign.project = project
         hidden.add(campaign)
@@ -107,6 +108,8 @@ def add_language(
         else:
             move(edition, [State.DRAFT], State.PAUSED if main.state == State.PAUSED else RUNNING)
             reopen(main)
+            if token_allowance(edition, words := main.corpus.count_words()):
+                make_room(main, Estimate(words=words))
     campaign.refresh_from_db()
     return edition
 
@@ -218,7 +221,7 @@ def enrol_sentences(campaign: Campaign) -> None:
 def start_campaign(*, campaign: Campaign) -> None:
     """Start a draft or resume a paused campaign. The next sweep takes it up.
 
-    From here on, the cap changes only with the setting `budget`, or as a follow-up starts.
+    From here on, the cap changes only with the setting `budget`, or to make room for more work.
     """
     for each in campaign.languages():
         with transaction.atomic():
@@ -253,6 +256,7 @@ def delete_campaign(*, campaign: Campaign) -> None:
         raise UserError(reason)
     if not campaign.is_archive:  # so that nobody can hand in an old turn while the rest goes
         Assignment.objects.filter(worker__project=campaign.project_id).delete()
+    Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)  # before its editions
     if campaign.project.lead_id:
         _leave_family(campaign)
     campaign.project.status = Project.Status.ARCHIVED

@@ -1,7 +1,6 @@
 """Puts the next release of a corpus in place of the last, and says first what that will cost."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from typing import NamedTuple
 
 from django.db import transaction
@@ -12,8 +11,12 @@ from errpara.campaigns.estimates import Estimate, account
 from errpara.campaigns.hosted_charges import Charge, describe
 from errpara.campaigns.models import Campaign, KeptFigures
 from errpara.campaigns.registry import study_of
+from errpara.campaigns.states import lock_campaign
+from errpara.core.unseen import discard_hidden
 from errpara.corpus.editions import languages_of
+from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.places import count_ids
 from errpara.corpus.reader import Reading
 from errpara.corpus.released_files import borrowed
 from errpara.corpus.releases import Release, compare
@@ -71,9 +74,9 @@ def plan_update(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
                 "Import the release as a new corpus."
             )
     release = compare(corpus, sentences, reading.file_format if reading else "")
-    unseen = _unseen(corpus, release, given)
+    arriving = _arriving(release, given)
     started = campaigns.exclude(state=Campaign.State.DRAFT).order_by("pk")
-    costs = [_cost(each, unseen) for each in started]
+    costs = [_cost(each, arriving) for each in started]
     return Plan(release, costs, _outdated_note(corpus, release, given))
 
 
@@ -88,28 +91,27 @@ def _outdated_note(corpus: Corpus, release: Release, given: Mapping[str, Given])
         for source, each in zip(release.sentences, own.sentences, strict=True)
         if any((earlier.get(source.key), text) in held for text in each.given_references)
     }
-    named = ", ".join([key[:40] for key in keys][:5]) + ", …" * (len(keys) > 5)
     note = (
-        f"Changed texts that still have a person’s old translation: {len(keys):,} ({named}). "
+        f"Changed texts that still have a person’s old translation: {count_ids([*keys])}. "
         "It stays. To have one made again, empty it in the file."
     )
     return [note] if keys else []
 
 
-def _unseen(corpus: Corpus, release: Release, given: Mapping[str, Given]) -> list[Sentence]:
-    """The sentences whose text the corpus never had, with references if every language has one."""
-    known = set(Sentence.all_releases.filter(corpus=corpus).values_list("text", flat=True))
-    unseen = {}
-    for sentence, *own in zip(
-        release.sentences, *(e.sentences for e in given.values()), strict=True
-    ):
-        if sentence.text not in known:
-            unseen[sentence.text] = copy(sentence)
-            unseen[sentence.text].references = min(each.given_references for each in own)
-    return list(unseen.values())
+def _arriving(release: Release, given: Mapping[str, Given]) -> list[Sentence]:
+    """The new and changed sentences, one for each text, with references if all languages have."""
+    keys, arriving = {each.key for each in (*release.new, *release.changed)}, {}
+    languages = (each.sentences for each in given.values())
+    for sentence, *own in zip(release.sentences, *languages, strict=True):
+        if sentence.key in keys:
+            references = min(each.given_references for each in own)
+            arriving[sentence.text] = Sentence(text=sentence.text, references=references)
+    return list(arriving.values())
 
 
-def _cost(campaign: Campaign, unseen: Sequence[Sentence]) -> Cost:
+def _cost(campaign: Campaign, arriving: Sequence[Sentence]) -> Cost:
+    known = set(campaign.entries.values_list("sentence__text", flat=True))
+    unseen = [each for each in arriving if each.text not in known]
     guide, texts = study_of(campaign).guide, frozenset(each.text for each in unseen)
     charges = [charge for each in guide.of_languages() for charge in each.charges_for(texts)]
     return Cost(campaign, guide.estimate_added(unseen), charges)
@@ -117,9 +119,14 @@ def _cost(campaign: Campaign, unseen: Sequence[Sentence]) -> Cost:
 
 def update_corpus(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
     """Make `given` the corpus's sentences in every language, all or nothing. Safe to repeat."""
+    discard_hidden()
     with holding(corpus) as editions:
+        if Corpus._base_manager.filter(edition_of=corpus, is_whole=False).exists():
+            raise UserError(f"{corpus} is being given another language. Try again in a moment.")
         release, costs, _ = plan = plan_update(corpus=corpus, given=given)
         renewals = [Renewal(each, release, *_own(each, editions, given)) for each in editions]
+        begun = Campaign.objects.filter(corpus__in=editions, is_prepared=True)
+        translated = {each: _translated(each) for each in begun}
         with transaction.atomic():
             for renewal in renewals:
                 _store(renewal)
@@ -128,8 +135,18 @@ def update_corpus(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
             KeptFigures.objects.filter(campaign__corpus__in=editions).delete()
             for cost in costs:
                 make_room(cost.campaign, cost.work)
+        for campaign in begun.all():  # apart, since it reads each file
+            emptied = translated.get(campaign, frozenset()) - _translated(campaign)
+            with transaction.atomic():
+                study = study_of(lock_campaign(campaign))
+                study.start_over(campaign.corpus.sentences.filter(text__in=emptied))
+                study.drop_work_on_gone()
     set_draft_caps(editions)
     return plan
+
+
+def _translated(campaign: Campaign) -> frozenset[str]:
+    return left_alone(campaign.corpus, campaign.target_language).texts
 
 
 def _own(edition: Corpus, editions: Sequence[Corpus], given: Mapping[str, Given]) -> Given:
@@ -151,3 +168,5 @@ def _store(renewal: Renewal) -> None:
     renewal.store()
     if arrived or referenced:
         follow_corpus(edition, arrived, referenced)
+    for campaign in edition.campaigns.filter(is_prepared=True) if renewal.outdated else ():
+        study_of(lock_campaign(campaign)).start_over(renewal.outdated)

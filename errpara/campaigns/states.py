@@ -57,8 +57,11 @@ def pause_campaign(*, campaign: Campaign, problem: str = "") -> None:
 
 
 def reopen(campaign: Campaign) -> None:
-    for each in dict.fromkeys([campaign.main, campaign]):
-        move(each, [State.FINISHED], State.RUNNING)
+    """Run a finished campaign again. A language waits if the researcher has paused the whole."""
+    move(main := campaign.main, [State.FINISHED], State.RUNNING)
+    if campaign.edition_of_id:
+        is_paused = main.state == State.PAUSED and not main.problem
+        move(campaign, [State.FINISHED], State.PAUSED if is_paused else State.RUNNING)
 
 
 def reopen_for_news() -> None:

@@ -187,6 +187,12 @@ class Study:
     def references_added(self, sentences: Sequence[Sentence]) -> None:
         """Bring the results up to date for sentences of the corpus that have gained references."""
 
+    def start_over(self, sentences: Iterable[Sentence]) -> None:
+        """Have the machine's work on these sentences done again. People's work and choices stay."""
+
+    def drop_work_on_gone(self) -> None:
+        """Stop asking for work on the texts that a release has dropped."""
+
     def raters_in_doubt(self, workers: Collection[int]) -> Mapping[int, bool]:
         """Whether each of these workers fails their controls, by id. Unread answers count too."""
         return {}

@@ -63,6 +63,11 @@ def with_targets(sentences: Sequence[Sentence], reading: Reading) -> Reading:
     return reading._replace(sentences=Sentences(fields, are_numbered=are_numbered))
 
 
+def count_ids(keys: Sequence[str]) -> str:
+    """Say how many sentences these are, and name the first."""
+    return f"{len(keys):,} ({', '.join(key[:40] for key in keys[:5])}{', …' * (len(keys) > 5)})"
+
+
 def comparable(text: str) -> str:
     """Strip from `text` whatever a format's writer may change."""
     return unguard(" ".join(legal(text).lstrip("\ufeff").split()))

@@ -68,8 +68,10 @@ def file_to_keep(corpus: Corpus, reading: Reading, record: Sequence[Sentence]) -
         return reading
     if reading.is_borrowed or "/" not in paths.get("path", ""):  # it has lost its folder
         paths = {name: corpus.file_options.get(name, path) for name, path in paths.items()}
+    is_other = PurePath(document.name).name != corpus.file_options["name"]
     with (kept := open_kept_file(corpus, corpus.target_language)).stream:
-        if not survey(document)[1] and survey(kept)[1]:
+        is_template = reading.is_borrowed if reading.paths else is_other
+        if is_template and not survey(document)[1] and survey(kept)[1]:
             document = completed(kept, document, corpus.file_format)
     return reading._replace(document=_without_gone(document, corpus, record), paths=paths)
 

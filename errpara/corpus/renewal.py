@@ -27,6 +27,7 @@ class Renewal:
         reading: Reading | None,
     ) -> None:
         self.corpus, self.arrived, self.referenced = corpus, list[Sentence](), list[Sentence]()
+        self.outdated = list[Sentence]()  # stored, but with no result that can be relied on
         if reading:
             recognise_delivery(corpus, reading)
         self._is_returned = bool(reading and reading.document.returned)
@@ -56,8 +57,10 @@ class Renewal:
             sentence.references = own.references
         # What was delivered did not come from the user's system.
         is_errparas = self._is_returned and (sentence.pk or source.earlier_text)
-        if own.supplied_translation and not is_errparas:
-            sentence.supplied_translation = own.supplied_translation
+        supplied = (not is_errparas and own.supplied_translation) or sentence.supplied_translation
+        if sentence.pk and (sentence.is_gone or supplied != sentence.supplied_translation):
+            self.outdated.append(sentence)
+        sentence.supplied_translation = supplied
         vars(sentence).update({name: getattr(source, name) for name in OF_THE_SOURCE})
         sentence.place, sentence.is_gone = place, False
 

@@ -24,12 +24,20 @@ from errpara.exports.archives import import_bundle
 from errpara.exports.tables import TABLES
 from errpara.studies.models import EditRequest
 from errpara.studies.variants.delivery import overrule
+from errpara.studies.variants.parallel_text import delivered_variants
 from evaluation.errors import UserError
 from evaluation.spans.variants import carry
 from tests.colleagues import staff
 from tests.exports.bundles import export
-from tests.polyglot import POND, VERDICT, draft_languages, finish_languages, in_language
-from tests.studies.error_driven.editing import delivered, mend, sentences
+from tests.polyglot import (
+    POND,
+    VERDICT,
+    draft_languages,
+    finish_languages,
+    in_language,
+    run_languages,
+)
+from tests.studies.error_driven.editing import delivered, mend, open_items, sentences
 from tests.studies.error_driven.test_delivered_files import command, targets
 from tests.studies.error_driven.test_delivered_languages import (
     PATTERN,
@@ -139,6 +147,7 @@ def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(polyglot):
     assert (campaign.state, campaign.corpus.release, campaign.budget > cap) == ("finished", 2, True)
     record = TABLES["sentences"].rows(campaign).order_by("pk")
     assert [each.sentence.key for each in record] == ["1@1", "2@1", "3", "4", "1"]
+    assert [each.entry.sentence.key for each in delivered_variants(campaign)] == ["4", "3", "1"]
     assert contexts([campaign.corpus.sentences.get(text=kept)])[0][1:] == (FRESH, EDITED)
 
     french = add_language(campaign=campaign, language="fr")
@@ -157,6 +166,50 @@ def test_an_edit_of_the_rewritten_words_is_bought_again():
     campaign = finish_languages(draft_languages(VERDICT, languages="cs"))
     release(campaign, changed := "She read the murky verdict.")
     assert (edited_texts(), delivered(campaign)) == ([VERDICT, changed], [foreign(mend(changed))])
+
+
+def test_a_carried_rewrite_stays_in_the_source_and_hides_no_new_error():
+    old = "Yesterday evening she slowly read the grim verdict to all of us at home"
+    campaign = finish_languages(draft_languages(old, languages="cs", edit_percent=100))
+    release(campaign, f"{old}.")
+    assert (printed("deliver", "app", "--source"), edited_texts()) == (f"{mend(old)}.\n", [old])
+    release(campaign, new := old.replace("home", "the murky pond."))
+    assert delivered(campaign) == [foreign(mend(new))]
+
+
+def test_nobody_is_asked_about_what_is_gone_until_it_comes_back():
+    campaign = run_languages(draft_languages(VERDICT, POND, languages="cs", edit_percent=100))
+    given = {"": Given(rows(VERDICT, POND))}
+    update_corpus(corpus=campaign.corpus, given={"": Given(rows("Hello."))})
+    assert (open_items(campaign, "edit"), edited_texts()) == ([], [])
+    update_corpus(corpus=campaign.corpus, given=given)
+    assert delivered(again(campaign)) == [foreign(mend(VERDICT)), foreign(mend(POND))]
+
+
+def test_a_release_reaches_the_other_languages_while_the_first_is_down(polyglot):
+    polyglot.down = {"de": True}
+    campaign = finish_languages(draft_languages(VERDICT, languages="de,cs"))
+    release(campaign, VERDICT, POND)
+    assert delivered(campaign.in_language("cs"))[1] == foreign(mend(POND))
+
+
+def test_a_new_supplied_translation_is_delivered():
+    old, new = (read_rows([{"text": "Hi.", "translation": each}]) for each in ("Alt.", "Neu."))
+    corpus = import_corpus(name="app", sentences=old, source_language="en", target_language="de")
+    campaign = finish_languages(draft_languages(corpus=corpus, languages="de"))
+    update_corpus(corpus=corpus, given={"de": Given(new)})
+    assert delivered(again(campaign)) == ["Neu."]
+
+
+def test_a_translation_that_was_emptied_gets_the_rewrite_that_another_language_bought():
+    save("po/de.po", catalogue("de"))
+    save("po/cs.po", catalogue("cs", verdict="Četla."))
+    campaign = finished("po", "de,cs")
+    save("po/cs.po", catalogue("cs"))
+    update("po")
+    again(campaign)
+    czech = targets(printed("deliver", "app", "--lang=cs").encode())
+    assert czech[0] == (foreign(mend(VERDICT)), True)
 
 
 def test_what_the_first_release_passed_over_is_not_bought_by_the_second():

@@ -17,7 +17,6 @@ from errpara.studies.error_driven.settings import Settings
 from errpara.studies.error_driven.supplied_translations import awaits_translations
 from errpara.studies.models.variants import UNTRANSLATED
 from errpara.studies.variants.guide import TranslationGuide
-from errpara.studies.variants.paraphrase_memory import carried_rewrites
 from evaluation.spans.proposals import count_words
 from hits.kinds import choose, edit, mark, paraphrase, verify
 from hits.money.quotes import Quote
@@ -86,11 +85,10 @@ class SpanGuide(TranslationGuide):
     def estimate_added(self, sentences: Sequence[Sentence]) -> Estimate:
         campaign, settings = self.campaign, Settings.of(self.campaign)
         spares_translated = campaign.corpus.file_format != "text" and not settings.scores_translated
-        carried = carried_rewrites(campaign, sentences) if settings.edit_percent else {}
         wanted = [
             count_words(each.text)
             for each in sentences
-            if not (each.text in carried or (spares_translated and each.references))
+            if not (spares_translated and each.references)
         ]
         work = estimate_work(campaign, sentences=len(wanted), words=sum(wanted), spans=None)
         return super().estimate_added(sentences) + (work if wanted else Estimate())

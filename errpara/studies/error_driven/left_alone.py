@@ -2,10 +2,19 @@
 
 from functools import lru_cache
 
-from errpara.campaigns.models import Campaign
+from django.db.models import Exists, OuterRef, Q
+
+from errpara.campaigns.models import Campaign, Entry
 from errpara.corpus.filled_files import gone_texts, left_alone
 from errpara.corpus.models import Corpus
 from errpara.studies.error_driven.settings import Settings
+from errpara.studies.models import EditRequest
+from errpara.studies.models.variants import TranslationStage
+from hits.kinds import edit, paraphrase
+from hits.models import Item
+from hits.offers import withdraw_hits
+
+GONE = "A release dropped it before it was translated."
 
 
 def idle_texts(campaign: Campaign) -> frozenset[str]:
@@ -31,6 +40,20 @@ def idle_everywhere(campaign: Campaign) -> frozenset[str]:
 def spared_texts(campaign: Campaign) -> frozenset[str]:
     """Find the texts that take no rewrite here, although another language may have bought one."""
     return _translated(campaign) if campaign.has_languages else frozenset()
+
+
+def drop_work_on_gone(campaign: Campaign) -> None:
+    """Take back the writing HITs that have only texts which are gone, and await no file for those.
+
+    What has been written is still verified, since it serves again if its text comes back.
+    """
+    gone = campaign.entries.filter(sentence__text__in=gone_texts(campaign.corpus))
+    gone.filter(stage=TranslationStage.AWAIT_FILE).update(stage=Entry.Stage.FAILED, failure=GONE)
+    wanted = Item.objects.filter(hit=OuterRef("pk")).exclude(subject__in=gone.values("pk"))
+    writing = campaign.hits().filter(batch__kind__in=[edit.KIND.name, paraphrase.KIND.name])
+    withdraw_hits(hits=writing.filter(~Exists(wanted)))
+    is_unasked = Q(item=None) | Q(item__hit__slots=0)
+    EditRequest.objects.filter(is_unasked, entry__in=gone).delete()
 
 
 @lru_cache(maxsize=32)

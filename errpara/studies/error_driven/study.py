@@ -18,6 +18,7 @@ from errpara.engines.registry import check_pair, choose_parser, choose_translato
 from errpara.nlp.paraphrasers import MEMORY
 from errpara.studies.error_driven.components import load_other_models
 from errpara.studies.error_driven.guide import SpanGuide
+from errpara.studies.error_driven.left_alone import drop_work_on_gone
 from errpara.studies.error_driven.models import Buying, SpanStage
 from errpara.studies.error_driven.open_work import is_buying, reopened
 from errpara.studies.error_driven.pages import SpansPage, Supply
@@ -311,7 +312,11 @@ class ErrorDriven(TranslationStudy):
         link_sources(self.campaign)
         ended = Buying.objects.filter(campaign=self.campaign, closed_entry__lt=after)
         ended.exclude(end__in=["", Buying.End.BUDGET]).update(closed_entry=after)
-        self._reconsider()
+        if self.campaign.entries.filter(pk__gt=after).exists():
+            self._reconsider()
+
+    def drop_work_on_gone(self) -> None:
+        drop_work_on_gone(self.campaign)
 
     def retry_failed(self) -> int:
         self._reconsider()

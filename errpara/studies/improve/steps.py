@@ -98,7 +98,8 @@ class Improve(EntryStep):
 
     def run(self, rows: list[Entry]) -> None:
         campaign = self.campaign
-        version = campaign.created_at, campaign.seed, campaign.corpus.sentences.count()
+        size = campaign.corpus.main.release, campaign.corpus.sentences.count()
+        version = campaign.created_at, campaign.seed, size
         improvers, by_fold = _improvers(campaign, version), defaultdict(list)
         judge = Settings.of(campaign).make_judge()
         with watchdog.patient():  # this worker may have yet to fetch the model

@@ -13,6 +13,7 @@ from errpara.corpus.catalogue_folders import path_for
 from errpara.corpus.filled_files import write_kept_file
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import open_kept_file
+from errpara.corpus.places import count_ids
 from errpara.engines.faults import find_fault, is_sound
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
@@ -151,8 +152,7 @@ def _broken_notice(campaign: Campaign) -> list[str]:
         for each in delivered_sentences(campaign)
         if each.problem and not each.translation
     ]
-    named = ", ".join(key[:40] for key in keys[:5]) + ", …" * (len(keys) > 5)
-    return [f"Left untranslated: {len(keys):,} ({named}). The table says why."] if keys else []
+    return [f"Left untranslated: {count_ids(keys)}. The table says why."] if keys else []
 
 
 def _row(each: Delivered) -> dict[str, str]:

@@ -34,6 +34,7 @@ from errpara.studies.variants.delivered_files import (
 )
 from errpara.studies.variants.delivery import as_delivered, check_deliverable, final_selections
 from evaluation.errors import UserError
+from evaluation.spans.variants import carry
 
 # How the judge ends its reason for refusing a rewrite that is no worse.
 TOO_LITTLE = "it gains too little."
@@ -90,16 +91,27 @@ def choose_rewrites(campaign: Campaign) -> dict[str, Rewrite]:
 
 
 def _verified(campaign: Campaign) -> set[tuple[Any, ...]]:
-    """What most of its voters accepted: a text with its rewrite, or with a replacement in it."""
+    """What most of its voters accepted: a text with its rewrite, or with a replacement in it.
+
+    A rewrite that is carried to a lightly edited text stays verified.
+    """
     accepted = Paraphrase.objects.of(campaign).filter(status=Paraphrase.Status.ACCEPTED)
     voted: Any = accepted.filter(yes_votes__gt=0).annotate(original=F("entry__sentence__text"))
-    return {
+    verified: set[tuple[Any, ...]] = {
         (each.original, each.start, each.end, each.text)
         if each.span_id
         else (each.original, each.text)
         for each in voted.iterator(1000)
         if each.share_in_favour > 0.5
     }
+    rewrites = defaultdict(set)
+    for text, rewrite in (each for each in verified if len(each) == 2):
+        rewrites[text].add(rewrite)
+    edited = Sentence.all_releases.filter(corpus=campaign.corpus).exclude(earlier_text="")
+    for text, earlier in edited.order_by("pk").values_list("text", "earlier_text"):
+        rewrites[text] |= {carry(earlier, each, text) for each in rewrites[earlier]} - {None}
+        verified.update((text, each) for each in rewrites[text])
+    return verified
 
 
 def _found_worse(language: Campaign) -> Iterator[tuple[str, str]]:

@@ -39,7 +39,8 @@ def oracle_variants(campaign: Campaign) -> QuerySet[Variant]:
 
 
 def _finished(campaign: Campaign) -> QuerySet[Variant]:
-    return all_variants(campaign).filter(entry__stage=Entry.Stage.DONE).order_by("entry_id")
+    current = all_variants(campaign).filter(entry__sentence__is_gone=False)
+    return current.filter(entry__stage=Entry.Stage.DONE).order_by("entry__sentence")
 
 
 def side_lines(variants: QuerySet[Variant], side: Callable[[Variant], str]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce, Substr
 
 from errpara.campaigns.models import Campaign, Entry
@@ -63,12 +63,15 @@ def carried_rewrites(campaign: Campaign, sentences: Iterable[Sentence]) -> dict[
 
 
 def with_rewrites(entries: QuerySet[Entry]) -> QuerySet[Entry]:
-    """The entries with a verified paraphrase, each with the delivered text as its `rewrite`."""
+    """The entries with a verified paraphrase, each with the `rewrite` that a language delivers."""
+    languages = Entry.objects.filter(Q(pk=OuterRef("pk")) | Q(source=OuterRef("pk")))
+    changed = languages.alias(number=delivered("variant__number")).filter(number__gt=0)
+    rewrite = Subquery(changed.order_by("campaign").values_list(delivered("variant__text"))[:1])
     return (
         entries.filter(stage=Entry.Stage.DONE, pk__in=verified().values("entry"))
         .select_related("sentence")
         .defer("alignment", "outcome")
-        .annotate(rewrite=Coalesce(delivered("variant__text"), "sentence__text"))
+        .annotate(rewrite=Coalesce(rewrite, "sentence__text"))
     )
 
 

@@ -1,6 +1,6 @@
 """The base class of a study that delivers a translation of every sentence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from django.db.models import Model, QuerySet
@@ -105,6 +105,13 @@ class TranslationStudy(SliderStudy):
         """Score these sentences again. What was chosen stays, as it may have been delivered."""
         done = self.campaign.entries.filter(stage=Entry.Stage.DONE)
         done.filter(sentence__in=sentences).update(stage=TranslationStage.SCORE)
+
+    def start_over(self, sentences: Iterable[Sentence]) -> None:
+        entries = self.campaign.entries.filter(sentence__in=sentences)
+        Variant.objects.filter(entry__in=entries).delete()
+        cleared = {"failure": "", "outcome": None, "gain": None, "is_held": False}
+        if entries.update(stage=self.first_stage(), is_offered=False, **cleared):
+            reopen(self.campaign)
 
     def retry_failed(self) -> int:
         failed = self.campaign.entries.filter(stage=Entry.Stage.FAILED)

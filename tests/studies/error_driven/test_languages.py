@@ -188,6 +188,12 @@ def test_sentences_that_are_added_later_reach_every_language():
     assert results(finish_languages(campaign)) == {each: MENDED[each] for each in ("de", "fr")}
 
 
+def test_the_memory_has_a_rewrite_that_only_a_further_language_delivers():
+    finish_languages(draft_languages(POND))
+    other = finish_languages(draft_languages(POND, languages="fr", name="other"))
+    assert (delivered(other), EditRequest.objects.count()) == ([foreign(mend(POND))], 1)
+
+
 def test_paraphrases_of_spans_serve_every_language_too():
     campaign = draft_languages(VERDICT, POND, languages="de,cs", preset="error-driven")
     run_languages(campaign)

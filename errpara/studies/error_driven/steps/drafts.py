@@ -1,8 +1,6 @@
 """Drafts each sentence by machine, so that nobody is paid to mend what the memory knows."""
 
 import logging
-from collections import ChainMap
-from collections.abc import MutableMapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +21,8 @@ from errpara.studies.models import EditRequest, ErrorSpan, Paraphrase
 from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.variants.forward import forward_engine, from_other_systems
 from errpara.studies.variants.paraphrase_memory import carried_rewrites, recall_rewrites, verified
+from evaluation.spans.variants import FINAL_MARKS, cut
+from evaluation.text.ranges import overlap
 
 logger = logging.getLogger(__name__)
 
@@ -30,12 +30,12 @@ UNBEGUN = [Entry.Stage.NEW, TranslationStage.TRANSLATE]
 
 
 class Drafter(NamedTuple):
-    known: MutableMapping[str, str]  # verified rewrites, by their text
+    known: dict[str, str]  # verified rewrites, by their text
     improver: Improver
 
-    def draft(self, text: str) -> str:
-        if text in self.known:
-            return self.known[text]
+    def draft(self, text: str, carried: dict[str, str]) -> str:
+        if rewrite := self.known.get(text) or carried.get(text):
+            return rewrite
         return combine(edits).applied_to(text) if (edits := self.improver.edits(text)) else text
 
 
@@ -77,8 +77,9 @@ class Draft(Isolating[Entry]):
         with watchdog.patient():  # it may have a model to fetch
             drafter = _drafter(main, (main.created_at, lessons["ids"], len(main.languages())))
             carried = carried_rewrites(campaign, (row.sentence for row in rows))
-            drafter = drafter._replace(known=ChainMap(drafter.known, carried))
-            texts = {row: drafter.draft(row.sentence.text) for row in {*rows} & {*undrafted}}
+            texts = {
+                row: drafter.draft(row.sentence.text, carried) for row in {*rows} & {*undrafted}
+            }
         drafts = {row: text for row, text in texts.items() if text != row.sentence.text}
         by_file = [] if is_marking else [row.pk for row in from_other_systems(campaign, rows)]
         with transaction.atomic():
@@ -88,6 +89,7 @@ class Draft(Isolating[Entry]):
             entries.filter(pk__in=by_file, own_system="").update(own_system=Entry.OwnSystem.ASKED)
             known = [row for row in rows if row.sentence.text in drafter.known]
             ErrorSpan.objects.filter(entry__in=known).update(score=0)
+            _keep_only_new_hints(rows, carried)
             if changed := _replace_drafts(undrafted, drafts):
                 for each in {main, campaign}:
                     redo_everywhere(each, each.entries.filter(pk__in=changed))
@@ -112,6 +114,16 @@ class Draft(Isolating[Entry]):
         """Let the sentence go on without a draft."""
         logger.error("No draft could be made of row %s: %s", row.pk, cause, exc_info=error)
         Entry.objects.filter(pk=row.pk).update(needs_draft=False)
+
+
+def _keep_only_new_hints(rows: list[Entry], carried: dict[str, str]) -> None:
+    """Where a rewrite was carried over, leave only the words that the release changed to mend."""
+    for row in (each for each in rows if each.sentence.text in carried):
+        text, earlier = row.sentence.text, row.sentence.earlier_text
+        edits = cut(text.rstrip(FINAL_MARKS), earlier.rstrip(FINAL_MARKS))
+        edits = edits if carried[text] != text else ()  # the release took up the rewrite
+        old = [span.pk for span in row.spans.all() if not any(overlap(span, e) for e in edits)]
+        ErrorSpan.objects.filter(pk__in=old).update(score=0)
 
 
 def _replace_drafts(rows: list[Entry], drafts: dict[Entry, str]) -> set[int]:

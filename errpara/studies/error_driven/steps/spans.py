@@ -37,19 +37,22 @@ class TranslateSentences(Translate):
 
     def translate(self, rows: list[Entry]) -> None:
         """Let a sentence that fails in one of several languages go on: a rewrite may translate."""
+        having = ErrorSpan.objects.filter(entry__in=rows).values_list("entry", flat=True)
+        self._with_spans = set(having)  # they are starting over
         super().translate(rows)
         if (failed := [row for row in rows if row.failure]) and self.campaign.has_languages:
             for entry in failed:
                 entry.stage, entry.failure = Entry.Stage.CROWD, ""
 
     def next_stage(self, entry: Entry) -> str:
-        """Send a sentence to its detector, unless it is a twin or is left alone.
+        """Send a sentence to its detector, unless it is a twin, has spans or is left alone.
 
         An edition's spans only rank and hint, so it has none where people paraphrase spans.
         """
         settings = Settings.of(self.campaign)
         has_no_use = self.campaign.edition_of_id and not settings.edit_percent
-        if entry.twin_of_id or entry.sentence.text in self._idle or has_no_use:
+        is_done = entry.twin_of_id or entry.pk in self._with_spans
+        if is_done or entry.sentence.text in self._idle or has_no_use:
             return Entry.Stage.CROWD
         if settings.follows_marks:
             return SpanStage.MARK
