@@ -180,7 +180,9 @@ def _configure(campaign: Campaign, settings: Mapping[str, Any]) -> list[str]:
         when = "once a campaign has begun"
         if before.state == State.DRAFT and (before.project.lead_id or before.has_languages):
             when = "in a follow-up" if before.project.lead_id else "beside other languages"
-        raise UserError(f"{', '.join(refused)} cannot change {when}. Create another campaign.")
+        is_own = before.edition_of_id and own_values(dict.fromkeys(refused))
+        remedy = "Remove the language, and add it again" if is_own else "Create another campaign"
+        raise UserError(f"{', '.join(refused)} cannot change {when}. {remedy}.")
     changed += follow_defaults(before=before, after=after, but={*changed, *fixed})
     check_campaign(after)
     if {"corpus", "preset"}.intersection(changed):

@@ -1,6 +1,6 @@
 """Puts the next release of a corpus in place of the last, and says first what that will cost."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from django.db import transaction
@@ -18,7 +18,7 @@ from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.places import count_ids
 from errpara.corpus.reader import Reading
-from errpara.corpus.released_files import borrowed
+from errpara.corpus.released_files import borrowed, peoples_texts
 from errpara.corpus.releases import Release, compare
 from errpara.corpus.renewal import Renewal
 from evaluation.errors import UserError
@@ -77,25 +77,20 @@ def plan_update(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
     arriving = _arriving(release, given)
     started = campaigns.exclude(state=Campaign.State.DRAFT).order_by("pk")
     costs = [_cost(each, arriving) for each in started]
-    return Plan(release, costs, _outdated_note(corpus, release, given))
+    return Plan(release, costs, list(_notes(corpus, release, given)))
 
 
-def _outdated_note(corpus: Corpus, release: Release, given: Mapping[str, Given]) -> list[str]:
-    """Say if people's translations of what a text used to be still stand beside it."""
-    earlier = {each.key: each.earlier_text for each in release.changed}
-    stored = Sentence.objects.filter(corpus__in=corpus.languages(), text__in=[*earlier.values()])
-    held = {(each.text, text) for each in stored for text in each.given_references}
-    keys = {
-        source.key: None
-        for own in given.values()
-        for source, each in zip(release.sentences, own.sentences, strict=True)
-        if any((earlier.get(source.key), text) in held for text in each.given_references)
-    }
-    note = (
-        f"Changed texts that still have a person’s old translation: {count_ids([*keys])}. "
-        "It stays. To have one made again, empty it in the file."
-    )
-    return [note] if keys else []
+def _notes(corpus: Corpus, release: Release, given: Mapping[str, Given]) -> Iterator[str]:
+    if release.gone and not (release.unchanged or release.changed):
+        yield "It keeps none of the sentences. If it is a wrong file, the right one restores them."
+    changed = {each.text: each.key for each in release.changed}
+    readings = (each.reading for each in given.values() if each.reading and changed)
+    translated = set().union(*(peoples_texts(corpus, each) for each in readings))
+    if keys := [key for text, key in changed.items() if text in translated]:
+        yield (
+            f"Changed texts with a person’s translation, which stays: {count_ids(keys)}. "
+            "If one is of the old text, correct it, or empty it to have it made again."
+        )
 
 
 def _arriving(release: Release, given: Mapping[str, Given]) -> list[Sentence]:

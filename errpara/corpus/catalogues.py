@@ -19,7 +19,7 @@ from errpara.corpus.reader import Reading, read_document
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.language_columns import own_code
-from errpara.formats.corpora.po import PLURALS_NOTE
+from errpara.formats.corpora.po import IMPROVED_SOURCE, PLURALS_NOTE
 from errpara.formats.corpora.written_back import with_contents
 from evaluation.errors import UserError
 
@@ -32,6 +32,8 @@ def read_catalogues(
     Each reading has the template's sentences, and that language's catalogue with all of them in it.
     """
     file_format = format_ or _one_format([*files, *beside])
+    files = [each for each in files if not _is_improved_source(each)] or files
+    beside = [each for each in beside if not _is_improved_source(each)]
     found = [each for file in files for each in identify(file, file_format)]
     more = [each for file in beside for each in identify(file, file_format) if each.language]
     domains = {"", *(each.domain for each in found)}
@@ -94,6 +96,11 @@ def completed(document: Document, template: Document, file_format: str) -> Docum
     complete = FORMATS[file_format].complete
     assert complete
     return with_contents(document, complete(document, template))
+
+
+def _is_improved_source(file: Document) -> bool:
+    """Whether errpara made it of an earlier release, so that it is no template for this one."""
+    return IMPROVED_SOURCE.encode() in next(iter(file.blocks()), b"")
 
 
 def _one_format(files: Sequence[Document]) -> str:

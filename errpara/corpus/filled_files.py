@@ -68,7 +68,8 @@ def write_kept_file(
 
         written = write_back(document, corpus.file_format, lookup)
     suggested = set(map(id, document.suggested))
-    _remember(corpus, {(each.pk, new) for place, each, new in given if id(place) not in suggested})
+    own = ((each, new) for place, each, new in given if id(place) not in suggested)
+    _remember(corpus, {(each.pk, new) for each, new in own if new != each.kept_translation})
     return written, aside | {each.key for place, each, _ in given if id(place) in suggested}
 
 
@@ -109,11 +110,13 @@ def _left_alone(pk: int, target_language: str, version: object) -> bytes:
     kept, closed, wanted = {}, set[str](), set[str]()
 
     def look(sentence: Sentence, segment: Segment) -> None:
-        (wanted if segment.kept is None else closed).add(sentence.text)
-        if segment.kept is not None:
-            kept[sentence.key] = segment.kept
+        held = (sentence.kept_translation or None) if segment.kept is None else segment.kept
+        (wanted if held is None else closed).add(sentence.text)
+        if held is not None:
+            kept[sentence.key] = held
 
     is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
+    is_bilingual = is_bilingual or corpus.sentences.exclude(kept_translation="").exists()
     if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
         write_kept_file(corpus, target_language, look)
     return zlib.compress(json.dumps([kept, list(closed - wanted)]).encode())

@@ -168,6 +168,9 @@ class Sentence(models.Model):
         default=list, blank=True, help_text="One for each reference file; blank where it has none."
     )
     supplied_translation = models.TextField(blank=True, help_text="From your own system.")
+    kept_translation = models.TextField(
+        blank=True, editable=False, help_text="A person’s, from the file of an earlier release."
+    )
     outputs = models.JSONField(default=dict, blank=True, help_text="By the name of each system.")
     known_errors = models.JSONField(
         default=dict,

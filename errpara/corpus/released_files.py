@@ -1,6 +1,5 @@
 """Reads the next release of a corpus's file, and makes the file that is written back."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -9,13 +8,14 @@ from typing import Any
 from errpara.corpus.catalogues import blank, completed
 from errpara.corpus.editions import languages_of, read_additions
 from errpara.corpus.languages import OF_A_LANGUAGE
-from errpara.corpus.models import Corpus, Sentence
+from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.original_files import open_kept_file
 from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading, Upload
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Columns, Document, Segment
-from errpara.formats.corpora.written_back import with_contents
+from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.written_back import find_places, with_contents
 from evaluation.errors import UserError
 
 
@@ -58,6 +58,20 @@ def _of_the_source(columns: Columns) -> Columns:
     return {role: names for role, names in columns.items() if role not in OF_A_LANGUAGE}
 
 
+def peoples_texts(corpus: Corpus, reading: Reading) -> set[str]:
+    """Find the texts that a person has translated in the file, even fuzzily."""
+    if reading.file_format == "text" or not FORMATS[reading.file_format].write:
+        return set()
+    written = DeliveredTranslation.objects.filter(sentence__corpus__in=corpus.languages())
+    own = set(map(comparable, written.values_list("text", flat=True)))
+    document = replace(reading.document, target_language=reading.target_language, notes=[])
+    return {
+        one_line(each.text)
+        for each in find_places(document, reading.file_format)
+        if each.kept and (each.references or comparable(each.kept) not in own)
+    }
+
+
 def file_to_keep(corpus: Corpus, reading: Reading, record: Sequence[Sentence]) -> Reading:
     """Make the file that is written back from now on. `record` has the sentences as they will be.
 
@@ -77,21 +91,19 @@ def file_to_keep(corpus: Corpus, reading: Reading, record: Sequence[Sentence]) -
 
 
 def _without_gone(catalogue: Document, corpus: Corpus, record: Sequence[Sentence]) -> Document:
-    """Take out the messages that are gone. A person's translation stays in it or in the record."""
+    """Take out the messages that are gone. A person's translation of one goes into `record`."""
     drop, is_po = FORMATS[corpus.file_format].drop, corpus.file_format == "po"
     assert drop
 
     def identity(message: Sentence | Segment) -> tuple[str, str]:
         return comparable(message.document) * is_po, comparable(message.text)
 
-    gone = defaultdict[tuple[str, str], set[str]](set)
     current = {identity(each) for each in record if not each.is_gone}
-    for each in (each for each in record if each.is_gone and identity(each) not in current):
-        gone[identity(each)].update(map(comparable, each.references))
+    gone = {name: each for each in record if (name := identity(each)) not in current}
 
     def is_gone(segment: Segment) -> bool:
-        if (recorded := gone.get(identity(segment))) is None:
-            return False
-        return is_po or not segment.kept or comparable(segment.kept) in recorded
+        if (sentence := gone.get(identity(segment))) and segment.kept:
+            sentence.kept_translation = one_line(segment.kept)
+        return bool(sentence)
 
     return with_contents(catalogue, drop(catalogue, is_gone)) if gone else catalogue

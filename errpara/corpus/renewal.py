@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from errpara.core.bulk import save_all
+from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import MAX_KEY_CHARACTERS, OF_THE_SOURCE, Corpus, Sentence
 from errpara.corpus.original_files import keep_file, recognise_delivery
 from errpara.corpus.reader import Reading
 from errpara.corpus.released_files import file_to_keep
 from errpara.corpus.releases import Release
+from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.written_back import MULTILINGUAL
 
-RENEWED = [*OF_THE_SOURCE, "references", "supplied_translation", "is_gone"]
+RENEWED = [*OF_THE_SOURCE, "references", "supplied_translation", "kept_translation", "is_gone"]
 
 
 class Renewal:
@@ -31,9 +34,13 @@ class Renewal:
         if reading:
             recognise_delivery(corpus, reading)
         self._is_returned = bool(reading and reading.document.returned)
+        self._lacks_language = bool(reading and _lacks_language(reading))
         record = list(Sentence.all_releases.filter(corpus=corpus).defer("outputs", "known_errors"))
         contents = attrgetter(*RENEWED)
         before = {each: (each.place, contents(each)) for each in record}
+        peoples = left_alone(corpus, reading.target_language).kept if reading else {}
+        for each in record:
+            each.kept_translation = one_line(peoples.get(each.key, "")) or each.kept_translation
 
         left = {(each.key, each.text): each for each in record}
         for place, (source, own) in enumerate(zip(release.sentences, sentences, strict=True)):
@@ -44,10 +51,10 @@ class Renewal:
         for gone in (each for each in left.values() if not each.is_gone):
             gone.key, gone.is_gone = gone.key[: MAX_KEY_CHARACTERS - len(mark)] + mark, True
 
-        self._moved = [each for each in record if each.place != before[each][0]]
-        self._altered = [each for each in record if contents(each) != before[each][1]]
         self._new = [each for each in self.arrived if not each.pk]
         self._file = reading and file_to_keep(corpus, reading, [*record, *self._new])
+        self._moved = [each for each in record if each.place != before[each][0]]
+        self._altered = [each for each in record if contents(each) != before[each][1]]
 
     def _renew(self, sentence: Sentence, source: Sentence, own: Sentence, place: int) -> None:
         if not sentence.pk or sentence.is_gone:
@@ -61,6 +68,9 @@ class Renewal:
         if sentence.pk and (sentence.is_gone or supplied != sentence.supplied_translation):
             self.outdated.append(sentence)
         sentence.supplied_translation = supplied
+        is_written_again = own.supplied_translation == sentence.kept_translation
+        if not (self._lacks_language or sentence.is_gone or is_written_again):
+            sentence.kept_translation = ""  # the file says what there is
         vars(sentence).update({name: getattr(source, name) for name in OF_THE_SOURCE})
         sentence.place, sentence.is_gone = place, False
 
@@ -79,3 +89,10 @@ class Renewal:
         if self._file:
             self.corpus.file_options["added"] = []
             keep_file(self.corpus, self._file)
+
+
+def _lacks_language(reading: Reading) -> bool:
+    """Whether a file that can hold several languages has nothing of this one."""
+    if layout := reading.layout:
+        return not (layout.columns["references"] or layout.columns["translation"])
+    return reading.file_format in MULTILINGUAL and reading.is_borrowed

@@ -48,6 +48,7 @@ COMMON_RECORDS = [
             "corpus key document text references supplied_translation blank_lines_before "
             "blank_lines_after outputs known_errors context earlier_text is_gone place"
         ),
+        withheld="kept_translation",
     ),
     CAMPAIGN,
     Record("components", Component, "campaign", "campaign role signature"),

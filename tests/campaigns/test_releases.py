@@ -53,7 +53,7 @@ from tests.toy import foreign, make_campaign
 
 pytestmark = pytest.mark.usefixtures("polyglot", "in_own_folder")
 
-EDITED, FRESH = "She read the grim verdict again!", "A murky sky hung over the town."
+EDITED, FRESH = "She has read the grim verdict!", "Fog hid the murky pond all day."
 
 
 def rows(*texts, **by_id):
@@ -141,7 +141,7 @@ def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(polyglot):
     plan, campaign = release(campaign, FRESH, kept, EDITED)
     assert plan.release.summary == "New: 1. Changed: 1. Gone: 1. Unchanged: 1."
     assert "People will work for up to about 1 minute" in plan.costs[0].summary
-    assert set(edited_texts()) - set(bought) <= {FRESH}
+    assert edited_texts() == sorted([*bought, FRESH])
     assert delivered(campaign) == [foreign(FRESH), foreign(mend(kept)), foreign(mend(EDITED))]
     assert delivered(czech)[1:] == [in_language(kept, "cs"), foreign(mend(EDITED))]
     assert (campaign.state, campaign.corpus.release, campaign.budget > cap) == ("finished", 2, True)
@@ -180,6 +180,8 @@ def test_a_carried_rewrite_stays_in_the_source_and_hides_no_new_error():
 def test_nobody_is_asked_about_what_is_gone_until_it_comes_back():
     campaign = run_languages(draft_languages(VERDICT, POND, languages="cs", edit_percent=100))
     given = {"": Given(rows(VERDICT, POND))}
+    update_corpus(corpus=campaign.corpus, given={"": Given(rows(POND))})
+    assert [each["original"] for each in open_items(run_languages(campaign), "edit")] == [POND]
     update_corpus(corpus=campaign.corpus, given={"": Given(rows("Hello."))})
     assert (open_items(campaign, "edit"), edited_texts()) == ([], [])
     update_corpus(corpus=campaign.corpus, given=given)
@@ -265,12 +267,13 @@ def test_the_monthly_run_on_a_folder_is_safe_to_repeat():
 
 def test_a_template_keeps_the_translations_of_one_languages_catalogue():
     campaign = finished(save("de.po", catalogue("de", pond="Wir schwammen.")), "de")
-    update(save("app.pot", catalogue().replace(VERDICT, EDITED)))
+    for text in ("Hello.", "Hello.", POND):
+        update(save("app.pot", catalogue().replace(VERDICT, EDITED).replace(POND, text)))
     again(campaign)
     deliver("--out", "de.po")
     assert targets(Path("de.po").read_bytes()) == [
-        ("Wir schwammen.", False),
         (foreign(mend(EDITED)), True),
+        ("Wir schwammen.", False),
     ]
 
 
@@ -283,7 +286,7 @@ def xliff(language="", **units):
     )
 
 
-def test_an_xliff_unit_that_is_gone_leaves_once_its_translation_is_in_the_record():
+def test_an_xliff_unit_that_is_gone_leaves_and_comes_back_with_its_translation():
     verdict, pond, edited = (f"<source>{each}</source>" for each in (VERDICT, POND, EDITED))
     save("x/app.xlf", xliff(v=verdict, p=pond))
     german = save("x/app.de.xlf", xliff("de", v=verdict, p=f"{pond}<target>Wir.</target>"))
@@ -295,7 +298,50 @@ def test_an_xliff_unit_that_is_gone_leaves_once_its_translation_is_in_the_record
     deliver("--out", "x/app.{lang}.xlf")
     assert foreign(mend(EDITED)) in german.read_text()
     assert POND not in german.read_text() + Path("x/app.fr.xlf").read_text()
-    assert Sentence.all_releases.get(corpus=campaign.corpus, text=POND).references == ["Wir."]
+    save("x/app.xlf", xliff(v=verdict, p=pond))
+    german.write_text(german.read_text().replace(foreign(mend(EDITED)), "Sie las."))
+    assert "which stays: 1 (v)" in update("x")
+    again(campaign)
+    deliver("--out", "x/app.{lang}.xlf")
+    assert all(each in german.read_text() for each in (">Wir.<", ">Sie las.<"))
+
+
+@pytest.mark.parametrize("languages", ["de", "de,fr"])
+def test_a_table_of_the_source_alone_keeps_what_people_translated(languages):
+    campaign = finished(save("a.csv", f"id,en,de\nv,{VERDICT},\np,{POND},Wir.\n"), languages)
+    update(save("wrong.csv", "id,en\nx,Hello.\n"))
+    for given in (save("a.csv", f"id,en\nv,{VERDICT}\np,{POND}\n"), "all.csv"):
+        update(given)
+        again(campaign)
+        deliver("--out", "all.csv")
+        cells = [
+            row.get("de") or row["translation"] for row in rows_of(Path("all.csv").read_bytes())
+        ]
+        assert cells == [foreign(mend(VERDICT)), "Wir."]
+
+
+def test_a_plural_that_changes_stays_one_message_and_the_improved_source_is_no_template():
+    def plural(many, *forms):
+        lines = "".join(f'msgstr[{n}] "{form}"\n' for n, form in enumerate(forms or ["", ""]))
+        return f'\nmsgid "A cat."\nmsgid_plural "{many}"\n{lines}'
+
+    save("po/de.po", catalogue("de") + plural("Cats.", "Katze.", "Katzen."))
+    save("po/fr.po", catalogue("fr") + plural("Cats."))
+    campaign = finished("po")
+    deliver("--source", "--out", "po/en.po")
+    update(save("app.pot", catalogue() + plural("Big cats.")))
+    again(campaign)
+    german, french = (
+        pofile.parsestring(printed("deliver", "app", f"--lang={each}").encode()).units[3:]
+        for each in ("de", "fr")
+    )
+    assert [(each.target.strings, each.isfuzzy()) for each in (*german, *french)] == [
+        (["Katze.", "Katzen."], True),
+        ([foreign("A cat."), foreign("Big cats.")], True),
+    ]
+    for each in ("de", "fr"):
+        save(f"po/{each}.po", catalogue(each).replace(POND, FRESH))
+    assert "New: 1." in update("po")
 
 
 def test_a_delivered_table_whose_source_was_edited_is_translated_again():
@@ -303,7 +349,7 @@ def test_a_delivered_table_whose_source_was_edited_is_translated_again():
     campaign = finished(table, "de,fr", "--text-column=words")
     deliver("--out", table)
     save(table, table.read_text().replace(VERDICT, EDITED).replace("We swam", "We all swam"))
-    assert "still have a person’s old translation: 1 (p)" in update(table)
+    assert "with a person’s translation, which stays: 1 (p)" in update(table)
     again(campaign)
     deliver("--out", table)
     first, second = rows_of(table.read_bytes())

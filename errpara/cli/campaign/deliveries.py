@@ -123,9 +123,10 @@ def _check(out: Path, language: Campaign, shape: str, *, is_strict: bool) -> Non
 
 
 def _recorded(corpus: Corpus) -> set[str]:
-    """People's translations of the sentences that are gone."""
+    """The translations, by people and by errpara, of the sentences that are gone."""
     gone = Sentence.all_releases.filter(corpus=corpus, is_gone=True)
-    return {text for own in gone.values_list("references", flat=True) for text in own}
+    rows = gone.values_list("kept_translation", "delivered_translations__text")
+    return {text for row in rows for text in row if text}
 
 
 def _path_of(language: Campaign, pattern: Path) -> Path:

@@ -27,6 +27,7 @@ _CHARSET = re.compile(
     r'(?<![^\r\n])((?:msgstr )?"Content-Type:[^"]*charset=)([\w-]+)', re.IGNORECASE
 )
 PLURALS_NOTE = "plurals, read as two sentences each"
+IMPROVED_SOURCE = "errpara deliver --source"
 _ENGLISH_PLURALS = 2, "(n != 1)"
 
 
@@ -101,6 +102,7 @@ def write_source(document: Document, revise: Fill) -> bytes:
                 _translate(unit, [new])
                 unit.markfuzzy(False)
     catalogue.header().markfuzzy(False)
+    catalogue.updateheader(add=True, X_Generator=IMPROVED_SOURCE)
     return _serialised(catalogue, document, is_longer=True)
 
 
@@ -119,10 +121,10 @@ def translations(document: Document) -> set[str]:
 def join(document: Document, other: Document) -> bytes:
     """Append the messages of `other` that the catalogue lacks. An obsolete one comes back."""
     catalogue, _ = _parse(document)
-    held, units = {unit.getid(): unit for unit in catalogue.units}, _messages(_parse(other)[0])
+    held, units = {_identity(unit): unit for unit in catalogue.units}, _messages(_parse(other)[0])
     before = bytes(catalogue)
-    for new in (each for each in units if each.getid() in held):
-        old = held[new.getid()]
+    for new in (each for each in units if _identity(each) in held):
+        old = held[_identity(new)]
         is_changed = _source(old) != _source(new)
         if is_changed and not _is_persons(old):
             _translate(old, [""])
@@ -152,10 +154,11 @@ def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
 
 
 def survey(document: Document) -> tuple[list[str], bool]:
-    """The language that its header names, if any, and whether it has a translation."""
+    """The language that its header names, and whether it has a translation, even obsolete."""
     catalogue, _ = _parse(document)
     named = _language(catalogue, "")
-    return [named] if named else [], any(any(_forms(unit)) for unit in _messages(catalogue))
+    units = (unit for unit in catalogue.units if not unit.isheader())
+    return [named] if named else [], any(any(_forms(unit)) for unit in units)
 
 
 def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
@@ -200,11 +203,11 @@ def _new_message(catalogue: Any, segment: Segment) -> Any:
 
 def _append(catalogue: Any, units: Iterable[Any]) -> None:
     """Add the messages that it lacks, before the obsolete ones. gettext refuses a repeat."""
-    known = {unit.getid() for unit in _messages(catalogue)}
-    if new := {unit.getid(): unit for unit in units if unit.getid() not in known}:
+    known = {_identity(unit) for unit in _messages(catalogue)}
+    if new := {_identity(unit): unit for unit in units if _identity(unit) not in known}:
         obsolete = [unit for unit in catalogue.units if unit.isobsolete()]
         catalogue.units = [unit for unit in catalogue.units if not unit.isobsolete()]
-        for unit in [*new.values(), *(unit for unit in obsolete if unit.getid() not in new)]:
+        for unit in [*new.values(), *(unit for unit in obsolete if _identity(unit) not in new)]:
             catalogue.addunit(unit)
 
 
@@ -284,6 +287,11 @@ def _parse(document: Document) -> tuple[Any, Callable[[int], int]]:
 
 def _messages(catalogue: Any) -> list[Any]:
     return [unit for unit in catalogue.units if not unit.isobsolete() and str(unit.source).strip()]
+
+
+def _identity(unit: Any) -> tuple[str, str]:
+    """What gettext tells messages apart by. A plural is no part of that."""
+    return unit.getcontext(), str(unit.source)
 
 
 def _forms(unit: Any) -> list[str]:

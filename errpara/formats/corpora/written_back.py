@@ -139,7 +139,7 @@ def check_catalogue_kept(
     """Refuse to write over a catalogue that has any person's translation which `source` lacks.
 
     Where a project keeps its catalogues, translators also fill gaps that errpara never has. That
-    of a message which is gone may be obsolete in `source`, or among those `recorded`.
+    of a message which is gone may be elsewhere in `source`, or among those `recorded`.
     """
     if file_format not in CATALOGUES or not (out.is_file() and out.stat().st_size):
         return
@@ -152,7 +152,8 @@ def check_catalogue_kept(
         there = held(replace(source, name=str(out), stream=stream, notes=[], recall=recall))
     ours = held(source)
     messages = {message[:2] for message in ours}
-    safe = {*recorded, *map(one_line, po.translations(source) if file_format == "po" else ())}
+    elsewhere = po.translations(source) if file_format == "po" else (kept for *_, kept in ours)
+    safe = set(map(one_line, [*recorded, *elsewhere]))
     if lost := [
         kept
         for name, text, kept in there - ours

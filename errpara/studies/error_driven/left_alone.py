@@ -12,7 +12,8 @@ from errpara.studies.models import EditRequest
 from errpara.studies.models.variants import TranslationStage
 from hits.kinds import edit, paraphrase
 from hits.models import Item
-from hits.offers import withdraw_hits
+from hits.offers import recall_hits, unpublished, withdraw_hits
+from hits.slots import lock_hits
 
 GONE = "A release dropped it before it was translated."
 
@@ -43,12 +44,19 @@ def spared_texts(campaign: Campaign) -> frozenset[str]:
 
 
 def drop_work_on_gone(campaign: Campaign) -> None:
-    """Take back the writing HITs that have only texts which are gone, and await no file for those.
+    """Take back the writing HITs for texts that are gone, and await no file for those.
 
-    What has been written is still verified, since it serves again if its text comes back.
+    A HIT that is published or begun stays if it has other texts. What has been written is still
+    verified, since it serves again if its text comes back.
     """
     gone = campaign.entries.filter(sentence__text__in=gone_texts(campaign.corpus))
     gone.filter(stage=TranslationStage.AWAIT_FILE).update(stage=Entry.Stage.FAILED, failure=GONE)
+    requests = EditRequest.objects.of(campaign)
+    editing = campaign.hits().filter(pk__in=requests.filter(entry__in=gone).values("item__hit"))
+    held = campaign.hits().filter(pk__in=lock_hits(list(editing.values_list("pk", flat=True))))
+    free = list(unpublished(held).values_list("pk", flat=True))
+    requests.filter(item__hit__in=free).update(item=None)
+    recall_hits(ids=free)
     wanted = Item.objects.filter(hit=OuterRef("pk")).exclude(subject__in=gone.values("pk"))
     writing = campaign.hits().filter(batch__kind__in=[edit.KIND.name, paraphrase.KIND.name])
     withdraw_hits(hits=writing.filter(~Exists(wanted)))

@@ -174,7 +174,8 @@ def whole_file(campaign: Campaign) -> bytes:
 def fill_kept_file(campaign: Campaign) -> Filled:
     """Fill in the imported file.
 
-    A sound machine translation that the file came with gives way only to a rewrite's.
+    A sound machine translation that the file came with gives way only to a rewrite's. A
+    person's that only an earlier release had is written again.
     """
     made = {
         each.sentence.key: (each.translation, each.is_changed)
@@ -184,6 +185,8 @@ def fill_kept_file(campaign: Campaign) -> Filled:
 
     def translate(sentence: Sentence, segment: Segment) -> str | None:
         translation, is_changed = made.get(sentence.key, ("", False))
+        if sentence.kept_translation and segment.kept is None:
+            translation, is_changed = sentence.kept_translation, True
         held = one_line(segment.kept or segment.translation)
         is_supplied = held == sentence.supplied_translation and is_sound(sentence.text, held)
         stays = segment.kept is not None or (is_supplied and not segment.is_stamped)

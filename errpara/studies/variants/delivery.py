@@ -145,7 +145,7 @@ def delivery_notices(campaign: Campaign) -> list[str]:
             f"Sentences still under way: {waiting:,}. Each has its first translation, "
             "if it has one yet."
         )
-    if redone := study_of(campaign).provisional_entries().count():
+    if redone := study_of(campaign).provisional_entries().filter(sentence__is_gone=False).count():
         notices.append(f"Sentences that may still change, as people work on them: {redone:,}.")
     if outdated := campaign.outdated_entries().count():
         notices.append(

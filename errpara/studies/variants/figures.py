@@ -98,13 +98,13 @@ def _judgments(campaign: Campaign) -> QuerySet[Judgment]:
 
 def _funnel(campaign: Campaign) -> dict[str, int]:
     entries = campaign.current_entries()
-    spans, paraphrases = ErrorSpan.objects.of(campaign), _paraphrases(campaign)
+    spans, paraphrases = ErrorSpan.objects.filter(entry__in=entries), _paraphrases(campaign)
     responses = Answer.objects.counted().filter(
         Q(item__span__isnull=False) | Q(item__edit_request__isnull=False),
         item__hit__batch__project=campaign.project_id,
     )
-    variants = Variant.objects.of(campaign).filter(number__gt=0, is_extra=False)
-    changed = Selection.objects.of(campaign).filter(variant__number__gt=0)
+    variants = Variant.objects.filter(entry__in=entries, number__gt=0, is_extra=False)
+    changed = Selection.objects.filter(entry__in=entries, variant__number__gt=0)
     unable = responses.filter(value__unable=True)
     reasons = Counter(unable.values_list("value__why", flat=True).iterator())
     where_any = {
