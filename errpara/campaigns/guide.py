@@ -169,13 +169,16 @@ class Guide:
         """Sentences by stage, once for each language. Those not yet enrolled count as new."""
         counts = Counter[str]()
         for campaign in (each.campaign for each in self.of_languages()):
-            own = dict(campaign.entries.values_list("stage").annotate(count=Count("*")))
+            is_first = campaign.corpus.main.release == 1  # which spares a join
+            entries = campaign.entries if is_first else campaign.current_entries()
+            own = dict(entries.values_list("stage").annotate(count=Count("*")))
             counts.update(own)
-            counts[Entry.Stage.NEW] += max(campaign.corpus.sentences.count() - sum(own.values()), 0)
+            counts[Entry.Stage.NEW] += campaign.corpus.sentences.count() - sum(own.values())
         return counts
 
     def sentence_bar(self, label: str, counts: Counter[str], done: Collection[str]) -> Bar:
-        return Bar(label, sum(counts[stage] for stage in done), counts.total(), "sentences")
+        unit = "translations" if self.campaign.has_languages else "sentences"
+        return Bar(label, sum(counts[stage] for stage in done), counts.total(), unit)
 
     def bar_beyond(self, label: str, counts: Counter[str], stages: Collection[str]) -> Bar:
         """A bar of the sentences that have begun and are at none of these stages."""

@@ -65,10 +65,12 @@ def peoples_texts(corpus: Corpus, reading: Reading) -> set[str]:
     written = DeliveredTranslation.objects.filter(sentence__corpus__in=corpus.languages())
     own = set(map(comparable, written.values_list("text", flat=True)))
     document = replace(reading.document, target_language=reading.target_language, notes=[])
+    approved = {each.text for each in reading.sentences if each.given_references}
     return {
-        one_line(each.text)
+        text
         for each in find_places(document, reading.file_format)
-        if each.kept and (each.references or comparable(each.kept) not in own)
+        if each.kept
+        and ((text := one_line(each.text)) in approved or comparable(each.kept) not in own)
     }
 
 

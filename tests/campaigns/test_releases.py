@@ -22,6 +22,8 @@ from errpara.corpus.releases import compare
 from errpara.corpus.storage import import_corpus
 from errpara.exports.archives import import_bundle
 from errpara.exports.tables import TABLES
+from errpara.improving.improver import learn_from_memory
+from errpara.studies.error_driven.steps import drafts
 from errpara.studies.models import EditRequest
 from errpara.studies.variants.delivery import overrule
 from errpara.studies.variants.parallel_text import delivered_variants
@@ -132,7 +134,9 @@ def test_ids_that_only_count_do_not_make_changes_of_what_moved():
     ]
 
 
-def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(polyglot):
+def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(monkeypatch):
+    # A learned draft would mend the edited text, whether or not it kept its rewrite.
+    monkeypatch.setattr(drafts, "learn_from_memory", lambda *_: learn_from_memory([], "en"))
     kept = "The king gave a grim verdict."
     campaign = draft_languages(VERDICT, POND, kept, languages="de,cs", edit_percent=100)
     czech = finish_languages(campaign).in_language("cs")

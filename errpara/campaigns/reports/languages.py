@@ -13,8 +13,9 @@ from evaluation.text.language_names import language_name
 from hits.amounts import ZERO, fine_money
 
 NOTE = (
-    "A gain is the change against references, with its 95% interval and the p-value of a paired "
-    "bootstrap. Each language bears an equal share of people’s work, and its own chat tokens."
+    "A gain is measured where changed sentences have references, with its 95% interval and the "
+    "p-value of a paired bootstrap. Each language bears an equal share of people’s work, and its "
+    "own chat tokens."
 )
 
 
@@ -40,7 +41,7 @@ def language_table(report: Report) -> Table:
         gain, p, cost = row["gain"], row["p_value"], row["cost_per_word"]
         return [
             Cell(f"{row['changed']:,} of {row['sentences']:,}"),
-            estimate_cell(gain, "+") if gain else Cell("No references"),
+            estimate_cell(gain, "+") if gain else Cell("Not measured"),
             Cell("–" if p is None else f"{p:.3f}"),
             Cell(fine_money(Decimal(cost), currency) if cost else "–"),
         ]

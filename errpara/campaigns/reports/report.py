@@ -45,7 +45,8 @@ def build_report(
     tokens = uses.values("model", "prompt_tokens", "reply_tokens", "cost")
     pay, token_cost = _pay(campaign), sum((row["cost"] for row in tokens), ZERO)
     report = {
-        "campaign": campaign.name,
+        "campaign": campaign.main.name,
+        **({"lang": campaign.target_language} if campaign.has_languages else {}),
         "preset": campaign.preset,
         "state": campaign.origin.get("state", campaign.state),
         "source_language": campaign.source_language,
@@ -73,7 +74,7 @@ def signature(campaign: Campaign) -> dict[str, Any]:
         components.setdefault(component.role, []).append(component.signature)
     return {
         "errpara": campaign.origin.get("errpara") or version("errpara"),
-        "corpus": campaign.corpus.name,
+        "corpus": campaign.corpus.main.name,
         "preset": campaign.preset,
         "components": components,
         "settings": public_settings(campaign),

@@ -122,7 +122,8 @@ def check_deliverable(campaign: Campaign) -> None:
     if not has_settings(campaign, TranslationSettings):
         raise UserError(f"The preset {campaign.preset} makes no translations. Export its tables.")
     if not campaign.entries.exclude(translation="").exists():
-        raise UserError(f"{campaign} has translated nothing yet. Run it first.")
+        into = f" into {campaign.target_language}" * campaign.has_languages
+        raise UserError(f"{campaign.main} has translated nothing{into} yet. Run it first.")
 
 
 def unjudged(campaign: Campaign) -> QuerySet[Entry]:

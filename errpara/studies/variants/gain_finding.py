@@ -46,6 +46,11 @@ def _finding_of(comparison: Campaign, changes: Mapping[str, Outputs]) -> dict[st
     }
 
 
+def rate_gain_command(report: Report) -> str:
+    language = ["--lang", report["lang"]] if "lang" in report else []
+    return shlex.join(["errpara", "campaign", "rate-gain", report["campaign"], *language])
+
+
 def gain_lines(report: Report) -> list[str]:
     """Say what the rating of the gain found, for the report's headline."""
     gain = report["rated_gain"]
@@ -55,7 +60,7 @@ def gain_lines(report: Report) -> list[str]:
         stale = (
             f"Translations that have changed since {name} was made to rate them: {changed:,}. So "
             "the gain of what is now delivered is not known. To rate it again, choose Rate the "
-            f"gain or run `errpara campaign rate-gain {shlex.quote(report['campaign'])}`."
+            f"gain or run `{rate_gain_command(report)}`."
         )
         earlier = [f"Before that, {_scores(finding)}."] if finding else []
         return [stale, *earlier, *link]

@@ -1,12 +1,11 @@
 """A report's answer in a few sentences: what was delivered, and what it gained."""
 
-import shlex
 from collections.abc import Iterator
 from typing import Any
 
 from errpara.campaigns.reporter import Report, estimate_cell
 from errpara.studies.variants.delivery import suggestion_notice
-from errpara.studies.variants.gain_finding import gain_lines
+from errpara.studies.variants.gain_finding import gain_lines, rate_gain_command
 from errpara.studies.variants.offers import AFTER, BEFORE
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.bootstrap import Estimate
@@ -111,7 +110,7 @@ def _advice(report: Report) -> Iterator[str]:
     yield (
         f"{lack}, so the gain is not measured yet. To have bilingual people "
         "compare the translations before and after, blind, choose Rate the gain or run "
-        f"`errpara campaign rate-gain {shlex.quote(report['campaign'])}`. It shows the cost first."
+        f"`{rate_gain_command(report)}`. It shows the cost first."
     )
     yield (
         "Or add references, on the corpus’s page or with `errpara corpus add`. The scores follow."
