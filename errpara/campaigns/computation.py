@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any, ClassVar
+from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError
@@ -127,12 +127,10 @@ class RowComputation(Isolating[Row]):
 
 
 class EntryStep(RowComputation[Entry]):
-    """Works on the sentences at one stage."""
-
-    stage: ClassVar[str]
+    """Works on the sentences at its stage, `only_at`."""
 
     def due(self) -> QuerySet[Entry]:
-        return self.campaign.entries.filter(stage=self.stage).select_related("sentence")
+        return self.campaign.entries.filter(stage=self.only_at).select_related("sentence")
 
 
 class Attempts:

@@ -149,7 +149,7 @@ def has_work_due(campaign: Campaign) -> bool:
 
 
 def _look_at(campaign_id: int) -> tuple[Campaign | None, list[type[Step[Any]]]]:
-    """The campaign, if it may run, and the steps that may have work, all from one query."""
+    """The campaign, if it may run, and the steps that may have work."""
     news = HIT.objects.filter(batch__project=OuterRef("project"), has_news=True)
     orders = StandingOrder.objects.filter(project=OuterRef("project"))
     campaigns = runnable_campaigns().annotate(has_news=Exists(news), has_order=Exists(orders))
@@ -164,7 +164,12 @@ def _look_at(campaign_id: int) -> tuple[Campaign | None, list[type[Step[Any]]]]:
         idle.append(Collect)
     if campaign.edition_of_id or not campaign.has_order:
         idle.append(PublishOrdered)
-    return campaign, [step for step in steps_of(campaign) if not issubclass(step, tuple(idle))]
+    stages = {
+        "",
+        *study_of(campaign).entries_under_way().values_list("stage", flat=True).distinct(),
+    }
+    steps = (step for step in steps_of(campaign) if step.only_at in stages)
+    return campaign, [step for step in steps if not issubclass(step, tuple(idle))]
 
 
 def _give_turn(step: Step[Any]) -> int:

@@ -33,6 +33,7 @@ def _collecting_seldom() -> Iterator[None]:
 class Step(ABC, Generic[Row]):
     name: ClassVar[str]
     chunk_size: int = 400
+    only_at: ClassVar[str] = ""  # it gets no turn unless some sentence is at this stage
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign

@@ -135,7 +135,7 @@ def test_each_language_is_read_and_overruled_apart_and_added_or_removed(api, sev
     assert column(api, "campaigns/app/improvements/", "chosen")[1] == POND
     assert column(api, "campaigns/app/improvements/?lang=fr", "chosen")[1] != POND
     assert api("GET campaigns/app/judgments.csv?lang=fr") == api("GET campaigns/app/judgments.csv")
-    assert api("GET campaigns/app/report/?lang=fr")["signature"]["corpus"] == "app.fr"
+    assert api("GET campaigns/app/report/?lang=fr")["target_language"] == "fr"
     api("GET campaigns/app/report/?lang=es", status=400)
     api("GET campaigns/app/quote/?lang=fr&channel=files", status=400)
 

@@ -94,7 +94,7 @@ class TranslateOriginals(Translate):
 
 class Improve(EntryStep):
     name = "improve"
-    stage = ImproveStage.IMPROVE
+    only_at = ImproveStage.IMPROVE
 
     def run(self, rows: list[Entry]) -> None:
         campaign = self.campaign

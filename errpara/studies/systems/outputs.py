@@ -120,7 +120,7 @@ def marks_in_file(settings: Settings) -> dict[tuple[str, str], list[Mark]]:
 
 class GatherOutputs(EntryStep):
     name = "gather outputs"
-    stage = OutputStage.GATHER
+    only_at = OutputStage.GATHER
     chunk_size = 50
 
     @cached_property

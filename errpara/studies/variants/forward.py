@@ -78,7 +78,7 @@ def take_translation(row: Entry | Variant, text: str, translation: str | None, t
 
 class Translate(EntryStep):
     name = "translate"
-    stage = TranslationStage.TRANSLATE
+    only_at = TranslationStage.TRANSLATE
 
     @property
     def chunk_size(self) -> int:  # type: ignore[override]

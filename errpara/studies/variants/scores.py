@@ -109,6 +109,7 @@ def _score(
 
 class RankVariants(Bookkeeping[Entry]):
     name = "rank variants"
+    only_at = TranslationStage.SCORE
     chunk_size = 100
 
     def due(self) -> QuerySet[Entry]:

@@ -22,7 +22,7 @@ DISCARDING_FLAGS = {"url", "code", "markup", "personal data", "wrong language"}
 
 class FlagSources(EntryStep):
     name = "flag sources"
-    stage = MethodStage.FLAG
+    only_at = MethodStage.FLAG
 
     def run(self, rows: list[Entry]) -> None:
         by_people = Settings.of(self.campaign).screening == Settings.Screening.PEOPLE

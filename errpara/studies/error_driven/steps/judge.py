@@ -42,6 +42,7 @@ KEPT_SUPPLIED = "Kept, since it came from another system and nobody has marked i
 
 class JudgeVariants(RowComputation[Entry]):
     name = "select variants"
+    only_at = TranslationStage.CHOOSE
     chunk_size = 100
 
     def due(self) -> QuerySet[Entry]:

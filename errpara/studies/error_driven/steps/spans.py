@@ -65,7 +65,7 @@ class TranslateSentences(Translate):
 
 class BackTranslate(EntryStep):
     name = "back-translate"
-    stage = SpanStage.BACK_TRANSLATE
+    only_at = SpanStage.BACK_TRANSLATE
 
     @property
     def chunk_size(self) -> int:  # type: ignore[override]
@@ -89,7 +89,7 @@ class BackTranslate(EntryStep):
 
 class FindSpans(EntryStep):
     name = "find spans"
-    stage = SpanStage.FIND_SPANS
+    only_at = SpanStage.FIND_SPANS
 
     def run(self, rows: list[Entry]) -> None:
         if Settings.of(self.campaign).detector == Settings.Detector.RULE:
@@ -131,6 +131,7 @@ class PickSpans(Step[Campaign]):
     """Picks the best proposals that the budget covers, once every sentence has made its own."""
 
     name = "pick spans"
+    only_at = SpanStage.PICK_SPANS
 
     def due(self) -> QuerySet[Campaign]:
         campaign = self.campaign

@@ -93,6 +93,7 @@ class BuildVariants(Bookkeeping[Entry]):
     """
 
     name = "build variants"
+    only_at = Entry.Stage.CROWD
     chunk_size = 100
 
     def due(self) -> QuerySet[Entry]:
