@@ -53,9 +53,7 @@ class ImportSerializer(CorpusSerializer):
 
 class CostSerializer(serializers.Serializer[Any]):
     campaign = serializers.CharField()
-    seconds = serializers.IntegerField(
-        source="work.seconds", help_text="Of people’s work, at most."
-    )
+    seconds = serializers.IntegerField(source="work.seconds", help_text="Of people’s work.")
     cost = serializers.DecimalField(None, 2, source="work.rewards", help_text="Before fees.")
     summary = serializers.CharField()
 

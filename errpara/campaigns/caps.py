@@ -14,7 +14,7 @@ from django.db.models import F
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
-from errpara.campaigns.estimates import Account, Estimate, account
+from errpara.campaigns.estimates import Account, Estimate, account, foreseen
 from errpara.campaigns.meter import token_allowance
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import study_of
@@ -69,9 +69,7 @@ class Outlook:
 
     @property
     def work(self) -> Account:
-        opening = "It needs no work by people."
-        if self.estimate.seconds:
-            opening = "People will work for about {time}, for {cost} before fees."
+        opening = foreseen(self.estimate)
         if changes := self.estimate.changes:
             count = f"{changes:,} translation{pluralize(changes)}"
             opening = f"People’s work should change about {count}. {opening}"

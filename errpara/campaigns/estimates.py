@@ -65,6 +65,13 @@ def account(work: Estimate, currency: str, opening: str) -> Account:
     }
 
 
+def foreseen(work: Estimate) -> str:
+    """The opening of an account of work that is still to come."""
+    if work.seconds:
+        return "People will work for about {time}, for {cost} before fees."
+    return "It needs no work by people."
+
+
 def _duration(seconds: float) -> str:
     if (minutes := math.ceil(seconds / 60)) < 90:
         return f"{minutes} minute{pluralize(minutes)}"

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from errpara.campaigns.added_sentences import follow_corpus, holding, one_target_language
 from errpara.campaigns.caps import make_room, set_draft_caps, short_of
-from errpara.campaigns.estimates import Estimate, account
+from errpara.campaigns.estimates import Estimate, account, foreseen
 from errpara.campaigns.hosted_charges import Charge, describe
 from errpara.campaigns.models import Campaign, KeptFigures
 from errpara.campaigns.registry import study_of
@@ -40,11 +40,8 @@ class Cost(NamedTuple):
 
     @property
     def summary(self) -> str:
-        opening = "It needs no work by people."
-        if self.work.seconds:
-            opening = "People will work for up to about {time}, for {cost} before fees."
         work = Estimate(self.work.seconds, self.work.rewards)
-        parts = [account(work, self.campaign.currency, opening)["summary"]]
+        parts = [account(work, self.campaign.currency, foreseen(work))["summary"]]
         parts += describe([each for each in self.charges if each.characters])
         return " ".join(filter(None, [*parts, short_of(self.campaign, self.work)]))
 

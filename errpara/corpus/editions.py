@@ -13,7 +13,7 @@ from errpara.core.unseen import unseen
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.catalogue_folders import path_for
 from errpara.corpus.catalogues import blank, completed
-from errpara.corpus.languages import OF_A_LANGUAGE, for_own_language, layout_of, read_languages
+from errpara.corpus.languages import for_own_language, layout_of, of_the_source, read_languages
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import copy_kept_file, keep_file, open_kept_file
 from errpara.corpus.places import comparable, with_targets
@@ -158,9 +158,8 @@ def _for_new_language(
     file_format, language = main.file_format, kept.target_language
     if not FORMATS[file_format].blank:
         layout = layout_of(kept, file_format, main.target_language)
-        columns = {role: each for role, each in kept.columns.items() if role not in OF_A_LANGUAGE}
         languages = [each.target_language for each in main.languages() if each.target_language]
-        document = replace(kept, columns=columns, slot=None)
+        document = replace(kept, columns=of_the_source(kept.columns), slot=None)
         return for_own_language(document, file_format, layout, languages)
     texts = {comparable(each.text) for each in sentences}
     new = blank(kept, file_format, language, lambda text: comparable(text) in texts)

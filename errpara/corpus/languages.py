@@ -118,6 +118,10 @@ def _set_apart(
     return for_own_language(document, file_format, layout, [*languages, *beside])
 
 
+def of_the_source(columns: Columns) -> Columns:
+    return {role: names for role, names in columns.items() if role not in OF_A_LANGUAGE}
+
+
 def layout_of(document: Document, file_format: str, language: str) -> Layout | None:
     """A table's columns, as they are when it is read for `language` alone."""
     if file_format not in MULTILINGUAL or file_format == "tmx":

@@ -7,7 +7,7 @@ from typing import Any
 
 from errpara.corpus.catalogues import blank, completed
 from errpara.corpus.editions import languages_of, read_additions
-from errpara.corpus.languages import OF_A_LANGUAGE
+from errpara.corpus.languages import of_the_source
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.original_files import open_kept_file
 from errpara.corpus.places import comparable
@@ -36,7 +36,7 @@ def read_release(
         and file_format in ("", corpus.file_format)
     ):
         earlier = options["columns"]
-        columns = {**(_of_the_source(earlier) if corpus.editions.exists() else earlier), **columns}
+        columns = {**(of_the_source(earlier) if corpus.editions.exists() else earlier), **columns}
         file_format = corpus.file_format
     how = {"file_format": file_format, "columns": columns, **given}
     readings = read_additions(corpus, files=files, target_languages=languages_of(corpus), **how)
@@ -50,17 +50,14 @@ def borrowed(reading: Reading) -> Reading:
     document = reading.document
     if FORMATS[reading.file_format].blank:
         document = blank(document, reading.file_format, "")
-    document = replace(document, columns=_of_the_source(document.columns), slot=None)
+    document = replace(document, columns=of_the_source(document.columns), slot=None)
     return reading._replace(document=document, paths={})
-
-
-def _of_the_source(columns: Columns) -> Columns:
-    return {role: names for role, names in columns.items() if role not in OF_A_LANGUAGE}
 
 
 def peoples_texts(corpus: Corpus, reading: Reading) -> set[str]:
     """Find the texts that a person has translated in the file, even fuzzily."""
-    if reading.file_format == "text" or not FORMATS[reading.file_format].write:
+    is_blank = reading.paths and reading.is_borrowed  # made from the template
+    if is_blank or reading.file_format == "text" or not FORMATS[reading.file_format].write:
         return set()
     written = DeliveredTranslation.objects.filter(sentence__corpus__in=corpus.languages())
     own = set(map(comparable, written.values_list("text", flat=True)))
@@ -86,8 +83,8 @@ def file_to_keep(corpus: Corpus, reading: Reading, record: Sequence[Sentence]) -
         paths = {name: corpus.file_options.get(name, path) for name, path in paths.items()}
     is_other = PurePath(document.name).name != corpus.file_options["name"]
     with (kept := open_kept_file(corpus, corpus.target_language)).stream:
-        is_template = reading.is_borrowed if reading.paths else is_other
-        if is_template and not survey(document)[1] and survey(kept)[1]:
+        is_template = reading.is_borrowed if reading.paths else is_other and not survey(document)[1]
+        if is_template and survey(kept)[1]:
             document = completed(kept, document, corpus.file_format)
     return reading._replace(document=_without_gone(document, corpus, record), paths=paths)
 

@@ -87,7 +87,7 @@ def test_from_an_empty_site_to_the_zip_and_through_the_next_release(open_page, a
     expect(admin.get_by_text("New: 1. Changed: 1. Gone: 1. Unchanged: 1.")).to_be_visible()
     expect(admin.locator(".previewed .badge")).to_have_text(["New", "Changed", "Gone"])
     expect(admin.locator(".previewed li")).to_contain_text([POND, EDITED, GONE])
-    expect(admin.get_by_text("People will work for up to about")).to_contain_text("$")
+    expect(admin.get_by_text("People will work for about")).to_contain_text("$")
     assert_usable(admin)
     press(admin, "Update")
     expect(admin.get_by_text("is at release 2")).to_be_visible()

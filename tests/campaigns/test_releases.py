@@ -144,7 +144,7 @@ def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(monkeypatch):
     bought, cap = edited_texts(), campaign.budget
     plan, campaign = release(campaign, FRESH, kept, EDITED)
     assert plan.release.summary == "New: 1. Changed: 1. Gone: 1. Unchanged: 1."
-    assert "People will work for up to about 1 minute" in plan.costs[0].summary
+    assert "People will work for about 1 minute" in plan.costs[0].summary
     assert edited_texts() == sorted([*bought, FRESH])
     assert delivered(campaign) == [foreign(FRESH), foreign(mend(kept)), foreign(mend(EDITED))]
     assert delivered(czech)[1:] == [in_language(kept, "cs"), foreign(mend(EDITED))]
