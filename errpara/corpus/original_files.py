@@ -113,8 +113,12 @@ def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
     """
     rows = delivered_translations(corpus).values_list("sentence__text", "text")
     delivered = {(comparable(source), comparable(text)) for source, text in rows}
-    given = corpus.sentences.values_list("text", "supplied_translation") if is_delivery else ()
-    supplied = {(comparable(source), comparable(text)) for source, text in given if text}
+    given = corpus.sentences.values_list("text", "supplied_translation", "kept_translation")
+    supplied = {
+        (comparable(source), comparable(text))
+        for source, *texts in (given if is_delivery else ())
+        for text in filter(None, texts)
+    }
     # Only msgmerge carries a translation to another source.
     carried = {text for _, text in delivered} if corpus.file_format == "po" else set()
     edited = corpus.sentences.exclude(earlier_text="").values_list("text", "earlier_text")

@@ -8,7 +8,7 @@ from errpara.corpus.filled_files import left_alone
 from errpara.corpus.models import MAX_KEY_CHARACTERS, OF_THE_SOURCE, Corpus, Sentence
 from errpara.corpus.original_files import keep_file, recognise_delivery
 from errpara.corpus.reader import Reading
-from errpara.corpus.released_files import file_to_keep
+from errpara.corpus.released_files import file_to_keep, peoples_texts
 from errpara.corpus.releases import Release
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.corpora.written_back import MULTILINGUAL
@@ -34,13 +34,11 @@ class Renewal:
         if reading:
             recognise_delivery(corpus, reading)
         self._is_returned = bool(reading and reading.document.returned)
-        self._lacks_language = bool(reading and _lacks_language(reading))
         record = list(Sentence.all_releases.filter(corpus=corpus).defer("outputs", "known_errors"))
         contents = attrgetter(*RENEWED)
         before = {each: (each.place, contents(each)) for each in record}
-        peoples = left_alone(corpus, reading.target_language).kept if reading else {}
-        for each in record:
-            each.kept_translation = one_line(peoples.get(each.key, "")) or each.kept_translation
+        if reading:
+            _keep_peoples_translations(corpus, reading, record)
 
         left = {(each.key, each.text): each for each in record}
         for place, (source, own) in enumerate(zip(release.sentences, sentences, strict=True)):
@@ -68,9 +66,6 @@ class Renewal:
         if sentence.pk and (sentence.is_gone or supplied != sentence.supplied_translation):
             self.outdated.append(sentence)
         sentence.supplied_translation = supplied
-        is_written_again = own.supplied_translation == sentence.kept_translation
-        if not (self._lacks_language or sentence.is_gone or is_written_again):
-            sentence.kept_translation = ""  # the file says what there is
         vars(sentence).update({name: getattr(source, name) for name in OF_THE_SOURCE})
         sentence.place, sentence.is_gone = place, False
 
@@ -89,6 +84,19 @@ class Renewal:
         if self._file:
             self.corpus.file_options["added"] = []
             keep_file(self.corpus, self._file)
+
+
+def _keep_peoples_translations(corpus: Corpus, reading: Reading, record: list[Sentence]) -> None:
+    """Note those for which the new file has no place. One is forgotten once a file has it again."""
+    held, texts = left_alone(corpus, reading.target_language).kept, set[str]()
+    if not _lacks_language(reading):
+        texts = {each.text for each in reading.sentences}
+    noted = [each for each in record if each.kept_translation and each.text in texts]
+    translated = peoples_texts(corpus, reading) if noted else set()
+    for each in (each for each in noted if each.text in translated):
+        each.kept_translation = ""
+    for each in (each for each in record if each.text not in texts and held.get(each.key)):
+        each.kept_translation = one_line(held[each.key])
 
 
 def _lacks_language(reading: Reading) -> bool:

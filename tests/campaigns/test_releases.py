@@ -310,18 +310,19 @@ def test_an_xliff_unit_that_is_gone_leaves_and_comes_back_with_its_translation()
     assert all(each in german.read_text() for each in (">Wir.<", ">Sie las.<"))
 
 
-@pytest.mark.parametrize("languages", ["de", "de,fr"])
-def test_a_table_of_the_source_alone_keeps_what_people_translated(languages):
-    campaign = finished(save("a.csv", f"id,en,de\nv,{VERDICT},\np,{POND},Wir.\n"), languages)
+def test_a_table_of_the_source_alone_keeps_what_people_translated():
+    campaign = finished(save("a.csv", f"id,en,de\nv,{VERDICT},\np,{POND},Wir.\n"))
     update(save("wrong.csv", "id,en\nx,Hello.\n"))
-    for given in (save("a.csv", f"id,en\nv,{VERDICT}\np,{POND}\n"), "all.csv"):
+    gaps = save("gaps.csv", f"id,en,de\nv,{VERDICT},\np,{POND},\n")
+    for given in (gaps, gaps, save("a.csv", f"id,en\nv,{VERDICT}\np,{POND}\n"), "all.csv"):
         update(given)
         again(campaign)
         deliver("--out", "all.csv")
-        cells = [
-            row.get("de") or row["translation"] for row in rows_of(Path("all.csv").read_bytes())
-        ]
+        cells = [row["de"] for row in rows_of(Path("all.csv").read_bytes())]
         assert cells == [foreign(mend(VERDICT)), "Wir."]
+    update(save("all.csv", Path("all.csv").read_text().replace("Wir.", "")))
+    again(campaign)
+    assert foreign(POND) in printed("deliver", "app", "--lang=de")
 
 
 def test_a_plural_that_changes_stays_one_message_and_the_improved_source_is_no_template():
