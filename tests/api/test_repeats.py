@@ -16,6 +16,7 @@ from django.urls import get_resolver, resolve
 from django.views.generic import FormView
 
 from errpara.campaigns.channels import quote_for
+from errpara.campaigns.lifecycle import add_language
 from errpara.campaigns.models import Campaign, KeptFigures, Receipt
 from errpara.campaigns.states import pause_campaign
 from errpara.core.locks import lock
@@ -70,6 +71,10 @@ class Study:
 
     def paused(self):
         pause_campaign(campaign=self.campaign)
+        return self
+
+    def in_french(self):
+        add_language(campaign=self.campaign, language="fr", settings={"engine": "toy"})
         return self
 
     def settled(self):
@@ -144,6 +149,9 @@ ASSESSMENT = "r1,Fair,1,TGT,eng,epo,80,story 1,False,[],1,2"
 WRITES = [
     lambda s: ("/api/v1/corpora/", {"name": f"{s.name}-new", "file": upload("Hi."), **TEXT}),
     lambda s: (f"/api/v1/corpora/{s.name}/sentences/", {"file": upload("Hi.")}),
+    lambda s: (f"/api/v1/corpora/{s.name}/releases/", {"file": upload("Hi.")}),
+    lambda s: (f"{s.api}languages/", {"language": "fr", "engine": "toy"}),
+    lambda s: (f"{s.in_french().api}languages/fr/", {}, "delete"),
     lambda s: ("/api/v1/campaigns/", {"name": f"{s.name}-new", "corpus": s.name, "engine": "toy"}),
     lambda s: ("/api/v1/improve/", {"texts": s.name, "engine": "toy", "wait": 0, **TEXT}),
     lambda s: ("/api/v1/datasets/", {"file": s.bundle()}),
@@ -203,6 +211,8 @@ WRITES = [
         {"name": f"{s.name}-new", "source": upload("Hi."), **TEXT},
     ),
     lambda s: (f"/admin/corpus/corpus/{s.corpus.pk}/extend/", {"source": upload("Hi.")}),
+    lambda s: (f"/admin/corpus/corpus/{s.corpus.pk}/update/", {"source": upload("Hi.")}),
+    lambda s: (f"{s.page}language/", {"target_language": "fr", "engine": "toy"}),
     lambda s: ("/admin/improve/", {"text": s.name, "engine": "toy", **TEXT}),
     lambda s: ("/admin/new/paper/", {"text": s.name, "engine": "toy", "workers": "links", **TEXT}),
     lambda s: ("/admin/ratings/", {"name": f"{s.name}-new", "file": upload(ASSESSMENT)}),
