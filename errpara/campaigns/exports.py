@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Model, QuerySet
+from django.db.models import Manager, Model, QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.serializers import Serializer
@@ -61,13 +61,15 @@ class Record:
     withheld: str = ""
     # Fields that hold ids without being foreign keys, and whose ids they are.
     ids: Mapping[str, type[Model]] = field(default_factory=dict)
+    manager: str = "objects"  # of the model, through which the rows are read
 
     @property
     def file(self) -> str:
         return record_file(self.name)
 
     def rows(self, campaign: Campaign) -> Iterator[dict[str, Any]]:
-        rows = self.model._base_manager.filter(**{self.path: campaign.pk}).order_by("pk")
+        manager: Manager[Any] = getattr(self.model, self.manager)
+        rows = manager.filter(**{self.path: campaign.pk}).order_by("pk")
         return rows.values("id", *self.fields.split()).iterator(chunk_size=1000)
 
     def rows_of_languages(self, campaign: Campaign) -> Iterator[dict[str, Any]]:

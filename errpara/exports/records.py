@@ -49,6 +49,7 @@ COMMON_RECORDS = [
             "blank_lines_after outputs known_errors context earlier_text is_gone place"
         ),
         withheld="kept_translation",
+        manager="all_releases",
     ),
     CAMPAIGN,
     Record("components", Component, "campaign", "campaign role signature"),

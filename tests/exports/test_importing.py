@@ -25,7 +25,7 @@ from errpara.campaigns.states import reopen_for_news
 from errpara.corpus.models import Corpus, Sentence
 from errpara.exports.records import LEFT_OUT, records_of
 from errpara.exports.tables import TABLES, export_rows
-from errpara.studies.models import RatedText
+from errpara.studies.models import RatedText, Rating
 from errpara.studies.whispers.models import Output
 from evaluation.errors import UserError
 from hits import leases
@@ -75,6 +75,13 @@ def test_an_empty_installation_gives_the_same_report_and_tables(request, study):
     assert (build_report(archive), tables(archive)) == (report, rows)
     assert json.loads(unzip(export(archive))["report.json"]) == json.loads(json.dumps(report))
     assert not Listing.objects.exists()
+
+
+def test_a_bundle_has_no_rating_whose_import_has_yet_to_end(rated):
+    pending, *standing = Rating.objects.order_by("pk").values_list("pk", flat=True)
+    Rating.objects.filter(pk=pending).update(is_pending=True)
+    lines = unzip(export(rated))["records/ratings.jsonl"].splitlines()
+    assert [json.loads(line)["id"] for line in lines] == standing
 
 
 def test_beside_the_original_every_id_and_name_is_its_own(rated):
