@@ -81,6 +81,14 @@ def test_rows_whose_language_is_in_doubt_add_nothing(api, several, query, row, s
     assert (Corpus.objects.count(), Sentence.objects.count()) == (2, 4)
 
 
+def test_rows_with_no_references_leave_a_corpus_free_for_any_language(api, researcher):
+    corpus = draft_languages(VERDICT, languages="de").corpus
+    Corpus.objects.update(owner=researcher)
+    grant(project=corpus.campaigns.get().project, user=researcher, role="owner")
+    added = api("POST corpora/app/sentences/", {"sentences": [{"text": POND}]})
+    assert (added["size"], added["target_language"]) == (2, "")
+
+
 def test_references_reach_the_first_language_of_a_corpus_that_named_none(api, several):
     rows = [{"text": VERDICT, "references": {"de": ["Urteil"], "fr": ["verdict"]}}]
     api("POST corpora/app/sentences/", {"sentences": rows})

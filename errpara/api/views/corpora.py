@@ -117,8 +117,10 @@ class Sentences(ListAPIView[Any], CorpusView):
         with blaming_the_request(LANG):
             targets = list_languages(self.lang)
         if "sentences" in given:
+            # One that names no language stays free for any, whatever its one campaign has.
+            own = languages_of(corpus) if corpus.target_language or corpus.editions.exists() else []
             with blaming_the_request():
-                sentences = read_by_language(given["sentences"], targets or languages_of(corpus))
+                sentences = read_by_language(given["sentences"], targets or own)
             add_rows(corpus=corpus, sentences=sentences)
         else:
             readings = _read_files(given, partial(read_additions, corpus, target_languages=targets))
