@@ -185,6 +185,9 @@ class Campaign(models.Model):
     def failed_entries(self) -> models.QuerySet[Any]:
         return self.current_entries().filter(stage="failed")
 
+    def has_translated(self) -> bool:
+        return self.entries.exclude(translation="").exists()
+
     def outdated_entries(self) -> models.QuerySet[Any]:
         return self.entries.filter(is_outdated=True)
 

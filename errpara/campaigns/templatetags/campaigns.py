@@ -138,7 +138,7 @@ def language_names(campaign: Campaign) -> str:
 
 @register.filter
 def translated_languages(campaign: Campaign) -> list[Campaign]:
-    return [each for each in campaign.languages() if each.entries.exclude(translation="").exists()]
+    return [each for each in campaign.languages() if each.has_translated()]
 
 
 @register.filter

@@ -16,6 +16,7 @@ class Format(NamedTuple):
     extensions: tuple[str, ...]
     read: Callable[[Document], Contents]
     write: Callable[[Document, Fill], bytes] | None = None  # the same file, with translations
+    write_source: Callable[[Document, Fill], bytes] | None = None  # with other source texts
     join: Callable[[Document, Document], bytes] | None = None  # with another file's units after it
     # Of a format that has a file for each language:
     survey: Callable[[Document], tuple[list[str], bool]] | None = None
@@ -25,29 +26,32 @@ class Format(NamedTuple):
 
 
 def _table(label: str, extensions: tuple[str, ...], delimiters: str) -> Format:
-    read, write = (partial(f, delimiters=delimiters) for f in (table.read, table_writer.write))
-    return Format(label, extensions, read, write)  # type: ignore[arg-type]
+    parts = (table.read, table_writer.write, table_writer.write_source)
+    bound = (partial(each, delimiters=delimiters) for each in parts)
+    return Format(label, extensions, *bound)  # type: ignore[arg-type]
 
 
 FORMATS = {
-    "text": Format("Line-aligned text", (".txt",), plain.read, plain.write),
+    "text": Format("Line-aligned text", (".txt",), plain.read, plain.write, plain.write_source),
     "csv": _table("CSV", (".csv",), ",;\t|"),
     "tsv": _table("TSV", (".tsv", ".tab"), "\t,;"),
     "xlsx": _table("Excel workbook", workbooks.EXTENSIONS, ","),
-    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.write),
+    "jsonl": Format(
+        "JSON Lines", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.write, jsonl.write_source
+    ),
     "sgml": Format("WMT SGML", (".sgm", ".sgml"), wmt.read_sgml),
     "xml": Format("WMT XML", (".xml",), wmt.read_xml),
-    "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write, tmx.join),
+    "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write, tmx.write_source, tmx.join),
     "xliff": Format(
         "XLIFF",
         (".xlf", ".xliff", ".sdlxliff", ".mqxliff"),
-        *(xliff.read, xliff.write, xliff.join, xliff.survey, xliff.blank, xliff.complete),
-        xliff.drop,
+        *(xliff.read, xliff.write, xliff.write_source, xliff.join),
+        *(xliff.survey, xliff.blank, xliff.complete, xliff.drop),
     ),
     "po": Format(
         "gettext PO",
         (".po", ".pot"),
-        *(po.read, po.write, po.join, po.survey, po.blank, po.join, po.drop),
+        *(po.read, po.write, po.write_source, po.join, po.survey, po.blank, po.join, po.drop),
     ),
 }
 # A text has one place for its translation, which a person may have taken.

@@ -19,6 +19,10 @@ def write(document: Document, fill: Fill) -> bytes:
     return laid_out(document, ((each.text and fill(each)) or "" for each in segments))
 
 
+def write_source(document: Document, revise: Fill) -> bytes:
+    return write(document, lambda segment: revise(segment) or segment.text)
+
+
 def laid_out(document: Document, texts: Iterable[str]) -> bytes:
     """Put each text in place of the file's next line, with its indent and its ending.
 

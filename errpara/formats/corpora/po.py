@@ -130,16 +130,20 @@ def join(document: Document, other: Document) -> bytes:
             _translate(old, [""])
             old.source, old.target = new.source, new.target
         elif is_changed and not old.isobsolete():  # it keeps its translation, for review
-            forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
-            old.source, old.target = new.source, forms if new.hasplural() else forms[0]
+            old.source, old.target = new.source, _target_for(new, old)
             old.markfuzzy(True)
         elif old.isobsolete() and any(_forms(old)) and not any(_forms(new)):
-            forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
-            new.target = forms if new.hasplural() else forms[0]
+            new.target = _target_for(new, old)
             new.othercomments = old.othercomments
             new.markfuzzy(old.isfuzzy() or is_changed)
     _append(catalogue, units)
     return _serialised(catalogue, document, is_longer=bytes(catalogue) != before)
+
+
+def _target_for(new: Any, old: Any) -> str | list[str]:
+    """The translation of `old`, with as many forms as `new` takes."""
+    forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
+    return forms if new.hasplural() else forms[0]
 
 
 def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:

@@ -1,14 +1,12 @@
 """A corpus file again, with other source texts and all else as it was."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from errpara.core.languages import matching_languages, named_language
-from errpara.formats.corpora import FORMATS, jsonl, plain, po, table_writer, tmx, xliff
+from errpara.formats.corpora import FORMATS, po
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.headings import language_in
 from errpara.formats.corpora.markup import parse_xml
@@ -22,22 +20,6 @@ from evaluation.text.protected import broken_piece
 
 _HARD = re.compile(r"[\r\n\t]")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-
-
-def _write_lines(document: Document, revise: Fill) -> bytes:
-    return plain.write(document, lambda segment: revise(segment) or segment.text)
-
-
-_WRITERS: dict[str, Callable[[Document, Fill], bytes]] = {
-    "text": _write_lines,
-    "csv": partial(table_writer.write_source, delimiters=",;\t|"),
-    "tsv": partial(table_writer.write_source, delimiters="\t,;"),
-    "xlsx": table_writer.write_source,
-    "jsonl": jsonl.write_source,
-    "tmx": tmx.write_source,
-    "xliff": xliff.write_source,
-    "po": po.write_source,
-}
 
 
 def write_source(document: Document, file_format: str, lookup: Fill) -> bytes:
@@ -56,7 +38,9 @@ def write_source(document: Document, file_format: str, lookup: Fill) -> bytes:
             return None
         return new
 
-    written = _WRITERS[file_format](document, revise)
+    write = FORMATS[file_format].write_source
+    assert write
+    written = write(document, revise)
     if file_format == "po":
         return written
     if len(offered) == len(document.suggested):

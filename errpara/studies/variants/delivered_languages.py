@@ -47,7 +47,7 @@ def ready_languages(campaign: Campaign) -> tuple[list[Campaign], list[str]]:
         return [campaign], []
     ready, notices = [], []
     for each in campaign.languages():
-        if not each.entries.exclude(translation="").exists():
+        if not each.has_translated():
             notices.append(f"{each.target_language} is left out, as it has translated nothing yet.")
         elif each.problem:
             notices.append(

@@ -121,7 +121,7 @@ def _final(campaign: Campaign, *, with_gone: bool = False) -> EntryRows[Selectio
 def check_deliverable(campaign: Campaign) -> None:
     if not has_settings(campaign, TranslationSettings):
         raise UserError(f"The preset {campaign.preset} makes no translations. Export its tables.")
-    if not campaign.entries.exclude(translation="").exists():
+    if not campaign.has_translated():
         into = f" into {campaign.target_language}" * campaign.has_languages
         raise UserError(f"{campaign.main} has translated nothing{into} yet. Run it first.")
 

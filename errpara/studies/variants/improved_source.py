@@ -136,7 +136,7 @@ def deliver_source(
     campaign = campaign.main
     if shape == ZIP:
         raise UserError("The improved source is one file, so it comes in no zip. Ask for the file.")
-    check_deliverable(max(campaign.languages(), key=_has_translated))
+    check_deliverable(max(campaign.languages(), key=Campaign.has_translated))
     corpus, rewrites = campaign.corpus, choose_rewrites(campaign)
     stem = f"{campaign.name}.{campaign.source_language}"
     shape, unwritten = shape_of(campaign, shape, may_see_file=may_see_file), set[str]()
@@ -227,10 +227,6 @@ def _to_revise(kept: Document, campaign: Campaign, sentences: list[Sentence]) ->
 
 def _sentences(campaign: Campaign) -> list[Sentence]:
     return list(campaign.corpus.sentences.defer("outputs", "known_errors"))
-
-
-def _has_translated(language: Campaign) -> bool:
-    return language.entries.exclude(translation="").exists()
 
 
 def _lines(sentences: list[Sentence], rewrites: Mapping[str, Rewrite]) -> Iterator[str]:

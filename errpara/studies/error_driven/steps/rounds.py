@@ -69,11 +69,12 @@ class OpenRound(Bookkeeping[Campaign]):
         """Ask about the refused sentences again and about the next best, or note why not."""
         texts, last, closed = self._survey(), self._result(buying.round), buying.closed_entry
         again = self._refused(texts)
+        none_left = End.YIELD if last and not last.pays else End.SPANS
         if last and not (last.pays and closed < buying.newest_entry):
             # Only sentences that were added since get a round, which is their first.
             last, closed = None, max(closed, buying.newest_entry)
         left = {pk: text for pk, text in texts.items() if pk > closed}
-        fresh, end = self._next_best(left, last) if left or not closed else ([], self._end(buying))
+        fresh, end = self._next_best(left, last) if left or not closed else ([], none_left)
         wanted = [*again, *fresh]
         chosen = wanted[: self._affordable(texts[pk] for pk in wanted)]
         # What is left of a budget would otherwise trickle away in ever smaller rounds.
@@ -88,11 +89,6 @@ class OpenRound(Bookkeeping[Campaign]):
             (EditRequest(entry_id=pk, round=again.get(pk, buying.round)) for pk in chosen),
             batch_size=1000,
         )
-
-    def _end(self, buying: Buying) -> End:
-        """Say why no round opens, when no sentence is left to choose from."""
-        last = self._result(buying.round)
-        return End.YIELD if last and not last.pays else End.SPANS
 
     @property
     def _hit_size(self) -> int:
