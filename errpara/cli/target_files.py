@@ -6,8 +6,9 @@ from pathlib import Path
 from errpara.cli import base
 from errpara.core.languages import LANG, path_for
 from errpara.corpus.sentence_checks import to_sentences
-from errpara.formats.corpora import FORMATS, format_of, recognise_format
+from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Stamped, recall_nothing
 from errpara.formats.corpora.written_back import (
     MULTILINGUAL,

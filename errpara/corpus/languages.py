@@ -16,11 +16,12 @@ from errpara.corpus.catalogue_folders import (
 )
 from errpara.corpus.catalogues import read_catalogues
 from errpara.corpus.reader import Reading, Upload, read_document
-from errpara.formats.corpora import FORMATS, format_of, recognise_format
+from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Columns, Document, Layout, TableError
 from errpara.formats.corpora.columns import NOT_READ, note_unread
 from errpara.formats.corpora.headings import is_common, language_in, usual_roles
 from errpara.formats.corpora.language_columns import language_slot, own_code
+from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.written_back import MULTILINGUAL, in_own_column
 from evaluation.errors import UserError
 

@@ -13,10 +13,11 @@ from django.core.files.uploadedfile import UploadedFile
 from errpara.core.languages import normalise_language
 from errpara.corpus.companion_files import align, with_outputs, with_references, with_translations
 from errpara.corpus.sentence_checks import Sentences, system_name, to_sentences, with_blank_lines
-from errpara.formats.corpora import FORMATS, format_of, recognise_format
+from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Columns, Document, Layout, TableError
 from errpara.formats.corpora.columns import to_segment
 from errpara.formats.corpora.headings import MANY_COLUMNS, ROLES
+from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.lines import (
     AnyFile,
     count_columns,

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from errpara.formats import workbooks
 from errpara.formats.corpora import jsonl, plain, po, table, table_writer, tmx, wmt, xliff
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
-from evaluation.errors import UserError
 
 
 class Format(NamedTuple):
@@ -57,23 +56,8 @@ FORMATS = {
 # A text has one place for its translation, which a person may have taken.
 CATALOGUES = ("po", "tmx", "xliff")
 
-# Read as lines, their keys would be translated.
-_OF_KEYS_AND_TEXTS = (".arb", ".ini", ".properties", ".resx", ".strings", ".yaml", ".yml")
-
 
 def format_of(name: str) -> str:
     """The format that a name's extension shows, or else text, which goes by many: news.en."""
     extension = PurePath(name).suffix.lower()
     return next((key for key, each in FORMATS.items() if extension in each.extensions), "text")
-
-
-def recognise_format(document: Document) -> str:
-    if document.name.lower().endswith(_OF_KEYS_AND_TEXTS):
-        raise UserError(
-            f"{document.name} holds keys as well as texts, and its format is not read. Convert it "
-            "to PO or XLIFF. If it is one sentence a line, give its format as text."
-        )
-    if (by_name := format_of(document.name)) != "text" or not table.is_tabbed(document):
-        return by_name
-    document.notes.append(f"{document.name} has columns between tabs, so it was read as TSV.")
-    return "tsv"
