@@ -6,7 +6,18 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from errpara.formats import workbooks
-from errpara.formats.corpora import jsonl, plain, po, table, table_writer, tmx, wmt, xliff
+from errpara.formats.corpora import (
+    jsonl,
+    plain,
+    po,
+    po_upkeep,
+    table,
+    table_writer,
+    tmx,
+    wmt,
+    xliff,
+    xliff_upkeep,
+)
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 
 
@@ -44,13 +55,14 @@ FORMATS = {
     "xliff": Format(
         "XLIFF",
         (".xlf", ".xliff", ".sdlxliff", ".mqxliff"),
-        *(xliff.read, xliff.write, xliff.write_source, xliff.join),
-        *(xliff.survey, xliff.blank, xliff.complete, xliff.drop),
+        *(xliff.read, xliff.write, xliff.write_source, xliff_upkeep.join),
+        *(xliff_upkeep.survey, xliff_upkeep.blank, xliff_upkeep.complete, xliff_upkeep.drop),
     ),
     "po": Format(
         "gettext PO",
         (".po", ".pot"),
-        *(po.read, po.write, po.write_source, po.join, po.survey, po.blank, po.join, po.drop),
+        *(po.read, po.write, po.write_source, po_upkeep.join),
+        *(po_upkeep.survey, po_upkeep.blank, po_upkeep.join, po_upkeep.drop),
     ),
 }
 # A text has one place for its translation, which a person may have taken.

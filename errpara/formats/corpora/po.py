@@ -10,7 +10,6 @@ from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.stamps import (
     STAMP,
-    SUGGESTS,
     UNTOUCHED,
     Recall,
     Stamped,
@@ -32,18 +31,18 @@ _ENGLISH_PLURALS = 2, "(n != 1)"
 
 
 def read(document: Document) -> Contents:
-    catalogue, form_of = _parse(document)
-    units = _messages(catalogue)
-    doubtful = sum(unit.isfuzzy() and _is_persons(unit) for unit in units)
+    catalogue, form_of = parse(document)
+    units = messages_of(catalogue)
+    doubtful = sum(unit.isfuzzy() and is_by_person(unit) for unit in units)
     document.note("fuzzy translations, not taken as references", doubtful)
     document.note(PLURALS_NOTE, sum(unit.hasplural() for unit in units))
     document.note("plurals that lack some forms, which stay so", sum(map(_is_half_done, units)))
     segments = [
         segment
         for number, unit in enumerate(units, start=1)
-        for segment in _segments(unit, f"message {number}", [form_of(n) for n in _COUNTS])
+        for segment in segments_of(unit, f"message {number}", [form_of(n) for n in _COUNTS])
     ]
-    named = _language(catalogue, document.target_language)
+    named = language_of(catalogue, document.target_language)
     # A template may name its own language, and a new catalogue any.
     is_binding = any(segment.references or segment.translation for segment in segments)
     is_hint = not (
@@ -54,16 +53,16 @@ def read(document: Document) -> Contents:
 
 def write(document: Document, fill: Fill) -> bytes:
     """Fill in translations, marked fuzzy and stamped. A person's stays, even a fuzzy one."""
-    catalogue, _ = _parse(document)
-    _adopt(_messages(catalogue), document.recall)
-    _append(catalogue, (_new_message(catalogue, segment) for segment in document.added))
+    catalogue, _ = parse(document)
+    _adopt(messages_of(catalogue), document.recall)
+    append_new(catalogue, (_new_message(catalogue, segment) for segment in document.added))
     count, rule = _plural_forms(catalogue, document.target_language)
     form_of, is_changed = gettext.c2py(rule), False
     is_shared = any(form_of(n) == form_of(1) for n in range(2, 200))
-    for number, unit in enumerate(_messages(catalogue), start=1):
+    for number, unit in enumerate(messages_of(catalogue), start=1):
         if _stamped(unit) is Stamped.STALE and unit.isfuzzy():
-            _translate(unit, [""] * count)
-        segments = list(_segments(unit, f"message {number}", [form_of(n) for n in _COUNTS]))
+            set_forms(unit, [""] * count)
+        segments = list(segments_of(unit, f"message {number}", [form_of(n) for n in _COUNTS]))
         first, last = segments[0], segments[-1]
         # Where the form for 1 also serves 21, it must have all that the plural has.
         if first is not last and is_shared and (count == 1 or broken_piece(last.text, first.text)):
@@ -75,7 +74,7 @@ def write(document: Document, fill: Fill) -> bytes:
             if new and not (is_whole and segment.kept is None):
                 _comment(unit, document.suggest(segment, new))
         if is_whole and any(new for _, new in offers):
-            _translate(unit, [texts[0 if form == form_of(1) else -1] for form in range(count)])
+            set_forms(unit, [texts[0 if form == form_of(1) else -1] for form in range(count)])
             is_changed = True
     for remark in document.remarks:
         _comment(catalogue.units[0], remark)
@@ -85,7 +84,7 @@ def write(document: Document, fill: Fill) -> bytes:
             add=True, Language=document.target_language.replace("-", "_"), Plural_Forms=plurals
         )
     is_longer = bool(is_changed or document.added or document.suggested)
-    return _serialised(catalogue, document, is_longer=is_longer)
+    return serialised(catalogue, document, is_longer=is_longer)
 
 
 def write_source(document: Document, revise: Fill) -> bytes:
@@ -93,109 +92,42 @@ def write_source(document: Document, revise: Fill) -> bytes:
 
     A changed msgid would orphan every translation. They are not fuzzy, so that msgfmt takes them.
     """
-    catalogue, _ = _parse(document)
-    for number, unit in enumerate(_messages(catalogue), start=1):
-        for segment in _segments(unit, f"message {number}", [0, 1]):
+    catalogue, _ = parse(document)
+    for number, unit in enumerate(messages_of(catalogue), start=1):
+        for segment in segments_of(unit, f"message {number}", [0, 1]):
             if (new := revise(segment)) and unit.hasplural():
                 document.suggested.append(segment)
             elif new:
-                _translate(unit, [new])
+                set_forms(unit, [new])
                 unit.markfuzzy(False)
     catalogue.header().markfuzzy(False)
     catalogue.updateheader(add=True, X_Generator=IMPROVED_SOURCE)
-    return _serialised(catalogue, document, is_longer=True)
+    return serialised(catalogue, document, is_longer=True)
 
 
 def translations(document: Document) -> set[str]:
     """All its translations, even obsolete ones, but for those that `write_source` gave."""
-    catalogue, _ = _parse(document)
+    catalogue, _ = parse(document)
     is_source = _is_for(catalogue, document.source_language)
     return {
         form
         for unit in catalogue.units
         if not unit.isheader() and not (is_source and _stamped(unit) is Stamped.INTACT)
-        for form in _forms(unit)
+        for form in forms_of(unit)
     }
-
-
-def join(document: Document, other: Document) -> bytes:
-    """Append the messages of `other` that the catalogue lacks. An obsolete one comes back."""
-    catalogue, _ = _parse(document)
-    held, units = {_identity(unit): unit for unit in catalogue.units}, _messages(_parse(other)[0])
-    before = bytes(catalogue)
-    for new in (each for each in units if _identity(each) in held):
-        old = held[_identity(new)]
-        is_changed = _source(old) != _source(new)
-        if is_changed and not _is_persons(old):
-            _translate(old, [""])
-            old.source, old.target = new.source, new.target
-        elif is_changed and not old.isobsolete():  # it keeps its translation, for review
-            old.source, old.target = new.source, _target_for(new, old)
-            old.markfuzzy(True)
-        elif old.isobsolete() and any(_forms(old)) and not any(_forms(new)):
-            new.target = _target_for(new, old)
-            new.othercomments = old.othercomments
-            new.markfuzzy(old.isfuzzy() or is_changed)
-    _append(catalogue, units)
-    return _serialised(catalogue, document, is_longer=bytes(catalogue) != before)
-
-
-def _target_for(new: Any, old: Any) -> str | list[str]:
-    """The translation of `old`, with as many forms as `new` takes."""
-    forms = _forms(old) if old.hasplural() else [str(old.target)] * len(_forms(new))
-    return forms if new.hasplural() else forms[0]
-
-
-def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
-    """Take out some messages. As with msgmerge, one that a person translated becomes obsolete."""
-    catalogue, _ = _parse(document)
-    gone = [unit for unit in _messages(catalogue) if is_gone(next(_segments(unit, "", [0, 1])))]
-    obsolete, taken = [unit for unit in gone if _is_persons(unit)], set(map(id, gone))
-    for unit in obsolete:
-        unit.makeobsolete()
-    catalogue.units = [*(unit for unit in catalogue.units if id(unit) not in taken), *obsolete]
-    return _serialised(catalogue, document, is_longer=False)
-
-
-def survey(document: Document) -> tuple[list[str], bool]:
-    """The language that its header names, and whether it has a translation, even obsolete."""
-    catalogue, _ = _parse(document)
-    named = _language(catalogue, "")
-    units = (unit for unit in catalogue.units if not unit.isheader())
-    return [named] if named else [], any(any(_forms(unit)) for unit in units)
-
-
-def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
-    """Start a catalogue for the target language, with nothing of this one's translators."""
-    catalogue, _ = _parse(document)
-    language, header = document.target_language, catalogue.header()
-    is_translated = any(any(_forms(unit)) for unit in catalogue.units if unit is not header)
-    units = [unit for unit in _messages(catalogue) if is_wanted(str(unit.source))]
-    catalogue.units = [header, *units] if header is not None else units
-    count, rule = _usual_plurals(language)
-    for unit in units:
-        unit.othercomments = [] if is_translated else unit.othercomments
-        _translate(unit, [""] * count)
-    if is_translated or _language(catalogue, ""):
-        catalogue.updateheader(Last_Translator="", Language_Team="")
-    plurals = f"nplurals={count}; plural={rule};"
-    catalogue.updateheader(add=True, Language=language.replace("-", "_"), Plural_Forms=plurals)
-    header = catalogue.header()
-    header.othercomments = [each for each in header.othercomments if SUGGESTS not in each]
-    return _serialised(catalogue, document, is_longer=True)
 
 
 def _adopt(units: list[Any], recall: Recall) -> None:
     """Stamp what errpara wrote in a file that has no stamps, and empty what has gone stale."""
     if any(_stamped(unit) is not Stamped.NO for unit in units):
         return
-    for unit in (each for each in units if each.isfuzzy() and any(_forms(each))):
-        sources = _source(unit).split("\0")
-        found = [{recall(source, form) for source in sources} for form in _forms(unit)]
+    for unit in (each for each in units if each.isfuzzy() and any(forms_of(each))):
+        sources = source_of(unit).split("\0")
+        found = [{recall(source, form) for source in sources} for form in forms_of(unit)]
         if all(Stamped.INTACT in each for each in found):
-            _comment(unit, stamp(_source(unit), *_forms(unit)))
+            _comment(unit, stamp(source_of(unit), *forms_of(unit)))
         elif all(each & {Stamped.INTACT, Stamped.STALE} for each in found):
-            _translate(unit, [""] * len(found))
+            set_forms(unit, [""] * len(found))
 
 
 def _new_message(catalogue: Any, segment: Segment) -> Any:
@@ -205,13 +137,13 @@ def _new_message(catalogue: Any, segment: Segment) -> Any:
     return unit
 
 
-def _append(catalogue: Any, units: Iterable[Any]) -> None:
+def append_new(catalogue: Any, units: Iterable[Any]) -> None:
     """Add the messages that it lacks, before the obsolete ones. gettext refuses a repeat."""
-    known = {_identity(unit) for unit in _messages(catalogue)}
-    if new := {_identity(unit): unit for unit in units if _identity(unit) not in known}:
+    known = {identity_of(unit) for unit in messages_of(catalogue)}
+    if new := {identity_of(unit): unit for unit in units if identity_of(unit) not in known}:
         obsolete = [unit for unit in catalogue.units if unit.isobsolete()]
         catalogue.units = [unit for unit in catalogue.units if not unit.isobsolete()]
-        for unit in [*new.values(), *(unit for unit in obsolete if _identity(unit) not in new)]:
+        for unit in [*new.values(), *(unit for unit in obsolete if identity_of(unit) not in new)]:
             catalogue.addunit(unit)
 
 
@@ -220,22 +152,22 @@ def _comment(unit: Any, text: str) -> None:
         unit.othercomments.append(line)
 
 
-def _translate(unit: Any, forms: list[str]) -> None:
+def set_forms(unit: Any, forms: list[str]) -> None:
     """Make these its translation, fuzzy and stamped. With blank forms it has none."""
     unit.target = forms if unit.hasplural() else forms[0]
     unit.markfuzzy(any(forms))
     unit.prev_msgctxt, unit.prev_msgid, unit.prev_msgid_plural = [], [], []
     unit.othercomments = [line for line in unit.othercomments if not STAMP.search(line)]
     if any(forms):
-        _comment(unit, stamp(_source(unit), *_forms(unit)))
+        _comment(unit, stamp(source_of(unit), *forms_of(unit)))
 
 
-def _serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
+def serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
     """Encode the catalogue in Unicode, with a header that says so."""
     if is_longer and "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", ""):
         catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
     text = document.decode().text
-    written = _spelled_as_before(catalogue, _parse(document)[0], text)
+    written = _spelled_as_before(catalogue, parse(document)[0], text)
     if written != text or not document.encoding.startswith("utf"):
         written = _CHARSET.sub(lambda m: m[0] if m[2] == "utf-8" else f"{m[1]}UTF-8", written, 1)
     return document.encode(written)
@@ -270,7 +202,7 @@ def _unindented(line: str) -> str:
     return re.sub(r"^(msg\S+)\s+", r"\1 ", line.strip())
 
 
-def _parse(document: Document) -> tuple[Any, Callable[[int], int]]:
+def parse(document: Document) -> tuple[Any, Callable[[int], int]]:
     from translate.storage.pypo import pofile  # slow to import, and seldom needed
 
     # The parser would take the first line's ending for all, and stop unnoticed at another.
@@ -289,44 +221,44 @@ def _parse(document: Document) -> tuple[Any, Callable[[int], int]]:
     return catalogue, form_of
 
 
-def _messages(catalogue: Any) -> list[Any]:
+def messages_of(catalogue: Any) -> list[Any]:
     return [unit for unit in catalogue.units if not unit.isobsolete() and str(unit.source).strip()]
 
 
-def _identity(unit: Any) -> tuple[str, str]:
+def identity_of(unit: Any) -> tuple[str, str]:
     """What gettext tells messages apart by. A plural is no part of that."""
     return unit.getcontext(), str(unit.source)
 
 
-def _forms(unit: Any) -> list[str]:
+def forms_of(unit: Any) -> list[str]:
     return [str(each or "").strip() for each in getattr(unit.target, "strings", [unit.target])]
 
 
-def _source(unit: Any) -> str:
+def source_of(unit: Any) -> str:
     return "\0".join(map(str, unit.source.strings)) if unit.hasplural() else str(unit.source)
 
 
 def _stamped(unit: Any) -> Stamped:
-    return check_stamp("".join(unit.othercomments), _source(unit), *_forms(unit))
+    return check_stamp("".join(unit.othercomments), source_of(unit), *forms_of(unit))
 
 
-def _is_persons(unit: Any) -> bool:
+def is_by_person(unit: Any) -> bool:
     """Whether a person wrote its translation, edited it, or approved it by clearing `fuzzy`."""
     is_own = unit.isfuzzy() and _stamped(unit) in UNTOUCHED
-    return any(_forms(unit)) and not is_own
+    return any(forms_of(unit)) and not is_own
 
 
 def _is_half_done(unit: Any) -> bool:
-    return any(forms := _forms(unit)) and not all(forms)
+    return any(forms := forms_of(unit)) and not all(forms)
 
 
 def _is_for(catalogue: Any, language: str) -> bool:
     """Whether its header is already that of the target language, and not a template's."""
-    named = _language(catalogue, language)
+    named = language_of(catalogue, language)
     return bool(matching_languages(language, [named]) and catalogue.getheaderplural()[1])
 
 
-def _language(catalogue: Any, wanted: str) -> str:
+def language_of(catalogue: Any, wanted: str) -> str:
     """The language in its header, or `wanted` if that only says more, as sr-Latn does than sr."""
     named = named_language(catalogue.parseheader().get("Language", ""))
     return wanted if named and wanted.startswith(f"{named}-") else named
@@ -334,26 +266,26 @@ def _language(catalogue: Any, wanted: str) -> str:
 
 def _plural_forms(catalogue: Any, language: str) -> tuple[int, str]:
     count, rule = catalogue.getheaderplural()
-    is_translated = any(unit.hasplural() and unit.istranslated() for unit in _messages(catalogue))
+    is_translated = any(unit.hasplural() and unit.istranslated() for unit in messages_of(catalogue))
     if rule and str(count).isdecimal() and (is_translated or _is_for(catalogue, language)):
         return min(max(int(count), 1), 10), rule
-    return _usual_plurals(language)
+    return usual_plurals(language)
 
 
-def _usual_plurals(language: str) -> tuple[int, str]:
+def usual_plurals(language: str) -> tuple[int, str]:
     from translate.lang.factory import getlanguage
 
     known = getlanguage(language.replace("-", "_"))
     return (known.nplurals, known.pluralequation) if known.nplurals else _ENGLISH_PLURALS
 
 
-def _segments(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
+def segments_of(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
     if unit.hasplural():
         targets = dict(enumerate(getattr(unit.target, "strings", [unit.target])))
         pairs = list(zip(unit.source.strings, (targets.get(form) for form in forms), strict=False))
     else:
         pairs = [(unit.source, unit.target)]
-    stamped, is_persons = _stamped(unit), _is_persons(unit)
+    stamped, is_persons = _stamped(unit), is_by_person(unit)
     for source, target in pairs:
         references = [str(target)] if target and not unit.isfuzzy() else []
         yield Segment(

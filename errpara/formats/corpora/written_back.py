@@ -5,7 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import CATALOGUES, FORMATS, po, tmx
+from errpara.formats.corpora import CATALOGUES, FORMATS, po, po_upkeep, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
 from errpara.formats.corpora.spacing import one_line, spaced_like
@@ -79,7 +79,7 @@ def resumed(out: Path, source: Document, file_format: str) -> Document:
         held = b"".join(file.blocks())
     earlier = replace(with_contents(source, held), name=str(out))
     if file_format == "po":
-        earlier = with_contents(earlier, joined := po.join(earlier, source))
+        earlier = with_contents(earlier, joined := po_upkeep.join(earlier, source))
         if joined.count(b"#~ msgstr") < held.count(b"#~ msgstr"):
             raise UserError(
                 f"{out} has obsolete translations of messages that {source.name} has again. "
