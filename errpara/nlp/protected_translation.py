@@ -5,12 +5,15 @@ No one kind of stand-in survives every engine and sentence, so several are tried
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import count, pairwise
 from typing import NamedTuple
 
 from errpara.engines.base import Untranslated
 from errpara.engines.faults import find_fault
 from errpara.engines.markers import marker
+from errpara.nlp.parted_translation import Translate, flat, translate_apart
+from evaluation.text.parts import unwrapped_parts
 from evaluation.text.protected import (
     NO_GLOSSARY,
     Glossary,
@@ -23,7 +26,6 @@ from evaluation.text.protected import (
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import folded_words
 
-Translate = Callable[[Sequence[str]], list[str]]
 StandIn = Callable[[int], str]
 
 _COUNTS = re.compile(r"^#$|^%.*[dif]$|count|num|limit|min|max|size|total|length", re.IGNORECASE)
@@ -219,7 +221,22 @@ def translate_protected(
     glossary: Glossary = NO_GLOSSARY,
     keeps_markers_for: Collection[str] = (),
 ) -> list[str]:
-    """Translate texts around their pieces. A text whose pieces break is Untranslated."""
+    """Translate each part around its pieces. A text in which one breaks is Untranslated."""
+
+    def around_pieces(parts: Sequence[str]) -> list[str]:
+        # The branches of an ICU message may have parts of their own.
+        inner = partial(translate_apart, translate=lambda some: list(map(flat, translate(some))))
+        return _around_pieces(parts, inner, glossary, keeps_markers_for)
+
+    return translate_apart(texts, around_pieces)
+
+
+def _around_pieces(
+    texts: Sequence[str],
+    translate: Translate,
+    glossary: Glossary,
+    keeps_markers_for: Collection[str],
+) -> list[str]:
     waiting = [text for text in dict.fromkeys(texts) if find_pieces(text, glossary)]
     plain = list(dict.fromkeys(text for text in texts if not find_pieces(text, glossary)))
     made = dict(zip(plain, translate(plain), strict=True)) if plain else {}
@@ -238,6 +255,9 @@ def translate_protected(
 
 def first_parts(text: str, keeps_markers_for: Collection[str]) -> list[str]:
     """What an engine is sent for this text, if the first try holds."""
-    if not find_pieces(text):
-        return [text]
-    return Masked(text, NO_GLOSSARY, styles(keeps_markers_for)[0]).parts
+    style = styles(keeps_markers_for)[0]
+    return [
+        sent
+        for part in unwrapped_parts(text)
+        for sent in (Masked(part, NO_GLOSSARY, style).parts if find_pieces(part) else [part])
+    ]

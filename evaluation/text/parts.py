@@ -1,0 +1,118 @@
+"""The parts of a text: what its hard line breaks and its tabs separate.
+
+Words must not pass from one part to another, so each is translated, scored and judged alone.
+A line that was only wrapped, inside a sentence, ends no part.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from evaluation.text.dictionary import ENGLISH_STOP_WORDS
+from evaluation.text.protected import find_pieces
+from evaluation.text.ranges import Range
+
+FULL_LINE = 50  # characters. A shorter line was seldom ended for want of room
+
+_GAP = regex.compile(r"(?<=\S)[^\S\r\n\t]*+[\r\n\t]\s*+(?=\S)")
+_ONE_NEWLINE = regex.compile(r"[^\S\r\n\t]?(?:\r\n?|\n)[^\S\r\n]*")
+_LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?r)[^\r\n]*"), regex.compile(r"[^\r\n]*")
+_CLOSED = regex.compile(r"""(?:[\p{Sentence_Terminal}…:：]["'”’»)\]]*|[>|{}](?<!\w}))$""")
+_OPEN = regex.compile(r"(?:^|\s)(?:the|an?|and|or|of)$")
+# An item of a list, a heading, a row, a tag, an option, or a name with its value.
+_FRESH = regex.compile(r"[-–—•*+#|>]|</?(?![abiu]\b|em\b|strong\b)|\(?\w{1,2}[.)]\s|[\w-]+ ?[:=]\s")
+
+
+class Break(NamedTuple):
+    start: int
+    end: int
+    is_hard: bool
+
+
+def find_breaks(text: str) -> Sequence[Break]:
+    """Find the spaces between words that hold a line break or a tab.
+
+    Those inside a protected piece or an ICU message are its own.
+    """
+    return _breaks(text) if "\n" in text or "\t" in text or "\r" in text else ()
+
+
+def find_parts(text: str, *, at_wraps: bool = False) -> list[Range]:
+    """Find the parts. A translation has no wraps, so it is cut `at_wraps` too."""
+    cuts = [each for each in find_breaks(text) if each.is_hard or at_wraps]
+    starts, ends = [0, *(each.end for each in cuts)], [*(each.start for each in cuts), len(text)]
+    return list(map(Range, starts, ends))
+
+
+def parts_of(text: str) -> list[str]:
+    return [text[start:end] for start, end in find_parts(text)]
+
+
+def translated_parts(text: str, translation: str) -> list[str]:
+    """The translation of each part of the text. Empty if the two are not cut alike."""
+    found = [translation[start:end] for start, end in find_parts(translation, at_wraps=True)]
+    return found if len(found) == len(find_parts(text)) else []
+
+
+def with_parts(text: str, parts: Sequence[str]) -> str:
+    """Put other parts between the text's separators."""
+    separators = [text[each.start : each.end] for each in find_breaks(text) if each.is_hard]
+    return "".join(part + after for part, after in zip(parts, [*separators, ""], strict=True))
+
+
+def unwrapped_parts(text: str) -> list[str]:
+    """The parts as an engine should read them, with a space for each wrap."""
+    stretches, done = [""], 0
+    for start, end, is_hard in find_breaks(text):
+        stretches[-1:] = [stretches[-1] + text[done:start] + " " * (not is_hard), *[""] * is_hard]
+        done = end
+    return [*stretches[:-1], stretches[-1] + text[done:]]
+
+
+def broken_shape(original: str, rewrite: str) -> str:
+    """How a rewrite joins or cuts the original's parts, or "". A wrap may go, or end a sentence."""
+    if len(find_parts(rewrite)) < len(find_parts(original)):
+        return "joins lines that must stay apart"
+    return "adds a line break" if len(find_breaks(rewrite)) > len(find_breaks(original)) else ""
+
+
+@lru_cache(maxsize=256)
+def _breaks(text: str) -> tuple[Break, ...]:
+    pieces = find_pieces(text)
+    frame = [each for each in pieces if each.kind == "divider" and each.text != "|"]
+    fixed = {at for each in pieces for at in range(each.start, each.end)}
+    fixed.update(range(frame[0].start, frame[-1].end) if frame else ())
+    gaps = [gap for gap in _GAP.finditer(text) if gap.start() not in fixed]
+    signs = list(_signs_of_wraps(text, gaps))
+    is_wrapped = any(is_sure for is_sure, _ in signs)
+    return tuple(
+        Break(*gap.span(), is_hard=not (is_sure or (is_full and is_wrapped)))
+        for gap, (is_sure, is_full) in zip(gaps, signs, strict=True)
+    )
+
+
+def _signs_of_wraps(text: str, gaps: list[regex.Match[str]]) -> Iterator[tuple[bool, bool]]:
+    """Say of each gap whether a sentence goes on over it, and whether its line is full.
+
+    A full line before a capital may be a heading, so it counts only in a text that is wrapped.
+    """
+    for gap in gaps:
+        if not _ONE_NEWLINE.fullmatch(gap[0]):
+            yield False, False
+            continue
+        line = _LINE_BEFORE.match(text, 0, gap.start())[0].strip()  # type: ignore[index]
+        after = _LINE_AFTER.match(text, gap.end())[0].strip()  # type: ignore[index]
+        if _CLOSED.search(line) or _FRESH.match(after) or "\t" in line + after:
+            yield False, False
+            continue
+        words, is_full = line.split(), len(line) >= FULL_LINE
+        is_open = line.endswith(",") or words[-1] in ENGLISH_STOP_WORDS
+        # “Dear Ann,” is a line of its own, as is each of a list in small letters.
+        is_prose = len(words) > 1 + line.endswith(",") + (not _CLOSED.search(after))
+        is_prose = is_prose and bool(_CLOSED.search(after) or not line[0].islower())
+        goes_on = (
+            (is_open or not after[0].isupper()) if is_full else is_prose and after[0].islower()
+        )
+        yield bool(goes_on or _OPEN.search(line)), is_full
