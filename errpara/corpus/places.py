@@ -9,6 +9,7 @@ from errpara.corpus.models import OF_THE_SOURCE, Sentence
 from errpara.corpus.reader import Reading
 from errpara.corpus.sentence_checks import Sentences
 from errpara.formats.corpora.base import Segment
+from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.row_export import unguard
 from errpara.formats.xml_text import legal
 
@@ -26,7 +27,8 @@ class Places:
         for sentence in reversed(list(sentences)):
             text = comparable(sentence.text)
             self._by_key[sentence.key, text] = sentence
-            self._waiting[comparable(sentence.document), text].append(sentence)
+            for spelled in {sentence.text, text}:
+                self._waiting[comparable(sentence.document), spelled].append(sentence)
             if file_format != "po":
                 self._waiting[text,].append(sentence)
 
@@ -34,7 +36,8 @@ class Places:
         text, document = comparable(segment.text), comparable(segment.document)
         key = segment.key.strip()
         named = (self._by_key.get((each, text)) for each in (f"{document}:{key}", key))
-        queues = (self._waiting.get(each, []) for each in ((document, text), (text,)))
+        ways = (document, as_stored(segment.text)), (document, text), (text,)
+        queues = (self._waiting.get(each, []) for each in ways)
         alike = (queue.pop() for queue in queues for _ in range(len(queue)))
         for sentence in chain(filter(None, named), alike):
             if sentence.key not in self.taken:

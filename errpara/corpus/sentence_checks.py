@@ -15,10 +15,10 @@ from errpara.corpus.models import (
     Sentence,
 )
 from errpara.formats.corpora.base import Document, Segment
-from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.stamps import OWN_NOTE
 from errpara.formats.faults import Faults
-from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
+from errpara.formats.lines import excess_length
 from evaluation.errors import UserError
 
 _CONTEXT_READ = 20 * MAX_CONTEXT_CHARACTERS  # much may be repeats, or places in code
@@ -91,14 +91,12 @@ def _fields(
 ) -> Iterator[dict[str, Any] | None]:
     has_references = any(any(segment.references) for segment in segments)
     keys = full_keys(segments, document) if has_keys else map(str, count(1))
-    broken = 0
     with Faults() as faults:
         for segment in segments:
             if segment.is_blank:
                 yield None
                 continue
             key, where = next(keys), f"{document.name}, {segment.place},"
-            broken += one_line(segment.text) != segment.text.lstrip("\ufeff").strip()
             document.returned += segment.is_stamped
             references = segment.references if has_references else []
             try:
@@ -122,7 +120,6 @@ def _fields(
                 }
             except UserError as error:
                 faults.add(error)
-    document.note("sentences whose line breaks became spaces", broken)
 
 
 def _context(segment: Segment) -> str:
@@ -169,13 +166,13 @@ def system_name(given: str, where: str) -> str:
     return name
 
 
-def check_text(text: str, where: str, what: str, limit: int = MAX_SEGMENT_CHARACTERS) -> str:
-    text = one_line(text)
-    if len(text) > limit:
-        raise UserError(
-            f"{where} has {what} of {len(text):,} characters, over the limit of {limit:,}. "
-            "Shorten it."
-        )
+def check_text(text: str, where: str, what: str, limit: int = 0) -> str:
+    """Give a text as it is stored. With a `limit` it is a name, which is put on one line."""
+    text = one_line(text) if limit else as_stored(text)
+    excess = "" if limit else excess_length(text)
+    if excess or 0 < limit < len(text):
+        excess = excess or f"{len(text):,} characters, over the limit of {limit:,}"
+        raise UserError(f"{where} has {what} of {excess}. Shorten it.")
     if found := _UNSTORABLE.search(text):
         name = "a NUL character" if found[0] == "\0" else "half of a surrogate pair"
         raise UserError(f"{where} has {what} with {name} (U+{ord(found[0]):04X}). Remove it.")

@@ -5,10 +5,24 @@ from itertools import islice
 
 from errpara.formats.text import InputFile, TextFile
 from evaluation.errors import UserError
+from evaluation.text.parts import parts_of
 
-MAX_SEGMENT_CHARACTERS = 5000
+MAX_SEGMENT_CHARACTERS = 5000  # of a line, or of one part of a text
+MAX_TEXT_CHARACTERS = 100_000
 
 AnyFile = TextFile | InputFile
+
+
+def excess_length(text: str) -> str:
+    """Say how a text is too long, as in "5,001 characters, over the limit of 5,000", or ""."""
+    if len(text) > MAX_TEXT_CHARACTERS and ("\n" in text or "\t" in text):
+        return f"{len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}"
+    if len(text) <= MAX_SEGMENT_CHARACTERS:
+        return ""
+    longest = max(map(len, parts_of(text)))
+    where = " in one paragraph" * (longest < len(text))
+    fault = f"{longest:,} characters{where}, over the limit of {MAX_SEGMENT_CHARACTERS:,}"
+    return fault * (longest > MAX_SEGMENT_CHARACTERS)
 
 
 def split_lines(file: AnyFile) -> Iterator[str]:

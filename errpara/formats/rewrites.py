@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from errpara.formats.lines import MAX_SEGMENT_CHARACTERS, split_lines
+from errpara.formats.lines import excess_length, split_lines
 from errpara.formats.text import TextFile
 from evaluation.errors import UserError
 
@@ -67,11 +67,8 @@ def _objects(file: TextFile, example: str) -> Iterator[tuple[str, dict[str, Any]
 def _text(value: object, key: str, place: str, example: str) -> str:
     if not isinstance(value, str):
         raise UserError(f"{place} has no string for '{key}'. Give {example}.")
-    if len(value) > MAX_SEGMENT_CHARACTERS:
-        raise UserError(
-            f"{place} has a {key.removesuffix('s')} of {len(value):,} characters, over the limit "
-            f"of {MAX_SEGMENT_CHARACTERS:,}. Put one sentence on each line."
-        )
+    if excess := excess_length(value):
+        raise UserError(f"{place} has a {key.removesuffix('s')} of {excess}. Split it.")
     if "\0" in value:
         raise UserError(f"{place} has a NUL character. Remove it.")
     # JSON can spell half a surrogate pair, which could be neither stored nor printed.

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from errpara.core.languages import normalise_language
 from errpara.formats.glossary import parse_glossary
-from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
+from errpara.formats.lines import excess_length
 from errpara.formats.rewrites import read_memory
 from errpara.formats.text import open_input
 from evaluation.errors import UserError
@@ -33,11 +33,8 @@ def strings(
     for number, text in enumerate(texts):
         if not isinstance(text, str):
             raise UserError(f"{name}[{number}] is {type(text).__name__}. Give a string, or ''.")
-        if len(text) > MAX_SEGMENT_CHARACTERS:
-            raise UserError(
-                f"“{text[:40]}…” has {len(text):,} characters, over the limit of "
-                f"{MAX_SEGMENT_CHARACTERS:,}. Give a sentence at a time."
-            )
+        if excess := excess_length(text):
+            raise UserError(f"“{text[:40]}…” has {excess}. Split it.")
     if like is not None and len(texts) != len(like):
         raise UserError(f"There are {len(texts):,} {name} for {len(like):,} texts. Give one each.")
     return texts

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from errpara.improving.judge import Judge, Option, Ruling, Trust
 from evaluation.spans.variants import Change, Replacement, compatible, rewrite
+from evaluation.text.ranges import Range
 
 Translate = Callable[[list[str]], Mapping[str, str]]
 """Gives translations by text. A text that it leaves out is no option."""
@@ -22,6 +23,12 @@ class Edit(NamedTuple):
 
     def applied_to(self, text: str) -> str:
         return rewrite(text, self.replacements)
+
+    def lies_in(self, place: Range) -> bool:
+        return all(place.start <= each.start and each.end <= place.end for each in self.changes)
+
+    def shifted(self, by: int) -> "Edit":
+        return self._replace(changes=tuple(each.shifted(by) for each in self.changes))
 
     @property
     def replacements(self) -> tuple[Replacement, ...]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
-from errpara.improving.choice import Case, Choice, Edit, by_text, choose
+from errpara.improving.choice import Case, Choice, Edit, by_text, choose, combine
 from errpara.improving.embedding import keeps_sense
 from errpara.improving.judge import Judge, Trust
 from errpara.improving.lessons import Lessons
@@ -11,6 +12,7 @@ from errpara.improving.rewriting.memory import Memory, load_starter
 from errpara.improving.rewriting.rewriter import Rewriter
 from evaluation.metrics import Metric
 from evaluation.spans.variants import Change
+from evaluation.text.parts import find_parts
 from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces
 
 
@@ -39,11 +41,9 @@ class Improver:
             vocabulary=self.lessons.vocabulary,
             metric=self.metric,
         )
-        return choose(
-            [Case(text, [*self.edits(text), *(proposed or {}).get(text, ())]) for text in texts],
-            judge=judge,
-            translate=by_text(self.translate),
-        )
+        pick = partial(choose, judge=judge, translate=by_text(self.translate))
+        cases = [Case(text, [*self.edits(text), *(proposed or {}).get(text, ())]) for text in texts]
+        return pick([_narrowed(case, pick) for case in cases])
 
     def edits(self, text: str) -> list[Edit]:
         """The edits that the memory suggests, then those of rules that helped in the examples."""
@@ -57,3 +57,24 @@ class Improver:
         edits += self.lessons.edits(text, self.language)
         kept = (edit._replace(changes=tuple(filter(is_free, edit.changes))) for edit in edits)
         return [edit for edit in kept if edit.changes]
+
+
+def _narrowed(case: Case, pick: Callable[[list[Case]], list[Choice]]) -> Case:
+    """Leave a text in parts one edit: the best of each part.
+
+    Trying each edit on the whole would take time in the square of its length.
+    """
+    if len(parts := find_parts(case.text)) == 1 or len(case.edits) < 2:
+        return case
+    own = {
+        part: [each.shifted(-part.start) for each in case.edits if each.lies_in(part)]
+        for part in parts
+    }
+    edited = [part for part in parts if own[part]]
+    choices = pick([Case(case.text[slice(*part)], own[part]) for part in edited])
+    best = [
+        choice.candidates[0].edit.shifted(part.start)
+        for part, choice in zip(edited, choices, strict=True)
+        if choice.changes
+    ]
+    return case._replace(edits=[combine(best)] if best else case.edits[:1])

@@ -4,7 +4,7 @@ It reads only the two texts and their translations, so it works with any engine.
 set with the benchmark `gain choose`.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import fmean
@@ -23,6 +23,7 @@ from evaluation.text.changes import error_flags
 from evaluation.text.dictionary import MAX_FUNCTION_LETTERS, Dictionary, load_dictionary
 from evaluation.text.matching import Matcher
 from evaluation.text.negations import load_negations
+from evaluation.text.parts import broken_shape, parts_of, translated_parts
 from evaluation.text.protected import broken_piece, find_pieces
 from evaluation.text.tokens import fold, folded_words, tokenize
 
@@ -73,6 +74,12 @@ class Option(NamedTuple):
     trust: Trust = Trust.UNKNOWN
     is_other_systems: bool = False  # its translation is not the engine's
 
+    def parts(self) -> list["Option"]:
+        """Each part with its translation, or only the whole if the two are not cut alike."""
+        translations = translated_parts(self.text, self.translation)
+        pairs = zip(parts_of(self.text), translations, strict=False)
+        return [self._replace(text=text, translation=made) for text, made in pairs] or [self]
+
 
 class Ruling(NamedTuple):
     margin: float
@@ -108,6 +115,22 @@ class Judge:
         return f"{own}|{self._metric.signature}" if self._metric else own
 
     def rule(self, original: Option, options: Sequence[Option]) -> list[Ruling]:
+        """Rule on each option. Of a text in parts, it gains what the parts that it changes do."""
+        if len(olds := original.parts()) == 1:
+            return self._rule_on_whole(original, options)
+        cut = {each: parts for each in options if len(parts := each.parts()) == len(olds)}
+        found: defaultdict[Option, list[Ruling]] = defaultdict(list)
+        for at, old in enumerate(olds):
+            changed = {each: parts[at] for each, parts in cut.items() if parts[at].text != old.text}
+            news = list(dict.fromkeys(changed.values()))
+            rulings = dict(zip(news, self._rule_on_whole(old, news), strict=True))
+            for each, new in changed.items():
+                found[each].append(rulings[new])
+        rest = [each for each in options if each not in found]
+        whole = dict(zip(rest, self._rule_on_whole(original, rest), strict=True))
+        return [whole.get(each) or _summed(found[each]) for each in options]
+
+    def _rule_on_whole(self, original: Option, options: Sequence[Option]) -> list[Ruling]:
         refusals = [self._refusal(original, option) for option in options]
         usable = [each for each, why in zip(options, refusals, strict=True) if not why]
         translations = [each.translation for each in (original, *usable)]
@@ -204,7 +227,8 @@ class Judge:
 
     def _refusal(self, original: Option, option: Option) -> str:
         """Why no gain can make up for this option, or ""."""
-        if fault := broken_piece(original.text, option.text):
+        old, new = original.text, option.text
+        if fault := broken_piece(old, new) or broken_shape(old, new):
             return f"it {fault}"
         if fault := find_fault(option.text, option.translation):
             return f"its translation is unusable ({fault})"
@@ -302,6 +326,12 @@ _REASONS = {
         "its translation disagrees with those of the other rewrites",
     ),
 }
+
+
+def _summed(rulings: list[Ruling]) -> Ruling:
+    margin = sum(each.margin for each in rulings)
+    weightiest = (max if margin > 0 else min)(rulings)
+    return next((each for each in rulings if not each.is_usable), Ruling(margin, weightiest.why))
 
 
 def _explain(gains: dict[str, float], *, is_approved: bool) -> str:

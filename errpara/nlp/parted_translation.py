@@ -14,26 +14,26 @@ _BREAK = re.compile(r"(?<!\s)[^\S\r\n\t]*+[\r\n\t]\s*")
 
 def translate_apart(texts: Sequence[str], translate: Translate) -> list[str]:
     """Translate each distinct part once. A text with a part that fails is Untranslated."""
-    cut = {text: unwrapped_parts(text) for text in texts}
-    sent = dict.fromkeys(
-        part
-        for text, parts in cut.items()
-        for part in parts
-        if part == text or any(map(str.isalpha, part))  # a rule, or a cell of figures, stays
-    )
+    sent = dict.fromkeys(part for text in texts for part in parts_to_send(text))
     made = dict(zip(sent, translate(list(sent)) if sent else [], strict=True))
 
     def joined(text: str) -> str:
         if not find_breaks(text):
             return made[text]
-        outputs = [made.get(part, part) for part in cut[text]]
-        if fault := next(filter(None, map(find_fault, cut[text], outputs)), ""):
+        parts = unwrapped_parts(text)
+        outputs = [made.get(part, part) for part in parts]
+        if fault := next(filter(None, map(find_fault, parts, outputs)), ""):
             return Untranslated.because(fault)
         return with_parts(text, [each.strip() for each in outputs])
 
     return list(map(joined, texts))
 
 
-def flat(output: str) -> str:
-    """An engine's output with no break or tab of its own making, which would pass for a part's."""
-    return _BREAK.sub(" ", output).strip() if _BREAK.search(output) else output
+def parts_to_send(text: str) -> list[str]:
+    """The parts that need translating. A rule, or a cell of figures, stays as it is."""
+    return [part for part in unwrapped_parts(text) if part == text or any(map(str.isalpha, part))]
+
+
+def flat(text: str) -> str:
+    """Replace breaks and tabs by spaces. Those of an engine's making would pass for separators."""
+    return _BREAK.sub(" ", text).strip() if _BREAK.search(text) else text

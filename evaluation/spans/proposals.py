@@ -76,7 +76,7 @@ def score_constituents(
     # Neighbours that would each be picked become one span, to be rephrased together.
     for first, stop in _runs(text, words, classes, max_tokens):
         offer(first, stop, is_phrase=False)
-    return sorted((Proposal(*span, float(score)) for span, score in found.items()), key=_rank)
+    return sorted((Proposal(*span, float(score)) for span, score in found.items()), key=best_first)
 
 
 def _runs(
@@ -113,7 +113,7 @@ def pick(
     queue = [(number, proposal) for number, (_, offered) in pairs for proposal in offered]
     picked: list[dict[Range, int]] = [{} for _ in texts]
     words_used = spans_used = 0
-    for number, (start, end, _) in sorted(queue, key=lambda each: _rank(each[1])):
+    for number, (start, end, _) in sorted(queue, key=lambda each: best_first(each[1])):
         if words_used == words or spans_used == spans:
             break
         kept = picked[number]
@@ -139,6 +139,6 @@ def pick_share(
     return pick(texts, proposals, words=max(int(share * sum(map(count_words, texts))), share > 0))
 
 
-def _rank(proposal: Proposal) -> tuple[float, int]:
+def best_first(proposal: Proposal) -> tuple[float, int]:
     """Order by score. Of equals the longer goes first, as it joins earlier picks into one span."""
     return -proposal.score, proposal.start - proposal.end

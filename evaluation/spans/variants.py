@@ -27,6 +27,9 @@ class Change(NamedTuple):
     text: str
     why: str
 
+    def shifted(self, by: int) -> "Change":
+        return self._replace(start=self.start + by, end=self.end + by)
+
 
 class Variant(NamedTuple):
     text: str

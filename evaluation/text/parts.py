@@ -4,7 +4,7 @@ Words must not pass from one part to another, so each is translated, scored and 
 A line that was only wrapped, inside a sentence, ends no part.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import regex
 
 from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.protected import find_pieces
-from evaluation.text.ranges import Range
+from evaluation.text.ranges import Range, overlap
 
 FULL_LINE = 50  # characters. A shorter line was seldom ended for want of room
 
@@ -69,6 +69,17 @@ def unwrapped_parts(text: str) -> list[str]:
         stretches[-1:] = [stretches[-1] + text[done:start] + " " * (not is_hard), *[""] * is_hard]
         done = end
     return [*stretches[:-1], stretches[-1] + text[done:]]
+
+
+def within_parts(text: str, spans: Iterable[Range]) -> list[Range]:
+    """Cut each span where a part ends, since its paraphrase would join the two."""
+    parts = find_parts(text)
+    return [
+        Range(max(span.start, part.start), min(span.end, part.end))
+        for span in spans
+        for part in parts
+        if overlap(span, part)
+    ]
 
 
 def broken_shape(original: str, rewrite: str) -> str:

@@ -10,9 +10,10 @@ from errpara.formats.corpora import FORMATS, po
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.headings import language_in
 from errpara.formats.corpora.markup import parse_xml
-from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.written_back import with_contents
 from errpara.formats.row_export import unguard
+from errpara.formats.text import newline_of
 from errpara.formats.xml_text import XML_LANG
 from evaluation.errors import UserError
 from evaluation.text.matching import Matcher
@@ -33,7 +34,7 @@ def write_source(document: Document, file_format: str, lookup: Fill) -> bytes:
         if not (new := segment.text.strip() and lookup(segment)):
             return None
         offered.append(segment)
-        if broken_piece(one_line(segment.text), new) or not (new := _shaped(segment.text, new)):
+        if broken_piece(as_stored(segment.text), new) or not (new := _shaped(segment.text, new)):
             document.suggested.append(segment)
             return None
         return new
@@ -54,7 +55,9 @@ def _shaped(original: str, new: str) -> str:
     A break follows the word before it, or precedes the word after it, if that is still there.
     """
     before, core, after = original.partition(original.strip())
-    old, pieces = re.split(r"(\s+)", core), re.split(r"(\s+)", new.strip())
+    if _HARD.findall(as_stored(core)) == _HARD.findall(new := new.strip()):
+        return before + new.replace("\n", newline_of(core)) + after
+    old, pieces = re.split(r"(\s+)", core), re.split(r"(\s+)", new)
     pieces[1::2] = [" " if _HARD.search(gap) else gap for gap in pieces[1::2]]
     mates = {
         start + at: new_start + at
@@ -98,6 +101,7 @@ def check_nothing_lost(out: Path, written: Document, file_format: str, known: se
     if file_format == "po":  # its translations are in the source language
         there.target_language = ""
     texts = {one_line(each.text) for each in FORMATS[file_format].read(there).segments}
+    known = set(map(one_line, known))
     if strange := {text for text in texts if text and known.isdisjoint([text, unguard(text)])}:
         raise UserError(
             f"{out} has texts that are not the corpus’s ({len(strange):,}), which would be lost. "

@@ -8,7 +8,7 @@ from pathlib import Path
 from errpara.formats.corpora import CATALOGUES, FORMATS, po, po_upkeep, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
-from errpara.formats.corpora.spacing import one_line, spaced_like
+from errpara.formats.corpora.spacing import as_stored, one_line, spaced_like
 from errpara.formats.corpora.stamps import Recall
 from errpara.formats.text import open_input
 from evaluation.errors import UserError
@@ -28,7 +28,7 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
 
     def fill(segment: Segment) -> str | None:
         translation = lookup(segment)
-        return translation and spaced_like(segment.text, one_line(translation))
+        return translation and spaced_like(segment.text, translation)
 
     return write(document, fill)
 
@@ -102,7 +102,7 @@ def _texts(document: Document, file_format: str) -> set[str]:
 def texts_wanted(document: Document, file_format: str) -> list[str]:
     """The texts that have a place with no translation by a person."""
     places = find_places(document, file_format)
-    return list(dict.fromkeys(one_line(each.text) for each in places if each.kept is None))
+    return list(dict.fromkeys(as_stored(each.text) for each in places if each.kept is None))
 
 
 def check_edits_kept(out: Path, source: Document, file_format: str, recall: Recall) -> None:

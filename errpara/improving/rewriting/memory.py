@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import chain, pairwise, starmap
 
 from errpara.improving.rewriting.capitals import Capitaliser
 from errpara.improving.rewriting.phrases import Phrasebook, SenseCheck, Wording
@@ -11,6 +11,7 @@ from errpara.improving.rewriting.punctuation import Punctuator, Typographer
 from errpara.improving.rewriting.spelling import Speller
 from errpara.improving.rewriting.words import MAX_LABEL_WORDS, MAX_PHRASE_WORDS, Pair, Words
 from evaluation.text.dictionary import load_dictionary
+from evaluation.text.parts import parts_of
 from evaluation.text.tokens import fold, primary_language
 
 # Common in what people type, and rare in a program's messages, which may open in lower case too.
@@ -28,7 +29,7 @@ class Memory:
         self, pairs: Iterable[tuple[str, str]], language: str, keeps_sense: SenseCheck
     ) -> None:
         by_text: dict[str, list[Pair]] = {}
-        for text, rewrite in pairs:
+        for text, rewrite in chain.from_iterable(starmap(_by_part, pairs)):
             if (old := Words(text)) and (new := Words(rewrite)):
                 by_text.setdefault(text, []).append(Pair(old, new))
         # A text with many rewrites is still one case of a habit.
@@ -42,6 +43,11 @@ class Memory:
         self.typographer = Typographer(firsts, self.who)
         self.punctuator = Punctuator(firsts, self.typographer, self.who)
         self.capitaliser = Capitaliser(firsts, dictionary, self.who)
+
+
+def _by_part(text: str, rewrite: str) -> Iterable[tuple[str, str]]:
+    old, new = parts_of(text), parts_of(rewrite)
+    return zip(old, new, strict=True) if len(old) == len(new) else [(text, rewrite)]
 
 
 class Starter(Memory):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from errpara.improving.rewriting.memory import Memory, Starter
 from errpara.improving.rewriting.words import Words
 from evaluation.spans.variants import Change
+from evaluation.text.parts import find_parts
 from evaluation.text.tokens import Token
 
 
@@ -18,10 +19,14 @@ class Rewriter:
     def grouped_changes(self, text: str) -> list[tuple[Change, ...]]:
         """List each change of wording alone, then all spelling, capitals and marks as one group.
 
-        No two changes overlap. Offsets count code points.
+        Each part of the text has its own. No two changes overlap. Offsets count code points.
         """
         if text not in self._found:
-            self._found[text] = self._find(text)
+            self._found[text] = [
+                tuple(each.shifted(start) for each in group)
+                for start, end in find_parts(text)
+                for group in self._find(text[start:end])
+            ]
         return self._found[text]
 
     def _find(self, text: str) -> list[tuple[Change, ...]]:

@@ -7,7 +7,8 @@ from typing import Protocol
 from errpara.engines.registry import get_parser
 from errpara.nlp.detectors.learned import LearnedScorer
 from evaluation.errors import UserError
-from evaluation.spans.proposals import Proposal, score_constituents
+from evaluation.spans.proposals import Proposal, best_first, score_constituents
+from evaluation.text.parts import find_parts, translated_parts
 from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces, fit_spans
 from evaluation.text.ranges import Range, overlap
 from evaluation.text.tokens import tokenize
@@ -46,8 +47,17 @@ class Detector:
 
         They do not depend on the other texts.
         """
-        parses = self._parser.parse(texts, self._language)
-        return list(map(self._propose, texts, translations, parses))
+        parts = [
+            (number, part.start, text[slice(*part)], made)
+            for number, (text, whole) in enumerate(zip(texts, translations, strict=True))
+            for part, made in zip(find_parts(text), _translations(text, whole), strict=True)
+        ]
+        parses = self._parser.parse([part for _, _, part, _ in parts], self._language)
+        found: list[list[Proposal]] = [[] for _ in texts]
+        for (number, at, part, made), parse in zip(parts, parses, strict=True):
+            proposals = self._propose(part, made, parse)
+            found[number] += [Proposal(at + a, at + b, score) for a, b, score in proposals]
+        return [sorted(each, key=best_first) for each in found]
 
     def _propose(self, text: str, translation: str, parse: list[Range]) -> list[Proposal]:
         scores, pieces = self._scorer.score(text, translation), find_pieces(text, self._glossary)
@@ -66,6 +76,14 @@ class Detector:
             for each, place in zip(proposals, places, strict=True)
             if not pieces or fit_spans(text, [place], self._glossary) == [place]
         ]
+
+
+def _translations(text: str, translation: str) -> list[str]:
+    """The translation of each part. One that is not cut alike is shared out by length."""
+    scale = len(translation) / max(len(text), 1)
+    return translated_parts(text, translation) or [
+        translation[round(scale * start) : round(scale * end)] for start, end in find_parts(text)
+    ]
 
 
 class RandomScorer:

@@ -7,6 +7,7 @@ from errpara.engines.registry import get_parser
 from evaluation.edit_distance.alignment import Column
 from evaluation.edit_distance.phrases import PhraseTable
 from evaluation.spans.rule import find_spans, has_error_run
+from evaluation.text.parts import within_parts
 from evaluation.text.protected import NO_GLOSSARY, Glossary, fit_spans
 from evaluation.text.ranges import Range
 
@@ -45,5 +46,6 @@ class RuleDetector:
         limits = {"min_run": self._min_run, "max_tokens": self._max_tokens}
         for at, constituents in zip(suspects, parses, strict=True):
             spans = find_spans(texts[at], found[at].columns, constituents, **limits)
+            spans = within_parts(texts[at], spans)
             found[at].spans.extend(fit_spans(texts[at], spans, self._glossary))
         return found

@@ -11,6 +11,7 @@ from errpara.studies.error_driven.steps.variants import outdate
 from errpara.studies.models import EditRequest, ErrorSpan
 from errpara.studies.models.variants import WITH_VARIANTS
 from evaluation.errors import UserError
+from evaluation.text.parts import within_parts
 from evaluation.text.protected import fit_spans
 from evaluation.text.ranges import Range
 from hits.models import HIT
@@ -104,6 +105,8 @@ def _place(span: ErrorSpan, start: int, end: int) -> None:
         raise UserError(
             "That is a placeholder, tag or term, or cuts one. Choose words, and all or none of it."
         )
+    if within_parts(text, [place]) != [place]:
+        raise UserError("That crosses a line break or a tab. Choose words on one side of it.")
     others = span.entry.spans.exclude(pk=span.pk)
     if other := others.filter(start__lt=span.end, end__gt=span.start).first():
         raise UserError(f"That overlaps the span “{other}”. Change or drop that one first.")

@@ -12,20 +12,24 @@ from errpara.formats.text import TextFile
 from errpara.studies.error_driven.models import MarkRequest
 from errpara.studies.models import ErrorSpan, Variant
 from errpara.studies.models.variants import TranslationStage
-from errpara.studies.variants.forward import supplied_memory
+from errpara.studies.variants.forward import lines_to_supply, supplied_memory
 from evaluation.errors import UserError
 
 CORRECTED_AT_ONCE = 500  # each may have a dozen variants to delete
+SEPARATOR = r"[\r\n\t]"
 
 
 def pending_texts(campaign: Campaign) -> list[str]:
-    """List the texts whose translations the campaign is waiting to be given."""
+    """List the lines whose translations the campaign is waiting to be given."""
     entries, variants = _waiting(campaign)
     texts = [
         *entries.order_by("pk").values_list("sentence__text", flat=True),
         *variants.order_by("pk").values_list("text", flat=True),
     ]
-    return list(dict.fromkeys(texts))
+    lines = dict.fromkeys(line for text in texts for line in lines_to_supply(text))
+    # A rewrite of a long text shares most of its parts with the original.
+    known = supplied_memory(campaign).recall(lines.keys() - texts)
+    return [line for line in lines if line not in known]
 
 
 def awaits_translations(campaign: Campaign) -> bool:
@@ -67,7 +71,7 @@ def supply_translations(*, campaign: Campaign, texts: TextFile, translations: Te
             lock_campaign(campaign)
             memory.forget(some)
             memory.store({text: given[text] for text in some})
-            _redo(campaign, some)
+            _redo(campaign, [*some, *_texts_with_parts(campaign, set(some))])
     for some in in_parts(text for text in taken if text not in earlier):
         memory.store({text: given[text] for text in some})
     with transaction.atomic():
@@ -82,6 +86,13 @@ def _waiting(campaign: Campaign) -> tuple[QuerySet[Entry], QuerySet[Variant]]:
         campaign.entries.filter(stage=TranslationStage.AWAIT_FILE),
         Variant.objects.of(campaign).filter(stage=Variant.Stage.AWAIT_FILE),
     )
+
+
+def _texts_with_parts(campaign: Campaign, lines: set[str]) -> list[str]:
+    variants = Variant.objects.of(campaign).filter(text__regex=SEPARATOR).values_list("text")
+    entries = campaign.entries.filter(sentence__text__regex=SEPARATOR).values_list("sentence__text")
+    texts = {text for (text,) in (*variants, *entries)}
+    return [text for text in texts if not lines.isdisjoint(lines_to_supply(text))]
 
 
 def _redo(campaign: Campaign, texts: list[str]) -> None:

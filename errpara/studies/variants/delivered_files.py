@@ -17,8 +17,9 @@ from errpara.corpus.places import count_ids
 from errpara.engines.faults import find_fault, is_sound
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
-from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.spacing import as_stored, spaced_like
 from errpara.formats.row_export import spreadsheet_lines
+from errpara.improving.choice import reproduces
 from errpara.studies.variants.delivery import (
     as_delivered,
     check_deliverable,
@@ -131,8 +132,7 @@ def delivered_sentences(campaign: Campaign) -> Iterator[Delivered]:
         # An earlier release let a broken placeholder pass, so that is checked in every sentence.
         check = find_fault if entry.stage == Entry.Stage.FAILED else broken_piece
         fault = entry.final and check(entry.sentence.text, entry.final)
-        # A break within a translation would put the lines out of step.
-        translation = "" if fault else " ".join(entry.final.splitlines())
+        translation = "" if fault else entry.final
         yield Delivered(entry.sentence, translation, bool(entry.number), entry.failure or fault)
 
 
@@ -141,7 +141,7 @@ def delivered_lines(campaign: Campaign) -> Iterator[str]:
     for sentence, translation, *_ in delivered_sentences(campaign):
         yield (
             "\n" * sentence.blank_lines_before
-            + translation
+            + " ".join(translation.splitlines())  # or the lines would be out of step
             + "\n" * (1 + sentence.blank_lines_after)
         )
 
@@ -187,10 +187,14 @@ def fill_kept_file(campaign: Campaign) -> Filled:
         translation, is_changed = made.get(sentence.key, ("", False))
         if sentence.kept_translation and segment.kept is None:
             translation, is_changed = sentence.kept_translation, True
-        held = one_line(segment.kept or segment.translation)
-        is_supplied = held == sentence.supplied_translation and is_sound(sentence.text, held)
+        held = as_stored(segment.kept or segment.translation)
+        is_supplied = reproduces(held, sentence.supplied_translation)
+        is_supplied = is_supplied and is_sound(sentence.text, held)
         stays = segment.kept is not None or (is_supplied and not segment.is_stamped)
-        if translation == held or (stays and not is_changed):
+        is_there = reproduces(held, translation)
+        if not stays:  # its breaks may be elsewhere
+            is_there = held in (translation, as_stored(spaced_like(segment.text, translation)))
+        if is_there or (stays and not is_changed):
             return None
         given[sentence.key] = translation
         return translation

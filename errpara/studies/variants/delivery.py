@@ -25,14 +25,15 @@ from errpara.campaigns.models.entries import EntryRows
 from errpara.campaigns.registry import has_settings, study_of
 from errpara.campaigns.states import forget_figures, lock_campaign, reopen
 from errpara.corpus.filled_files import left_alone
-from errpara.formats.corpora.spacing import one_line
-from errpara.formats.lines import MAX_SEGMENT_CHARACTERS
+from errpara.formats.corpora.spacing import as_stored, one_line
+from errpara.formats.lines import MAX_SEGMENT_CHARACTERS, excess_length
 from errpara.studies.models import Selection, Variant
 from errpara.studies.models.variants import TranslationStage
 from errpara.studies.rating.sliders.settings import RatingSettings
 from errpara.studies.variants.settings import TranslationSettings
 from evaluation.errors import UserError
 from evaluation.spans.variants import cut
+from evaluation.text.parts import broken_shape
 from evaluation.text.protected import broken_piece
 
 By = Selection.By
@@ -190,8 +191,10 @@ def try_rewrite(*, entry: Entry, text: str) -> None:
     entry.refresh_from_db(fields=["stage"])
     if entry.stage not in WITH_RESULT:
         raise UserError(f"No variant has been chosen for {entry} yet. Wait until one has.")
-    if not 0 < len(text) <= MAX_SEGMENT_CHARACTERS:
+    if not (text := as_stored(text)) or excess_length(text):
         raise UserError(f"Give the whole sentence, in up to {MAX_SEGMENT_CHARACTERS:,} characters.")
+    if fault := broken_shape(original, text):
+        raise UserError(f"This {fault}. Keep the line breaks and tabs as they are.")
     if fault := broken_piece(original, text, TranslationSettings.of(campaign).terms()):
         raise UserError(f"This {fault}. Placeholders, tags and terms must stay as they are.")
     if entry.variants.filter(text=text).exists():

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from errpara.campaigns.computation import EntryStep
@@ -13,6 +14,7 @@ from errpara.core.bulk import save_all
 from errpara.engines.faults import find_fault, is_sound
 from errpara.engines.registry import chunk_size_for
 from errpara.improving.choice import reproduces
+from errpara.nlp.parted_translation import flat, parts_to_send, translate_apart
 from errpara.studies.models import Variant
 from errpara.studies.models.variants import TranslationStage
 from errpara.studies.variants.settings import TranslationSettings
@@ -36,9 +38,22 @@ def translate_forward(
         return {}
     if by_file or campaign.translates_by_file:
         note_components(campaign, engine="supplied by file")
-        return supplied_memory(campaign).recall(texts)
+        return _recall_supplied(campaign, texts)
     engine = forward_engine(campaign)
     return dict(zip(texts, engine.translate(texts), strict=True))
+
+
+def lines_to_supply(text: str) -> list[str]:
+    """The lines that the researcher's system gets for a text: one for each part."""
+    return [flat(part) if "\n" in part else part for part in parts_to_send(text)]
+
+
+def _recall_supplied(campaign: Campaign, texts: Sequence[str]) -> dict[str, str]:
+    lines = {text: lines_to_supply(text) for text in texts}
+    known = supplied_memory(campaign).recall({*texts, *chain(*lines.values())})
+    ready = [text for text in texts if all(line in known for line in lines[text])]
+    made = translate_apart(ready, lambda parts: [known.get(p) or known[flat(p)] for p in parts])
+    return dict(zip(ready, made, strict=True)) | {t: known[t] for t in texts if t in known}
 
 
 def supplied_memory(campaign: Campaign) -> Memory:

@@ -232,7 +232,8 @@ def _sentences(campaign: Campaign) -> list[Sentence]:
 def _lines(sentences: list[Sentence], rewrites: Mapping[str, Rewrite]) -> Iterator[str]:
     for each in sentences:
         yield from [""] * each.blank_lines_before
-        yield " ".join(rewrites[each.key].text.splitlines()) if each.key in rewrites else each.text
+        is_changed = each.key in rewrites or "\n" in each.text
+        yield " ".join(rewrites.get(each.key, each).text.splitlines()) if is_changed else each.text
         yield from [""] * each.blank_lines_after
 
 

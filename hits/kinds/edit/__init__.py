@@ -10,6 +10,7 @@ from django.utils.translation import gettext, gettext_noop
 from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.matching import Matcher
+from evaluation.text.parts import broken_shape
 from evaluation.text.protected import Glossary, broken_piece, find_pieces
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import split_at_spaces
@@ -125,6 +126,8 @@ def _fault(content: Content, text: str) -> str:
         return gettext("Give the whole sentence with your changes in it, not only the new words.")
     if len(text) > 2 * len(original) + MOST_GROWTH:
         return gettext("This is far longer than the sentence. Add nothing to its meaning.")
+    if broken_shape(original, text):
+        return gettext("Keep the line breaks and tabs as they are.")
     fault = broken_piece(original, text, _terms(content))
     return fault and keep_pieces(fault)
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 
+from evaluation.text.parts import find_parts
 from evaluation.text.protected import find_pieces
-from evaluation.text.ranges import overlap
+from evaluation.text.ranges import Range, overlap
 from evaluation.text.tokens import Token, folded_tokens, is_word, tokenize, whole_words
 
 MAX_WORDS = 10  # on each side
@@ -30,7 +31,7 @@ class Parts(NamedTuple):
 def steps(parts: Parts) -> tuple[list[str], list[str]]:
     """What the span can take in on its left and on its right, from nothing up to the limit.
 
-    Each step adds a word or a punctuation mark.
+    Each step adds a word or a punctuation mark. None crosses a hard line break or a tab.
     """
     text, start, end = "".join(parts), len(parts.before), len(parts.before + parts.span)
     pieces = [Token(text=each.text, start=each.start, end=each.end) for each in find_pieces(text)]
@@ -39,7 +40,9 @@ def steps(parts: Parts) -> tuple[list[str], list[str]]:
     ]
     covered = {at for word in words for at in range(word.start, word.end)}
     marks = [token for token in tokenize(text) if token.start not in covered]
-    units = sorted([*words, *marks], key=lambda token: token.start)
+    own = [part for part in find_parts(text) if overlap(part, Range(start, end))]
+    inside = (unit for unit in (*words, *marks) if any(overlap(unit, part) for part in own))
+    units = sorted(inside, key=lambda token: token.start)
     left = _within_limit(unit for unit in reversed(units) if unit.start < start)
     right = _within_limit(unit for unit in units if unit.end > end)
     return (

@@ -14,7 +14,7 @@ from errpara.core.languages import by_language
 from errpara.engines.faults import is_sound
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Segment
-from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.stamps import Recall, Stamped
 from errpara.formats.corpora.written_back import (
     texts_wanted,
@@ -155,7 +155,7 @@ class Command(base.Command):
             A sound machine translation gives way only to a rewrite's, from the same engine.
             errpara's own may be of an earlier rewrite. It also gives way to a person's.
             """
-            text, held = one_line(segment.text), one_line(segment.translation)
+            text, held = as_stored(segment.text), as_stored(segment.translation)
             if segment.kept is not None or not (choice := sound.get(text)):
                 return None
             is_own = segment.is_stamped and text in memory
@@ -174,8 +174,8 @@ class Command(base.Command):
             wrote = f"Wrote {files.outs[language]}. "
         for each in choices:
             if each.error:
-                self.say(f"Left untranslated ({each.error}): {each.text[:100]}")
-        written -= {one_line(segment.text) for segment in document.suggested}
+                self.say(f"Left untranslated ({each.error}): {one_line(each.text)[:100]}")
+        written -= {as_stored(segment.text) for segment in document.suggested}
         if document.suggested:
             self.say(f"Translations that fit only as notes: {len(document.suggested):,}.")
         if kept:
@@ -205,7 +205,7 @@ def _recall(choices: list[Improved]) -> Recall:
     made = {each.text: (each.original_translation, each.translation) for each in choices}
 
     def recall(source: str, translation: str) -> Stamped:
-        is_own = any(reproduces(each, translation) for each in made.get(one_line(source), ()))
+        is_own = any(reproduces(each, translation) for each in made.get(as_stored(source), ()))
         return Stamped.INTACT if is_own else Stamped.NO
 
     return recall

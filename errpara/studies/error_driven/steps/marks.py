@@ -16,6 +16,7 @@ from errpara.studies.error_driven.models import IN_ROUND_TRIP, MarkRequest, Span
 from errpara.studies.error_driven.settings import Settings
 from errpara.studies.models import ErrorSpan
 from evaluation.spans.projection import project
+from evaluation.text.parts import within_parts
 from evaluation.text.protected import fit_spans
 from evaluation.text.ranges import Range
 from hits.kinds import mark
@@ -102,7 +103,7 @@ class ProjectMarks(RowComputation[Entry]):
             )
             spans += (
                 ErrorSpan(entry=entry, start=start, end=end)
-                for start, end in fit_spans(text, found, settings.terms())
+                for start, end in fit_spans(text, within_parts(text, found), settings.terms())
             )
         with transaction.atomic():
             ErrorSpan.objects.bulk_create(spans, ignore_conflicts=True)
