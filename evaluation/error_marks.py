@@ -1,6 +1,8 @@
 """Errors that a rater marks in a translation, and what MQM makes them cost."""
 
+import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,11 +26,25 @@ MQM_WEIGHTS = {
     MINOR: 1.0,
     MAJOR: 5.0,
     "critical": 5.0,
+    "trivial": 0.1,
     "neutral": 0.0,
     "minor/fluency/punctuation": 0.1,
     "non-translation": 25.0,
     "source error": 0.0,
     "source issue": 0.0,
+    "accuracy/creative reinterpretation": 0.0,
+}
+# Files spell categories in many ways. As in Marot, Google's viewer, the first of these that is
+# found in "severity:category" says which standard weight applies.
+_STANDARD = {
+    "neutral": "^neutral:",
+    "minor/fluency/punctuation": "minor:.*punctuation",
+    "trivial": "trivial:",
+    "accuracy/creative reinterpretation": ":.*reinterpretation",
+    "source issue": ":source issue",
+    "source error": ":source",
+    "non-translation": "non.translation",
+    **{severity: f"{severity}:" for severity in (MINOR, MAJOR, "critical")},
 }
 
 
@@ -56,12 +72,18 @@ def weight(mark: Mark, weights: Mapping[str, float] = MQM_WEIGHTS) -> float | No
     """What an error costs, or None if its severity has no weight."""
     parts = [part.strip(" !") for part in mark.category.casefold().split("/") if part]
     severity = mark.severity.casefold()
+    standard = _standard_key(f"{severity}:{mark.category.casefold().strip()}")
     for size in range(len(parts), 0, -1):
         category = "/".join(parts[:size])
         for key in (f"{severity}/{category}", category):
-            if key in weights and key != severity:
+            if key in weights and (key == standard or key not in MQM_WEIGHTS):
                 return weights[key]
-    return weights.get(severity)
+    return weights.get(standard)
+
+
+@lru_cache(maxsize=1024)
+def _standard_key(error: str) -> str:
+    return next((key for key, pattern in _STANDARD.items() if re.search(pattern, error)), "")
 
 
 def stretches(text: str, marks: Iterable[Mark]) -> list[tuple[str, str]]:

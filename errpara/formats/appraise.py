@@ -49,6 +49,15 @@ _UNSPLIT_RATING = re.compile(rf"[,;\t|] ?({'|'.join(ITEM_TYPES)}) ?[,;\t|]", re.
 _NEEDS_GUARD = re.compile(rf"'*[{re.escape(''.join(FORMULA_STARTS))}\s]")
 
 
+class Shown(NamedTuple):
+    """What Pearmut's results tell of a rating, and Appraise's do not."""
+
+    campaign: str  # blank unless the file has several
+    source: str
+    text: str
+    reference: str
+
+
 class AppraiseRow(NamedTuple):
     rater: str
     system: str
@@ -64,6 +73,21 @@ class AppraiseRow(NamedTuple):
     row: int = 0
     marks: tuple[Mark, ...] | None = None  # None if the file has no column for them
     batch: tuple[str, ...] = ()
+    shown: Shown | None = None
+
+    @property
+    def source(self) -> str:
+        return self.shown.source if self.shown else ""
+
+    @property
+    def text(self) -> str:
+        return self.shown.text if self.shown else ""
+
+    @property
+    def pair(self) -> str:
+        """What it is ranked within: its language pair, or its campaign in Pearmut."""
+        languages = f"{self.source_language}-{self.target_language}".lower().strip("-")
+        return self.shown.campaign if self.shown else languages
 
     @property
     def is_tutorial(self) -> bool:

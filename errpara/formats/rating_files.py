@@ -1,9 +1,18 @@
-"""Tells the two layouts of people's ratings apart."""
+"""Tells the layouts of people's ratings apart."""
 
 from errpara.formats.appraise import AppraiseRow, read_ratings
 from errpara.formats.mqm import MqmRating, is_mqm, read_mqm
+from errpara.formats.pearmut import is_json, read_pearmut
 from errpara.formats.text import InputFile
+from errpara.formats.workbooks import is_workbook
+from evaluation.errors import UserError
+
+RATING_FORMATS = "Appraise’s CSV, MQM’s TSV or Pearmut’s results"
 
 
 def read_any_ratings(file: InputFile) -> list[AppraiseRow] | list[MqmRating]:
+    if next(file.blocks(), b"").startswith(b"\x1f\x8b"):  # as Google publishes its larger files
+        raise UserError(f"{file.name} is compressed with gzip. Unpack it first.")
+    if not is_workbook(file) and is_json(file):
+        return read_pearmut(file)
     return read_mqm(file) if is_mqm(file) else read_ratings(file)

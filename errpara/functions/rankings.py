@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from errpara.formats.appraise import AppraiseRow
 from errpara.formats.mqm import MqmRating
-from errpara.formats.rating_files import read_any_ratings
+from errpara.formats.rating_files import RATING_FORMATS, read_any_ratings
 from errpara.formats.text import open_input
 from errpara.functions.results import Ranked, Results
 from evaluation.error_marks import penalty, weight
@@ -36,9 +36,10 @@ def rank(
 ) -> Results[Ranked]:
     """Rank systems by people's ratings, best first, for each language pair.
 
-    `ratings` is the path of a file in Appraise's CSV or MQM's TSV, or a data frame or a list of
-    dicts with `rater`, `system`, `segment` and `score`, and perhaps `item_type`, `document`,
-    `source_language` and `target_language`. The two options are for scores without error spans.
+    `ratings` is the path of Appraise's CSV, MQM's TSV or Pearmut's results, or a data frame or a
+    list of dicts with `rater`, `system`, `segment` and `score`, and perhaps `item_type`,
+    `document`, `source_language` and `target_language`. The two options are for scores in
+    Appraise's columns without error spans.
     """
     if scale_from not in ("candidates", "all") or segments not in ("shared", "all"):
         raise UserError("scale_from is candidates or all, and segments is shared or all.")
@@ -71,8 +72,8 @@ def rank(
     )
     if not results:
         raise UserError(
-            "There are no ratings of segments to rank. Give MQM's TSV, or Appraise's CSV with rows "
-            f"of type {' or '.join(sorted(CANDIDATE_TYPES, reverse=True))}."
+            f"There are no ratings of segments to rank. Give {RATING_FORMATS}. Of Appraise's "
+            f"rows, those of type {' or '.join(sorted(CANDIDATE_TYPES, reverse=True))} count."
         )
     return results
 
@@ -86,11 +87,11 @@ def counted_ratings(rows: Sequence[AppraiseRow | MqmRating]) -> Iterator[tuple[s
     scored = [row for row in rows if isinstance(row, AppraiseRow) and not row.is_document_score]
     if _has_spans(rows):
         # By WMT's rules, a rater's last score stands, and tutorials and fillers go.
-        last = {(*row[:6], row.document): row for row in sorted(scored, key=lambda row: row.end)}
+        by_time = sorted(scored, key=lambda row: row.end)
+        last = {(*row[:4], row.pair, row.document): row for row in by_time}
         scored = [row for row in last.values() if not (row.is_tutorial or row.is_filler)]
     for row in scored:
-        pair = f"{row.source_language}-{row.target_language}".lower().strip("-")
-        yield pair, _rating(row, row.item_type, row.score)
+        yield row.pair, _rating(row, row.item_type, row.score)
     for each in (row for row in rows if isinstance(row, MqmRating)):
         if unknown := [mark.severity for mark in each.marks if weight(mark) is None]:
             raise UserError(

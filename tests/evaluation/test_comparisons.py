@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from evaluation.error_marks import Mark, penalty, stretches
+from evaluation.error_marks import MQM_WEIGHTS, Mark, penalty, stretches
 from evaluation.statistics import adaptive, agreement
 from evaluation.statistics.comparisons import compare_systems, levels
 
@@ -16,10 +16,27 @@ from evaluation.statistics.comparisons import compare_systems, levels
         ("major", "Non-translation!", 25),
         ("neutral", "Other", 0),
         ("major", "Source error", 0),
+        ("major", "source_issue", 0),
+        ("major", "Accuracy/Source language fragment", 5),
+        ("major", "Accuracy/Creative Reinterpretation", 0),
+        ("minor", "Linguistic conventions/Punctuation", 0.1),
+        ("minor", "Source error/Punctuation", 0.1),
+        ("minor", "Non_translation", 25),
+        ("non-translation", "", 25),
+        ("neutral", "Non-translation", 0),
+        ("trivial", "Style", 0.1),
+        ("critical", "Other", 5),
     ],
 )
 def test_mqm_weights(severity, category, cost):
     assert penalty([Mark(0, 1, severity, category)]) == cost
+
+
+def test_ones_own_weights_replace_the_standard_ones_that_are_no_longer():
+    own = MQM_WEIGHTS | {"fluency": 2, "non-translation": 9, "source text": 3}
+    costs = {"Fluency/Grammar": 2, "Fluency/Punctuation": 0.1, "Non translation": 9}
+    for category, cost in (costs | {"Source text": 3}).items():
+        assert penalty([Mark(0, 1, "minor", category)], own) == cost
 
 
 def test_overlapping_marks_show_the_worse():

@@ -100,6 +100,7 @@ rows = st.builds(
     *[st.floats(-100, 100), times, times, names | st.just(""), st.booleans(), st.just(0)],
     marks=st.none(),
     batch=st.just(()),
+    shown=st.none(),
 )
 
 

@@ -10,6 +10,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.registry import has_settings
 from errpara.campaigns.tabs import WORKERS
+from errpara.formats.rating_files import RATING_FORMATS
 from errpara.studies.models import Scale
 from errpara.studies.rating.files import ExportOptions
 from errpara.studies.rating.raters import choose_rater
@@ -26,7 +27,7 @@ class RatingsOutForm(forms.Form):
 
 class RatingsInForm(forms.Form):
     file = forms.FileField(
-        help_text="Appraise’s CSV or MQM’s TSV, with this campaign’s systems and sentence ids."
+        help_text=f"{RATING_FORMATS}, with this campaign’s systems and sentences."
     )
 
 

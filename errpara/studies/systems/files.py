@@ -8,6 +8,7 @@ from errpara.campaigns.exports import Export
 from errpara.campaigns.models import Campaign
 from errpara.formats.appraise import rating_lines
 from errpara.formats.mqm import MqmRating, mqm_lines
+from errpara.studies.models import Rating
 from errpara.studies.rating.files import ExportOptions, appraise_rows, exported
 from errpara.studies.rating.raters import kept_raters, ratings_of
 from errpara.studies.systems.results import Results
@@ -30,22 +31,32 @@ def lines_of(campaign: Campaign, options: ExportOptions) -> Iterator[str]:
 
 
 def _mqm_ratings(campaign: Campaign, options: ExportOptions) -> Iterator[MqmRating]:
-    counts, places = Counter[str](), {}
-    for pk, document in campaign.entries.order_by("pk").values_list("pk", "sentence__document"):
-        counts[document] += 1
-        places[pk] = str(counts[document])
+    names = _segment_names(campaign)
     # The file has no times, so a rating that a later one replaced would be added to it.
     standing = {(each.rating.pk, each.system) for each in Results(campaign).credits}
     for each in exported(ratings_of(campaign)):
         if each.entry and (systems := [s for s in each.systems if (each.pk, s) in standing]):
-            sentence, own = each.entry.sentence, each.imported
-            where = (
-                own.get("document", sentence.document or campaign.corpus.name),
-                own.get("place", places[each.entry.pk]),
-                own.get("segment", sentence.key),
-            )
-            said = own.get("source", sentence.text), each.text, tuple(each.errors)
-            yield from (MqmRating(s, *where, options.rater_of(each), *said) for s in systems)
+            source = each.imported.get("source", each.entry.sentence.text)
+            said = *names[each.entry.pk], options.rater_of(each), source, each.text
+            yield from (MqmRating(system, *said, tuple(each.errors)) for system in systems)
+
+
+def _segment_names(campaign: Campaign) -> dict[int, tuple[str, str, str]]:
+    """Give each entry its document, place and id, which are those of a file that rated it.
+
+    Marot goes by the first two alone, so places are counted anew unless they tell all apart.
+    """
+    imported = ratings_of(campaign).filter(role=Rating.Role.RATING, answer=None).order_by("pk")
+    given = dict(imported.values_list("entry", "imported").iterator())
+    entries = campaign.entries.order_by("pk")
+    counts, counted, own = Counter[str](), {}, {}
+    for pk, document, key in entries.values_list("pk", "sentence__document", "sentence__key"):
+        named = given.get(pk, {})
+        document = named.get("document") or document or campaign.corpus.name
+        counts[document] += 1
+        counted[pk] = document, str(counts[document]), named.get("segment", key)
+        own[pk] = document, named.get("place") or counted[pk][1], counted[pk][2]
+    return own if len({each[:2] for each in own.values()}) == len(own) else counted
 
 
 def _chunks(campaign: Campaign, file_format: str) -> Iterator[bytes]:

@@ -20,7 +20,7 @@ from errpara.corpus.sentence_checks import check_text, system_name
 from errpara.corpus.storage import import_corpus
 from errpara.formats.appraise import AppraiseRow, language_code
 from errpara.formats.mqm import MqmRating
-from errpara.formats.rating_files import read_any_ratings
+from errpara.formats.rating_files import RATING_FORMATS, read_any_ratings
 from errpara.formats.text import InputFile
 from errpara.studies.models import RatedText, Rating
 from errpara.studies.rating.files import ImportedRaters, check_score, store_ratings
@@ -68,8 +68,7 @@ def campaign_from_ratings(
         description=f"From the ratings in {file.name.rpartition('/')[2]}.",
         owner=owner,
     )
-    protocol = "mqm" if isinstance(rows[0], MqmRating) else "da" if rows[0].marks is None else "esa"
-    draft = draft_campaign(name=name, corpus=corpus, preset=PRESET, protocol=protocol)
+    draft = draft_campaign(name=name, corpus=corpus, preset=PRESET, protocol=_protocol(rows))
     campaign = lifecycle.create_campaign(campaign=draft, owner=owner)
     for part in in_parts(_new_ratings(campaign, rows, file.name)):
         store_ratings(campaign, part)
@@ -82,12 +81,24 @@ def campaign_from_ratings(
 
 def _read(file: InputFile) -> Sequence[Row]:
     if not (rows := read_any_ratings(file)):
-        raise UserError(f"{file.name} has no ratings. Give Appraise's CSV or MQM's TSV.")
+        raise UserError(f"{file.name} has no ratings. Give {RATING_FORMATS}.")
+    if any(isinstance(row, AppraiseRow) and row.shown and row.pair for row in rows):
+        raise UserError(f"{file.name} has several of Pearmut's campaigns. Download one by itself.")
     return rows
 
 
+def _protocol(rows: Sequence[Row]) -> str:
+    if isinstance(first := rows[0], MqmRating):
+        return "mqm"
+    # Pearmut lists spans under every protocol.
+    has_spans = any(row.marks for row in rows) if first.shown else first.marks is not None
+    return "esa" if has_spans else "da"
+
+
 def _languages(rows: Sequence[Row], source: str, target: str, file: InputFile) -> tuple[str, str]:
-    named = [row for row in rows if isinstance(row, AppraiseRow) and not row.is_tutorial]
+    named = [
+        row for row in rows if isinstance(row, AppraiseRow) and row.pair and not row.is_tutorial
+    ]
     sources = {source} if source else {row.source_language for row in named}
     targets = {target} if target else {row.target_language for row in named}
     if len(sources) != 1 or len(targets) != 1:
@@ -98,7 +109,11 @@ def _languages(rows: Sequence[Row], source: str, target: str, file: InputFile) -
 
 def _in_languages(rows: Sequence[Row], source: str, target: str, file: InputFile) -> list[Row]:
     pair = [language_code(source), language_code(target)]
-    kept = [r for r in rows if isinstance(r, MqmRating) or [*map(language_code, r[4:6])] == pair]
+    kept = [
+        r
+        for r in rows
+        if isinstance(r, MqmRating) or r.shown or [*map(language_code, r[4:6])] == pair
+    ]
     if not kept:
         raise UserError(f"{file.name} has no ratings from {source} to {target}. Check the file.")
     if others := len(rows) - len(kept):
@@ -131,16 +146,17 @@ def _sentences(rows: Sequence[Row], file: InputFile) -> list[Sentence]:
     # By the length of an id first, so that numbers come in their order.
     for row in sorted(rated, key=lambda each: (prefix(each), len(each.segment), each.segment)):
         where, key = f"{file.name}, row {row.row},", prefix(row) + row.segment
-        texts = (row.source, row.text) if isinstance(row, MqmRating) else ("", "")
-        source, text = (check_text(each, where, "a text") for each in texts)
+        source, text = (check_text(each, where, "a text") for each in (row.source, row.text))
         check_text(key, where, "an id", MAX_KEY_CHARACTERS)
         document = check_text(document_of(row), where, "a document name", MAX_KEY_CHARACTERS)
         sentence = sentences.setdefault(key, Sentence(key=key, document=document, text=source))
         sentence.outputs.setdefault(system_name(row.system, where), text)
+        if isinstance(row, AppraiseRow) and row.shown and row.shown.reference:
+            sentence.references = [check_text(row.shown.reference, where, "a reference")]
     references = sorted({row.system for row in rated if _REFERENCE.fullmatch(row.system)})
     for sentence in sentences.values():
         own = [sentence.outputs.get(name, "") for name in references]
-        sentence.references = own if any(own) else []
+        sentence.references = own if any(own) else sentence.references
     return list(sentences.values())
 
 
@@ -148,7 +164,7 @@ def _new_ratings(campaign: Campaign, rows: Sequence[Row], file_name: str) -> lis
     """Check every row, store the raters and the outputs, and return the unsaved ratings."""
     settings = Settings.of(campaign)
     if settings.rules.has_score == isinstance(rows[0], MqmRating):
-        wanted = "Appraise's CSV" if settings.rules.has_score else "MQM's TSV"
+        wanted = "Appraise's CSV, or from Pearmut" if settings.rules.has_score else "MQM's TSV"
         raise UserError(f"{campaign} uses {settings.protocol}, so its ratings come in {wanted}.")
     sentences = list(campaign.corpus.sentences.all())
     index, outputs = SentenceIndex(sentences), _outputs(campaign, sentences)
@@ -169,6 +185,8 @@ def _new_ratings(campaign: Campaign, rows: Sequence[Row], file_name: str) -> lis
     new, stored = [], _identities(campaign)
     for row, output, worker in checked:
         rating = _rating(row, output, worker)
+        if not (rating.marks or settings.rules.has_marks):
+            rating.marks = None
         known[rating.digest] -= 1  # a file may well hold one row twice
         # A file that this campaign wrote names its raters by their pseudonyms.
         is_own = row.rater == str(worker) and _identity(rating, row.system) in stored
@@ -218,15 +236,16 @@ def _check(row: Row, output: RatedText | None, where: str, campaign: Campaign) -
             f"{where} rates '{row.system}' on {place_of(row)}, which {campaign} lacks. Use the "
             "corpus's systems, ids and documents, or import the file as a new campaign."
         )
+    if (row.text or isinstance(row, MqmRating)) and row.text.split() != output.text.split():
+        raise UserError(f"{where} has another text for '{row.system}' than the corpus has.")
     if isinstance(row, MqmRating):
-        if row.text.split() != output.text.split():
-            raise UserError(f"{where} has another text for '{row.system}' than the corpus has.")
         weights = Settings.of(campaign).weights
         if unknown := [mark.severity for mark in row.marks if weight(mark, weights) is None]:
             raise UserError(f"{where} has the severity {unknown[0][:40]!r}, which has no weight.")
         return
     check_score(row, where)
-    if output.text and any((mark.start or 0) > len(output.text) for mark in row.marks or ()):
+    text = row.text or output.text
+    if text and any((mark.start or 0) > len(text) for mark in row.marks or ()):
         raise UserError(
             f"{where} marks words beyond the end of sentence {row.segment}. Check that the file's "
             "segment ids are the corpus's: WMT counts lines from 0, and errpara from 1."
@@ -235,6 +254,8 @@ def _check(row: Row, output: RatedText | None, where: str, campaign: Campaign) -
 
 def _rating(row: Row, output: RatedText | None, worker: Worker) -> Rating:
     role = _role(row) if output else Role.ASIDE
+    # Without `shown`, so that ratings keep the digests with which they were stored.
+    said = row._replace(row=0)[: AppraiseRow._fields.index("shown")]
     rating = Rating(
         worker=worker,
         entry_id=output.entry_id if output else None,
@@ -242,14 +263,14 @@ def _rating(row: Row, output: RatedText | None, worker: Worker) -> Rating:
         role=role,
         systems=[row.system],
         marks=row.marks,
-        digest=hashlib.sha256(json.dumps(row._replace(row=0)).encode()).hexdigest(),
+        digest=hashlib.sha256(json.dumps(said).encode()).hexdigest(),
         imported={"segment": row.segment, "document": row.document},
     )
     if isinstance(row, MqmRating):
         rating.text = row.text
         rating.imported |= {"place": row.place, "source": row.source}
     else:
-        rating.text = output.text if output and role == Role.RATING else ""
+        rating.text = (row.text or output.text) if output and role == Role.RATING else ""
         rating.score, rating.started, rating.ended = row.score, row.start, row.end
         rating.imported |= {
             name: getattr(row, name) for name in ("item_type", "is_document_score", "batch")

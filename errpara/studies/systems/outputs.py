@@ -17,7 +17,7 @@ from errpara.engines.aligning import load_aligner
 from errpara.engines.registry import choose_parser
 from errpara.formats.appraise import AppraiseRow
 from errpara.formats.corpora.columns import SUPPLIED
-from errpara.formats.mqm import MqmRating
+from errpara.formats.mqm import MqmRating, as_cell
 from errpara.formats.rating_files import read_any_ratings
 from errpara.formats.text import InputFile
 from errpara.nlp.detectors import Detector, make_detector
@@ -109,7 +109,8 @@ def marks_in_file(settings: Settings) -> dict[tuple[str, str], list[Mark]]:
             raise UserError(
                 f"Row {row.row} is of '{row.system}' on {place_of(row)}: not rated here."
             )
-        is_other = isinstance(row, MqmRating) and text is not None and row.text != text
+        has_text = isinstance(row, MqmRating) or row.text
+        is_other = has_text and text is not None and as_cell(row.text) != as_cell(text)
         if is_other or (text and not all(_fits(mark, text) for mark in row.marks or ())):
             raise UserError(f"Row {row.row} marks another text than sentence {row.segment} has.")
         found[row.system, sentence.key] = list(row.marks or ())

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from errpara.cli import base
 from errpara.formats.mqm import MqmRating
-from errpara.formats.rating_files import read_any_ratings
+from errpara.formats.rating_files import RATING_FORMATS, read_any_ratings
 from errpara.formats.row_export import Row, json_line
 from errpara.functions.rankings import rank
 
@@ -22,9 +22,7 @@ COLUMNS = {
 
 
 class Command(base.Command):
-    help = (
-        "Rank systems by the human ratings in Appraise's CSV, with or without spans, or MQM's TSV."
-    )
+    help = f"Rank systems by the human ratings in {RATING_FORMATS}."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -52,17 +50,19 @@ class Command(base.Command):
         ranked = rank(rows, scale_from=options["scale_from"], segments=options["segments"])
         results = [each.as_dict() for each in ranked]
         # Penalties lie close together.
-        columns = COLUMNS | ({"mean": "{:.2f}"} if isinstance(rows[0], MqmRating) else {})
-        tables = "\n".join(_tables(results, columns))
+        is_mqm = isinstance(rows[0], MqmRating)
+        columns = COLUMNS | ({"mean": "{:.2f}"} if is_mqm else {})
+        title = "MQM penalties: lower is better" if is_mqm else "Scores: higher is better"
+        tables = "\n".join(_tables(results, columns, title))
         self.stdout.write(json_line(results) if options["json"] else tables)
 
 
-def _tables(results: Sequence[Row], columns: dict[str, str]) -> Iterator[str]:
+def _tables(results: Sequence[Row], columns: dict[str, str], title: str) -> Iterator[str]:
     for pair, rows in groupby(results, key=lambda row: row["pair"]):
         grid = [[name if name == "z" else name.title() for name in columns]]
         grid += [[form.format(row[name]) for name, form in columns.items()] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
-        lines = [pair or "MQM penalties: lower is better"]
+        lines = [pair or title]
         for system, *figures in grid:
             padded = system + " " * (widths[0] - cell_len(system))
             lines.append("  ".join([padded, *map(str.rjust, figures, widths[1:])]))

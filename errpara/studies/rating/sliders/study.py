@@ -10,7 +10,8 @@ from errpara.campaigns.guide import Bar, Guide
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.states import reopen
 from errpara.campaigns.steps import Step
-from errpara.formats.appraise import language_code, rating_lines, read_ratings
+from errpara.formats.appraise import AppraiseRow, language_code, rating_lines
+from errpara.formats.rating_files import read_any_ratings
 from errpara.formats.text import InputFile
 from errpara.studies.models import RatedText, Rating, Scale
 from errpara.studies.rating.files import (
@@ -123,7 +124,12 @@ class SliderStudy(RatedStudy):
         }
         controls = ratings_of(campaign).filter(role=Role.CONTROL)
         checked = set(controls.values_list("rated_text", "worker"))
-        for row in read_ratings(file):
+        for row in read_any_ratings(file):
+            if not isinstance(row, AppraiseRow) or row.shown:
+                raise UserError(
+                    f"{file.name} is not Appraise's CSV, which sliders need. Import it as a new "
+                    "campaign."
+                )
             if row.is_document_score or row.item_type not in (*CANDIDATE_TYPES, "BAD"):
                 continue
             where = f"{file.name}, row {row.row},"
