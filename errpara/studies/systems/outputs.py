@@ -104,7 +104,7 @@ def marks_in_file(settings: Settings) -> dict[tuple[str, str], list[Mark]]:
         ):
             continue
         sentence = sentences.find(row)
-        text = sentence and given_outputs(sentence, settings).get(row.system)
+        text = given_outputs(sentence, settings).get(row.system) if sentence else None
         if not sentence or (text is None and row.system not in settings.engine_names):
             raise UserError(
                 f"Row {row.row} is of '{row.system}' on {place_of(row)}: not rated here."
