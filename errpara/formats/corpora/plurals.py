@@ -1,14 +1,58 @@
-"""The plural categories of a language, from CLDR."""
+"""The plural categories of a language, from CLDR, and gettext's rule for them."""
 
-from babel import Locale, UnknownLocaleError
+import gettext
+import re
+from functools import lru_cache
 
-_IN_ORDER = ("zero", "one", "two", "few", "many", "other")
+import langcodes
+from babel import Locale, localedata
+from babel.messages.plurals import get_plural
+from babel.plural import PluralRule, to_gettext
+
+IN_ORDER = ("zero", "one", "two", "few", "many", "other")
+_COUNTS = (*range(1200), 1_000_000)  # which reach every category that a whole number can
+_ENGLISH = Locale("en")
 
 
 def categories(language: str) -> list[str]:
     """The language's categories, in CLDR's order. One that CLDR lacks has those of English."""
-    try:
-        tags = Locale.parse(language, sep="-").plural_form.tags
-    except (UnknownLocaleError, ValueError):
-        tags = frozenset(["one"])
-    return [each for each in _IN_ORDER if each in tags or each == "other"]
+    tags = (cldr_locale(language) or _ENGLISH).plural_form.tags
+    return [each for each in IN_ORDER if each in tags or each == "other"]
+
+
+@lru_cache
+def cldr_locale(language: str) -> Locale | None:
+    """The nearest locale for which CLDR has plural rules. Only a region can change them."""
+    tag = langcodes.get(language or "und").prefer_macrolanguage()
+    names = (f"{tag.language}_{tag.territory}", tag.language or "root")
+    locale = Locale.parse(next(filter(localedata.exists, names), "root"))
+    return None if locale.plural_form is Locale("root").plural_form else locale
+
+
+@lru_cache
+def gettext_rule(language: str) -> tuple[int, str]:
+    """The number of forms and the expression for `Plural-Forms`. gettext counts whole numbers."""
+    if not (locale := cldr_locale(language)):
+        from translate.lang.factory import getlanguage  # slow to import, and seldom needed
+
+        known = getlanguage(language.replace("-", "_"))
+        return (known.nplurals, known.pluralequation) if known.nplurals else gettext_rule("en")
+    chosen = [locale.plural_form(count) for count in _COUNTS]
+    forms = [each for each in IN_ORDER if each in chosen]
+    # Where it is right, the customary spelling is the one that people and their tools know.
+    customary = get_plural(locale).plural_expr
+    if list(map(gettext.c2py(customary), _COUNTS)) == list(map(forms.index, chosen)):
+        return len(forms), customary
+    rules = {each: _for_whole_numbers(locale.plural_form.rules[each]) for each in forms[:-1]}
+    return len(forms), to_gettext(rules).partition("plural=")[2].rstrip(";")
+
+
+def _for_whole_numbers(condition: str) -> str:
+    """Settle the tests of a condition that are about fractions or exponents, which are all 0."""
+    alternatives = []
+    for alternative in condition.split(" or "):
+        tests = alternative.split(" and ")
+        settled = [each for each in tests if not re.match(r"[ni]\b", each)]
+        if all(PluralRule({"one": each})(0) == "one" for each in settled):
+            alternatives.append(" and ".join(each for each in tests if each not in settled))
+    return " or ".join(alternatives)

@@ -8,14 +8,19 @@ from typing import Any
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
+from errpara.formats.corpora.plurals import gettext_rule
+from errpara.formats.corpora.size_limits import OVER_LIMIT, Limit, excess, po_limits
 from errpara.formats.corpora.stamps import (
     STAMP,
+    TOO_LONG,
     UNTOUCHED,
     Recall,
     Stamped,
     check_stamp,
+    review_notes,
     stamp,
 )
+from errpara.formats.corpora.stand_ins import COPIES_NOTE, StandIns, is_copy, tell_of_keys
 from errpara.formats.text import newline_of
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
@@ -27,22 +32,27 @@ _CHARSET = re.compile(
 )
 PLURALS_NOTE = "plurals, read as two sentences each"
 IMPROVED_SOURCE = "errpara deliver --source"
-_ENGLISH_PLURALS = 2, "(n != 1)"
 
 
 def read(document: Document) -> Contents:
     catalogue, form_of = parse(document)
-    units = messages_of(catalogue)
+    texts, named = _texts(catalogue, document), language_of(catalogue, document.target_language)
+    units, every = list(texts.values()), messages_of(catalogue)
+    is_monolingual = bool(matching_languages(document.source_language, [named])) and any(
+        is_by_person(unit) and not _is_copy(unit) for unit in every
+    )
+    keys = len(every) - len(units)
+    tell_of_keys(document, keys=keys, texts=len(units), is_monolingual=is_monolingual)
+    document.note(COPIES_NOTE, len(empty_copies(catalogue, document)))
     doubtful = sum(unit.isfuzzy() and is_by_person(unit) for unit in units)
     document.note("fuzzy translations, not taken as references", doubtful)
     document.note(PLURALS_NOTE, sum(unit.hasplural() for unit in units))
     document.note("plurals that lack some forms, which stay so", sum(map(_is_half_done, units)))
     segments = [
         segment
-        for number, unit in enumerate(units, start=1)
+        for number, unit in texts.items()
         for segment in segments_of(unit, f"message {number}", [form_of(n) for n in _COUNTS])
     ]
-    named = language_of(catalogue, document.target_language)
     # A template may name its own language, and a new catalogue any.
     is_binding = any(segment.references or segment.translation for segment in segments)
     is_hint = not (
@@ -56,13 +66,16 @@ def write(document: Document, fill: Fill) -> bytes:
     catalogue, _ = parse(document)
     _adopt(messages_of(catalogue), document.recall)
     append_new(catalogue, (_new_message(catalogue, segment) for segment in document.added))
+    wanted, copies = _texts(catalogue, document), empty_copies(catalogue, document)
     count, rule = _plural_forms(catalogue, document.target_language)
-    form_of, is_changed = gettext.c2py(rule), False
+    form_of, is_changed, too_long = gettext.c2py(rule), False, []
     is_shared = any(form_of(n) == form_of(1) for n in range(2, 200))
     for number, unit in enumerate(messages_of(catalogue), start=1):
         if _stamped(unit) is Stamped.STALE and unit.isfuzzy():
             set_forms(unit, [""] * count)
         segments = list(segments_of(unit, f"message {number}", [form_of(n) for n in _COUNTS]))
+        for segment in [] if number in wanted else segments:  # a key is left to people
+            segment.kept = segment.kept or ""
         first, last = segments[0], segments[-1]
         # Where the form for 1 also serves 21, it must have all that the plural has.
         if first is not last and is_shared and (count == 1 or broken_piece(last.text, first.text)):
@@ -76,6 +89,12 @@ def write(document: Document, fill: Fill) -> bytes:
         if is_whole and any(new for _, new in offers):
             set_forms(unit, [texts[0 if form == form_of(1) else -1] for form in range(count)])
             is_changed = True
+            if note := excess(max(texts, key=len), _limits(unit)):
+                _comment(unit, note)
+                too_long.append(f"{first.place} has {note.removeprefix(TOO_LONG)}")
+    document.notes += review_notes(document.target_language, OVER_LIMIT, too_long)
+    for unit, copy in [] if is_changed else copies:
+        unit.msgstr = copy
     for remark in document.remarks:
         _comment(catalogue.units[0], remark)
     if is_changed and not _is_for(catalogue, document.target_language):
@@ -115,6 +134,49 @@ def translations(document: Document) -> set[str]:
         if not unit.isheader() and not (is_source and _stamped(unit) is Stamped.INTACT)
         for form in forms_of(unit)
     }
+
+
+def empty_copies(catalogue: Any, document: Document) -> list[tuple[Any, Any]]:
+    """Empty the messages that an untranslated copy fills. Return each with what it had."""
+    stand_ins = _stand_ins(catalogue, document)
+    named = language_of(catalogue, document.target_language)
+    is_template = named == document.source_language != document.target_language
+    copies = [
+        (unit, unit.msgstr)
+        for unit in _texts(catalogue, document).values()
+        if _is_copy(unit) and (is_template or stand_ins.is_untranslated(str(unit.source)))
+    ]
+    for unit, _ in copies:
+        unit.target = [""] * len(forms_of(unit)) if unit.hasplural() else ""
+    return copies
+
+
+def _stand_ins(catalogue: Any, document: Document) -> StandIns:
+    return StandIns(
+        document,
+        language_of(catalogue, ""),
+        lambda: (
+            (str(unit.source), forms_of(unit)[0] if is_by_person(unit) else "")
+            for unit in messages_of(catalogue)
+        ),
+    )
+
+
+def _texts(catalogue: Any, document: Document) -> dict[int, Any]:
+    """The messages whose ids are no keys, by their numbers."""
+    is_key, units = _stand_ins(catalogue, document).is_key, messages_of(catalogue)
+    return {n: unit for n, unit in enumerate(units, start=1) if not is_key(str(unit.source))}
+
+
+def _is_copy(unit: Any) -> bool:
+    """Whether each form repeats a source. One with a stamp was chosen, by errpara or a person."""
+    sources = source_of(unit).split("\0")
+    are_copies = (any(is_copy(source, form) for source in sources) for form in forms_of(unit))
+    return all(are_copies) and _stamped(unit) is Stamped.NO
+
+
+def _limits(unit: Any) -> list[Limit]:
+    return po_limits("".join(unit.typecomments))
 
 
 def _adopt(units: list[Any], recall: Recall) -> None:
@@ -157,7 +219,9 @@ def set_forms(unit: Any, forms: list[str]) -> None:
     unit.target = forms if unit.hasplural() else forms[0]
     unit.markfuzzy(any(forms))
     unit.prev_msgctxt, unit.prev_msgid, unit.prev_msgid_plural = [], [], []
-    unit.othercomments = [line for line in unit.othercomments if not STAMP.search(line)]
+    unit.othercomments = [
+        line for line in unit.othercomments if not (STAMP.search(line) or TOO_LONG in line)
+    ]
     if any(forms):
         _comment(unit, stamp(source_of(unit), *forms_of(unit)))
 
@@ -269,14 +333,7 @@ def _plural_forms(catalogue: Any, language: str) -> tuple[int, str]:
     is_translated = any(unit.hasplural() and unit.istranslated() for unit in messages_of(catalogue))
     if rule and str(count).isdecimal() and (is_translated or _is_for(catalogue, language)):
         return min(max(int(count), 1), 10), rule
-    return usual_plurals(language)
-
-
-def usual_plurals(language: str) -> tuple[int, str]:
-    from translate.lang.factory import getlanguage
-
-    known = getlanguage(language.replace("-", "_"))
-    return (known.nplurals, known.pluralequation) if known.nplurals else _ENGLISH_PLURALS
+    return gettext_rule(language)
 
 
 def segments_of(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
@@ -296,5 +353,10 @@ def segments_of(unit: Any, place: str, forms: list[int]) -> Iterator[Segment]:
             translation=str(target or "") if stamped is Stamped.INTACT and not is_persons else "",
             is_stamped=stamped is not Stamped.NO,
             kept=str(target or "") if is_persons else None,
-            comments=[unit.getcontext(), unit.getnotes("developer"), unit.getnotes("translator")],
+            comments=[
+                *map(str, _limits(unit)),
+                unit.getcontext(),
+                unit.getnotes("developer"),
+                unit.getnotes("translator"),
+            ],
         )

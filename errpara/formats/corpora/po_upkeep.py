@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from errpara.formats.corpora.base import Document, Segment
+from errpara.formats.corpora.plurals import gettext_rule
 from errpara.formats.corpora.po import (
     append_new,
+    empty_copies,
     forms_of,
     identity_of,
     is_by_person,
@@ -16,20 +18,16 @@ from errpara.formats.corpora.po import (
     serialised,
     set_forms,
     source_of,
-    usual_plurals,
 )
-from errpara.formats.corpora.stamps import (
-    SUGGESTS,
-)
+from errpara.formats.corpora.stamps import SUGGESTS
+from errpara.formats.corpora.stand_ins import is_surely_key
 
 
 def join(document: Document, other: Document) -> bytes:
     """Append the messages of `other` that the catalogue lacks. An obsolete one comes back."""
     catalogue, _ = parse(document)
-    held, units = (
-        {identity_of(unit): unit for unit in catalogue.units},
-        messages_of(parse(other)[0]),
-    )
+    held = {identity_of(unit): unit for unit in catalogue.units}
+    units = messages_of(parse(other)[0])
     before = bytes(catalogue)
     for new in (each for each in units if identity_of(each) in held):
         old = held[identity_of(new)]
@@ -57,6 +55,7 @@ def _target_for(new: Any, old: Any) -> str | list[str]:
 def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
     """Take out some messages. As with msgmerge, one that a person translated becomes obsolete."""
     catalogue, _ = parse(document)
+    empty_copies(catalogue, document)
     gone = [unit for unit in messages_of(catalogue) if is_gone(next(segments_of(unit, "", [0, 1])))]
     obsolete, taken = [unit for unit in gone if is_by_person(unit)], set(map(id, gone))
     for unit in obsolete:
@@ -78,9 +77,10 @@ def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
     catalogue, _ = parse(document)
     language, header = document.target_language, catalogue.header()
     is_translated = any(any(forms_of(unit)) for unit in catalogue.units if unit is not header)
-    units = [unit for unit in messages_of(catalogue) if is_wanted(str(unit.source))]
+    sources = ((unit, str(unit.source)) for unit in messages_of(catalogue))
+    units = [unit for unit, text in sources if is_wanted(text) or is_surely_key(text)]
     catalogue.units = [header, *units] if header is not None else units
-    count, rule = usual_plurals(language)
+    count, rule = gettext_rule(language)
     for unit in units:
         unit.othercomments = [] if is_translated else unit.othercomments
         set_forms(unit, [""] * count)

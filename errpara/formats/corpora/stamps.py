@@ -12,7 +12,9 @@ from enum import Enum, auto
 
 STAMP = re.compile(r"errpara-mt((?::[0-9a-f]{8}){2,})")
 SUGGESTS = "errpara suggests: "
-OWN_NOTE = re.compile(f"{STAMP.pattern}|{SUGGESTS}.*")
+TOO_LONG = "errpara finds this translation too long: "
+OWN_NOTE = re.compile(f"{STAMP.pattern}|{SUGGESTS}.*|{TOO_LONG}.*")
+TO_REVIEW = "To review in "  # begins a note for the user on what was written
 
 
 class Stamped(Enum):
@@ -30,6 +32,12 @@ Recall = Callable[[str, str], Stamped]
 
 def recall_nothing(source: str, translation: str) -> Stamped:
     return Stamped.NO
+
+
+def review_notes(language: str, what: str, places: Sequence[str]) -> list[str]:
+    """The note, if any, that tells the user which of the written translations need a person."""
+    named = "; ".join(places[:5]) + "; …" * (len(places) > 5)
+    return [f"{TO_REVIEW}{language}, {what}: {len(places):,} ({named})."] if places else []
 
 
 def stamp(source: str, *forms: str) -> str:

@@ -1,7 +1,7 @@
 """TMX translation memories."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
@@ -21,6 +21,7 @@ from errpara.formats.corpora.markup import (
     stream_xml,
 )
 from errpara.formats.corpora.stamps import Recall, Stamped, check_stamp, recall_nothing, stamp
+from errpara.formats.corpora.stand_ins import COPIES_NOTE, StandIns, is_copy
 from errpara.formats.xml_text import XML_LANG
 
 _DOCUMENT_PROPERTIES = ("x-document", "document", "x-docid")
@@ -35,6 +36,7 @@ class _Unit(NamedTuple):
     segment: Segment
     inline: Inline
     variants: dict[str, list[Element]]  # by language
+    is_copied: bool  # its target is an untranslated copy
 
     def write(self, translation: str, source: str, target: str) -> bool:
         """Write a stamped translation. False, with nothing changed, if its tags do not nest."""
@@ -59,9 +61,17 @@ class _Unit(NamedTuple):
 
 def read(document: Document) -> Contents:
     source, target = _languages(stream_xml(document, "tmx", ["tu"]), document)
-    every = Spool(
-        unit.segment for unit in _units(stream_xml(document, "tmx", ["tu"]), source, target)
-    )
+    is_untranslated, copies = _stand_ins(document, source, target).is_untranslated, 0
+
+    def segments_found() -> Iterator[Segment]:
+        nonlocal copies
+        elements = stream_xml(document, "tmx", ["tu"])
+        for unit in _units(elements, source, target, is_untranslated=is_untranslated):
+            copies += unit.is_copied
+            yield unit.segment
+
+    every = Spool(segments_found())
+    document.note(COPIES_NOTE, copies)
     with closing(Index()) as keys:
         # TMX asks neither that units have ids nor that they differ, and merged memories show it.
         are_usable = all(each.key and keys.add(each.key, None) for each in _filled(every))
@@ -79,7 +89,8 @@ def write(document: Document, fill: Fill) -> bytes:
     target = target or document.target_language
     if document.added:
         _add_units(_body(root), document.added, source, target)
-    for unit in _units(list(root.iter("{*}tu")), source, target, document.recall):
+    is_untranslated = _stand_ins(document, source, target).is_untranslated
+    for unit in _units(list(root.iter("{*}tu")), source, target, document.recall, is_untranslated):
         translation = unit.segment.text.strip() and fill(unit.segment)
         if translation and not (
             unit.segment.kept is None and unit.write(translation, source, target)
@@ -94,7 +105,7 @@ def write(document: Document, fill: Fill) -> bytes:
 def write_source(document: Document, revise: Fill) -> bytes:
     xml = EditedXml(document, "tmx")
     source, target = _languages(xml.root.iter("{*}tu"), document)
-    for segment, inline, variants in _units(list(xml.root.iter("{*}tu")), source, target):
+    for segment, inline, variants, _ in _units(list(xml.root.iter("{*}tu")), source, target):
         if new := segment.text.strip() and revise(segment):
             texts = [each for variant in variants[source] for each in variant.iterfind("{*}seg")]
             if texts[1:] or not revise_in(texts[0], inline, new):
@@ -144,6 +155,14 @@ def _languages(elements: Iterable[Element], document: Document) -> tuple[str, st
     return source, document.pick_target(languages - {source})
 
 
+def _stand_ins(document: Document, source: str, target: str) -> StandIns:
+    def messages() -> Iterator[tuple[str, str]]:
+        for unit in _units(stream_xml(document, "tmx", ["tu"]), source, target):
+            yield unit.segment.text, unit.segment.kept or ""
+
+    return StandIns(document, target, messages)
+
+
 def _all_languages(elements: Iterable[Element]) -> set[str]:
     return {language for element in elements for language in _variants(element)}
 
@@ -157,7 +176,11 @@ def _variants(element: Element) -> dict[str, list[Element]]:
 
 
 def _units(
-    elements: Iterable[Element], source: str, target: str, recall: Recall = recall_nothing
+    elements: Iterable[Element],
+    source: str,
+    target: str,
+    recall: Recall = recall_nothing,
+    is_untranslated: Callable[[str], bool] = lambda text: False,
 ) -> Iterator[_Unit]:
     for number, element in enumerate(elements, start=1):
         variants = _variants(element)
@@ -175,6 +198,7 @@ def _units(
             for holder in (element, *variants[source])
             for note in holder.iterfind("{*}note")
         ]
+        is_copied = False
         for variant in variants[target]:
             if not (text := inline.text_of(variant.find("{*}seg"))).strip():
                 continue
@@ -189,12 +213,17 @@ def _units(
             if stamped is Stamped.NO and author == _MACHINE:
                 stamped = recall(inline.text, text)
             segment.is_stamped |= stamped is not Stamped.NO
-            if author != _MACHINE or stamped is Stamped.EDITED:
+            is_doubtful = (
+                author != _MACHINE and stamped is Stamped.NO and is_copy(inline.text, text)
+            )
+            if is_doubtful and is_untranslated(inline.text):
+                is_copied = True
+            elif author != _MACHINE or stamped is Stamped.EDITED:
                 segment.references.append(text)
                 segment.kept = text
             elif stamped is not Stamped.STALE:
                 segment.translation = text
-        yield _Unit(segment, inline, variants)
+        yield _Unit(segment, inline, variants, is_copied)
 
 
 def _filled(segments: Iterable[Segment]) -> Iterator[Segment]:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from errpara.formats.corpora.markup import Element, attribute, name_of
 from errpara.formats.corpora.stamps import Stamped
+from errpara.formats.corpora.stand_ins import is_copy
 
 _FINISHED = ("", "translated", "reviewed", "final", "signed-off")
 _NOT_BEGUN = ("new", "initial", "needs-translation", "needs-l10n", "notstarted", "source")
@@ -17,6 +18,7 @@ _APPROVED = re.compile(r"final|signed-off|reviewed|proofread|(manually|reviewer\
 
 class Standing(Enum):
     EMPTY = auto()  # or a copy of the source, or errpara's translation of an earlier source
+    COPY = auto()  # of the source, and nobody has said whether it is meant
     MACHINE = auto()
     UNFINISHED = auto()  # fuzzy, rejected or awaiting review: someone's work, but no reference
     FINISHED = auto()
@@ -30,10 +32,12 @@ def standing_of(
     holder: Element,
     target: Element | None,
     trados: Element | None,
+    is_meant: bool = False,
 ) -> Standing:
-    """Say whether a target is empty, a machine's, unfinished or finished.
+    """Say whether a target is empty, a copy, a machine's, unfinished or finished.
 
     `holder` is the unit or, in XLIFF 2, the segment. `trados` is Trados's record of it.
+    `is_meant` takes a copy of the source for a translation like any other.
     """
     if target is None or not text.strip():
         return Standing.EMPTY
@@ -63,8 +67,12 @@ def standing_of(
         if is_approved or stamped is Stamped.EDITED or is_locked(holder, trados):
             return Standing.UNFINISHED
         return Standing.EMPTY if stamped is Stamped.STALE else Standing.MACHINE
-    if not has_begun and text.strip() == source.strip():
-        return Standing.EMPTY
+    if is_copy(source, text):
+        if not has_begun:
+            return Standing.EMPTY
+        is_vouched_for = state == "translated" or stamped is not Stamped.NO
+        if not (is_meant or is_vouched_for or is_locked(holder, trados)):
+            return Standing.COPY
     is_sound = is_finished and "notstarted" not in said and not any(map(_IN_DOUBT.search, said))
     return Standing.FINISHED if is_sound else Standing.UNFINISHED
 
@@ -72,6 +80,13 @@ def standing_of(
 def is_locked(holder: Element, trados: Element | None) -> bool:
     locks = (attribute(each, "locked") for each in (holder, trados) if each is not None)
     return any(lock.lower() in ("true", "yes", "locked", "1") for lock in locks)
+
+
+def mark_as_untranslated(*, holder: Element, target: Element) -> None:
+    if name_of(holder) == "segment":
+        holder.set("state", "initial")
+    else:
+        target.set("state", "needs-translation")
 
 
 def mark_as_machines(*, holder: Element, target: Element, trados: Element | None) -> None:

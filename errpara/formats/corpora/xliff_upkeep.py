@@ -1,6 +1,5 @@
 """Upkeep of XLIFF files: starting one, and keeping it in step with its template."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from copy import deepcopy
@@ -15,27 +14,25 @@ from errpara.formats.corpora.markup import (
     parse_xml,
     stream_xml,
 )
-from errpara.formats.corpora.stamps import (
-    SUGGESTS,
-    recall_nothing,
-)
+from errpara.formats.corpora.stamps import recall_nothing
+from errpara.formats.corpora.stand_ins import is_surely_key
 from errpara.formats.corpora.xliff import (
-    STAMP_CONTEXT,
     UNITS,
     body_of,
+    clear,
     is_translatable,
     languages_of,
     name_of_file,
     pick_languages,
+    remove,
     segments_of,
+    stand_ins_of,
     units_of,
 )
 from errpara.formats.corpora.xliff_states import Standing
 from evaluation.errors import UserError
 
 MAX_COUNT_DIGITS = 5  # a longer id is a checksum
-_OF_A_TARGET = ("target", "alt-trans", "matches")
-_OF_ITS_STATE = re.compile(r"approved|state|subState|status|conf|origin(-system)?|percent|stamp\d+")
 
 
 def join(document: Document, other: Document) -> bytes:
@@ -71,14 +68,16 @@ def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
     first = next((languages_of(unit)[1] for unit in units_of(root)), "")
     for unit in units_of(root):
         texts = [pair.segment.text for pair in segments_of(unit, recall_nothing)]
-        is_stale = any(map(str.strip, texts)) and not any(map(is_wanted, texts))
+        is_stale = any(map(str.strip, texts)) and not any(
+            is_wanted(text) or is_surely_key(text) for text in texts
+        )
         if languages_of(unit)[1] != first or (is_stale and is_translatable(unit)):
-            _remove(unit)
+            remove(unit)
         else:
-            _clear(unit)
+            clear(unit)
     files = root.findall("{*}file")
     for file in (each for each in files[1:] if not units_of(each)):
-        _remove(file)
+        remove(file)
     name = "trgLang" if root.get("srcLang") else "target-language"
     for owner in [root] if root.get("srcLang") else files:
         owner.attrib.pop(name, None)
@@ -110,7 +109,7 @@ def complete(document: Document, template: Document) -> bytes:
         if name not in files:
             root.append(files.setdefault(name, deepcopy(_file_of(unit))))
             for each in units_of(files[name]):
-                _remove(each)
+                remove(each)
         while is_single and unit.get("id") in ids:
             unit.set("id", f"{unit.get('id')}-{len(ids)}")
         body = body_of(files[name])
@@ -123,9 +122,11 @@ def complete(document: Document, template: Document) -> bytes:
 def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
     """Take out the units whose segments are all gone."""
     xml = EditedXml(document, "xliff")
+    stand_ins = stand_ins_of(document, *pick_languages(units_of(xml.root), document))
     for unit in filter(is_translatable, units_of(xml.root)):
-        if all(is_gone(pair.segment) for pair in segments_of(unit, document.recall)):
-            _remove(unit)
+        pairs = segments_of(unit, document.recall, stand_ins.is_untranslated)
+        if all(is_gone(pair.segment) for pair in pairs):
+            remove(unit)
     return bytes(xml)
 
 
@@ -172,32 +173,8 @@ def _sources(unit: Element) -> tuple[str, ...]:
 
 
 def _is_translated(unit: Element) -> bool:
-    return any(pair.standing is not Standing.EMPTY for pair in segments_of(unit, recall_nothing))
-
-
-def _clear(unit: Element) -> None:
-    """Remove a unit's targets, and all that is said of them."""
-    for each in list(unit.iter("{*}*")):
-        kinds = [c.get("context-type", "") for c in each.iterfind("{*}context")]
-        is_about_target = "target" in (each.get("annotates"), each.get("appliesTo"))
-        is_own = name_of(each) == "note" and (each.text or "").startswith(SUGGESTS)
-        is_stamp = any(kind.startswith(STAMP_CONTEXT) for kind in kinds)
-        if name_of(each) in _OF_A_TARGET or is_about_target or is_own or is_stamp:
-            _remove(each)
-        elif name_of(each) in (*UNITS, "segment", "seg"):
-            for name in each.keys():  # noqa: SIM118
-                if _OF_ITS_STATE.fullmatch(name.rpartition("}")[2]):
-                    del each.attrib[name]
-    for notes in unit.findall("{*}notes"):
-        if not len(notes):
-            _remove(notes)
-
-
-def _remove(element: Element) -> None:
-    """Remove an element with its indent."""
-    if (before := element.getprevious()) is not None:
-        before.tail = element.tail
-    element.getparent().remove(element)
+    standings = {pair.standing for pair in segments_of(unit, recall_nothing)}
+    return bool(standings - {Standing.EMPTY, Standing.COPY})
 
 
 def _file_of(unit: Element) -> Element:
