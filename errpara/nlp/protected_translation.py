@@ -4,6 +4,7 @@ No one kind of stand-in survives every engine and sentence, so several are tried
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import count, pairwise
@@ -13,7 +14,8 @@ from errpara.engines.base import Untranslated
 from errpara.engines.faults import find_fault
 from errpara.engines.markers import marker
 from errpara.nlp.parted_translation import Translate, flat, translate_apart
-from evaluation.text.parts import unwrapped_parts
+from evaluation.text.accelerators import find_accelerator
+from evaluation.text.parts import find_breaks, find_parts, unwrapped_parts
 from evaluation.text.protected import (
     NO_GLOSSARY,
     Glossary,
@@ -24,15 +26,22 @@ from evaluation.text.protected import (
     is_ordered,
 )
 from evaluation.text.ranges import Range
+from evaluation.text.syntax import covered
 from evaluation.text.tokens import folded_words
 
 StandIn = Callable[[int], str]
 
-_COUNTS = re.compile(r"^#$|^%.*[dif]$|count|num|limit|min|max|size|total|length", re.IGNORECASE)
+_COUNTS = re.compile(
+    r"^#$|^%.*[dif]$|^%L?n$|#@|[%$]d<|count|num|limit|min|max|size|total|length", re.IGNORECASE
+)
 # What follows a count. An engine would make "23 day" a plural.
 _SINGULAR = re.compile(r"(?!(?: \w+)? \w+s\b) \w")
+_BARE_TAG, _SURE = re.compile(r"\[[\w-]+\]"), "=⟧]"
 _OWNERS = ("John", "Kevin", "Brian")
-_BLOCK_TAG = re.compile(r"</?(br|p|div|li|ul|ol|td|tr|h\d)\b|\{%", re.IGNORECASE)
+_BLOCK = re.compile(
+    r"[<[]/?(br|p|div|li|ul|ol|td|tr|h\d|style|script|v)\b|\{%|<!-- /?wp:|```|~~~|\[\*]",
+    re.IGNORECASE,
+)
 
 
 class Style(NamedTuple):
@@ -75,12 +84,15 @@ class Masked:
 
     def __init__(self, text: str, glossary: Glossary, style: Style) -> None:
         self._text, self._glossary = text, glossary
-        self._pieces: dict[str, Piece] = {}  # by stand-in
+        self._folded = text.lower()
+        self._pieces: dict[str, dict[str, Piece]] = {}  # by part, then by stand-in
         self._layout: list[tuple[str, bool]] = []  # each stretch, and whether it is translated
         numbers, start, inner = count(1), 0, list[Piece]()
         pieces = find_pieces(text, glossary)
+        tags = covered(piece for piece in pieces if piece.kind == "tag")
+        free = [at for at, each in enumerate(text) if each.isalnum() and at not in tags] or [0]
         for piece in pieces:
-            if not self._cuts(piece, pieces, style):
+            if not _cuts(piece, Range(free[0], free[-1]), style):
                 inner.append(piece)
                 continue
             self._add(start, piece.start, inner, style, numbers)
@@ -98,22 +110,23 @@ class Masked:
         return [self._text[a.end : b.start].strip() for a, b in self._pairs(self._text)]
 
     def _pairs(self, text: str) -> list[tuple[Piece, Piece]]:
-        shown = {piece.text for piece in self._pieces.values() if piece.kind == "tag"}
+        pieces = (piece for some in self._pieces.values() for piece in some.values())
+        shown = {piece.text for piece in pieces if piece.kind == "tag"}
         return [
             (a, b)
             for a, b in pairwise(find_pieces(text))
-            if b.text.startswith(("</", "[/", "]("))
-            and a.kind == "tag"
-            and {a.text, b.text} & shown
+            if b.closes and a.kind == "tag" and not a.closes and {a.text, b.text} & shown
         ]
 
     def _has_slipped(self, whole: str, outputs: dict[str, str]) -> bool:
         """Whether what a pair of tags held has been translated outside them."""
-        now = {a.text: Range(a.end, b.start) for a, b in self._pairs(whole)}
-        for (opening, _), words in zip(self._pairs(self._text), self.enclosed, strict=True):
-            if words in outputs and (place := now.get(opening.text)):
+        inside, anywhere = defaultdict[tuple[str, str], set[str]](set), _stems(whole)
+        for a, b in self._pairs(whole):
+            inside[a.text, b.text] |= _stems(whole[a.end : b.start])
+        for (a, b), words in zip(self._pairs(self._text), self.enclosed, strict=True):
+            if words in outputs and (a.text, b.text) in inside:
                 stems = _stems(outputs[words])
-                if stems & _stems(whole) and not stems & _stems(whole[place.start : place.end]):
+                if stems & anywhere and not stems & inside[a.text, b.text]:
                     return True
         return False
 
@@ -132,26 +145,18 @@ class Masked:
             fault = "puts a tag on the wrong words"
         return Untranslated.because(fault) if fault else whole
 
-    def _cuts(self, piece: Piece, pieces: list[Piece], style: Style) -> bool:
-        """Whether to cut the text at a piece. A tag outside all the words need not be shown."""
-        if piece.kind != "tag":
-            return piece.kind == "divider"
-        tags = [each for each in pieces if each.kind == "tag"]
-        sides = Range(0, piece.start), Range(piece.end, len(self._text))
-        is_inner = all(has_free_words(self._text, side, tags) for side in sides)
-        return not (style.tag and is_inner) or bool(_BLOCK_TAG.match(piece.text))
-
     def _add(
         self, start: int, end: int, pieces: list[Piece], style: Style, numbers: Iterator[int]
     ) -> None:
-        text, masked, done = self._text, "", start
+        text, masked, done, shown = self._text, "", start, dict[str, Piece]()
         for piece in pieces:
             make = self._maker(piece, style)
-            stand_in = next(each for each in map(make, numbers) if each.lower() not in text.lower())
-            self._pieces[stand_in] = piece
+            stand_in = next(each for each in map(make, numbers) if each.lower() not in self._folded)
+            shown[stand_in] = piece
             masked += text[done : piece.start]
             # Stand-ins must not run into each other, nor a tag's into a word.
-            is_tag, following = piece.kind == "tag" and make is not marker, text[piece.end :][:1]
+            is_tag = piece.kind == "tag" and make is not marker
+            following = text[piece.end : piece.end + 1]
             masked += " " * ((is_tag or masked[-1:].isalnum()) and masked[-1:] != " ") + stand_in
             masked += " " * ((is_tag or following.isalnum()) and following != " ")
             done = piece.end
@@ -159,6 +164,7 @@ class Masked:
         before, core, after = (
             masked.partition(masked.strip()) if masked.strip() else ("", masked, "")
         )
+        self._pieces[core] = shown
         has_words = has_free_words(text, Range(start, end), pieces)
         self._layout += [(before, False), (core, has_words), (after, False)]
 
@@ -177,12 +183,12 @@ class Masked:
 
     def _unmask(self, part: str, output: str) -> str:
         places = {}
-        for stand_in, piece in self._pieces.items():
-            pattern = re.compile(rf"( *)(?<!\d){re.escape(stand_in)}(?!\d)( *)", re.IGNORECASE)
-            if pattern.search(part):
-                if len(found := list(pattern.finditer(output))) != 1:
-                    return Untranslated.because(f"{'repeats' if found else 'loses'} “{piece.text}”")
-                places[piece] = Range(found[0].end(1), found[0].start(2))
+        for stand_in, piece in self._pieces.get(part, {}).items():
+            name = re.escape(stand_in)
+            pattern = re.compile(rf"{name}(?<!\d{name})(?!\d)", re.IGNORECASE)
+            if len(found := list(pattern.finditer(output))) != 1:
+                return Untranslated.because(f"{'repeats' if found else 'loses'} “{piece.text}”")
+            places[piece] = Range(*found[0].span())
         ordered = [place for piece, place in places.items() if is_ordered(piece)]
         if ordered != sorted(ordered):
             return Untranslated.because("reorders placeholders that have no names")
@@ -203,6 +209,13 @@ class Masked:
         if piece.kind == "term":
             return False, False
         return _is_joined(before), _is_joined(after)
+
+
+def _cuts(piece: Piece, words: Range, style: Style) -> bool:
+    """Whether to cut the text at a piece. A tag outside all the words need not be shown."""
+    if piece.kind == "divider" or _BLOCK.match(piece.text):
+        return True
+    return piece.kind == "tag" and not (style.tag and words.start < piece.start < words.end)
 
 
 def _stems(text: str) -> set[str]:
@@ -228,7 +241,28 @@ def translate_protected(
         inner = partial(translate_apart, translate=lambda some: list(map(flat, translate(some))))
         return _around_pieces(parts, inner, glossary, keeps_markers_for)
 
-    return translate_apart(texts, around_pieces)
+    outputs = translate_apart(list(map(_prepared, texts)), around_pieces)
+    return list(map(_finished, texts, outputs))
+
+
+def _prepared(text: str) -> str:
+    """Take out a label's marker, and write "[note]" so that its part alone shows it is a tag."""
+    key = find_accelerator(text)
+    text = key.removed_from(text) if key else text
+    tags = {piece.text for piece in find_pieces(text)} if find_breaks(text) else ()
+    return _BARE_TAG.sub(lambda tag: f"{tag[0][:-1]}{_SURE}" if tag[0] in tags else tag[0], text)
+
+
+def _finished(text: str, output: str) -> str:
+    """Undo `_prepared` in a translation. The marker goes into the part that had it."""
+    if not output.strip():
+        return output
+    output = output.replace(_SURE, "]")
+    if not (key := find_accelerator(text)):
+        return output
+    number = sum(part.end < key.start for part in find_parts(text))
+    start, end = find_parts(output, at_wraps=True)[: number + 1][-1]
+    return output[:start] + key.added_to(output[start:end]) + output[end:]
 
 
 def _around_pieces(
@@ -258,6 +292,6 @@ def first_parts(text: str, keeps_markers_for: Collection[str]) -> list[str]:
     style = styles(keeps_markers_for)[0]
     return [
         sent
-        for part in unwrapped_parts(text)
+        for part in unwrapped_parts(_prepared(text))
         for sent in (Masked(part, NO_GLOSSARY, style).parts if find_pieces(part) else [part])
     ]

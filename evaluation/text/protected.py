@@ -5,65 +5,18 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple, Self
+from typing import Self
 
 import regex
 
+from evaluation.text.accelerators import find_accelerator, marks
 from evaluation.text.ranges import Range, cover, overlap
+from evaluation.text.syntax import Piece, covered, element_of, find_syntax
 from evaluation.text.tokens import UNSPACED_SCRIPTS
 
-_PIECES = r"""
-    (?P<code> <(?P<element>code|kbd|samp|keep)(?:\s[^<>]{0,500})?>[^<>]{0,1000}</(?P=element)>
-      | ``[^`]{1,500}`` | `[^`\s][^`]{0,500}(?<!\s)` (?!\w) )
-  | (?P<tag> </?[A-Za-z][\w:.-]{0,50} (?:\s+[\w:@.-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s<>"']+)
-        | \s+(?:disabled|download|hidden|checked|required|open) | \s+%\(\w+\)s)* \s*/?>
-      | <[A-Za-z][\w:.-]{0,50} \s[^<>="']{1,200} =["'] [^<>]{1,1000}>
-      | \[/?(?:[biu]|url|img|code|quote|color|size)(?:=[^\[\]]{1,300})?\]
-      # The two ends of a link in Markdown.
-      | \[(?=[^\[\]]{1,300}\]\([^\s()]{1,300}\)) | \]\([^\s()]{1,300}\)
-      | </?\d{1,2}/?> | \{%[^{}]{1,300}%\} )
-  | (?P<placeholder> \$?\{\{[^{}]{1,200}\}\}\}? | [$%\#]?\{[\w.\[\]$-]{0,60}(?:[!:,][^{}]{1,60})?\}
-      | %\#@\w+@ | \$\([\w.]{1,60}\) | (?<!\w)@:[\w.]*\w
-      | <%[=-]?[^<>]{1,200}%> | \[\[[\w.]{1,60}\]\]
-      | \{\ \$?\w+\ \} | %% | %\w{3,60}% | \$\d\$[a-z@]
-      # Not the sign in "50%ige" or "5 %off".
-      | %(?:\([\w. -]{1,60}\)|\d+\$)[-+\#0]*\d*(?:\.\d+)?l{0,2}[A-Za-z@]
-      | (?<!\d\s?) %[-+\#0]*\d*(?:\.\d+)?(?:l{1,2}|z)?[sdifuxXeEgGcrp@]
-      | %[-+\#0]*\d*(?:\.\d+)?l{0,2}[A-Za-z@](?!\p{L}) | (?<!\w)%[1-9](?![\d,.]?\d) )
-  | (?P<address> \b(?:(?:https?|ftp|file)://|www\.|mailto:) (?:(?![<>"'])[!-~])* [\w/=%}]
-      | (?<![\w.+-]) [A-Za-z0-9][\w.+-]{0,63}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+ )
-  | (?P<code> &(?:[a-z]{2,8}|\#\d{1,7}); | \\[nt](?![a-z])
-      | (?<![\w./\\-]) (?: --[a-z][a-z-]+[a-z](?=[\s=,.;:)'"]|$) | \$[A-Za-z_]\w+
-        | (?<!\S):[a-z_]{2,}\b | __\w+__ | (?<!\S)-[A-Za-z](?=\ \ |,\ --)
-        | [A-Za-z0-9][A-Za-z0-9_.-]{0,80} \.(?:txt|md|[ct]sv|json|xml|html?|css|js|py|pdf|docx?
-            | xlsx?|pptx?|zip|png|jpe?g|gif|svg|mp[34]|exe|ini|toml|ya?ml|cfg) (?![\p{Latin}0-9(_])
-        | [A-Za-z_][A-Za-z0-9_.]{0,80}\(\) | [A-Za-z][A-Za-z0-9.]{0,40}(?:_+[A-Za-z0-9]+)+\b
-        | (?:~|\.\.?)?(?:/[A-Za-z0-9_.-]*[A-Za-z0-9]){2,}/? | [A-Z]:\\[\w\\.-]*\w ) )
-  | (?P<divider> (?<=\S)\|(?=\S) )
-"""
-_SELECTOR = r"\s*=?\w+\s*\{"
-_ICU_OPENING = rf"\{{\s*\w+\s*,\s*(?:plural|selectordinal|select)\s*,(?:\s*offset:\d+)?{_SELECTOR}"
-_HAS_ICU = regex.compile(_ICU_OPENING)
-_PLAIN = regex.compile(_PIECES, regex.VERBOSE)
-# Only the frame of an ICU message is protected. Its branches are text.
-_WITH_ICU = regex.compile(
-    rf"(?P<divider>{_ICU_OPENING}|\}}{_SELECTOR}|\}}\s*\}})"
-    rf" | (?P<placeholder>\#(?!\{{)) | {_PIECES}",
-    regex.VERBOSE,
-)
-_MAY_HAVE_PIECES = regex.compile(r"[%{<@`&\\$_/|[]|--|-\w  |\(\)|:\w|www\.|\w\.[a-z]")
-_KINDS = ("divider", "tag", "placeholder", "address", "code")
-_TAG = regex.compile(r"<(/?)([\w:.-]+)[^>]*(?<!/)>")
 # A program fills these in one after another, so their order is their meaning.
-_POSITIONAL = regex.compile(r"%[-+#0]*\d*(?:\.\d+)?[lz]{0,2}[sdifuxXeEgGcr@]|\{(?:[!:].*)?\}")
+_POSITIONAL = regex.compile(r"%[-+#0]*+\d*(?:\.\d+)?[lz]{0,2}[sdifuxXeEgGcr@]|\{(?:[!:].*)?\}")
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED_SCRIPTS}]]"
-
-
-class Piece(NamedTuple):
-    start: int
-    end: int
-    text: str
-    kind: str  # one of _KINDS, or "term"
 
 
 class Glossary:
@@ -102,8 +55,9 @@ NO_GLOSSARY = Glossary()
 
 def find_pieces(text: str, glossary: Glossary = NO_GLOSSARY) -> list[Piece]:
     """Find the protected pieces and terms of a text, in order. No two overlap."""
-    pieces = _marked_up(text) if _MAY_HAVE_PIECES.search(text) else ()
-    terms = [term for term in glossary.find(text) if not any(overlap(term, p) for p in pieces)]
+    pieces, terms = _marked_up(text), glossary.find(text)
+    fixed = covered(pieces) if terms else set()
+    terms = [term for term in terms if fixed.isdisjoint(range(term.start, term.end))]
     return sorted([*pieces, *terms])
 
 
@@ -112,7 +66,7 @@ def is_piece(text: str) -> bool:
 
 
 def has_free_words(text: str, span: Range, pieces: Iterable[Piece]) -> bool:
-    fixed = {at for piece in pieces for at in range(piece.start, piece.end)}
+    fixed = covered(pieces)
     return any(text[at].isalnum() and at not in fixed for at in range(*span))
 
 
@@ -136,10 +90,11 @@ def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> s
     """
     pieces = find_pieces(source, glossary)
     ours, theirs = _formal(pieces), _formal(find_pieces(other))
-    for piece, count in _counted(piece for piece in pieces if piece not in ours).items():
+    folded = other.casefold()
+    for piece, count in (_counted(pieces) - _counted(ours)).items():
         # A term may gain or lose its capital as it moves.
         is_alike = piece in other or piece in glossary.terms
-        if not is_alike or other.casefold().count(piece.casefold()) < count:
+        if not is_alike or folded.count(piece.casefold()) < count:
             return f"loses or alters “{piece}”"
     had, has = _counted(ours), _counted(theirs)
     if lost := had - has:
@@ -152,16 +107,29 @@ def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> s
     for sign in sorted(set("%{}<").intersection("".join(had))):
         if other.count(sign) != source.count(sign):
             return f"changes the number of “{sign}” signs"
-    return _repeated_piece(source, other, glossary) if pieces else ""
+    fault = _repeated_piece(source, other, glossary) if pieces else ""
+    return fault or _broken_accelerator(source, other)
+
+
+def _broken_accelerator(source: str, other: str) -> str:
+    """Say that a label's marker is lost or repeated, or "". It may go before any letter."""
+    if not (key := find_accelerator(source)):
+        return ""
+    in_pieces = sum(len(marks(piece.text, key.sign)) for piece in find_pieces(source))
+    count = len(marks(other, key.sign))
+    if in_pieces < count <= len(marks(source, key.sign)):
+        return ""
+    return f"needs one “{key.sign}” before a letter, to mark the keyboard shortcut"
 
 
 def _repeated_piece(source: str, other: str, glossary: Glossary) -> str:
     """Say which piece is repeated, or "". Entities, escapes and bars vary, so do not count."""
-    found = _counted(find_pieces(other, glossary))
-    for piece in _counted(find_pieces(source, glossary)) + found:
+    found, had = _counted(find_pieces(other, glossary)), _counted(find_pieces(source, glossary))
+    folded = source.casefold()
+    for piece in (had - found) + (found - had):
         # Two that touch are read as one longer piece.
         is_doubled = 2 * piece in other and other.count(piece) > source.count(piece)
-        is_extra = 0 < source.casefold().count(piece.casefold()) < found[piece]
+        is_extra = 0 < folded.count(piece.casefold()) < found[piece]
         if (is_doubled or is_extra) and piece[0] not in "&\\|":
             return f"repeats “{piece}”"
     return ""
@@ -173,11 +141,8 @@ def _counted(pieces: Iterable[Piece]) -> Counter[str]:
 
 @lru_cache(maxsize=4096)
 def _marked_up(text: str) -> tuple[Piece, ...]:
-    pattern = _WITH_ICU if _HAS_ICU.search(text) else _PLAIN
-    return tuple(
-        Piece(*found.span(), found[0], next(kind for kind in _KINDS if found[kind]))
-        for found in pattern.finditer(text)
-    )
+    pieces, key = find_syntax(text), find_accelerator(text)
+    return tuple(piece for piece in pieces if not (key and overlap(piece, key)))
 
 
 def _formal(pieces: Iterable[Piece]) -> list[Piece]:
@@ -188,7 +153,8 @@ def _formal(pieces: Iterable[Piece]) -> list[Piece]:
 def is_ordered(piece: Piece) -> bool:
     """Whether a piece must keep its place among others of its sort."""
     is_logic = piece.kind == "divider" or piece.text.startswith("{%")
-    return is_logic or bool(_POSITIONAL.fullmatch(piece.text))
+    is_in = _POSITIONAL.search if piece.text.startswith("<xliff:g") else _POSITIONAL.fullmatch
+    return is_logic or bool(is_in(piece.text))
 
 
 def _frame(pieces: list[Piece]) -> list[str]:
@@ -196,9 +162,9 @@ def _frame(pieces: list[Piece]) -> list[str]:
 
 
 def _nests(pieces: list[Piece]) -> bool:
-    tags = [tag for piece in pieces if (tag := _TAG.fullmatch(piece.text))]
-    paired, opened = {tag[2] for tag in tags if tag[1]}, list[str]()
-    for closes, name in (tag.groups() for tag in tags if tag[2] in paired):
+    tags = [(piece.closes, name) for piece in pieces if (name := element_of(piece))]
+    paired, opened = {name for closes, name in tags if closes}, list[str]()
+    for closes, name in (tag for tag in tags if tag[1] in paired):
         if not closes:
             opened.append(name)
         elif not opened or opened.pop() != name:

@@ -39,10 +39,29 @@ def test_text_with_no_piece_reaches_the_engine_as_it_is():
         ("<p>It is %dpx wide</p>", "<p>IT IS %dPX WIDE</p>"),
         ("{n, plural, one {# cat} other {# cats}}", "{n, plural, one {# CAT} other {# CATS}}"),
         ("%s", "%s"),
+        ("[tip]A cat.\n\nA dog.[/tip] [sic]", "[tip]A CAT.\n\nA DOG.[/tip] [SIC]"),
+        ("Run:\n```\nmake it\n\nnow\n```\nDone.", "RUN:\n```\nmake it\n\nnow\n```\nDONE."),
+        ("A **big** [red car][car].", "A **BIG** [RED CAR][car]."),
     ],
 )
 def test_pieces_come_back_in_place(text, translation):
     assert translate(text, careful) == translation
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "translation"),
+    [
+        ("E&xit", {"Exit": "Salir"}, "&Salir"),
+        ("New pict_ure", {"New picture": "Un cuadro"}, "_Un cuadro"),
+        ("Pri&nt %s", {"Print X1": "X1 drucken"}, "%s drucke&n"),
+        ("&Tools\tF2", {"Tools": "Outils", "F2": "Touche F2"}, "Ou&tils\tTouche F2"),
+        ("Cut && ~Join", {"Cut X1 Join": "Corta X1 junta"}, "Corta && ~junta"),
+        ("Save &as...", {"Save as...": "另存为..."}, "另存为(&A)..."),
+        ("打开(_O)", {"打开": "Open"}, "_Open"),
+    ],
+)
+def test_a_marked_word_is_translated_and_keeps_one_marker(text, words, translation):
+    assert translate(text, words.__getitem__) == translation
 
 
 def test_a_term_gets_its_translation_or_stays():

@@ -14,6 +14,12 @@ PIECES = [
     *["https://example.org/a?b=1", "ann@example.org", "`make test`", "<code>a b</code>"],
     *["%#@files@", "%(user name)s", "$(name)", "@:menu.home", "[url=home]"],
     *["--dry-run", "max_length", "save()", "/etc/hosts", "README.md", "app.min.js"],
+    *["$t(a.b)", '$t(a, {"n": {{n}} })', "%2$#@cats@", "%n", "%Ln", "%L1", "$CITY$", "{ -app }"],
+    *['{ DATE($d, month: "long") }', "<!-- a > b -->", "<script>a < b</script>", "[my_cart]"],
+    *['<xliff:g id="a">Big %1$s</xliff:g>', "<i translate=no>A <i>b</i> c</i>", "<size=+2>"],
+    *['<p class="x notranslate">A b</p>', '[map zoom="a]b" wide]', '{{< fig src="a" >}}', "[^1]"],
+    *["{\\an2}", "<v Old Tom>", "<c.red>", "<01:02.500>", ":c:func:`a b`", "`Home page`_", "&&"],
+    *["[img]a/b c[/img]", "[Home page][]", "```py\nx = `a`\n\nprint it\n```", "<#0f0>"],
 ]
 WORDS = ["the", "old", "car", "Größe", "猫", "😀", "and,"]
 sentences = st.lists(st.sampled_from(PIECES) | st.sampled_from(WORDS), min_size=1, max_size=7)
@@ -35,10 +41,41 @@ def test_a_piece_is_found_whole(piece):
         "She paid $5 at 10:30 and/or later: yes :D",
         "We know 3 < 4 and 5 > 2, and I <3 you.",
         "He said [sic] that R&D -- all of it -- is `gone.",
+        "[laughs] AT&T held a Q&A [see table where n=5], as a < b [1][2] in m[i][j].",
+        "It is 2*3*4 or 5 * 6 * 7, f**k and s**t, for *.c and *.h, ~5 km ~~ fine.",
+        "A title\n~~~\nIts words\n\nAnother\n~~~",
     ],
 )
 def test_prose_has_none(text):
     assert found(text) == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        *[("[tip]", "[/tip]"), ("[B]", "[/B]"), ("[shake rate=5]", "[/shake]"), ("{i}", "{/i}")],
+        *[("[", "][an id]"), ("![", '](a_(b).png "A title")'), ("[", "](<a b>)")],
+        *[("*", "*"), ("**", "**"), ("***", "***"), ("_", "_"), ("__", "__"), ("~~", "~~")],
+        *[(":ref:`", " <an id>`"), ("`", " <https://a.org>`__"), (":guilabel:`", "`")],
+    ],
+)
+def test_the_words_between_two_tags_are_free(opening, closing):
+    assert found(f"See {opening}old %s cars{closing}.") == [opening, "%s", closing]
+
+
+def test_pairs_nest():
+    assert found("[![a](b)](c) *d **e** f*") == ["[", "![", "](b)", "](c)", "*", "**", "**", "*"]
+    assert found("[url]https://a.org[/url]") == ["[url]", "https://a.org", "[/url]"]
+
+
+@pytest.mark.parametrize("opening", ["<!--", "<style>", "[a](", '[a="', "(*a", "*a `b` ", "$t("])
+def test_a_long_text_of_openings_has_no_tag(opening):
+    assert not [each for each in find_pieces(opening * 10_000) if each.kind == "tag"]
+
+
+def test_a_select_key_may_be_any_word():
+    text = "{a.b, select, on-call {Yes} été {No} other {Maybe}}"
+    assert found(text) == ["{a.b, select, on-call {", "} été {", "} other {", "}}"]
 
 
 def test_only_the_frame_of_an_icu_message_is_protected():
@@ -67,6 +104,13 @@ def test_terms_are_whole_words_and_the_longest_wins():
         ("See www.a.org", "Ver www.A.org", "loses or alters “www.a.org”"),
         ("%s has %d", "%d hat %s", "order"),
         ("<b>Hi</b>", "</b>Hola<b>", "order"),
+        ("[a]Hi[/a]", "[/a]Hola[a]", "order"),
+        ("<xliff:g>%s</xliff:g> of %d", "%d de <xliff:g>%s</xliff:g>", "order"),
+        ("Crop the pict_ure", "Cut the _photo", ""),
+        ("&Print", "Im&primer&nbsp;!", ""),
+        ("&Print", "Print it", "needs one “&”"),
+        ("&Print", "&Print &it", "needs one “&”"),
+        ("_Limit of max_age", "Limit of max_age", "needs one “_”"),
     ],
 )
 def test_what_breaks_a_piece(source, other, fault):
