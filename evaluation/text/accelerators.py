@@ -5,6 +5,7 @@ from typing import NamedTuple
 import regex
 
 from evaluation.text.dictionary import ENGLISH_STOP_WORDS, load_dictionary
+from evaluation.text.ranges import Range
 from evaluation.text.syntax import covered, find_syntax
 
 MAX_LABEL = 150  # characters
@@ -19,6 +20,7 @@ class Accelerator(NamedTuple):
     end: int
     sign: str
     letter: str
+    word: Range  # that it is in
 
     def removed_from(self, text: str) -> str:
         return text[: self.start] + text[self.end :]
@@ -45,14 +47,14 @@ def find_accelerator(text: str) -> Accelerator | None:
     if len(text) > MAX_LABEL or not any(sign in text for sign in "&_~"):
         return None
     if apart := _APART.search(text):
-        return Accelerator(*apart.span(), apart[1], apart[2])
+        return Accelerator(*apart.span(), apart[1], apart[2], Range(*apart.span()))
     pieces = find_syntax(text)
     for word in _MARKED_WORD.finditer(text):
         # A word with a marker in it looks like a name in code.
         fixed = covered([piece for piece in pieces if piece.text != word[0]])
         signs = [at for at in marks(text, word[2]) if at not in fixed]
         if signs == [word.start(2)] and _is_marker(text, *word.groups()):
-            return Accelerator(*word.span(2), word[2], word[3][0])
+            return Accelerator(*word.span(2), word[2], word[3][0], Range(*word.span()))
     return None
 
 

@@ -71,12 +71,13 @@ def has_free_words(text: str, span: Range, pieces: Iterable[Piece]) -> bool:
 
 
 def fit_spans(text: str, spans: Iterable[Range], glossary: Glossary = NO_GLOSSARY) -> list[Range]:
-    """Grow each span to hold any piece that it cuts. Drop those that are only pieces."""
-    if not (pieces := find_pieces(text, glossary)):
+    """Grow each span to hold any piece or marked word that it cuts. Drop those of pieces alone."""
+    pieces, key = find_pieces(text, glossary), find_accelerator(text)
+    if not (wholes := [Range(*piece[:2]) for piece in pieces] + ([key.word] if key else [])):
         return list(spans)
     fitted: list[Range] = []
     for span in sorted(spans):
-        whole = cover([span, *(piece for piece in pieces if overlap(piece, span))])
+        whole = cover([span, *(each for each in wholes if overlap(each, span))])
         if has_free_words(text, span, pieces):
             is_joined = fitted and overlap(fitted[-1], whole)
             fitted.append(cover([fitted.pop(), whole]) if is_joined else whole)
@@ -90,6 +91,10 @@ def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> s
     """
     pieces = find_pieces(source, glossary)
     ours, theirs = _formal(pieces), _formal(find_pieces(other))
+    if "*" not in source or "*" not in other:  # prose may gain or lose both of "*sighs*"
+        pieces, ours, theirs = (
+            [p for p in each if p.text != "*"] for each in (pieces, ours, theirs)
+        )
     folded = other.casefold()
     for piece, count in (_counted(pieces) - _counted(ours)).items():
         # A term may gain or lose its capital as it moves.
@@ -124,9 +129,8 @@ def _broken_accelerator(source: str, other: str) -> str:
 
 def _repeated_piece(source: str, other: str, glossary: Glossary) -> str:
     """Say which piece is repeated, or "". Entities, escapes and bars vary, so do not count."""
-    found, had = _counted(find_pieces(other, glossary)), _counted(find_pieces(source, glossary))
-    folded = source.casefold()
-    for piece in (had - found) + (found - had):
+    found, folded = _counted(find_pieces(other, glossary)), source.casefold()
+    for piece in _counted(find_pieces(source, glossary)) + found:
         # Two that touch are read as one longer piece.
         is_doubled = 2 * piece in other and other.count(piece) > source.count(piece)
         is_extra = 0 < folded.count(piece.casefold()) < found[piece]

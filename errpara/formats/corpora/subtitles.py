@@ -73,7 +73,7 @@ def _cues(name: str, text: str) -> list[list[str]]:
     captions = webvtt.from_string(re.sub(r"(?m)^[ \t]+\n(?=(?:.*\n)?.*-->)", "\n", text.lstrip()))
     for issue in captions.parse_issues:
         raise UserError(f"{name}, line {issue.line}, is not a WebVTT cue, note or style. Mend it.")
-    return [list(caption.lines) for caption in captions]
+    return [list(caption.lines) for caption in captions.captions]
 
 
 def _is_webvtt(text: str) -> bool:

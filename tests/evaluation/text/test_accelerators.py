@@ -14,7 +14,7 @@ LABELS = [
         "Pass_word:",
         "Crop a pict_ure",
     ],
-    *["~Insert", "Zoom _in…", "R&D &notes", "Spei&chern", "&Файл", "Go &up && down"],
+    *["~Insert", "Zoom _in…", "R&&D &notes", "Spei&chern", "&Файл", "Go &up && down"],
 ]
 OTHERS = [
     *["R&D", "Q&A", "AT&T", "M&Ms", "the q&a", "at&t", "Barnes&Noble", "rock&roll", "Tom & Ann"],

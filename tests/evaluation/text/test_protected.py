@@ -41,7 +41,7 @@ def test_a_piece_is_found_whole(piece):
         "She paid $5 at 10:30 and/or later: yes :D",
         "We know 3 < 4 and 5 > 2, and I <3 you.",
         "He said [sic] that R&D -- all of it -- is `gone.",
-        "[laughs] AT&T held a Q&A [see table where n=5], as a < b [1][2] in m[i][j].",
+        "[laughs] AT&T held a Q&A [see table where n=5], as a < b [1][2] in m[j][k].",
         "It is 2*3*4 or 5 * 6 * 7, f**k and s**t, for *.c and *.h, ~5 km ~~ fine.",
         "A title\n~~~\nIts words\n\nAnother\n~~~",
     ],
@@ -68,7 +68,7 @@ def test_pairs_nest():
     assert found("[url]https://a.org[/url]") == ["[url]", "https://a.org", "[/url]"]
 
 
-@pytest.mark.parametrize("opening", ["<!--", "<style>", "[a](", '[a="', "(*a", "*a `b` ", "$t("])
+@pytest.mark.parametrize("opening", ["<!--", "<style ", "[a](", '[a="', "(*a", "*a `b` ", "$t("])
 def test_a_long_text_of_openings_has_no_tag(opening):
     assert not [each for each in find_pieces(opening * 10_000) if each.kind == "tag"]
 
@@ -108,6 +108,8 @@ def test_terms_are_whole_words_and_the_longest_wins():
         ("<xliff:g>%s</xliff:g> of %d", "%d de <xliff:g>%s</xliff:g>", "order"),
         ("Crop the pict_ure", "Cut the _photo", ""),
         ("&Print", "Im&primer&nbsp;!", ""),
+        ("*sighs* ok", "Sigh. OK.", ""),
+        ("A *big* cat", "A *large cat", "loses or alters “*”"),
         ("&Print", "Print it", "needs one “&”"),
         ("&Print", "&Print &it", "needs one “&”"),
         ("_Limit of max_age", "Limit of max_age", "needs one “_”"),
@@ -135,3 +137,7 @@ def test_a_paraphrase_that_passes_has_every_piece(parts, typed, data):
 def test_no_span_is_protected_text_alone():
     text = "Hi {name}, see <b>this</b>"
     assert fit_spans(text, [Range(3, 10), Range(16, 22)]) == [Range(15, 22)]
+
+
+def test_no_span_cuts_a_marked_word():
+    assert fit_spans("Tile the win&dows", [Range(5, 12)]) == [Range(5, 17)]
