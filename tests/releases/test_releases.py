@@ -63,6 +63,11 @@ _gain = THEN["f90cc67"]["proven"]["report"]["rated_gain"]
 _means = {row["system"]: row["mean"] for row in THEN["f90cc67"]["proven-gain"]["report"]["ranking"]}
 _gain["finding"] = {key: _gain.pop(key) for key in ("sentences", "simulated")}
 _gain["finding"] |= {"before": _means["Original"], "after": _means["Delivered"]}
+# MQM's TSV names every document, or Marot would take one segment for several.
+for _name, _corpus in {"errors": "errors", "marks": "outputs"}.items():
+    for _lines in THEN["f90cc67"][_name]["files"].values():
+        if _lines and str(_lines[0]).startswith("system\tdoc\t"):
+            _lines[:] = (re.sub(r"^(\w+\t)\t", rf"\1{_corpus}\t", line) for line in _lines)
 
 RATING_KINDS = {"adequacy", "fluency", "translation-adequacy", "esa"}
 DATABASE_IDS = ("id", "span", "paraphrase", "parent", "hit", "assignment")
