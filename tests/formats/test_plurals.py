@@ -11,7 +11,7 @@ from translate.storage.pypo import pofile
 from errpara.formats.corpora.icu_plurals import despite_copies, with_branches, without_copies
 from errpara.formats.corpora.plurals import IN_ORDER, categories, cldr_locale, gettext_rule
 from errpara.formats.corpora.stamps import Stamped
-from tests.formats.test_written_back import filled
+from tests.formats.test_written_back import XLIFF_1, filled
 from tests.parts import need
 
 COUNTS = [*range(230), *range(1000, 1030), *(n * 10**e for n in (1, 2, 21) for e in range(3, 10))]
@@ -92,6 +92,14 @@ def test_icu_plurals_get_the_languages_branches_and_are_known_again(language, me
     written = with_branches(message, language)
     assert written == (wanted or message) == with_branches(written, language)
     assert without_copies(message, written) == message
+
+
+def test_a_copied_branch_has_its_inline_elements():
+    branch = '{<g id="b"><x id="N"/></g> owls}'
+    source = f"<source>{{n, plural, other {branch}}}</source>"
+    data = XLIFF_1.format(f'<trans-unit id="a">{source}</trans-unit>').replace('"es"', '"ro"')
+    written = filled("a.xlf", data, lambda text, _: with_branches(text, "ro"), "ro")
+    assert f"one {branch} few {branch} other {branch}}}</target>" in written.decode()
 
 
 def test_a_branch_that_a_person_edited_is_not_taken_for_a_copy():

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
+from itertools import cycle, islice
 from typing import NamedTuple
 
 from errpara.formats.corpora.markup import Element, name_of
@@ -39,6 +40,9 @@ class Inline:
         for part in self._parts:
             if isinstance(part, Code):
                 waiting[part.shown].append(part)
+        for shown, codes in waiting.items():  # a plural's branch may have been copied
+            more = max(translation.count(shown) - self.text.count(shown), 0)
+            codes.extend(islice(cycle(codes[::-1]), more))
         pattern = "|".join(map(re.escape, sorted(waiting, key=len, reverse=True))) or "(?!)"
         draft = target.makeelement(target.tag, nsmap=target.nsmap)
         opened = [(draft, None)]
