@@ -17,7 +17,7 @@ from errpara.corpus.reader import Reading, named_by_file
 from errpara.corpus.uploads import ManyFilesField
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Columns, Layout, TableError
-from errpara.formats.corpora.headings import MANY_COLUMNS, ROLES
+from errpara.formats.corpora.headings import CHOSEN_ROLES, MANY_COLUMNS
 from evaluation.errors import UserError
 
 CATALOGUES_HELP = " Choose a template and its catalogues at once, or a zip of their folder."
@@ -156,7 +156,7 @@ class ReadingForm(forms.Form):
     @property
     def roles(self) -> list[str]:
         """The roles whose columns the user may choose."""
-        return [role for role in ROLES if not (self.has_languages and role in OF_A_LANGUAGE)]
+        return [role for role in CHOSEN_ROLES if not (self.has_languages and role in OF_A_LANGUAGE)]
 
     def _chosen_columns(self) -> Columns:
         """The columns that the user chose, unless the format or encoding has changed since."""

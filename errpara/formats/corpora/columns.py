@@ -5,23 +5,24 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from errpara.core.languages import matching_languages
-from errpara.formats.corpora.base import Columns, Document, Fill, Layout, Segment, Slot, TableError
+from errpara.formats.corpora.base import Columns, Document, Fill, Layout, Segment, TableError
 from errpara.formats.corpora.headings import (
+    FROM,
     ROLES,
     STATUS,
     UNFINISHED,
     context_columns,
-    distinct,
     find_column,
     is_common,
     language_in,
     system_in,
     usual_roles,
 )
+from errpara.formats.corpora.row_languages import ROWS_SAMPLED, Records, language_columns
 from errpara.formats.corpora.stamps import UNTOUCHED, Stamped
 from errpara.formats.row_export import unguard
 from evaluation.errors import UserError
@@ -32,9 +33,10 @@ NOT_READ = "columns not read"
 TO_REVIEW = re.compile(r"needs review: ([\w-]+(?:, [\w-]+)*)(.*)", re.DOTALL)
 _MACHINES = re.compile(r"machine|supplied|mt|output|hyp", re.IGNORECASE)
 _YES = ("true", "yes", "x", "1")
+_KEY = re.compile(r"(?=.*([A-Za-z0-9][._:/]+[A-Za-z0-9]|[a-z][A-Z]))[$#@%]?[A-Za-z_][!-~]*\w")
 
 
-def choose_columns(headings: Sequence[str], document: Document) -> Columns:
+def choose_columns(headings: Sequence[str], document: Document, records: Records) -> Columns:
     """Give each role the columns that the user chose, or else those with its usual names."""
     chosen = {
         role: [named_column(name, headings, document) for name in names]
@@ -43,6 +45,10 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
     taken = set(chain(*chosen.values()))
     usual = usual_roles(headings, document) | {"context": context_columns(headings)}
     columns = {role: [each for each in usual[role] if each not in taken] for role in ROLES} | chosen
+    if "text" not in chosen and not document.is_companion:
+        columns |= _past_keys(headings, columns, records, document)
+    if FROM not in chosen:
+        columns |= language_columns(headings, columns, records, document)
     has_targets = columns["references"] or columns["translation"]
     if not (columns["text"] or (document.is_companion and has_targets)):
         raise no_text_column(headings, headings, document)
@@ -54,8 +60,34 @@ def choose_columns(headings: Sequence[str], document: Document) -> Columns:
     return columns
 
 
+def are_keys(cells: Iterable[str]) -> bool:
+    """Whether a column holds names such as `menu.open` or `MENU_OPEN`, and no sentence."""
+    sample = list(filter(None, islice(cells, ROWS_SAMPLED)))
+    keys = sum(bool(_KEY.fullmatch(cell[:200])) for cell in sample)
+    return 2 * keys > len(sample) and sum(" " in cell for cell in sample) * 10 < len(sample)
+
+
+def _past_keys(
+    headings: Sequence[str], columns: Columns, records: Records, document: Document
+) -> Columns:
+    """Where the usual column of texts holds keys, take the next, or else refuse the table."""
+    if not (columns["text"] and are_keys(cell_of(each, columns["text"][0]) for each in records())):
+        return {}
+    keys, used = columns["text"][0], set(chain(*columns.values()))
+    text = usual_roles([each for each in headings if each not in used], document)["text"]
+    if not text or are_keys(cell_of(each, text[0]) for each in records()):
+        raise TableError(
+            f"{document.name} has keys, not texts, in its column '{keys}'. Choose the column that "
+            f"has the texts, or choose '{keys}' to have it translated all the same.",
+            Layout(list(headings), {}),
+        )
+    document.notes.append(f"{document.name}: '{keys}' holds keys, so the text is '{text[0]}'.")
+    return {"text": text, "id": document.columns.get("id", columns["id"] or [keys])}
+
+
 def note_unread(headings: Sequence[str], document: Document) -> None:
-    if told := [h for h in headings if not (STATUS.fullmatch(h) or h.startswith(SUGGESTIONS))]:
+    understood = re.compile(f"{STATUS.pattern}|_?{SUGGESTIONS}.*|id|keys?", re.IGNORECASE)
+    if told := [each for each in headings if not understood.fullmatch(each)]:
         document.notes.append(f"{document.name}: {NOT_READ}: {_listed(told)}.")
 
 
@@ -109,7 +141,7 @@ def to_record(segment: Segment, columns: Columns) -> dict[str, str]:
     return {column: text for column, text in chain(*pairs) if text}
 
 
-def _cell(record: Mapping[str, Any], column: str) -> str:
+def cell_of(record: Mapping[str, Any], column: str) -> str:
     return str(record.get(column) or "").strip()
 
 
@@ -127,7 +159,7 @@ def is_unfinished(record: Mapping[str, Any], language: str = "") -> bool:
     return any(
         UNFINISHED.fullmatch(str(value))
         and not is_others(str(value))
-        and (name.lower() == "fuzzy" or str(value).lower() not in _YES)
+        and (name.lower().endswith("fuzzy") or str(value).lower() not in _YES)
         for name, value in record.items()
         if STATUS.fullmatch(name)
     )
@@ -144,9 +176,9 @@ def fill_row(
     """The row's new cells, by heading. A cell that `is_fixed` takes no translation."""
     assert document.slot
     column, is_peoples = document.slot
-    held = _cell(record, column)
+    held = cell_of(record, column)
     stamped = document.recall(segment.text, unguard(held)) if held else Stamped.NO
-    is_own = stamped in UNTOUCHED and (_is_fuzzy(record) or not is_peoples)
+    is_own = stamped in UNTOUCHED and (is_fuzzy(record) or not is_peoples)
     is_persons = not is_own and (is_peoples or stamped is not Stamped.NO)
     segment = replace(
         segment,
@@ -161,38 +193,13 @@ def fill_row(
     return {column: translation} | ({"fuzzy": True} if is_peoples else {})
 
 
-def _is_fuzzy(record: Mapping[str, Any]) -> bool:
-    return is_unfinished({name: each for name, each in record.items() if name.lower() == "fuzzy"})
+def is_fuzzy(record: Mapping[str, Any]) -> bool:
+    return is_unfinished({"fuzzy": record.get(find_column("fuzzy", list(record)) or "")})
 
 
-def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str, Any]]) -> Slot:
-    """The column of machine output, or the gaps in a column of targets, or else a new column.
-
-    A column that is only called `translation` may be a person's. One that is called a reference
-    is for scoring, so a machine never writes in it.
-    """
-    columns = layout.columns
-    name = "machine_translation" if columns["translation"] else "translation"
-    new = distinct([*layout.headings, name])[-1]
-    machines = [
-        name
-        for name in columns["translation"]
-        if document.columns.get("translation") or _MACHINES.search(name)
-    ]
-    if document.system:  # whose whole output is delivered, and over no other system's
-        own = [name for name in columns.get("systems", ()) if system_in(name) == document.system]
-        own += machines if document.system == SUPPLIED else []
-        return Slot(next(iter(own), new))
-    if machines:
-        return Slot(machines[0])
-    targets = columns["translation"] or columns["references"]
-    if len(targets) == 1 and not re.search("ref|gold|human", targets[0], re.IGNORECASE):
-        for record in records:
-            text, held = _cell(record, columns["text"][0]), unguard(_cell(record, targets[0]))
-            is_own = _is_fuzzy(record) and document.recall(text, held) in UNTOUCHED
-            if text and (is_own or not held):
-                return Slot(targets[0], is_peoples=True)
-    return Slot(new)
+def machine_columns(columns: Columns, document: Document) -> list[str]:
+    is_chosen = document.columns.get("translation")
+    return [name for name in columns["translation"] if is_chosen or _MACHINES.search(name)]
 
 
 def _several(column: str, value: Any) -> list[Any]:
@@ -200,10 +207,19 @@ def _several(column: str, value: Any) -> list[Any]:
     if column.lower() in ("references", "refs"):
         if not value:
             return []
-        if isinstance(value, str) and value.startswith(('["', "[]")):
+        if isinstance(value, str) and value.startswith(('["', "[]", "[{", '{"', "{}")):
             with suppress(ValueError, RecursionError):
                 value = json.loads(value)
+        if isinstance(value, dict):  # by name, as in WMT25's {"refA": {"ref": …}}
+            value = [value[name] for name in sorted(value)]
+        if isinstance(value, list):
+            return [_text_in(each) for each in value]
     return value if isinstance(value, list) else [value]
+
+
+def _text_in(reference: Any) -> Any:
+    names = ("ref", "reference", "text") if isinstance(reference, dict) else ()
+    return next((reference[name] for name in names if name in reference), reference)
 
 
 def _by_system(column: str, record: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
 
+import langcodes
+
 from errpara.core.languages import matching_languages, named_language
-from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.base import Document, Layout
 
 MAX_HEADING_CHARACTERS = 60
+FROM, INTO = "source language", "target language"  # of each row
 
 # Where several columns could play a role, the earlier pattern wins.
 ROLES = {
@@ -18,7 +21,7 @@ ROLES = {
         "(source|src|original)?sentences?",
         "(source|src|original)(text|segment|string)?|msgid",
     ),
-    "id": ("id|key", "(segment|seg|sentence|sent|string)(id|no|number)", "segment|seg"),
+    "id": ("id|keys?", "(segment|seg|sentence|sent|string)(id|no|number)", "segment|seg"),
     "references": (
         r"(human|gold)?(references?|refs?|target|tgt|trg)(text|sentence|segment|string|translation)?(\d*|[a-d])",
         r"(human|gold|professional)translation\d*|msgstr",
@@ -27,14 +30,18 @@ ROLES = {
     "document": ("(doc|document)(id|name)?",),
     "systems": ("outputs|systems",),  # an object, with a text for each name
     "context": (),
+    FROM: (),
+    INTO: (),
 }
+CHOSEN_ROLES = [role for role in ROLES if role not in (FROM, INTO)]
+FOR_SCORING = re.compile("ref|gold|human", re.IGNORECASE)
 MANY_COLUMNS = ("references", "systems", "context")
 # Workers see these, so nothing more will do: `description_de` is a translation, `note_id` an id.
-_CONTEXT = re.compile("context|msgctxt|comments?|notes?|description", re.IGNORECASE)
+_CONTEXT = re.compile("context|msgctxt|(shared)?comments?|notes?|description", re.IGNORECASE)
 _SYSTEM = re.compile(r"(?:system|sys|hyp|mt)(?:\s*[_:.-]\s*|\s+|(?=\d))(.+)", re.IGNORECASE)
 _ABOUT_A_SYSTEM = re.compile(r"ids?|names?|.*scores?|outputs?|prompts?", re.IGNORECASE)
 # Its values say that a row's target is no reference.
-STATUS = re.compile("fuzzy|state|status", re.IGNORECASE)
+STATUS = re.compile("_?fuzzy|state|status", re.IGNORECASE)
 UNFINISHED = re.compile(
     r"true|yes|x|1|new|mt|.*(fuzzy|needs|draft|machine|reject|untranslated).*",
     re.IGNORECASE | re.DOTALL,
@@ -42,6 +49,7 @@ UNFINISHED = re.compile(
 _ANY_TEXT = "text|sentences?|segments?|strings?|version"
 # Codes of languages that are far more often something else at the top of a column.
 _NOT_LANGUAGES = ("no", "nr")
+_NAME_AND_CODE = re.compile(r"(?P<name>.+?) ?[(\[](?P<code>[a-z]{2,3}(?:[-_]\w+)*)[)\]]")
 
 
 def distinct(cells: Sequence[str]) -> list[str]:
@@ -58,7 +66,7 @@ def distinct(cells: Sequence[str]) -> list[str]:
 
 
 def find_column(name: str, headings: Sequence[str]) -> str | None:
-    for spell in (str.strip, str.casefold):
+    for spell in (str.strip, str.casefold, lambda each: each.casefold().lstrip("_")):
         for heading in headings:
             if spell(heading) == spell(name.strip()):
                 return heading
@@ -109,7 +117,7 @@ def usual_roles(headings: Sequence[str], document: Document) -> dict[str, list[s
 
 def context_columns(headings: Sequence[str]) -> list[str]:
     """The columns of context. They are no usual role, since "Note" alone makes no header."""
-    return [heading for heading in headings if _CONTEXT.fullmatch(_squeezed(heading))]
+    return [heading for heading in headings if _CONTEXT.fullmatch(squeezed(heading))]
 
 
 def system_in(heading: str) -> str:
@@ -131,6 +139,43 @@ def language_of(heading: str) -> str:
 def language_in(heading: str) -> str:
     """The language in a heading, even one that names a role too, such as `Reference (de)`."""
     return _split(heading)[0]
+
+
+def named_for_languages(layout: Layout) -> list[str]:
+    """The headings that are only a language's name, with the text's last."""
+    named = (each for each in layout.headings if each.lower() not in _NOT_LANGUAGES)
+    own = layout.columns["text"]
+    found = [h for h in named if is_common(language_of(h)) or (h in own and language_of(h))]
+    return sorted(found, key=own.__contains__)
+
+
+def heading_for(target: str, neighbours: Sequence[str]) -> str:
+    """Name a language's column as its neighbours are: `es`, `Spanish(es)` or `text_es`."""
+    language = langcodes.get(target)
+    for model in neighbours:
+        spellings = _spellings(langcodes.get(language_of(model)), language, neighbours)
+        known = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
+        parts = re.split(rf"(?<![^\W_])({known})(?![^\W_])", model)
+        if language_of(name := "".join(spellings.get(each, each) for each in parts)) == target:
+            return name
+    # The codes of Indonesian and Maltese, id and mt, would be read as other columns.
+    return target if language_of(target) == target else language.display_name()
+
+
+def _spellings(
+    old: langcodes.Language, new: langcodes.Language, neighbours: Sequence[str]
+) -> dict[str, str]:
+    """Each way to write one language, with the same way to write another."""
+    joint = "_" if any("-" in language_of(h) and "-" not in h for h in neighbours) else "-"
+    plain = langcodes.get(old.language or "")
+    pairs = [
+        (old.autonym(), new.autonym()),
+        *((each.display_name(), new.display_name()) for each in (plain, old)),
+        (old.to_alpha3(), new.to_alpha3()),
+        *((str(old).replace("-", each), str(new).replace("-", joint)) for each in "-_"),
+    ]
+    cases = (str.upper, str.capitalize, str.lower, str)
+    return {case(before): case(after) for case in cases for before, after in pairs}
 
 
 def is_common(code: str) -> bool:
@@ -157,20 +202,31 @@ def _without_language(heading: str) -> str:
 @lru_cache(maxsize=50_000)  # every cell among which a header is sought
 def _split(heading: str) -> tuple[str, str]:
     """The language that a heading names, if any, and its other words run together."""
-    if _is_role(plain := _squeezed(heading)) or len(heading) > MAX_HEADING_CHARACTERS:
+    if _is_role(plain := squeezed(heading)) or len(heading) > MAX_HEADING_CHARACTERS:
         return "", plain
+    if code := _code_after_name(heading):
+        return code, ""
     if re.fullmatch(r"[^\W\d][\w-]*( \([\w ]+\))?", heading) and not _has_role_word(heading):
         return named_language(heading), "" if named_language(heading) else plain
     words = re.findall(r"\([^)]*\)|[^\s_.:(]+", heading)
     for size in (2, 1):
         for label, rest in ((words[:size], words[size:]), (words[-size:], words[:-size])):
-            others, name = _squeezed("".join(rest)), " ".join(label).removeprefix("(")
+            others, name = squeezed("".join(rest)), " ".join(label).removeprefix("(")
             if _is_role(others) or re.fullmatch(_ANY_TEXT, others):
                 code = named_language(name if "(" in name else name.removesuffix(")"))
                 is_remark = label[0].startswith("(")
                 if (is_common(code) and name.lower() not in (*_NOT_LANGUAGES, "id")) or is_remark:
                     return code * is_common(code), others
     return "", plain
+
+
+def _code_after_name(heading: str) -> str:
+    """The language of `Spanish(es)`, as Unity writes it. `Time (ms)` is not Malay."""
+    if not ((found := _NAME_AND_CODE.fullmatch(heading)) and not _has_role_word(found["name"])):
+        return ""
+    code, names = named_language(found["code"]), [found["name"], *re.findall(r"\w+", found["name"])]
+    meant = {named_language(name).partition("-")[0] for name in names}
+    return code if code.partition("-")[0] in meant else ""
 
 
 def _has_role_word(heading: str) -> bool:
@@ -181,5 +237,5 @@ def _is_role(name: str) -> bool:
     return any(re.fullmatch(pattern, name) for pattern in chain(*ROLES.values()))
 
 
-def _squeezed(heading: str) -> str:
+def squeezed(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())

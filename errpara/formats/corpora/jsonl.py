@@ -3,19 +3,21 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from errpara.core.spool import Spool
-from errpara.formats.corpora.base import Contents, Document, Fill, Layout
+from errpara.formats.corpora.base import Contents, Document, Fill, Layout, Segment
 from errpara.formats.corpora.columns import (
     choose_columns,
-    find_slot,
     target_language,
     to_record,
     to_segment,
 )
+from errpara.formats.corpora.copied_cells import COPIES_NOTE, CopiedCells
 from errpara.formats.corpora.headings import language_of
-from errpara.formats.corpora.language_columns import LanguageSlot, fill_and_mark
+from errpara.formats.corpora.language_columns import LanguageSlot, fill_and_mark, find_slot
+from errpara.formats.corpora.row_languages import WantedRows
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import json_line
 from errpara.formats.text import check_columns, newline_of
@@ -33,26 +35,63 @@ _DECODER = json.JSONDecoder(parse_int=_Number, parse_float=_Number, parse_consta
 _MEMBER = re.compile(r'\s*[{,](?P<gap>\s*)(?P<key>"(?:[^"\\]|\\.)*+")(?P<colon>\s*:\s*)')
 
 
+class _Objects:
+    """A file's objects, as the rows of a table."""
+
+    def __init__(self, document: Document, layout: Layout) -> None:
+        self.document, self.layout = document, layout
+        self.wanted = WantedRows(layout.columns, partial(_all_records, document), document)
+        self.language = self.wanted.target or target_language(layout.columns, document)
+        self.copies = CopiedCells(
+            layout.columns,
+            lambda: filter(self.wanted.__contains__, _all_records(document)),
+            document,
+            document.target_language or self.language,
+        )
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        found = (self.record(value, place) for place, value in _values(self.document))
+        return filter(None, found)
+
+    def record(self, value: Any, place: str) -> dict[str, Any]:
+        """An object's values, of which a copy of its text is a gap. None of another language's."""
+        record = _flat(value, place, self.document)
+        return record | self.copies.of(record) if record in self.wanted else {}
+
+    def segments(self) -> Iterator[Segment]:
+        document, others, copies = self.document, 0, 0
+        for place, value in _values(document):
+            if (record := _flat(value, place, document)) not in self.wanted:
+                others += 1
+                continue
+            copies += bool(gaps := self.copies.of(record))
+            yield to_segment(record | gaps, self.layout.columns, place, document)
+        self.wanted.note_others(others, document)
+        document.note(COPIES_NOTE, copies)
+
+
 def read(document: Document) -> Contents:
     keys, count = dict[str, None](), 0
-    for _, row in _records(document):
+    for row in _all_records(document):
         keys |= dict.fromkeys(row)
         count += 1
     if not (headings := list(keys)):
         return Contents([])
     check_columns(len(headings), name=document.name)
-    columns = choose_columns(headings, document)
+    columns = choose_columns(headings, document, partial(_all_records, document))
     document.check_cells(count * sum(map(len, columns.values())))
-    segments = Spool(to_segment(row, columns, at, document) for at, row in _records(document))
+    objects = _Objects(document, Layout(headings, columns))
+    segments = Spool(objects.segments())
     document.note_textless(sum(segment.is_blank for segment in segments))
-    return Contents(segments, target_language(columns, document), Layout(headings, columns))
+    return Contents(segments, objects.language, objects.layout)
 
 
 def write(document: Document, fill: Fill) -> bytes:
     """Fill in translations, and change no other character, in a list or in lines of objects."""
     if not (layout := read(document).layout):
         return b"".join(document.blocks())
-    slot = document.slot or find_slot(layout, document, (row for _, row in _records(document)))
+    objects = _Objects(document, layout)
+    slot = document.slot or find_slot(layout, document, objects.records())
     nested = next(_values(document))[1].get("translation")
     inner = set(nested) if isinstance(nested, dict) else set()
     is_target = isinstance(slot, LanguageSlot) or slot.column in layout.columns["references"]
@@ -68,7 +107,8 @@ def write(document: Document, fill: Fill) -> bytes:
         return outside | ({"translation": within} if within else {})
 
     def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
-        record = _flat(value, place, document)
+        if not (record := objects.record(value, place)):
+            return {}
         segment = to_segment(record, layout.columns, place, document)
         cells = fill_and_mark(record, segment, fill, document)
         return nest(cells) if isinstance(value.get("translation"), dict) else cells
@@ -81,7 +121,7 @@ def write(document: Document, fill: Fill) -> bytes:
         else newline_of(text)
     )
     for segment in document.added:
-        value = nest(to_record(segment, layout.columns))
+        value = nest(objects.wanted.cells | to_record(segment, layout.columns))
         written.append(gap + _updated(_json(value), changes(value, segment.place)))
     return "".join([*written, rest]).encode()  # JSON has no other encoding, and no mark
 
@@ -90,10 +130,11 @@ def write_source(document: Document, revise: Fill) -> bytes:
     """Replace texts, and change no other character."""
     layout = read(document).layout
     assert layout
-    column = layout.columns["text"][0]
+    column, objects = layout.columns["text"][0], _Objects(document, layout)
 
     def changes(value: dict[str, Any], place: str) -> dict[str, Any]:
-        new = revise(to_segment(_flat(value, place, document), layout.columns, place, document))
+        record = objects.record(value, place)
+        new = record and revise(to_segment(record, layout.columns, place, document))
         is_nested = isinstance(value.get("translation"), dict) and column in value["translation"]
         cells = {column: new} if new else {}
         return {"translation": cells} if is_nested else cells
@@ -131,8 +172,8 @@ def _updated(spelled: str, changes: dict[str, Any]) -> str:
     return spelled
 
 
-def _records(document: Document) -> Iterator[tuple[str, dict[str, Any]]]:
-    return ((place, _flat(value, place, document)) for place, value in _values(document))
+def _all_records(document: Document) -> Iterator[dict[str, Any]]:
+    return (_flat(value, place, document) for place, value in _values(document))
 
 
 def _is_array(document: Document) -> bool:

@@ -1,21 +1,39 @@
-"""A table with a column for each target language.
+"""Where a table takes a language's translations, and how they are marked.
 
-Such a column may hold people's translations too, so a row's `fuzzy` cell lists the languages that
+A language's column may hold people's translations too, so a row's `fuzzy` cell lists the languages that
 a machine filled. That keeps them from being read as references.
 """
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
-
-import langcodes
 
 from errpara.core.languages import matching_languages
 from errpara.formats.corpora.base import Document, Fill, Layout, Segment, Slot
-from errpara.formats.corpora.columns import SUGGESTIONS, TO_REVIEW, fill_row, is_unfinished
-from errpara.formats.corpora.headings import distinct, find_column, language_in, language_of
+from errpara.formats.corpora.columns import (
+    SUGGESTIONS,
+    SUPPLIED,
+    TO_REVIEW,
+    cell_of,
+    fill_row,
+    is_fuzzy,
+    is_unfinished,
+    machine_columns,
+)
+from errpara.formats.corpora.headings import (
+    FOR_SCORING,
+    INTO,
+    distinct,
+    find_column,
+    heading_for,
+    language_in,
+    language_of,
+    named_for_languages,
+    system_in,
+)
+from errpara.formats.corpora.stamps import UNTOUCHED
+from errpara.formats.row_export import unguard
 
-_FOR_SCORING = re.compile("ref|gold|human", re.IGNORECASE)
 _MACHINES = re.compile(r"machine|supplied|output|hyp|(?<![a-z])mt", re.IGNORECASE)
 _FLAGS = ("", "true", "false", "yes", "no", "0", "1")
 
@@ -24,6 +42,37 @@ class LanguageSlot(Slot):
     """The place of one language among several: a column, or the code of a TMX file's variants."""
 
     __slots__ = ()
+
+
+def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str, Any]]) -> Slot:
+    """The column of machine output, or the gaps in a column of targets, or else a new column.
+
+    A column that is only called `translation` may be a person's. One that is called a reference
+    is for scoring, so a machine never writes in it.
+    """
+    columns = layout.columns
+    name = "machine_translation" if columns["translation"] else "translation"
+    new = distinct([*layout.headings, name])[-1]
+    machines = machine_columns(columns, document)
+    if document.system:  # whose whole output is delivered, and over no other system's
+        own = [name for name in columns.get("systems", ()) if system_in(name) == document.system]
+        own += machines if document.system == SUPPLIED else []
+        return Slot(next(iter(own), new))
+    if machines:
+        return Slot(machines[0])
+    targets = columns["translation"] or columns["references"]
+    if len(targets) == 1 and not FOR_SCORING.search(targets[0]):
+        for record in records:
+            text, held = cell_of(record, columns["text"][0]), unguard(cell_of(record, targets[0]))
+            is_own = is_fuzzy(record) and document.recall(text, held) in UNTOUCHED
+            if text and (is_own or not held):
+                return Slot(targets[0], is_peoples=True)
+    named = named_for_languages(layout)
+    if named and (target := document.target_language) and not targets:
+        own = heading_for(target, named)
+        if not find_column(own, layout.headings):
+            return LanguageSlot(own, is_peoples=True)  # marked, or it would be read as references
+    return Slot(new)
 
 
 def own_code(target: str, found: Collection[str], targets: Collection[str]) -> str:
@@ -48,12 +97,15 @@ def language_slot(layout: Layout, target: str, targets: Collection[str]) -> Lang
     codes = {name: language_in(name) for name in layout.headings if name not in others}
     code = own_code(target, codes.values(), targets)
     own = [name for name in codes if codes[name] == code]
-    if machines := list(filter(_MACHINES.search, own)):
+    if is_by_row := bool(layout.columns.get(INTO)):  # so all languages share a column
+        own = own or [*layout.columns["translation"], *layout.columns["references"]]
+    if machines := [name for name in own if _MACHINES.search(name) and not language_of(name)]:
         return LanguageSlot(machines[0])
-    if peoples := [name for name in own if not _FOR_SCORING.search(name)]:
+    if peoples := [name for name in own if not FOR_SCORING.search(name)]:
         return LanguageSlot(peoples[0], is_peoples=True)
-    # The codes of Indonesian and Maltese, id and mt, would be read as other columns.
-    name = target if language_of(target) == target else langcodes.get(target).display_name()
+    if is_by_row:
+        return LanguageSlot(distinct([*layout.headings, "translation"])[-1], is_peoples=True)
+    name = heading_for(target, [] if own else named_for_languages(layout))
     name = distinct([*layout.headings, f"machine_translation_{name}" if own else name])[-1]
     return LanguageSlot(name, is_peoples=not own)
 

@@ -9,6 +9,7 @@ from itertools import chain, islice
 from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Columns, Contents, Document, Layout, Segment
 from errpara.formats.corpora.columns import (
+    are_keys,
     choose_columns,
     is_unfinished,
     named_column,
@@ -16,6 +17,7 @@ from errpara.formats.corpora.columns import (
     target_language,
     to_segment,
 )
+from errpara.formats.corpora.copied_cells import COPIES_NOTE, CopiedCells
 from errpara.formats.corpora.headings import (
     ROLES,
     distinct,
@@ -23,6 +25,7 @@ from errpara.formats.corpora.headings import (
     language_of,
     usual_roles,
 )
+from errpara.formats.corpora.row_languages import WantedRows
 from errpara.formats.faults import Faults
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import unguard
@@ -67,7 +70,25 @@ class CorpusTable:
     def _is_export(self) -> bool:
         return set(self.headings) >= _EXPORTED
 
+    @cached_property
+    def wanted(self) -> WantedRows:
+        return WantedRows(self.layout.columns, self.all_records, self.document)
+
+    @cached_property
+    def _copies(self) -> CopiedCells:
+        def records() -> Iterator[dict[str, str]]:
+            return filter(self.wanted.__contains__, self.all_records())
+
+        language = self.document.target_language or self.target_language
+        return CopiedCells(self.layout.columns, records, self.document, language)
+
+    def all_records(self) -> Iterator[dict[str, str]]:
+        return map(self._as_written, filter(self.is_in_body, self.source.rows()))
+
     def is_data(self, row: Row) -> bool:
+        return self.is_in_body(row) and self._as_written(row) in self.wanted
+
+    def is_in_body(self, row: Row) -> bool:
         # Files joined with `cat` repeat their header. In one column, a blank holds a place.
         if self.header and row.number <= self.header.number:
             return False
@@ -75,6 +96,11 @@ class CorpusTable:
         return len(self.headings) == 1 or (bool(row.cells) and not is_repeat)
 
     def record(self, row: Row) -> dict[str, str]:
+        """A row's cells by heading. An untranslated copy of its text is a gap."""
+        record = self._as_written(row)
+        return record | self._copies.of(record)
+
+    def _as_written(self, row: Row) -> dict[str, str]:
         cells = map(unguard, row.cells) if self._is_export else row.cells
         return dict(zip(self.headings, cells, strict=False))
 
@@ -83,6 +109,7 @@ class CorpusTable:
 
     def segments(self) -> Iterator[Segment]:
         name, width, textless, unfinished = self.document.name, len(self.headings), 0, 0
+        others = copies = 0
         with Faults() as faults:
             for row in self._data_rows():
                 if len(row.cells) > width:
@@ -90,17 +117,24 @@ class CorpusTable:
                         f"{name}, row {row.number}, has {len(row.cells)} cells but the table has "
                         f"{width}. Quote text that holds the separator, or name every column."
                     )
+                if (record := self._as_written(row)) not in self.wanted:
+                    others += 1
+                    continue
+                copies += bool(self._copies.of(record))
                 yield (segment := self.segment(row))
                 textless += bool(row.cells) and segment.is_blank
-                is_marked = is_unfinished(self.record(row), self.document.target_language)
+                is_marked = is_unfinished(record, self.document.target_language)
                 unfinished += bool(segment.references) and is_marked
+        self.wanted.note_others(others, self.document)
+        self.document.note(COPIES_NOTE, copies)
         self.document.note_textless(textless)
         self.document.note("fuzzy or unfinished rows, not taken as references", unfinished)
 
     def _data_rows(self) -> Iterator[Row]:
         """The rows of data. In one column a blank holds a place, so omitted rows are given too."""
         width, last = len(self.headings), self.header.number if self.header else 0
-        for count, row in enumerate(filter(self.is_data, self.source.rows(noting=True)), start=1):
+        rows = filter(self.is_in_body, self.source.rows(noting=True))
+        for count, row in enumerate(rows, start=1):
             self.document.check_cells(count * width if width > 1 else row.number)
             if width == 1:
                 yield from (Row(number, [], []) for number in range(last + 1, row.number))
@@ -137,14 +171,16 @@ def open_corpus_table(document: Document, delimiters: str) -> CorpusTable | None
         )
     if header := _find_header(top, document):
         headings = offered = distinct(header.cells)
-        columns = choose_columns(headings, document)
+        unsorted = CorpusTable(document, source, header, headings, Layout(offered, {}))
+        columns = choose_columns(headings, document, unsorted.all_records)
         document.note("rows above the header, left out", top.index(header))
     else:
         columns = _without_header(
             [_with_gaps(row, len(headings)) for row in top], headings, offered, document
         )
-    language = target_language(columns, document)
-    return CorpusTable(document, source, header, headings, Layout(offered, columns), language)
+    table = CorpusTable(document, source, header, headings, Layout(offered, columns))
+    table.target_language = table.wanted.target or target_language(columns, document)
+    return table
 
 
 def _with_gaps(row: Row, width: int) -> list[str]:
@@ -187,12 +223,13 @@ def _without_header(
             named_column(
                 name, distinct(max(rows, key=len)), document
             )  # to refuse with the real cells
-        return choose_columns(numbers, document)
+        return choose_columns(numbers, document, lambda: iter(()))
     # Rows of unequal length may be sentences that were cut at their commas.
     is_even = all(len(cells) == len(numbers) for cells in rows)
+    has_keys = are_keys(cells[0] for cells in rows)
     if len(numbers) > 2 or not is_even or not any(map(_SENTENCE.search, rows[0])):
         raise no_text_column(max(rows, key=len), offered, document)
-    has_ids = len(numbers) == 2 and all(_ID.fullmatch(cells[0]) for cells in rows)
+    has_ids = len(numbers) == 2 and (has_keys or all(_ID.fullmatch(cells[0]) for cells in rows))
     roles = ("id", "text") if has_ids else ("text", "references")[: len(numbers)]
     columns = {role: [str(roles.index(role) + 1)] if role in roles else [] for role in ROLES}
     # Any other choice than the guess leaves it open which column is the text.

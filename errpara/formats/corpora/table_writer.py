@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from errpara.formats.corpora.base import Document, Fill, Slot
-from errpara.formats.corpora.columns import SUGGESTIONS, find_slot, to_record
+from errpara.formats.corpora.columns import SUGGESTIONS, to_record
 from errpara.formats.corpora.headings import find_column
-from errpara.formats.corpora.language_columns import fill_and_mark
+from errpara.formats.corpora.language_columns import fill_and_mark, find_slot
 from errpara.formats.corpora.table import CorpusTable, open_corpus_table
 from errpara.formats.edited_sheets import EditedSheet
 from errpara.formats.row_export import guard
@@ -93,12 +93,12 @@ def _changes(
         is_fixed = bool(sheet and sheet.is_fixed(row.number, column))
         made.append((row, given | _cells(table, row, slot, fill, is_fixed=is_fixed)))
     written = {name for _, cells in made for name in cells}
-    own = sorted(written, key=lambda name: (name != slot.column, name != "fuzzy"))
+    own = sorted(written, key=lambda name: (name != slot.column, not name.endswith("fuzzy")))
     headings = list(dict.fromkeys([*table.headings, *own]))
     for row, cells in made:
         if written and table.header and row.cells == table.header.cells:
             yield row, dict(list(enumerate(headings))[len(table.headings) :])
-        elif written and table.is_data(row) and row.cells:
+        elif written and table.is_in_body(row) and row.cells:
             padding = dict.fromkeys(range(len(row.raw), len(headings)), "")
             yield row, padding | {headings.index(name): text for name, text in cells.items()}
         else:
@@ -113,7 +113,7 @@ def _with_added_rows(table: CorpusTable) -> Iterator[tuple[Row, dict[str, str]]]
         last = last._replace(text=last.text + ending)
     yield from ((row, {}) for row in [*rows, last])
     for number, segment in enumerate(table.document.added, start=last.number + 1):
-        record = to_record(segment, table.layout.columns)
+        record = table.wanted.cells | to_record(segment, table.layout.columns)
         yield Row(number, [record.get(name, "") for name in table.headings], [], ending), record
 
 
@@ -135,6 +135,8 @@ def _cells(
         cells[mark] = f"fuzzy: {remark.removeprefix('fuzzy: ')}" if is_remark else "True"
     if not table.header:
         cells.pop(SUGGESTIONS, None)
+    if table.headings[0].lower() == "keys":  # Godot takes any column with no _ for a language
+        return {n if n in (*record, slot.column) else f"_{n}": text for n, text in cells.items()}
     return cells
 
 

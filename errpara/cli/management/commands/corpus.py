@@ -25,7 +25,7 @@ from errpara.corpus.released_files import read_release
 from errpara.corpus.storage import import_languages
 from errpara.exports.tables import corpus_lines
 from errpara.formats.corpora import FORMATS
-from errpara.formats.corpora.headings import ROLES
+from errpara.formats.corpora.headings import CHOSEN_ROLES
 from errpara.formats.row_export import json_line
 from evaluation.errors import UserError
 
@@ -56,7 +56,7 @@ class Command(base.CommandGroup):
         self.action("list", self.list)
 
     def import_(self, options: Options) -> None:
-        """Import text, CSV, TSV, xlsx, JSON Lines, WMT SGML or XML, TMX, XLIFF, PO or a folder."""
+        """Import a file in any of the formats of --format, or a folder of catalogues."""
         read = partial(read_languages, source_language=options["source_lang"])
         with self._read(options, read) as readings:
             sentences = readings[0].sentences
@@ -157,7 +157,7 @@ class Command(base.CommandGroup):
             def uploads(path: str) -> Sequence[Upload]:
                 return folder_uploads(Path(path)) if Path(path).is_dir() else [upload(path)]
 
-            chosen = {role: options[f"{role}_column"] for role in ROLES}
+            chosen = {role: options[f"{role}_column"] for role in CHOSEN_ROLES}
             if "target_lang" in options:
                 read = partial(read, target_languages=list_languages(options["target_lang"]))
             readings = read(
@@ -178,7 +178,7 @@ class Command(base.CommandGroup):
         target = f"Format: {reading.file_format}. Target: {reading.target_language or 'none'}."
         self.say(target if is_one else f"{target} {_holdings(reading)}")
         for role, headings in reading.layout.columns.items() if reading.layout else ():
-            if headings or is_one:
+            if headings or (is_one and role in CHOSEN_ROLES):
                 self.say(f"Column for {role}: {', '.join(headings) or 'none'}")
         self.emit(
             json_line(
@@ -257,6 +257,6 @@ def _add_files(parser: CommandParser, languages: str = "") -> None:
     group = parser.add_argument_group(
         "columns of a table", "A heading, a number, or '' for none. For one language, L=heading."
     )
-    for role in ROLES:
+    for role in CHOSEN_ROLES:
         flag = f"--{role.removesuffix('s')}-column"
         group.add_argument(flag, dest=f"{role}_column", action="append", metavar="C")
