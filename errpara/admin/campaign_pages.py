@@ -9,6 +9,7 @@ from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from errpara.admin.file_reading import ReadAgain, account_of, may_read_again
 from errpara.admin.forms import InviteForm
 from errpara.admin.job_form import WORKERS
 from errpara.admin.language_pages import AddLanguage, language_rows
@@ -42,6 +43,8 @@ class Overview(CampaignPage):
             languages=list(language_rows(campaign, progress.languages)),
             may_remove=not campaign.is_archive and self.may.use("campaigns.delete_campaign"),
             takes_languages=study_of(campaign).takes_languages,
+            account=(account := self.may.see_file and account_of(campaign)),
+            may_read_again=account and may_read_again(self.may),
             outlook=Outlook(campaign),
             charges=study_of(campaign).guide.charges_before_start(),
             awaits_sample=wanted_samples().filter(campaign=campaign).exists(),
@@ -155,4 +158,4 @@ class Report(CampaignPage):
         )
 
 
-PAGES: list[type[CampaignPage]] = [Overview, Downloads, Links, Report, AddLanguage]
+PAGES: list[type[CampaignPage]] = [Overview, Downloads, Links, Report, AddLanguage, ReadAgain]

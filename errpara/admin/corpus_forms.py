@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from django import forms
@@ -13,15 +13,17 @@ from errpara.core.languages import list_languages, normalise_language
 from errpara.core.validation import as_validation_error
 from errpara.corpus.languages import OF_A_LANGUAGE
 from errpara.corpus.models import Corpus
-from errpara.corpus.reader import Reading, named_by_file
+from errpara.corpus.reader import Reading, Upload, named_by_file
 from errpara.corpus.uploads import ManyFilesField
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Columns, Layout, TableError
 from errpara.formats.corpora.headings import CHOSEN_ROLES, MANY_COLUMNS
 from evaluation.errors import UserError
 
+FORMATS_HELP = ", ".join(dict.fromkeys(each.label for each in FORMATS.values())) + "."
 CATALOGUES_HELP = " Choose a template and its catalogues at once, or a zip of their folder."
 NAMING_HELP = " With several languages, name each file after its own, as in news.de.txt."
+PASTED = "The text"  # in place of a file's name
 FILE_FIELDS = ("source", "references", "translation", "systems")
 _SEVERAL = re.compile(r".* has several target languages\. .* as one of (.*)\.")
 
@@ -57,80 +59,31 @@ class CorpusForm(forms.ModelForm[Corpus]):
             return normalise_language(self.cleaned_data["source_language"])
 
 
-class ReadingForm(forms.Form):
-    """Files, or the ticket to those of a preview, and how to read them."""
+def format_field() -> forms.ChoiceField:
+    choices = [("", "Recognise it"), *((key, each.label) for key, each in FORMATS.items())]
+    return forms.ChoiceField(label="Format", required=False, choices=choices)
 
-    source = ManyFilesField(
-        label="Sentences",
-        help_text="Plain text with one sentence a line, CSV, TSV, xlsx, JSON Lines, "
-        "WMT SGML or XML, TMX, XLIFF or PO." + CATALOGUES_HELP,
-    )
-    references = ManyFilesField(
-        required=False,
-        help_text="Human translations, if they are in files of their own. Choose several for "
-        "several references. They are needed only for scores, and can be added later."
-        + NAMING_HELP,
-    )
-    translation = ManyFilesField(
-        label="Your system’s translation",
-        required=False,
-        help_text="Errors are then looked for in it instead of an engine’s output.",
-    )
-    systems = ManyFilesField(
-        label="Systems to compare",
-        required=False,
-        help_text="A file for each system, which is named after it.",
-    )
-    languages = LanguagesField(
-        required=False,
-        help_text="Those that these files are for, which may be new. Blank is all of the corpus’s.",
-    )
-    file_format = forms.ChoiceField(
-        label="Format",
-        required=False,
-        choices=[("", "By the file’s extension"), *((k, f.label) for k, f in FORMATS.items())],
-    )
+
+class HowToReadForm(forms.Form):
+    """The format, the encoding and the columns with which files are read."""
+
+    file_format = format_field()
     encoding = forms.CharField(required=False, help_text="Leave it blank to have it recognised.")
 
-    def __init__(self, *args: Any, holder: str, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.holder = holder
-        self.staged: Staged | None = None
-        self.layout: Layout | None = None
-        self.has_languages = False  # several, whose columns go by their headings
-        self.fields["source"].required = not self.data.get("ticket")
+    layout: Layout | None = None
+    has_languages = False  # several, whose columns go by their headings
+    usual_columns: Columns = {}  # until the user chooses
 
-    def clean_source(self) -> Any:
-        if not (files := self.cleaned_data["source"]) and self.fields["source"].required:
-            raise forms.ValidationError("This field is required.")
-        return files
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if not self.errors:
-            with as_validation_error():
-                if ticket := self.data.get("ticket"):
-                    self.staged = Staged.redeem(ticket, holder=self.holder)
-                else:
-                    self.staged = Staged.keep({name: data[name] for name in FILE_FIELDS})
-        return data
-
-    @property
-    def ticket(self) -> str:
-        return self.staged.ticket(holder=self.holder) if self.staged else ""
-
-    def discard(self) -> None:
-        if self.staged:
-            self.staged.discard()
+    def files_to_read(self) -> AbstractContextManager[dict[str, list[Upload]]]:
+        raise NotImplementedError
 
     @contextmanager
     def readings(
         self, corpus: Corpus, languages: Sequence[str], read_files: Callable[..., list[Reading]]
     ) -> Iterator[list[Reading]]:
         """Read the files in each language, for a new corpus or for a stored one."""
-        assert self.staged
         stored = corpus.languages() if corpus.pk else []
-        with self.staged.open() as files:
+        with self.files_to_read() as files:
 
             def read(languages: Sequence[str]) -> list[Reading]:
                 self.has_languages = len(languages or stored) > 1
@@ -161,7 +114,7 @@ class ReadingForm(forms.Form):
     def _chosen_columns(self) -> Columns:
         """The columns that the user chose, unless the format or encoding has changed since."""
         if self.data.get("columns_for") != self.reading_key:
-            return {}
+            return self.usual_columns
         values = forms.SelectMultiple().value_from_datadict
         unshown = OF_A_LANGUAGE if "had_languages" in self.data else ()
         return {
@@ -173,6 +126,68 @@ class ReadingForm(forms.Form):
     @property
     def reading_key(self) -> str:
         return f"{self.data.get('file_format', '')}/{self.data.get('encoding', '').strip()}"
+
+
+class ReadingForm(HowToReadForm):
+    """Files, or the ticket to those of a preview, and how to read them."""
+
+    source = ManyFilesField(
+        label="Sentences",
+        help_text=FORMATS_HELP + CATALOGUES_HELP,
+    )
+    references = ManyFilesField(
+        required=False,
+        help_text="Human translations, if they are in files of their own. Choose several for "
+        "several references. They are needed only for scores, and can be added later."
+        + NAMING_HELP,
+    )
+    translation = ManyFilesField(
+        label="Your system’s translation",
+        required=False,
+        help_text="Errors are then looked for in it instead of an engine’s output.",
+    )
+    systems = ManyFilesField(
+        label="Systems to compare",
+        required=False,
+        help_text="A file for each system, which is named after it.",
+    )
+    languages = LanguagesField(
+        required=False,
+        help_text="Those that these files are for, which may be new. Blank is all of the corpus’s.",
+    )
+
+    def __init__(self, *args: Any, holder: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.holder = holder
+        self.staged: Staged | None = None
+        self.fields["source"].required = not self.data.get("ticket")
+
+    def clean_source(self) -> Any:
+        if not (files := self.cleaned_data["source"]) and self.fields["source"].required:
+            raise forms.ValidationError("This field is required.")
+        return files
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if not self.errors:
+            with as_validation_error():
+                if ticket := self.data.get("ticket"):
+                    self.staged = Staged.redeem(ticket, holder=self.holder)
+                else:
+                    self.staged = Staged.keep({name: data[name] for name in FILE_FIELDS})
+        return data
+
+    @property
+    def ticket(self) -> str:
+        return self.staged.ticket(holder=self.holder) if self.staged else ""
+
+    def discard(self) -> None:
+        if self.staged:
+            self.staged.discard()
+
+    def files_to_read(self) -> AbstractContextManager[dict[str, list[Upload]]]:
+        assert self.staged
+        return self.staged.open()
 
 
 class ColumnsForm(forms.Form):

@@ -25,6 +25,7 @@ from errpara.corpus.models import Corpus
 from errpara.corpus.reader import PREVIEW_SENTENCES, Reading, notes_on
 from errpara.corpus.released_files import read_release
 from errpara.corpus.storage import import_languages
+from errpara.formats.corpora import FORMATS
 from evaluation.errors import UserError
 
 
@@ -59,6 +60,7 @@ class Upload(View):
             )
             counts = {
                 "reading": each,
+                "format_label": FORMATS[each.file_format].label,
                 "shown": [*added[:PREVIEW_SENTENCES], *referenced][:PREVIEW_SENTENCES],
                 "added": len(added),
                 "added_referenced": sum(bool(sentence.given_references) for sentence in added),

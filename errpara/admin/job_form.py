@@ -9,7 +9,14 @@ from typing import Any, cast
 from django import forms
 from django.contrib.auth.models import User
 
-from errpara.admin.corpus_forms import CATALOGUES_HELP, NAMING_HELP, in_all_languages
+from errpara.admin.corpus_forms import (
+    CATALOGUES_HELP,
+    FORMATS_HELP,
+    NAMING_HELP,
+    PASTED,
+    format_field,
+    in_all_languages,
+)
 from errpara.admin.forms import LanguagesField
 from errpara.campaigns import lifecycle, samples
 from errpara.campaigns.access import corpora_for
@@ -28,6 +35,7 @@ from errpara.corpus.reader import Reading, Upload, named_by_file, notes_on
 from errpara.corpus.storage import import_languages
 from errpara.corpus.uploads import ManyFilesField, uploaded
 from errpara.engines.diagnostics import named_engines
+from errpara.formats.corpora import FORMATS
 from evaluation.errors import UserError
 from hits.amounts import AmountField
 from hits.kinds.assess.protocols import PROTOCOLS
@@ -60,7 +68,7 @@ class JobForm(forms.Form):
     file = ManyFilesField(
         label="Or upload a file",
         required=False,
-        help_text="Plain text, a spreadsheet, JSON Lines, PO, XLIFF, TMX or a WMT test set.",
+        help_text=FORMATS_HELP,
     )
     corpus = forms.ModelChoiceField(
         Corpus.objects.none(), label="Or use a corpus", required=False, empty_label="None"
@@ -101,6 +109,7 @@ class JobForm(forms.Form):
         decimal_places=2,
         help_text=BUDGET_HELP,
     )
+    file_format = format_field()
     references = ManyFilesField(
         required=False, help_text="Human translations, for scores. They can be added later."
     )
@@ -122,12 +131,14 @@ class JobForm(forms.Form):
 
     IF_ASKED = {"systems", "engine", "engines", "model", "protocol", "workers", "budget", "memory"}
     TEXT = ("text", "file", "corpus", "systems")
-    ADVANCED = ("references", "name", "model", "glossary", "memory")
+    ADVANCED = ("file_format", "references", "name", "model", "glossary", "memory")
 
     def __init__(self, *args: Any, job: Job, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.job, self.user = job, user
         self.notes: list[str] = []
+        self.read_as = ""  # a sentence on the format of an uploaded file
+        self._has_columns = False
         fields = cast("dict[str, Any]", self.fields)
         fields["target_language"].label = "Through" if job.has_pivot else "Into"
         fields["corpus"].queryset = corpora_for(user).order_by("-pk")
@@ -146,7 +157,7 @@ class JobForm(forms.Form):
         if not (fields["corpus"].queryset.exists() or self.data.get("corpus")):
             del fields["corpus"]
         if not user.has_perm("corpus.add_corpus"):
-            for name in {"text", "file", "systems", "references"} & fields.keys():
+            for name in {"text", "file", "systems", "file_format", "references"} & fields.keys():
                 del fields[name]
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
@@ -211,9 +222,9 @@ class JobForm(forms.Form):
         # The researcher sees these before any is made.
         if any(each.charges() for each in guide.of_languages()):
             return campaign
-        if not self.job.has_crowd:
+        if not (self.job.has_crowd or self._has_columns):  # which the researcher checks first
             lifecycle.start_campaign(campaign=campaign)
-        elif guide.can_sample():
+        elif self.job.has_crowd and guide.can_sample():
             samples.ask_for_sample(campaign)
         return campaign
 
@@ -233,7 +244,11 @@ class JobForm(forms.Form):
         if readings[1:] and not self.takes_languages:
             found = ", ".join(each.target_language for each in readings)
             raise UserError(f"target_language: The text comes in {found}. {ONE_LANGUAGE}")
-        self.notes = notes_on(readings)
+        self.notes, first = notes_on(readings), readings[0]
+        self._has_columns = bool(first.layout)
+        if given["file"]:
+            label = FORMATS[first.file_format].label
+            self.read_as = f"The file {first.document.name} was read as {label}."
         # Among catalogues, which may be named after their languages, the template names the text.
         names = [PurePath(each.name) for each in given["file"]]
         names.sort(key=lambda name: name.suffix != ".pot")
@@ -244,12 +259,12 @@ class JobForm(forms.Form):
     def _read(self, languages: Sequence[str]) -> list[Reading]:
         given = self.cleaned_data
         lines = given["text"].replace("\r\n", "\n") + "\n"  # every browser sends CRLF
-        pasted = Upload("The text", io.BytesIO(lines.encode()))
+        pasted = Upload(PASTED, io.BytesIO(lines.encode()))
         return read_languages(
             files=[Upload.of(each) for each in given["file"]] or [pasted],
             references=[("", Upload.of(each)) for each in given["references"]],
             systems=named_by_file([Upload.of(each) for each in given.get("systems", ())]),
             source_language=given["source_language"],
             target_languages=languages,
-            file_format="" if given["file"] else "text",
+            file_format=given["file_format"] if given["file"] else "text",
         )

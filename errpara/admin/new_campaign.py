@@ -11,6 +11,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.generic import FormView
 
+from errpara.admin.file_reading import account_of
 from errpara.admin.forms import add_refusal
 from errpara.admin.job_form import LANGUAGES, JobForm, engine_choices
 from errpara.campaigns.registry import jobs, study_of
@@ -75,7 +76,11 @@ class NewCampaign(MakingPage[JobForm]):
 
     def make(self, form: JobForm, owner: User) -> HttpResponse:
         campaign = form.save()
-        for note in (*form.notes, *study_of(campaign).guide.foreseen_gaps()):
+        account = account_of(campaign)  # which the draft's page shows
+        if form.read_as and not account:
+            messages.info(self.request, form.read_as)
+        untold = [note for note in form.notes if not (account and note in account.notes)]
+        for note in (*untold, *study_of(campaign).guide.foreseen_gaps()):
             messages.warning(self.request, note)
         if then := form.cleaned_data.get("workers"):
             return redirect(f"{campaign.get_absolute_url()}?then={then}")

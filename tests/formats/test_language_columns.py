@@ -36,7 +36,7 @@ def written(name, data, targets=("de", "fr"), *, suggests=False):
 def test_a_table_gets_a_column_for_each_language_and_only_its_gaps_are_filled():
     once = written("a.csv", "en,German\nYes,Ja\nGo,\n")
     assert once.decode("utf-8-sig").splitlines() == [
-        "en,German,fuzzy,fr",
+        "en,German,fuzzy,French",
         "Yes,Ja,needs review: fr,Yes à fr",
         'Go,Go à de,"needs review: de, fr",Go à fr',
     ]
@@ -49,7 +49,7 @@ def test_a_table_gets_a_column_for_each_language_and_only_its_gaps_are_filled():
         ("text,translation", ["de", "fr"], "de,fuzzy,fr"),
         ("text,ref_de", ["de", "fr"], "machine_translation_de,fr,fuzzy"),
         ("text,mt_de", ["de", "fr"], "fr,fuzzy"),
-        ("text,de_DE", ["de", "fr"], "fuzzy,fr"),
+        ("text,de_DE", ["de", "fr-CA"], "fuzzy,fr_CA"),
         ("text,pt", ["pt-BR", "pt-PT"], "pt-BR,fuzzy,pt-PT"),
         ("text,pt-PT", ["pt-BR", "de"], "pt-BR,fuzzy,de"),
         ("text,id", ["id", "mt"], "Indonesian,fuzzy,Maltese"),

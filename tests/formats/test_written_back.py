@@ -132,7 +132,7 @@ def test_with_no_translations_it_is_the_same_file(name, rows):
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(rows)
 def test_peoples_work_stays_and_the_machines_is_no_reference(name, rows):
-    rows = [*rows, ("the end", "")]
+    rows = [*((source, done) for source, done in rows if done != source), ("the end", "")]
     written = filled(name, WRITERS[name](rows), lambda text, _: f"NEW {text}")
     sentences = read(name, written, target_language="es").sentences
     assert [(each.text, each.given_references) for each in sentences] == [

@@ -23,7 +23,13 @@ from hits.models import HIT, Assignment, Payment, Worker
 register = template.Library()
 register.filter(page_url)
 
-SHOWN_UNDER = {"publish": "hire", "settings": "change", "clone": "change", "language": "overview"}
+SHOWN_UNDER = {
+    "publish": "hire",
+    "settings": "change",
+    "clone": "change",
+    "language": "overview",
+    "reading": "overview",
+}
 
 # The tab and title of each list, the filter that narrows it, and what that is to a campaign.
 LISTS = {

@@ -24,6 +24,7 @@ from errpara.formats.corpora.headings import (
 )
 from errpara.formats.corpora.row_languages import ROWS_SAMPLED, Records, language_columns
 from errpara.formats.corpora.stamps import UNTOUCHED, Stamped
+from errpara.formats.corpora.stand_ins import StandIns
 from errpara.formats.row_export import unguard
 from evaluation.errors import UserError
 
@@ -33,7 +34,6 @@ NOT_READ = "columns not read"
 TO_REVIEW = re.compile(r"needs review: ([\w-]+(?:, [\w-]+)*)(.*)", re.DOTALL)
 _MACHINES = re.compile(r"machine|supplied|mt|output|hyp", re.IGNORECASE)
 _YES = ("true", "yes", "x", "1")
-_KEY = re.compile(r"(?=.*([A-Za-z0-9][._:/]+[A-Za-z0-9]|[a-z][A-Z]))[$#@%]?[A-Za-z_][!-~]*\w")
 
 
 def choose_columns(headings: Sequence[str], document: Document, records: Records) -> Columns:
@@ -44,7 +44,10 @@ def choose_columns(headings: Sequence[str], document: Document, records: Records
     }
     taken = set(chain(*chosen.values()))
     usual = usual_roles(headings, document) | {"context": context_columns(headings)}
-    columns = {role: [each for each in usual[role] if each not in taken] for role in ROLES} | chosen
+    columns: dict[str, Sequence[str]] = {
+        role: chosen.get(role, [each for each in usual[role] if each not in taken])
+        for role in ROLES
+    }
     if "text" not in chosen and not document.is_companion:
         columns |= _past_keys(headings, columns, records, document)
     if FROM not in chosen:
@@ -60,29 +63,39 @@ def choose_columns(headings: Sequence[str], document: Document, records: Records
     return columns
 
 
-def are_keys(cells: Iterable[str]) -> bool:
-    """Whether a column holds names such as `menu.open` or `MENU_OPEN`, and no sentence."""
+def are_keys(cells: Iterable[str], document: Document) -> bool:
+    """Whether most of a column's cells are names such as `menu.open` or `MENU_OPEN`."""
     sample = list(filter(None, islice(cells, ROWS_SAMPLED)))
-    keys = sum(bool(_KEY.fullmatch(cell[:200])) for cell in sample)
-    return 2 * keys > len(sample) and sum(" " in cell for cell in sample) * 10 < len(sample)
+    judge = StandIns(document, "", lambda: ((cell, "") for cell in sample))
+    return 2 * sum(map(judge.is_key, sample)) > len(sample)
 
 
 def _past_keys(
     headings: Sequence[str], columns: Columns, records: Records, document: Document
 ) -> Columns:
     """Where the usual column of texts holds keys, take the next, or else refuse the table."""
-    if not (columns["text"] and are_keys(cell_of(each, columns["text"][0]) for each in records())):
+
+    def has_keys(names: Sequence[str]) -> bool:
+        return any(are_keys((cell_of(row, name) for row in records()), document) for name in names)
+
+    if not has_keys(columns["text"]):
         return {}
-    keys, used = columns["text"][0], set(chain(*columns.values()))
-    text = usual_roles([each for each in headings if each not in used], document)["text"]
-    if not text or are_keys(cell_of(each, text[0]) for each in records()):
+    keys, taken = columns["text"][0], set(chain(*document.columns.values()))
+    text = usual_roles([each for each in headings if each not in {keys, *taken}], document)["text"]
+    if not text or has_keys(text):
+        if FROM in document.columns:  # as for a stored file, which must still open
+            return {}
         raise TableError(
             f"{document.name} has keys, not texts, in its column '{keys}'. Choose the column that "
             f"has the texts, or choose '{keys}' to have it translated all the same.",
             Layout(list(headings), {}),
         )
     document.notes.append(f"{document.name}: '{keys}' holds keys, so the text is '{text[0]}'.")
-    return {"text": text, "id": document.columns.get("id", columns["id"] or [keys])}
+    return {
+        "text": text,
+        "id": document.columns.get("id", columns["id"] or [keys]),
+        "references": [each for each in columns["references"] if each not in text],
+    }
 
 
 def note_unread(headings: Sequence[str], document: Document) -> None:

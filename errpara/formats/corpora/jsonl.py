@@ -14,10 +14,11 @@ from errpara.formats.corpora.columns import (
     to_record,
     to_segment,
 )
-from errpara.formats.corpora.copied_cells import COPIES_NOTE, CopiedCells
+from errpara.formats.corpora.copied_cells import CopiedCells
 from errpara.formats.corpora.headings import language_of
 from errpara.formats.corpora.language_columns import LanguageSlot, fill_and_mark, find_slot
 from errpara.formats.corpora.row_languages import WantedRows
+from errpara.formats.corpora.stand_ins import COPIES_NOTE
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import json_line
 from errpara.formats.text import check_columns, newline_of

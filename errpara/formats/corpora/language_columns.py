@@ -1,7 +1,7 @@
 """Where a table takes a language's translations, and how they are marked.
 
-A language's column may hold people's translations too, so a row's `fuzzy` cell lists the languages that
-a machine filled. That keeps them from being read as references.
+A language's column may hold people's translations too, so a row's `fuzzy` cell lists the
+languages that a machine filled. That keeps them from being read as references.
 """
 
 import re
@@ -69,9 +69,9 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
                 return Slot(targets[0], is_peoples=True)
     named = named_for_languages(layout)
     if named and (target := document.target_language) and not targets:
-        own = heading_for(target, named)
-        if not find_column(own, layout.headings):
-            return LanguageSlot(own, is_peoples=True)  # marked, or it would be read as references
+        name = heading_for(target, named)
+        if not find_column(name, layout.headings):
+            return LanguageSlot(name, is_peoples=True)  # marked, or it would be read as references
     return Slot(new)
 
 

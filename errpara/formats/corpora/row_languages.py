@@ -29,6 +29,10 @@ _HEADINGS = {
 _BETWEEN = re.compile(r"\s*(?:->|[-–_→>/:|2]| to )\s*")
 
 
+def names_languages(heading: str) -> bool:
+    return any(re.fullmatch(pattern, squeezed(heading[:60])) for pattern in _HEADINGS)
+
+
 def language_columns(
     headings: Sequence[str], columns: Columns, records: Records, document: Document
 ) -> Columns:
@@ -108,8 +112,8 @@ def _side(codes: Collection[str], columns: Columns, document: Document) -> tuple
     if not (has_source or has_target or any(is_common(code) for code in codes)):
         return ()  # such as css and sql, which are some languages' codes too
     targets = [*columns["references"], *columns["translation"]]
-    if document.is_companion and has_target:
-        return (INTO,)
+    if document.is_companion:
+        return (INTO,) if has_target else (FROM,) * has_source
     if any(map(language_in, targets)):  # whose heading says more
         return (FROM,) * has_source
     is_bilingual = targets or not re.fullmatch("text|sentences?", "".join(columns["text"]).lower())

@@ -17,7 +17,7 @@ from errpara.formats.corpora.columns import (
     target_language,
     to_segment,
 )
-from errpara.formats.corpora.copied_cells import COPIES_NOTE, CopiedCells
+from errpara.formats.corpora.copied_cells import CopiedCells
 from errpara.formats.corpora.headings import (
     ROLES,
     distinct,
@@ -25,7 +25,8 @@ from errpara.formats.corpora.headings import (
     language_of,
     usual_roles,
 )
-from errpara.formats.corpora.row_languages import WantedRows
+from errpara.formats.corpora.row_languages import WantedRows, names_languages
+from errpara.formats.corpora.stand_ins import COPIES_NOTE
 from errpara.formats.faults import Faults
 from errpara.formats.lines import split_lines
 from errpara.formats.row_export import unguard
@@ -53,8 +54,11 @@ def header_fitness(cells: Sequence[str], document: Document) -> int:
     named = sum(find_column(name, cells) is not None for name in given)
     usual = sum(map(len, roles.values()))
     # A lone "No" or "Key" among other cells is more likely to be a sentence.
-    is_header = roles["text"] or named or usual > 1 or usual == len(cells)
-    return usual + 2 * named if is_header else 0
+    has_target = document.is_companion and (roles["references"] or roles["translation"])
+    is_header = roles["text"] or has_target or named or usual > 1 or usual == len(cells)
+    # Or a row below, with `en` and `de` in such columns, would look more like a header.
+    languages = sum(map(names_languages, cells[:MAX_COLUMNS])) if is_header else 0
+    return usual + 2 * (named + languages) if is_header else 0
 
 
 @dataclass
@@ -226,7 +230,7 @@ def _without_header(
         return choose_columns(numbers, document, lambda: iter(()))
     # Rows of unequal length may be sentences that were cut at their commas.
     is_even = all(len(cells) == len(numbers) for cells in rows)
-    has_keys = are_keys(cells[0] for cells in rows)
+    has_keys = are_keys((cells[0] for cells in rows), document)
     if len(numbers) > 2 or not is_even or not any(map(_SENTENCE.search, rows[0])):
         raise no_text_column(max(rows, key=len), offered, document)
     has_ids = len(numbers) == 2 and (has_keys or all(_ID.fullmatch(cells[0]) for cells in rows))

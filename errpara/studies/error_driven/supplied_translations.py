@@ -7,6 +7,7 @@ from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.states import lock_campaign, reopen
 from errpara.core.bulk import in_parts
+from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.lines import read_parallel
 from errpara.formats.text import TextFile
 from errpara.studies.error_driven.models import MarkRequest
@@ -56,7 +57,8 @@ def supply_translations(*, campaign: Campaign, texts: TextFile, translations: Te
     if not takes_files(campaign):
         raise UserError(f"{campaign} translates by itself. Only the engine 'file' takes files.")
     campaign.refuse_if_archive()
-    given = {text: output for text, output in read_parallel([texts, translations]) if output}
+    rows = read_parallel([texts, as_lines(translations)])
+    given = {text: output for text, output in rows if output}
     memory = supplied_memory(campaign)
     earlier = memory.recall(given)
     corrected = [text for text, output in earlier.items() if output != given[text]]

@@ -12,6 +12,7 @@ from errpara.campaigns.states import lock_campaign
 from errpara.core.bulk import NewRows
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.models import Corpus
+from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.lines import read_lines
 from errpara.formats.text import TextFile
 from errpara.studies.whispers.chains import Operation
@@ -95,7 +96,7 @@ def _check_name(campaign: Campaign, name: str, *, others: QuerySet[Method]) -> N
 
 def _by_sentence(file: TextFile, corpus: Corpus) -> list[str]:
     """Read a text for each sentence. The file keeps all the corpus's blank lines, or none."""
-    lines = read_lines(file)
+    lines = read_lines(as_lines(file))
     blanks = list(corpus.sentences.values_list("blank_lines_before", "blank_lines_after"))
     ends = list(accumulate(before + 1 + after for before, after in blanks))
     spread = [end - after - 1 for end, (_, after) in zip(ends, blanks, strict=True)]

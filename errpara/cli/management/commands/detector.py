@@ -7,6 +7,8 @@ from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.cli.display import progress_bars
 from errpara.core.languages import normalise_language
+from errpara.formats.corpora.aligned_files import as_lines
+from errpara.formats.text import TextFile
 from errpara.nlp.detectors.examples import Example, read_post_edited, read_rewritten, read_tagged
 from evaluation.errors import UserError
 
@@ -63,13 +65,16 @@ class Command(base.CommandGroup):
                 "Give --source-lang once, or once for each --tagged and for each --post-edited."
             )
 
+        def lines(path: str) -> TextFile:
+            return as_lines(base.open_text(path, encoding))
+
         def gather(kind: str, read: Callable[..., list[Example]]) -> list[Example] | None:
             if not options[kind]:
                 return None
             return [
                 example
                 for paths, language in zip(options[kind], cycle(languages))
-                for example in read(*(base.open_text(path, encoding) for path in paths), language)
+                for example in read(*map(lines, paths), language)
             ]
 
         rewritten = None

@@ -12,6 +12,7 @@ from errpara.cli.display import in_chunks, table_text
 from errpara.core.languages import normalise_language
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator
+from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.lines import read_lines
 from errpara.formats.row_export import json_line
 from errpara.improving.choice import choose_rewrites
@@ -43,7 +44,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         language = normalise_language(options["source_lang"])
-        lines = read_lines(base.open_text(options["file"], options["encoding"]))
+        lines = read_lines(as_lines(base.open_text(options["file"], options["encoding"])))
         legs = {via: self._choose(via, language, options["engine"]) for via in options["via"]}
         for sentence in describe(characters_along(legs.values(), lines)):
             self.say(sentence)

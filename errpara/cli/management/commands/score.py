@@ -1,15 +1,17 @@
+from contextlib import ExitStack
 from typing import Any
 
 from django.core.management import CommandParser
 
 from errpara.cli import base
 from errpara.cli.session import TerminalSession
-from errpara.formats.lines import count_columns, read_parallel, split_references
+from errpara.core.languages import normalise_language
+from errpara.formats.corpora.aligned_files import read_for_scoring
 from errpara.formats.phrases import parse_phrases
 from errpara.formats.row_export import json_line
+from errpara.formats.text import InputFile
 from errpara.functions.results import Comparison, Score
 from errpara.functions.scores import score
-from evaluation.errors import UserError
 from evaluation.metrics import METRICS
 
 
@@ -18,7 +20,7 @@ class Command(base.Command):
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("hypotheses", metavar="HYP")
+        parser.add_argument("hypotheses", metavar="HYP", help="plain text, a table or JSON Lines")
         parser.add_argument("references", metavar="REF", nargs="*")
         parser.add_argument("--source", metavar="FILE", help="for COMET and CometKiwi")
         parser.add_argument(
@@ -34,17 +36,17 @@ class Command(base.Command):
         base.add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        given = [key for key in ("hypotheses", "source", "baseline") if options[key]]
-        paths = [*(options[key] for key in given), *options["references"]]
-        files = [base.open_text(path, options["encoding"]) for path in paths]
-        if not (rows := read_parallel(files)):
-            raise UserError(f"{paths[0]} has no text. Give a file with one translation a line.")
-        columns = list(zip(*rows, strict=True))
-        lines, references = dict(zip(given, columns, strict=False)), list[Any]()
-        for file, column in zip(files[len(given) :], columns[len(given) :], strict=True):
-            if (width := count_columns(file)) > 1:
-                self.say(f"{file.name} has {width} references on each line, between tabs.")
-            references += zip(*(split_references(line, width) for line in column), strict=True)
+        with ExitStack() as stack:
+
+            def opened(path: str) -> InputFile:
+                return stack.enter_context(base.open_file(path, options["encoding"]))
+
+            given = [key for key in ("hypotheses", "source", "baseline") if options[key]]
+            lines, references = read_for_scoring(
+                {key: opened(options[key]) for key in given},
+                list(map(opened, options["references"])),
+                normalise_language(options["lang"]),
+            )
         table = options["phrase_table"]
         result = score(
             lines["hypotheses"],

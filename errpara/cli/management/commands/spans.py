@@ -6,6 +6,7 @@ from django.core.management import CommandParser
 
 from errpara.cli import base
 from errpara.cli.session import terminal_session
+from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.lines import read_parallel
 from errpara.formats.phrases import parse_phrases
 from errpara.formats.row_export import json_line
@@ -60,7 +61,8 @@ class Command(base.Command):
         if options["phrase_table"] and not by_rule:
             raise UserError("Only the rule reads --phrase-table. Add --detector rule.")
         keys = [key for key in ("file", "translation", "back_translation") if options[key]]
-        rows = read_parallel([base.open_text(options[key], options["encoding"]) for key in keys])
+        files = [as_lines(base.open_text(options[key], options["encoding"])) for key in keys]
+        rows = read_parallel(files)
         given = {key: [row[place] for row in rows] for place, key in enumerate(keys)}
         table = options["phrase_table"]
         with terminal_session(self.say) as session:
