@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from errpara.corpus.models import OF_THE_SOURCE, Corpus, Sentence
 from errpara.corpus.original_files import extend_kept_file, keep_file, open_kept_file
 from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading
-from errpara.formats.corpora import CATALOGUES, FORMATS
+from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED
 from evaluation.errors import UserError
 
 
@@ -113,6 +114,13 @@ def _own_part(corpus: Corpus, sentences: Sequence[Sentence], reading: Reading | 
 def _borrowed_part(corpus: Corpus, other: _Part) -> _Part:
     """Another language's new sentences, and its catalogue, with none of its translations."""
     added, reading = _untranslated(other.additions.sentences, corpus), other.reading
+    if added and reading and reading.file_format in KEYED:
+        document = replace(
+            reading.document, target_language=corpus.target_language, translated=None
+        )
+        return _Part(
+            corpus, Additions(added, []), reading._replace(document=document, is_borrowed=True)
+        )
     if not (added and reading and FORMATS[reading.file_format].blank):
         return _Part(corpus, Additions(added, []), None)
     texts = {comparable(each.text) for each in added}
@@ -153,7 +161,7 @@ def _keep(part: _Part, *, is_shared: bool) -> None:
             keep_file(corpus, reading)
             corpus.save(update_fields=["target_language"])
             KeptFigures.objects.filter(campaign__corpus=corpus).delete()
-    elif added:
+    elif added or (reading and reading.file_format in KEYED):
         extend_kept_file(corpus, added, reading)
 
 

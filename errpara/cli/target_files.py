@@ -4,16 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from errpara.cli import base
-from errpara.core.languages import LANG, path_for
+from errpara.core.languages import LANG
+from errpara.corpus.catalogue_folders import out_path
 from errpara.corpus.sentence_checks import to_sentences
-from errpara.formats.corpora import FORMATS, format_of
+from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Stamped, recall_nothing
 from errpara.formats.corpora.written_back import (
     MULTILINGUAL,
+    check_document_kept,
     check_edits_kept,
     in_own_column,
+    onto,
     resumed,
     texts_wanted,
     with_contents,
@@ -49,14 +52,19 @@ class TargetFiles:
                 f"'{out.parent / LANG / out.name}', to get a file for each."
             )
         typed = options["target_lang"]
-        self.outs = {each: path_for(out, each, typed) for each in languages if out}
+        self.outs = {each: out_path(out, each, typed) for each in languages if out}
         self._documents = {
             each: replace(given, target_language=each, suggested=[]) for each in languages
         }
         for language, path in self.outs.items():
             document = self._documents[language]
             _check_out(path, document, self.format)
-            if self._is_by_language:
+            if self.format in KEYED:
+                is_same = _is_same(path, document)
+                self._documents[language] = onto(path, document, self.format, may_be_source=is_same)
+            elif self.format in DOCUMENTS:
+                check_document_kept(path, document, self.format)
+            elif self._is_by_language:
                 self._documents[language] = resumed(path, document, self.format)
             else:
                 check_edits_kept(path, replace(document), self.format, recall_nothing)
@@ -84,10 +92,18 @@ class TargetFiles:
         return strings((each.text for each in to_sentences(segments, document)), "texts")
 
 
+def _is_same(out: Path, document: Document) -> bool:
+    return out.exists() and Path(document.name).exists() and out.samefile(document.name)
+
+
 def _check_out(out: Path, document: Document, file_format: str) -> None:
-    if file_format == "text" and out.resolve() == Path(document.name).resolve():
+    if file_format in ("text", *DOCUMENTS) and _is_same(out, document):
         raise UserError(f"{out} would lose its source text. Give --out another file.")
-    if format_of(out.name) not in ("text", file_format, format_of(document.name)):
+    is_own = out.suffix.lower() in (
+        *FORMATS[file_format].extensions,
+        f".{document.target_language}",
+    )
+    if not is_own and format_of(out.name) not in ("text", format_of(document.name)):
         raise UserError(
             f"The result is {FORMATS[file_format].label}, as {document.name} is. "
             "Give --out that extension."

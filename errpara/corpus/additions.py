@@ -12,6 +12,7 @@ from errpara.core.locks import lock
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import recognise_delivery
 from errpara.corpus.reader import Reading
+from errpara.formats.corpora import KEYED
 from evaluation.errors import UserError
 
 
@@ -122,6 +123,10 @@ def _check_same(known: Sentence, given: Sentence, corpus: Corpus) -> None:
     taken = f"{corpus} already has the id {known.key!r}"
     remedy = "Sentences never change, so give this one a new id."
     if given.text != known.text:
+        if corpus.file_format in KEYED:
+            remedy = (
+                "Give a new release as an update, and a translation as its source’s references."
+            )
         raise UserError(f"{taken}, with other text. {remedy}")
     if given.supplied_translation not in ("", known.supplied_translation):
         raise UserError(f"{taken}, with another translation. {remedy}")

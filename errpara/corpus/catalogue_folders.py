@@ -10,6 +10,7 @@ from zipfile import ZipFile
 import langcodes
 
 from errpara.core.languages import matching_languages, named_language
+from errpara.core.languages import path_for as spelled_path
 from errpara.corpus.reader import Upload
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document
@@ -20,6 +21,8 @@ LANG = "{lang}"
 MAX_CATALOGUES = 1000
 _CODE = r"[a-zA-Z]{2,3}(?:[_-](?:[a-zA-Z]{4}|[a-zA-Z]{2}|\d{3})){0,2}(?:@[a-z]+)?"
 _ENDS_IN_CODE = re.compile(rf"(?:^|(?<=[._-]))(?=({_CODE})$)")
+_ANDROID_FOLDER = f"values-{LANG}"
+_FOLDERS = {"android": _ANDROID_FOLDER, "strings": f"{LANG}.lproj", "json": LANG, "yaml": LANG}
 
 
 class InFolder(Upload):
@@ -141,6 +144,9 @@ def languages_in_path(name: str) -> Iterator[tuple[str, str]]:
     if folder >= 0 and (language := locale_language(parts[folder].removesuffix(".lproj"))):
         marked = LANG + ".lproj" * parts[folder].endswith(".lproj")
         yield language, "/".join([*parts[:folder], marked, *parts[folder + 1 :]])
+    android = re.fullmatch(r"values-(?:b\+)?(.+)", parts[folder] * (folder >= 0))
+    if android and (language := locale_language(re.sub(r"-r|\+", "-", android[1]))):
+        yield language, "/".join([*parts[:folder], _ANDROID_FOLDER, parts[-1]])
     for found in _ENDS_IN_CODE.finditer(stem):
         if language := locale_language(found[1]):
             yield language, "/".join([*parts[:-1], stem[: found.start()] + LANG + suffix])
@@ -168,6 +174,32 @@ def path_for(pattern: str, language: str) -> str:
     """The path of a new catalogue. gettext looks for pt_BR, where other tools write pt-BR."""
     is_gettext = format_of(pattern) == "po"
     return pattern.replace(LANG, language.replace("-", "_") if is_gettext else language)
+
+
+def out_path(pattern: Path, language: str, typed: str = "") -> Path:
+    """Put a language in a path as its platform spells it: values-pt-rBR, or app_pt_BR.arb."""
+    if _ANDROID_FOLDER in str(pattern):
+        qualifier = re.sub(r"^(\w+)-([A-Z]{2})$", r"\1-r\2", language)
+        if qualifier == language and "-" in language:
+            qualifier = "b+" + language.replace("-", "+")
+        pattern = Path(str(pattern).replace(_ANDROID_FOLDER, f"values-{qualifier}"))
+    if format_of(pattern.name) in ("properties", "arb", "qt") or "_locales" in pattern.parts:
+        typed = language.replace("-", "_")
+    return spelled_path(pattern, language, typed)
+
+
+def key_file_path(name: str, file_format: str, source: str, language: str) -> Path:
+    """Where a program looks for a language's file of keys, given the name of the source's."""
+    file = PurePosixPath(name)
+    named = (
+        pattern
+        for code, pattern in languages_in_path(name)
+        if file_format == "qt" or matching_languages(source, [code])
+    )
+    usual = f"{file.stem}{'.' if file_format == 'resx' else '_'}{LANG}{file.suffix}"
+    if folder := "_locales/" * (name == "messages.json") + _FOLDERS.get(file_format, ""):
+        usual = f"{folder}/{name}"
+    return out_path(Path(next(named, usual)), language)
 
 
 def _parts(name: str) -> list[str]:

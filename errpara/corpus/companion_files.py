@@ -12,12 +12,23 @@ from evaluation.errors import UserError
 
 
 def align(
-    segments: Sequence[Segment], source: Document, others: Sequence[Segment], companion: Document
+    segments: Sequence[Segment],
+    source: Document,
+    others: Sequence[Segment],
+    companion: Document,
+    *,
+    may_be_stale: bool = False,
 ) -> Sequence[Segment]:
-    """The companion's segment for each of `segments`: by id if both have ids, else in order."""
+    """The companion's segment for each of `segments`: by id if both have ids, else in order.
+
+    One that `may_be_stale` can have other ids too, as an app's translation often has.
+    """
     if all(other.is_blank for other in others):
         raise UserError(f"{companion.name} has no sentences. Check the file and its format.")
     if any(each.key for each in segments) and any(other.key for other in others):
+        if may_be_stale:
+            keys = {each.key for each in segments}
+            others = [other for other in others if other.key in keys] or others
         return _by_id(segments, source, others, companion)
     ours, theirs = _length(segments), _length(others)
     if len(others) < ours or len(segments) < theirs:

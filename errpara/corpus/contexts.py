@@ -6,7 +6,7 @@ from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, TextField, V
 from django.db.models.functions import Coalesce
 
 from errpara.corpus.models import Sentence
-from errpara.formats.corpora import CATALOGUES
+from errpara.formats.corpora import CATALOGUES, KEYED
 from hits.kinds import Context
 
 MAX_NEIGHBOUR_CHARACTERS = 300
@@ -19,7 +19,7 @@ def running_text(sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
     has no documents and whose ids are names, such as `menu.save`.
     """
     is_in_order = ~Q(document="") | Q(key__regex=r"[0-9]$")
-    return sentences.exclude(corpus__file_format__in=CATALOGUES).filter(is_in_order)
+    return sentences.exclude(corpus__file_format__in=CATALOGUES + KEYED).filter(is_in_order)
 
 
 def contexts(sentences: Sequence[Sentence]) -> list[Context]:

@@ -15,11 +15,12 @@ from errpara.corpus.catalogue_folders import path_for
 from errpara.corpus.catalogues import blank, completed
 from errpara.corpus.languages import for_own_language, layout_of, of_the_source, read_languages
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.original_files import copy_kept_file, keep_file, open_kept_file
+from errpara.corpus.original_files import copy_kept_file, keep_file, open_kept_file, recall_of
 from errpara.corpus.places import comparable, with_targets
 from errpara.corpus.reader import Reading, Upload, read_document
-from errpara.formats.corpora import FORMATS
+from errpara.formats.corpora import FORMATS, KEYED
 from errpara.formats.corpora.base import Document, Segment
+from errpara.formats.corpora.spacing import one_line
 from evaluation.errors import UserError
 
 
@@ -60,6 +61,8 @@ def edition_for(
             return found
         sentences = list(main.sentences.all())
         is_kept = main.file_format != "text" and main.file_parts.exists()
+        if catalogue and main.file_format in KEYED:
+            catalogue, references = None, [catalogue, *references]
         if catalogue and not (is_kept and FORMATS[main.file_format].blank):
             raise UserError(
                 f"{main} did not come from a PO or XLIFF file, so it takes no catalogue. "
@@ -97,10 +100,12 @@ def read_additions(
     """
     editions = corpus.languages()
     own = [each.target_language for each in editions if each.target_language]
+    keyed = editions if corpus.file_format in KEYED else []
     readings = read_languages(
         source_language=corpus.source_language,
         target_languages=target_languages or own,
         beside=own,
+        recalls={each.target_language: recall_of(each, is_delivery=False) for each in keyed},
         **given,
     )
     first = readings[0]
@@ -159,7 +164,7 @@ def _for_new_language(
     if not FORMATS[file_format].blank:
         layout = layout_of(kept, file_format, main.target_language)
         languages = [each.target_language for each in main.languages() if each.target_language]
-        document = replace(kept, columns=of_the_source(kept.columns), slot=None)
+        document = replace(kept, columns=of_the_source(kept.columns), slot=None, translated=None)
         return for_own_language(document, file_format, layout, languages)
     texts = {comparable(each.text) for each in sentences}
     new = blank(kept, file_format, language, lambda text: comparable(text) in texts)
@@ -176,7 +181,7 @@ def _for_new_language(
 def _as_lines(sentences: Sequence[Sentence], main: Corpus, language: str) -> Document:
     """The sentences as line-aligned text, with which files of references can be joined."""
     text = "".join(
-        "\n" * each.blank_lines_before + each.text + "\n" * (1 + each.blank_lines_after)
+        "\n" * each.blank_lines_before + one_line(each.text) + "\n" * (1 + each.blank_lines_after)
         for each in sentences
     )
     return Document(

@@ -4,18 +4,20 @@ import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from django.db.models import Max
 
 from errpara.core.bulk import in_parts
+from errpara.corpus.catalogue_folders import languages_in_path
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.original_files import delivered_translations, open_kept_file
 from errpara.corpus.places import Places
-from errpara.formats.corpora import CATALOGUES, FORMATS
+from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.stamps import SUGGESTS
-from errpara.formats.corpora.written_back import write_back
+from errpara.formats.corpora.written_back import onto, write_back
 
 
 class LeftAlone(NamedTuple):
@@ -35,15 +37,22 @@ def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
 
 
 def write_kept_file(
-    corpus: Corpus, target_language: str, translate: Callable[[Sentence, Segment], str | None]
+    corpus: Corpus,
+    target_language: str,
+    translate: Callable[[Sentence, Segment], str | None],
+    out: Path | None = None,
 ) -> tuple[bytes, set[str]]:
     """Write the file back. Also return the ids whose translation it has only as a suggestion.
 
     `translate` is given each sentence with its place in the file. What is written is remembered.
+    A file of keys that stands at `out` is the one whose gaps are filled.
     """
     sentences = list(corpus.sentences.defer("outputs", "known_errors"))
     document = open_kept_file(corpus, target_language)
     with document.stream:
+        if out:
+            may_be_source = is_named_as_source(out, corpus, target_language)
+            document = onto(out, document, corpus.file_format, may_be_source=may_be_source)
         places = Places(sentences, corpus.file_format)
         for segment in FORMATS[corpus.file_format].read(document).segments:
             places.take(segment)
@@ -71,6 +80,12 @@ def write_kept_file(
     own = ((each, new) for place, each, new in given if id(place) not in suggested)
     _remember(corpus, {(each.pk, new) for each, new in own if new != each.kept_translation})
     return written, aside | {each.key for place, each, _ in given if id(place) in suggested}
+
+
+def is_named_as_source(out: Path, corpus: Corpus, target_language: str) -> bool:
+    """Whether `out` has the name of the corpus's file, and is not in the target's folder."""
+    named = {language for language, _ in languages_in_path(str(out))}
+    return out.name == corpus.file_options.get("name") and target_language not in named
 
 
 def left_alone(corpus: Corpus, target_language: str) -> LeftAlone:
@@ -115,7 +130,9 @@ def _left_alone(pk: int, target_language: str, version: object) -> bytes:
         if held is not None:
             kept[sentence.key] = held
 
-    is_bilingual = corpus.file_format in CATALOGUES or corpus.file_options.get("is_returned")
+    is_bilingual = corpus.file_format in CATALOGUES + KEYED or corpus.file_options.get(
+        "is_returned"
+    )
     is_bilingual = is_bilingual or corpus.sentences.exclude(kept_translation="").exists()
     if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
         write_kept_file(corpus, target_language, look)

@@ -1,6 +1,6 @@
 """Reads users' files for any number of target languages, each with only what is its own."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import PurePath
@@ -22,6 +22,7 @@ from errpara.formats.corpora.columns import NOT_READ, note_unread
 from errpara.formats.corpora.headings import is_common, language_in, usual_roles
 from errpara.formats.corpora.language_columns import language_slot, own_code
 from errpara.formats.corpora.recognition import recognise_format
+from errpara.formats.corpora.stamps import Recall, recall_nothing
 from errpara.formats.corpora.written_back import MULTILINGUAL, in_own_column
 from evaluation.errors import UserError
 
@@ -42,12 +43,14 @@ def read_languages(
     file_format: str = "",
     encoding: str = "",
     columns: Columns | None = None,
+    recalls: Mapping[str, Recall] | None = None,
 ) -> list[Reading]:
     """Read the same sentences for each target language, the main one first, and store nothing.
 
     `files` is one file, or else a folder's files or a zip of them: a template and catalogues.
     `catalogues` are more of those, of which only the template's domain is taken. A column may be
     chosen for one language, as `de=heading`. `beside` has the corpus's other languages, if any.
+    `recalls` knows errpara's own translations in a file of keys, for each language.
     """
     labels = [language for language, _ in (*references, *translations) if language]
     languages = list(dict.fromkeys(map(normalise_language, target_languages or labels)))
@@ -85,9 +88,10 @@ def read_languages(
             raise UserError("A language can have one file of translations. Leave the others out.")
         (document,) = documents(files, only_catalogues=False)
         document.columns, document.target_language = _chosen(columns, language, languages), language
+        document.recall = (recalls or {}).get(language, recall_nothing)
         if is_shared:
-            file_format = file_format or recognise_format(document)
-            document = _set_apart(document, file_format, languages, beside)
+            found = file_format or recognise_format(document)
+            document = _set_apart(document, found, languages, beside)
         reading = read_document(
             document,
             file_format,
@@ -208,7 +212,8 @@ def _sort(files: Labelled, languages: Sequence[str]) -> dict[str, list[Upload]]:
 def _languages_in(name: str) -> list[str]:
     """The language of news.de, or else those of news.de.txt or de/news.txt."""
     last = locale_language(name.rpartition(".")[2])
-    return [last] if is_common(last) else [code for code, _ in languages_in_path(name)]
+    is_last = is_common(last) and format_of(name) == "text"
+    return [last] if is_last else [code for code, _ in languages_in_path(name)]
 
 
 def _with_one_note(readings: list[Reading]) -> list[Reading]:

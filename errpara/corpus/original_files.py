@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from io import BytesIO
+from itertools import chain
 from pathlib import PurePath
 from tempfile import SpooledTemporaryFile
 
@@ -13,12 +13,12 @@ from django.db.models import QuerySet
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading
-from errpara.formats.corpora import CATALOGUES, FORMATS
-from errpara.formats.corpora.base import Document, Slot
+from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED, keyed
+from errpara.formats.corpora.base import Document, Segment, Slot
 from errpara.formats.corpora.headings import find_column
 from errpara.formats.corpora.language_columns import LanguageSlot
 from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
-from errpara.formats.corpora.written_back import find_places
+from errpara.formats.corpora.written_back import find_places, with_contents
 from errpara.formats.text import BLOCK_BYTES
 
 
@@ -26,6 +26,7 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     """Store the corpus's file. A format that cannot be written back is delivered as lines."""
     document = reading.document
     is_kept = FORMATS[reading.file_format].write
+    translated = _peoples_file(corpus, document, reading)
     corpus.file_format = reading.file_format if is_kept else "text"
     corpus.file_options.setdefault("added", [])  # of a PO file, the ids that came apart from it
     corpus.file_options |= {
@@ -39,7 +40,22 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
         "is_borrowed": reading.is_borrowed,
         **reading.paths,
     }
-    _store(corpus, document.blocks() if is_kept else ())
+    _store(corpus, document.blocks() if is_kept else (), translated)
+
+
+def _peoples_file(corpus: Corpus, source: Document, reading: Reading | None) -> Document | None:
+    """Of a file of keys, the target language's: the one that is kept, or a later with its work."""
+    kind = FORMATS[reading.file_format if reading else corpus.file_format].store
+    is_alike = not reading or reading.file_format == corpus.file_format
+    if not (kind and is_alike and corpus.file_parts.exists()):
+        return source.translated
+    with (kept := open_kept_file(corpus, corpus.target_language)).stream:
+        earlier = keyed.peoples_file(with_contents(kept, b"".join(kept.blocks())), kind)
+    later = keyed.peoples_file(reading.document, kind) if reading else None
+    if not (earlier and later):
+        return earlier or later
+    document = replace(source, translated=earlier, target_language=corpus.target_language)
+    return keyed.continued(document, later, kind, has_named=False).translated
 
 
 @transaction.atomic
@@ -48,7 +64,16 @@ def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading
 
     That keeps their plurals and inline elements. Any others are appended when it is written.
     """
-    if corpus.file_format not in CATALOGUES or not corpus.file_parts.exists():
+    if corpus.file_format not in CATALOGUES + KEYED or not corpus.file_parts.exists():
+        return
+    if kind := FORMATS[corpus.file_format].store:
+        reading = reading if reading and reading.file_format == corpus.file_format else None
+        with (kept := open_kept_file(corpus, corpus.target_language)).stream:
+            kept.added = [Segment("", each.text, each.key) for each in added]
+            joined = keyed.join(kept, reading.document if reading else kept, kind)
+        source = replace(with_contents(kept, joined), added=())
+        corpus.file_options["sentences"] += len(added)
+        _store(corpus, source.blocks(), _peoples_file(corpus, source, reading))
         return
     if corpus.file_format == "po" and "added" in corpus.file_options:
         corpus.file_options["added"] += [sentence.key for sentence in added]
@@ -60,13 +85,15 @@ def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading
     if join := its_format.join if is_all_new else its_format.complete:
         document = open_kept_file(corpus, corpus.target_language)
         with document.stream:
-            joined = BytesIO(join(document, reading.document))
-        _store(corpus, iter(lambda: joined.read(BLOCK_BYTES), b""))
+            joined = join(document, reading.document)
+        _store(corpus, with_contents(document, joined).blocks())
 
 
-def _store(corpus: Corpus, blocks: Iterable[bytes]) -> None:
+def _store(corpus: Corpus, blocks: Iterable[bytes], translated: Document | None = None) -> None:
+    """Store a file in parts. That of the target language follows it as the last part."""
     corpus.file_parts.all().delete()
-    for block in blocks:
+    corpus.file_options["translated"] = PurePath(translated.name).name if translated else ""
+    for block in chain(blocks, [b"".join(translated.blocks())] if translated else []):
         corpus.file_parts.create(data=zlib.compress(block))
     corpus.save(update_fields=["file_format", "file_options"])
 
@@ -87,13 +114,16 @@ def copy_kept_file(corpus: Corpus, *, to: Corpus, shape_only: bool, system: str 
 
 def open_kept_file(corpus: Corpus, target_language: str) -> Document:
     stream = SpooledTemporaryFile(BLOCK_BYTES)  # noqa: SIM115
+    options, last = corpus.file_options, b""
     for data in corpus.file_parts.values_list("data", flat=True).iterator(10):
-        stream.write(zlib.decompress(data))
-    options = corpus.file_options
+        stream.write(last)
+        last = zlib.decompress(data)
+    if not (translated := options.get("translated")):
+        stream.write(last)
     is_returned, slot = options.get("is_returned", False), options.get("slot")
     # In a table that never came back, a cell can be what errpara wrote only by chance.
-    is_recalled = is_returned or corpus.file_format in CATALOGUES
-    return Document(
+    is_recalled = is_returned or corpus.file_format in CATALOGUES + KEYED
+    document = Document(
         options["name"],
         stream,
         options["encoding"],
@@ -104,6 +134,9 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
         recall=recall_of(corpus, is_delivery=is_returned) if is_recalled else recall_nothing,
         slot=(LanguageSlot if options.get("is_language_slot") else Slot)(*slot) if slot else None,
     )
+    if translated and not document.system:  # whose output is to be delivered instead
+        document.translated = replace(with_contents(document, last), name=translated)
+    return document
 
 
 def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
@@ -113,6 +146,9 @@ def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
     """
     rows = delivered_translations(corpus).values_list("sentence__text", "text")
     delivered = {(comparable(source), comparable(text)) for source, text in rows}
+    if corpus.file_format in KEYED:  # which has no mark, so a person's may be just like errpara's
+        referenced = corpus.sentences.values_list("text", "references")
+        delivered -= {(comparable(s), comparable(t)) for s, texts in referenced for t in texts}
     given = corpus.sentences.values_list("text", "supplied_translation", "kept_translation")
     supplied = {
         (comparable(source), comparable(text))

@@ -13,11 +13,11 @@ from django.core.files.uploadedfile import UploadedFile
 from errpara.core.languages import normalise_language
 from errpara.corpus.companion_files import align, with_outputs, with_references, with_translations
 from errpara.corpus.sentence_checks import Sentences, system_name, to_sentences, with_blank_lines
-from errpara.formats.corpora import FORMATS, format_of
+from errpara.formats.corpora import FORMATS, KEYED, format_of, keyed
 from errpara.formats.corpora.base import Columns, Document, Layout, TableError
 from errpara.formats.corpora.columns import to_segment
 from errpara.formats.corpora.headings import MANY_COLUMNS, ROLES
-from errpara.formats.corpora.recognition import recognise_format
+from errpara.formats.corpora.recognition import recognise_format, recognise_structure
 from errpara.formats.lines import (
     AnyFile,
     count_columns,
@@ -104,10 +104,18 @@ def read_document(
         for name, stream in [*references, *filter(None, [translation]), *dict(systems).values()]
     ]
     names = _system_names(systems)
+    given, file_format = file_format, file_format or recognise_format(document)
+    formats = [_companion_format(each, document.name, given) for each in companions]
+    stores = [FORMATS[each].store for each in formats[: len(references)]]
+    if (kind := FORMATS[file_format].store) and kind in stores:
+        # The target language's own file, which is the one to be filled.
+        del formats[at := stores.index(kind)]
+        translated = replace(companions.pop(at), is_companion=False)
+        document, references = (
+            keyed.continued(document, translated, kind, has_named=True),
+            references[1:],
+        )
     first_system = len(companions) - len(names)
-    named = file_format or format_of(document.name)
-    formats = [_companion_format(each.name, document.name, named) for each in companions]
-    file_format = file_format or recognise_format(document)
     if {file_format, *formats} == {"text"} and not any(document.columns.values()):
         sentences = read_sentences(
             source=document,
@@ -130,7 +138,7 @@ def read_document(
         companion.target_language = language
         others, found, _ = FORMATS[its_format].read(companion)
         language = language or found
-        aligned = align(segments, document, others, companion)
+        aligned = align(segments, document, others, companion, may_be_stale=file_format in KEYED)
         if number >= first_system:
             segments = with_outputs(segments, aligned, names[number - first_system])
         else:
@@ -236,8 +244,9 @@ def _check_choices(file_format: str, columns: Columns) -> None:
             raise UserError(f"Only one column can be the {role}. Choose one.")
 
 
-def _companion_format(name: str, source_name: str, source_format: str) -> str:
-    """Tell a companion's format by its extension, unless that is the source's or a language's."""
+def _companion_format(companion: Document, source_name: str, given: str) -> str:
+    """A format that was given for the source holds for a companion that is named like it."""
+    name, by_name = companion.name, format_of(companion.name)
     is_alike = PurePath(name).suffix.lower() == PurePath(source_name).suffix.lower()
-    is_sgml_pair = source_format == "sgml" and format_of(name) == format_of(source_name)
-    return source_format if is_alike or is_sgml_pair else format_of(name)
+    is_pair = given in ("sgml", "text") and by_name in (given, format_of(source_name))
+    return given if given and (is_alike or is_pair) else recognise_structure(companion)

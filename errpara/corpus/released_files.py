@@ -14,7 +14,7 @@ from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading, Upload
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Columns, Document, Segment
-from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.corpora.written_back import find_places, with_contents
 from evaluation.errors import UserError
 
@@ -50,7 +50,9 @@ def borrowed(reading: Reading) -> Reading:
     document = reading.document
     if FORMATS[reading.file_format].blank:
         document = blank(document, reading.file_format, "")
-    document = replace(document, columns=of_the_source(document.columns), slot=None)
+    document = replace(
+        document, columns=of_the_source(document.columns), slot=None, translated=None
+    )
     return reading._replace(document=document, paths={})
 
 
@@ -67,7 +69,7 @@ def peoples_texts(corpus: Corpus, reading: Reading) -> set[str]:
         text
         for each in find_places(document, reading.file_format)
         if each.kept
-        and ((text := one_line(each.text)) in approved or comparable(each.kept) not in own)
+        and ((text := as_stored(each.text)) in approved or comparable(each.kept) not in own)
     }
 
 
@@ -102,7 +104,7 @@ def _without_gone(catalogue: Document, corpus: Corpus, record: Sequence[Sentence
 
     def is_gone(segment: Segment) -> bool:
         if (sentence := gone.get(identity(segment))) and segment.kept:
-            sentence.kept_translation = one_line(segment.kept)
+            sentence.kept_translation = as_stored(segment.kept)
         return bool(sentence)
 
     return with_contents(catalogue, drop(catalogue, is_gone)) if gone else catalogue

@@ -10,7 +10,7 @@ from errpara.corpus.original_files import keep_file, recognise_delivery
 from errpara.corpus.reader import Reading
 from errpara.corpus.released_files import file_to_keep, peoples_texts
 from errpara.corpus.releases import Release
-from errpara.formats.corpora.spacing import one_line
+from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.corpora.written_back import MULTILINGUAL
 
 RENEWED = [*OF_THE_SOURCE, "references", "supplied_translation", "kept_translation", "is_gone"]
@@ -96,7 +96,7 @@ def _keep_peoples_translations(corpus: Corpus, reading: Reading, record: list[Se
     for each in (each for each in noted if each.text in translated):
         each.kept_translation = ""
     for each in (each for each in record if each.text not in texts and held.get(each.key)):
-        each.kept_translation = one_line(held[each.key])
+        each.kept_translation = as_stored(held[each.key])
 
 
 def _lacks_language(reading: Reading) -> bool:

@@ -116,7 +116,7 @@ def test_xliff_2():
         ("a.tmx", '<!DOCTYPE tmx [<!ENTITY a "b">]><tmx>&a;</tmx>', "never expanded"),
         ("a.xlf", '<!DOCTYPE x [<!ENTITY a SYSTEM "a.txt">]><xliff>&a;</xliff>', "never expanded"),
         ("a.xml", "<dataset>\n<doc>", "not well-formed.*line 2"),
-        ("a.xml", "<tmx/>", "format as tmx"),
+        ("a.xlf", "<tmx/>", "format as tmx"),
         ("a.sgm", "<doc>\n<seg id=1>a\n<seg id=2>b</seg>", "line 2, has no </seg>"),
         ("a.sgm", "<doc docid=a><seg id=1>a</seg><seg id=1>b</seg>", "a:1 twice"),
         ("a.po", 'msgid "a"\nmsgstr "b"\n\nwords\n', "not a PO file.*line 4"),

@@ -121,7 +121,6 @@ def test_a_reference_file_joins_a_table_by_id_or_in_order():
         ("a.jsonl", '{"text": "a\\u0000"}', "line 1, .* NUL"),
         ("a.jsonl", '{"text": "a"}\n\n{"text"', "line 3, is not JSON"),
         ("a.jsonl", '{"text": ["a"]}', "line 1, has no text as 'text'"),
-        ("a.properties", "file.open=Open", "holds keys as well as texts"),
         ("a.xlsx", "id,text", "cannot be read as an xlsx"),
     ],
     ids=lambda value: value[:30],

@@ -6,14 +6,16 @@ from pathlib import Path, PurePath
 
 from errpara.campaigns.models import Campaign
 from errpara.core.languages import LANG, path_for
-from errpara.corpus.catalogue_folders import is_zip, locale_language
+from errpara.corpus.catalogue_folders import is_zip, locale_language, out_path
+from errpara.corpus.filled_files import is_named_as_source
 from errpara.corpus.models import Corpus, Sentence
-from errpara.corpus.original_files import open_kept_file, recall_of
-from errpara.formats.corpora import FORMATS, format_of
+from errpara.corpus.original_files import delivered_translations, open_kept_file, recall_of
+from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.revised_sources import check_nothing_lost
 from errpara.formats.corpora.written_back import (
     check_catalogue_kept,
+    check_document_kept,
     check_edits_kept,
     with_contents,
 )
@@ -54,13 +56,13 @@ def translations_for(
         paths = {_path_of(each, out): each for each in languages}
         for path, language in paths.items():
             _check(path, language, shape, is_strict=True)
-        made, notices = deliver_each(languages, shape)
+        made, notices = deliver_each(languages, shape, outs=list(paths))
         files = {path: file.chunks for path, file in zip(paths, made, strict=True)}
     elif is_alone or not campaign.has_languages:
         shape = shape or _shape_for(out, campaign.corpus)
         if out:
             _check(out, campaign, shape, is_strict=campaign.has_languages)
-        file = deliver(campaign, shape)
+        file = deliver(campaign, shape, out=out)
         files, notices = {out: file.chunks}, file.notices
     else:
         files, notices = _together(languages, out, shape or _shape_for(out, campaign.corpus))
@@ -114,7 +116,16 @@ def _check(out: Path, language: Campaign, shape: str, *, is_strict: bool) -> Non
         raise UserError(f"{out} would lose its source text. Give --out another file.")
     if is_strict and _is_reference(out, corpus):
         raise UserError(f"{out} holds the references, which would be lost. Give --out another.")
-    if shape in ("", FILE) and corpus.file_parts.exists():
+    if shape not in ("", FILE) or corpus.file_format in KEYED or not corpus.file_parts.exists():
+        return
+    if corpus.file_format in DOCUMENTS:
+        with (kept := open_kept_file(corpus, language.target_language)).stream:
+            is_named_so = is_named_as_source(out, corpus, language.target_language)
+            if is_named_so and out.is_file() and out.read_bytes() == b"".join(kept.blocks()):
+                raise UserError(f"{out} would lose its source text. Give --out another file.")
+            written = delivered_translations(corpus).values_list("text", flat=True)
+            check_document_kept(out, kept, corpus.file_format, list(written))
+    else:
         recall = recall_of(corpus, is_delivery=True)
         with (kept := open_kept_file(corpus, language.target_language)).stream:
             check_edits_kept(out, kept, corpus.file_format, recall)
@@ -136,7 +147,7 @@ def _path_of(language: Campaign, pattern: Path) -> Path:
     own = options.get("path", "").removeprefix(before).removesuffix(after)
     if mark and locale_language(own) == language.target_language:
         return Path(str(pattern).replace(LANG, own))
-    return path_for(pattern, language.target_language)
+    return out_path(pattern, language.target_language)
 
 
 def _changes(language: Campaign) -> str:

@@ -8,9 +8,15 @@ from typing import NamedTuple
 from errpara.formats import workbooks
 from errpara.formats.corpora import (
     jsonl,
+    key_lines,
+    key_trees,
+    key_xml,
+    keyed,
+    markdown,
     plain,
     po,
     po_upkeep,
+    subtitles,
     table,
     table_writer,
     tmx,
@@ -19,6 +25,7 @@ from errpara.formats.corpora import (
     xliff_upkeep,
 )
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
+from errpara.formats.corpora.key_stores import Store
 
 
 class Format(NamedTuple):
@@ -33,12 +40,19 @@ class Format(NamedTuple):
     blank: Callable[[Document, Callable[[str], bool]], bytes] | None = None
     complete: Callable[[Document, Document], bytes] | None = None  # with the units that it lacks
     drop: Callable[[Document, Callable[[Segment], bool]], bytes] | None = None  # without some
+    store: type[Store] | None = None  # of a file of keys and texts
 
 
 def _table(label: str, extensions: tuple[str, ...], delimiters: str) -> Format:
     parts = (table.read, table_writer.write, table_writer.write_source)
     bound = (partial(each, delimiters=delimiters) for each in parts)
     return Format(label, extensions, *bound)  # type: ignore[arg-type]
+
+
+def _keyed(label: str, store: type[Store], *extensions: str) -> Format:
+    parts = (keyed.read, keyed.write, keyed.write_source, keyed.join)
+    bound = (partial(each, kind=store) for each in parts)
+    return Format(label, extensions, *bound, store=store)  # type: ignore[arg-type, misc]
 
 
 FORMATS = {
@@ -64,12 +78,29 @@ FORMATS = {
         *(po.read, po.write, po.write_source, po_upkeep.join),
         *(po_upkeep.survey, po_upkeep.blank, po_upkeep.join, po_upkeep.drop),
     ),
+    "json": _keyed("JSON of keys and texts", key_trees.Json, ".json"),
+    "arb": _keyed("Flutter ARB", key_trees.Json, ".arb"),
+    "yaml": _keyed("YAML", key_trees.Yaml, ".yml", ".yaml"),
+    "properties": _keyed("Java properties", key_lines.Properties, ".properties"),
+    "strings": _keyed("Apple strings", key_lines.Strings, ".strings"),
+    "android": _keyed("Android strings", key_xml.Android, ".xml"),
+    "resx": _keyed("RESX", key_xml.Resx, ".resx", ".resw"),
+    "qt": _keyed("Qt Linguist", key_xml.Qt, ".ts"),
+    "markdown": Format(
+        "Markdown", (".md", ".markdown"), markdown.read, markdown.write, markdown.write_source
+    ),
+    "subtitles": Format(
+        "SRT or WebVTT", (".srt", ".vtt"), subtitles.read, subtitles.write, subtitles.write_source
+    ),
 }
 # A text has one place for its translation, which a person may have taken.
-CATALOGUES = ("po", "tmx", "xliff")
+CATALOGUES = ("po", "qt", "tmx", "xliff")
+KEYED = tuple(name for name, each in FORMATS.items() if each.store)
+# The translation takes the place of the text, and nothing ties the two together.
+DOCUMENTS = ("markdown", "subtitles")
 
 
 def format_of(name: str) -> str:
-    """The format that a name's extension shows, or else text, which goes by many: news.en."""
+    """The first format that has a name's extension, or else text, which goes by many."""
     extension = PurePath(name).suffix.lower()
     return next((key for key, each in FORMATS.items() if extension in each.extensions), "text")

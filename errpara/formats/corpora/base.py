@@ -76,6 +76,7 @@ class Document(InputFile):
     columns: Columns = field(default_factory=dict)
     is_companion: bool = False  # it only adds references or a translation to another file
     returned: int = 0  # how many of its places errpara once filled
+    translated: "Document | None" = None  # of a file of keys: the target language's file so far
     # For writing it back:
     recall: Recall = recall_nothing  # asked about translations that have no stamp
     slot: Slot | None = None  # of a table. The writer finds it, unless it is given

@@ -21,7 +21,14 @@ _MARKUP = re.compile(
 )
 _OTHER_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])(?!(?i:utf-8))[^"']*""")
 
-_FORMAT_OF_ROOT = {"dataset": "xml", "mteval": "sgml", "tmx": "tmx", "xliff": "xliff"}
+FORMAT_OF_ROOT = {
+    **dict.fromkeys(("mteval", "srcset", "refset", "tstset"), "sgml"),
+    "dataset": "xml",
+    "tmx": "tmx",
+    "xliff": "xliff",
+    "resources": "android",
+    "TS": "qt",
+}
 
 
 def name_of(element: Element) -> str:
@@ -143,6 +150,6 @@ def _check_root(root: Element, expected: str, document: Document) -> None:
             "Write their text in their place, and remove the declarations."
         )
     if (found := name_of(root)) != expected:
-        other = _FORMAT_OF_ROOT.get(found)
-        remedy = f"Give its format as {other}" if other else "Give WMT XML, TMX or XLIFF"
+        other = FORMAT_OF_ROOT.get(found)
+        remedy = f"Give its format as {other}" if other else "Convert it to XLIFF"
         raise UserError(f"{document.name} begins <{found[:40]}>, not <{expected}>. {remedy}.")

@@ -9,6 +9,7 @@ from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora import FORMATS, po
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.headings import language_in
+from errpara.formats.corpora.key_xml import Qt
 from errpara.formats.corpora.markup import parse_xml
 from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.written_back import with_contents
@@ -42,7 +43,7 @@ def write_source(document: Document, file_format: str, lookup: Fill) -> bytes:
     write = FORMATS[file_format].write_source
     assert write
     written = write(document, revise)
-    if file_format == "po":
+    if file_format in ("po", "qt"):  # which are given the texts as translations
         return written
     if len(offered) == len(document.suggested):
         return b"".join(document.blocks())
@@ -93,8 +94,10 @@ def check_nothing_lost(out: Path, written: Document, file_format: str, known: se
     """Refuse to write over a file with a translation that `written` lacks, or an unknown text."""
     if not (out.is_file() and out.stat().st_size):
         return
+    written = replace(written, translated=None)
     there = replace(with_contents(written, out.read_bytes()), name=str(out))
-    if lost := _translations(there, file_format) - _translations(written, file_format) - {""}:
+    safe = {"", *_translations(written, file_format), *(known if file_format == "qt" else ())}
+    if lost := _translations(there, file_format) - safe:
         raise UserError(
             f"{out} has translations that would be lost ({len(lost):,}). Give --out another file."
         )
@@ -119,6 +122,8 @@ def _translations(document: Document, file_format: str) -> set[str]:
         return po.translations(document)
     if file_format == "xliff":
         return {"".join(each.itertext()) for each in parse_xml(document, "xliff").iter("{*}target")}
+    if file_format == "qt":
+        return {each.value for each in Qt(document).entries.values()}
     if file_format == "tmx":
         variants = parse_xml(document, "tmx").iter("{*}tuv")
         targets = (v for v in variants if not is_source(v.get(XML_LANG) or v.get("lang", "")))

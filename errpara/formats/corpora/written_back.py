@@ -5,7 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import CATALOGUES, FORMATS, po, po_upkeep, tmx
+from errpara.formats.corpora import CATALOGUES, FORMATS, keyed, po, po_upkeep, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
 from errpara.formats.corpora.spacing import as_stored, one_line, spaced_like
@@ -73,12 +73,10 @@ def resumed(out: Path, source: Document, file_format: str) -> Document:
 
     A PO file gains the messages that it lacks. Any other must have every text of `source`.
     """
-    if file_format == "text" or not (out.is_file() and out.stat().st_size):
+    if file_format == "text" or not (earlier := _held(out, source)):
         return source
-    with open_input(out) as file:
-        held = b"".join(file.blocks())
-    earlier = replace(with_contents(source, held), name=str(out))
     if file_format == "po":
+        held = b"".join(earlier.blocks())
         earlier = with_contents(earlier, joined := po_upkeep.join(earlier, source))
         if joined.count(b"#~ msgstr") < held.count(b"#~ msgstr"):
             raise UserError(
@@ -91,6 +89,42 @@ def resumed(out: Path, source: Document, file_format: str) -> Document:
             "Add them to it, or delete it, or give --out another."
         )
     return earlier
+
+
+def onto(out: Path, source: Document, file_format: str, *, may_be_source: bool) -> Document:
+    """Set a file of keys to fill the gaps of `out`, if that is there, and to keep the rest."""
+    if not ((kind := FORMATS[file_format].store) and (there := _held(out, source))):
+        return source
+    if may_be_source and keyed.Pair(kind, replace(source, translated=there, notes=[])).is_copy:
+        raise UserError(f"{out} would lose its source text. Give --out another file.")
+    return keyed.continued(source, there, kind, has_named=True)
+
+
+def check_document_kept(
+    out: Path, source: Document, file_format: str, written: Collection[str] = ()
+) -> None:
+    """Refuse to write over a document that has any text but those of `source` and those `written`.
+
+    It has no keys by which a person's translations could be kept.
+    """
+    if not (there := _held(out, source)):
+        return
+    known = {" ".join(each.split()) for each in (*_texts(source, file_format), *written)}
+    if lost := {" ".join(each.split()) for each in _texts(there, file_format)} - known:
+        raise UserError(
+            f"{out} has texts that a person may have translated or edited ({len(lost):,}), which "
+            "would be lost. Delete it, or give --out another."
+        )
+
+
+def _held(out: Path, source: Document) -> Document | None:
+    """What stands at `out`, to be read as `source` is. None if that is nothing, or only space."""
+    if not out.is_file():
+        return None
+    with open_input(out) as file:
+        held = b"".join(file.blocks())
+    there = replace(with_contents(source, held), name=str(out), translated=None, added=())
+    return there if held.strip() else None
 
 
 def _texts(document: Document, file_format: str) -> set[str]:

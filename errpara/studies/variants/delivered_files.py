@@ -1,7 +1,7 @@
 """A campaign's translations as one file: the one that came in, its lines, or a table."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from django.db.models.functions import Coalesce
@@ -9,12 +9,13 @@ from django.db.models.functions import Coalesce
 from errpara.campaigns.exports import TEXT
 from errpara.campaigns.models import Campaign, Entry
 from errpara.core.languages import LANG
-from errpara.corpus.catalogue_folders import path_for
+from errpara.corpus.catalogue_folders import key_file_path, path_for
 from errpara.corpus.filled_files import write_kept_file
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import open_kept_file
 from errpara.corpus.places import count_ids
 from errpara.engines.faults import find_fault, is_sound
+from errpara.formats.corpora import DOCUMENTS, KEYED
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
 from errpara.formats.corpora.spacing import as_stored, spaced_like
@@ -55,8 +56,13 @@ class Filled(NamedTuple):
     suggested: set[str]  # the ids of the changes that it has only as suggestions
 
 
-def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -> DeliveredFile:
-    """Make one language's file, by default in the corpus's own shape or else as a table."""
+def deliver(
+    campaign: Campaign, shape: str = "", *, may_see_file: bool = True, out: Path | None = None
+) -> DeliveredFile:
+    """Make one language's file, by default in the corpus's own shape or else as a table.
+
+    If a file of keys stands at `out`, where this is to go, it is that file with its gaps filled.
+    """
     check_deliverable(campaign)
     corpus, shape = campaign.corpus, shape_of(campaign, shape, may_see_file=may_see_file)
     stem, notices = f"{campaign.main.name}.{campaign.target_language}", notices_on(campaign)
@@ -75,10 +81,28 @@ def deliver(campaign: Campaign, shape: str = "", *, may_see_file: bool = True) -
                 "text/plain" if document.encoding.startswith(("utf-16", "utf-32")) else TEXT
             )
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
-    written, _, suggested = fill_kept_file(campaign)
+    written, _, suggested = fill_kept_file(campaign, out)
     name, path = name_in(corpus, campaign.target_language), corpus.file_options.get("path", "")
-    notices += suggestion_notice(len(suggested))
+    if corpus.file_format in KEYED:
+        path = _key_file(corpus, campaign.target_language).as_posix()
+        notices += _absent_notice(
+            "Changes whose place is taken, or that do not fit", len(suggested)
+        )
+    elif corpus.file_format in DOCUMENTS:
+        added = corpus.sentences.count() - corpus.file_options["sentences"]
+        notices += _absent_notice("Sentences that were added apart from the file", added)
+    else:
+        notices += suggestion_notice(len(suggested))
     return DeliveredFile(name, BYTES, [written], notices, path)
+
+
+def _absent_notice(what: str, count: int) -> list[str]:
+    return [f"{what}: {count:,}. The table has them, and the file does not."] * (count > 0)
+
+
+def _key_file(corpus: Corpus, language: str) -> Path:
+    name, source = corpus.file_options["name"], corpus.source_language
+    return key_file_path(name, corpus.file_format, source, language)
 
 
 def shape_of(campaign: Campaign, asked: str, *, may_see_file: bool) -> str:
@@ -99,6 +123,8 @@ def shape_of(campaign: Campaign, asked: str, *, may_see_file: bool) -> str:
 
 def name_in(corpus: Corpus, language: str) -> str:
     """Name the corpus's file for a language, as the catalogues of its folder are if they say it."""
+    if corpus.file_format in KEYED and not (path := _key_file(corpus, language)).parts[1:]:
+        return path.name
     pattern = PurePath(corpus.file_options.get("path_pattern", "")).name
     if LANG in pattern:
         return path_for(pattern, language)
@@ -171,7 +197,7 @@ def whole_file(campaign: Campaign) -> bytes:
     return write_kept_file(campaign.corpus, campaign.target_language, lambda *_: None)[0]
 
 
-def fill_kept_file(campaign: Campaign) -> Filled:
+def fill_kept_file(campaign: Campaign, out: Path | None = None) -> Filled:
     """Fill in the imported file.
 
     A sound machine translation that the file came with gives way only to a rewrite's. A
@@ -181,13 +207,15 @@ def fill_kept_file(campaign: Campaign) -> Filled:
         each.sentence.key: (each.translation, each.is_changed)
         for each in delivered_sentences(campaign)
     }
-    given = {}
+    given, shows_source = {}, campaign.corpus.file_format in set(KEYED) - {"qt"}
 
     def translate(sentence: Sentence, segment: Segment) -> str | None:
         translation, is_changed = made.get(sentence.key, ("", False))
         if sentence.kept_translation and segment.kept is None:
             translation, is_changed = sentence.kept_translation, True
         held = as_stored(segment.kept or segment.translation)
+        if shows_source and not (translation or held) and segment.kept is None:
+            return sentence.text  # so that it is remembered, and never taken for a person's
         is_supplied = reproduces(held, sentence.supplied_translation)
         is_supplied = is_supplied and is_sound(sentence.text, held)
         stays = segment.kept is not None or (is_supplied and not segment.is_stamped)
@@ -199,5 +227,5 @@ def fill_kept_file(campaign: Campaign) -> Filled:
         given[sentence.key] = translation
         return translation
 
-    written, suggested = write_kept_file(campaign.corpus, campaign.target_language, translate)
-    return Filled(written, given, {key for key in suggested if made[key][1]})
+    written, suggested = write_kept_file(campaign.corpus, campaign.target_language, translate, out)
+    return Filled(written, given, {key for key in suggested if made.get(key, ("", False))[1]})

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import zip_longest
+from pathlib import Path
 
 from errpara.campaigns.models import Campaign
 from errpara.corpus.original_files import open_kept_file
@@ -63,10 +65,17 @@ def ready_languages(campaign: Campaign) -> tuple[list[Campaign], list[str]]:
 
 
 def deliver_each(
-    languages: Sequence[Campaign], shape: str = "", *, may_see_file: bool = True
+    languages: Sequence[Campaign],
+    shape: str = "",
+    *,
+    may_see_file: bool = True,
+    outs: Sequence[Path] = (),
 ) -> tuple[list[DeliveredFile], list[str]]:
     """Make a file for each language, and gather their notices."""
-    files = [deliver(each, shape, may_see_file=may_see_file) for each in languages]
+    files = [
+        deliver(each, shape, may_see_file=may_see_file, out=out)
+        for each, out in zip_longest(languages, outs)
+    ]
     return files, _gathered(dict(zip(languages, (each.notices for each in files), strict=True)))
 
 

@@ -143,7 +143,7 @@ def deliver_source(
     if shape == FILE:
         written, unwritten = _write(campaign, {key: each.text for key, each in rewrites.items()})
         name = corpus.file_options["name"]
-        if corpus.file_format == "po" or "path" in corpus.file_options:
+        if corpus.file_format in ("po", "qt") or "path" in corpus.file_options:
             name = name_in(corpus, campaign.source_language)
         file = DeliveredFile(name, BYTES, [written], [])
     elif shape == LINES:
