@@ -62,7 +62,8 @@ def edition_for(
         sentences = list(main.sentences.all())
         is_kept = main.file_format != "text" and main.file_parts.exists()
         if catalogue and main.file_format in KEYED:
-            catalogue, references = None, [catalogue, *references]
+            references = [catalogue, *references]
+            catalogue = None
         if catalogue and not (is_kept and FORMATS[main.file_format].blank):
             raise UserError(
                 f"{main} did not come from a PO or XLIFF file, so it takes no catalogue. "

@@ -90,8 +90,8 @@ def read_languages(
         document.columns, document.target_language = _chosen(columns, language, languages), language
         document.recall = (recalls or {}).get(language, recall_nothing)
         if is_shared:
-            found = file_format or recognise_format(document)
-            document = _set_apart(document, found, languages, beside)
+            its_format = file_format or recognise_format(document)
+            document = _set_apart(document, its_format, languages, beside)
         reading = read_document(
             document,
             file_format,

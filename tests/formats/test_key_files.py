@@ -159,6 +159,7 @@ def test_json_keeps_what_is_no_text_and_gives_plurals_the_target_s_forms():
     for language, forms in {
         "pl": {"cat_one": "A CAT"} | many,
         "ru": {"cat_one": "{{COUNT}} CATS"} | many,  # which also serves 21
+        "es": {"cat_one": "A CAT", "cat_other": "{{COUNT}} CATS"},
         "ja": {"cat_other": "{{COUNT}} CATS"},
     }.items():
         found = json.loads(written("en.json", _json(source), target=language))
@@ -231,7 +232,7 @@ ANDROID = r"""<resources xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2">
 def test_android_keeps_its_markup_and_references():
     found = segments("strings.xml", ANDROID)
     assert [each.key for each in found] == ["hi", "link", "days.0", "cats.one", "cats.other"]
-    assert found[0].text == "hi %1$s & <b>it's</b> <keep>Tea</keep>"
+    assert found[0].text == "hi <xliff:g>%1$s</xliff:g> & <b>it's</b> <xliff:g>Tea</xliff:g>"
     assert found[0].comments == [" At the top "]
     text = written("strings.xml", ANDROID, lambda s: s.text.replace("hi", "l'a"), target="ja")
     expected = re.sub(r'(?<!"false")>hi', r">l\\'a", re.sub('.*"one".*\n', "", ANDROID))
@@ -240,7 +241,7 @@ def test_android_keeps_its_markup_and_references():
 
 def test_a_translation_whose_tags_do_not_nest_is_left_out():
     document = opened("strings.xml", ANDROID, "de")
-    crossed = {"hi": "%1$s </b>x<b> <keep>Tea</keep>"}
+    crossed = {"hi": "<xliff:g>%1$s</xliff:g> </b>x<b> <xliff:g>Tea</xliff:g>"}
     assert FORMATS["android"].write(document, lambda s: crossed.get(s.key)) == ANDROID.encode()
     assert [each.key for each in document.suggested] == ["hi"]
 

@@ -246,7 +246,8 @@ class Yaml(_Tree):
         is_plain = type(old) is str or type(old).__name__ == "PlainScalarString"
         new = _quoted(text) if is_plain or not text.replace("\n", "").isprintable() else text
         if places := self._anchored.pop(id(old), []):
-            new = (type(old) if type(new) is str else type(new))(text, anchor=old.anchor.value)
+            style: Any = type(old if type(new) is str else new)
+            new = style(text, anchor=old.anchor.value)
         elif type(new) is str:
             new = type(old)(text)
         for parent, step in places or [(node, key)]:

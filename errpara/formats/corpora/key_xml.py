@@ -5,7 +5,6 @@ The units work on an `EditedXml`, since their stores would indent the whole file
 
 import re
 import zlib
-from collections import defaultdict
 from copy import deepcopy
 from typing import Any, Self
 
@@ -17,9 +16,7 @@ from errpara.formats.corpora.key_stores import Entry, Path, Store, with_pairs_jo
 from errpara.formats.corpora.markup import EditedXml, Element, add_child
 from errpara.formats.xml_text import legal
 from evaluation.errors import UserError
-from evaluation.text.protected import is_piece
 
-_FIXED = re.compile(r"<xliff:g\b[^>]*(?<!/)>(.*?)</xliff:g>", re.DOTALL)
 _BACKSLASH = "\ufdd0"  # stands in for one, as Unicode keeps it for such use
 
 
@@ -76,7 +73,7 @@ class Android(_Xml):
             is_fixed = "false" in (each.get("translatable") for each in (self._root, element, item))
             is_reference = (item.text or "").lstrip().startswith(("@", "?"))
             notes = [*_comments(element), *(_comments(item) if item is not element else ())]
-            text = _FIXED.sub(lambda found: _shown(found[1]), _android_text(item))
+            text = _android_text(item)
             is_text = not (is_fixed or is_reference)
             self.index(path, Entry(text, [item], notes, is_text, item.get("quantity", "")))
 
@@ -130,11 +127,6 @@ def _comments(element: Element) -> list[str]:
     return notes
 
 
-def _shown(fixed: str) -> str:
-    """What stands for an xliff:g element, whose content is never translated."""
-    return fixed if is_piece(fixed) else f"<keep>{fixed}</keep>"
-
-
 def _android_unit(element: Element) -> Any:
     from translate.storage.aresource import AndroidResourceUnit  # slow to import
 
@@ -168,11 +160,6 @@ def _android_element(text: str, like: Element) -> Element:
         is_cdata = "<![CDATA[" in etree.tostring(like, encoding="unicode") and "]]>" not in text
         new[:], new.text = [], etree.CDATA(unit.escape(text)) if is_cdata else unit.escape(text)
         return new
-    waiting = defaultdict(list)
-    for found in _FIXED.finditer(_android_text(like)):
-        waiting[_shown(found[1])].append(found[0])
-    pattern = "|".join(map(re.escape, sorted(waiting, key=len, reverse=True))) or "(?!)"
-    text = re.sub(pattern, lambda m: waiting[m[0]].pop(0) if waiting[m[0]] else m[0], text)
     unit = _android_unit(new := like.makeelement(like.tag, nsmap=like.nsmap))
     unit.set_xml_text_value(re.sub(r"&(?![lg]t;)", "&amp;", text), new, unit.TARGET_MARKUP_XML)
     return unit.xmlelement if len(list(unit.xmlelement.iterdescendants())) == tags else None

@@ -4,7 +4,6 @@ A language's file is the source file with its texts translated. If there is one 
 `Document.translated`, that is filled instead, so that all of people's work in it stays.
 """
 
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,18 +11,19 @@ from dataclasses import replace
 from io import BytesIO
 from typing import NamedTuple
 
+import langcodes
+
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.key_stores import Path, Store
-from errpara.formats.corpora.language_columns import own_code
-from errpara.formats.corpora.plurals import categories, cldr_locale
+from errpara.formats.corpora.plurals import IN_ORDER, categories, cldr_locale
 from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.corpora.stamps import UNTOUCHED, Stamped
+from errpara.formats.corpora.stand_ins import COPIES_NOTE, StandIns, is_copy
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
 
 MAX_NAME = 150
-_SENTENCE = re.compile(r"\S\s+\S+\s+\S")
 
 
 class Change(NamedTuple):
@@ -54,10 +54,13 @@ class Pair:
         self._settle_language()
         texts = {path: each.text for path, each in self.source.entries.items() if each.is_text}
         self.texts = {path: text for path, text in texts.items() if text.strip()}
-        same = [p for p in self.texts if p in self.held and self.held[p].value == self.texts[p]]
-        self.is_copy = 2 * len(same) > len(self.texts)  # of the source file, for the most part
+        values = {path: each.value for path, each in self.held.items()}
+        pairs = [(text, values.get(path, "")) for path, text in self.texts.items()]
+        self.stand_ins = StandIns(document, self.language, lambda: pairs)
+        self.copies = [text for text, value in pairs if is_copy(text, value)]
+        self.is_source = 2 * len(self.copies) > len(pairs)  # or else a copy of it
         if kind.is_bilingual:
-            self.is_copy = bool(matching_languages(document.source_language, [stated]))
+            self.is_source = bool(matching_languages(document.source_language, [stated]))
 
     def _settle_language(self) -> None:
         """Refuse a file of another language. A bilingual one serves as a template instead."""
@@ -69,8 +72,7 @@ class Pair:
             takes_translations = store.is_bilingual or store is not source or document.is_companion
             if takes_translations and not (self.language or is_source):
                 self.language = stated
-            is_target = stated and own_code(self.language or stated, [stated], ()) == stated
-            if takes_translations and is_target and self.language:
+            if takes_translations and self._is_target(stated):
                 continue
             if is_filled and not stated:
                 raise UserError(
@@ -90,6 +92,13 @@ class Pair:
                 )
             if store is target or is_template:
                 store.retarget(self.language or document.source_language)
+
+    def _is_target(self, stated: str) -> bool:
+        """`de-DE` may stand for `de`, but never `pt-PT` for `pt-BR`, nor the source's own code."""
+        if stated in ("", self.document.source_language) or not self.language:
+            return bool(stated) and stated == self.language
+        regions = {langcodes.get(each).territory for each in (stated, self.language)} - {None}
+        return len(regions) < 2 and bool(matching_languages(self.language, [stated]))
 
     def messages(self) -> Iterator[Message]:
         names, places = set[str](), self.places()
@@ -122,37 +131,33 @@ class Pair:
             )
 
     def state(self, place: Path, text: str) -> Stamped | None:
-        """Say whose translation a place holds, as a stamp would. None if it is a gap.
-
-        A copy of the source is a gap if it is a sentence, or if most of the file is copied.
-        Otherwise a person may have meant it, as with OK or a name.
-        """
+        """Say whose translation a place holds, as a stamp would. None if it is a gap."""
         if not ((entry := self.held.get(place)) and entry.value.strip()):
             return None
-        if self.target.is_bilingual:
-            return self.document.recall(text, entry.value) if entry.is_unfinished else Stamped.NO
-        if entry.is_text and (found := self.target.document.recall(text, entry.value)) in UNTOUCHED:
+        is_bilingual = self.target.is_bilingual
+        recall = self.document.recall if is_bilingual else self.target.document.recall
+        may_be_ours = entry.is_unfinished if is_bilingual else entry.is_text
+        if may_be_ours and (found := recall(text, entry.value)) in UNTOUCHED:
             return found
-        is_sentence = _SENTENCE.search(text) and not text.istitle()
-        is_copied = as_stored(entry.value) == as_stored(text) and (self.is_copy or is_sentence)
+        is_copied = is_copy(text, entry.value) and self.stand_ins.is_untranslated(text)
         return None if is_copied else Stamped.NO
 
     def places(self) -> dict[Path, list[Path]]:
         """Give each form of the target language the source's of that category, or else `other`."""
         places, entries = defaultdict(list), self.source.entries
-        wanted = categories(self.language) if self.language else []
+        wanted, is_one_shared = _forms_of(self.language)
         for path in self.texts:
             category = entries[path].category
             other = _as_form(path, category, "other")
             if not (category and wanted and other in self.texts):
                 places[path].append(path)
             elif category == "other":
-                for each in dict.fromkeys(["other", *wanted, "zero"]):
+                for each in dict.fromkeys(["other", *IN_ORDER]):
                     if (form := _as_form(path, category, each)) in self.texts:
                         # Where `one` also serves 21, it must have all that `other` has.
-                        is_lacking = each == "one" and _one_is_shared(self.language)
+                        is_lacking = each == "one" and is_one_shared
                         is_lacking &= bool(broken_piece(self.texts[path], self.texts[form]))
-                        if each in wanted or each == "zero":  # which programs use in any language
+                        if each in ("zero", *categories(self.language)):  # zero serves any language
                             places[path if is_lacking else form].append(form)
                     elif each in wanted:
                         places[path].append(form)
@@ -162,8 +167,9 @@ class Pair:
 def read(document: Document, kind: type[Store]) -> Contents:
     pair = Pair(kind, document)
     segments = [each.segment for each in pair.messages()]
-    same = sum(each.kept == each.text for each in segments if not kind.is_bilingual)
-    document.note("translations that are the same as their text, and stay unless emptied", same)
+    gaps = sum(map(pair.stand_ins.is_untranslated, pair.copies))
+    document.note(COPIES_NOTE, gaps)
+    document.note("translations that equal their source, which stay", len(pair.copies) - gaps)
     unfinished = sum(each.is_unfinished and bool(each.value) for each in pair.held.values())
     document.note("unfinished translations, not taken as references", unfinished)
     return Contents(segments, pair.language)
@@ -201,7 +207,7 @@ def write_source(document: Document, revise: Fill, kind: type[Store]) -> bytes:
     language = document.source_language
     pair = Pair(kind, replace(document, translated=None, target_language=language, notes=[]))
     store, changes = _source(kind, document), {}
-    if kind.is_bilingual and not pair.is_copy:
+    if kind.is_bilingual and not pair.is_source:
         store.retarget(language)
     for path, segment, _ in pair.messages():
         if (new := revise(segment)) and store.entries[path].last_form is not None:
@@ -310,6 +316,12 @@ def _as_form(path: Path, category: str, other: str) -> Path:
     return (*path[:-1], str(path[-1]).removesuffix(category) + other)
 
 
-def _one_is_shared(language: str) -> bool:
-    locale = cldr_locale(language)
-    return bool(locale and locale.plural_form(21) == "one")
+def _forms_of(language: str) -> tuple[set[str], bool]:
+    """The categories that a language needs, and whether `one` serves a count above 1.
+
+    As in an ICU plural, one for round millions alone is left to `other`.
+    """
+    if not (locale := cldr_locale(language)):
+        return set(), False
+    chosen = [locale.plural_form(count) for count in (*range(1000), 1.5)]
+    return {*chosen, "other"}, "one" in chosen[2:-1]

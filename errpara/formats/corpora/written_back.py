@@ -95,7 +95,7 @@ def onto(out: Path, source: Document, file_format: str, *, may_be_source: bool) 
     """Set a file of keys to fill the gaps of `out`, if that is there, and to keep the rest."""
     if not ((kind := FORMATS[file_format].store) and (there := _held(out, source))):
         return source
-    if may_be_source and keyed.Pair(kind, replace(source, translated=there, notes=[])).is_copy:
+    if may_be_source and keyed.Pair(kind, replace(source, translated=there, notes=[])).is_source:
         raise UserError(f"{out} would lose its source text. Give --out another file.")
     return keyed.continued(source, there, kind, has_named=True)
 
@@ -107,6 +107,8 @@ def check_document_kept(
 
     It has no keys by which a person's translations could be kept.
     """
+    if {out.suffix.lower(), Path(source.name).suffix.lower()} == {".srt", ".vtt"}:
+        raise UserError(f"Subtitles stay in the format of {source.name}. Give --out its extension.")
     if not (there := _held(out, source)):
         return
     known = {" ".join(each.split()) for each in (*_texts(source, file_format), *written)}

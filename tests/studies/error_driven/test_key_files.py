@@ -6,6 +6,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from errpara.campaigns.lifecycle import add_language
 from errpara.corpus.catalogue_folders import key_file_path
@@ -16,11 +17,19 @@ from errpara.studies.variants.delivered_languages import deliver_download
 from errpara.studies.variants.delivery import overrule
 from evaluation.errors import UserError
 from tests.formats.test_key_files import FILES, translations
-from tests.polyglot import POND, VERDICT, finish_languages, in_language, run_languages
+from tests.polyglot import (
+    POND,
+    VERDICT,
+    draft_languages,
+    finish_languages,
+    in_language,
+    run_languages,
+)
 from tests.studies.error_driven.test_delivered_files import command
 from tests.studies.error_driven.test_delivered_languages import (
     GOOD_POND,
     GOOD_VERDICT,
+    body,
     deliver,
     finished,
     in_own_folder,  # noqa: F401
@@ -151,3 +160,18 @@ def test_improve_fills_the_gaps_of_each_language_s_file():
 )
 def test_a_language_s_file_is_named_as_its_platform_expects(name, file_format, language, path):
     assert key_file_path(name, file_format, "en", language) == Path(path)
+
+
+def test_the_api_takes_a_file_with_its_translation_and_gives_that_back_filled(admin_client):
+    given = {
+        "en.yml": f"en:\n  cat: {CAT}\n  dog: {DOG}\n",
+        "de.yml": "de:\n  # Geprüft\n  dog: Hund\n",
+    }
+    source, reference = (SimpleUploadedFile(name, text.encode()) for name, text in given.items())
+    fields = {"name": "app", "source_language": "en", "file": source, "references": reference}
+    made = admin_client.post("/api/v1/corpora/", fields)
+    assert made.status_code == 201, made.content
+    finish_languages(draft_languages(corpus=Corpus.objects.get(), languages="de"))
+    response = admin_client.get("/api/v1/campaigns/app/delivery/")
+    assert body(response).decode() == f"{given['de.yml']}  cat: {foreign(CAT)}\n"
+    assert "de.yml" in response["Content-Disposition"]
