@@ -1,6 +1,7 @@
 """Keeps the file that a corpus came from, and knows a delivery of it that comes back."""
 
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -26,7 +27,7 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     """Store the corpus's file. A format that cannot be written back is delivered as lines."""
     document = reading.document
     is_kept = FORMATS[reading.file_format].write
-    translated = _peoples_file(corpus, document, reading)
+    translated = peoples_file(corpus, document, reading)
     corpus.file_format = reading.file_format if is_kept else "text"
     corpus.file_options.setdefault("added", [])  # of a PO file, the ids that came apart from it
     corpus.file_options |= {
@@ -43,7 +44,7 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     _store(corpus, document.blocks() if is_kept else (), translated)
 
 
-def _peoples_file(corpus: Corpus, source: Document, reading: Reading | None) -> Document | None:
+def peoples_file(corpus: Corpus, source: Document, reading: Reading | None) -> Document | None:
     """Of a file of keys, the target language's: the one that is kept, or a later with its work."""
     kind = FORMATS[reading.file_format if reading else corpus.file_format].store
     is_alike = not reading or reading.file_format == corpus.file_format
@@ -73,7 +74,7 @@ def extend_kept_file(corpus: Corpus, added: Sequence[Sentence], reading: Reading
             joined = keyed.join(kept, reading.document if reading else kept, kind)
         source = replace(with_contents(kept, joined), added=())
         corpus.file_options["sentences"] += len(added)
-        _store(corpus, source.blocks(), _peoples_file(corpus, source, reading))
+        _store(corpus, source.blocks(), peoples_file(corpus, source, reading))
         return
     if corpus.file_format == "po" and "added" in corpus.file_options:
         corpus.file_options["added"] += [sentence.key for sentence in added]
@@ -158,18 +159,30 @@ def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
     # Only msgmerge carries a translation to another source.
     carried = {text for _, text in delivered} if corpus.file_format == "po" else set()
     edited = corpus.sentences.exclude(earlier_text="").values_list("text", "earlier_text")
-    earlier = {comparable(text): comparable(before) for text, before in edited}
+    earlier = defaultdict[str, set[str]](set)
+    for text, before in chain(edited, _texts_of_one_key(corpus)):
+        earlier[comparable(text)].add(comparable(before))
 
     def recall(source: str, translation: str) -> Stamped:
         if (pair := (comparable(source), comparable(translation))) in delivered:
             return Stamped.INTACT
-        if (earlier.get(pair[0]), pair[1]) in delivered:
+        if any((before, pair[1]) in delivered for before in earlier.get(pair[0], ())):
             return Stamped.STALE
         if pair in supplied or not is_delivery:
             return Stamped.NO
         return Stamped.STALE if pair[1] in carried else Stamped.EDITED
 
     return recall
+
+
+def _texts_of_one_key(corpus: Corpus) -> list[tuple[str, str]]:
+    """Pair each text of a file of keys with those that its key had in earlier releases."""
+    if corpus.file_format not in KEYED:
+        return []
+    current = dict(corpus.sentences.values_list("key", "text"))
+    gone = Sentence.all_releases.filter(corpus=corpus, is_gone=True).values_list("key", "text")
+    named = ((key.rpartition("@")[0], text) for key, text in gone)
+    return [(current[key], text) for key, text in named if key in current]
 
 
 def recognise_delivery(corpus: Corpus, reading: Reading) -> None:

@@ -6,10 +6,10 @@ from pathlib import PurePath
 from typing import Any
 
 from errpara.corpus.catalogues import blank, completed
-from errpara.corpus.editions import languages_of, read_additions
+from errpara.corpus.editions import find_edition, languages_of, read_additions
 from errpara.corpus.languages import of_the_source
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
-from errpara.corpus.original_files import open_kept_file
+from errpara.corpus.original_files import open_kept_file, peoples_file
 from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading, Upload
 from errpara.formats.corpora import FORMATS
@@ -64,6 +64,8 @@ def peoples_texts(corpus: Corpus, reading: Reading) -> set[str]:
     written = DeliveredTranslation.objects.filter(sentence__corpus__in=corpus.languages())
     own = set(map(comparable, written.values_list("text", flat=True)))
     document = replace(reading.document, target_language=reading.target_language, notes=[])
+    if edition := find_edition(corpus, reading.target_language):
+        document.translated = peoples_file(edition, document, reading)
     approved = {each.text for each in reading.sentences if each.given_references}
     return {
         text

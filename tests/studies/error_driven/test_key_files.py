@@ -106,6 +106,19 @@ def test_json_through_a_campaign_in_two_languages():
     assert (load("new/de.json")["pond"], load("new/de.json")["hound"]) == ("Teich", foreign(DOG))
 
 
+def test_a_changed_text_is_translated_again_unless_a_person_had_translated_it():
+    save("en.json", json.dumps({"cat": CAT, "dog": DOG}))
+    save("de.json", json.dumps({"dog": "Hund"}))
+    campaign = finished("en.json", "de", "--reference=de.json")
+    deliver("--out=de.json")
+    for word in ("Now", "Then"):
+        save("en.json", json.dumps({"cat": f"{word} {CAT}", "dog": f"{word} {DOG}"}))
+        assert "which stays: 1 (dog)" in command("corpus", "update", "app", "en.json")
+    run_languages(campaign)
+    deliver("--out=de.json")
+    assert load("de.json") == {"cat": foreign(f"Then {CAT}"), "dog": "Hund"}
+
+
 def test_a_qt_file_s_translations_stay_with_their_language_and_outlive_a_template():
     make = FILES["app.ts"][0]
     data = make({"cat": CAT, "dog": DOG}).replace('"pl"', '"de"')
