@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from errpara.campaigns.models import Campaign
 from errpara.core.languages import LANG, path_for
-from errpara.corpus.catalogue_folders import is_zip, locale_language, out_path
+from errpara.corpus.catalogue_folders import is_zip, languages_in_path, locale_language, out_path
 from errpara.corpus.filled_files import is_named_as_source
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import delivered_translations, open_kept_file, recall_of
@@ -157,7 +157,10 @@ def _changes(language: Campaign) -> str:
 
 
 def _is_source(out: Path, corpus: Corpus) -> bool:
-    """Whether `out` is the corpus's own text file, which lines of translations would destroy."""
+    """Whether `out` is the corpus's own file, which translations would destroy."""
+    if corpus.file_format in KEYED and out.is_file():  # which may have changed since the import
+        named = {language for language, _ in languages_in_path(str(out))}
+        return named == {corpus.source_language}
     is_named_so = corpus.file_format == "text" and out.name == corpus.file_options.get("name")
     if not (is_named_so and out.is_file() and (first := corpus.sentences.first())):
         return False

@@ -117,6 +117,9 @@ def test_a_changed_text_is_translated_again_unless_a_person_had_translated_it():
     run_languages(campaign)
     deliver("--out=de.json")
     assert load("de.json") == {"cat": foreign(f"Then {CAT}"), "dog": "Hund"}
+    save("en.json", json.dumps({"dog": "The dog is quiet."}))
+    with pytest.raises(UserError, match="would lose its source text"):
+        deliver("--out=en.json")
 
 
 def test_a_qt_file_s_translations_stay_with_their_language_and_outlive_a_template():
