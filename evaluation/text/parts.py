@@ -21,8 +21,13 @@ _ONE_NEWLINE = regex.compile(r"[^\S\r\n\t]?(?:\r\n?|\n)[^\S\r\n]*")
 _LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?r)[^\r\n]*"), regex.compile(r"[^\r\n]*")
 _CLOSED = regex.compile(r"""(?:[\p{Sentence_Terminal}…:：]["'”’»)\]]*|[>|{}](?<!\w}))$""")
 _OPEN = regex.compile(r"(?:^|\s)(?:the|an?|and|or|of)$")
-# An item of a list, a heading, a row, a tag, an option, or a name with its value.
-_FRESH = regex.compile(r"[-–—•*+#|>]|</?(?![abiu]\b|em\b|strong\b)|\(?\w{1,2}[.)]\s|[\w-]+ ?[:=]\s")
+_FRESH = regex.compile(
+    r"""[-–—•*+\#|>] | \[- | \(?\w{1,2}[.)]\s  # an item, a heading or an option
+    | </?(?!/|[abiu]\b|em\b|strong\b)         # a tag, unless it is one for a few words
+    | [\w-]+\ ?[:=]\s | \S*[\w\]>]\ \         # a name, and then its value
+    """,
+    regex.VERBOSE,
+)
 
 
 class Break(NamedTuple):
