@@ -12,6 +12,7 @@ from errpara.studies.models import Variant
 from errpara.studies.variants.delivery import final_selections, overrule, try_rewrite
 from errpara.studies.variants.settings import Measuring
 from evaluation.metrics import METRICS, Metric
+from evaluation.text.parts import find_breaks
 
 VARIANTS_SHOWN = 5
 
@@ -23,13 +24,15 @@ class Stretch(NamedTuple):
 
 def choose_variant(entry: Entry, data: QueryDict) -> str:
     # By its text, which stays the same when the variants are made again.
-    overrule(entry=entry, text=(text := data.get("chosen")))
+    text = data.get("chosen")
+    overrule(entry=entry, text=text and text.replace("\r\n", "\n"))  # as a browser sends it
     return f"{entry}: your choice is {'delivered' if text else 'undone'}."
 
 
 def try_own(entry: Entry, data: QueryDict) -> str:
-    # One line, as every stored sentence is. No-break spaces stay.
-    try_rewrite(entry=entry, text=re.sub(r"[\0- ]+", " ", data.get("text", "")).strip())
+    # No-break spaces stay, as do the breaks and tabs of a text that has any.
+    spaces = r"[\0-\x08\x0e-\x1f]+" if find_breaks(entry.sentence.text) else r"[\0- ]+"
+    try_rewrite(entry=entry, text=re.sub(spaces, " ", data.get("text", "")))
     if entry.campaign.state == Campaign.State.PAUSED:
         return "Your rewrite will be translated once you resume the campaign."
     return "Your rewrite is being translated. If you like the result, choose Deliver this."
