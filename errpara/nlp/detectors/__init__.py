@@ -74,7 +74,7 @@ class Detector:
         return [
             each
             for each, place in zip(proposals, places, strict=True)
-            if not pieces or fit_spans(text, [place], self._glossary) == [place]
+            if fit_spans(text, [place], self._glossary) == [place]
         ]
 
 
