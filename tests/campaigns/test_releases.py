@@ -342,7 +342,7 @@ def test_a_plural_that_changes_stays_one_message_and_the_improved_source_is_no_t
     )
     assert [(each.target.strings, each.isfuzzy()) for each in (*german, *french)] == [
         (["Katze.", "Katzen."], True),
-        ([foreign("A cat."), *[foreign("Big cats.")] * 2], True),
+        ([foreign("A cat."), foreign("Big cats.")], True),
     ]
     for each in ("de", "fr"):
         save(f"po/{each}.po", catalogue(each).replace(POND, FRESH))

@@ -76,7 +76,7 @@ def test_a_declared_encoding_is_followed(name, data, encoding):
 def test_po():
     reading = read("a.po", PO.format(encoding="UTF-8").replace("\n", "\r\n", 9))
     assert rows(reading) == [
-        ("1", 'Say "hi" now', ["Cześć"]),
+        ("1", 'Say "hi"\nnow', ["Cześć"]),
         ("2", "Close", []),
         ("3", "%d file", ["%d plik"]),
         ("4", "%d files", ["%d plików"]),

@@ -14,7 +14,8 @@ from errpara.formats.corpora.stamps import Stamped
 from tests.formats.test_written_back import XLIFF_1, filled
 from tests.parts import need
 
-COUNTS = [*range(230), *range(1000, 1030), *(n * 10**e for n in (1, 2, 21) for e in range(3, 10))]
+COUNTS = [*range(230), *range(1000, 1030), *(n * 10**e for n in (1, 2, 21) for e in (3, 4))]
+COUNTS += [100_000, 1_000_001]
 TEMPLATE = '#, c-format\nmsgid "%d owl"\nmsgid_plural "%d owls"\nmsgstr[0] ""\nmsgstr[1] ""\n'
 
 
@@ -34,8 +35,8 @@ def test_gettext_chooses_as_cldr_does_and_reaches_every_form():
     ("language", "forms"),  # for 0, 1, 2, 5 and 21
     [
         *((each, "00000") for each in ("zh", "zh-Hans", "zh-Hant", "zh-Hant-HK", "ja")),
-        *((each, "00222") for each in ("pt", "pt-BR", "fr-CA")),
-        *((each, "20222") for each in ("pt-PT", "pt-AO", "es-419", "ca-valencia")),
+        *((each, "00111") for each in ("pt", "pt-BR", "fr-CA")),
+        *((each, "10111") for each in ("pt-PT", "pt-AO", "es-419", "ca-valencia")),
         *((each, "20120") for each in ("sr-Latn", "ru", "ru-IL")),
         ("pl", "20122"),
         ("ar", "01234"),

@@ -105,7 +105,7 @@ def test_after_msgmerge_only_its_stale_translations_are_made_again(tmp_path):
 def test_a_plural_with_one_form_edited_stays_whole():
     data = 'msgid "%d cat"\nmsgid_plural "%d cats"\nmsgstr[0] ""\nmsgstr[1] ""\n'
     edited = again("a.po", data, "EARLY").replace("EARLY 7", "MINE 7")
-    assert found(again("a.po", edited, "LATE")) == ["EARLY 6", "MINE 7", "MINE 7"]
+    assert found(again("a.po", edited, "LATE")) == ["EARLY 6", "MINE 7"]
 
 
 def one_unit(unit="", target=""):

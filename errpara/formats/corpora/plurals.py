@@ -10,7 +10,9 @@ from babel.messages.plurals import get_plural
 from babel.plural import PluralRule, to_gettext
 
 IN_ORDER = ("zero", "one", "two", "few", "many", "other")
-_COUNTS = (*range(1200), 1_000_000)  # which reach every category that a whole number can
+# These reach every category of whole numbers, but for round millions. Catalogues in Spanish, French
+# and their like seldom have that form, and it would only be a copy of the plural.
+_COUNTS = range(1200)
 _ENGLISH = Locale("en")
 
 
