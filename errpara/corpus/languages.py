@@ -15,11 +15,12 @@ from errpara.corpus.catalogue_folders import (
     unzipped,
 )
 from errpara.corpus.catalogues import read_catalogues
+from errpara.corpus.places import with_targets
 from errpara.corpus.reader import Reading, Upload, read_document
 from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Columns, Document, Layout, TableError
 from errpara.formats.corpora.columns import NOT_READ, note_unread
-from errpara.formats.corpora.headings import is_common, language_in, usual_roles
+from errpara.formats.corpora.headings import INTO, is_common, language_in, usual_roles
 from errpara.formats.corpora.language_columns import language_slot, own_code
 from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Recall, recall_nothing
@@ -103,7 +104,21 @@ def read_languages(
         has_own = (each.given_references or each.supplied_translation for each in reading.sentences)
         is_borrowed = is_apart and not (document.returned or any(has_own))
         readings.append(reading._replace(is_borrowed=is_borrowed))
-    return _with_one_note(readings) if readings[1:] else readings
+    return _with_one_note(_with_same_rows(readings)) if readings[1:] else readings
+
+
+def _with_same_rows(readings: list[Reading]) -> list[Reading]:
+    """Where rows name their target languages, give each language the first one's sentences."""
+    first, *others = readings
+    if not (first.layout and first.layout.columns[INTO]):
+        return readings
+    texts = [sorted(sentence.text for sentence in each.sentences) for each in readings]
+    if any(each != texts[0] for each in texts):
+        raise UserError(
+            f"{first.document.name} has other texts for each target language, but a corpus has the "
+            f"same in all. Give one of {', '.join(each.target_language for each in readings)}."
+        )
+    return [first, *(with_targets(first.sentences, each) for each in others)]
 
 
 def _set_apart(
@@ -151,6 +166,8 @@ def for_own_language(
 
 def _named(layout: Layout, document: Document, languages: Collection[str]) -> Columns:
     """The columns of references and translations whose headings name the target language."""
+    if layout.columns[INTO]:  # each row names it instead
+        return {role: layout.columns[role] for role in OF_A_LANGUAGE}
     others = {*layout.columns["text"], *layout.columns["id"]}
     codes = {each: language_in(each) for each in layout.headings if each not in others}
     code = own_code(document.target_language, codes.values(), languages)
@@ -163,7 +180,7 @@ def _named(layout: Layout, document: Document, languages: Collection[str]) -> Co
 def _unnamed(layout: Layout, chosen: Columns) -> list[str]:
     """The columns that hold translations, in a language that nothing names."""
     usual = (layout.columns[role] for role in OF_A_LANGUAGE[:2] if role not in chosen)
-    return [each for each in chain(*usual) if not language_in(each)]
+    return [each for each in chain(*usual) if not (language_in(each) or layout.columns[INTO])]
 
 
 def _chosen(columns: Columns, language: str, languages: Sequence[str]) -> Columns:

@@ -16,7 +16,7 @@ from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED, keyed
 from errpara.formats.corpora.base import Document, Segment, Slot
-from errpara.formats.corpora.headings import find_column
+from errpara.formats.corpora.headings import FROM, INTO, find_column
 from errpara.formats.corpora.language_columns import LanguageSlot
 from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
 from errpara.formats.corpora.written_back import find_places, with_contents
@@ -30,10 +30,12 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     translated = peoples_file(corpus, document, reading)
     corpus.file_format = reading.file_format if is_kept else "text"
     corpus.file_options.setdefault("added", [])  # of a PO file, the ids that came apart from it
+    found = reading.layout.columns if reading.layout else {}
+    languages = {side: found[side] for side in (FROM, INTO) if found.get(side)}
     corpus.file_options |= {
         "name": PurePath(document.name).name,
         "encoding": document.named_encoding,
-        "columns": document.columns,
+        "columns": {**document.columns, **languages},
         "sentences": len(reading.sentences),
         "is_returned": bool(document.returned),
         "slot": document.slot,
@@ -130,7 +132,8 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
         options["encoding"],
         source_language=corpus.source_language,
         target_language=target_language,
-        columns=options["columns"],
+        # Every row is read, unless the import went by their languages.
+        columns={FROM: [], INTO: []} | options["columns"],
         system=options.get("system", ""),
         recall=recall_of(corpus, is_delivery=is_returned) if is_recalled else recall_nothing,
         slot=(LanguageSlot if options.get("is_language_slot") else Slot)(*slot) if slot else None,

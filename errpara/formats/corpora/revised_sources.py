@@ -8,7 +8,7 @@ from pathlib import Path
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora import FORMATS, po
 from errpara.formats.corpora.base import Document, Fill, Segment
-from errpara.formats.corpora.headings import language_in
+from errpara.formats.corpora.headings import FROM, INTO, language_in
 from errpara.formats.corpora.key_xml import Qt
 from errpara.formats.corpora.markup import parse_xml
 from errpara.formats.corpora.spacing import as_stored, one_line
@@ -129,6 +129,7 @@ def _translations(document: Document, file_format: str) -> set[str]:
         targets = (v for v in variants if not is_source(v.get(XML_LANG) or v.get("lang", "")))
         return {"".join(seg.itertext()) for each in targets for seg in each.iterfind("{*}seg")}
     text_alone = {"text": document.columns["text"]} if document.columns.get("text") else {}
+    text_alone |= {FROM: [], INTO: []}  # rows of other languages hold people's work too
     if not (layout := FORMATS[file_format].read(replace(document, columns=text_alone)).layout):
         return set()
     roles = ("references", "translation", "systems")
@@ -140,6 +141,6 @@ def _translations(document: Document, file_format: str) -> set[str]:
         and (name in own or language_in(name) or "translation" in name)
     ]
     # Read as context, cells are given even in rows that are marked fuzzy.
-    columns = {"text": layout.columns["text"], "context": headings}
+    columns = text_alone | {"text": layout.columns["text"], "context": headings}
     segments = FORMATS[file_format].read(replace(document, columns=columns)).segments
     return set(chain.from_iterable(each.comments for each in segments))

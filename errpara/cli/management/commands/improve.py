@@ -1,6 +1,5 @@
 from collections import defaultdict
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from errpara.cli.target_files import TargetFiles
 from errpara.core.languages import by_language
 from errpara.engines.faults import is_sound
 from errpara.formats.corpora import FORMATS
+from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.stamps import Recall, Stamped
@@ -24,6 +24,7 @@ from errpara.formats.glossary import parse_glossary
 from errpara.formats.lines import read_parallel
 from errpara.formats.rewrites import read_memory
 from errpara.formats.row_export import json_line
+from errpara.formats.text import TextFile
 from errpara.functions.results import Improved
 from errpara.functions.rewrites import Improvement
 from errpara.functions.spans import SHARE
@@ -256,7 +257,10 @@ def _read_examples(
     """Read each language's examples that have a text and at least one reference."""
     if not references:
         return {}
-    read = partial(base.open_text, encoding=options["encoding"])
+
+    def read(path: str) -> TextFile:
+        return as_lines(base.open_text(path, options["encoding"]))
+
     texts = read(options["examples"])
     return {
         language: [
