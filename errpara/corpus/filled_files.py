@@ -16,7 +16,7 @@ from errpara.corpus.original_files import delivered_translations, open_kept_file
 from errpara.corpus.places import Places
 from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED
 from errpara.formats.corpora.base import Segment
-from errpara.formats.corpora.stamps import SUGGESTS
+from errpara.formats.corpora.stamps import SUGGESTS, TO_REVIEW
 from errpara.formats.corpora.written_back import onto, write_back
 
 
@@ -41,8 +41,8 @@ def write_kept_file(
     target_language: str,
     translate: Callable[[Sentence, Segment], str | None],
     out: Path | None = None,
-) -> tuple[bytes, set[str]]:
-    """Write the file back. Also return the ids whose translation it has only as a suggestion.
+) -> tuple[bytes, set[str], list[str]]:
+    """Write the file back. Also return the ids that have only a suggestion, and what to review.
 
     `translate` is given each sentence with its place in the file. What is written is remembered.
     A file of keys that stands at `out` is the one whose gaps are filled.
@@ -79,7 +79,8 @@ def write_kept_file(
     suggested = set(map(id, document.suggested))
     own = ((each, new) for place, each, new in given if id(place) not in suggested)
     _remember(corpus, {(each.pk, new) for each, new in own if new != each.kept_translation})
-    return written, aside | {each.key for place, each, _ in given if id(place) in suggested}
+    aside |= {each.key for place, each, _ in given if id(place) in suggested}
+    return written, aside, [note for note in document.notes if note.startswith(TO_REVIEW)]
 
 
 def is_named_as_source(out: Path, corpus: Corpus, target_language: str) -> bool:
@@ -130,9 +131,8 @@ def _left_alone(pk: int, target_language: str, version: object) -> bytes:
         if held is not None:
             kept[sentence.key] = held
 
-    is_bilingual = corpus.file_format in CATALOGUES + KEYED or corpus.file_options.get(
-        "is_returned"
-    )
+    is_bilingual = corpus.file_format in CATALOGUES + KEYED
+    is_bilingual = is_bilingual or corpus.file_options.get("is_returned", False)
     is_bilingual = is_bilingual or corpus.sentences.exclude(kept_translation="").exists()
     if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
         write_kept_file(corpus, target_language, look)

@@ -7,9 +7,15 @@ from pathlib import Path
 
 from errpara.formats.corpora import CATALOGUES, FORMATS, keyed, po, po_upkeep, tmx
 from errpara.formats.corpora.base import Document, Fill, Segment
+from errpara.formats.corpora.icu_plurals import (
+    COPIED_BRANCHES,
+    despite_copies,
+    with_branches,
+    without_copies,
+)
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
 from errpara.formats.corpora.spacing import as_stored, one_line, spaced_like
-from errpara.formats.corpora.stamps import Recall
+from errpara.formats.corpora.stamps import Recall, review_notes
 from errpara.formats.text import open_input
 from evaluation.errors import UserError
 
@@ -26,11 +32,21 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
 
     FORMATS[file_format].read(document)  # what would be refused on import is refused here
 
-    def fill(segment: Segment) -> str | None:
-        translation = lookup(segment)
-        return translation and spaced_like(segment.text, translation)
+    language, recall, copied = document.target_language, document.recall, []
 
-    return write(document, fill)
+    def fill(segment: Segment) -> str | None:
+        segment.translation = without_copies(segment.text, segment.translation)
+        if not (translation := lookup(segment)):
+            return None
+        spaced = spaced_like(segment.text, translation)
+        if (whole := with_branches(spaced, language)) != spaced and segment.kept is None:
+            copied.append(segment.place)
+        return whole
+
+    document.recall = despite_copies(recall)
+    written, document.recall = write(document, fill), recall
+    document.notes += review_notes(language, COPIED_BRANCHES, copied)
+    return written
 
 
 def in_own_column(document: Document, file_format: str, targets: Collection[str]) -> Document:

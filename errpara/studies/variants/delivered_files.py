@@ -19,6 +19,7 @@ from errpara.formats.corpora import DOCUMENTS, KEYED
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
 from errpara.formats.corpora.spacing import as_stored, spaced_like
+from errpara.formats.corpora.stamps import review_notes
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.improving.choice import reproduces
 from errpara.studies.variants.delivery import (
@@ -29,10 +30,15 @@ from errpara.studies.variants.delivery import (
     suggestion_notice,
 )
 from evaluation.errors import UserError
+from evaluation.text.parts import find_parts
 from evaluation.text.protected import broken_piece
 
 SHAPES = FILE, LINES, TABLE, ZIP = "file", "lines", "table", "zip"
 BYTES = "application/octet-stream"
+FLATTENED = (
+    "texts that were imported without their line breaks, so that words may be on the wrong line "
+    "until you give the file to `errpara corpus update`"
+)
 
 
 class Delivered(NamedTuple):
@@ -54,6 +60,7 @@ class Filled(NamedTuple):
     contents: bytes
     translations: dict[str, str]  # those that were written, by id
     suggested: set[str]  # the ids of the changes that it has only as suggestions
+    notices: list[str]  # on what a person must review
 
 
 def deliver(
@@ -81,7 +88,7 @@ def deliver(
                 "text/plain" if document.encoding.startswith(("utf-16", "utf-32")) else TEXT
             )
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
-    written, _, suggested = fill_kept_file(campaign, out)
+    written, _, suggested, to_review = fill_kept_file(campaign, out)
     name, path = name_in(corpus, campaign.target_language), corpus.file_options.get("path", "")
     if corpus.file_format in KEYED:
         path = _key_file(corpus, campaign.target_language).as_posix()
@@ -93,7 +100,7 @@ def deliver(
         notices += _absent_notice("Sentences that were added apart from the file", added)
     else:
         notices += suggestion_notice(len(suggested))
-    return DeliveredFile(name, BYTES, [written], notices, path)
+    return DeliveredFile(name, BYTES, [written], notices + to_review, path)
 
 
 def _absent_notice(what: str, count: int) -> list[str]:
@@ -207,7 +214,8 @@ def fill_kept_file(campaign: Campaign, out: Path | None = None) -> Filled:
         each.sentence.key: (each.translation, each.is_changed)
         for each in delivered_sentences(campaign)
     }
-    given, shows_source = {}, campaign.corpus.file_format in set(KEYED) - {"qt"}
+    corpus, language, given, flattened = campaign.corpus, campaign.target_language, {}, []
+    shows_source = corpus.file_format in set(KEYED) - {"qt"}
 
     def translate(sentence: Sentence, segment: Segment) -> str | None:
         translation, is_changed = made.get(sentence.key, ("", False))
@@ -225,7 +233,11 @@ def fill_kept_file(campaign: Campaign, out: Path | None = None) -> Filled:
         if is_there or (stays and not is_changed):
             return None
         given[sentence.key] = translation
+        if len(find_parts(sentence.text)) < len(find_parts(as_stored(segment.text))):
+            flattened.append(segment.place)
         return translation
 
-    written, suggested = write_kept_file(campaign.corpus, campaign.target_language, translate, out)
-    return Filled(written, given, {key for key in suggested if made.get(key, ("", False))[1]})
+    written, suggested, to_review = write_kept_file(corpus, language, translate, out)
+    to_review += review_notes(language, FLATTENED, flattened)
+    changes = {key for key in suggested if made.get(key, ("", False))[1]}
+    return Filled(written, given, changes, to_review)

@@ -111,6 +111,7 @@ def deliver_together(
         filled = fill_kept_file(language)
         written = _with_column(written, language, filled)
         said[language] = notices_on(language) + suggestion_notice(len(filled.suggested))
+        said[language] += filled.notices
     return DeliveredFile(corpus.file_options["name"], BYTES, [written], _gathered(said))
 
 
