@@ -110,7 +110,9 @@ class ImportDataset(MakingPage[BundleForm]):
 class RatingsForm(forms.Form):
     file = forms.FileField(label="Ratings")
     name = forms.CharField(max_length=100, help_text="For the new campaign.")
-    source_language = forms.CharField(required=False, help_text="MQM’s files do not name it.")
+    source_language = forms.CharField(
+        required=False, help_text="MQM’s and Pearmut’s files do not name it."
+    )
     target_language = forms.CharField(required=False)
 
 

@@ -185,7 +185,9 @@ class SentencesInput(Input):
     references = _files("A file’s name may give its language: news.de.txt, or de=news.txt.")
     translation = _files("One for each language.")
     systems = _files("Each is named after its file.")
-    format = serializers.ChoiceField(list(FORMATS), default="", help_text="Default: by extension.")
+    format = serializers.ChoiceField(
+        list(FORMATS), default="", help_text="Default: by extension or content."
+    )
     encoding = _encoding()
     id_column = _optional_text()
     text_column = _optional_text()

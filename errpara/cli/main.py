@@ -27,8 +27,8 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
   detector   Train the learned detector
   score      Score a file of translations with TER, chrF, BLEU or COMET, or compare two
   pivot      Paraphrase a file by machine round trips, and measure their diversity
-  rank       Rank systems from a file of ratings in Appraise's CSV
-  ratings    Export or import a campaign's ratings in Appraise's CSV
+  rank       Rank systems from a file of ratings: Appraise's, Marot's or Pearmut's
+  ratings    Export or import a campaign's ratings
   token      Print or revoke a user's API token
   backup     Write the database and the secret key to a file
   restore    Put a backup into the database

@@ -13,7 +13,6 @@ from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Stamped, recall_nothing
 from errpara.formats.corpora.written_back import (
     MULTILINGUAL,
-    check_document_kept,
     check_edits_kept,
     in_own_column,
     onto,
@@ -63,7 +62,7 @@ class TargetFiles:
                 is_same = _is_same(path, document)
                 self._documents[language] = onto(path, document, self.format, may_be_source=is_same)
             elif self.format in DOCUMENTS:
-                check_document_kept(path, document, self.format)
+                continue  # only its translation shows whether the file that is there has other work
             elif self._is_by_language:
                 self._documents[language] = resumed(path, document, self.format)
             else:

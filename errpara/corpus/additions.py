@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from itertools import count
-from operator import ne
 from typing import NamedTuple
 
 from errpara.core.locks import lock
@@ -13,6 +12,7 @@ from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import recognise_delivery
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import KEYED
+from errpara.formats.corpora.spacing import is_stored_as, one_line
 from evaluation.errors import UserError
 
 
@@ -91,8 +91,10 @@ def _number_by_text(stored: list[Sentence], sentences: list[Sentence]) -> None:
     keys, numbers = defaultdict(list), count(_last_number(stored) + 1)
     for each in stored:
         keys[each.document, each.text].append(each.key)
+    given = {(each.document, each.text) for each in sentences}
     for each in sentences:
-        known = keys[each.document, each.text]
+        known, flat = keys[each.document, each.text], (each.document, one_line(each.text))
+        known = known if known or flat in given else keys[flat]  # as an earlier release stored it
         each.key = known.pop(0) if known else str(next(numbers))
 
 
@@ -113,7 +115,8 @@ def _overlap(stored: list[Sentence], sentences: list[Sentence]) -> list[Sentence
         length = min(len(sentences), len(stored) - start)
         is_telling = length > 1 or start in (0, len(stored) - len(sentences))
         if is_telling and all(
-            stored[start + index].text == sentences[index].text for index in range(length)
+            is_stored_as(stored[start + index].text, sentences[index].text)
+            for index in range(length)
         ):
             return stored[start : start + length]
     return []
@@ -122,15 +125,20 @@ def _overlap(stored: list[Sentence], sentences: list[Sentence]) -> list[Sentence
 def _check_same(known: Sentence, given: Sentence, corpus: Corpus) -> None:
     taken = f"{corpus} already has the id {known.key!r}"
     remedy = "Sentences never change, so give this one a new id."
-    if given.text != known.text:
+    if not is_stored_as(known.text, given.text):
         if corpus.file_format in KEYED:
             remedy = (
                 "Give a new release as an update, and a translation as its source’s references."
             )
         raise UserError(f"{taken}, with other text. {remedy}")
-    if given.supplied_translation not in ("", known.supplied_translation):
+    supplied = given.supplied_translation
+    if supplied and not is_stored_as(known.supplied_translation, supplied):
         raise UserError(f"{taken}, with another translation. {remedy}")
-    if any(known.outputs.get(name) != text for name, text in given.outputs.items()):
+    outputs = (
+        name in known.outputs and is_stored_as(known.outputs[name], text)
+        for name, text in given.outputs.items()
+    )
+    if not all(outputs):
         raise UserError(f"{taken}, with other systems’ outputs. Import them all as a new corpus.")
-    if any(map(ne, given.given_references, known.given_references)):
+    if not all(map(is_stored_as, known.given_references, given.given_references)):
         raise UserError(f"{taken}, with other references. To add one, give those first.")

@@ -30,6 +30,12 @@ def align(
             keys = {each.key for each in segments}
             others = [other for other in others if other.key in keys] or others
         return _by_id(segments, source, others, companion)
+    if (
+        (named := _by_document(others))
+        and (own := _by_document(segments))
+        and own.keys() <= named.keys()
+    ):
+        return [named[name] for name in own]
     ours, theirs = _length(segments), _length(others)
     if len(others) < ours or len(segments) < theirs:
         raise UserError(
@@ -91,6 +97,15 @@ def _by_id(
         aligned = Spool(other or Segment("") for other in found)
     companion.note("sentences that it lacks", sum(not other.place for other in aligned))
     return aligned
+
+
+def _by_document(segments: Sequence[Segment]) -> dict[str, Segment]:
+    """The segments by their documents' names, if each is a whole document, as in WMT25."""
+    found: dict[str, Segment] = {}
+    for each in segments:
+        if not each.document or found.setdefault(each.document, each) is not each:
+            return {}
+    return found
 
 
 def _single_texts(others: Sequence[Segment]) -> Iterator[str]:

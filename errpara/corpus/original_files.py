@@ -17,6 +17,7 @@ from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED, keyed
 from errpara.formats.corpora.base import Document, Segment, Slot
 from errpara.formats.corpora.headings import FROM, INTO, find_column
+from errpara.formats.corpora.icu_plurals import despite_copies
 from errpara.formats.corpora.language_columns import LanguageSlot
 from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
 from errpara.formats.corpora.written_back import find_places, with_contents
@@ -30,6 +31,8 @@ def keep_file(corpus: Corpus, reading: Reading) -> None:
     translated = peoples_file(corpus, document, reading)
     corpus.file_format = reading.file_format if is_kept else "text"
     corpus.file_options.setdefault("added", [])  # of a PO file, the ids that came apart from it
+    # A table that an earlier release delivered into `translation` must go on there.
+    corpus.file_options.setdefault("names_column", "name" not in corpus.file_options)
     found = reading.layout.columns if reading.layout else {}
     languages = {side: found[side] for side in (FROM, INTO) if found.get(side)}
     corpus.file_options |= {
@@ -135,6 +138,7 @@ def open_kept_file(corpus: Corpus, target_language: str) -> Document:
         # Every row is read, unless the import went by their languages.
         columns={FROM: [], INTO: []} | options["columns"],
         system=options.get("system", ""),
+        names_column=options.get("names_column", False),
         recall=recall_of(corpus, is_delivery=is_returned) if is_recalled else recall_nothing,
         slot=(LanguageSlot if options.get("is_language_slot") else Slot)(*slot) if slot else None,
     )
@@ -175,7 +179,7 @@ def recall_of(corpus: Corpus, *, is_delivery: bool) -> Recall:
             return Stamped.NO
         return Stamped.STALE if pair[1] in carried else Stamped.EDITED
 
-    return recall
+    return despite_copies(recall)
 
 
 def _texts_of_one_key(corpus: Corpus) -> list[tuple[str, str]]:

@@ -105,8 +105,8 @@ def _fields(
                         f"{where} has a translation but no text. Fill it in, or remove it."
                     )
                 yield {
-                    "key": check_text(key, where, "an id", MAX_KEY_CHARACTERS),
-                    "document": check_text(
+                    "key": check_name(key, where, "an id", MAX_KEY_CHARACTERS),
+                    "document": check_name(
                         segment.document, where, "a document name", MAX_DOCUMENT_CHARACTERS
                     ),
                     "text": check_text(segment.text, where, "a text"),
@@ -161,17 +161,22 @@ def full_keys(segments: Sequence[Segment], document: Document) -> Iterator[str]:
 
 
 def system_name(given: str, where: str) -> str:
-    if not (name := check_text(given, where, "a system’s name", MAX_SYSTEM_CHARACTERS)):
+    if not (name := check_name(given, where, "a system’s name", MAX_SYSTEM_CHARACTERS)):
         raise UserError(f"{where} has a system with no name. Give it one.")
     return name
 
 
-def check_text(text: str, where: str, what: str, limit: int = 0) -> str:
-    """Give a text as it is stored. With a `limit` it is a name, which is put on one line."""
-    text = one_line(text) if limit else as_stored(text)
-    excess = "" if limit else excess_length(text)
-    if excess or 0 < limit < len(text):
-        excess = excess or f"{len(text):,} characters, over the limit of {limit:,}"
+def check_name(given: str, where: str, what: str, limit: int) -> str:
+    if len(name := one_line(given)) > limit:
+        raise UserError(
+            f"{where} has {what} of {len(name):,} characters, over the limit of {limit:,}. "
+            "Shorten it."
+        )
+    return check_text(name, where, what)
+
+
+def check_text(given: str, where: str, what: str) -> str:
+    if excess := excess_length(text := as_stored(given)):
         raise UserError(f"{where} has {what} of {excess}. Shorten it.")
     if found := _UNSTORABLE.search(text):
         name = "a NUL character" if found[0] == "\0" else "half of a surrogate pair"

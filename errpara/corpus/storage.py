@@ -1,5 +1,4 @@
 from collections.abc import Mapping, Sequence
-from operator import attrgetter, eq
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,6 +10,7 @@ from errpara.corpus.editions import add_edition, store_unseen
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import keep_file
 from errpara.corpus.reader import Reading
+from errpara.formats.corpora.spacing import is_stored_as
 from evaluation.errors import UserError
 
 
@@ -109,12 +109,20 @@ def _may_replace_file(user: User | None, corpus: Corpus) -> bool:
 
 def has_sentences(corpus: Corpus, sentences: Sequence[Sentence]) -> bool:
     """Whether `corpus` has exactly these sentences, in this order."""
-    content = attrgetter(
-        "key", "document", "text", "references", "supplied_translation", "outputs", "known_errors"
-    )
     return corpus.sentences.count() == len(sentences) and all(
-        map(eq, map(content, corpus.sentences.iterator()), map(content, sentences))
+        map(_is_same_sentence, corpus.sentences.iterator(), sentences)
     )
+
+
+def _is_same_sentence(stored: Sentence, given: Sentence) -> bool:
+    def frame(each: Sentence) -> object:
+        return each.key, each.document, len(each.references), each.outputs.keys(), each.known_errors
+
+    def texts(each: Sentence) -> list[str]:
+        outputs = (each.outputs[name] for name in stored.outputs)
+        return [each.text, each.supplied_translation, *each.references, *outputs]
+
+    return frame(stored) == frame(given) and all(map(is_stored_as, texts(stored), texts(given)))
 
 
 def _is_same(

@@ -44,7 +44,7 @@ def test_a_table_as_people_save_it(data):
         ("a.tsv", '1\t"Stop\n2\tnow"\n', ['"Stop', 'now"']),
         ("a.tsv", '1\t"\n2\t"Hi" she said\n', ['"', '"Hi" she said']),
         ("a.tsv", '1\t"Quoted."\n2\ta\u2028b\n', ['"Quoted."', "a\u2028b"]),
-        ("a.tsv", '1\t"Say ""hi"""\n2\t"a\r\nb"\n', ['Say "hi"', "a b"]),
+        ("a.tsv", '1\t"Say ""hi"""\n2\t"a\r\nb"\n', ['Say "hi"', "a\nb"]),
         ("a.csv", '1,"Stop\n2,now\n', ['"Stop', "now"]),
         ("a.csv", "1,'-' is a dash\n", ["'-' is a dash"]),
     ],
@@ -143,7 +143,7 @@ def test_a_workbook_is_read_as_it_is_shown():
         sheet.append(row)
     sheet["A4"].number_format = "000"
     book.save(data := io.BytesIO())
-    assert rows(read("a.xlsx", data.getvalue())) == [("007", "NA", ["2"]), ("8", "a b", ["x"])]
+    assert rows(read("a.xlsx", data.getvalue())) == [("007", "NA", ["2"]), ("8", "a\nb", ["x"])]
 
 
 def test_sizes_are_refused_before_reading(monkeypatch):
@@ -192,7 +192,7 @@ def test_a_row_with_no_text_is_not_left_out_silently(name, data):
 
 def test_a_lone_carriage_return_is_a_line_break():
     reading = read("a.csv", 'id,text\r1,"One\rtwo"\r')
-    assert rows(reading) == [("1", "One two", [])]
+    assert rows(reading) == [("1", "One\ntwo", [])]
     assert reading.notes == [
         "a.csv: row 2 has a quoted cell of several lines.",
         "a.csv: sentences whose line breaks became spaces: 1.",

@@ -80,6 +80,7 @@ class Document(InputFile):
     # For writing it back:
     recall: Recall = recall_nothing  # asked about translations that have no stamp
     slot: Slot | None = None  # of a table. The writer finds it, unless it is given
+    names_column: bool = True  # a new one for its language, where its neighbours are
     system: str = ""  # the one whose output is mended
     added: Sequence[Segment] = ()  # to go at its end
     remarks: list[str] = field(default_factory=list)  # to go at the head of a PO file

@@ -1,14 +1,13 @@
 """Gives the ICU plurals of a translation the branches of its language, and takes them out again."""
 
 from collections.abc import Callable
-from functools import lru_cache
 
 import regex
 
-from errpara.formats.corpora.plurals import IN_ORDER, cldr_locale
+from errpara.formats.corpora.plurals import IN_ORDER, needed_forms
 from errpara.formats.corpora.stamps import Recall, Stamped
 
-COPIED_BRANCHES = "plurals with branches that are copies of 'other'"
+COPIED_BRANCHES = "plurals with forms that are copies of 'other'"
 
 _BODY = r"(?P<body>\{(?:'[{}]'|[^{}]|(?&body))*+\})"
 _OPENING = (
@@ -29,7 +28,7 @@ def with_branches(translation: str, language: str) -> str:
     """
 
     def complete(plural: regex.Match[str], branches: _Branches) -> _Branches:
-        needed, is_one_shared = _needs(language, plural["kind"])
+        needed, is_one_shared = needed_forms(language, is_ordinal=plural["kind"] != "plural")
         texts = {label.strip(): text for label, text in branches}
         # Where `one` also serves 21, a text with no number in it is right only for 1.
         number = regex.compile(rf"#|\{{\s*{regex.escape(plural['name'])}\b")
@@ -93,17 +92,3 @@ def _edited(message: str, edit: Callable[[regex.Match[str], _Branches], _Branche
 
 def _exactly_one(plural: regex.Match[str]) -> str:
     return f"={int(plural['offset'] or 0) + 1}"
-
-
-@lru_cache
-def _needs(language: str, kind: str) -> tuple[list[str], bool]:
-    """The categories that it needs, and whether `one` serves a count above 1.
-
-    A category for round millions alone, as in Spanish, is left to `other`.
-    """
-    if not (locale := cldr_locale(language)):
-        return [], False
-    rule = locale.plural_form if kind == "plural" else locale.ordinal_form
-    chosen = [rule(count) for count in range(1000)]
-    reached = {*chosen, rule(1.5)} if kind == "plural" else set(chosen)
-    return [each for each in IN_ORDER if each in reached], "one" in chosen[2:]

@@ -202,7 +202,7 @@ def _parse(text: str, first_line: int, document: Document) -> Any:
         line = first_line + getattr(error, "lineno", 1) - 1
         raise UserError(
             f"{document.name}, line {line}, is not JSON by itself. Give one object with a text on "
-            "each line, or a list of such objects. An object of keys and texts is not read."
+            "each line, or a list of such objects."
         ) from None
 
 

@@ -15,10 +15,11 @@ import langcodes
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
+from errpara.formats.corpora.icu_plurals import COPIED_BRANCHES
 from errpara.formats.corpora.key_stores import Path, Store
-from errpara.formats.corpora.plurals import IN_ORDER, categories, cldr_locale
+from errpara.formats.corpora.plurals import IN_ORDER, categories, needed_forms
 from errpara.formats.corpora.spacing import as_stored
-from errpara.formats.corpora.stamps import UNTOUCHED, Stamped
+from errpara.formats.corpora.stamps import UNTOUCHED, Stamped, review_notes
 from errpara.formats.corpora.stand_ins import COPIES_NOTE, StandIns, is_copy
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
@@ -145,7 +146,7 @@ class Pair:
     def places(self) -> dict[Path, list[Path]]:
         """Give each form of the target language the source's of that category, or else `other`."""
         places, entries = defaultdict(list), self.source.entries
-        wanted, is_one_shared = _forms_of(self.language)
+        wanted, is_one_shared = needed_forms(self.language)
         for path in self.texts:
             category = entries[path].category
             other = _as_form(path, category, "other")
@@ -188,7 +189,8 @@ def write(document: Document, fill: Fill, kind: type[Store]) -> bytes:
             if not (entry := pair.target.entries.get(place)) or entry.value != text:
                 changes[place], offered[place] = Change(text, path), segment
     added = {each.like for place, each in changes.items() if place not in pair.source.entries}
-    document.note("plurals whose further forms repeat the form 'other', for review", len(added))
+    repeated = [f"key {pair.source.name(path)}" for path in pair.texts if path in added]
+    document.notes += review_notes(pair.language, COPIED_BRANCHES, repeated)
     used = {place for each in messages for place in each.open}
     unused = [p for p in pair.texts if p not in used and p not in pair.held]
     written, unfit = _changed(pair.target, pair.source, changes, unused)
@@ -314,14 +316,3 @@ def _with_checksum(name: str, path: Path) -> str:
 
 def _as_form(path: Path, category: str, other: str) -> Path:
     return (*path[:-1], str(path[-1]).removesuffix(category) + other)
-
-
-def _forms_of(language: str) -> tuple[set[str], bool]:
-    """The categories that a language needs, and whether `one` serves a count above 1.
-
-    As in an ICU plural, one for round millions alone is left to `other`.
-    """
-    if not (locale := cldr_locale(language)):
-        return set(), False
-    chosen = [locale.plural_form(count) for count in (*range(1000), 1.5)]
-    return {*chosen, "other"}, "one" in chosen[2:-1]

@@ -68,7 +68,7 @@ def find_slot(layout: Layout, document: Document, records: Iterable[Mapping[str,
             if text and (is_own or not held):
                 return Slot(targets[0], is_peoples=True)
     named = named_for_languages(layout)
-    if named and (target := document.target_language) and not targets:
+    if named and document.names_column and (target := document.target_language) and not targets:
         name = heading_for(target, named)
         if not find_column(name, layout.headings):
             return LanguageSlot(name, is_peoples=True)  # marked, or it would be read as references

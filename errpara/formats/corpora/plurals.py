@@ -32,6 +32,17 @@ def cldr_locale(language: str) -> Locale | None:
 
 
 @lru_cache
+def needed_forms(language: str, *, is_ordinal: bool = False) -> tuple[list[str], bool]:
+    """The categories that a message needs, and whether `one` serves a count above 1."""
+    if not (locale := cldr_locale(language)):
+        return [], False
+    rule = locale.ordinal_form if is_ordinal else locale.plural_form
+    chosen = list(map(rule, _COUNTS))
+    reached = {*chosen, "other"} if is_ordinal else {*chosen, rule(1.5), "other"}
+    return [each for each in IN_ORDER if each in reached], "one" in chosen[2:]
+
+
+@lru_cache
 def gettext_rule(language: str) -> tuple[int, str]:
     """The number of forms and the expression for `Plural-Forms`. gettext counts whole numbers."""
     if not (locale := cldr_locale(language)):

@@ -19,6 +19,11 @@ def one_line(text: str) -> str:
     return _BREAK.sub(" ", text.lstrip("\ufeff").strip())
 
 
+def is_stored_as(stored: str, given: str) -> bool:
+    """Whether these are one text. Earlier releases stored every text on one line."""
+    return stored == given or stored == one_line(given)
+
+
 def spaced_like(original: str, translation: str) -> str:
     """Give a translation the original's outer space and separators, and wrap its parts alike.
 

@@ -9,7 +9,6 @@ from errpara.formats.corpora import CATALOGUES, FORMATS, keyed, po, po_upkeep, t
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.icu_plurals import (
     COPIED_BRANCHES,
-    despite_copies,
     with_branches,
     without_copies,
 )
@@ -32,7 +31,7 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
 
     FORMATS[file_format].read(document)  # what would be refused on import is refused here
 
-    language, recall, copied = document.target_language, document.recall, []
+    language, copied = document.target_language, []
 
     def fill(segment: Segment) -> str | None:
         segment.translation = without_copies(segment.text, segment.translation)
@@ -43,8 +42,7 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
             copied.append(segment.place)
         return whole
 
-    document.recall = despite_copies(recall)
-    written, document.recall = write(document, fill), recall
+    written = write(document, fill)
     document.notes += review_notes(language, COPIED_BRANCHES, copied)
     return written
 

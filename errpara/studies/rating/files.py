@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.states import lock_campaign
 from errpara.core.bulk import in_parts
-from errpara.corpus.sentence_checks import check_text
+from errpara.corpus.sentence_checks import check_name
 from errpara.formats.appraise import AppraiseRow, language_code
 from errpara.formats.mqm import MqmRating
 from errpara.studies.models import RatedText, Rating, Scale
@@ -94,7 +94,7 @@ class ImportedRaters:
     def of(self, row: AppraiseRow | MqmRating, where: str, authors: Collection[int] = ()) -> Worker:
         """Return a row's rater. A new one is unsaved until `store`, so a refusal leaves nobody."""
         if (name := row.rater) not in self._by_name:
-            check_text(name, where, "a rater's name", MAX_NAME_CHARACTERS)
+            check_name(name, where, "a rater's name", MAX_NAME_CHARACTERS)
             if (key := name_key(name)) not in self._by_key:
                 garbled = None if name.isascii() else find_worker(self._project, name)
                 self._by_key[key] = garbled or Worker(

@@ -16,7 +16,7 @@ from errpara.core.bulk import in_parts
 from errpara.core.languages import normalise_language
 from errpara.core.unseen import unseen
 from errpara.corpus.models import MAX_KEY_CHARACTERS, Sentence
-from errpara.corpus.sentence_checks import check_text, system_name
+from errpara.corpus.sentence_checks import check_name, check_text, system_name
 from errpara.corpus.storage import import_corpus
 from errpara.formats.appraise import AppraiseRow, language_code
 from errpara.formats.mqm import MqmRating
@@ -147,8 +147,8 @@ def _sentences(rows: Sequence[Row], file: InputFile) -> list[Sentence]:
     for row in sorted(rated, key=lambda each: (prefix(each), len(each.segment), each.segment)):
         where, key = f"{file.name}, row {row.row},", prefix(row) + row.segment
         source, text = (check_text(each, where, "a text") for each in (row.source, row.text))
-        check_text(key, where, "an id", MAX_KEY_CHARACTERS)
-        document = check_text(document_of(row), where, "a document name", MAX_KEY_CHARACTERS)
+        check_name(key, where, "an id", MAX_KEY_CHARACTERS)
+        document = check_name(document_of(row), where, "a document name", MAX_KEY_CHARACTERS)
         sentence = sentences.setdefault(key, Sentence(key=key, document=document, text=source))
         sentence.outputs.setdefault(system_name(row.system, where), text)
         if isinstance(row, AppraiseRow) and row.shown and row.shown.reference:

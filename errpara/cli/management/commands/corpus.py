@@ -251,7 +251,9 @@ def _add_files(parser: CommandParser, languages: str = "") -> None:
         metavar="NAME=FILE",
         help="the output of a system to compare; may be repeated",
     )
-    parser.add_argument("--format", choices=FORMATS, type=str.lower, help="default: by extension")
+    parser.add_argument(
+        "--format", choices=FORMATS, type=str.lower, help="default: by extension or content"
+    )
     base.add_encoding(parser)
     parser.add_argument("--preview", action="store_true", help="show what it reads; store nothing")
     group = parser.add_argument_group(

@@ -11,13 +11,16 @@ from errpara.cli.session import terminal_session
 from errpara.cli.target_files import TargetFiles
 from errpara.core.languages import by_language
 from errpara.engines.faults import is_sound
-from errpara.formats.corpora import FORMATS
+from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED
 from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.corpora.base import Segment
+from errpara.formats.corpora.icu_plurals import despite_copies
 from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.stamps import Recall, Stamped
 from errpara.formats.corpora.written_back import (
+    check_document_kept,
     texts_wanted,
+    with_contents,
     write_back,
 )
 from errpara.formats.glossary import parse_glossary
@@ -51,7 +54,7 @@ class Command(base.Command):
             help="write the same file, translated; {lang} in it gives one for each language",
         )
         parser.add_argument(
-            "--format", choices=FORMATS, type=str.lower, help="default: by extension"
+            "--format", choices=FORMATS, type=str.lower, help="default: by extension or content"
         )
         parser.add_argument("--text-column", metavar="C", help="of a table: a heading or a number")
         base.add_glossary(parser)
@@ -168,6 +171,9 @@ class Command(base.Command):
             return choice.translation
 
         contents, wrote = write_back(document, file_format, lookup), ""
+        if file_format in DOCUMENTS:
+            made = FORMATS[file_format].read(with_contents(document, contents)).segments
+            check_document_kept(files.outs[language], document, file_format, [m.text for m in made])
         if files.is_shared:
             files.shared = contents
         else:
@@ -178,7 +184,8 @@ class Command(base.Command):
                 self.say(f"Left untranslated ({each.error}): {one_line(each.text)[:100]}")
         written -= {as_stored(segment.text) for segment in document.suggested}
         if document.suggested:
-            self.say(f"Translations that fit only as notes: {len(document.suggested):,}.")
+            fate = "do not fit the file" if file_format in KEYED else "fit only as notes"
+            self.say(f"Translations that {fate}: {len(document.suggested):,}.")
         if kept:
             self.say(
                 "Machine translations that stay, as this engine did not make them or no rewrite "
@@ -209,7 +216,7 @@ def _recall(choices: list[Improved]) -> Recall:
         is_own = any(reproduces(each, translation) for each in made.get(as_stored(source), ()))
         return Stamped.INTACT if is_own else Stamped.NO
 
-    return recall
+    return despite_copies(recall)
 
 
 def _paths_by_language(given: str, languages: list[str]) -> dict[str, str]:
