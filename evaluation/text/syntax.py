@@ -64,6 +64,10 @@ _TAGS = rf"""
 _CODE = rf"``[^`]{{1,500}}+`` | (?:{_ROLE})? `[^`\s][^`]{{0,500}}+(?<!\s)`_{{0,2}} (?![A-Za-z0-9])"
 _OTHERS = r"""
     (?P<code> \[[^\[\]]++\]\[\] | (?<![^\n])\[[^\[\]]++\]:(?=\ +(?:<|\S*[/\#]))
+      | \+\+\w++(?:\+[\w-]++)*+\+\+ | (?<![\w:]):[a-z][a-z\d_+-]{1,60}+:(?!\w)
+      | (?<![\w$])\$(?=[^$]{0,200}?[=\\^])[A-Za-z\\(][^$\n]{0,200}+(?<!\s)\$(?!\w)
+      | \b(?:(?:Ctrl|CTRL|Cmd|Alt|ALT|Shift|SHIFT|Meta)\+){1,4}+[A-Za-z0-9]++
+      | (?<![\w*])\*\.[A-Za-z0-9]++(?![\w*])
       | \[[\#*\d][\w-]*+\]_ | (?<!\S)\|[\w-]++\|_{0,2}+(?![\w|]) )
   | (?P<bare> \[[A-Za-z][A-Za-z0-9-]*+\] )
   | (?P<placeholder> \$?\{\{[^{}]{1,200}\}\}\}? | [$%\#]?\{[\w.\[\]$-]{0,60}(?:[!:,][^{}]{1,60})?\}
@@ -71,6 +75,7 @@ _OTHERS = r"""
       | \$t\((?:[^()]|\([^()]*+\))++\) | \$[A-Za-z_][\w@]*+\$(?![A-Za-z])
       | <%[=-]?[^<>]{1,200}%> | \[\[[\w.]{1,60}\]\]
       | \{\ ?(?:[$-]?\w[\w.-]*+(?:\([^(){}]*+\)|,\ ?(?:number|date|time)[^{}]*+)?|"[^"]?")\ ?\}
+      | \{'[^'{}]{1,9}'\} | %\d+\$[tT][A-Za-z] | %(?:\d+\$)?,\d*(?:\.\d+)?[df]\b | %[_^][A-Za-z]\b
       | %% | %\w{3,60}% | \$\d\$[a-z@] | %L(?:n|\d\d?) | \[[A-Za-z0-9-]++_[\w-]++\]
       # Not the sign in "50%ige" or "5 %off".
       | %(?:\([\w. -]{1,60}\)|\d+\$)[-+\#0]*+\d*(?:\.\d+)?l{0,2}[A-Za-z@]
@@ -83,9 +88,11 @@ _OTHERS = r"""
       | (?<![\w./\\-]) (?: --[a-z][a-z-]+[a-z](?=[\s=,.;:)'"]|$) | \$[A-Za-z_]\w+
         | (?<!\S):[a-z_]{2,}\b | __\w+__ | (?<!\S)-[A-Za-z](?=\ \ |,\ --)
         | [A-Za-z0-9][A-Za-z0-9_.-]{0,80} \.(?:txt|md|[ct]sv|json|xml|html?|css|js|py|pdf|docx?
-            | xlsx?|pptx?|zip|png|jpe?g|gif|svg|mp[34]|exe|ini|toml|ya?ml|cfg) (?![\p{Latin}0-9(_])
+            | xlsx?|pptx?|zip|png|jpe?g|gif|svg|webp|ico|mp[34]|exe|ini|toml|ya?ml|cfg)
+          (?![\p{Latin}0-9(_])
         | [A-Za-z_][A-Za-z0-9_.]{0,80}\(\) | [A-Za-z][A-Za-z0-9.]{0,40}(?:_++[A-Za-z0-9]++)+\b
-        | (?:~|\.\.?)?(?:/[A-Za-z0-9_.-]*[A-Za-z0-9]){2,}/? | [A-Z]:\\[\w\\.-]*\w ) )
+        | (?:~|\.\.?)?(?:/[A-Za-z0-9_.-]*[A-Za-z0-9]){2,}/?(?:[?\#][\w=&%\#-]++)?
+        | [A-Z]:\\(?:[\w.-]++(?:\ [A-Z(][\w()]*+){0,3}\\++)*[\w\\.-]*\w ) )
   | (?P<divider> (?<=\S)\|(?=\S) )
 """
 _FLAGS = regex.VERBOSE | regex.DOTALL
@@ -97,7 +104,21 @@ _WITH_ICU = regex.compile(
     rf" | (?P<placeholder>\#(?!\{{)) | {_PLAIN.pattern}",
     _FLAGS,
 )
-_MAY_HAVE_PIECES = regex.compile(r"[%{<@`&\\$_/|[*~]|--|-\w  |\(\)|:\w|www\.|\w\.[a-z]")
+_LIMIT = r"\s*+-?[\d.∞]++[\#<≤]"
+_HAS_CHOICE = regex.compile(rf"\{{\s*+\d++\s*+,\s*+choice\s*+,{_LIMIT}")  # Java's own plural
+_WITH_CHOICE = regex.compile(
+    rf"(?P<divider>{_HAS_CHOICE.pattern}|\|{_LIMIT}|\}}) | {_PLAIN.pattern}", _FLAGS
+)
+# What is code only as a whole text: a pattern for dates, a path, a colour or a locale.
+_VALUE = regex.compile(
+    r"""(?=.*?(?:MMM|yy|YY|EEE|LLL|ddd|[hH][:.]mm|mm:ss|M[/.-][dD]|[dD][/.-]M))
+        (?: (?:[DM]o|([yYMLdDEcHhkmsSaAzZwQ])\1*+)(?!\p{Latin})
+          | '[^']*+' | \[[^][]*+\] | [\P{L}年月日] )++
+      | \.{0,2}/[a-z][!-~]++ | [a-z][\w.-]*+(?:/[\w.-]++)++(?<=\w\.[a-z][a-z\d]{1,4})
+      | \#[\dA-Fa-f]{3,8} | [a-z]{2}[_-][A-Z]{2} | (?:sans-serif|monospace)[a-z-]*+""",
+    regex.VERBOSE,
+)
+_MAY_HAVE_PIECES = regex.compile(r"[%{<@`&\\$_/|[*~+]|--|-\w  |\(\)|:\w|www\.|\w\.[a-z]")
 _KINDS = ("divider", "tag", "placeholder", "address", "code", "bare")
 _ELEMENT = regex.compile(r"[<[](/?)([\w:-][\w:.-]*+).*(?<!/)[>\]]", regex.DOTALL)
 _NOT_TO_TRANSLATE = regex.compile(r"""(?i)\stranslate\s*=\s*["']?no\b|[\s"'=]notranslate[\s"'>]""")
@@ -113,9 +134,12 @@ class Piece(NamedTuple):
 
 def find_syntax(text: str) -> list[Piece]:
     """Find the pieces that a program reads, in order. No two overlap."""
+    if len(text) < 200 and _VALUE.fullmatch(text):
+        return [Piece(0, len(text), text, "code")]
     if not _MAY_HAVE_PIECES.search(text):
         return []
-    found = list(_scan(_WITH_ICU if _HAS_ICU.search(text) else _PLAIN, text, 0))
+    pattern = _WITH_CHOICE if _HAS_CHOICE.search(text) else _PLAIN
+    found = list(_scan(_WITH_ICU if _HAS_ICU.search(text) else pattern, text, 0))
     # "[note]" is a tag if "[/note]" closes it. "[laughs]" is prose.
     closed = {each.text[2:-1] for each in found if each.closes}
     pieces = [

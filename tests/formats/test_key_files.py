@@ -263,6 +263,80 @@ def test_strings_keep_utf_16_and_comments_after_a_pair():
     assert written("a.strings", data.encode("utf-16")) == expected.encode("utf-16")
 
 
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.strings", '/* "n" = "o"; */ "a" = "x"; b /* c */ = "x // \\"";\n// End'),
+        (
+            "a.json",
+            '// Top\n{\n  // Above\n  "a": "x //", // After\n'
+            '  "b": {\n    /* A\n  b */\n    "a": "x"\n  }\n}\n',
+        ),
+        ("a.json", '{\n "a": "old",\n "b": "x",\n "a": "x"\n}'),
+        ("a.yml", "s:\n  a: old\n  'b':\n    c: old\n  a: x\n  'b':\n    c: x\n"),
+    ],
+)
+def test_comments_and_repeated_keys_stay(name, data):
+    assert written(name, data).decode() == data.replace("x", "X")
+
+
+def test_a_text_of_strings_may_run_over_lines():
+    assert written("a.strings", '"a" = "x\ny";') == b'"a" = "X\\nY";'
+
+
+def test_a_comment_stays_with_its_key_when_keys_come_and_go():
+    data = '{\n // Cats\n "a_one": "x",\n "a_other": "x", // Many\n // Dog\n "b": "x",\n}'
+    expected = '{\n // Cats\n "a_other": "X", // Many\n // Dog\n "b": "X"\n}'
+    assert written("a.json", data, target="ja").decode() == expected
+
+
+def test_the_last_of_a_person_s_repeated_keys_counts_and_both_stay():
+    theirs = "pl:\n  a: Stare\n  a: Nowe\n"
+    assert segments("en.yml", "en:\n  a: New\n", translated=theirs)[0].references == ["Nowe"]
+    assert (
+        written("en.yml", "en:\n  a: x\n  b: z\n", translated=theirs).decode()
+        == theirs + "  b: Z\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("language", "forms"),
+    [
+        ("es", {"plural": "{{N}} CATS"}),
+        ("zh", {"0": "{{N}} CATS"}),
+        ("pl", {"0": "A CAT", "1": "{{N}} CATS", "2": "{{N}} CATS"}),
+        ("ru", dict.fromkeys("012", "{{N}} CATS")),
+        ("ar", dict.fromkeys("02345", "{{N}} CATS") | {"1": "A CAT"}),
+    ],
+)
+def test_i18next_3_gets_numbered_forms(language, forms):
+    data = written("en.json", _json({"cat": "a cat", "cat_plural": "{{n}} cats"}), target=language)
+    assert json.loads(data) == {"cat": "A CAT"} | {f"cat_{k}": v for k, v in forms.items()}
+
+
+def test_no_numbered_form_hides_a_person_s_translation():
+    data = _json({"cat": "a cat", "cat_plural": "cats"})
+    assert "cat_0" not in json.loads(
+        written("a.json", data, target="zh", translated='{"cat": "猫"}')
+    )
+
+
+def test_values_that_a_program_reads_are_not_translated():
+    fixed = {"isOpen": "true", "tabIcon": "home", "className": "card wide", "_comment": "A note"}
+    texts = {"color": "Red", "icon": "icon", "is_true": "true", "bad_font": "is not valid"}
+    data = _json(fixed | texts | {"dir": "ltr", "lang": "en"})
+    expected = fixed | {k: v.upper() for k, v in texts.items()} | {"dir": "rtl", "lang": "ar"}
+    assert json.loads(written("en.json", data, target="ar")) == expected
+    theirs = {"tabIcon": "dar"}
+    assert json.loads(written("en.json", data, target="ar", translated=_json(theirs))) == (
+        expected | theirs
+    )
+    android = """<resources><string-array name="size_values"><item>big</item></string-array>
+    <!-- Do not translate. --><string name="a">Big</string>
+    <!-- Do not translate "Big". --><string name="b">Big</string></resources>"""
+    assert [each.key for each in segments("strings.xml", android)] == ["b"]
+
+
 def test_resx_translates_only_strings():
     data = """<root><data name="a"><value>x</value><comment>A label</comment></data>
     <data name="b" type="System.Drawing.Size, System.Drawing"><value>y</value></data>
@@ -308,15 +382,12 @@ def test_an_improved_source_keeps_the_keys():
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [
-        ("a.json", '{\n"a": "x",\n"a": "y"}', "the key 'a' twice"),
-        ("a.json", '{\n// Note\n"a": "x"}', "remove any comments"),
+        ("a.json", '{\n// Note\n"a": x}', "is not JSON .*line 3"),
         ("a.json", '{"en": {"a": "x"}, "de": {"a": "y"}}', "several languages"),
         ("a.json", '{"sourceLanguage": "en", "strings": {}}', "Xcode string catalogue"),
-        ("a.yml", "a: x\na: y\n", "line 2, cannot be read as YAML .found duplicate key"),
+        ("a.yml", "a: x\nb: y: z\n", "line 2, cannot be read as YAML"),
         ("a.yml", "de:\n  a: x\n", "is in de, not en"),
-        ("a.strings", '"a" = "x"; "b" = "y";\n', "near line 1, is not of the form"),
-        ("a.strings", '/* Note */ "a" = "x";\n"b" = "y";\n', "is not of the form"),
-        ("a.strings", '"a" = "x\ny";\n', "is not of the form"),
+        ("a.strings", '"a" = "x";\n"b" = "y"\n"c" = "z";', "near line 2, is not of the form"),
         ("a.xml", '<!DOCTYPE resources [<!ENTITY a "x">]><resources/>', "declares XML entities"),
         ("a.xml", "<menu><item/></menu>", "XML that begins <menu>"),
         ("a.ts", QT.replace(' language="pl_PL"', ""), "does not say in which language"),

@@ -21,6 +21,12 @@ BLOCKS = [
     *["```sh\nmake all\n```", "---", "<div>\nRaw\n</div>", '[id]: /path "Title"', "$$\nx\n$$"],
     *["| one | 1 | one |\n|--|:-:|--|\n| no \\| none | | `a` |", "[^ab]: one", ":::tip\none\n:::"],
     *['!!! tip "one"\n    no', "!!! tip\n    no", "one\n: no", "{% if a %}\none\n{% fi %}"],
+    *[
+        '=== "one"\n\n    no',
+        "{% highlight sh %}\nmake\n\nmake\n{% endhighlight %}",
+        '--8<-- "Raw"',
+    ],
+    *["{{< highlight sh >}}\nmake\n{{< /highlight >}}", "import Raw from '@site/Raw';"],
 ]
 HEADS = ["", "---\ntitle: Start\n---\n", '+++\ntitle = "Start"\n+++\n']
 CUES = [

@@ -39,6 +39,7 @@ def test_text_with_no_piece_reaches_the_engine_as_it_is():
         ("<p>It is %dpx wide</p>", "<p>IT IS %dPX WIDE</p>"),
         ("{n, plural, one {# cat} other {# cats}}", "{n, plural, one {# CAT} other {# CATS}}"),
         ("%s", "%s"),
+        ("{0,choice,0#no cat|1<{0} cats} left", "{0,choice,0#NO CAT|1<{0} CATS} LEFT"),
         ("[tip]A cat.\n\nA dog.[/tip] [sic]", "[tip]A CAT.\n\nA DOG.[/tip] [SIC]"),
         ("Run:\n```\nmake it\n\nnow\n```\nDone.", "RUN:\n```\nmake it\n\nnow\n```\nDONE."),
         ("A **big** [red car][car].", "A **BIG** [RED CAR][car]."),

@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from functools import cache
+from collections.abc import Iterator
 from typing import Any, Self
 
 from errpara.formats.corpora.base import Document
@@ -10,7 +10,14 @@ from errpara.formats.corpora.key_stores import Entry, Path, Store, with_pairs_jo
 from errpara.formats.text import newline_of
 from evaluation.errors import UserError
 
-_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_COMMENT = r"/\*.*?\*/|//[^\n]*+"
+_GAP = rf"(?>\s|{_COMMENT})*+"
+_PAIR = re.compile(
+    rf"(?P<before>{_GAP}(?P<key>{_QUOTED}|[\w.$:/-]++){_GAP}={_GAP})(?P<value>{_QUOTED})"
+    rf"(?P<after>{_GAP};(?:[ \t]*+(?>{_COMMENT})?[ \t]*+(?:\n|\Z))?)",
+    re.DOTALL,
+)
 _ARGUMENT = re.compile(r"(?<![{$])\{\d+[,}]")
 _LONE_APOSTROPHE = re.compile(r"(?<!')(?:'')*'(?!')")
 
@@ -21,28 +28,23 @@ class _Lines(Store):
     The store's own output would lose spacing and move comments.
     """
 
+    dialect: str
+
     def __init__(self, document: Document) -> None:
-        from translate.storage.properties import propfile  # slow to import, and seldom needed
+        from translate.storage.properties import get_dialect  # slow to import, and seldom needed
 
         super().__init__(document)
         self._newline = newline_of(text := document.decode().text)
-        text = re.sub(r"\r\n?", "\n", text)
-        store: Any = propfile(personality=self._dialect())
-        store.parse(text.encode())
-        lines, self._personality = re.findall(r".*\n|.+", text), store.personality
-        starts = [unit.line_number - 1 for unit in store.units]
-        self._parts = [] if store.units else [[text]]
-        for unit, start, end in zip(store.units, starts, [*starts[1:], len(lines)], strict=False):
-            self._parts.append(parts := self._split(unit, lines[start:end], start))
-            if unit.name:
-                notes = [unit.getnotes()]
-                self.index((self._decoded(unit.name),), Entry(self._read(parts[1]), [parts], notes))
+        self._personality: Any = get_dialect(self.dialect)
+        self._parts: list[list[str]] = []
+        for name, notes, parts in self._units(re.sub(r"\r\n?", "\n", text)):
+            self._parts.append(parts)
+            if name:
+                self.index((self._decoded(name),), Entry(self._read(parts[1]), [parts], [notes]))
 
     @abstractmethod
-    def _dialect(self) -> str: ...
-
-    @abstractmethod
-    def _split(self, unit: Any, lines: list[str], start: int) -> list[str]: ...
+    def _units(self, text: str) -> Iterator[tuple[str, str, list[str]]]:
+        """Each unit's key, comments and parts. What stands between entries has no key."""
 
     @abstractmethod
     def _spelled(self, text: str, like: str) -> str: ...
@@ -73,8 +75,18 @@ class _Lines(Store):
 
 
 class Properties(_Lines):
-    def _dialect(self) -> str:
-        return "java-utf8"
+    dialect = "java-utf8"
+
+    def _units(self, text: str) -> Iterator[tuple[str, str, list[str]]]:
+        from translate.storage.properties import propfile
+
+        store: Any = propfile(personality=self.dialect)
+        store.parse(text.encode())
+        lines, starts = re.findall(r".*\n|.+", text), [unit.line_number - 1 for unit in store.units]
+        for unit, start, end in zip(store.units, starts, [*starts[1:], len(lines)], strict=False):
+            yield unit.name, unit.getnotes(), self._split(unit, lines[start:end], start)
+        if not store.units:
+            yield "", "", [text]
 
     def _split(self, unit: Any, lines: list[str], start: int) -> list[str]:
         if not unit.name:
@@ -121,23 +133,24 @@ def _is_for_message_format(text: str) -> bool:
 
 
 class Strings(_Lines):
-    def _dialect(self) -> str:
-        return _strings_dialect()
+    dialect = "strings-utf8"
 
-    def _split(self, unit: Any, lines: list[str], start: int) -> list[str]:
-        """The store misreads all but one pair a line without a word, so the line is checked."""
-        spelled = "".join(lines)
-        hidden = re.search(r'\*/\s*".*=', "\n".join(unit.comments))
-        if not (unit.name or hidden):
-            return [spelled]
-        at = spelled.rstrip().rfind("\n") + 1
-        pair = re.match(rf"\s*(?:{_QUOTED}|[\w.$:/-]+)\s*=\s*({_QUOTED})", spelled[at:])
-        if hidden or not pair or pair[1] != unit.value:
+    def _units(self, text: str) -> Iterator[tuple[str, str, list[str]]]:
+        """The store reads only one pair a line, and silently misreads the rest."""
+        at = 0
+        while pair := _PAIR.match(text, at):
+            at, around = pair.end(), pair["before"] + pair["after"]
+            comments = filter(None, re.findall(rf"(?s){_QUOTED}|({_COMMENT})", around))
+            notes = "\n".join(each.strip("/* \t\n") for each in comments)
+            key = pair["key"].removeprefix('"').removesuffix('"')
+            yield key, notes, [pair["before"], pair["value"], pair["after"]]
+        if (end := at + re.match(_GAP, text[at:], re.DOTALL).end()) < len(text):  # type: ignore[union-attr]
             raise UserError(
-                f"{self.document.name}, near line {start + spelled.count(chr(10), 0, at) + 1}, is "
-                'not of the form "key" = "text"; Give each a line of its own, with \\n for a break.'
+                f"{self.document.name}, near line {text.count(chr(10), 0, end) + 1}, is not of the "
+                'form "key" = "text"; Mend it.'
             )
-        return [spelled[: at + pair.start(1)], pair[1], spelled[at + pair.end(1) :]]
+        if text[at:]:
+            yield "", "", [text[at:]]
 
     def _read(self, value: str) -> str:
         return self._decoded(value[1:-1])
@@ -153,26 +166,3 @@ class Strings(_Lines):
 
     def __bytes__(self) -> bytes:
         return self.document.encode(self._text())
-
-
-@cache
-def _strings_dialect() -> str:
-    from translate.storage.properties import DialectStringsUtf8, register_dialect
-
-    @register_dialect
-    class Dialect(DialectStringsUtf8):
-        """Takes a comment after //, and leaves a value in its quotation marks."""
-
-        name = "errpara-strings"
-
-        @staticmethod
-        def strip_inline_comments_from_line(line: str) -> tuple[str, list[str]]:
-            if found := re.fullmatch(rf'((?:{_QUOTED}|[^"/])*;)\s*(//.*)', line):
-                return found[1], [found[2]]
-            return DialectStringsUtf8.strip_inline_comments_from_line(line)
-
-        @classmethod
-        def value_strip(cls, value: str) -> str:
-            return value.strip().removesuffix(";").rstrip()
-
-    return Dialect.name

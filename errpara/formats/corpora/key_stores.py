@@ -16,7 +16,8 @@ class Entry:
     nodes: list[Any]  # where the store has it: more than one place if it is repeated
     notes: list[str] = field(default_factory=list)
     is_text: bool = True  # or else it stays, as does a reference to another entry
-    category: str = ""  # of a plural's form, whose path ends in it
+    category: str = ""  # of a plural's form, whose path ends in it. i18next 3 has "plural"
+    is_setting: bool = False  # by a convention of its format
     # In a bilingual file, whose values are translations:
     source: str = ""
     is_unfinished: bool = False

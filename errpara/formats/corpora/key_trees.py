@@ -7,12 +7,15 @@ So the trees of the parsers that they wrap are edited instead.
 import io
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import pairwise
 from typing import Any, Self
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.key_comments import plain_json, with_comments
 from errpara.formats.corpora.key_stores import Entry, Path, Store
 from errpara.formats.corpora.plurals import categories
 from errpara.formats.text import newline_of
@@ -21,6 +24,8 @@ from evaluation.errors import UserError
 _FORM = re.compile(r"(|.*(?<!_ordinal)_)(zero|one|two|few|many|other)")
 _CODE = re.compile(r"[a-z]{2,3}([_-][A-Za-z\d]{2,4}){0,2}")
 _MESSAGE, _BESIDE_MESSAGE = {"message", "defaultMessage"}, {"description", "placeholders"}
+# Ends a key that is repeated later, while the file is open. The last one counts.
+_HIDDEN = "_errpara_repeated_"
 
 
 class _Tree(Store):
@@ -43,6 +48,7 @@ class _Tree(Store):
             for each in self._root.values()
         )
         self._seen: set[int] = set()
+        self._unplaced: dict[int, tuple[Any, dict[Any, list[Any]]]] = {}
         for count, (path, entry) in enumerate(self._walk(self._root, (), is_text=True)):
             self.document.check_cells(count)  # YAML's aliases can stand for any number
             self.entries[path] = entry
@@ -70,7 +76,8 @@ class _Tree(Store):
                 yield path, Entry(str(value), [(node, key)], notes, is_wanted, forms.get(key, ""))
 
     def _holds_text(self, node: Any, path: Path) -> bool:
-        key = path[-1]
+        if _HIDDEN in str(key := path[-1]):
+            return False
         if self._is_described and path[1:]:
             return key in _MESSAGE
         is_about = str(key).startswith("@@") or (str(key)[:1] == "@" and type(node[key]) is dict)
@@ -91,7 +98,8 @@ class _Tree(Store):
             if isinstance(value, str) and (found := _FORM.fullmatch(str(key))):
                 groups.setdefault(found[1], {})[key] = found[2]
         possible = {"zero", *categories(self.document.source_language)} if groups else set()
-        return {
+        plurals = (k for k in node if str(k).endswith("_plural") and k[:-7] in node)
+        return dict.fromkeys(plurals if isinstance(self, Json) else (), "plural") | {
             key: category
             for stem, forms in groups.items()
             if f"{stem}other" in forms and set(forms.values()) <= possible
@@ -108,7 +116,7 @@ class _Tree(Store):
         for depth, (key, their_key) in enumerate(zip(path, like, strict=True), start=1):
             if not isinstance(node, dict if isinstance(theirs, dict) else list):
                 return  # something else has its place
-            if isinstance(node, list):
+            if isinstance(node, list) and len(node) < len(theirs):
                 node.extend(deepcopy(each) for each in list(theirs)[len(node) :])
             theirs, is_last = theirs[their_key], depth == len(path)
             if (node[key] if isinstance(node, list) else node.get(key)) is None:
@@ -123,13 +131,24 @@ class _Tree(Store):
     def _insert(self, node: Any, key: Any, value: Any, *, before: Any) -> None:
         node[key] = value
         if before is not None and before in node:
-            for later in list(node)[list(node).index(before) : -1]:
-                node[later] = node.pop(later)
+            self._unplaced.setdefault(id(node), (node, defaultdict(list)))[1][before].append(key)
+
+    def _place_keys(self) -> None:
+        """Move the new keys before those that they are made after, with one pass for a section."""
+        while self._unplaced:
+            node, new = self._unplaced.popitem()[1]
+            moved = {key for keys in new.values() for key in keys}
+            for key in [k for old in node if old not in moved for k in (*new[old], old)]:
+                if type(node) is dict:
+                    node[key] = node.pop(key)
+                else:
+                    node.move_to_end(key)
 
     def _set(self, node: Any, key: Any, text: str) -> None:
         node[key] = text
 
     def drop(self, path: Path) -> None:
+        self._place_keys()
         for node, key in self.entries[path].nodes if path in self.entries else ():
             del node[key]
 
@@ -154,21 +173,22 @@ class Json(_Tree):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self._text = document.decode().text
+        self._commented = document.decode().text
+        self._text = plain_json(self._commented)
         try:
             self._load(json.loads(self._text, object_pairs_hook=self._object))
         except (json.JSONDecodeError, RecursionError) as error:
-            raise UserError(
-                f"{document.name} is not JSON ({error}). Mend it, and remove any comments."
-            ) from None
+            raise UserError(f"{document.name} is not JSON ({error}). Mend it.") from None
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        made = dict(pairs)
-        for key in (key for key, value in pairs if made[key] is not value and made[key] != value):
-            raise UserError(f"{self.document.name} has the key {key[:60]!r} twice. Remove one.")
-        return made
+        last = dict(pairs)
+        return {
+            key if last[key] is value or last[key] == value else f"{key}{_HIDDEN}{at}": value
+            for at, (key, value) in enumerate(pairs)
+        }
 
     def __bytes__(self) -> bytes:
+        self._place_keys()
         text, core = self._text, self._text.strip()
         indent = re.match(r"\{\s*[\r\n]([ \t]*)", core)
         is_tight = bool(self.entries) and not indent and '": ' not in core
@@ -178,8 +198,15 @@ class Json(_Tree):
             indent=indent[1] if indent else None if self.entries else 2,
             separators=(",", ":") if is_tight else None,
         )
-        before, _, after = text.partition(core)
+        written = _unhidden(written)
+        if text != self._commented:
+            written = with_comments(written, re.sub(r"\r\n?", "\n", self._commented))
+        before, _, after = self._commented.partition(self._commented.strip())
         return self.document.encode(before + written.replace("\n", newline_of(text)) + after)
+
+
+def _unhidden(written: str) -> str:
+    return re.sub(rf"{_HIDDEN}\d+", "", written)
 
 
 class Yaml(_Tree):
@@ -188,6 +215,7 @@ class Yaml(_Tree):
     def __init__(self, document: Document) -> None:
         from ruamel.yaml import YAML, YAMLError  # slow to import, and seldom needed
         from ruamel.yaml.comments import CommentedMap
+        from ruamel.yaml.constructor import DuplicateKeyError
 
         super().__init__(document)
         self._newline = newline_of(text := document.decode().text)
@@ -200,7 +228,12 @@ class Yaml(_Tree):
         self._yaml.preserve_quotes, self._yaml.width = True, 1 << 30
         self._anchored: dict[int, list[tuple[Any, Any]]] = {}
         try:
-            self._load(self._yaml.load(self._text) or CommentedMap())
+            try:
+                top = self._yaml.load(self._text)
+            except DuplicateKeyError:
+                (again := YAML()).preserve_quotes = True
+                top = again.load(_with_repeats_hidden(self._text))
+            self._load(top or CommentedMap())
         except (YAMLError, RecursionError, ValueError) as error:
             mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", error)
             where = f", line {mark.line + 1 + self._head.count(chr(10))}," if mark else ""
@@ -236,10 +269,7 @@ class Yaml(_Tree):
 
     def _insert(self, node: Any, key: Any, value: Any, *, before: Any) -> None:
         key = _quoted(key) if type(key) is str and node is self._top is not self._root else key
-        if before is not None and before in node:
-            node.insert(list(node).index(before), key, value)
-        else:
-            node[key] = value
+        super()._insert(node, key, value, before=before)
 
     def _set(self, node: Any, key: Any, text: str) -> None:
         old = node[key]
@@ -257,12 +287,34 @@ class Yaml(_Tree):
         super().append(key, _quoted(text))
 
     def __bytes__(self) -> bytes:
+        self._place_keys()
         nested = re.search(r"(?m)^[^\s#].*:.*\n(?:\s*#.*\n|\s*\n)*( +)[^\s#-]", self._text)
         listed = re.search(r"(?m)^( *)[^\s#-].*:[^\S\n]*\n\1( *)- ", self._text)
         offset = len(listed[2]) if listed else 0
         self._yaml.indent(len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
         self._yaml.dump(self._top, written := io.StringIO())
-        return self.document.encode((self._head + written.getvalue()).replace("\n", self._newline))
+        text = self._head + _unhidden(written.getvalue())
+        return self.document.encode(text.replace("\n", self._newline))
+
+
+def _with_repeats_hidden(text: str) -> str:
+    """Rename each key that comes again in its section. The parser would drop the last one."""
+    from ruamel.yaml import YAML, MappingNode, SequenceNode
+
+    waiting, seen, ends = [YAML().compose(text)], set[int](), set[int]()
+    while waiting:
+        if id(node := waiting.pop()) in seen:
+            continue
+        seen.add(id(node))
+        if isinstance(node, SequenceNode):
+            waiting += node.value
+        elif isinstance(node, MappingNode):
+            waiting += [value for _, value in node.value]
+            keys = [key for key, _ in node.value if key.tag.endswith(":str")]
+            last = {key.value: key for key in keys}
+            ends |= {k.end_mark.index - bool(k.style) for k in keys if last[k.value] is not k}
+    cuts = pairwise([0, *sorted(ends), len(text)])
+    return "".join(f"{_HIDDEN}{start}" * bool(start) + text[start:end] for start, end in cuts)
 
 
 def _quoted(text: str) -> str:

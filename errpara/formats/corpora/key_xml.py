@@ -18,6 +18,11 @@ from errpara.formats.xml_text import legal
 from evaluation.errors import UserError
 
 _BACKSLASH = "\ufdd0"  # stands in for one, as Unicode keeps it for such use
+# The key, the default or the values of a preference, which the app stores and compares.
+_PREFERENCE = re.compile(
+    r"(?:key_\w+|\w*pref\w*_(?:key|default|value)(?:_\w+)?|\w+(?:_key|_values|Values))"
+    r"=(?!(?:key|default|value)$)[a-z][\w.-]*"
+)
 
 
 class _Xml(Store):
@@ -62,7 +67,7 @@ class Android(_Xml):
         for element in self._root.iterchildren("string", "string-array", "plurals"):
             self._index(element)
 
-    def _index(self, element: Element) -> None:
+    def _index(self, element: Element, *, only_new: bool = False) -> None:
         name = ":".join(filter(None, [element.get("name"), element.get("product")]))
         items: list[tuple[Path, Element]] = [((name,), element)]
         if element.tag != "string":
@@ -70,12 +75,16 @@ class Android(_Xml):
             children = enumerate(element.iterchildren("item"))
             items = [((name, each.get("quantity", at)), each) for at, each in children]
         for path, item in items:
+            if only_new and path in self.entries:
+                continue
             is_fixed = "false" in (each.get("translatable") for each in (self._root, element, item))
             is_reference = (item.text or "").lstrip().startswith(("@", "?"))
             notes = [*_comments(element), *(_comments(item) if item is not element else ())]
             text = _android_text(item)
             is_text = not (is_fixed or is_reference)
-            self.index(path, Entry(text, [item], notes, is_text, item.get("quantity", "")))
+            entry = Entry(text, [item], notes, is_text, item.get("quantity", ""))
+            entry.is_setting = bool(_PREFERENCE.fullmatch(f"{name}={text}"))
+            self.index(path, entry)
 
     def put(self, path: Path, text: str, model: Self, like: Path) -> None:
         source = model.entries[like].nodes[0]
@@ -105,9 +114,7 @@ class Android(_Xml):
             else:
                 item.tail = group.text
                 other.addprevious(item)
-        known = dict(self.entries)
-        self._index(group)
-        self.entries |= known
+        self._index(group, only_new=True)
 
     def drop(self, path: Path) -> None:
         for item in self.entries[path].nodes if path in self.entries else ():

@@ -4,9 +4,10 @@ A language's file is the source file with its texts translated. If there is one 
 `Document.translated`, that is filled instead, so that all of people's work in it stays.
 """
 
+import gettext
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from io import BytesIO
 from typing import NamedTuple
@@ -16,8 +17,9 @@ import langcodes
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.icu_plurals import COPIED_BRANCHES
+from errpara.formats.corpora.key_settings import setting
 from errpara.formats.corpora.key_stores import Path, Store
-from errpara.formats.corpora.plurals import IN_ORDER, categories, needed_forms
+from errpara.formats.corpora.plurals import IN_ORDER, categories, gettext_rule, needed_forms
 from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.corpora.stamps import UNTOUCHED, Stamped, review_notes
 from errpara.formats.corpora.stand_ins import COPIES_NOTE, StandIns, is_copy
@@ -54,7 +56,10 @@ class Pair:
         stated = named_language(str(self.target.language))
         self._settle_language()
         texts = {path: each.text for path, each in self.source.entries.items() if each.is_text}
-        self.texts = {path: text for path, text in texts.items() if text.strip()}
+        self.settings = {} if kind.is_bilingual else dict(self._settings(texts))
+        self.texts = {
+            p: text for p, text in texts.items() if text.strip() and p not in self.settings
+        }
         values = {path: each.value for path, each in self.held.items()}
         pairs = [(text, values.get(path, "")) for path, text in self.texts.items()]
         self.stand_ins = StandIns(document, self.language, lambda: pairs)
@@ -62,6 +67,12 @@ class Pair:
         self.is_source = 2 * len(self.copies) > len(pairs)  # or else a copy of it
         if kind.is_bilingual:
             self.is_source = bool(matching_languages(document.source_language, [stated]))
+
+    def _settings(self, paths: Iterable[Path]) -> Iterator[tuple[Path, str]]:
+        languages = self.document.source_language, self.document.target_language
+        for path in paths:
+            if (value := setting(path, self.source.entries[path], *languages)) is not None:
+                yield path, value
 
     def _settle_language(self) -> None:
         """Refuse a file of another language. A bilingual one serves as a template instead."""
@@ -150,7 +161,10 @@ class Pair:
         for path in self.texts:
             category = entries[path].category
             other = _as_form(path, category, "other")
-            if not (category and wanted and other in self.texts):
+            if category == "plural":
+                for like, place in self._numbered(path):
+                    places[like].append(place)
+            elif not (category and wanted and other in self.texts):
                 places[path].append(path)
             elif category == "other":
                 for each in dict.fromkeys(["other", *IN_ORDER]):
@@ -164,6 +178,24 @@ class Pair:
                         places[path].append(form)
         return places
 
+    def _numbered(self, plural: Path) -> list[tuple[Path, Path]]:
+        """The source and the place of each form. i18next 3 numbers them, unless there are two."""
+        count, rule = gettext_rule(self.language or "en")
+        single = _as_form(plural, "_plural", "")
+        # Numbered forms would hide what people have written without them.
+        is_unnumbered = _as_form(plural, "plural", "0") not in self.held and any(
+            self.state(each, self.texts.get(each, "")) for each in (single, plural)
+        )
+        if count == 2 or single not in self.texts or is_unnumbered:
+            return [(plural, plural)]
+        # Its own table differs from gettext's for these two.
+        count, one = {"he": (4, 0), "sl": (4, 1)}.get(self.language, (count, gettext.c2py(rule)(1)))
+        is_shared = needed_forms(self.language)[1]
+        if count == 1 or (is_shared and broken_piece(self.texts[plural], self.texts[single])):
+            one = -1
+        forms = [_as_form(plural, "plural", str(each)) for each in range(count)]
+        return [(single if at == one else plural, form) for at, form in enumerate(forms)]
+
 
 def read(document: Document, kind: type[Store]) -> Contents:
     pair = Pair(kind, document)
@@ -173,6 +205,8 @@ def read(document: Document, kind: type[Store]) -> Contents:
     document.note("translations that equal their source, which stay", len(pair.copies) - gaps)
     unfinished = sum(each.is_unfinished and bool(each.value) for each in pair.held.values())
     document.note("unfinished translations, not taken as references", unfinished)
+    keys = ", ".join(pair.source.name(each)[:40] for each in list(pair.settings)[:5])
+    document.note(f"values that are no text, not translated ({keys})", len(pair.settings))
     return Contents(segments, pair.language)
 
 
@@ -191,6 +225,12 @@ def write(document: Document, fill: Fill, kind: type[Store]) -> bytes:
     added = {each.like for place, each in changes.items() if place not in pair.source.entries}
     repeated = [f"key {pair.source.name(path)}" for path in pair.texts if path in added]
     document.notes += review_notes(pair.language, COPIED_BRANCHES, repeated)
+    changes |= {
+        path: Change(value, path)
+        for path, value in pair.settings.items()
+        if path not in pair.held
+        and (document.translated or value != pair.source.entries[path].value)
+    }
     used = {place for each in messages for place in each.open}
     unused = [p for p in pair.texts if p not in used and p not in pair.held]
     written, unfit = _changed(pair.target, pair.source, changes, unused)
@@ -257,6 +297,8 @@ def continued(
         if entry.is_text and path in sources and is_persons(earlier, path)
         if path not in pair.held or (has_named and not is_persons(pair, path))
     }
+    lacking = (path for path in pair.settings if path in earlier.held and path not in pair.held)
+    changes |= {path: Change(earlier.held[path].value, path) for path in lacking}
     if changes:
         later = _with(later, _checked(*_changed(pair.target, earlier.target, changes), pair.target))
     return replace(document, translated=later)

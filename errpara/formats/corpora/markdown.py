@@ -13,7 +13,15 @@ from evaluation.text.ranges import Range
 
 # What site generators read, and the parser would take for a paragraph.
 _TOML_FRONT_MATTER = re.compile(r"\A\+\+\+\s.*?[\r\n]\+\+\+", re.DOTALL)
-_DIRECTIVE = re.compile(r":::.*|\{(?::[^{}]*|%[^{}]*|\{[<%][^{}]*\})\}|\[+_?TOC_?\]+")
+_OPENS_CODE = r"\{(?:%-?|\{[<%]) *"
+_CODE = re.compile(
+    rf"^[ \t]*{_OPENS_CODE}(highlight|code-?block)\b(?s:(?!{_OPENS_CODE}\1).)*?"
+    rf"{_OPENS_CODE}(?:end|/)\1.*"
+    r"|^import +(?:(?:\w+|\* as \w+|(?:\w+, *)?\{[^{}]*+\}) +from +)?['\"]\S+['\"];?",
+    re.MULTILINE,
+)
+_TAB = re.compile(r'(?m)^([ \t]*)===[+!]? (?=")')  # of MkDocs, laid out as an admonition is
+_DIRECTIVE = re.compile(r":::.*|-+8<-+.*|\{(?::[^{}]*|%[^{}]*|\{[<%][^{}]*\})\}|\[+_?TOC_?\]+")
 _BREAK_OR_ID = re.compile(r"(?:\\|  |\{ ?#[^{}#]+\})$")
 _SHORT_LINK = re.compile(r"`[^`]*`|(?<![\]\\])\[([^\[\]]+)\](?:\[\]|(?![(\[]))")
 
@@ -99,7 +107,9 @@ def _is_paragraph(text: str) -> bool:
 def _parse(text: str) -> tuple[list[Any], Container[str]]:
     """The blocks of a text, and the labels that its links may use."""
     found: dict[str, Any] = {}
-    text = _TOML_FRONT_MATTER.sub(lambda matter: re.sub(r"[^\r\n]", " ", matter[0]), text)
+    text = _TAB.sub(r"\1!!! tab ", re.sub(r"\r\n?", "\n", text))
+    for fixed in (_TOML_FRONT_MATTER, _CODE):
+        text = fixed.sub(lambda each: re.sub(".", " ", each[0]), text)
     return _parser().parse(text, found), found.get("references", {})
 
 

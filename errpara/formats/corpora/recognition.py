@@ -54,7 +54,7 @@ _BY_START = {
 _BY_TEXT = {
     r'(?:#.*\n|\s)*+(?:msgctxt .*\n(?:".*\n)*+)?msgid +".*\n(?:".*\n)*+msg(?:str|id_plural)': "po",
     r"\s*WEBVTT\b|\s*(?:\d+\s*\n)?[\d:]+[,.]\d+ *--> *[\d:]+[,.]\d+": "subtitles",
-    r'(?s:/\*.*?\*/|//[^\n]*|\s)*+".*" *= *".*";': "strings",
+    r'(?s:/\*.*?\*/|//[^\n]*|\s)*+".*" *= *"(?s:[^"\\]|\\.)*+";': "strings",
 }
 _ROOT = re.compile(r"(?s:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\])?\s*>)*+<([\w:.-]+)")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:|\s*\[\s*\n\s*"')
@@ -124,6 +124,8 @@ def _as_json(document: Document, head: str, *, is_named: bool) -> str:
     """Tell rows, in a list or one to a line, from one object of keys and texts."""
     if not (is_named or _JSON.match(head)):
         return ""
+    if re.match(r"\s*/[/*]", head):
+        return "json"
     first, *others = list(islice(filter(None, split_lines(document)), 2)) or [""]
     try:
         row, end = json.JSONDecoder().raw_decode(first)

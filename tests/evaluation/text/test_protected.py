@@ -20,6 +20,8 @@ PIECES = [
     *['<p class="x notranslate">A b</p>', '[map zoom="a]b" wide]', '{{< fig src="a" >}}', "[^1]"],
     *["{\\an2}", "<v Old Tom>", "<c.red>", "<01:02.500>", ":c:func:`a b`", "`Home page`_", "&&"],
     *["[img]a/b c[/img]", "[Home page][]", "```py\nx = `a`\n\nprint it\n```", "<#0f0>"],
+    *["%1$,d", "%2$tY", "%_d", "{'@'}", "Ctrl+Shift+End", "++alt+tab++", ":red-car:", "*.log"],
+    *["$a = b + c$", "/a/b?tab=old#top", "C:\\Old Cars\\red"],
 ]
 WORDS = ["the", "old", "car", "Größe", "猫", "😀", "and,"]
 sentences = st.lists(st.sampled_from(PIECES) | st.sampled_from(WORDS), min_size=1, max_size=7)
@@ -42,12 +44,30 @@ def test_a_piece_is_found_whole(piece):
         "We know 3 < 4 and 5 > 2, and I <3 you.",
         "He said [sic] that R&D -- all of it -- is `gone.",
         "[laughs] AT&T held a Q&A [see table where n=5], as a < b [1][2] in m[j][k].",
-        "It is 2*3*4 or 5 * 6 * 7, f**k and s**t, for *.c and *.h, ~5 km ~~ fine.",
+        "It is 2*3*4 or 5 * 6 * 7, f**k and s**t, ~5 km ~~ fine.",
         "A title\n~~~\nIts words\n\nAnother\n~~~",
     ],
 )
 def test_prose_has_none(text):
     assert found(text) == []
+
+
+def test_some_values_are_code_only_as_a_whole_text():
+    dates = ["MMM d, yyyy", "h:mm a", "EEEE 'at' HH:mm", "Do MMMM [at] h A", "M/d/y"]
+    for value in [*dates, "/about", "img/red-car.avif", "#fade00", "en-GB"]:
+        assert found(value) == [value]
+    for text in [
+        "I am",
+        "a",
+        "Do",
+        "Mmm, a day",
+        "Use DD.MM.YYYY",
+        "yes/no",
+        "/ month",
+        "Год YYYY",
+    ]:
+        assert found(text) == []
+    assert found("For *.c and *.h") == ["*.c", "*.h"]
 
 
 @pytest.mark.parametrize(
