@@ -97,7 +97,7 @@ def _trimmed(text: str, place: Range, new: str) -> Replacement:
 
 
 def _is_gap(character: str) -> bool:
-    return unicodedata.category(character)[0] in "PZ"
+    return character.isspace() or unicodedata.category(character)[0] == "P"
 
 
 def carry(text: str, rewritten: str, edited: str) -> str | None:
