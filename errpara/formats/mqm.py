@@ -126,8 +126,8 @@ def _with_segments(rows: Sequence[MqmRating]) -> Iterator[MqmRating]:
     sources: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
     places = []
     for row in rows:
-        source = "".join(_folded(row.source).split())
-        spelling = _folded(row.document), row.place, row.segment, source
+        source = "".join(folded_name(row.source).split())
+        spelling = folded_name(row.document), row.place, row.segment, source
         document = spellings.setdefault(spelling, row.document)
         places.append(place := (document, row.place, "" if document else source))
         sources[place].add(source)
@@ -143,7 +143,7 @@ def _with_segments(rows: Sequence[MqmRating]) -> Iterator[MqmRating]:
         yield row._replace(document=key[0], segment=names[key])
 
 
-def _folded(text: str) -> str:
+def folded_name(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 

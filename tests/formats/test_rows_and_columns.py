@@ -132,6 +132,7 @@ def test_the_mark_of_a_new_column_leaves_its_neighbours_as_references():
         ("Indonesian(id)", "id"),
         ("Filipino(fil)", "fil"),
         ("Spanish [es-MX]", "es-MX"),
+        ("SPANISH（ES）", "es"),
         ("Time (ms)", ""),
     ],
 )

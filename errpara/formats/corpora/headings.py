@@ -49,7 +49,7 @@ UNFINISHED = re.compile(
 _ANY_TEXT = "text|sentences?|segments?|strings?|version"
 # Codes of languages that are far more often something else at the top of a column.
 _NOT_LANGUAGES = ("no", "nr")
-_NAME_AND_CODE = re.compile(r"(?P<name>.+?) ?[(\[](?P<code>[a-z]{2,3}(?:[-_]\w+)*)[)\]]")
+_NAME_AND_CODE = re.compile(r"(?P<name>.+?) ?[(\[（](?P<code>[A-Za-z]{2,3}(?:[-_]\w+)*)[)\]）]")
 
 
 def distinct(cells: Sequence[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Tables whose rows name their own languages, of which only one pair is read."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
@@ -139,7 +140,7 @@ def _label(record: Record, name: str) -> str:
 
 @lru_cache(maxsize=2000)
 def _code(label: str) -> str:
-    return named_language(label[:60])
+    return named_language(unicodedata.normalize("NFKC", label[:60]).removesuffix("."))
 
 
 @lru_cache(maxsize=2000)

@@ -214,3 +214,8 @@ def test_campaigns_of_one_download_are_ranked_apart(tmp_path):
 def test_a_damaged_file_is_refused_by_its_cause(text, message):
     with pytest.raises(UserError, match=message):
         read_any_ratings(file(text))
+
+
+def test_two_spellings_of_a_system_are_told():
+    read_any_ratings(given := file(tsv(*ROWS, "a" + ROWS[0][1:])))
+    assert "has the systems 'A' and 'a'" in given.notes[0]
