@@ -21,6 +21,7 @@ from errpara.corpus.reader import Reading
 from errpara.corpus.released_files import borrowed, peoples_texts
 from errpara.corpus.releases import Release, compare
 from errpara.corpus.renewal import Renewal
+from errpara.formats.corpora.spacing import is_stored_as
 from evaluation.errors import UserError
 
 
@@ -80,7 +81,8 @@ def plan_update(*, corpus: Corpus, given: Mapping[str, Given]) -> Plan:
 def _notes(corpus: Corpus, release: Release, given: Mapping[str, Given]) -> Iterator[str]:
     if release.gone and not (release.unchanged or release.changed):
         yield "It keeps none of the sentences. If it is a wrong file, the right one restores them."
-    changed = {each.text: each.key for each in release.changed}
+    reworded = (each for each in release.changed if not is_stored_as(each.earlier_text, each.text))
+    changed = {each.text: each.key for each in reworded}
     readings = (each.reading for each in given.values() if each.reading and changed)
     translated = set().union(*(peoples_texts(corpus, each) for each in readings))
     if keys := [key for text, key in changed.items() if text in translated]:

@@ -18,7 +18,7 @@ from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import copy_kept_file, keep_file, open_kept_file, recall_of
 from errpara.corpus.places import comparable, with_targets
 from errpara.corpus.reader import Reading, Upload, read_document
-from errpara.formats.corpora import FORMATS, KEYED
+from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
 from evaluation.errors import UserError
@@ -101,6 +101,10 @@ def read_additions(
     """
     editions = corpus.languages()
     own = [each.target_language for each in editions if each.target_language]
+    # A structured file that was read as lines is so again, or its lines would be added twice.
+    name, files = corpus.file_options.get("name", ""), given["files"]
+    if corpus.file_format == "text" and format_of(name) == format_of(files[0].name) in DOCUMENTS:
+        given["file_format"] = given.get("file_format") or "text"
     keyed = editions if corpus.file_format in KEYED else []
     readings = read_languages(
         source_language=corpus.source_language,

@@ -19,10 +19,10 @@ def excess_length(text: str) -> str:
         return f"{len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}"
     if len(text) <= MAX_SEGMENT_CHARACTERS:
         return ""
-    longest = max(map(len, parts_of(text)))
-    where = " in one paragraph" * (longest < len(text))
-    fault = f"{longest:,} characters{where}, over the limit of {MAX_SEGMENT_CHARACTERS:,}"
-    return fault * (longest > MAX_SEGMENT_CHARACTERS)
+    if (longest := max(map(len, parts_of(text)))) <= MAX_SEGMENT_CHARACTERS:
+        return ""
+    where = " in one paragraph" if longest < len(text) else ""
+    return f"{longest:,} characters{where}, over the limit of {MAX_SEGMENT_CHARACTERS:,}"
 
 
 def split_lines(file: AnyFile) -> Iterator[str]:

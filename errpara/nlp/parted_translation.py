@@ -22,8 +22,9 @@ def translate_apart(texts: Sequence[str], translate: Translate) -> list[str]:
             return made[text]
         parts = unwrapped_parts(text)
         outputs = [made.get(part, part) for part in parts]
-        if fault := next(filter(None, map(find_fault, parts, outputs)), ""):
-            return Untranslated.because(fault)
+        for part, output in zip(parts, outputs, strict=True):
+            if fault := find_fault(part, output):
+                return Untranslated.because(f"{fault}, in “{part[:40]}”" if parts[1:] else fault)
         return with_parts(text, [each.strip() for each in outputs])
 
     return list(map(joined, texts))

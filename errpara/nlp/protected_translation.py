@@ -37,6 +37,8 @@ _COUNTS = re.compile(
 # What follows a count. An engine would make "23 day" a plural.
 _SINGULAR = re.compile(r"(?!(?: \w+)? \w+s\b) \w")
 _BARE_TAG, _SURE = re.compile(r"\[[\w-]+\]"), "=⟧]"
+# An apostrophe within words, and how ICU and Java escape one.
+_APOSTROPHE, _DOUBLED = (re.compile(rf"(?<=[\w}}]){each}(?=[\w{{])") for each in ("'", "''"))
 _OWNERS = ("John", "Kevin", "Brian")
 _BLOCK = re.compile(
     r"[<[]/?(br|p|div|li|ul|ol|td|tr|h\d|style|script|v)\b|\{%|<!-- /?wp:|```|~~~|\[\*]",
@@ -246,9 +248,10 @@ def translate_protected(
 
 
 def _prepared(text: str) -> str:
-    """Take out a label's marker, and write "[note]" so that its part alone shows it is a tag."""
+    """Take out a marker and escapes, and write "[note]" so that its part alone shows a tag."""
     key = find_accelerator(text)
     text = key.removed_from(text) if key else text
+    text = _DOUBLED.sub("'", text)
     tags = {piece.text for piece in find_pieces(text)} if find_breaks(text) else ()
     return _BARE_TAG.sub(lambda tag: f"{tag[0][:-1]}{_SURE}" if tag[0] in tags else tag[0], text)
 
@@ -258,6 +261,10 @@ def _finished(text: str, output: str) -> str:
     if not output.strip():
         return output
     output = output.replace(_SURE, "]")
+    if _DOUBLED.search(text):
+        output = _APOSTROPHE.sub("''", output)
+    elif "'{" not in text:  # to ICU, the apostrophe of “l'{name}” would begin a quotation
+        output = re.sub(r"(?<=\w)'(?=\{)", "’", output)
     if not (key := find_accelerator(text)):
         return output
     number = sum(part.end < key.start for part in find_parts(text))

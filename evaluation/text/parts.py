@@ -20,11 +20,13 @@ _GAP = regex.compile(r"(?<=\S)[^\S\r\n\t]*+[\r\n\t]\s*+(?=\S)")
 _ONE_NEWLINE = regex.compile(r"[^\S\r\n\t]?(?:\r\n?|\n)[^\S\r\n]*")
 _LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?r)[^\r\n]*"), regex.compile(r"[^\r\n]*")
 _CLOSED = regex.compile(r"""(?:[\p{Sentence_Terminal}…:：]["'”’»)\]]*|[>|{}](?<!\w}))$""")
-_OPEN = regex.compile(r"(?:^|\s)(?:the|an?|and|or|of)$")
+_OPEN = ("the", "a", "an", "and", "or", "of")
+_GREETING = regex.compile(r"(?:Dear|Hello|Hey|Hi)\b[^,.!]*,?$|\S+ \S+,$")
 _FRESH = regex.compile(
     r"""[-–—•*+\#|>] | \[- | \(?\w{1,2}[.)]\s  # an item, a heading or an option
     | </?(?!/|[abiu]\b|em\b|strong\b)         # a tag, unless it is one for a few words
     | [\w-]+\ ?[:=]\s | \S*[\w\]>]\ \         # a name, and then its value
+    | [%{]\S*$                                 # a placeholder alone
     """,
     regex.VERBOSE,
 )
@@ -69,11 +71,41 @@ def with_parts(text: str, parts: Sequence[str]) -> str:
 
 def unwrapped_parts(text: str) -> list[str]:
     """The parts as an engine should read them, with a space for each wrap."""
-    stretches, done = [""], 0
+    parts, done = [""], 0
     for start, end, is_hard in find_breaks(text):
-        stretches[-1:] = [stretches[-1] + text[done:start] + " " * (not is_hard), *[""] * is_hard]
+        parts[-1] += text[done:start] if is_hard else f"{text[done:start]} "
+        parts += [""] if is_hard else []
         done = end
-    return [*stretches[:-1], stretches[-1] + text[done:]]
+    parts[-1] += text[done:]
+    return parts
+
+
+def with_breaks(text: str, gaps: Sequence[str]) -> str:
+    """Put other spaces in place of the text's breaks."""
+    for (start, end, _), gap in reversed(list(zip(find_breaks(text), gaps, strict=True))):
+        text = text[:start] + gap + text[end:]
+    return text
+
+
+def shaped_like(original: str, rewrite: str) -> str:
+    """Spell the breaks of a rewrite that has kept them all, so that they mean what they did.
+
+    Other words may make a hard break look like a wrap, so it gets two spaces, as in Markdown. A
+    wrap that now looks hard becomes a space, unless a sentence ends there.
+    """
+    if len(old := find_breaks(original)) != len(find_breaks(rewrite)):
+        return rewrite
+    rewrite = with_breaks(rewrite, gaps := [original[start:end] for start, end, _ in old])
+    is_wrapped = [
+        not was.is_hard and not _CLOSED.search(rewrite[max(now.start - 9, 0) : now.start])
+        for was, now in zip(old, find_breaks(rewrite), strict=True)
+    ]
+    if is_wrapped == [not each.is_hard for each in find_breaks(rewrite)]:
+        return rewrite
+    sure = (f"  {gap}" if _ONE_NEWLINE.fullmatch(gap) else gap for gap in gaps)
+    return with_breaks(
+        rewrite, [" " if w else gap for w, gap in zip(is_wrapped, sure, strict=True)]
+    )
 
 
 def within_parts(text: str, spans: Iterable[Range]) -> list[Range]:
@@ -123,12 +155,16 @@ def _signs_of_wraps(text: str, gaps: list[regex.Match[str]]) -> Iterator[tuple[b
         if _CLOSED.search(line) or _FRESH.match(after) or "\t" in line + after:
             yield False, False
             continue
-        words, is_full = line.split(), len(line) >= FULL_LINE
-        is_open = line.endswith(",") or words[-1] in ENGLISH_STOP_WORDS
-        # “Dear Ann,” is a line of its own, as is each of a list in small letters.
-        is_prose = len(words) > 1 + line.endswith(",") + (not _CLOSED.search(after))
-        is_prose = is_prose and bool(_CLOSED.search(after) or not line[0].islower())
-        goes_on = (
-            (is_open or not after[0].isupper()) if is_full else is_prose and after[0].islower()
-        )
-        yield bool(goes_on or _OPEN.search(line)), is_full
+        yield _goes_on(line, after), len(line) >= FULL_LINE
+
+
+def _goes_on(line: str, after: str) -> bool:
+    words, is_small, ends_sentence = line.split(), after[0].islower(), _CLOSED.search(after)
+    if len(line) >= FULL_LINE:
+        return line.endswith(",") or words[-1] in ENGLISH_STOP_WORDS or not after[0].isupper()
+    if words[-1] in _OPEN and (is_small or len(words) > 2):
+        return True
+    if not is_small or _GREETING.match(line):
+        return False
+    # Each item of a list in small letters is a line of its own.
+    return len(words) > 1 if ends_sentence else len(words) > 2 and not line[0].islower()

@@ -50,6 +50,7 @@ function moveOnEnter(event) {
   // Safari ends the composition before this event, and leaves only the key code to tell.
   const composing = event.isComposing || event.keyCode === 229;
   if (!item || event.key !== "Enter" || composing || event.target.matches("button, summary")) return;
+  if (event.shiftKey && item.matches("[data-writing]") && item.querySelector(".sentence").textContent.includes("\n")) return;
   event.preventDefault();
   const next = items[items.indexOf(item) + 1];
   (next?.querySelector("input:not([type=hidden]), textarea") ?? submit).focus();

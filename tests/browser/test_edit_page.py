@@ -131,8 +131,8 @@ def test_enter_in_an_input_method_answers_nothing(open_page):
 
 
 def test_line_breaks_are_kept_and_can_be_typed(open_page):
-    page = hit_page(open_page, "edit", "en", item("Dear all,\n\nthx & <i>bye</i>", "thx"))
-    type_over(page.get_by_role("textbox"), "thx ", "thanks")
+    page = hit_page(open_page, "edit", "en", item("Dear all,\n\nthx\n& <i>bye</i>", "thx"))
+    type_over(page.get_by_role("textbox"), "thx\n", "thanks")
     page.keyboard.press("Shift+Enter")
     press(page, "Submit")
     assert submitted(page) == ["Dear all,\n\nthanks\n& <i>bye</i>"]

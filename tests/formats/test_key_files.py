@@ -436,3 +436,7 @@ def test_a_companion_is_told_by_its_content_unless_lines_are_asked_for():
     assert read("a.en", "A\nB\n", rows, file_format="text").sentences[0].references == [first]
     with pytest.raises(UserError, match="a Fluent file"):
         read("a.en", "A\n", ("a.ftl", "a = x\n"))
+
+
+def test_yaml_may_end_its_lines_with_returns():
+    assert written("en.yml", "# A note\ra: One\rb: Two\r") == "# A note\ra: ONE\rb: TWO\r"

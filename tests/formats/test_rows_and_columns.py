@@ -184,3 +184,20 @@ def test_keys_are_not_taken_for_texts(name):
 
 def test_keys_with_no_header_are_ids():
     assert rows(read("a.csv", "zoo.fox,The fox is in.\n")) == [("zoo.fox", "The fox is in.", [])]
+
+
+def test_a_source_language_takes_its_varieties_and_unknown_rows():
+    data = "text,language\nOne,en-GB\nTwo,en_US\nTrois,fr\nFour,und\n"
+    assert [each.text for each in read("a.csv", data).sentences] == ["One", "Two", "Four"]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.csv", "en,es,status\n{0},{0},Approved\n"),
+        ("a.po", '# A slogan\nmsgid "{0}"\nmsgstr "{0}"\n'),
+    ],
+)
+def test_a_copy_that_a_person_has_seen_stays(name, data):
+    (sentence,) = read(name, data.format("We make it work."), target_language="es").sentences
+    assert sentence.references == ["We make it work."]

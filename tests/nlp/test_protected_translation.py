@@ -123,3 +123,11 @@ def test_a_tag_stays_on_its_words(db):
     bold, link = CachedTranslator.load("apertium", "en", "es").translate(texts)
     assert re.search(r"<b>roj.</b>", bold, re.IGNORECASE)
     assert "[la guía](docs/user-guide)" in link.lower()
+
+
+def test_an_apostrophe_never_quotes_a_placeholder():
+    def engine(texts):
+        return [text.replace("It's ", "C'est l'") for text in texts]
+
+    made = translate_protected(["It''s {name}", "It's {name}"], engine)
+    assert made == ["C''est l''{name}", "C'est l’{name}"]

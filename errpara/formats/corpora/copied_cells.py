@@ -5,9 +5,11 @@ from functools import cache, partial
 
 from errpara.formats.corpora.base import Columns, Document
 from errpara.formats.corpora.columns import cell_of, is_unfinished, machine_columns
-from errpara.formats.corpora.headings import FOR_SCORING, language_in
+from errpara.formats.corpora.headings import FOR_SCORING, STATUS, language_in
 from errpara.formats.corpora.row_languages import Record, Records
 from errpara.formats.corpora.stand_ins import StandIns, is_copy
+
+_APPROVED = ("approved", "final", "reviewed", "signed-off", "locked")
 
 
 class CopiedCells:
@@ -43,5 +45,10 @@ class CopiedCells:
             for name, judge in self._judges.items()
             if is_copy(text, cell_of(record, name))
             and judge.is_untranslated(text)
-            and not self._is_test_set(name)
+            and not (self._is_test_set(name) or _is_approved(record))
         }
+
+
+def _is_approved(record: Record) -> bool:
+    states = (cell_of(record, name) for name in record if STATUS.fullmatch(name))
+    return any(each.lower() in _APPROVED for each in states)

@@ -219,7 +219,7 @@ class Yaml(_Tree):
 
         super().__init__(document)
         self._newline = newline_of(text := document.decode().text)
-        text = text.replace("\r\n", "\n")
+        text = re.sub(r"\r\n?", "\n", text)
         # The parser would lose what stands before the mark that starts a document.
         head = re.match(r"(?:[ \t]*(?:[#%].*)?\n)*---[ \t]*\n", text)
         self._head, self._yaml = head[0] if head else "", YAML()

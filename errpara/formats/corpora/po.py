@@ -11,6 +11,7 @@ from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.plurals import gettext_rule
 from errpara.formats.corpora.size_limits import OVER_LIMIT, Limit, excess, po_limits
 from errpara.formats.corpora.stamps import (
+    OWN_NOTE,
     STAMP,
     TOO_LONG,
     UNTOUCHED,
@@ -144,7 +145,9 @@ def empty_copies(catalogue: Any, document: Document) -> list[tuple[Any, Any]]:
     copies = [
         (unit, unit.msgstr)
         for unit in _texts(catalogue, document).values()
-        if _is_copy(unit) and (is_template or stand_ins.is_untranslated(str(unit.source)))
+        if _is_copy(unit)
+        # A translator who commented on a message has seen it.
+        if is_template or (stand_ins.is_untranslated(str(unit.source)) and not _is_commented(unit))
     ]
     for unit, _ in copies:
         unit.target = [""] * len(forms_of(unit)) if unit.hasplural() else ""
@@ -166,6 +169,10 @@ def _texts(catalogue: Any, document: Document) -> dict[int, Any]:
     """The messages whose ids are no keys, by their numbers."""
     is_key, units = _stand_ins(catalogue, document).is_key, messages_of(catalogue)
     return {n: unit for n, unit in enumerate(units, start=1) if not is_key(str(unit.source))}
+
+
+def _is_commented(unit: Any) -> bool:
+    return bool(OWN_NOTE.sub("", unit.getnotes("translator")).strip())
 
 
 def _is_copy(unit: Any) -> bool:

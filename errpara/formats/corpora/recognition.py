@@ -46,7 +46,7 @@ _BY_START = {
     rb"%PDF-": ".pdf",
     rb"\{\\rtf": ".rtf",
     rb"PK\x03\x04(?s:.*)word/": ".docx",
-    rb"(?:\xef\xbb\xbf)?\s*(?i:<!doctype html|<html[\s>])": ".html",
+    rb"(?:\xef\xbb\xbf)?\s*(?i:<!doctype html|<html(?:\s[^>]*)?>[ \t]*[<\r\n])": ".html",
     rb"(?:\xef\xbb\xbf)?\[Script Info\]": ".ass",
     rb"<\?php\s": ".php",
     rb"(?:%.*\n|\s)*+\\documentclass\b": ".tex",

@@ -18,6 +18,7 @@ from errpara.formats.text import newline_of
 from errpara.formats.xml_text import XML_LANG
 from evaluation.errors import UserError
 from evaluation.text.matching import Matcher
+from evaluation.text.parts import find_breaks, with_breaks
 from evaluation.text.protected import broken_piece
 
 _HARD = re.compile(r"[\r\n\t]")
@@ -56,8 +57,10 @@ def _shaped(original: str, new: str) -> str:
     A break follows the word before it, or precedes the word after it, if that is still there.
     """
     before, core, after = original.partition(original.strip())
-    if _HARD.findall(as_stored(core)) == _HARD.findall(new := new.strip()):
-        return before + new.replace("\n", newline_of(core)) + after
+    gaps = [core[start:end] for start, end, _ in find_breaks(core)]
+    is_alike = _HARD.findall(as_stored(core)) == _HARD.findall(new := new.strip())
+    if is_alike and len(gaps) == len(find_breaks(new)):
+        return before + with_breaks(new.replace("\n", newline_of(core)), gaps) + after
     old, pieces = re.split(r"(\s+)", core), re.split(r"(\s+)", new)
     pieces[1::2] = [" " if _HARD.search(gap) else gap for gap in pieces[1::2]]
     mates = {

@@ -69,8 +69,8 @@ class WantedRows:
             return
         found = {self._languages(each): [each.get(n) for n in self._names] for each in records()}
         if document.source_language:
-            self.source = document.pick_source([source for source, _ in found])
-        targets = {target for source, target in found if source == self.source or not source}
+            self.source = _pick_source({source for source, _ in found}, document)
+        targets = {target for source, target in found if self._is_source(source)}
         self.target = _pick_target(targets if self.source else {t for _, t in found}, document)
         labels = zip(self._names, found.get((self.source, self.target), ()), strict=False)
         self.cells = {name: label for name, label in labels if name and label}
@@ -79,7 +79,10 @@ class WantedRows:
         if not (self.source or self.target):
             return True
         source, target = self._languages(record)
-        return (source in (self.source, "") or not self.source) and target in (self.target, "")
+        return self._is_source(source) and target in (self.target, "")
+
+    def _is_source(self, code: str) -> bool:
+        return not (code and self.source) or self.source in (code, code.partition("-")[0])
 
     def note_others(self, count: int, document: Document) -> None:
         wanted = [f"from {self.source}"] * bool(self.source)
@@ -92,6 +95,12 @@ class WantedRows:
         codes = _pair(source) if len(set(self._names)) == 1 else (_code(source), _code(target))
         # No language has the code of an unknown one, so its row is never taken.
         return codes[0] or "mis" * bool(source), codes[1] or "mis" * bool(target)
+
+
+def _pick_source(found: Collection[str], document: Document) -> str:
+    """As `Document.pick_source`, but `en` takes the rows of en-GB and of en-US alike."""
+    is_varied = sum(each.partition("-")[0] == document.source_language for each in found) > 1
+    return document.source_language if is_varied else document.pick_source(found)
 
 
 def _pick_target(found: Collection[str], document: Document) -> str:
@@ -135,7 +144,8 @@ def _are_pairs(labels: Sequence[str], document: Document) -> bool:
 
 
 def _label(record: Record, name: str) -> str:
-    return str(record.get(name) or "").strip()
+    label = str(record.get(name) or "").strip()
+    return "" if label.lower() in ("und", "n/a", "unknown", "null") else label
 
 
 @lru_cache(maxsize=2000)

@@ -227,14 +227,14 @@ def fill_kept_file(campaign: Campaign, out: Path | None = None) -> Filled:
         is_supplied = reproduces(held, sentence.supplied_translation)
         is_supplied = is_supplied and is_sound(sentence.text, held)
         stays = segment.kept is not None or (is_supplied and not segment.is_stamped)
+        if not stays and len(find_parts(sentence.text)) < len(find_parts(as_stored(segment.text))):
+            flattened.append(segment.place)
         is_there = reproduces(held, translation)
         if not stays:  # its breaks may be elsewhere
             is_there = held in (translation, as_stored(spaced_like(segment.text, translation)))
         if is_there or (stays and not is_changed):
             return None
         given[sentence.key] = translation
-        if len(find_parts(sentence.text)) < len(find_parts(as_stored(segment.text))):
-            flattened.append(segment.place)
         return translation
 
     written, suggested, to_review = write_kept_file(corpus, language, translate, out)

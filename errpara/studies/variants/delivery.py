@@ -33,7 +33,7 @@ from errpara.studies.rating.sliders.settings import RatingSettings
 from errpara.studies.variants.settings import TranslationSettings
 from evaluation.errors import UserError
 from evaluation.spans.variants import cut
-from evaluation.text.parts import broken_shape
+from evaluation.text.parts import broken_shape, shaped_like
 from evaluation.text.protected import broken_piece
 
 By = Selection.By
@@ -191,7 +191,7 @@ def try_rewrite(*, entry: Entry, text: str) -> None:
     entry.refresh_from_db(fields=["stage"])
     if entry.stage not in WITH_RESULT:
         raise UserError(f"No variant has been chosen for {entry} yet. Wait until one has.")
-    if not (text := as_stored(text)) or excess_length(text):
+    if not (text := shaped_like(original, as_stored(text))) or excess_length(text):
         raise UserError(f"Give the whole sentence, in up to {MAX_SEGMENT_CHARACTERS:,} characters.")
     if fault := broken_shape(original, text):
         raise UserError(f"This {fault}. Keep the line breaks and tabs as they are.")

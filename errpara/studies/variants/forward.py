@@ -45,14 +45,14 @@ def translate_forward(
 
 def lines_to_supply(text: str) -> list[str]:
     """The lines that the researcher's system gets for a text: one for each part."""
-    return [flat(part) if "\n" in part else part for part in parts_to_send(text)]
+    return list(map(flat, parts_to_send(text)))
 
 
 def _recall_supplied(campaign: Campaign, texts: Sequence[str]) -> dict[str, str]:
     lines = {text: lines_to_supply(text) for text in texts}
     known = supplied_memory(campaign).recall({*texts, *chain(*lines.values())})
     ready = [text for text in texts if all(line in known for line in lines[text])]
-    made = translate_apart(ready, lambda parts: [known.get(p) or known[flat(p)] for p in parts])
+    made = translate_apart(ready, lambda parts: [known[flat(p)] for p in parts])
     return dict(zip(ready, made, strict=True)) | {t: known[t] for t in texts if t in known}
 
 

@@ -10,7 +10,7 @@ from django.utils.translation import gettext, gettext_noop
 from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.matching import Matcher
-from evaluation.text.parts import broken_shape
+from evaluation.text.parts import broken_shape, shaped_like
 from evaluation.text.protected import Glossary, broken_piece, find_pieces
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import split_at_spaces
@@ -186,7 +186,9 @@ class EditForm(ItemForm):
         original, draft = self.content["original"], self.content["draft"]
         text = _spaced_like(draft, typed)
         is_original = text != draft and _spaced_like(original, typed) == original
-        return str(original) if is_original else text
+        if is_original or text == draft:
+            return str(original if is_original else draft)
+        return shaped_like(original, text)
 
 
 def _seconds(content: Content) -> float:

@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import regex
 from django import forms
@@ -37,8 +37,12 @@ def source_and_draft_columns(content: Content) -> dict[str, str]:
 
 
 class Sentence(forms.CharField):
+    keeps_breaks = False
+
     def to_python(self, value: object) -> str:
-        text = tidy(super().to_python(value) or "")
+        typed = (super().to_python(value) or "").replace("\r\n", "\n")
+        stretches = regex.split(r"([\n\t])", typed) if self.keeps_breaks else [typed]
+        text = "".join(each if at % 2 else tidy(each) for at, each in enumerate(stretches))
         return text if visible(text) else ""
 
 
@@ -65,7 +69,9 @@ class WritingForm(ItemForm):
         super().__init__(item, data)
         shown = max(len(self.content["source"]), len(self.content["draft"]))
         limit = max(MAX_CHARACTERS, shown + MOST_GROWTH)
-        self.fields["text"].validators.append(MaxLengthValidator(limit))
+        field = cast(Sentence, self.fields["text"])
+        field.validators.append(MaxLengthValidator(limit))
+        field.keeps_breaks = bool(regex.search(r"[\n\t]", self.content["source"]))
 
     @property
     def fixed_pieces(self) -> list[str]:
@@ -73,7 +79,7 @@ class WritingForm(ItemForm):
 
     def clean_text(self) -> str:
         text: str = self.cleaned_data["text"]
-        if self.fixed_pieces and (fault := broken_piece(tidy(self.content["source"]), text)):
+        if self.fixed_pieces and (fault := broken_piece(tidy(self.content["source"]), tidy(text))):
             raise forms.ValidationError(keep_pieces(fault))
         return text
 

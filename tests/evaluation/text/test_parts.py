@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from evaluation.text.parts import broken_shape, parts_of, unwrapped_parts, within_parts
+from evaluation.text.parts import broken_shape, parts_of, shaped_like, unwrapped_parts, within_parts
 from evaluation.text.ranges import Range
 
 PROSE = (
@@ -19,6 +19,9 @@ PROSE = (
         ["Name", "\t", "size", "\t\t", "Owner"],
         ["Dear Ann,", "\n", "thank you for it."],
         ["Shopping list", "\n", "milk", "\n", "eggs"],
+        ["Hello {name}", "\n", "welcome back."],
+        ["Option a", "\n", "Option b"],
+        ["The file that you chose could not be opened for reading", "\n", "%s"],
         ["Sign in", "\n", "Sign up"],
         ["make clean", "\n", "make install"],
         ["It could not be saved.", "\n", "try again later"],
@@ -40,7 +43,6 @@ def test_hard_breaks_and_tabs_separate_parts(parts):
         "She sold her old\nbicycle today.",
         "Please enter\n\t\tyour name.",
         "We sailed to the\nShetlands",
-        "Hello {name}\nwelcome back.",
         *(textwrap.fill(PROSE, width) for width in range(62, 100, 6)),
     ],
 )
@@ -65,6 +67,20 @@ def test_a_break_within_syntax_is_its_own():
 )
 def test_a_rewrite_keeps_the_parts(rewrite, fault):
     assert broken_shape("Menu\n\nThe soup is very\nhot today.", rewrite) == fault
+
+
+@pytest.mark.parametrize(
+    ("original", "rewrite", "parts"),
+    [
+        ("i luv u\nu luv me", "I love you\nyou love me", ["I love you", "you love me"]),
+        ("He wrote to me at\nacme today.", "He wrote at\nAcme today.", ["He wrote at Acme today."]),
+        ("So how r u\nim fine", "How are you?\nI am fine.", ["How are you?", "I am fine."]),
+    ],
+)
+def test_other_words_do_not_change_what_a_break_means(original, rewrite, parts):
+    shaped = shaped_like(original, rewrite)
+    assert unwrapped_parts(shaped) == parts
+    assert not broken_shape(original, shaped)
 
 
 def test_a_span_is_cut_where_a_part_ends():

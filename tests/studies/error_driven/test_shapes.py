@@ -16,6 +16,8 @@ from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.delivered_files import delivered_sentences
 from evaluation.errors import UserError
 from evaluation.text.ranges import Range
+from hits.kinds import writing
+from hits.models import Item
 from tests.hits.test_edit import fault, shown, stored
 from tests.polyglot import VERDICT, draft_languages, finish_languages
 from tests.studies.error_driven.editing import delivered, mend
@@ -70,6 +72,16 @@ def test_no_span_crosses_a_break(detector, monkeypatch):
 def test_an_editor_must_keep_the_breaks_however_a_browser_sends_them():
     assert stored(shown(LETTER), text=mend(LETTER).replace("\n", "\r\n"))["text"] == mend(LETTER)
     assert "Keep the line breaks" in fault(shown(LETTER), text=one_line(mend(LETTER)))
+    indented = "Use:\n  -a  a grim verdict\n  -b  be brief"
+    assert stored(shown(indented), text=mend(indented))["text"] == mend(indented)
+
+
+def test_a_writer_keeps_the_breaks_of_a_text_that_has_any():
+    for source, wanted in ((LETTER, "A\n\nb c\td"), (VERDICT, "A b c d")):
+        item = Item(position=1, content=writing.content(source=source))
+        form = writing.REWRITE.form(item, {"1-text": "A \r\n\r\nb  c\td"})
+        assert form.is_valid()
+        assert form.cleaned_data["text"] == wanted
 
 
 def test_your_own_system_gets_a_line_for_each_part_and_may_correct_one():
@@ -124,6 +136,7 @@ def test_a_flattened_corpus_delivers_and_knows_its_file_again(flattened):
     command(*IMPORT)
     for name in ("app.pot", "cs.po"):
         assert "added: 0." in command("corpus", "add", "app", name)
+    assert "corpus update" in written()[1]
 
 
 def test_an_update_gives_a_flattened_corpus_its_breaks_and_new_translations(flattened):
