@@ -20,7 +20,7 @@ def imported(*languages, **options):
 
 
 def cells(corpus, language):
-    written, _ = write_kept_file(corpus, language, lambda *_: language)
+    written, *_ = write_kept_file(corpus, language, lambda *_: language)
     return [line.split(",")[3] for line in written.decode().splitlines()[1:]]
 
 

@@ -439,4 +439,4 @@ def test_a_companion_is_told_by_its_content_unless_lines_are_asked_for():
 
 
 def test_yaml_may_end_its_lines_with_returns():
-    assert written("en.yml", "# A note\ra: One\rb: Two\r") == "# A note\ra: ONE\rb: TWO\r"
+    assert written("en.yml", "# A note\ra: One\rb: Two\r") == b"# A note\ra: ONE\rb: TWO\r"

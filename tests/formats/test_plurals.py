@@ -54,6 +54,7 @@ def test_a_new_catalogue_has_its_languages_rule(language, forms):
 
 
 def test_categories():
+    assert gettext_rule("es") == (2, "(n != 1)")
     assert categories("pl-US") == ["one", "few", "many", "other"]
     assert categories("zh-Hant") == ["other"]
     assert categories("oc") == categories("") == ["one", "other"]

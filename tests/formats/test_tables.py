@@ -195,7 +195,6 @@ def test_a_lone_carriage_return_is_a_line_break():
     assert rows(reading) == [("1", "One\ntwo", [])]
     assert reading.notes == [
         "a.csv: row 2 has a quoted cell of several lines.",
-        "a.csv: sentences whose line breaks became spaces: 1.",
     ]
 
 

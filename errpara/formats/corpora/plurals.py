@@ -45,17 +45,17 @@ def needed_forms(language: str, *, is_ordinal: bool = False) -> tuple[list[str],
 @lru_cache
 def gettext_rule(language: str) -> tuple[int, str]:
     """The number of forms and the expression for `Plural-Forms`. gettext counts whole numbers."""
-    if not (locale := cldr_locale(language)):
-        from translate.lang.factory import getlanguage  # slow to import, and seldom needed
+    from translate.lang.factory import getlanguage  # slow to import
 
-        known = getlanguage(language.replace("-", "_"))
+    known = getlanguage(language.replace("-", "_"))
+    if not (locale := cldr_locale(language)):
         return (known.nplurals, known.pluralequation) if known.nplurals else gettext_rule("en")
     chosen = [locale.plural_form(count) for count in _COUNTS]
     forms = [each for each in IN_ORDER if each in chosen]
     # Where it is right, the customary spelling is the one that people and their tools know.
-    customary = get_plural(locale).plural_expr
-    if list(map(gettext.c2py(customary), _COUNTS)) == list(map(forms.index, chosen)):
-        return len(forms), customary
+    for customary in (known.pluralequation, get_plural(locale).plural_expr):
+        if list(map(gettext.c2py(customary), _COUNTS)) == list(map(forms.index, chosen)):
+            return len(forms), customary
     rules = {each: _for_whole_numbers(locale.plural_form.rules[each]) for each in forms[:-1]}
     return len(forms), to_gettext(rules).partition("plural=")[2].rstrip(";")
 
