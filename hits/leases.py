@@ -103,8 +103,8 @@ def spare_hits(listing: Listing, among: QuerySet[HIT]) -> QuerySet[HIT]:
 
 
 def begin(worker: Worker, hit_id: int, terms: Batch | Listing, **fields: Any) -> Assignment:
-    """Record a turn, with the minutes of `terms`, and its reward unless `fields` has another."""
-    expires_at = timezone.now() + timedelta(minutes=terms.minutes)
+    """Record a turn, with the minutes and the reward of `terms` unless `fields` has others."""
+    expires_at = timezone.now() + timedelta(minutes=fields.pop("minutes", terms.minutes))
     fields.setdefault("reward", terms.reward)
     return Assignment.objects.create(worker=worker, hit_id=hit_id, expires_at=expires_at, **fields)
 
@@ -219,7 +219,8 @@ def _lease_next(worker: Worker, funds: Funds, *, may_wait: bool) -> Assignment |
             budget.set_ceiling(worker.project_id, available - hit.reward)
     if not slots.take_open(hit.pk):
         return None
-    return begin(worker, hit.pk, hit.batch, reward=hit.reward, cost=_link_cost(worker, hit.reward))
+    minutes, cost = hit.batch.minutes_for(hit.seconds), _link_cost(worker, hit.reward)
+    return begin(worker, hit.pk, hit.batch, minutes=minutes, reward=hit.reward, cost=cost)
 
 
 def _lock_first(hits: QuerySet[HIT], batches: list[Batch], *, may_wait: bool) -> HIT | None:

@@ -131,7 +131,7 @@ def _allot(quote: Quote, line: Line) -> Listing | None:
         defaults={"sync_due_at": timezone.now()},
         create_defaults={
             "site_url": quote.site_url,
-            "minutes": line.batch.minutes,
+            "minutes": line.batch.minutes_for(line.seconds),
             "expected_minutes": line.minutes,
             **_screening(line.screen_outs),
         },

@@ -1,3 +1,4 @@
+import math
 from decimal import ROUND_UP, Decimal
 
 from django.db import models
@@ -44,6 +45,11 @@ class Batch(models.Model):
         if seconds is None or not self.seconds:
             return self.reward
         return (self.reward * seconds / Decimal(self.seconds)).quantize(CENT, ROUND_UP)
+
+    def minutes_for(self, seconds: float | None) -> int:
+        """How long a HIT may be held. One of long documents gets twice the time that it takes."""
+        is_long = seconds and self.seconds and seconds > 2 * self.seconds
+        return max(self.minutes, math.ceil((seconds or 0) / 30)) if is_long else self.minutes
 
     @property
     def languages(self) -> set[str]:

@@ -64,7 +64,7 @@ def answers_in(forms: list[ItemForm]) -> dict[Item, Value] | None:
 def preview_hit(request: HttpRequest, hit: HIT) -> HttpResponse:
     """Render the page that a worker would get, for a turn that is never stored."""
     speak_for(batch := hit.batch)
-    expires_at = timezone.now() + timedelta(minutes=batch.minutes)
+    expires_at = timezone.now() + timedelta(minutes=batch.minutes_for(hit.seconds))
     turn = Assignment(hit=hit, reward=hit.reward, expires_at=expires_at)
     context = {
         "is_preview": True,

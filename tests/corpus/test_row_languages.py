@@ -6,7 +6,7 @@ from errpara.corpus.filled_files import write_kept_file
 from errpara.corpus.languages import read_languages
 from errpara.corpus.storage import import_languages
 from evaluation.errors import UserError
-from tests.corpus.files import upload
+from tests.corpus.files import read, upload
 
 pytestmark = pytest.mark.django_db
 
@@ -39,3 +39,18 @@ def test_a_corpus_that_was_stored_with_every_row_still_delivers_them():
     corpus = imported("es", columns={"source language": [], "target language": []})
     corpus.file_options["columns"] = {}
     assert cells(corpus, "es") == ["es"] * 3
+
+
+def test_a_corpus_of_an_earlier_release_goes_on_filling_the_column_translation():
+    files = [upload("a.csv", "en,fr\nGo.,Va.\n")]
+    found = read_languages(files=files, source_language="en", target_languages=["es"])
+    corpus = import_languages(name="a", readings=found)
+    assert write_kept_file(corpus, "es", lambda *_: "Ve.")[0].startswith(b"en,fr,es,")
+    del corpus.file_options["names_column"]
+    assert write_kept_file(corpus, "es", lambda *_: "Ve.")[0].startswith(b"en,fr,translation\n")
+
+
+def test_whole_documents_are_joined_by_their_names():
+    references = "b.csv", "doc_id,reference\nc,Tres.\nb,Dos.\na,Uno.\n"
+    reading = read("a.csv", "doc_id,text\na,One.\nb,Two.\n", references)
+    assert [each.references for each in reading.sentences] == [["Uno."], ["Dos."]]

@@ -16,6 +16,7 @@ from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.delivered_files import delivered_sentences
 from evaluation.errors import UserError
 from evaluation.text.ranges import Range
+from hits import leases
 from hits.kinds import writing
 from hits.models import Item
 from tests.hits.test_edit import fault, shown, stored
@@ -28,7 +29,7 @@ from tests.studies.error_driven.test_delivered_languages import (
     in_own_folder,  # noqa: F401
     save,
 )
-from tests.toy import MISTAKES, ToyParser, file, foreign, run
+from tests.toy import MISTAKES, ToyParser, file, foreign, new_worker, run
 
 pytestmark = pytest.mark.usefixtures("polyglot", "in_own_folder")
 
@@ -108,6 +109,14 @@ def test_improve_mends_each_paragraph_of_a_long_document(toy, monkeypatch):
     command("improve", "in.jsonl", *options.split())
     assert json.loads(Path("out.jsonl").read_text())["translation"] == foreign(mend(text))
     assert max(map(len, toy.seen)) < 70
+
+
+def test_a_long_document_is_a_hit_of_its_own_with_the_time_that_it_needs():
+    texts = ["\n\n".join([f"{name} came.", *[VERDICT] * 250]) for name in ("Ann", "Bo")]
+    campaign = run(draft_languages(*texts, languages="cs", detector="learned", edit_percent=100))
+    lease = leases.accept_next(worker=new_worker(campaign))
+    assert [hit.items.count() for hit in campaign.hits()] == [1, 1]
+    assert (lease.expires_at - lease.accepted_at).total_seconds() > 1.9 * lease.hit.seconds > 3700
 
 
 @pytest.mark.parametrize(

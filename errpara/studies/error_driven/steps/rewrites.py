@@ -73,8 +73,10 @@ class PostEdits(Bookkeeping[EditRequest]):
         for row, content in zip(rows, self._contents(rows), strict=True):
             # A researcher may ask about a sentence that the whole team has seen.
             seen_by = writers[row.entry_id] if len(writers[row.entry_id]) < people else ()
-            by_barred[frozenset(seen_by)].append((row, content))
-        for barred, alike in by_barred.items():
+            # A document that is more work than a full HIT gets one to itself.
+            is_long = edit.KIND.seconds(content) > (batch.seconds or math.inf)
+            by_barred[frozenset(seen_by), row.pk if is_long else None].append((row, content))
+        for (barred, _), alike in by_barred.items():
             for share in split(alike, math.ceil(len(alike) / settings.spans_per_hit)):
                 requests, contents = zip(*share, strict=True)
                 items = post_hit(
