@@ -96,11 +96,12 @@ def shaped_like(original: str, rewrite: str) -> str:
     if len(old := find_breaks(original)) != len(find_breaks(rewrite)):
         return rewrite
     rewrite = with_breaks(rewrite, gaps := [original[start:end] for start, end, _ in old])
+    new = find_breaks(rewrite)
     is_wrapped = [
         not was.is_hard and not _CLOSED.search(rewrite[max(now.start - 9, 0) : now.start])
-        for was, now in zip(old, find_breaks(rewrite), strict=True)
+        for was, now in zip(old, new, strict=False)
     ]
-    if is_wrapped == [not each.is_hard for each in find_breaks(rewrite)]:
+    if len(new) != len(old) or is_wrapped == [not each.is_hard for each in new]:
         return rewrite
     sure = (f"  {gap}" if _ONE_NEWLINE.fullmatch(gap) else gap for gap in gaps)
     return with_breaks(
@@ -152,7 +153,8 @@ def _signs_of_wraps(text: str, gaps: list[regex.Match[str]]) -> Iterator[tuple[b
             continue
         line = _LINE_BEFORE.match(text, 0, gap.start())[0].strip()  # type: ignore[index]
         after = _LINE_AFTER.match(text, gap.end())[0].strip()  # type: ignore[index]
-        if _CLOSED.search(line) or _FRESH.match(after) or "\t" in line + after:
+        is_apart = _CLOSED.search(line) or _FRESH.match(after) or "\t" in line + after
+        if is_apart or not (line and after):
             yield False, False
             continue
         yield _goes_on(line, after), len(line) >= FULL_LINE

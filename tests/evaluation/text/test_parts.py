@@ -22,6 +22,7 @@ PROSE = (
         ["Hello {name}", "\n", "welcome back."],
         ["Option a", "\n", "Option b"],
         ["The file that you chose could not be opened for reading", "\n", "%s"],
+        ["\x1f", "\n", "\x1f"],
         ["Sign in", "\n", "Sign up"],
         ["make clean", "\n", "make install"],
         ["It could not be saved.", "\n", "try again later"],
