@@ -16,10 +16,12 @@ from django.urls import get_resolver, resolve
 from django.views.generic import FormView
 
 from errpara.campaigns.channels import quote_for
-from errpara.campaigns.lifecycle import add_language
+from errpara.campaigns.configuration import draft_campaign
+from errpara.campaigns.lifecycle import add_language, create_campaign
 from errpara.campaigns.models import Campaign, KeptFigures, Receipt
 from errpara.campaigns.states import pause_campaign
 from errpara.core.locks import lock
+from errpara.corpus.storage import import_languages
 from errpara.exports.files import EXPORTS
 from errpara.studies.models import ErrorSpan
 from hits import budget
@@ -29,6 +31,7 @@ from hits.money import payouts
 from hits.quality import review
 from tests import toy
 from tests.confirming import shown
+from tests.corpus.files import read
 from tests.crowd import Killed
 from tests.studies.systems.comparison import make_comparison, rate
 from tests.studies.whispers.study import whispers
@@ -87,6 +90,12 @@ class Study:
 
     def other(self, **settings):
         return make_campaign(toy.ONE_SPAN, name=f"{self.name}-other", **settings)
+
+    def drafted(self):
+        """A draft whose corpus keeps its file."""
+        reading = read("a.csv", "text\nHi.\n", target_language="eo")
+        corpus = import_languages(name=(name := f"{self.name}-d"), readings=[reading])
+        return create_campaign(campaign=draft_campaign(name=name, corpus=corpus, engine="toy"))
 
     def by_file(self):
         return run(self.other(engine="file", back_engine="toy"))
@@ -184,6 +193,7 @@ WRITES = [
         for each in ("pause", "retry", "withdraw")
     ),
     lambda s: (f"{s.page}links/", {"count": 2}),
+    lambda s: (page_of(s.drafted(), "reading"), {"file_format": "text", "use": ""}),
     lambda s: (page_of(s.by_file(), "supply"), supplied()),
     lambda s: (f"{s.page}hire/", {"withdraw": "files"}),
     lambda s: (f"{s.page}hire/", {"file": upload(s.answers)}),
