@@ -49,6 +49,10 @@ def check_columns(count: int, *, name: str) -> None:
         )
 
 
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def newline_of(text: str) -> str:
     """The ending of a text's first line."""
     return found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"

@@ -12,10 +12,8 @@ from errpara.improving.rewriting.memory import Memory, load_starter
 from errpara.improving.rewriting.rewriter import Rewriter
 from evaluation.metrics import Metric
 from evaluation.spans.variants import Change
-from evaluation.text.accelerators import find_accelerator
 from evaluation.text.parts import find_parts
-from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces
-from evaluation.text.ranges import Range
+from evaluation.text.protected import NO_GLOSSARY, Glossary, find_wholes
 
 
 def learn_from_memory(pairs: Iterable[tuple[str, str]], language: str) -> Rewriter:
@@ -51,9 +49,7 @@ class Improver:
         """The edits that the memory suggests, then those of rules that helped in the examples."""
         groups = self.rewriter.grouped_changes(text) if self.rewriter else []
         edits = [Edit(changes, Trust.VOUCHED_FOR) for changes in groups]
-        key = find_accelerator(text)
-        fixed = [Range(*piece[:2]) for piece in find_pieces(text, self.glossary)]
-        fixed += [key.word] if key else []
+        fixed = find_wholes(text, self.glossary)
 
         def is_free(change: Change) -> bool:
             return not any(change.start < each.end and each.start < change.end for each in fixed)

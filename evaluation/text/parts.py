@@ -13,6 +13,7 @@ import regex
 from evaluation.text.dictionary import ENGLISH_STOP_WORDS
 from evaluation.text.protected import find_pieces
 from evaluation.text.ranges import Range, overlap
+from evaluation.text.syntax import covered
 
 FULL_LINE = 50  # characters. A shorter line was seldom ended for want of room
 
@@ -131,7 +132,7 @@ def broken_shape(original: str, rewrite: str) -> str:
 def _breaks(text: str) -> tuple[Break, ...]:
     pieces = find_pieces(text)
     frame = [each for each in pieces if each.kind == "divider" and each.text != "|"]
-    fixed = {at for each in pieces for at in range(each.start, each.end)}
+    fixed = covered(pieces)
     fixed.update(range(frame[0].start, frame[-1].end) if frame else ())
     gaps = [gap for gap in _GAP.finditer(text) if gap.start() not in fixed]
     signs = list(_signs_of_wraps(text, gaps))

@@ -70,11 +70,17 @@ def has_free_words(text: str, span: Range, pieces: Iterable[Piece]) -> bool:
     return any(text[at].isalnum() and at not in fixed for at in range(*span))
 
 
+def find_wholes(text: str, glossary: Glossary = NO_GLOSSARY) -> list[Range]:
+    """Find what no change may cut: the pieces, and a word with a keyboard accelerator."""
+    pieces, key = find_pieces(text, glossary), find_accelerator(text)
+    return [Range(piece.start, piece.end) for piece in pieces] + ([key.word] if key else [])
+
+
 def fit_spans(text: str, spans: Iterable[Range], glossary: Glossary = NO_GLOSSARY) -> list[Range]:
     """Grow each span to hold any piece or marked word that it cuts. Drop those of pieces alone."""
-    pieces, key = find_pieces(text, glossary), find_accelerator(text)
-    if not (wholes := [Range(*piece[:2]) for piece in pieces] + ([key.word] if key else [])):
+    if not (wholes := find_wholes(text, glossary)):
         return list(spans)
+    pieces = find_pieces(text, glossary)
     fitted: list[Range] = []
     for span in sorted(spans):
         whole = cover([span, *(each for each in wholes if overlap(each, span))])

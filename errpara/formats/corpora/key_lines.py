@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.key_stores import Entry, Path, Store, with_pairs_joined
-from errpara.formats.text import newline_of
+from errpara.formats.text import newline_of, with_line_feeds
 from evaluation.errors import UserError
 
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
@@ -37,7 +37,7 @@ class _Lines(Store):
         self._newline = newline_of(text := document.decode().text)
         self._personality: Any = get_dialect(self.dialect)
         self._parts: list[list[str]] = []
-        for name, notes, parts in self._units(re.sub(r"\r\n?", "\n", text)):
+        for name, notes, parts in self._units(with_line_feeds(text)):
             self._parts.append(parts)
             if name:
                 self.index((self._decoded(name),), Entry(self._read(parts[1]), [parts], [notes]))

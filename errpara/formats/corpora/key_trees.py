@@ -18,7 +18,7 @@ from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.key_comments import plain_json, with_comments
 from errpara.formats.corpora.key_stores import Entry, Path, Store
 from errpara.formats.corpora.plurals import categories
-from errpara.formats.text import newline_of
+from errpara.formats.text import newline_of, with_line_feeds
 from evaluation.errors import UserError
 
 _FORM = re.compile(r"(|.*(?<!_ordinal)_)(zero|one|two|few|many|other)")
@@ -200,7 +200,7 @@ class Json(_Tree):
         )
         written = _unhidden(written)
         if text != self._commented:
-            written = with_comments(written, re.sub(r"\r\n?", "\n", self._commented))
+            written = with_comments(written, with_line_feeds(self._commented))
         before, _, after = self._commented.partition(self._commented.strip())
         return self.document.encode(before + written.replace("\n", newline_of(text)) + after)
 
@@ -219,7 +219,7 @@ class Yaml(_Tree):
 
         super().__init__(document)
         self._newline = newline_of(text := document.decode().text)
-        text = re.sub(r"\r\n?", "\n", text)
+        text = with_line_feeds(text)
         # The parser would lose what stands before the mark that starts a document.
         head = re.match(r"(?:[ \t]*(?:[#%].*)?\n)*---[ \t]*\n", text)
         self._head, self._yaml = head[0] if head else "", YAML()

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
+from errpara.formats.text import with_line_feeds
 from evaluation.text.protected import find_pieces
 from evaluation.text.ranges import Range
 
@@ -107,7 +108,7 @@ def _is_paragraph(text: str) -> bool:
 def _parse(text: str) -> tuple[list[Any], Container[str]]:
     """The blocks of a text, and the labels that its links may use."""
     found: dict[str, Any] = {}
-    text = _TAB.sub(r"\1!!! tab ", re.sub(r"\r\n?", "\n", text))
+    text = _TAB.sub(r"\1!!! tab ", with_line_feeds(text))
     for fixed in (_TOML_FRONT_MATTER, _CODE):
         text = fixed.sub(lambda each: re.sub(".", " ", each[0]), text)
     return _parser().parse(text, found), found.get("references", {})

@@ -22,7 +22,7 @@ from errpara.formats.corpora.stamps import (
     stamp,
 )
 from errpara.formats.corpora.stand_ins import COPIES_NOTE, StandIns, is_copy, tell_of_keys
-from errpara.formats.text import newline_of
+from errpara.formats.text import newline_of, with_line_feeds
 from evaluation.errors import UserError
 from evaluation.text.protected import broken_piece
 
@@ -277,7 +277,7 @@ def parse(document: Document) -> tuple[Any, Callable[[int], int]]:
     from translate.storage.pypo import pofile  # slow to import, and seldom needed
 
     # The parser would take the first line's ending for all, and stop unnoticed at another.
-    text = re.sub(r"\r\n?", "\n", document.decode().text)
+    text = with_line_feeds(document.decode().text)
     # The parser takes bytes, and believes the header about them.
     data = _CHARSET.sub(r"\1UTF-8", text, count=1).encode()
     try:

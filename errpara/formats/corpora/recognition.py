@@ -11,6 +11,7 @@ from errpara.formats.corpora import format_of, table
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.markup import FORMAT_OF_ROOT
 from errpara.formats.lines import split_lines
+from errpara.formats.text import with_line_feeds
 from errpara.formats.xml_text import SAFE_PARSING
 from evaluation.errors import UserError
 
@@ -79,7 +80,7 @@ def recognise_structure(document: Document) -> str:
         raise _refusal(document, *kind)
     if extension == ".ts" and start[:377:188] == b"GGG" and b"\0" in start:
         raise _refusal(document, "a video", "Give its subtitles as SRT")
-    head = re.sub(r"\r\n?", "\n", next(document.chunks(), "")[:50_000])
+    head = with_line_feeds(next(document.chunks(), "")[:50_000])
     found = _as_xml(document, head, is_named=extension == ".xml")
     found = found or _as_json(document, head, is_named=extension == ".json")
     found = found or next((name for each, name in _BY_TEXT.items() if re.match(each, head)), "")

@@ -2,6 +2,7 @@
 
 import re
 
+from errpara.formats.text import with_line_feeds
 from evaluation.text.parts import parts_of, translated_parts, with_parts
 from evaluation.text.protected import find_pieces
 
@@ -11,7 +12,7 @@ _PAUSES = ".:!?;,>。：！？"
 
 def as_stored(text: str) -> str:
     """Drop the space around a text. Its lines end in line feeds, as a browser would have them."""
-    return text.lstrip("\ufeff").strip().replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(text.lstrip("\ufeff").strip())
 
 
 def one_line(text: str) -> str:

@@ -9,6 +9,7 @@ from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from evaluation.errors import UserError
 from evaluation.text.protected import find_pieces
 from evaluation.text.ranges import Range
+from evaluation.text.syntax import covered
 
 _ARROW = "-->"
 _DASH = re.compile(r"(?:[-–—](?!\d)|>>|&gt;&gt;)\s*")
@@ -82,7 +83,7 @@ def _is_webvtt(text: str) -> bool:
 
 def _wrapped(text: str, breaks: list[str]) -> str:
     """Put the breaks at the spaces that give the most even lines, but never inside a tag."""
-    fixed = {at for piece in find_pieces(text) for at in range(piece.start, piece.end)}
+    fixed = covered(find_pieces(text))
     gaps = [gap for gap in re.finditer(" +", text) if gap.start() not in fixed]
     written, done = "", 0
     for left, line_break in zip(range(len(breaks) + 1, 1, -1), breaks, strict=True):

@@ -9,7 +9,7 @@ from errpara.nlp.detectors.learned import LearnedScorer
 from evaluation.errors import UserError
 from evaluation.spans.proposals import Proposal, best_first, score_constituents
 from evaluation.text.parts import find_parts, translated_parts
-from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces, fit_spans
+from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces, find_wholes, fit_spans
 from evaluation.text.ranges import Range, overlap
 from evaluation.text.tokens import tokenize
 
@@ -70,6 +70,8 @@ class Detector:
             text, scores, parse, language=self._language, max_tokens=self._max_tokens
         )
         proposals = [each for each in proposals if each.score >= self._scorer.threshold]
+        if not find_wholes(text, self._glossary):
+            return proposals
         places = [Range(each.start, each.end) for each in proposals]
         return [
             each
