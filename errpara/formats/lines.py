@@ -5,7 +5,6 @@ from itertools import islice
 
 from errpara.formats.text import InputFile, TextFile
 from evaluation.errors import UserError
-from evaluation.text.parts import parts_of
 
 MAX_SEGMENT_CHARACTERS = 5000  # of a line, or of one part of a text
 MAX_TEXT_CHARACTERS = 100_000
@@ -19,6 +18,8 @@ def excess_length(text: str) -> str:
         return f"{len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}"
     if len(text) <= MAX_SEGMENT_CHARACTERS:
         return ""
+    from evaluation.text.parts import parts_of  # slow to import, and few texts are this long
+
     if (longest := max(map(len, parts_of(text)))) <= MAX_SEGMENT_CHARACTERS:
         return ""
     where = " in one paragraph" if longest < len(text) else ""

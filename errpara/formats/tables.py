@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice, starmap
 from typing import Any, NamedTuple, Self
 
-from errpara.formats.text import MAX_COLUMNS, InputFile, check_columns
+from errpara.formats.text import HEADER_WITHIN_ROWS, MAX_COLUMNS, InputFile, check_columns
 from errpara.formats.workbooks import is_workbook, open_workbook, sheet_rows
 from evaluation.errors import UserError
 
-HEADER_WITHIN_ROWS = 20
 DELIMITERS = ",;\t|"
 ROWS_NOTED = 3
 _QUOTING_SAMPLE_LINES = 2000

@@ -13,13 +13,13 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any, NamedTuple, Self
 
-import chardet
-
 from evaluation.errors import UserError
 
 MAX_FILE_MEGABYTES = 200
 MAX_COLUMNS = 2000
+HEADER_WITHIN_ROWS = 20
 BLOCK_BYTES = 1 << 18
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # As XML and PO files name theirs.
 _DECLARED = re.compile(
@@ -96,6 +96,10 @@ class InputFile:
         declared = _DECLARED.search(next(self.blocks(), b"")[:5000])
         named = _codec(self.named_encoding or (declared[1].decode() if declared else ""))
         sample = self._sample()
+        if not named and _is_plain_utf8(sample):
+            return "utf-8"
+        import chardet  # it takes a tenth of a second to load its models, even for UTF-8
+
         options: Any = {
             "compat_names": False,
             "prefer_superset": True,
@@ -165,6 +169,16 @@ class InputFile:
         ):
             return f"\ufeff{text}".encode(marked)
         return text.encode(self.encoding if self.encoding.startswith("utf") else otherwise)
+
+
+def _is_plain_utf8(sample: bytes) -> bool:
+    """Whether it is UTF-8 with no mark. UTF-16 and ISO 2022 show as control characters."""
+    try:
+        text = codecs.getincrementaldecoder("utf-8")().decode(sample)
+    except UnicodeError:
+        return False
+    is_cut = len(sample) < BLOCK_BYTES and text.encode() != sample
+    return not (is_cut or text.startswith("\ufeff") or re.search(rb"[\0-\x08\x0e-\x1f]", sample))
 
 
 def _codec(name: str) -> str:

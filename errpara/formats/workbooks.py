@@ -11,13 +11,10 @@ from itertools import islice
 from typing import Any
 from zipfile import ZipFile
 
-from lxml import etree
-
-from errpara.formats.text import MAX_COLUMNS, InputFile, check_columns, check_size
-from errpara.formats.xml_text import SAFE_PARSING
+from errpara.formats.text import MAX_COLUMNS, WORKBOOKS, InputFile, check_columns, check_size
+from errpara.formats.xml_text import safe_parser
 from evaluation.errors import UserError
 
-EXTENSIONS = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_ROWS, LAST_COLUMN = 1_048_576, 16_384  # Excel's own limits
 MAX_SHEETS = 200
 ROWS_SEARCHED_WHOLE = 50
@@ -25,7 +22,7 @@ FREE_BYTES, MAX_COMPRESSION = 5_000_000, 100
 
 
 def is_workbook(file: InputFile) -> bool:
-    return file.name.lower().endswith(EXTENSIONS) or next(file.blocks(), b"")[:4] == b"PK\x03\x04"
+    return file.name.lower().endswith(WORKBOOKS) or next(file.blocks(), b"")[:4] == b"PK\x03\x04"
 
 
 def open_workbook(file: InputFile) -> Any:
@@ -85,7 +82,8 @@ def related_part(package: ZipFile, owner: str, condition: str) -> str:
 
 
 def read_part(package: ZipFile, name: str) -> Any:
-    return etree.fromstring(package.read(name), etree.XMLParser(**SAFE_PARSING))
+    (parser := safe_parser()).feed(package.read(name))
+    return parser.close()
 
 
 @contextmanager

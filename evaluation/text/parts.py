@@ -4,6 +4,7 @@ Words must not pass from one part to another, so each is translated, scored and 
 A line that was only wrapped, inside a sentence, ends no part.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -21,6 +22,8 @@ _GAP = regex.compile(r"(?<=\S)[^\S\r\n\t]*+[\r\n\t]\s*+(?=\S)")
 _ONE_NEWLINE = regex.compile(r"[^\S\r\n\t]?(?:\r\n?|\n)[^\S\r\n]*")
 _LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?r)[^\r\n]*"), regex.compile(r"[^\r\n]*")
 _CLOSED = regex.compile(r"""(?:[\p{Sentence_Terminal}…:：]["'”’»)\]]*|[>|{}](?<!\w}))$""")
+_BREAK = re.compile(r"(?<!\s)[^\S\r\n]*+[\r\n]\s*")
+_PAUSES = ".:!?;,>。：！？"
 _OPEN = ("the", "a", "an", "and", "or", "of")
 _GREETING = regex.compile(r"(?:Dear|Hello|Hey|Hi)\b[^,.!]*,?$|\S+ \S+,$")
 _FRESH = regex.compile(
@@ -108,6 +111,48 @@ def shaped_like(original: str, rewrite: str) -> str:
     return with_breaks(
         rewrite, [" " if w else gap for w, gap in zip(is_wrapped, sure, strict=True)]
     )
+
+
+def spaced_like(original: str, translation: str) -> str:
+    """Give a translation the original's outer space and separators, and wrap its parts alike.
+
+    One that is not cut as the original is keeps any lines of its own.
+    """
+    core, translation = original.strip(), translation.strip()
+    before, _, after = original.partition(core)
+    if parts := translated_parts(core, translation):
+        translation = with_parts(core, list(map(_wrapped_like, parts_of(core), parts)))
+    else:
+        translation = _wrapped_like(core, translation)
+    return before + translation + after
+
+
+def _wrapped_like(core: str, translation: str) -> str:
+    """Break a translation that is on one line about where the original's lines end."""
+    if _BREAK.search(translation) or not _BREAK.search(core):
+        return translation
+    fixed = find_pieces(translation)
+    gaps = [
+        g
+        for g in regex.finditer(" +", translation)
+        if not any(a < g.start() < b for a, b, *_ in fixed)
+    ]
+    pieces = {piece.start: piece.text for piece in find_pieces(core)}
+    chosen = {}
+    for wanted in _BREAK.finditer(core):
+        # The nearest gap that is still free, and after the same mark if the break followed one.
+        mark, share = core[wanted.start() - 1], wanted.start() / len(core)
+        marked = [gap for gap in gaps if mark in _PAUSES and translation[gap.start() - 1] == mark]
+        # Or before the same piece, such as an option or a tag, if that began the next line.
+        opening = pieces.get(wanted.end(), ())
+        marked = [gap for gap in gaps if translation.startswith(opening, gap.end())] or marked
+        if gaps:
+            gap = min(marked or gaps, key=lambda each: abs(each.start() / len(translation) - share))
+            chosen[gap.span()] = wanted[0]
+            gaps = gaps[gaps.index(gap) + 1 :]
+    for (start, end), line_break in reversed(chosen.items()):
+        translation = translation[:start] + line_break + translation[end:]
+    return translation
 
 
 def within_parts(text: str, spans: Iterable[Range]) -> list[Range]:

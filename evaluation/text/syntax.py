@@ -6,6 +6,7 @@ time grows in step with the text.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import regex
@@ -95,20 +96,16 @@ _OTHERS = r"""
         | [A-Z]:\\(?:[\w.-]++(?:\ [A-Z(][\w()]*+){0,3}\\++)*[\w\\.-]*\w ) )
   | (?P<divider> (?<=\S)\|(?=\S) )
 """
-_FLAGS = regex.VERBOSE | regex.DOTALL
-_PLAIN = regex.compile(f"{_BLOCKS}|{_PAIRS}|(?P<code>{_CODE})|(?P<tag>{_TAGS})|{_OTHERS}", _FLAGS)
+_PLAIN = f"{_BLOCKS}|{_PAIRS}|(?P<code>{_CODE})|(?P<tag>{_TAGS})|{_OTHERS}"
 _HAS_ICU = regex.compile(_ICU_OPENING)
 # Only the frame of an ICU message is protected. Its branches are text.
-_WITH_ICU = regex.compile(
+_WITH_ICU = (
     rf"(?P<divider>{_ICU_OPENING}|\}}{_SELECTOR}|\}}\s*\}})"
-    rf" | (?P<placeholder>\#(?!\{{)) | {_PLAIN.pattern}",
-    _FLAGS,
+    rf" | (?P<placeholder>\#(?!\{{)) | {_PLAIN}"
 )
 _LIMIT = r"\s*+-?[\d.∞]++[\#<≤]"
 _HAS_CHOICE = regex.compile(rf"\{{\s*+\d++\s*+,\s*+choice\s*+,{_LIMIT}")  # Java's own plural
-_WITH_CHOICE = regex.compile(
-    rf"(?P<divider>{_HAS_CHOICE.pattern}|\|{_LIMIT}|\}}) | {_PLAIN.pattern}", _FLAGS
-)
+_WITH_CHOICE = rf"(?P<divider>{_HAS_CHOICE.pattern}|\|{_LIMIT}|\}}) | {_PLAIN}"
 # What is code only as a whole text: a pattern for dates, a path, a colour or a locale.
 _VALUE = regex.compile(
     r"""(?=.*?(?:MMM|yy|YY|EEE|LLL|ddd|[hH][:.]mm|mm:ss|M[/.-][dD]|[dD][/.-]M))
@@ -139,7 +136,7 @@ def find_syntax(text: str) -> list[Piece]:
     if not _MAY_HAVE_PIECES.search(text):
         return []
     pattern = _WITH_CHOICE if _HAS_CHOICE.search(text) else _PLAIN
-    found = list(_scan(_WITH_ICU if _HAS_ICU.search(text) else pattern, text, 0))
+    found = list(_scan(_compiled(_WITH_ICU if _HAS_ICU.search(text) else pattern), text, 0))
     # "[note]" is a tag if "[/note]" closes it. "[laughs]" is prose.
     closed = {each.text[2:-1] for each in found if each.closes}
     pieces = [
@@ -158,6 +155,12 @@ def covered(pieces: Iterable[Piece]) -> set[int]:
 def element_of(piece: Piece) -> str:
     """The name in a tag that opens or closes an element, or ""."""
     return found[2] if piece.kind == "tag" and (found := _ELEMENT.fullmatch(piece.text)) else ""
+
+
+@cache
+def _compiled(pattern: str) -> regex.Pattern[str]:
+    """Compile one of the large patterns when it is first needed. Each takes 20 ms."""
+    return regex.compile(pattern, regex.VERBOSE | regex.DOTALL)
 
 
 def _scan(pattern: regex.Pattern[str], text: str, offset: int) -> Iterator[Piece]:

@@ -1,31 +1,16 @@
-"""Each format of corpus. A new one is a file here and a line in `FORMATS`."""
+"""Each format of corpus. A new one is a file here and a line in `FORMATS`.
+
+A format's module is imported when it is first used, since most need a slow library.
+"""
 
 from collections.abc import Callable
-from functools import partial
+from importlib import import_module
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from errpara.formats import workbooks
-from errpara.formats.corpora import (
-    jsonl,
-    key_lines,
-    key_trees,
-    key_xml,
-    keyed,
-    markdown,
-    plain,
-    po,
-    po_upkeep,
-    subtitles,
-    table,
-    table_writer,
-    tmx,
-    wmt,
-    xliff,
-    xliff_upkeep,
-)
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.key_stores import Store
+from errpara.formats.text import WORKBOOKS
 
 
 class Format(NamedTuple):
@@ -40,62 +25,78 @@ class Format(NamedTuple):
     blank: Callable[[Document, Callable[[str], bool]], bytes] | None = None
     complete: Callable[[Document, Document], bytes] | None = None  # with the units that it lacks
     drop: Callable[[Document, Callable[[Segment], bool]], bytes] | None = None  # without some
-    store: type[Store] | None = None  # of a file of keys and texts
+    store_name: str = ""  # of a file of keys and texts
+
+    @property
+    def store(self) -> type[Store] | None:
+        return _load(self.store_name) if self.store_name else None
+
+
+def _load(name: str) -> Any:
+    module, _, member = name.partition(".")
+    return getattr(import_module(f"{__name__}.{module}"), member)
+
+
+def _from(module: str, *functions: str, **bound: Any) -> list[Any]:
+    """Stand-ins for a module's functions, which import it when they are called."""
+
+    def later(name: str) -> Callable[..., Any]:
+        return lambda *given: _load(f"{module}.{name}")(*given, **bound)
+
+    return list(map(later, functions))
+
+
+_USUAL = ("read", "write", "write_source")
 
 
 def _table(label: str, extensions: tuple[str, ...], delimiters: str) -> Format:
-    parts = (table.read, table_writer.write, table_writer.write_source)
-    bound = (partial(each, delimiters=delimiters) for each in parts)
-    return Format(label, extensions, *bound)  # type: ignore[arg-type]
+    writers = _from("table_writer", "write", "write_source", delimiters=delimiters)
+    return Format(label, extensions, *_from("table", "read", delimiters=delimiters), *writers)
 
 
-def _keyed(label: str, store: type[Store], *extensions: str) -> Format:
-    parts = (keyed.read, keyed.write, keyed.write_source, keyed.join)
-    bound = (partial(each, kind=store) for each in parts)
-    return Format(label, extensions, *bound, store=store)  # type: ignore[arg-type, misc]
+def _keyed(label: str, store: str, *extensions: str) -> Format:
+    def later(function: Callable[..., Any]) -> Any:
+        return lambda *given: function(*given, _load(store))
+
+    functions = map(later, _from("keyed", *_USUAL, "join"))
+    return Format(label, extensions, *functions)._replace(store_name=store)
 
 
 FORMATS = {
-    "text": Format("Line-aligned text", (".txt",), plain.read, plain.write, plain.write_source),
+    "text": Format("Line-aligned text", (".txt",), *_from("plain", *_USUAL)),
     "csv": _table("CSV", (".csv",), ",;\t|"),
     "tsv": _table("TSV", (".tsv", ".tab"), "\t,;"),
-    "xlsx": _table("Excel workbook", workbooks.EXTENSIONS, ","),
-    "jsonl": Format(
-        "JSON Lines", (".jsonl", ".ndjson", ".json"), jsonl.read, jsonl.write, jsonl.write_source
-    ),
-    "sgml": Format("WMT SGML", (".sgm", ".sgml"), wmt.read_sgml),
-    "xml": Format("WMT XML", (".xml",), wmt.read_xml),
-    "tmx": Format("TMX", (".tmx",), tmx.read, tmx.write, tmx.write_source, tmx.join),
+    "xlsx": _table("Excel workbook", WORKBOOKS, ","),
+    "jsonl": Format("JSON Lines", (".jsonl", ".ndjson", ".json"), *_from("jsonl", *_USUAL)),
+    "sgml": Format("WMT SGML", (".sgm", ".sgml"), *_from("wmt", "read_sgml")),
+    "xml": Format("WMT XML", (".xml",), *_from("wmt", "read_xml")),
+    "tmx": Format("TMX", (".tmx",), *_from("tmx", *_USUAL, "join")),
     "xliff": Format(
         "XLIFF",
         (".xlf", ".xliff", ".sdlxliff", ".mqxliff"),
-        *(xliff.read, xliff.write, xliff.write_source, xliff_upkeep.join),
-        *(xliff_upkeep.survey, xliff_upkeep.blank, xliff_upkeep.complete, xliff_upkeep.drop),
+        *_from("xliff", *_USUAL),
+        *_from("xliff_upkeep", "join", "survey", "blank", "complete", "drop"),
     ),
     "po": Format(
         "gettext PO",
         (".po", ".pot"),
-        *(po.read, po.write, po.write_source, po_upkeep.join),
-        *(po_upkeep.survey, po_upkeep.blank, po_upkeep.join, po_upkeep.drop),
+        *_from("po", *_USUAL),
+        *_from("po_upkeep", "join", "survey", "blank", "join", "drop"),
     ),
-    "json": _keyed("JSON of keys and texts", key_trees.Json, ".json"),
-    "arb": _keyed("Flutter ARB", key_trees.Json, ".arb"),
-    "yaml": _keyed("YAML", key_trees.Yaml, ".yml", ".yaml"),
-    "properties": _keyed("Java properties", key_lines.Properties, ".properties"),
-    "strings": _keyed("Apple strings", key_lines.Strings, ".strings"),
-    "android": _keyed("Android strings", key_xml.Android, ".xml"),
-    "resx": _keyed("RESX", key_xml.Resx, ".resx", ".resw"),
-    "qt": _keyed("Qt Linguist", key_xml.Qt, ".ts"),
-    "markdown": Format(
-        "Markdown", (".md", ".markdown"), markdown.read, markdown.write, markdown.write_source
-    ),
-    "subtitles": Format(
-        "SRT or WebVTT", (".srt", ".vtt"), subtitles.read, subtitles.write, subtitles.write_source
-    ),
+    "json": _keyed("JSON of keys and texts", "key_trees.Json", ".json"),
+    "arb": _keyed("Flutter ARB", "key_trees.Json", ".arb"),
+    "yaml": _keyed("YAML", "key_trees.Yaml", ".yml", ".yaml"),
+    "properties": _keyed("Java properties", "key_lines.Properties", ".properties"),
+    "strings": _keyed("Apple strings", "key_lines.Strings", ".strings"),
+    "android": _keyed("Android strings", "key_xml.Android", ".xml"),
+    "resx": _keyed("RESX", "key_xml.Resx", ".resx", ".resw"),
+    "qt": _keyed("Qt Linguist", "key_xml.Qt", ".ts"),
+    "markdown": Format("Markdown", (".md", ".markdown"), *_from("markdown", *_USUAL)),
+    "subtitles": Format("SRT or WebVTT", (".srt", ".vtt"), *_from("subtitles", *_USUAL)),
 }
 # A text has one place for its translation, which a person may have taken.
 CATALOGUES = ("po", "qt", "tmx", "xliff")
-KEYED = tuple(name for name, each in FORMATS.items() if each.store)
+KEYED = tuple(name for name, each in FORMATS.items() if each.store_name)
 # The translation takes the place of the text, and nothing ties the two together.
 DOCUMENTS = ("markdown", "subtitles")
 

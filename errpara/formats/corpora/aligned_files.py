@@ -1,16 +1,16 @@
 """Files that are read side by side. A structured one is read as what it is, or refused."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain, compress, cycle, islice
 from typing import NamedTuple
 
-from errpara.formats.corpora import FORMATS, format_of, table
+from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document, Segment, TableError
-from errpara.formats.corpora.headings import FOR_SCORING, ROLES, squeezed
-from errpara.formats.corpora.recognition import recognise_format
+from errpara.formats.corpora.recognition import fitness_as_header, recognise_format
 from errpara.formats.lines import count_columns, read_parallel, split_lines, split_references
 from errpara.formats.text import InputFile, TextFile
 from evaluation.errors import UserError
@@ -79,7 +79,7 @@ def _structure(document: Document) -> str:
     if found == "tsv":
         rows = (line.split("\t") for line in islice(split_lines(document), 1))
         least = format_of(document.name) == "text"
-        return found if any(table.header_fitness(row, document) > least for row in rows) else "text"
+        return found if any(fitness_as_header(row, document) > least for row in rows) else "text"
     return found
 
 
@@ -122,7 +122,7 @@ def _read_table(file: InputFile, side: str, language: str) -> _Texts | None:
         layout = error.layout
     if not layout:
         return _Texts(file, [])
-    usual = {role: list(layout.columns.get(role, ())) for role in ROLES}
+    usual = defaultdict(list, {role: list(names) for role, names in layout.columns.items()})
     if not (names := _columns_for(side, layout.headings, usual)):
         raise UserError(
             f"{file.name} is {FORMATS[file_format].label}, and it is not clear which of "
@@ -139,6 +139,8 @@ def _read_table(file: InputFile, side: str, language: str) -> _Texts | None:
 
 
 def _columns_for(side: str, headings: Sequence[str], usual: Mapping[str, list[str]]) -> list[str]:
+    from errpara.formats.corpora.headings import FOR_SCORING, squeezed  # slow, for plain text
+
     plain = [name for name in usual["text"] if squeezed(name) in ("text", "sentence")]
     if side == "source":
         return usual["text"]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from errpara.core.languages import matching_languages
 from errpara.formats.corpora.spacing import one_line
 from errpara.formats.corpora.stamps import SUGGESTS, Recall, recall_nothing
 from errpara.formats.text import InputFile
@@ -115,6 +114,8 @@ class Document(InputFile):
 
     def _pick(self, side: str, wanted: str, found: Collection[str]) -> str:
         """The one of the file's languages that is meant. Blank if the file names none."""
+        from errpara.core.languages import matching_languages  # slow, and plain text names none
+
         found = sorted(set(found) - {""})
         matches = matching_languages(wanted, found) if wanted else found
         if len(matches) == 1 or not found:

@@ -3,7 +3,6 @@
 import re
 
 import langcodes
-from babel import Locale, UnknownLocaleError
 
 from errpara.formats.corpora.key_stores import Entry, Path
 
@@ -40,6 +39,8 @@ def setting(path: Path, entry: Entry, source: str, target: str) -> str | None:
 
 
 def _direction(language: str) -> str:
+    from babel import Locale, UnknownLocaleError  # slow to import
+
     tag = langcodes.get(language or "und").maximize()
     for name in (f"{tag.language}_{tag.script}", tag.language):
         try:

@@ -8,7 +8,7 @@ from lxml import etree
 
 from errpara.formats.corpora.base import Document
 from errpara.formats.text import newline_of
-from errpara.formats.xml_text import SAFE_PARSING, legal
+from errpara.formats.xml_text import FORMAT_OF_ROOT, SAFE_PARSING, legal
 from evaluation.errors import UserError
 
 Element = Any
@@ -20,15 +20,6 @@ _MARKUP = re.compile(
     re.DOTALL,
 )
 _OTHER_ENCODING = re.compile(r"""\A(\s*<\?xml[^>]*encoding\s*=\s*["'])(?!(?i:utf-8))[^"']*""")
-
-FORMAT_OF_ROOT = {
-    **dict.fromkeys(("mteval", "srcset", "refset", "tstset"), "sgml"),
-    "dataset": "xml",
-    "tmx": "tmx",
-    "xliff": "xliff",
-    "resources": "android",
-    "TS": "qt",
-}
 
 
 def name_of(element: Element) -> str:

@@ -3,28 +3,30 @@
 import gettext
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import langcodes
-from babel import Locale, localedata
-from babel.messages.plurals import get_plural
-from babel.plural import PluralRule, to_gettext
+
+if TYPE_CHECKING:  # Babel is slow to import, and most files have no plurals
+    from babel import Locale
 
 IN_ORDER = ("zero", "one", "two", "few", "many", "other")
 # These reach every category of whole numbers, but for round millions. Catalogues in Spanish, French
 # and their like seldom have that form, and it would only be a copy of the plural.
 _COUNTS = range(1200)
-_ENGLISH = Locale("en")
 
 
 def categories(language: str) -> list[str]:
     """The language's categories, in CLDR's order. One that CLDR lacks has those of English."""
-    tags = (cldr_locale(language) or _ENGLISH).plural_form.tags
+    tags = locale.plural_form.tags if (locale := cldr_locale(language)) else {"one"}
     return [each for each in IN_ORDER if each in tags or each == "other"]
 
 
 @lru_cache
-def cldr_locale(language: str) -> Locale | None:
+def cldr_locale(language: str) -> "Locale | None":
     """The nearest locale for which CLDR has plural rules. Only a region can change them."""
+    from babel import Locale, localedata
+
     tag = langcodes.get(language or "und").prefer_macrolanguage()
     names = (f"{tag.language}_{tag.territory}", tag.language or "root")
     locale = Locale.parse(next(filter(localedata.exists, names), "root"))
@@ -45,6 +47,8 @@ def needed_forms(language: str, *, is_ordinal: bool = False) -> tuple[list[str],
 @lru_cache
 def gettext_rule(language: str) -> tuple[int, str]:
     """The number of forms and the expression for `Plural-Forms`. gettext counts whole numbers."""
+    from babel.messages.plurals import get_plural
+    from babel.plural import to_gettext
     from translate.lang.factory import getlanguage  # slow to import
 
     known = getlanguage(language.replace("-", "_"))
@@ -62,6 +66,8 @@ def gettext_rule(language: str) -> tuple[int, str]:
 
 def _for_whole_numbers(condition: str) -> str:
     """Settle the tests of a condition that are about fractions or exponents, which are all 0."""
+    from babel.plural import PluralRule
+
     alternatives = []
     for alternative in condition.split(" or "):
         tests = alternative.split(" and ")

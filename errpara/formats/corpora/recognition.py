@@ -5,14 +5,11 @@ import re
 from itertools import islice
 from pathlib import PurePath
 
-from lxml import etree
-
-from errpara.formats.corpora import format_of, table
+from errpara.formats.corpora import format_of
 from errpara.formats.corpora.base import Document
-from errpara.formats.corpora.markup import FORMAT_OF_ROOT
 from errpara.formats.lines import split_lines
-from errpara.formats.text import with_line_feeds
-from errpara.formats.xml_text import SAFE_PARSING
+from errpara.formats.text import HEADER_WITHIN_ROWS, with_line_feeds
+from errpara.formats.xml_text import FORMAT_OF_ROOT, safe_parser
 from evaluation.errors import UserError
 
 _XLIFF, _TEXT = "Convert it to XLIFF or PO", "Save its text as plain text or Markdown"
@@ -63,7 +60,7 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*+"\s*:|\s*\[\s*\n\s*"')
 
 def recognise_format(document: Document) -> str:
     """Name the file's format: "text" only if it is plain lines. Refuse one that is not read."""
-    if (found := recognise_structure(document)) != "text" or not table.is_tabbed(document):
+    if (found := recognise_structure(document)) != "text" or not _is_tabbed(document):
         return found
     document.notes.append(f"{document.name} has columns between tabs, so it was read as TSV.")
     return "tsv"
@@ -90,6 +87,20 @@ def recognise_structure(document: Document) -> str:
     return found or "text"
 
 
+def fitness_as_header(cells: list[str], document: Document) -> int:
+    from errpara.formats.corpora.table import header_fitness  # plain text never needs it
+
+    return header_fitness(cells, document)
+
+
+def _is_tabbed(document: Document) -> bool:
+    """Whether text is a table. Excel names both of its tab-separated formats .txt."""
+    lines = islice(filter(None, split_lines(document)), HEADER_WITHIN_ROWS)
+    rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
+    is_even = len(rows) > 1 and {len(cells) for cells in rows} == {len(rows[0])} != {1}
+    return is_even or any(fitness_as_header(cells, document) > 1 for cells in rows if cells[1:])
+
+
 def _refusal(document: Document, what: str, remedy: str) -> UserError:
     return UserError(
         f"{document.name} is {what}, and that format is not read. {remedy}. "
@@ -112,12 +123,12 @@ def _as_xml(document: Document, head: str, *, is_named: bool) -> str:
 
 def _is_tree(document: Document) -> bool:
     """Whether its lines are one element together. Lines of text may each begin with a tag."""
-    parser = etree.XMLParser(**SAFE_PARSING)
+    parser = safe_parser()
     try:
         for chunk in document.chunks():
             parser.feed(chunk)
         return len(parser.close()) > 0 and len(list(islice(split_lines(document), 2))) > 1
-    except etree.XMLSyntaxError:
+    except SyntaxError:
         return False
 
 
@@ -138,5 +149,5 @@ def _as_json(document: Document, head: str, *, is_named: bool) -> str:
         return "jsonl"
     if '"sourceLanguage"' in head and re.search(r'"strings"\s*:\s*\{', head):
         raise _refusal(document, *_CATALOGUE)
-    is_row = row and 2 * table.header_fitness(list(row), document) > len(row)
+    is_row = row and 2 * fitness_as_header(list(row), document) > len(row)
     return "jsonl" if is_row else "json"

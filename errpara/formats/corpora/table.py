@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 
 from errpara.core.spool import Spool
 from errpara.formats.corpora.base import Columns, Contents, Document, Layout, Segment
@@ -28,11 +28,9 @@ from errpara.formats.corpora.headings import (
 from errpara.formats.corpora.row_languages import WantedRows, names_languages
 from errpara.formats.corpora.stand_ins import COPIES_NOTE
 from errpara.formats.faults import Faults
-from errpara.formats.lines import split_lines
 from errpara.formats.row_export import unguard
 from errpara.formats.tables import (
     DELIMITERS,
-    HEADER_WITHIN_ROWS,
     Row,
     Sheet,
     TextTable,
@@ -150,14 +148,6 @@ def read(document: Document, delimiters: str = DELIMITERS) -> Contents:
     if not (table := open_corpus_table(document, delimiters)):
         return Contents([])
     return Contents(Spool(table.segments()), table.target_language, table.layout)
-
-
-def is_tabbed(document: Document) -> bool:
-    """Whether text is a table. Excel names both of its tab-separated formats .txt."""
-    lines = islice(filter(None, split_lines(document)), HEADER_WITHIN_ROWS)
-    rows = [[cell.strip() for cell in line.split("\t")] for line in lines]
-    is_even = len(rows) > 1 and {len(cells) for cells in rows} == {len(rows[0])} != {1}
-    return is_even or any(header_fitness(cells, document) > 1 for cells in rows if cells[1:])
 
 
 def open_corpus_table(document: Document, delimiters: str) -> CorpusTable | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import CATALOGUES, FORMATS, keyed, po, po_upkeep, tmx
+from errpara.formats.corpora import CATALOGUES, FORMATS, keyed, po, po_upkeep
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.icu_plurals import (
     COPIED_BRANCHES,
@@ -13,10 +13,11 @@ from errpara.formats.corpora.icu_plurals import (
     without_copies,
 )
 from errpara.formats.corpora.language_columns import LanguageSlot, language_slot, own_code
-from errpara.formats.corpora.spacing import as_stored, one_line, spaced_like
+from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.stamps import Recall, review_notes
 from errpara.formats.text import open_input
 from evaluation.errors import UserError
+from evaluation.text.parts import spaced_like
 
 MULTILINGUAL = ("csv", "tsv", "xlsx", "jsonl", "tmx")  # one file can hold several target languages
 
@@ -54,6 +55,8 @@ def in_own_column(document: Document, file_format: str, targets: Collection[str]
     """
     target = document.target_language
     if file_format == "tmx":
+        from errpara.formats.corpora import tmx  # with lxml, which is slow to import
+
         code = own_code(target, tmx.target_languages(document), targets)
         return replace(document, slot=LanguageSlot(code))
     if not (layout := FORMATS[file_format].read(document).layout):

@@ -18,7 +18,7 @@ from errpara.engines.faults import find_fault, is_sound
 from errpara.formats.corpora import DOCUMENTS, KEYED
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
-from errpara.formats.corpora.spacing import as_stored, spaced_like
+from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.corpora.stamps import review_notes
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.improving.choice import reproduces
@@ -30,7 +30,7 @@ from errpara.studies.variants.delivery import (
     suggestion_notice,
 )
 from evaluation.errors import UserError
-from evaluation.text.parts import find_parts
+from evaluation.text.parts import find_parts, spaced_like
 from evaluation.text.protected import broken_piece
 
 SHAPES = FILE, LINES, TABLE, ZIP = "file", "lines", "table", "zip"
