@@ -3,7 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, RequestDataTooBig, SuspiciousOperation
+from django.core.exceptions import (
+    NON_FIELD_ERRORS,
+    PermissionDenied,
+    RequestDataTooBig,
+    SuspiciousOperation,
+)
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import resolve
@@ -88,7 +93,7 @@ def _flatten(detail: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, str
         for key, inner in detail.items():
             # A key may be the client's own, and half of a surrogate pair cannot be sent back.
             name = str(key).encode(errors="replace").decode()
-            is_field = key != api_settings.NON_FIELD_ERRORS_KEY
+            is_field = key not in (api_settings.NON_FIELD_ERRORS_KEY, NON_FIELD_ERRORS)
             yield from _flatten(inner, (*path, name) if is_field else path)
     elif isinstance(detail, list):
         for index, inner in enumerate(detail):

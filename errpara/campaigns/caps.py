@@ -106,7 +106,7 @@ class Outlook:
             limit = f"shares a cap of {has} with {names}, where {taken} of it has gone"
         return (
             f"The campaign {campaign} needs about {needs} in all and {limit}, so the "
-            f"work would stop unfinished. Raise the setting budget: {enough} leaves a margin."
+            f"work would stop unfinished. Raise the budget: {enough} leaves a margin."
         )
 
     @property
@@ -184,7 +184,7 @@ def short_of(campaign: Campaign, work: Estimate) -> str:
         return ""
     return (
         f"Its cap has {left_over(left, campaign.currency)}, so the work may stop unfinished. "
-        "Raise the setting budget."
+        "Raise the budget."
     )
 
 

@@ -4,16 +4,29 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.text import capfirst
 
 from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import all_settings, presets, study_of
-from errpara.core.validation import as_user_error
+from errpara.core.validation import FieldError, as_user_error
+from evaluation.errors import UserError
 
 
 def value_of(campaign: Campaign, name: str) -> Any:
     """The value of the setting or the field with this name."""
     setting = all_settings().get(name)
     return setting.read(campaign) if setting else getattr(campaign, name)
+
+
+def label_of(name: str) -> str:
+    """What the pages call the setting or the field with this name."""
+    setting = all_settings().get(name)
+    return str(capfirst(setting.label if setting else name.replace("_", " ")))
+
+
+def for_a_page(error: UserError) -> str:
+    """An error's message, with any settings called as the pages call them."""
+    return error.worded(label_of) if isinstance(error, FieldError) else str(error)
 
 
 def assign(campaign: Campaign, values: Mapping[str, Any]) -> None:

@@ -13,7 +13,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.names import LONGEST, numbered
 from errpara.campaigns.registry import all_settings, study_of
 from errpara.core.languages import by_language, list_languages
-from errpara.core.validation import as_user_error, as_validation_error
+from errpara.core.validation import FieldError, as_user_error, as_validation_error
 from errpara.corpus.editions import edition_for, find_edition
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
@@ -127,6 +127,8 @@ def naming(language: str) -> Iterator[None]:
     """Say which language a mistake is in."""
     try:
         yield
+    except FieldError as error:
+        raise FieldError(error.faults, language) from None
     except UserError as error:
         raise UserError(f"For {language}: {error}") from None
 

@@ -37,6 +37,7 @@ from errpara.core.bulk import in_parts
 from errpara.core.languages import normalise_language
 from errpara.core.locks import lock
 from errpara.core.unseen import discard_hidden, hide, unseen
+from errpara.core.validation import FieldError
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
 from hits import budget
@@ -182,7 +183,7 @@ def _configure(campaign: Campaign, settings: Mapping[str, Any]) -> list[str]:
             when = "in a follow-up" if before.project.lead_id else "beside other languages"
         is_own = before.edition_of_id and own_values(dict.fromkeys(refused))
         remedy = "Remove the language, and add it again" if is_own else "Create another campaign"
-        raise UserError(f"{', '.join(refused)} cannot change {when}. {remedy}.")
+        raise FieldError({name: [f"It cannot change {when}. {remedy}."] for name in refused})
     changed += follow_defaults(before=before, after=after, but={*changed, *fixed})
     check_campaign(after)
     if {"corpus", "preset"}.intersection(changed):

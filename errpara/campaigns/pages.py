@@ -12,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import content_disposition_header
 
 from errpara.campaigns.access import Rights
+from errpara.campaigns.configuration import for_a_page
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import studies, study_of
 from errpara.campaigns.tabs import Tab
@@ -42,7 +43,7 @@ class CampaignPage(Tab):
         try:
             return super().dispatch(request)
         except UserError as error:
-            messages.error(request, str(error))
+            messages.error(request, for_a_page(error))
             return redirect(f"admin:campaigns_campaign_{self.back_to or self.slug}", kwargs["pk"])
 
     @classmethod

@@ -63,8 +63,14 @@ class Batch(models.Model):
 
     @property
     def title(self) -> str:
-        pair = f" {self.source_language} to {self.language}" if self.source_language else ""
-        return f"{'expert ' * (self.level == self.Level.EXPERT)}{self.kind}{pair}"
+        """What a researcher calls it, before the word HITs."""
+        ends = (self.source_language, self.language) if self.source_language else ()
+        kind = f"{self.kind.upper()} rating" if self.kind in ("da", "esa", "mqm") else self.kind
+        words = [
+            "expert" * (self.level == self.Level.EXPERT),
+            " to ".join(map(language_name, ends)),
+        ]
+        return " ".join(filter(None, [*words, kind]))
 
 
 class HIT(models.Model):

@@ -78,7 +78,7 @@ def test_a_blank_budget_follows_a_draft_and_is_fixed_at_the_start():
     assert cap_warnings([run(campaign)]) == []
     configure(campaign=campaign, settings={"hourly_pay": 100})
     assert campaign.budget == shown
-    assert "Raise the setting budget" in cap_warnings([campaign])[0]
+    assert "Raise the budget" in cap_warnings([campaign])[0]
     configure(campaign=campaign, settings={"budget": Outlook(campaign).default_cap})
     assert cap_warnings([campaign]) == []
 

@@ -233,10 +233,7 @@ def test_what_the_first_release_passed_over_is_not_bought_by_the_second():
 def test_a_cap_given_by_hand_stays_and_a_comparison_refuses():
     campaign = finish_languages(draft_languages(VERDICT, languages="de", budget=Decimal(1)))
     given = {"": Given(rows(*(f"{n} {FRESH}" for n in range(300))))}
-    assert (
-        "Raise the setting budget"
-        in update_corpus(corpus=campaign.corpus, given=given).costs[0].summary
-    )
+    assert "Raise the budget" in update_corpus(corpus=campaign.corpus, given=given).costs[0].summary
     campaign.refresh_from_db()
     assert campaign.budget == 1
     other = make_campaign(VERDICT, name="whispered", preset="whispers")

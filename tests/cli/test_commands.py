@@ -44,7 +44,7 @@ def test_the_total_and_the_cap_come_before_any_work_and_a_rehearsal_has_its_pric
     write("pay.toml", "hourly_pay = 500")
     for line in (CREATE, "campaign clone study copy", "campaign start copy"):
         assert re.search(r"a source word.*\nSpending is capped at \$6.00", run(line, "stderr"))
-    assert "Raise the setting budget" in run("campaign configure copy pay.toml", "stderr")
+    assert "Raise the budget" in run("campaign configure copy pay.toml", "stderr")
     (rehearsal,) = re.findall("Simulated, .*", run("campaign run study --simulate", "stderr"))
     assert rehearsal in run("campaign report study")
 

@@ -25,6 +25,7 @@ from errpara.api.schema import LANG, REPEAT_HEADER
 from errpara.campaigns import repeats
 from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
+from errpara.core.validation import FieldError
 from evaluation.errors import UserError
 
 A_FILE = {(200, "*/*"): OpenApiTypes.BINARY}
@@ -199,4 +200,6 @@ def blaming_the_request(field: str = "") -> Iterator[None]:
     try:
         yield
     except UserError as error:
+        if isinstance(error, FieldError) and not field:
+            raise ValidationError(dict(error.by_field())) from None
         raise ValidationError({field: str(error)} if field else str(error)) from None

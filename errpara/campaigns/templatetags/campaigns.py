@@ -11,9 +11,10 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import get_text_list
 
 from errpara.campaigns.access import Rights, campaigns_for
+from errpara.campaigns.configuration import label_of
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.pages import CampaignPage
-from errpara.campaigns.registry import study_of
+from errpara.campaigns.registry import all_settings, study_of
 from errpara.campaigns.tabs import OVERVIEW, RESULTS, SECTIONS, SETTINGS, WORKERS, page_url
 from errpara.core.addresses import site_url
 from errpara.corpus.models import Sentence
@@ -83,12 +84,19 @@ def campaign_heading(
 
 @register.filter
 def with_code(text: str) -> str:
-    """Mark up the words between backticks as code, and "See NAME at ADDRESS" as a link."""
+    """Mark up words that were written to suit a terminal too.
+
+    Between backticks, a setting's name becomes its label and all else is code. "See NAME at
+    ADDRESS" becomes a link.
+    """
     if link := re.fullmatch(rf"(See .+) at {re.escape(site_url())}(/admin/[\w/]+)", text):
         return format_html('<a href="{}">{}</a>', link[2], link[1])
     parts = text.split("`")
-    marked = (format_html("<code>{}</code>", p) if at % 2 else p for at, p in enumerate(parts))
-    return format_html_join("", "{}", ((part,) for part in marked))
+    return format_html_join("", "{}", ([_code(p) if at % 2 else p] for at, p in enumerate(parts)))
+
+
+def _code(text: str) -> str:
+    return f"“{label_of(text)}”" if text in all_settings() else format_html("<code>{}</code>", text)
 
 
 @register.inclusion_tag("errpara/campaign/tabs.html")

@@ -19,12 +19,19 @@ from errpara.campaigns.settings_file import read_settings
 from errpara.cli import base
 from errpara.cli.base import Options
 from errpara.core.languages import by_language, list_languages
+from errpara.core.validation import FieldError
 from errpara.corpus.models import Corpus
 from errpara.engines.registry import TRANSLATORS
 from errpara.studies.error_driven.settings import FindingSpans
 from errpara.studies.systems.fixes import fix_errors
 from errpara.studies.variants.gain_rating import rate_gain
+from evaluation.errors import UserError
 from hits.kinds.assess.protocols import PROTOCOLS
+
+# The settings that `create` has options for.
+FLAGS = {"target_language": "--target-lang", "back_engine": "--back-engine"} | {
+    name: f"--{name}" for name in ("engine", "parser", "detector", "protocol", "engines")
+}
 
 
 class SetupActions(base.CommandGroup):
@@ -83,28 +90,24 @@ class SetupActions(base.CommandGroup):
 
     def create(self, options: Options) -> None:
         """Create a campaign, and load its engines to see that they work."""
-        flags = (
-            "target_language",
-            "engine",
-            "back_engine",
-            "parser",
-            "detector",
-            "protocol",
-            "engines",
-        )
-        campaign = draft_campaign(
-            name=options["name"],
-            corpus=base.find(Corpus, options["corpus"]),
-            preset=options["preset"],
-            **settings_in(options["config"])
-            | {name: options[name] for name in flags if options[name]},
-        )
-        lifecycle.create_campaign(
-            campaign=campaign,
-            owner=_owner(options),
-            by_language=_glossaries(options, languages_of(campaign)),
-            load_engines=True,
-        )
+        flags = {name: options[name] for name in FLAGS if options[name]}
+        in_file = settings_in(options["config"])
+        try:
+            campaign = draft_campaign(
+                name=options["name"],
+                corpus=base.find(Corpus, options["corpus"]),
+                preset=options["preset"],
+                **in_file | flags,
+            )
+            lifecycle.create_campaign(
+                campaign=campaign,
+                owner=_owner(options),
+                by_language=_glossaries(options, languages_of(campaign)),
+                load_engines=True,
+            )
+        except FieldError as error:
+            typed = {n: flag for n, flag in FLAGS.items() if n in flags or n not in in_file}
+            raise UserError(error.worded(lambda name: typed.get(name, name))) from None
         notes = (line for each in campaign.languages() for line in each.choice_notes.splitlines())
         for note in (*dict.fromkeys(notes), *study_of(campaign).guide.charges_before_start()):
             self.say(note)
@@ -147,7 +150,8 @@ class SetupActions(base.CommandGroup):
         self.say(" ".join(study_of(campaign).guide.promise()))
         self.say(outlook_text(campaign))
         if campaign.state == Campaign.State.DRAFT:
-            self.say(f"Created {campaign}. Start it with `errpara campaign run {campaign}`.")
+            run = f"errpara campaign run {shlex.quote(campaign.name)}"
+            self.say(f"Created {campaign}. Start it with `{run}`.")
         else:
             self.say(f"{campaign} already does this, and is {campaign.state}.")
 

@@ -48,7 +48,7 @@ class DeepL(HostedTranslator):
             import deepl
         except ImportError:
             raise SetupError(
-                "DeepL’s client is not installed. Install it with: pip install 'errpara[deepl]'."
+                "DeepL’s client is not installed. Install it with: pip install '.[deepl]'."
             ) from None
 
         deepl.http_client.max_network_retries = 0  # Service.call retries

@@ -54,7 +54,7 @@ class SpanGuide(TranslationGuide):
             notes.append(
                 "Texts that have no place in the file or that a person has translated "
                 f"({idle:,}) stay as they are, and cost nothing."
-                + " To score the gain against them, set scores_translated."
+                + " To score the gain against them, turn on the setting `scores_translated`."
                 * (not settings.scores_translated)
             )
         return [delivered, *notes, *measures]
@@ -72,8 +72,8 @@ class SpanGuide(TranslationGuide):
             return "One from another system than the engine stays, unless you overrule that."
         return (
             "Where that is not the engine’s, you will be asked for your own system’s translation "
-            "of each rewrite. To have the engine translate everything, unset "
-            "use_supplied_translations."
+            "of each rewrite. To have the engine translate everything, turn off the setting "
+            "`use_supplied_translations`."
         )
 
     def estimate(self) -> Estimate:
@@ -174,7 +174,10 @@ class SpanGuide(TranslationGuide):
         if not (has_votes or quote.goes_on_by_itself):
             yield f"Verification HITs open later, and you publish them too. {self._team_advice()}"
         if not Settings.of(self.campaign).gold_per_hit:
-            yield "Verification HITs get no gold items. Add some (gold_per_hit) to check strangers."
+            yield (
+                "Verification HITs get no gold items. To check strangers, raise the setting "
+                "`gold_per_hit`."
+            )
 
     def awaited_from_researcher(self) -> Advice | None:
         if awaits_translations(self.campaign):

@@ -103,7 +103,7 @@ class SystemsGuide(Guide):
 
     def setup(self) -> dict[str, str]:
         rules = Settings.of(self.campaign).rules
-        return {"Protocol": f"{rules.name}: {rules.summary}"}
+        return {"Protocol": f"{rules.summary} ({rules.name})"}
 
     def needs_other_languages(self) -> bool:
         return True

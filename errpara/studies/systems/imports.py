@@ -164,8 +164,8 @@ def _new_ratings(campaign: Campaign, rows: Sequence[Row], file_name: str) -> lis
     """Check every row, store the raters and the outputs, and return the unsaved ratings."""
     settings = Settings.of(campaign)
     if settings.rules.has_score == isinstance(rows[0], MqmRating):
-        wanted = "Appraise's CSV, or from Pearmut" if settings.rules.has_score else "MQM's TSV"
-        raise UserError(f"{campaign} uses {settings.protocol}, so its ratings come in {wanted}.")
+        wanted = "Appraise's CSV or Pearmut's results" if settings.rules.has_score else "MQM's TSV"
+        raise UserError(f"By its protocol, {campaign} takes ratings in {wanted}.")
     sentences = list(campaign.corpus.sentences.all())
     index, outputs = SentenceIndex(sentences), _outputs(campaign, sentences)
     raters, checked, rated = ImportedRaters(campaign), [], {}

@@ -32,7 +32,7 @@ SENTENCES_COMPARED = 1000
 
 
 def _protocol_choices() -> dict[str, str]:
-    return {name: f"{name}: {each.summary}" for name, each in PROTOCOLS.items()}
+    return {name: f"{each.summary} ({name})" for name, each in PROTOCOLS.items()}
 
 
 def _listed(given: str, separator: str = "[,\n]") -> list[str]:
@@ -154,7 +154,7 @@ class Assessing(Group):
             self._own_weights()
         is_prefilled = self.prefill_file or self.prefill != self.Prefill.NONE
         if is_prefilled and not self.rules.has_marks:
-            raise ValidationError({"prefill": f"Under {self.protocol}, raters mark nothing."})
+            raise ValidationError({"prefill": "In this protocol, raters mark nothing."})
         super().check()
 
 

@@ -4,6 +4,7 @@ It is the researcher's choice, or else the readers', or else the judge's. Every 
 figure that speaks of the result asks here.
 """
 
+import shlex
 from typing import NamedTuple
 
 from django.db import transaction
@@ -159,7 +160,7 @@ def delivery_notices(campaign: Campaign) -> list[str]:
     if unjudged(campaign).exists():
         notices.append(
             "The judge has not seen this campaign’s paraphrases. "
-            f"To have it choose, run `errpara campaign run {campaign.name}`."
+            f"To have it choose, run `errpara campaign run {shlex.quote(campaign.main.name)}`."
         )
     if campaign.has_simulated_workers():
         notices.append("Simulated workers had a hand in this campaign.")

@@ -31,9 +31,10 @@ def rate_gain(*, campaign: Campaign, owner: User | None = None) -> Campaign:
     if not has_settings(campaign, TranslationSettings):
         raise UserError(f"The preset {campaign.preset} makes no translations, so it has no gain.")
     if not campaign.has_finished:
-        raise UserError(f"{campaign} has not finished, so its translations may still change.")
+        raise UserError(f"{campaign.main} has not finished, so its translations may still change.")
     if not (changes := changes_of(campaign)):
-        raise UserError(f"{campaign} changed no translation, so there is no gain to rate.")
+        into = f" into {campaign.target_language}" * campaign.has_languages
+        raise UserError(f"{campaign.main} changed no translation{into}. There is no gain to rate.")
     return follow_up(
         campaign=campaign,
         name=f"{campaign.name}-gain",

@@ -117,7 +117,7 @@ def _oracle_caveats(report: Report) -> list[str]:
     if short := funnel["paraphrases_with_too_few_votes"]:
         found.append(
             f"Paraphrases left out because their verification was cut short: {short}. "
-            "A lower votes_needed lets them in."
+            "To let them in, lower the setting `votes_needed`."
         )
     if by_machine := funnel.get("paraphrases_by_machine"):
         found.append(f"Machine-made paraphrases: {by_machine:,} of {funnel['paraphrases']:,}.")

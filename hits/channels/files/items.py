@@ -175,11 +175,12 @@ class VendorFile:
         if holders and not (self._unsent().exists() or self._own().exists()):
             return (
                 f"No slot is left for this file. They are kept for {', '.join(holders)}. If those "
-                "answers will not come, take that file back under Hire, or with `crowd take-back`."
+                "answers will not come, take that file back under Hire, or with "
+                "`errpara crowd take-back`."
             )
         return (
             "No items are open to files for such a worker. Nobody gets a HIT twice or judges their "
-            "own words. Name another, publish more to the channel `files`, or ask for the work of "
+            "own words. Name another, publish more to files, or ask for the work of "
             "experts or of those who translate back only."
         )
 

@@ -85,7 +85,16 @@ def _content(response: requests.Response) -> Reply:
         raise Refusal(f"Prolific refused the token (HTTP {status}). Check PROLIFIC_TOKEN.")
     error = reply.get("error", reply) if isinstance(reply, dict) else None
     detail = error.get("detail", error) if isinstance(error, dict) else error
-    raise Refusal(f"Prolific refused (HTTP {status}): {detail or response.reason}", str(status))
+    said = _in_words(detail or response.reason)
+    raise Refusal(f"Prolific refused (HTTP {status}): {said}", str(status))
+
+
+def _in_words(detail: object) -> str:
+    """Spell out a reason, which Prolific may give as lists of messages by field."""
+    if isinstance(detail, dict):
+        fields = (f"{name.replace('_', ' ')}: {_in_words(own)}" for name, own in detail.items())
+        return "; ".join(fields)
+    return " ".join(map(_in_words, detail)) if isinstance(detail, list) else str(detail)
 
 
 class Workspace(NamedTuple):

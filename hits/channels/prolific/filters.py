@@ -55,7 +55,7 @@ def filters_for(batch: Batch, known: dict[str, Reply]) -> list[Reply]:
             continue
         if not free:
             raise Refusal(
-                f"{batch.title} HITs need {language}. Leave {FLUENT} out of prolific_filters."
+                f"The {batch.title} HITs need {language}. Leave {FLUENT} out of the prescreeners."
             )
         wanted[free.pop(0)] = language
     return [_filter(known[_one_of(name, known, "filter")], text) for name, text in wanted.items()]
@@ -107,7 +107,7 @@ def _filter(known: Reply, text: str) -> Reply:
     name = known["filter_id"]
     if known["type"] == "range":
         if not (ends := _RANGE.fullmatch(text)):
-            raise Refusal(f"In prolific_filters, give {name} a range such as 95..100.")
+            raise Refusal(f"Among the prescreeners, give {name} a range such as 95..100.")
         return {"filter_id": name, "selected_range": {"lower": int(ends[1]), "upper": int(ends[2])}}
     values = _values(text)
     if known.get("data_type", "ChoiceID") == "ChoiceID":  # the others take ids as they are
@@ -129,4 +129,4 @@ def _one_of(name: str, known: Collection[str], kind: str) -> str:
         return name
     close = difflib.get_close_matches(name, known, n=3)
     hint = f" Close to it: {', '.join(close)}." if close else ""
-    raise Refusal(f"Prolific has no {kind} named '{name}'.{hint} Name another in prolific_filters.")
+    raise Refusal(f"Prolific has no {kind} named '{name}'.{hint} Correct the prescreeners.")

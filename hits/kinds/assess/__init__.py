@@ -202,10 +202,10 @@ def _columns(content: Content) -> dict[str, str]:
 def _prompt(protocol: Protocol) -> str:
     kind = " CATEGORY" * protocol.has_categories
     marks = (
-        f"In Answer.mistakes, list the errors of translation as “minor{kind}: its words; "
+        f"In Answer.mistakes, list the errors of Input.translation as “minor{kind}: its words; "
         f"major{kind}: {marking.MISSING}”, or write {marking.NONE}. "
     )
-    score = "In Answer.score, put how good translation is, from 0 (nonsense) to 100 (perfect)."
+    score = "In Answer.score, rate Input.translation from 0 (nonsense) to 100 (perfect)."
     return (marks * protocol.has_marks + score * protocol.has_score).strip()
 
 

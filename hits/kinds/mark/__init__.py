@@ -130,8 +130,9 @@ KIND = Kind(
     seconds_per_item=20,
     columns=columns,
     file_prompt=(
-        "In Answer.wrong, list the words of translation that look wrong, with commas between, or "
-        "copy it with [[brackets]] around them; if nothing looks wrong, put x in Answer.fine."
+        "In Answer.wrong, list the words of Input.translation that look wrong, with commas "
+        "between, or copy it with [[brackets]] around them; if nothing looks wrong, put x in "
+        "Answer.fine."
     ),
     simulate=_simulate,
     review=_review,

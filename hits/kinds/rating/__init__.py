@@ -103,7 +103,7 @@ ADEQUACY = RatingKind(
     seconds_per_item=15,
     columns=candidate_columns,
     file_prompt=(
-        "In Answer.score, put how accurately b conveys the original semantics of a, "
+        "In Answer.score, put how accurately Input.b conveys the original semantics of Input.a, "
         "from 0 (not at all) to 100 (perfectly)."
     ),
 )
@@ -120,7 +120,7 @@ FLUENCY = RatingKind(
     columns=candidate_columns,
     file_prompt=(
         "In Answer.score, put which text is more fluent, "
-        "from -50 (a) through 0 (no difference) to 50 (b)."
+        "from -50 (Input.a) through 0 (no difference) to 50 (Input.b)."
     ),
 )
 
@@ -138,8 +138,8 @@ TRANSLATION_ADEQUACY = RatingKind(
     seconds_per_item=20,
     columns=translation_columns,
     file_prompt=(
-        "In Answer.score, put how accurately candidate conveys the original semantics of source, "
-        "from 0 (not at all) to 100 (perfectly)."
+        "In Answer.score, put how accurately Input.candidate conveys the original semantics of "
+        "Input.source, from 0 (not at all) to 100 (perfectly)."
     ),
     simulate=_simulate_adequacy,
 )

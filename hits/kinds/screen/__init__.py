@@ -33,8 +33,8 @@ KIND = Kind(
     seconds_per_item=8,
     columns=columns,
     file_prompt=(
-        "In Answer.verdict, put discard if text has personal data, a URL, code or markup, or is in "
-        "another language; else keep, even if it is informal or misspelled."
+        "In Answer.verdict, put discard if Input.text has personal data, a URL, code or markup, or "
+        "is in another language; else keep, even if it is informal or misspelled."
     ),
     choice_field="verdict",
     simulate=lambda item, dice: {"verdict": "keep"},

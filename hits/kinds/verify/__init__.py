@@ -87,7 +87,7 @@ KIND = Kind(
     seconds_for=lambda content: seconds_to_read(content["original"]),
     columns=columns,
     file_prompt=(
-        "In Answer.vote, put yes if each [[change]] in new is grammatical and keeps the "
+        "In Answer.vote, put yes if each [[change]] in Input.new is grammatical and keeps the "
         "original’s meaning; else no. Faults elsewhere in the sentence do not count."
     ),
     choice_field="vote",

@@ -144,7 +144,8 @@ REWRITE = WritingKind(
     form=FromScratchForm,
     seconds_per_item=60,
     columns=source_column,
-    file_prompt="In Answer.text, say all of source in other words, and fix any errors." + _IF_SAME,
+    file_prompt="In Answer.text, say all of Input.source in other words, and fix any errors."
+    + _IF_SAME,
 )
 
 TRANSLATE = WritingKind(
@@ -158,7 +159,7 @@ TRANSLATE = WritingKind(
     form=FromScratchForm,
     seconds_per_item=120,
     columns=source_column,
-    file_prompt="In Answer.text, translate source from scratch, without online translation tools."
+    file_prompt="In Answer.text, translate Input.source from scratch, with no online translator."
     + _IF_SAME,
 )
 
@@ -175,8 +176,8 @@ POST_EDIT = WritingKind(
     seconds_per_item=60,
     columns=source_and_draft_columns,
     file_prompt=(
-        "In Answer.text, put draft, corrected to be an accurate and fluent translation of source. "
-        "If it needs no change, copy it."
+        "In Answer.text, put Input.draft, corrected to be an accurate and fluent translation of "
+        "Input.source. If it needs no change, copy it."
     ),
 )
 
@@ -192,8 +193,8 @@ GROUND = WritingKind(
     seconds_per_item=45,
     columns=source_and_draft_columns,
     file_prompt=(
-        "In Answer.text, put draft, edited to be more fluent than source and to mean the same. "
-        "If it needs no change, copy it."
+        "In Answer.text, put Input.draft, edited to be more fluent than Input.source and to mean "
+        "the same. If it needs no change, copy it."
     ),
     simulate=_simulate_rewrite,
 )

@@ -135,7 +135,7 @@ def test_reaching_the_cap_is_reported(finished):
 
 
 def test_what_results_rest_on_cannot_change(finished):
-    with pytest.raises(UserError, match="min_run cannot change"):
+    with pytest.raises(UserError, match="min_run: It cannot change"):
         change(finished, min_run=3)
 
 

@@ -124,7 +124,7 @@ def test_a_budget_that_was_given_holds_for_both_and_is_raised_from_either(admin_
     lifecycle.configure(campaign=campaign, settings={"budget": round(cap, 2)})
     gain = rate_gain(campaign=run(campaign))
     assert f"shares a cap of ${cap:.2f} with pilot" in Outlook(gain).warning
-    assert "Raise the setting budget" in Outlook(gain).warning
+    assert "Raise the budget" in Outlook(gain).warning
 
     worker = new_worker(run(gain))
     assert leases.accept_next(worker=worker) is None
@@ -137,7 +137,7 @@ def test_a_budget_that_was_given_holds_for_both_and_is_raised_from_either(admin_
     lifecycle.configure(campaign=campaign, settings={"budget": None})
     assert value_of(fresh(gain), "budget") is None
     for each in (campaign, gain):
-        with pytest.raises(UserError, match="currency cannot change"):
+        with pytest.raises(UserError, match="currency: It cannot change"):
             lifecycle.configure(campaign=each, settings={"currency": "EUR"})
 
 

@@ -54,7 +54,10 @@ def test_workers_get_only_the_work_that_fits():
     campaign = whispers(pivots="fr de", methods="Expert, Non-Expert, HT")
     assert offered(new_worker(campaign)) == ["rewrite"]
     assert offered(new_worker(campaign, is_expert=True)) == ["expert rewrite"]
-    assert offered(new_worker(campaign, languages="fr-CA en")) == ["rewrite", "translate en to fr"]
+    assert offered(new_worker(campaign, languages="fr-CA en")) == [
+        "English to French translate",
+        "rewrite",
+    ]
     assert offered(new_worker(campaign, languages="fr")) == []
     assert offered(new_worker(campaign, languages="fr en", is_blind=True)) == []
 
@@ -69,7 +72,7 @@ def test_whoever_translates_back_never_saw_the_original():
     assert [offered(each) for each in (glimpser, forward, stranger)] == [
         [],
         [],
-        ["translate fr to en"],
+        ["French to English translate"],
     ]
     shown = leases.accept_next(worker=stranger).hit.items.first().content
     assert shown == {"source": "Bonjour 1900", "draft": ""}
@@ -179,7 +182,7 @@ def test_a_draft_of_the_way_back_spoils_translating_it():
     campaign = whispers(methods="HT, PE")
     do_all(new_worker(campaign, languages="en fr"), lambda item: item["draft"] or "Bonjour")
     worker = new_worker(run(campaign), languages="en fr", is_blind=True)
-    assert offered(worker) == ["post-edit fr to en", "translate fr to en"]
+    assert offered(worker) == ["French to English post-edit", "French to English translate"]
     draft = HIT.objects.get(batch__kind="post-edit", batch__is_blind=True)
     leases.begin(worker, draft.pk, draft.batch, status="returned")
     assert offered(worker) == []
@@ -190,9 +193,9 @@ def test_nobody_is_paid_to_go_on_from_an_excluded_workers_text():
     forward = do_all(new_worker(campaign, languages="en fr"), lambda item: "Junk")
     run(campaign)
     review.set_standing(workers=[forward], standing=Worker.Standing.EXCLUDED)
-    assert offered(new_worker(run(campaign), languages="en fr")) == ["translate en to fr"]
+    assert offered(new_worker(run(campaign), languages="en fr")) == ["English to French translate"]
     review.set_standing(workers=[forward], standing=Worker.Standing.ACTIVE)
-    assert offered(new_worker(run(campaign), languages="en fr")) == ["translate fr to en"]
+    assert offered(new_worker(run(campaign), languages="en fr")) == ["French to English translate"]
 
 
 def test_a_draft_copied_from_a_file_comes_back_as_it_was():

@@ -57,7 +57,8 @@ class PostTasks(Bookkeeping[RatedText]):
         group = unposted(campaign).filter(scale=first.scale, **languages)
         is_bilingual = first.scale == Scale.TRANSLATION_ADEQUACY
         batch = get_batch(campaign, first.scale, **(languages if is_bilingual else {}))
-        dice = random.Random(f"{campaign.seed}:{batch.title}:{batch.hits.count()}")
+        pair = f" {batch.source_language} to {batch.language}" if batch.source_language else ""
+        dice = random.Random(f"{campaign.seed}:{batch.kind}{pair}:{batch.hits.count()}")
 
         posted = RatedText.objects.of(campaign).filter(
             state=State.POSTED, scale=first.scale, **languages
