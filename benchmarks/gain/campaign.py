@@ -15,9 +15,9 @@ from benchmarks.results import compare
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
 from errpara.campaigns.simulation import SimulatedCrowd
-from errpara.cli.base import prepare_database
 from errpara.cli.foreground import drive
 from errpara.corpus.reader import read_rows
+from errpara.ops.database import prepare_database
 from errpara.studies.variants.delivered_files import delivered_sentences
 from errpara.studies.variants.delivery import final_selections
 from errpara.studies.variants.forward import translate_forward

@@ -7,8 +7,8 @@ from pathlib import Path
 from benchmarks.data import Cache, Half, Row, half_of, read_lines, read_rows
 from benchmarks.results import compare
 from errpara.campaigns.translation_cache import CachedTranslator
-from errpara.cli.base import prepare_database
 from errpara.improving.improver import Improver, learn_from_memory
+from errpara.ops.database import prepare_database
 
 FOLDS = 10
 SENSES = Path(__file__).with_name("senses.jsonl")

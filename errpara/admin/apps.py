@@ -1,13 +1,7 @@
-from importlib import import_module
-
 from django.contrib.admin import apps
 
 
-class AdminConfig(apps.AdminConfig):
-    default_site = "errpara.admin.site.ResearchSite"
+class AdminConfig(apps.SimpleAdminConfig):
+    """Leaves it to `errpara.urls` to register the pages, so that commands start without them."""
 
-    def ready(self) -> None:
-        super().ready()
-        # These register themselves. Django looks only for a module named admin in each app.
-        for module in ("accounts", "campaigns", "corpora", "sentences"):
-            import_module(f"errpara.admin.{module}")
+    default_site = "errpara.admin.site.ResearchSite"

@@ -1,27 +1,21 @@
 """What errpara's commands share. Data goes to standard output, and all else to standard error."""
 
 import sys
-from argparse import ArgumentTypeError
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from django.core.management import BaseCommand, CommandParser, call_command
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.core.management import BaseCommand, CommandParser
 from django.db.models import Model
 
 from errpara.campaigns.models import Campaign
-from errpara.core.locks import lock
+from errpara.cli.arguments import open_text, refusing
 from errpara.core.saving import save_files
-from errpara.engines.base import summarise
 from errpara.engines.registry import TRANSLATORS
 from errpara.formats.glossary import parse_glossary
 from errpara.formats.row_export import FORMATS
-from errpara.formats.text import InputFile, TextFile, open_input
 from errpara.functions import arguments
+from errpara.ops.database import prepare_database
 from evaluation.errors import UserError
 from evaluation.metrics import judging_metrics
 from evaluation.text.protected import NO_GLOSSARY, Glossary
@@ -45,9 +39,7 @@ class Command(BaseCommand):
     }
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
-        parser = super().create_parser(prog_name, subcommand, **kwargs)
-        parser.error = partial(_refuse, parser)  # type: ignore[method-assign]
-        return parser
+        return refusing(super().create_parser(prog_name, subcommand, **kwargs))
 
     def execute(self, *args: Any, **options: Any) -> Any:
         if self.needs_database:
@@ -95,9 +87,8 @@ class CommandGroup(Command):
     def action(self, name: str, run: Callable[[Options], None]) -> CommandParser:
         """Add an action, which takes its help from the docstring of `run`."""
         parser = self._actions.add_parser(name, help=run.__doc__, description=run.__doc__)
-        parser.error = partial(_refuse, parser)  # type: ignore[method-assign]
         parser.set_defaults(run=run)
-        return parser
+        return refusing(parser)
 
     def named_actions(self, *runs: Callable[[Options], None]) -> dict[str, CommandParser]:
         """Add actions that each take the name of a campaign, and return their parsers."""
@@ -110,16 +101,6 @@ class CommandGroup(Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         options["run"](options)
-
-
-def _refuse(parser: CommandParser, message: str) -> NoReturn:
-    raise UserError(f"{message[:1].upper()}{message[1:]}. See `{parser.prog} --help`.")
-
-
-def add_encoding(parser: CommandParser) -> None:
-    parser.add_argument(
-        "--encoding", default="", help="if it is not recognised: any name that Python knows"
-    )
 
 
 def add_translator(parser: CommandParser) -> None:
@@ -148,20 +129,6 @@ def add_format(parser: CommandParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="jsonl", type=str.lower)
 
 
-@contextmanager
-def open_file(path: str | Path, encoding: str = "") -> Iterator[InputFile]:
-    """Open a file, or standard input for `-`, and then print the notes on how it was read."""
-    piped = InputFile("standard input", sys.stdin.buffer, encoding) if path == "-" else None
-    with nullcontext(piped) if piped else open_input(path, encoding) as file:
-        yield file
-    sys.stderr.writelines(f"{note}\n" for note in dict.fromkeys(file.notes))
-
-
-def open_text(path: str | Path, encoding: str = "") -> TextFile:
-    with open_file(path, encoding) as file:
-        return file.decode()
-
-
 def find(model: type[Named], name: str) -> Named:
     rows = model._default_manager.all()
     if found := rows.filter(name=name).first():
@@ -185,32 +152,3 @@ def add_language(*parsers: CommandParser) -> None:
 
 def language_pair(options: Options) -> tuple[str, str]:
     return arguments.language_pair(options["source_lang"], options["target_lang"])
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError(f"'{text}' is not a whole number above zero")
-    return int(text)
-
-
-def prepare_database() -> None:
-    """Migrate the embedded database, or a new one. Upgrading a server's is the user's decision."""
-    if not pending_migrations():
-        return
-    with lock("migrate", wait=True):
-        if connection.vendor == "sqlite" or not connection.introspection.table_names():
-            call_command("migrate", verbosity=0, interactive=False)
-        elif pending_migrations():
-            raise UserError(
-                "The database needs an upgrade. Back it up, then run `errpara migrate`."
-            )
-
-
-def pending_migrations() -> int:
-    try:
-        executor = MigrationExecutor(connection)
-    except OperationalError as error:
-        raise UserError(
-            f"Cannot open the database: {summarise(error)}. Check DATABASE_URL and ERRPARA_HOME."
-        ) from None
-    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))

@@ -1,9 +1,13 @@
 """The entry point of `errpara` and `manage.py`."""
 
+import atexit
+import errno
+import gc
 import io
 import os
 import sys
-from importlib.metadata import version
+from argparse import ArgumentParser
+from importlib import import_module
 
 from errpara.core.saving import OUT_OF_SPACE
 from evaluation.errors import UserError
@@ -38,6 +42,9 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
 
 `errpara COMMAND --help` gives the options. Django's own commands work too: see `errpara help`."""
 
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+# Commands that read files and print. Starting Django would take longer than their work.
+WITHOUT_DJANGO = ("score", "rank")
 # Django's commands that read or write rows, and so need the tables to be there.
 DJANGO_COMMANDS_ON_DATA = {
     "changepassword",
@@ -52,13 +59,50 @@ DJANGO_COMMANDS_ON_DATA = {
 
 
 def main() -> None:
-    command = sys.argv[1] if len(sys.argv) > 1 else "--help"
-    if command in ("-h", "--help", "--version"):
-        print(version("errpara") if command == "--version" else USAGE)
-        return
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # data is the same in every locale
+    # Imports make many objects and little garbage. Searching them, as they come and again at the
+    # exit, would take a quarter of a short command's time.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    try:
+        _run(sys.argv[1:])
+        sys.stdout.flush()
+    except UserError as error:
+        sys.exit(f"errpara: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        _drop_output()  # the reader, such as `head`, has had enough
+    except OSError as error:
+        if error.errno not in OUT_OF_SPACE:
+            raise
+        _drop_output()
+        sys.exit("errpara: The disk is full. Make room, and run the command again.")
+
+
+def _run(words: list[str]) -> None:
+    match words:
+        case [] | ["-h" | "--help", *_]:
+            print(USAGE)
+        case ["--version", *_]:
+            from importlib.metadata import version
+
+            print(version("errpara"))
+        case ["help", name] if name in WITHOUT_DJANGO:
+            _run([name, "--help"])
+        case [name, *options] if name in WITHOUT_DJANGO:
+            from errpara.cli.arguments import refusing
+
+            command = import_module(f"errpara.cli.{name}")
+            parser = refusing(ArgumentParser(prog=f"errpara {name}", description=command.HELP))
+            command.add_arguments(parser)
+            command.run(vars(parser.parse_args(options)))
+        case _:
+            _run_with_django(words)
+
+
+def _run_with_django(words: list[str]) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
     import django
     from django.core.exceptions import ImproperlyConfigured
@@ -67,29 +111,17 @@ def main() -> None:
 
     try:
         django.setup()
-        if command in DJANGO_COMMANDS_ON_DATA:
-            from errpara.cli.base import prepare_database
+        if words[0] in DJANGO_COMMANDS_ON_DATA:
+            from errpara.ops.database import prepare_database
 
             prepare_database()
-        execute_from_command_line(["errpara", *sys.argv[1:]])
-        sys.stdout.flush()
-    except (UserError, ImproperlyConfigured) as error:
-        sys.exit(f"errpara: {error}")
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except BrokenPipeError:
-        _drop_output()  # the reader, such as `head`, has had enough
-    except (OSError, OperationalError) as error:
-        if not _is_out_of_space(error):
-            raise
-        _drop_output()
-        sys.exit("errpara: The disk is full. Make room, and run the command again.")
-
-
-def _is_out_of_space(error: Exception) -> bool:
-    if isinstance(error, OSError):
-        return error.errno in OUT_OF_SPACE
-    return any(words in str(error) for words in ("disk is full", "No space left on device"))
+        execute_from_command_line(["errpara", *words])
+    except ImproperlyConfigured as error:
+        raise UserError(str(error)) from None
+    except OperationalError as error:
+        if any(cause in str(error) for cause in ("disk is full", "No space left on device")):
+            raise OSError(errno.ENOSPC, str(error)) from None
+        raise
 
 
 def _drop_output() -> None:

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from django.db.models import Count
 
 from errpara.campaigns.models import Campaign, Entry
-from errpara.cli.base import prepare_database
+from errpara.ops.database import prepare_database
 from errpara.studies.error_driven.models import Buying
 from errpara.studies.models import EditRequest, Paraphrase
 from hits.models import HIT, Allotment, Answer, Assignment, Payment

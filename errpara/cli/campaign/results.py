@@ -8,6 +8,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_text
 from errpara.cli.base import Options
 from errpara.cli.campaign.deliveries import source_for, translations_for
 from errpara.cli.display import report_text
@@ -60,10 +61,10 @@ class ResultsActions(base.CommandGroup):
         base.add_format(parsers["export"])
         parsers["supply"].add_argument("texts", help="the file that `pending` gave")
         parsers["supply"].add_argument("translations", help="their translations, line by line")
-        base.add_encoding(parsers["supply"])
+        add_encoding(parsers["supply"])
         parsers["import-method"].add_argument("method")
         parsers["import-method"].add_argument("file", help="line-aligned with the corpus")
-        base.add_encoding(parsers["import-method"])
+        add_encoding(parsers["import-method"])
 
     def deliver(self, options: Options) -> None:
         """Give back the file that was imported, with its translations or its improved source."""
@@ -121,8 +122,8 @@ class ResultsActions(base.CommandGroup):
         """Hand in your system's translations, with the engine `file`."""
         count = supply_translations(
             campaign=self._supplied_language(options),
-            texts=base.open_text(options["texts"], options["encoding"]),
-            translations=base.open_text(options["translations"], options["encoding"]),
+            texts=open_text(options["texts"], options["encoding"]),
+            translations=open_text(options["translations"], options["encoding"]),
         )
         self.say(f"Translations taken: {count}. Go on with `errpara campaign run`.")
 
@@ -134,7 +135,7 @@ class ResultsActions(base.CommandGroup):
 
     def import_method(self, options: Options) -> None:
         """Add paraphrases made elsewhere to a Whispers campaign, as one more method."""
-        file = base.open_text(options["file"], options["encoding"])
+        file = open_text(options["file"], options["encoding"])
         count = import_method(
             campaign=base.find_campaign(options), name=options["method"], file=file
         )

@@ -17,6 +17,7 @@ from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import presets, study_of
 from errpara.campaigns.settings_file import read_settings
 from errpara.cli import base
+from errpara.cli.arguments import open_text
 from errpara.cli.base import Options
 from errpara.core.languages import by_language, list_languages
 from errpara.core.validation import FieldError
@@ -176,7 +177,7 @@ def outlook_text(campaign: Campaign) -> str:
 
 def _glossaries(options: Options, languages: list[str]) -> dict[str, dict[str, Any]]:
     paths = by_language(options["glossary"] or "", languages)
-    texts = {path: base.open_text(path).text for path in set(paths.values()) - {""}}
+    texts = {path: open_text(path).text for path in set(paths.values()) - {""}}
     return {language: {"glossary": texts[path]} for language, path in paths.items() if path}
 
 
@@ -188,6 +189,4 @@ def settings_in(path: str | None) -> dict[str, Any]:
     if not path:
         return {}
     folder = Path(path).parent
-    return read_settings(
-        base.open_text(path), open_beside=lambda name: base.open_text(folder / name)
-    )
+    return read_settings(open_text(path), open_beside=lambda name: open_text(folder / name))

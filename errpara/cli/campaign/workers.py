@@ -5,6 +5,7 @@ from django.conf import settings
 from errpara.campaigns import channels
 from errpara.campaigns.registry import study_of
 from errpara.cli import base
+from errpara.cli.arguments import positive
 from errpara.cli.base import Options
 from errpara.cli.quotes import accept, listing_lines, quote_lines, sync_with_progress
 from errpara.core.addresses import site_url
@@ -23,11 +24,11 @@ class WorkersActions(base.CommandGroup):
         parser = parsers["publish"]
         parser.add_argument("--channel", required=True, choices=PUBLISHABLE, type=str.lower)
         parser.add_argument("--kind", choices=KINDS, default="", help="default: every kind")
-        parser.add_argument("--limit", type=base.positive, help="at most this many HITs of a kind")
+        parser.add_argument("--limit", type=positive, help="at most this many HITs of a kind")
         parser.add_argument("--yes", action="store_true", help="accept the cost without asking")
         parsers["stop-waiting"].add_argument("--yes", action="store_true", help="do not ask")
         which = parsers["links"].add_mutually_exclusive_group()
-        which.add_argument("--count", type=base.positive, default=1, help="personal links to make")
+        which.add_argument("--count", type=positive, default=1, help="personal links to make")
         which.add_argument("--for", nargs="+", metavar="NAME", dest="names", help="one for each")
         which.add_argument("--open", action="store_true", help="print the link open to anyone")
         parsers["links"].add_argument(

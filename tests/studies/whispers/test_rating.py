@@ -1,12 +1,10 @@
-import io
-import json
 import random
 from collections import Counter
 
 import pytest
-from django.core.management import call_command
 from pytest_django.asserts import assertContains, assertNotContains
 
+import errpara
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
@@ -171,8 +169,7 @@ def test_exported_ratings_rank_as_the_report_does_and_come_back_in(rated, tmp_pa
     before = [(s["system"], pytest.approx(s["z"])) for s in ranking(rated, "fluency")]
     text = "".join(study_of(rated).rating_lines(ExportOptions("fluency", columns=columns)))
     (tmp_path / "out.csv").write_text(text)
-    call_command("rank", str(tmp_path / "out.csv"), "--json", stdout=(out := io.StringIO()))
-    assert [(s["system"], s["z"]) for s in json.loads(out.getvalue())] == before
+    assert [(each.system, each.z) for each in errpara.rank(tmp_path / "out.csv")] == before
 
     exported = InputFile.of_text("out.csv", text)
     assert import_ratings(campaign=rated, scale="fluency", file=exported) == 0

@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_text
 from errpara.cli.session import terminal_session
 from errpara.formats.rewrites import read_rewrites
 from errpara.formats.row_export import json_line
@@ -17,11 +18,11 @@ class Command(base.Command):
         base.add_translator(parser)
         base.add_judge(parser)
         base.add_glossary(parser)
-        base.add_encoding(parser)
+        add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         source, target = base.language_pair(options)
-        rows = read_rewrites(base.open_text(options["file"], options["encoding"]))
+        rows = read_rewrites(open_text(options["file"], options["encoding"]))
         with terminal_session(self.say) as session:
             results = choose(
                 [text for text, _ in rows],

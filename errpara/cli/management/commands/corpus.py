@@ -13,6 +13,7 @@ from errpara.campaigns.caps import cap_warnings
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.releases import by_language, plan_update, update_corpus
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_file
 from errpara.cli.base import Options
 from errpara.core.languages import list_languages, named_language, normalise_language
 from errpara.corpus.additions import preview_additions
@@ -151,7 +152,7 @@ class Command(base.CommandGroup):
         with ExitStack() as files:
 
             def upload(path: str) -> Upload:
-                file = files.enter_context(base.open_file(path))
+                file = files.enter_context(open_file(path))
                 return Upload(file.name, file.stream)
 
             def uploads(path: str) -> Sequence[Upload]:
@@ -254,7 +255,7 @@ def _add_files(parser: CommandParser, languages: str = "") -> None:
     parser.add_argument(
         "--format", choices=FORMATS, type=str.lower, help="default: by extension or content"
     )
-    base.add_encoding(parser)
+    add_encoding(parser)
     parser.add_argument("--preview", action="store_true", help="show what it reads; store nothing")
     group = parser.add_argument_group(
         "columns of a table", "A heading, a number, or '' for none. For one language, L=heading."

@@ -3,6 +3,7 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_file, positive
 from errpara.cli.base import Options
 from errpara.cli.foreground import drive
 from errpara.cli.quotes import accept, listing_lines, quote_lines, sync_with_progress
@@ -30,7 +31,7 @@ class Command(base.CommandGroup):
             *(self.sent, self.take_back, self.approve, self.payout),
             *(self.block, self.exclude, self.readmit, self.vouch, self.erase),
         )
-        parsers["send"].add_argument("--limit", type=base.positive, help="HITs of each kind")
+        parsers["send"].add_argument("--limit", type=positive, help="HITs of each kind")
         parsers["withdraw"].add_argument("--channel", required=True, choices=PUBLISHABLE)
         for parser in (parsers["send"], parsers["export"]):
             parser.add_argument("--layout", choices=items.LAYOUTS, default="items")
@@ -42,16 +43,16 @@ class Command(base.CommandGroup):
         for parser in (parsers["receive"], parsers["import"]):
             parser.add_argument("file")
             parser.add_argument("--worker", default="", help="for rows with no WorkerId")
-            base.add_encoding(parser)
+            add_encoding(parser)
         parsers["approve"].add_argument(
             "--flagged", action="store_true", help="all other waiting work too"
         )
-        parsers["payout"].add_argument("--sheet", type=base.positive, help="print this one again")
+        parsers["payout"].add_argument("--sheet", type=positive, help="print this one again")
         parsers["payout"].add_argument(
-            "--paid", type=base.positive, metavar="SHEET", help="record it as paid"
+            "--paid", type=positive, metavar="SHEET", help="record it as paid"
         )
         parsers["payout"].add_argument(
-            "--unpaid", type=base.positive, metavar="SHEET", help="take --paid back"
+            "--unpaid", type=positive, metavar="SHEET", help="take --paid back"
         )
         for action in ("block", "exclude", "readmit", "vouch", "erase"):
             parsers[action].add_argument("worker", help="a pseudonym, a name or an id on a channel")
@@ -115,7 +116,7 @@ class Command(base.CommandGroup):
 
     def import_(self, options: Options) -> None:
         """Import answers, as CSV or xlsx. Importing them again changes nothing."""
-        with base.open_file(options["file"], options["encoding"]) as file:
+        with open_file(options["file"], options["encoding"]) as file:
             result = import_answers(project=_project(options), file=file, worker=options["worker"])
         self.stdout.write(str(result))
         for error in result.first_errors:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from errpara.campaigns.guide import Bar
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_text
 from errpara.cli.base import Options
 from errpara.cli.display import progress_bars
 from errpara.core.languages import normalise_language
@@ -45,7 +46,7 @@ class Command(base.CommandGroup):
             "--rewrites", metavar="FILE", help="JSON lines with `text` and a person's `edits`"
         )
         training.add_argument("--seed", type=int, default=0)
-        base.add_encoding(training)
+        add_encoding(training)
 
     def train(self, options: Options) -> None:
         """Fit the detector's networks. One that is given no examples stays as it was shipped."""
@@ -66,7 +67,7 @@ class Command(base.CommandGroup):
             )
 
         def lines(path: str) -> TextFile:
-            return as_lines(base.open_text(path, encoding))
+            return as_lines(open_text(path, encoding))
 
         def gather(kind: str, read: Callable[..., list[Example]]) -> list[Example] | None:
             if not options[kind]:
@@ -79,7 +80,7 @@ class Command(base.CommandGroup):
 
         rewritten = None
         if options["rewrites"]:
-            rewritten = read_rewritten(base.open_text(options["rewrites"], encoding), languages[0])
+            rewritten = read_rewritten(open_text(options["rewrites"], encoding), languages[0])
         with progress_bars() as show:
             weights = train(
                 tagged=gather("tagged", read_tagged),

@@ -8,7 +8,6 @@ from django.db import connection
 
 from errpara.celery import app
 from errpara.cli import base
-from errpara.cli.base import prepare_database
 from errpara.core.languages import normalise_language
 from errpara.engines.base import summarise
 from errpara.engines.diagnostics import (
@@ -19,6 +18,7 @@ from errpara.engines.diagnostics import (
     diagnose_gpu,
 )
 from errpara.engines.registry import default_translators, hosted_translators, own_translators
+from errpara.ops.database import prepare_database
 from evaluation.errors import UserError
 
 PATIENCE_SECONDS = 3

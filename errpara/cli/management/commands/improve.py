@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_file, open_text
 from errpara.cli.session import terminal_session
 from errpara.cli.target_files import TargetFiles
 from errpara.core.languages import by_language
@@ -88,7 +89,7 @@ class Command(base.Command):
             metavar="FILE",
             help="translations of the examples, line by line; may be repeated, or be de=FILE",
         )
-        base.add_encoding(parser)
+        add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         source, languages = languages_of(options["source_lang"], options["target_lang"])
@@ -96,7 +97,7 @@ class Command(base.Command):
         paths = [options["file"], options["examples"], *options["memory"]]
         if [*paths, *chain(*references.values())].count("-") > 1:
             raise UserError("Standard input can be read only once. Give '-' for one file alone.")
-        with base.open_file(options["file"], options["encoding"]) as file:
+        with open_file(options["file"], options["encoding"]) as file:
             files = TargetFiles(file, source, languages, options)
             texts = {language: files.texts(language) for language in languages}
             memory = [p for path in options["memory"] for p in self._read_pairs(path, options)]
@@ -198,7 +199,7 @@ class Command(base.Command):
         self.say(f"{wrote}Texts translated: {len(written):,} of {len(choices):,}.")
 
     def _read_pairs(self, path: str, options: base.Options) -> list[tuple[str, str]]:
-        file = base.open_text(path, options["encoding"])
+        file = open_text(path, options["encoding"])
         rows = read_memory(file)
         if simulated := sum(row.is_simulated for row in rows):
             self.say(
@@ -232,7 +233,7 @@ def _read_targets(options: base.Options, source: str, languages: list[str]) -> l
     paths = _paths_by_language(options["glossary"] or "", languages)
     glossaries = dict.fromkeys(languages, NO_GLOSSARY)
     for path in filter(None, dict.fromkeys(paths.values())):
-        file = base.open_text(path, options["encoding"])
+        file = open_text(path, options["encoding"])
         users = [each for each in languages if paths[each] == path]
         # A file that is named for two languages, as for pt-BR and pt-PT, is the user's choice.
         if unnamed := [each for each in users if f"={path}" not in options["glossary"]]:
@@ -266,7 +267,7 @@ def _read_examples(
         return {}
 
     def read(path: str) -> TextFile:
-        return as_lines(base.open_text(path, options["encoding"]))
+        return as_lines(open_text(path, options["encoding"]))
 
     texts = read(options["examples"])
     return {

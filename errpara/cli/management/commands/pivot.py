@@ -8,6 +8,7 @@ from errpara.campaigns.hosted_charges import Leg, characters_along, describe
 from errpara.campaigns.reporter import Cell, Table, number_cell
 from errpara.campaigns.translation_cache import CachedTranslator
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_text
 from errpara.cli.display import in_chunks, table_text
 from errpara.core.languages import normalise_language
 from errpara.engines.faults import find_fault
@@ -40,11 +41,11 @@ class Command(base.Command):
             help="a pivot, or several in a row; may be repeated",
         )
         parser.add_argument("--engine", default="", help="default: the first that loads each pair")
-        base.add_encoding(parser)
+        add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         language = normalise_language(options["source_lang"])
-        lines = read_lines(as_lines(base.open_text(options["file"], options["encoding"])))
+        lines = read_lines(as_lines(open_text(options["file"], options["encoding"])))
         legs = {via: self._choose(via, language, options["engine"]) for via in options["via"]}
         for sentence in describe(characters_along(legs.values(), lines)):
             self.say(sentence)

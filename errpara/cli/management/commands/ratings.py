@@ -3,6 +3,7 @@ import shlex
 from errpara.campaigns.access import find_user
 from errpara.campaigns.models import Campaign
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_file
 from errpara.cli.base import Options
 from errpara.cli.foreground import drive
 from errpara.studies.models import Scale
@@ -25,7 +26,7 @@ class Command(base.CommandGroup):
         parser.add_argument("--batch-info", action="store_true", help="add Appraise's two columns")
         parser = parsers["import"]
         parser.add_argument("file")
-        base.add_encoding(parser)
+        add_encoding(parser)
         group = parser.add_argument_group("for a new campaign")
         group.add_argument("--source-lang", default="", metavar="L", help="default: the file's")
         group.add_argument("--target-lang", default="", metavar="L", help="default: the file's")
@@ -42,7 +43,7 @@ class Command(base.CommandGroup):
     def import_(self, options: Options) -> None:
         """Add ratings that were collected elsewhere. A new name makes a comparison of systems."""
         name = options["name"]
-        with base.open_file(options["file"], options["encoding"]) as file:
+        with open_file(options["file"], options["encoding"]) as file:
             if options["scale"] or Campaign.objects.filter(name=name).exists():
                 count = import_ratings(
                     campaign=base.find_campaign(options).main, file=file, scale=options["scale"]

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.cli import base
-from errpara.cli.base import pending_migrations
+from errpara.ops.database import pending_migrations
 from errpara.ops.restore import restore
 from errpara.ops.site_in_use import require_stopped
 

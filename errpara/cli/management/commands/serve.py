@@ -12,6 +12,7 @@ from django.db import connection
 from django.urls import get_resolver
 
 from errpara.cli import base, server
+from errpara.cli.arguments import positive
 from errpara.ops.site_in_use import announce_serving
 
 M_ARENA_MAX = -8  # from glibc's malloc.h
@@ -22,7 +23,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         server.add_address(parser)
-        parser.add_argument("--threads", type=base.positive, default=8, help="default: %(default)s")
+        parser.add_argument("--threads", type=positive, default=8, help="default: %(default)s")
 
     def handle(self, *args: Any, **options: Any) -> None:
         _share_one_heap()

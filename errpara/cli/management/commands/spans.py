@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from errpara.cli import base
+from errpara.cli.arguments import add_encoding, open_text, positive
 from errpara.cli.session import terminal_session
 from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.lines import read_parallel
@@ -43,13 +44,13 @@ class Command(base.Command):
         parser.add_argument("--seed", type=int, default=0, help="for random")
         parser.add_argument(
             "--min-run",
-            type=base.positive,
+            type=positive,
             help=f"for the rule (default: {MIN_RUN})",
         )
-        parser.add_argument("--max-tokens", type=base.positive, default=MAX_TOKENS)
+        parser.add_argument("--max-tokens", type=positive, default=MAX_TOKENS)
         parser.add_argument("--phrase-table", metavar="FILE", help="phrases that mean the same")
         base.add_glossary(parser)
-        base.add_encoding(parser)
+        add_encoding(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         source, target = base.language_pair(options)
@@ -61,7 +62,7 @@ class Command(base.Command):
         if options["phrase_table"] and not by_rule:
             raise UserError("Only the rule reads --phrase-table. Add --detector rule.")
         keys = [key for key in ("file", "translation", "back_translation") if options[key]]
-        files = [as_lines(base.open_text(options[key], options["encoding"])) for key in keys]
+        files = [as_lines(open_text(options[key], options["encoding"])) for key in keys]
         rows = read_parallel(files)
         given = {key: [row[place] for row in rows] for place, key in enumerate(keys)}
         table = options["phrase_table"]
@@ -75,9 +76,7 @@ class Command(base.Command):
                 detector=name,
                 share=options["share"] or SHARE,
                 min_run=options["min_run"] or MIN_RUN,
-                phrases=parse_phrases(base.open_text(table, options["encoding"]))
-                if table
-                else None,
+                phrases=parse_phrases(open_text(table, options["encoding"])) if table else None,
                 glossary=base.read_glossary(options, source, target),
                 session=session,
                 **{key: options[key] for key in ("engine", "parser", "max_tokens", "seed")},

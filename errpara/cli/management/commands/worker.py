@@ -10,6 +10,7 @@ from django.db import DatabaseError, close_old_connections, connections
 from errpara.campaigns.tasks import sweep
 from errpara.celery import app
 from errpara.cli import base, server
+from errpara.cli.arguments import positive
 from errpara.core.watchdog import watchdog
 
 logger = logging.getLogger(__name__)
@@ -21,7 +22,7 @@ class Command(base.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
             "--concurrency",
-            type=base.positive,
+            type=positive,
             default=1,
             help="Celery processes, each with its own copy of the models (default: 1)",
         )
