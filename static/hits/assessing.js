@@ -1,4 +1,5 @@
 import { markErrors } from "./errors.js";
+import { listen } from "./page.js";
 import { makeSlider } from "./slider.js";
 
 const HIGHEST_FAIR_SCORE = 75;
@@ -24,7 +25,7 @@ export function assessDocuments(form, items, submit) {
     event.preventDefault();
     unfinished[0].focus();
   });
-  for (const type of ["focusin", "click", "input"]) document.addEventListener(type, (event) => putInFocus(event.target));
+  for (const type of ["focusin", "click", "input"]) listen(document, type, (event) => putInFocus(event.target));
   putInFocus(items[0]);
   const practice = document.querySelector("[data-practice]");
   if (practice) practise(practice, form, scheme, outputs[0]);

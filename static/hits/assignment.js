@@ -4,16 +4,14 @@ import { keepDraft } from "./draft.js";
 import { editSentences } from "./editing.js";
 import { bringIntoView } from "./gestures.js";
 import { markWords } from "./marking.js";
+import { listen } from "./page.js";
 import { previewParaphrase } from "./paraphrase.js";
 import { rateOneByOne } from "./rating.js";
+import { sendInPlace } from "./sending.js";
 import { verifyByKeys } from "./verifying.js";
 import { watchWriting } from "./writing.js";
 
 const UNREAD_MILLISECONDS = 1500;
-
-const form = document.querySelector("#hit");
-const items = [...form.querySelectorAll("[data-item]")];
-const submit = form.querySelector(".actions button");
 
 function isAnswered(item) {
   if ("edit" in item.dataset) return item.matches("[data-changed], :has(:checked)");
@@ -23,7 +21,7 @@ function isAnswered(item) {
   return item.querySelector("input:checked") || typed.some((field) => field.value.trim());
 }
 
-function showProgress() {
+function showProgress(form, items) {
   const answered = items.filter(isAnswered).length;
   const progress = form.querySelector("[data-progress]");
   progress.textContent = progress.dataset.progress.replace("{done}", answered).replace("{total}", items.length);
@@ -38,14 +36,14 @@ function clearFault({ target }) {
   item.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
 }
 
-function clearNotice() {
-  const notice = document.querySelector(".notice.error");
+function clearNotice(form) {
+  const notice = document.querySelector("main > .notice.error");
   // Not hidden, which would move the page under the worker's finger.
   if (notice && !form.querySelector(".refused")) notice.classList.add("mended");
 }
 
 // Enter moves on instead of submitting, except when it confirms a word in an input method.
-function moveOnEnter(event) {
+function moveOnEnter(event, items, submit) {
   const item = event.target.closest("[data-item]");
   // Safari ends the composition before this event, and leaves only the key code to tell.
   const composing = event.isComposing || event.keyCode === 229;
@@ -57,7 +55,7 @@ function moveOnEnter(event) {
 }
 
 // The second tap of a double tap, or a held Enter, lands on the HIT that follows the one it was meant for.
-function refuseStraySubmits() {
+function refuseStraySubmits(form) {
   const shownAt = performance.now();
   let isUntouched = new URLSearchParams(location.search).has("after");
   form.addEventListener("input", (event) => event.isTrusted && (isUntouched = false));
@@ -69,7 +67,7 @@ function refuseStraySubmits() {
     event.preventDefault();
     event.stopPropagation();
   };
-  document.addEventListener("keydown", ignoreHeldEnter, { capture: true });
+  listen(document, "keydown", ignoreHeldEnter, { capture: true });
 }
 
 // The focus stays behind when the page is scrolled. A key that would answer there only goes back to it.
@@ -84,17 +82,31 @@ function showBeforeAnswering(event) {
   event.stopPropagation();
 }
 
-refuseStraySubmits();
-document.addEventListener("keydown", showBeforeAnswering, { capture: true });
-keepDraft(form);
-form.querySelectorAll("[data-paraphrase]").forEach(previewParaphrase);
-form.querySelectorAll("[data-writing]").forEach(watchWriting);
-form.querySelectorAll("[data-marking]").forEach(markWords);
-if (form.querySelector("[data-edit]")) editSentences(form, items, submit);
-countDown(document.querySelector("[data-seconds-left]"), document.querySelector("[data-time-is-up]"));
-showProgress();
-for (const listener of [showProgress, clearFault, clearNotice]) form.addEventListener("input", listener);
-if (form.querySelector("[data-verifying]")) verifyByKeys(form, items, submit);
-if (form.querySelector("[data-rating]")) rateOneByOne(form, items, submit);
-else if (form.querySelector("[data-assess]")) assessDocuments(form, items, submit);
-else form.addEventListener("keydown", moveOnEnter);
+function enliven() {
+  const form = document.querySelector("#hit");
+  if (!form) return;
+  const items = [...form.querySelectorAll("[data-item]")];
+  const submit = form.querySelector(".actions button");
+
+  refuseStraySubmits(form);
+  listen(document, "keydown", showBeforeAnswering, { capture: true });
+  keepDraft(form);
+  form.querySelectorAll("[data-paraphrase]").forEach(previewParaphrase);
+  form.querySelectorAll("[data-writing]").forEach(watchWriting);
+  form.querySelectorAll("[data-marking]").forEach(markWords);
+  if (form.querySelector("[data-edit]")) editSentences(form, items, submit);
+  countDown(document.querySelector("[data-seconds-left]"), document.querySelector("[data-time-is-up]"));
+  showProgress(form, items);
+  form.addEventListener("input", (event) => {
+    showProgress(form, items);
+    clearFault(event);
+    clearNotice(form);
+  });
+  if (form.querySelector("[data-verifying]")) verifyByKeys(form, items, submit);
+  if (form.querySelector("[data-rating]")) rateOneByOne(form, items, submit);
+  else if (form.querySelector("[data-assess]")) assessDocuments(form, items, submit);
+  else form.addEventListener("keydown", (event) => moveOnEnter(event, items, submit));
+  sendInPlace(form, enliven);
+}
+
+enliven();

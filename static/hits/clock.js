@@ -1,3 +1,5 @@
+import { onLeaving } from "./page.js";
+
 // Counts from the seconds the server gave, since the worker's own clock may be wrong.
 export function countDown(clock, warning) {
   const deadline = Date.now() + 1000 * Number(clock.dataset.secondsLeft);
@@ -7,5 +9,6 @@ export function countDown(clock, warning) {
     warning.hidden = minutes > 0;
   };
   tick();
-  setInterval(tick, 1000);
+  const timer = setInterval(tick, 1000);
+  onLeaving(() => clearInterval(timer));
 }

@@ -1,3 +1,5 @@
+import { listen } from "./page.js";
+
 const PREFIX = "errpara-draft:";
 const KEEP_MILLISECONDS = 7 * 24 * 3600 * 1000;
 
@@ -33,7 +35,7 @@ export function keepDraft(form) {
     // A refused form already holds what was sent.
     if (!("refused" in form.dataset)) restore();
     form.addEventListener("input", save);
-    addEventListener("storage", (event) => event.key === key && restore());
+    listen(window, "storage", (event) => event.key === key && restore());
   } catch {
     // Storage is blocked. The HIT works without drafts.
   }

@@ -1,4 +1,5 @@
 import { compare } from "./changes.js";
+import { listen } from "./page.js";
 import { notePasting } from "./pasting.js";
 import { element, escaped, insertPiecesInto, pieceElement, piecesOf } from "./pieces.js";
 
@@ -30,8 +31,8 @@ export function editSentences(form, items, submit) {
   form.addEventListener("focusin", ({ target }) => {
     if (target.matches("textarea") && !target.closest(".editor:hover")) target.closest("[data-item]").scrollIntoView({ block: "nearest" });
   });
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.target !== document.body) return;
+  listen(document, "keydown", (event) => {
+    if (event.key !== "Enter" || !event.target.matches("body, .top")) return;
     event.preventDefault();
     (form.querySelector("[data-edit]:not([data-changed], :has(:checked)) textarea") ?? submit).focus();
   });

@@ -1,3 +1,5 @@
+import { listen } from "./page.js";
+
 // A finger rolls this far as it lands. Beyond it, every browser has decided whether the page scrolls.
 const FINGER_PIXELS = 16;
 const MOUSE_PIXELS = 4;
@@ -12,14 +14,14 @@ export function followDrags(element, begin) {
     drag?.cancel();
     [press, drag, hasMoved] = [event, event.isPrimary && !event.button ? begin(event) : null, false];
   });
-  addEventListener("pointermove", (event) => {
+  listen(window, "pointermove", (event) => {
     if (!drag || event.pointerId !== press.pointerId) return;
     const [across, down] = [Math.abs(event.clientX - press.clientX), Math.abs(event.clientY - press.clientY)];
     hasMoved ||= event.pointerType === "mouse" ? Math.hypot(across, down) > MOUSE_PIXELS : across > Math.max(down, FINGER_PIXELS);
     if (hasMoved) drag.move(event);
   });
   for (const type of ["pointerup", "pointercancel"]) {
-    addEventListener(type, (event) => {
+    listen(window, type, (event) => {
       if (!drag || event.pointerId !== press.pointerId) return;
       if (hasMoved) drag[type === "pointerup" ? "finish" : "cancel"]();
       drag = null;

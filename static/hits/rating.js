@@ -1,4 +1,5 @@
 import { bringIntoView } from "./gestures.js";
+import { listen } from "./page.js";
 import { makeSlider } from "./slider.js";
 
 // Shows one item at a time. All of them stay in the form, which is submitted once.
@@ -52,7 +53,7 @@ export function rateOneByOne(form, items, submit) {
   }
 
   // In the bar that stays in place, however long an item is.
-  form.querySelector(".actions").prepend(form.querySelector(".steps"));
+  submit.before(form.querySelector(".steps"));
   form.classList.add("stepped");
   for (const part of form.querySelectorAll("[data-scripted]")) part.hidden = false;
   for (const part of form.querySelectorAll("[data-unscripted]")) part.hidden = true;
@@ -60,7 +61,7 @@ export function rateOneByOne(form, items, submit) {
 
   back.addEventListener("click", () => goTo(current - 1));
   next.addEventListener("click", moveOn);
-  document.addEventListener("keydown", onKey);
+  listen(document, "keydown", onKey);
   form.addEventListener("submit", (event) => {
     if (firstUnset() < 0) return;
     event.preventDefault();

@@ -1,4 +1,5 @@
 import { bringIntoView } from "./gestures.js";
+import { listen } from "./page.js";
 import { element } from "./pieces.js";
 
 const VOTES = { KeyY: "yes", KeyN: "no" };
@@ -16,7 +17,7 @@ export function verifyByKeys(form, items, submit) {
   }
 
   for (const type of ["focusin", "pointermove"]) form.addEventListener(type, (event) => take(event.target.closest("[data-item]")));
-  document.addEventListener("keydown", (event) => {
+  listen(document, "keydown", (event) => {
     // By its letter, or by its place on a keyboard that has no Latin letters.
     const vote = VOTES[/^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code];
     const item = event.target.closest("[data-item]") ?? firstOpen();

@@ -13,8 +13,14 @@ export function pickWords(sentence, onPick) {
   return words;
 }
 
+const segmenters = {};
+
+function split(text, granularity) {
+  segmenters[granularity] ??= new Intl.Segmenter(undefined, { granularity });
+  return Array.from(segmenters[granularity].segment(text), (each) => each.segment);
+}
+
 function splitIntoWords(sentence) {
-  const split = (text, granularity) => [...new Intl.Segmenter(undefined, { granularity }).segment(text)].map((each) => each.segment);
   const parts = split(sentence.textContent, "word").flatMap((part) => (BY_CHARACTER.test(part) ? split(part, "grapheme") : part));
   const words = [];
   let end = 0;

@@ -1,3 +1,4 @@
+import { listen } from "./page.js";
 import { notePasting } from "./pasting.js";
 import { insertPiecesInto } from "./pieces.js";
 
@@ -20,5 +21,5 @@ export function watchWriting(item) {
   notePasting(item, box);
   for (const type of ["focus", "blur", "input"]) box.addEventListener(type, count);
   box.form.addEventListener("submit", count);
-  document.addEventListener("visibilitychange", count);
+  listen(document, "visibilitychange", count);
 }
