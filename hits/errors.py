@@ -1,5 +1,7 @@
 """Errors of budgets and platforms, and the reasons for turning a worker away."""
 
+from django.utils.translation import gettext
+
 from evaluation.errors import UserError
 
 
@@ -32,4 +34,6 @@ class TurnedAway(Exception):
 
 class Forged(TurnedAway):
     def __init__(self) -> None:
-        super().__init__("This address is not valid. Open the task from the platform again.")
+        super().__init__(
+            gettext("This address is not valid. Open the task from the platform again.")
+        )

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from enum import Enum
 from functools import cached_property, lru_cache
 from typing import Self
 
@@ -90,11 +91,30 @@ def fit_spans(text: str, spans: Iterable[Range], glossary: Glossary = NO_GLOSSAR
     return fitted
 
 
+class Breakage(Enum):
+    """What a text does to a piece. Workers are told in their own language, by these names."""
+
+    LOST = "loses or alters “{}”"
+    ADDED = "adds “{}”"
+    REPEATED = "repeats “{}”"
+    REORDERED = "has placeholders or tags in an order that breaks them"
+    SIGNS = "changes the number of “{}” signs"
+    SHORTCUT = "needs one “{}” before a letter, to mark the keyboard shortcut"
+
+
+Broken = tuple[Breakage, str] | None  # with the piece or sign that it concerns
+
+
 def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> str:
     """How a translation or paraphrase loses, alters, adds or repeats a piece, or "" if it does not.
 
     `glossary` is for a paraphrase, which must keep the terms as they are.
     """
+    broken = find_breakage(source, other, glossary)
+    return broken[0].value.format(broken[1]) if broken else ""
+
+
+def find_breakage(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> Broken:
     pieces = find_pieces(source, glossary)
     ours, theirs = _formal(pieces), _formal(find_pieces(other))
     if "*" not in source or "*" not in other:  # prose may gain or lose both of "*sighs*"
@@ -106,43 +126,43 @@ def broken_piece(source: str, other: str, glossary: Glossary = NO_GLOSSARY) -> s
         # A term may gain or lose its capital as it moves.
         is_alike = piece in other or piece in glossary.terms
         if not is_alike or folded.count(piece.casefold()) < count:
-            return f"loses or alters “{piece}”"
+            return Breakage.LOST, piece
     had, has = _counted(ours), _counted(theirs)
     if lost := had - has:
-        return f"loses or alters “{next(iter(lost))}”"
+        return Breakage.LOST, next(iter(lost))
     # With none in the source, "%5" is more likely Turkish than a placeholder.
     if added := [each for each in has - had if had or not regex.fullmatch(r"%\w+", each)]:
-        return f"adds “{added[0]}”"
+        return Breakage.ADDED, added[0]
     if ours and (_frame(ours) != _frame(theirs) or (_nests(ours) and not _nests(theirs))):
-        return "has placeholders or tags in an order that breaks them"
+        return Breakage.REORDERED, ""
     for sign in sorted(set("%{}<").intersection("".join(had))):
         if other.count(sign) != source.count(sign):
-            return f"changes the number of “{sign}” signs"
-    fault = _repeated_piece(source, other, glossary) if pieces else ""
+            return Breakage.SIGNS, sign
+    fault = _repeated_piece(source, other, glossary) if pieces else None
     return fault or _broken_accelerator(source, other)
 
 
-def _broken_accelerator(source: str, other: str) -> str:
-    """Say that a label's marker is lost or repeated, or "". It may go before any letter."""
+def _broken_accelerator(source: str, other: str) -> Broken:
+    """Say whether a label's marker is lost or repeated. It may go before any letter."""
     if not (key := find_accelerator(source)):
-        return ""
+        return None
     in_pieces = sum(len(marks(piece.text, key.sign)) for piece in find_pieces(source))
     count = len(marks(other, key.sign))
     if in_pieces < count <= len(marks(source, key.sign)):
-        return ""
-    return f"needs one “{key.sign}” before a letter, to mark the keyboard shortcut"
+        return None
+    return Breakage.SHORTCUT, key.sign
 
 
-def _repeated_piece(source: str, other: str, glossary: Glossary) -> str:
-    """Say which piece is repeated, or "". Entities, escapes and bars vary, so do not count."""
+def _repeated_piece(source: str, other: str, glossary: Glossary) -> Broken:
+    """Say which piece is repeated. Entities, escapes and bars vary, so do not count."""
     found, folded = _counted(find_pieces(other, glossary)), source.casefold()
     for piece in _counted(find_pieces(source, glossary)) + found:
         # Two that touch are read as one longer piece.
         is_doubled = 2 * piece in other and other.count(piece) > source.count(piece)
         is_extra = 0 < folded.count(piece.casefold()) < found[piece]
         if (is_doubled or is_extra) and piece[0] not in "&\\|":
-            return f"repeats “{piece}”"
-    return ""
+            return Breakage.REPEATED, piece
+    return None
 
 
 def _counted(pieces: Iterable[Piece]) -> Counter[str]:

@@ -5,9 +5,20 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 from django import forms
-from django.utils.translation import gettext
+from django.utils.text import format_lazy
+from django.utils.translation import get_language_bidi, gettext, gettext_lazy
 
+from evaluation.text.protected import NO_GLOSSARY, Breakage, Glossary, find_breakage
 from evaluation.text.tokens import single_spaced
+
+BREAKAGES = {
+    Breakage.LOST: gettext_lazy("{piece} is missing or altered."),
+    Breakage.ADDED: gettext_lazy("{piece} was added."),
+    Breakage.REPEATED: gettext_lazy("{piece} is there too often."),
+    Breakage.REORDERED: gettext_lazy("The placeholders or tags do not work in this order."),
+    Breakage.SIGNS: gettext_lazy("The number of {piece} signs has changed."),
+    Breakage.SHORTCUT: gettext_lazy("Put one {piece} before a letter, for the keyboard shortcut."),
+}
 
 
 class Word(forms.ChoiceField):
@@ -40,14 +51,37 @@ class Tick(forms.BooleanField):
 
     def to_python(self, value: object) -> bool:
         if value not in self.TICKED | self.BLANK:
-            raise forms.ValidationError(f"For “{self.column}”, write x or leave it blank.")
+            message = gettext("For “{column}”, write x or leave it blank.")
+            raise forms.ValidationError(message.format(column=self.column))
         return value in self.TICKED
 
 
-def keep_pieces(fault: str) -> str:
+class Reason(Word):
+    """Why a worker leaves an item as it is."""
+
+    SPELLINGS = {
+        **dict.fromkeys(["it is a name", "a name"], "name"),
+        **dict.fromkeys(["it is fine as it is", "fine as it is"], "fine"),
+        **dict.fromkeys(["i cannot understand it", "cannot understand"], "unclear"),
+    }
+
+    def __init__(self, *reasons: str) -> None:
+        wrong = format_lazy(
+            gettext_lazy("For “why”, write one of {words}."), words=", ".join(reasons)
+        )
+        choices = [(reason, reason) for reason in reasons]
+        super().__init__(choices=choices, required=False, error_messages={"invalid_choice": wrong})
+
+
+def piece_fault(source: str, text: str, terms: Glossary = NO_GLOSSARY) -> str:
+    """Tell a worker how `text` breaks a piece of `source`, or return "" if it does not."""
+    if not (broken := find_breakage(source, text, terms)):
+        return ""
+    # Isolated, or a page that runs from right to left would turn `%(name)s` round.
+    piece = f"\u2066{broken[1]}\u2069" if get_language_bidi() else broken[1]
+    fault = BREAKAGES[broken[0]].format(piece=gettext("“{words}”").format(words=piece))
     return gettext(
-        "This {fault}. Placeholders, tags, addresses and fixed terms may move, but must stay as "
-        "they are."
+        "{fault} Placeholders, tags, addresses and fixed terms may move, but must stay as they are."
     ).format(fault=fault)
 
 

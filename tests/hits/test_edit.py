@@ -92,13 +92,13 @@ def test_a_short_text_may_become_shorter_but_none_may_grow_without_end():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Hello, open <b>Acme</b> at www.a.org", "loses or alters “{name}”"),
-        ("Hello {Name}, open <b>Acme</b> at www.a.org", "loses or alters “{name}”"),
-        ("Hello {name} {name}, open <b>Acme</b> at www.a.org", "adds “{name}”"),
+        ("Hello, open <b>Acme</b> at www.a.org", "“{name}” is missing or altered"),
+        ("Hello {Name}, open <b>Acme</b> at www.a.org", "“{name}” is missing or altered"),
+        ("Hello {name} {name}, open <b>Acme</b> at www.a.org", "“{name}” was added"),
         ("Hello {name}, open </b>Acme<b> at www.a.org", "order"),
-        ("Hello {name}, open <b>it</b> at www.a.org", "loses or alters “Acme”"),
-        ("Hello {name}, open <b>Acme</b> at Acme www.a.org", "repeats “Acme”"),
-        ("Hello {name}, open <b>Acme</b> at www.a.org www.a.org", "repeats “www.a.org”"),
+        ("Hello {name}, open <b>it</b> at www.a.org", "“Acme” is missing or altered"),
+        ("Hello {name}, open <b>Acme</b> at Acme www.a.org", "“Acme” is there too often"),
+        ("Hello {name}, open <b>Acme</b> at www.a.org www.a.org", "“www.a.org” is there too"),
     ],
 )
 def test_pieces_may_move_but_nothing_else(text, message):

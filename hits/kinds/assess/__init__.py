@@ -142,14 +142,16 @@ class MarkingForm(AssessForm):
             marks = list(marking.read_typed(typed, text, severities, categories))
         elif self.content["suggested"] and not given["marks"]:
             raise forms.ValidationError(
-                f"Copy the suggested errors that you agree with, or write {marking.NONE}."
+                gettext("Copy the suggested errors that you agree with, or write none.")
             )
         else:
             marks = marking.read_sent(given["marks"], text)
         if len(marks) > marking.MAX_MARKS:
-            raise forms.ValidationError(f"Mark at most {marking.MAX_MARKS} errors.")
+            message = gettext("Mark at most {most} errors.")
+            raise forms.ValidationError(message.format(most=marking.MAX_MARKS))
         if any(mark.severity not in severities for mark in marks):
-            raise forms.ValidationError(f"An error is one of: {', '.join(severities)}.")
+            message = gettext("An error is one of: {severities}.")
+            raise forms.ValidationError(message.format(severities=", ".join(severities)))
         if not categories:
             marks = [mark._replace(category="") for mark in marks]
         elif any(mark.category not in categories for mark in marks):

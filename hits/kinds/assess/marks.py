@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
 
 from evaluation.error_marks import Mark
 from hits.kinds.mark.quoting import find_quoted
@@ -28,11 +29,11 @@ def read_sent(sent: str, text: str) -> list[Mark]:
         rows: Any = json.loads(sent or "[]")
         marks = [Mark(start, end, severity, category) for start, end, severity, category in rows]
     except (ValueError, TypeError, RecursionError):
-        raise ValidationError("Mark the errors again.") from None
+        raise ValidationError(gettext("Mark the errors again.")) from None
     for start, end, *_ in marks:
         is_placed = type(start) is int and type(end) is int and 0 <= start < end <= len(text)
         if not (is_placed or start is end is None):
-            raise ValidationError("Mark the errors again.")
+            raise ValidationError(gettext("Mark the errors again."))
     return marks
 
 
@@ -42,19 +43,19 @@ def read_typed(
     """Read marks such as `major Accuracy/Addition: some words; minor: [missing]`, or `none`."""
     if cell.casefold() == NONE:
         return
+    otherwise = gettext("Write none if there is no error.")
     any_severity = "|".join(map(re.escape, severities))
     for part in re.split(_NEXT_ERROR.format(any_severity), cell, flags=re.IGNORECASE):
         if not (found := re.fullmatch(rf"({any_severity})\b([^:]*):(.+)", part, re.I | re.DOTALL)):
-            raise ValidationError(
-                f"Write each error as “{severities[0]}: its words”, with semicolons between. "
-                f"Write {NONE} if there is no error."
-            )
+            form = gettext("Write each error as “{severity}: its words”, with semicolons between.")
+            raise ValidationError(f"{form.format(severity=severities[0])} {otherwise}")
         severity, words = found[1].lower(), found[3].strip().removesuffix(";")
         category = _category(found[2].strip(), categories)
         if _is_omission(words.casefold(), text):
             yield Mark(None, None, severity, category)
-        elif not (places := _places(words, text)):
-            raise ValidationError(f"Give the words of the {severity} error, or {MISSING}.")
+        elif not (places := _places(words, text, otherwise)):
+            message = gettext("Give the words of the {severity} error, or [missing].")
+            raise ValidationError(message.format(severity=severity))
         else:
             yield from (Mark(start, end, severity, category) for start, end in places)
 
@@ -83,11 +84,11 @@ def _category(typed: str, categories: Sequence[str]) -> str:
     return typed
 
 
-def _places(words: str, text: str) -> list[tuple[int, int]]:
+def _places(words: str, text: str, otherwise: str) -> list[tuple[int, int]]:
     if text.count(words) == 1 and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", text):
         return [(text.index(words), text.index(words) + len(words))]
     places: list[tuple[int, int]] = []
-    for start, end in sorted(find_quoted(words, text)):
+    for start, end in sorted(find_quoted(words, text, otherwise)):
         is_adjacent = places and not text[places[-1][1] : start].strip()
         places.append((places.pop()[0] if is_adjacent else start, end))
     return places

@@ -71,7 +71,9 @@ class ChooseForm(ItemForm):
             choices=[*numbered, (NONE, gettext("I cannot tell, or none is better"))],
             error_messages={
                 "required": gettext("Choose a translation, or say that you cannot tell."),
-                "invalid_choice": f"Give a number from 1 to {len(numbered)}, or write {NONE}.",
+                "invalid_choice": gettext("Give a number from 1 to {most}, or write none.").format(
+                    most=len(numbered)
+                ),
             },
         )
 

@@ -11,12 +11,11 @@ from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.matching import Matcher
 from evaluation.text.parts import broken_shape, shaped_like
-from evaluation.text.protected import Glossary, broken_piece, find_pieces
+from evaluation.text.protected import Glossary, find_pieces
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import split_at_spaces
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
-from hits.kinds.fields import Tick, drawn, keep_pieces
-from hits.kinds.paraphrase import Reason
+from hits.kinds.fields import Reason, Tick, drawn, piece_fault
 from hits.kinds.sentences import (
     NO_CONTEXT,
     Context,
@@ -128,8 +127,7 @@ def _fault(content: Content, text: str) -> str:
         return gettext("This is far longer than the sentence. Add nothing to its meaning.")
     if broken_shape(original, text):
         return gettext("Keep the line breaks and tabs as they are.")
-    fault = broken_piece(original, text, _terms(content))
-    return fault and keep_pieces(fault)
+    return piece_fault(original, text, _terms(content))
 
 
 class EditForm(ItemForm):
@@ -137,11 +135,7 @@ class EditForm(ItemForm):
 
     text = forms.CharField(required=False)
     unable = Tick(required=False)
-    why = Reason(
-        choices=[("fine", "fine"), ("unclear", "unclear")],
-        required=False,
-        error_messages={"invalid_choice": "For “why”, write fine or unclear."},
-    )
+    why = Reason("fine", "unclear")
     pasted = forms.BooleanField(required=False)
     # The page fills the box in, so there the draft alone is no answer. In a file it is one.
     prefilled = forms.BooleanField(required=False)

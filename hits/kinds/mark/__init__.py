@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from django import forms
-from django.utils.translation import gettext, gettext_noop
+from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import compounds, is_word, tokenize
@@ -73,7 +73,7 @@ class MarkForm(ItemForm):
     """Takes `words` from the page or `wrong` from a file, and stores either as `ranges`."""
 
     words = forms.MultipleChoiceField(
-        required=False, error_messages={"invalid_choice": "Mark the words again."}
+        required=False, error_messages={"invalid_choice": gettext_lazy("Mark the words again.")}
     )
     wrong = forms.CharField(required=False, max_length=MAX_CHARACTERS)
     fine = Tick(required=False, column="fine")
@@ -87,7 +87,8 @@ class MarkForm(ItemForm):
         self.fields["words"].choices = choices  # type: ignore[attr-defined]
 
     def clean_wrong(self) -> list[Range]:
-        return find_quoted(self.cleaned_data["wrong"], self.content["text"])
+        otherwise = gettext("If nothing looks wrong, put x in Answer.fine.")
+        return find_quoted(self.cleaned_data["wrong"], self.content["text"], otherwise)
 
     def clean(self) -> Value:
         if self.errors:

@@ -3,6 +3,7 @@
 import re
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
 
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import Token, fold, is_word, tokenize
@@ -13,52 +14,59 @@ SEPARATOR = re.compile(r"(?<!\d),|,(?!\d)|[;\n，；、،؛]")
 QUOTES = ' "“”„«»「」'
 
 
-def find_quoted(cell: str, text: str) -> list[Range]:
+def find_quoted(cell: str, text: str, otherwise: str) -> list[Range]:
     """Find the tokens of `text` that `cell` points at.
 
     `cell` lists words or phrases, or copies some or all of `text` with [[brackets]] in it.
+    `otherwise` is the advice for someone whose words are not there, who may have found no error.
     """
     if not cell:
         return []
     if "[[" in text and "[[" in cell:
-        raise ValidationError("This text has brackets of its own. List the wrong words instead.")
+        raise ValidationError(
+            gettext("This text has brackets of its own. List the wrong words instead.")
+        )
     if cell.count("[[") != cell.count("]]"):
-        raise ValidationError("A bracket has no partner. Put [[ before the words and ]] after.")
+        raise ValidationError(
+            gettext("A bracket has no partner. Put [[ before the words and ]] after.")
+        )
     tokens = tokenize(text)
     if BRACKETED.search(cell):
-        if _places(cell, tokens):
-            return _only_place(cell, tokens)
+        if places := _places(cell, tokens):
+            return _only_place(cell, places)
     elif sum(is_word(token.text) for token in tokens) > 1 and _folded(cell) == _folded(text):
-        raise ValidationError("This is the whole text. Put [[brackets]] around the wrong words.")
+        raise ValidationError(
+            gettext("This is the whole text. Put [[brackets]] around the wrong words.")
+        )
 
     phrases = [part.strip(QUOTES) for part in SEPARATOR.split(cell) if part.strip(QUOTES)]
     if BRACKETED.search(cell) and not all(map(BRACKETED.search, phrases)):
-        raise _not_found(cell)  # a faulty copy, whose other clauses are no list of wrong words
+        # A faulty copy, whose other clauses are no list of wrong words.
+        raise _not_found(cell, otherwise)
     found = []
     for phrase in phrases or [cell]:
         is_whole = BRACKETED.search(phrase) or _places(phrase, tokens)
         for quote in [phrase] if is_whole else phrase.split():
-            found += _only_place(quote, tokens)
+            if not (places := _places(quote, tokens)):
+                raise _not_found(quote, otherwise)
+            found += _only_place(quote, places)
     return found
 
 
-def _only_place(quote: str, tokens: list[Token]) -> list[Range]:
-    places = _places(quote, tokens)
-    if not places:
-        raise _not_found(quote)
+def _only_place(quote: str, places: list[list[Range]]) -> list[Range]:
     if len(places) > 1:
         raise ValidationError(
-            f"“{quote}” is in the text {len(places)} times. "
-            "Copy the text, and put [[brackets]] around the ones you mean."
+            gettext(
+                "“{words}” is in the text {count} times. "
+                "Copy the text, and put [[brackets]] around the ones you mean."
+            ).format(words=quote, count=len(places))
         )
     return places[0]
 
 
-def _not_found(quote: str) -> ValidationError:
-    return ValidationError(
-        f"“{quote}” is not in the text. Copy its words without correcting them, "
-        "or put x in Answer.fine if nothing looks wrong."
-    )
+def _not_found(quote: str, otherwise: str) -> ValidationError:
+    message = gettext("“{words}” is not in the text. Copy its words without correcting them.")
+    return ValidationError(f"{message.format(words=quote)} {otherwise}")
 
 
 def _places(quote: str, tokens: list[Token]) -> list[list[Range]]:

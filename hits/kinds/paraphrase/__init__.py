@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from django import forms
 from django.utils.translation import gettext, gettext_noop
 
-from evaluation.text.protected import NO_GLOSSARY, Glossary, broken_piece, find_pieces
+from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces
 from evaluation.text.retyping import retypes_sentence
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
-from hits.kinds.fields import Tick, Word, drawn, keep_pieces, tidy, visible
+from hits.kinds.fields import Reason, Tick, drawn, piece_fault, tidy, visible
 from hits.kinds.paraphrase.widening import Parts, find_widening, steps
 from hits.kinds.simulation import GIVES_UP, rewordings
 from hits.models import Item
@@ -87,22 +87,14 @@ def _fault(parts: Parts, text: str, terms: Glossary = NO_GLOSSARY) -> str:
     if drawn(parts.span).split() == drawn(text).split():
         return gettext("These are the same words. Say it another way.")
     old, new = "".join(parts), parts.before + tidy(text) + parts.after
-    if find_pieces(old, terms) and (fault := broken_piece(old, new, terms)):
-        return keep_pieces(fault)
+    if find_pieces(old, terms) and (fault := piece_fault(old, new, terms)):
+        return fault
     if retypes_sentence(*parts, text):
         return gettext(
             "This repeats the rest of the sentence. Give only the words that replace "
             "“{words}”, or replace more words."
         ).format(words=parts.span)
     return ""
-
-
-class Reason(Word):
-    SPELLINGS = {label.lower(): reason for reason, label in REASONS.items()} | {
-        "a name": "name",
-        "fine as it is": "fine",
-        "cannot understand": "unclear",
-    }
 
 
 class ParaphraseForm(ItemForm):
@@ -114,11 +106,7 @@ class ParaphraseForm(ItemForm):
     text = forms.CharField(required=False, max_length=MAX_CHARACTERS)
     replaces = forms.CharField(required=False, max_length=10 * MAX_CHARACTERS)
     unable = Tick(required=False)
-    why = Reason(
-        choices=list(REASONS.items()),
-        required=False,
-        error_messages={"invalid_choice": f"For “why”, write one of {', '.join(REASONS)}."},
-    )
+    why = Reason(*REASONS)
     pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     typed_fields = ["text", "unable", "why", "replaces"]

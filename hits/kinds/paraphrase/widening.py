@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext
 
 from evaluation.text.parts import find_parts
 from evaluation.text.protected import find_pieces
@@ -75,6 +76,8 @@ def find_widening(parts: Parts, quote: str) -> tuple[int, int]:
         if tuple(left) in lefts and tuple(right) in rights:
             return lefts[tuple(left)], rights[tuple(right)]
     raise ValidationError(
-        f"To replace more, copy “{parts.span}” from the sentence with up to {MAX_WORDS} whole "
-        "words on either side, and correct none of them."
+        gettext(
+            "To replace more, copy “{words}” from the sentence with up to {most} whole "
+            "words on either side, and correct none of them."
+        ).format(words=parts.span, most=MAX_WORDS)
     )

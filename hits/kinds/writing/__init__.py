@@ -10,9 +10,9 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
-from evaluation.text.protected import broken_piece, find_pieces
+from evaluation.text.protected import find_pieces
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
-from hits.kinds.fields import Tick, keep_pieces, tidy, visible
+from hits.kinds.fields import Tick, piece_fault, tidy, visible
 from hits.kinds.simulation import rewordings
 from hits.models import Item
 
@@ -79,8 +79,8 @@ class WritingForm(ItemForm):
 
     def clean_text(self) -> str:
         text: str = self.cleaned_data["text"]
-        if self.fixed_pieces and (fault := broken_piece(tidy(self.content["source"]), tidy(text))):
-            raise forms.ValidationError(keep_pieces(fault))
+        if self.fixed_pieces and (fault := piece_fault(tidy(self.content["source"]), tidy(text))):
+            raise forms.ValidationError(fault)
         return text
 
 
