@@ -125,11 +125,12 @@ def test_a_workers_other_pages_in_arabic(open_page, transactional_db):
     inspect(page, "ar-home")
 
 
-@pytest.mark.parametrize("language", ["de", "es", "fr", "zh"])
+@pytest.mark.parametrize("language", ["ar", "de", "es", "fr", "zh"])
 def test_long_labels_fit_320_pixels(open_page, transactional_db, language):
     for kind in ("paraphrase", "edit", "fluency"):
         page = hit_page(open_page, kind, language, contents("Word and word")[kind], **SMALL)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320
+        assert page.locator(".actions").bounding_box()["height"] <= 640 / 8
     inspect(page, f"{language}-fluency")
 
 

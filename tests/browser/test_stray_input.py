@@ -53,11 +53,10 @@ def test_scrolling_from_a_slider_neither_sets_nor_changes_its_score(post, open_p
 
 def test_the_second_tap_on_submit_does_not_send_the_next_hit(post, open_page):
     page = open_page(first_hit(post("post-edit", DRAFTS, DRAFTS)), **PHONE)
-    page.add_init_script("performance.now = () => window.time ?? 0")
+    page.evaluate("performance.now = () => window.time ?? 0")
     submit = page.get_by_role("button", name="Submit", exact=True)
     submit.tap()
     expect(page.get_by_text("Your answers are saved")).to_be_visible()
-    page.wait_for_load_state()
     submit.tap()
     page.evaluate("window.time = 60_000")
     assert Assignment.objects.filter(status="submitted").count() == 1

@@ -168,7 +168,7 @@ def test_a_span_is_widened_and_unable_asks_why(open_hit):
     expect(first.locator("[data-sentence]")).to_have_text("Great 😀 𠮷 & <b> hound.")
     assert_usable(page)
     page.get_by_role("button", name="Submit", exact=True).click()
-    page.wait_for_load_state()
+    expect(page.get_by_text("Your answers are saved")).to_be_visible()
     assert stored() == [
         {"text": "<b> hound", "left": 4, "right": 5},
         {"unable": True, "why": "name"},
