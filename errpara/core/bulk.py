@@ -5,13 +5,23 @@ SQLite has one writer at a time, so a long transaction keeps every worker from s
 
 import json
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from functools import partial
+from itertools import chain, groupby
+from operator import attrgetter, call, itemgetter
 from typing import Any, TypeVar, cast
 
 from django.db import connection, connections, transaction
-from django.db.models import Field, Model
+from django.db.models import (
+    BooleanField,
+    CharField,
+    Field,
+    ForeignKey,
+    IntegerField,
+    Model,
+    TextField,
+)
 from django.db.models.lookups import In
 
 from errpara.core.spool import batched
@@ -21,8 +31,13 @@ Row = TypeVar("Row", bound=Model)
 
 LONG_LIST = 500
 ROWS_AT_ONCE = 2000
+MOST_PARAMETERS = 999  # of a statement, in any SQLite
 # SQLite has no queue: a writer that waits tries again every tenth of a second.
 TURN_SECONDS, PAUSE_SECONDS = 1.0, 0.11
+
+_DEFAULT = object()
+# The type that each kind of column takes as it is.
+_READY = {CharField: str, TextField: str, IntegerField: int, ForeignKey: int, BooleanField: bool}
 
 
 def _in_on_sqlite(lookup: In, compiler: Any, connection: Any) -> Any:
@@ -84,35 +99,60 @@ def save_all(rows: Iterable[Model], fields: Sequence[str]) -> None:
         *changes, where = (f"{quote(str(each.column))} = %s" for each in columns)
         with connection.cursor() as cursor:
             statement = f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE {where}"
-            cursor.executemany(statement, _values(alike, columns))
+            some = list(alike)
+            values = (_preparer(each)(map(attrgetter(each.attname), some)) for each in columns)
+            cursor.executemany(statement, list(zip(*values, strict=True)))
 
 
 class NewRows:
     """Rows that must appear all at once, made ready before their transaction begins.
 
-    Most of bulk_create()'s time is that preparation. The rows do not learn their ids.
+    Most of bulk_create()'s time is that preparation. A row is a model or, faster, a dict of the
+    attributes that differ from their defaults. All get the attributes in `alike`. The rows do not
+    learn their ids.
     """
 
-    def __init__(self, model: type[Row], rows: Iterable[Row]) -> None:
+    def __init__(
+        self, model: type[Row], rows: Iterable[Row | dict[str, Any]], **alike: Any
+    ) -> None:
         quote, meta = connection.ops.quote_name, model._meta
         columns = [each for each in meta.concrete_fields if not each.primary_key]
         names = ", ".join(quote(str(each.column)) for each in columns)
-        self._statement = (
-            f"INSERT INTO {quote(meta.db_table)} ({names}) "
-            f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING"
-        )
-        self._values = _values(rows, columns)
+        self._start = f"INSERT INTO {quote(meta.db_table)} ({names}) VALUES "
+        self._marks = f"({', '.join(['%s'] * len(columns))})"
+        default = {each.attname: _DEFAULT for each in columns}
+        values, ready = itemgetter(*default), list(map(_preparer, columns))
+        self._batches: list[tuple[int, list[Any]]] = []
+        for batch in batched(rows, max(MOST_PARAMETERS // len(columns), 1)):
+            given = (
+                values({**default, **(row if isinstance(row, dict) else vars(row)), **alike})
+                for row in batch
+            )
+            prepared = zip(*map(call, ready, zip(*given, strict=True)), strict=True)
+            self._batches.append((len(batch), list(chain.from_iterable(prepared))))
 
-    def insert(self) -> int:
-        """Store those that repeat no stored row, and return how many they were."""
+    def insert(self, *, may_repeat: bool = True) -> int:
+        """Store those that repeat no stored row, and return how many they were.
+
+        Unless they `may_repeat`, such a row is an error. A statement has many rows, since
+        PostgreSQL's driver waits for each one.
+        """
+        end, stored = " ON CONFLICT DO NOTHING" if may_repeat else "", 0
         with transaction.atomic(), connection.cursor() as cursor:
-            cursor.executemany(self._statement, self._values)
-            return max(int(cursor.rowcount), 0)
+            for size, alike in groupby(self._batches, key=itemgetter(0)):
+                statement = self._start + ", ".join([self._marks] * size) + end
+                cursor.executemany(statement, [values for _, values in alike])
+                stored += max(int(cursor.rowcount), 0)
+        return stored
 
 
-def _values(rows: Iterable[Model], columns: "Sequence[Field[Any, Any]]") -> list[list[Any]]:
+def _preparer(column: "Field[Any, Any]") -> Callable[[Iterable[Any]], list[Any]]:
+    """Make the function that turns a column's values into those that the database takes."""
     database = connections["default"]  # `connection` is a proxy, and slow to go through
-    return [
-        [each.get_db_prep_save(each.value_from_object(row), database) for each in columns]
-        for row in rows
+    prepare = partial(column.get_db_prep_save, connection=database)
+    default = prepare(column.get_default())
+    ready = next((kind for field, kind in _READY.items() if isinstance(column, field)), None)
+    return lambda values: [
+        default if each is _DEFAULT else each if type(each) is ready else prepare(each)
+        for each in values
     ]

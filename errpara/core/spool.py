@@ -3,13 +3,14 @@
 import pickle
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from contextlib import closing
+from itertools import chain, islice
 from tempfile import SpooledTemporaryFile
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-PAGE_ITEMS = 1000
+PAGE_ITEMS = 100  # so few that they are gone before the garbage collector looks at them
 MEMORY_BYTES = 1 << 20
 
 
@@ -37,8 +38,7 @@ class Spool(Sequence[T]):
         return self._length
 
     def __iter__(self) -> Iterator[T]:
-        for start in self._starts:
-            yield from self._page(start)
+        return chain.from_iterable(map(self._page, self._starts))
 
     def __getitem__(self, index: Any) -> Any:
         places = range(self._length)[index]
@@ -71,6 +71,16 @@ class Index:
     def get(self, key: str) -> Any:
         found = self._database.execute("SELECT value FROM items WHERE key = ?", [_bytes(key)])
         return next((pickle.loads(value) for (value,) in found), None)
+
+
+def has_repeats(keys: Iterable[str]) -> bool:
+    with closing(sqlite3.connect("")) as database:
+        database.execute("CREATE TABLE keys (key BLOB PRIMARY KEY) WITHOUT ROWID")
+        try:
+            database.executemany("INSERT INTO keys VALUES (?)", zip(map(_bytes, keys)))
+        except sqlite3.IntegrityError:
+            return True
+    return False
 
 
 def _bytes(key: str) -> bytes:

@@ -7,7 +7,7 @@ from io import BytesIO
 from itertools import count
 from typing import Any
 
-from errpara.core.bulk import in_parts
+from errpara.core.bulk import NewRows, in_parts
 from errpara.core.languages import normalise_language
 from errpara.core.unseen import unseen
 from errpara.corpus.additions import hold_corpus
@@ -18,6 +18,7 @@ from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import copy_kept_file, keep_file, open_kept_file, recall_of
 from errpara.corpus.places import comparable, with_targets
 from errpara.corpus.reader import Reading, Upload, read_document
+from errpara.corpus.sentence_checks import Sentences
 from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
@@ -155,10 +156,9 @@ def add_edition(main: Corpus, language: str, sentences: Sequence[Sentence]) -> C
 def store_unseen(corpus: Corpus, sentences: Sequence[Sentence]) -> None:
     with unseen() as hidden:
         hidden.add(corpus)
-        for part in in_parts(sentences):
-            for sentence in part:
-                sentence.corpus = corpus
-            Sentence.objects.bulk_create(part)
+        rows = sentences.fields if isinstance(sentences, Sentences) else sentences
+        for part in in_parts(rows):
+            NewRows(Sentence, part, corpus_id=corpus.pk).insert(may_repeat=False)
 
 
 def _for_new_language(

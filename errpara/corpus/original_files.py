@@ -100,7 +100,7 @@ def _store(corpus: Corpus, blocks: Iterable[bytes], translated: Document | None 
     corpus.file_parts.all().delete()
     corpus.file_options["translated"] = PurePath(translated.name).name if translated else ""
     for block in chain(blocks, [b"".join(translated.blocks())] if translated else []):
-        corpus.file_parts.create(data=zlib.compress(block))
+        corpus.file_parts.create(data=zlib.compress(block, zlib.Z_BEST_SPEED))
     corpus.save(update_fields=["file_format", "file_options"])
 
 

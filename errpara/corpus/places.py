@@ -57,9 +57,7 @@ def with_targets(sentences: Sequence[Sentence], reading: Reading) -> Reading:
                 "supplied_translation": each.supplied_translation,
             }
     fields: Iterator[dict[str, Any]] = (
-        {name: getattr(each, name) for name in OF_THE_SOURCE}
-        | targets.get(each.key, {"references": []})
-        | {"outputs": {}}
+        {name: getattr(each, name) for name in OF_THE_SOURCE} | targets.get(each.key, {})
         for each in sentences
     )
     are_numbered = all(each.is_numbered for each in sentences[:1])

@@ -172,19 +172,14 @@ def read_sentences(
                     f"Line {number} is blank in {source.name} but not in {other.name}, so the "
                     "files may be out of step. Fill the line in, or remove it from every file."
                 )
-            yield (
-                {
-                    "key": str(number),
-                    "text": text,
-                    "references": list(chain.from_iterable(map(split_references, others, widths))),
-                    "supplied_translation": others[len(references)] if translation else "",
-                    "outputs": dict(
-                        zip(systems, others[len(others) - len(systems) :], strict=True)
-                    ),
-                }
-                if text
-                else None
-            )
+            fields: dict[str, Any] = {"key": str(number), "text": text}
+            if references:
+                fields["references"] = list(chain(*map(split_references, others, widths)))
+            if translation:
+                fields["supplied_translation"] = others[len(references)]
+            if systems:
+                fields["outputs"] = dict(zip(systems, others[-len(systems) :], strict=True))
+            yield fields if text else None
         yield from (None for _ in islice(source.lines(), number, None))
 
     if not (sentences := Sentences(with_blank_lines(lines()), are_numbered=True)):

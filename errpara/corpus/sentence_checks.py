@@ -6,7 +6,7 @@ from contextlib import closing
 from itertools import count
 from typing import Any
 
-from errpara.core.spool import Index, Spool
+from errpara.core.spool import Index, Spool, has_repeats
 from errpara.corpus.models import (
     MAX_CONTEXT_CHARACTERS,
     MAX_DOCUMENT_CHARACTERS,
@@ -28,31 +28,30 @@ _NO_CONTEXT = re.compile(f"{_PLACES_IN_CODE}|{OWN_NOTE.pattern}")
 
 
 class Sentences(Sequence[Sentence]):
-    """Unsaved sentences, kept on the disk as their fields."""
+    """Unsaved sentences, kept on the disk as their `fields`. An empty one may be left out."""
 
     def __init__(self, fields: Iterable[dict[str, Any]], *, are_numbered: bool) -> None:
-        self._fields, self._are_numbered = Spool(fields), are_numbered
+        self.referenced_count, systems = 0, set[str]()
+
+        def counted(row: dict[str, Any]) -> dict[str, Any]:
+            self.referenced_count += any(row.get("references", ()))
+            systems.update(row.get("outputs", ()))
+            return row
+
+        self.fields, self._are_numbered = Spool(map(counted, fields)), are_numbered
+        self.system_names = sorted(systems)
 
     def __len__(self) -> int:
-        return len(self._fields)
+        return len(self.fields)
 
     def __iter__(self) -> Iterator[Sentence]:
-        return map(self._sentence, self._fields)
+        return map(self._sentence, self.fields)
 
     def __getitem__(self, index: Any) -> Any:
-        found = self._fields[index]
+        found = self.fields[index]
         return (
             list(map(self._sentence, found)) if isinstance(index, slice) else self._sentence(found)
         )
-
-    @property
-    def referenced_count(self) -> int:
-        """The number of sentences that have a reference."""
-        return sum(any(fields["references"]) for fields in self._fields)
-
-    @property
-    def system_names(self) -> list[str]:
-        return sorted({name for fields in self._fields for name in fields["outputs"]})
 
     def _sentence(self, fields: dict[str, Any]) -> Sentence:
         sentence = Sentence(**fields)
@@ -96,30 +95,33 @@ def _fields(
             if segment.is_blank:
                 yield None
                 continue
-            key, where = next(keys), f"{document.name}, {segment.place},"
+            key = next(keys)
             document.returned += segment.is_stamped
-            references = segment.references if has_references else []
             try:
-                if not segment.text.strip():
-                    raise UserError(
-                        f"{where} has a translation but no text. Fill it in, or remove it."
-                    )
-                yield {
-                    "key": check_name(key, where, "an id", MAX_KEY_CHARACTERS),
-                    "document": check_name(
-                        segment.document, where, "a document name", MAX_DOCUMENT_CHARACTERS
-                    ),
-                    "text": check_text(segment.text, where, "a text"),
-                    "context": _context(segment),
-                    "references": [check_text(each, where, "a reference") for each in references],
-                    "supplied_translation": check_text(segment.translation, where, "a translation"),
-                    "outputs": {
-                        system_name(name, where): check_text(text, where, f"an output of {name}")
-                        for name, text in segment.outputs.items()
-                    },
-                }
+                yield _checked(segment, key, f"{document.name}, {segment.place},", has_references)
             except UserError as error:
                 faults.add(error)
+
+
+def _checked(segment: Segment, key: str, where: str, has_references: bool) -> dict[str, Any]:
+    if not segment.text.strip():
+        raise UserError(f"{where} has a translation but no text. Fill it in, or remove it.")
+    fields: dict[str, Any] = {"key": check_name(key, where, "an id", MAX_KEY_CHARACTERS)}
+    if name := segment.document:
+        fields["document"] = check_name(name, where, "a document name", MAX_DOCUMENT_CHARACTERS)
+    fields["text"] = check_text(segment.text, where, "a text")
+    if segment.comments:
+        fields["context"] = _context(segment)
+    if has_references:
+        fields["references"] = [check_text(t, where, "a reference") for t in segment.references]
+    if segment.translation:
+        fields["supplied_translation"] = check_text(segment.translation, where, "a translation")
+    if segment.outputs:
+        fields["outputs"] = {
+            system_name(name, where): check_text(text, where, f"an output of {name}")
+            for name, text in segment.outputs.items()
+        }
+    return fields
 
 
 def _context(segment: Segment) -> str:
@@ -135,27 +137,22 @@ def full_keys(segments: Sequence[Segment], document: Document) -> Iterator[str]:
 
     Ids that start again in each document get its name first.
     """
-    with closing(Index()) as seen:
-        is_repeating = not all(seen.add(one_line(s.key), None) for s in segments if not s.is_blank)
+    ids = Spool((one_line(s.key), s.document, s.place) for s in segments if not s.is_blank)
+    is_repeating = has_repeats(key for key, _, _ in ids)
 
     def keys() -> Iterator[str]:
         with closing(Index()) as places, Faults() as faults:
-            for segment in (each for each in segments if not each.is_blank):
-                key, where = one_line(segment.key), f"{document.name}, {segment.place},"
+            for key, name, place in ids:
+                full = f"{one_line(name)}:{key}" if is_repeating and name else key
                 if not key:
-                    faults.add(f"{where} has no id. Give an id to every sentence, or to none.")
+                    fault = "no id. Give an id to every sentence, or to none."
+                elif is_repeating and not places.add(full, place):
+                    earlier = places.get(full)
+                    fault = f"the id {key[:40]!r}, as {earlier} does. Give each its own id."
+                else:
+                    yield full
                     continue
-                full = (
-                    f"{one_line(segment.document)}:{key}"
-                    if is_repeating and segment.document
-                    else key
-                )
-                if is_repeating and not places.add(full, segment.place):
-                    faults.add(
-                        f"{where} has the id {key[:40]!r}, as {places.get(full)} does. "
-                        "Give each its own id."
-                    )
-                yield full
+                faults.add(f"{document.name}, {place}, has {fault}")
 
     return iter(Spool(keys()))
 
@@ -178,7 +175,7 @@ def check_name(given: str, where: str, what: str, limit: int) -> str:
 def check_text(given: str, where: str, what: str) -> str:
     if excess := excess_length(text := as_stored(given)):
         raise UserError(f"{where} has {what} of {excess}. Shorten it.")
-    if found := _UNSTORABLE.search(text):
+    if ("\0" in text or not text.isascii()) and (found := _UNSTORABLE.search(text)):
         name = "a NUL character" if found[0] == "\0" else "half of a surrogate pair"
         raise UserError(f"{where} has {what} with {name} (U+{ord(found[0]):04X}). Remove it.")
     return text

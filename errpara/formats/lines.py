@@ -14,10 +14,10 @@ AnyFile = TextFile | InputFile
 
 def excess_length(text: str) -> str:
     """Say how a text is too long, as in "5,001 characters, over the limit of 5,000", or ""."""
-    if len(text) > MAX_TEXT_CHARACTERS and ("\n" in text or "\t" in text):
-        return f"{len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}"
     if len(text) <= MAX_SEGMENT_CHARACTERS:
         return ""
+    if len(text) > MAX_TEXT_CHARACTERS and ("\n" in text or "\t" in text):
+        return f"{len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}"
     from evaluation.text.parts import parts_of  # slow to import, and few texts are this long
 
     if (longest := max(map(len, parts_of(text)))) <= MAX_SEGMENT_CHARACTERS:

@@ -40,15 +40,16 @@ class TextTable:
 
     def rows(self, *, noting: bool = False) -> Iterator[Row]:
         lines = self.file.lines(lone_returns_end=self.is_quoted)
-        source, doubts = _Lines(islice(lines, bool(self.preamble), None)), list[str]()
-        reread = 0
-        for number, first in enumerate(source, start=1):
+        source = _Lines(islice(lines, bool(self.preamble), None), self.delimiter)
+        doubts, reread = list[str](), 0
+        for number, first in enumerate(source.first_lines(), start=1):
             if not self.is_quoted or '"' not in first:
                 yield _row(number, self._split(first), first)
                 continue
             cells, taken = self._quoted_row(first, source, number)
-            if cells is not None and not self._are_rows(taken, len(cells)):
-                doubts += [f"row {number} has a quoted cell of several lines"] * (len(taken) > 1)
+            if cells is not None and not (taken[1:] and self._are_rows(taken, len(cells))):
+                if taken[1:]:
+                    doubts.append(f"row {number} has a quoted cell of several lines")
                 yield _row(number, cells, "".join(taken))
             else:
                 doubts += [f"row {number} opens a quotation that was taken for text"] * bool(cells)
@@ -70,17 +71,8 @@ class TextTable:
         self, first: str, rest: "_Lines", number: int
     ) -> tuple[list[str] | None, list[str]]:
         """The cells and the lines that they took. None if its quotation marks are plain text."""
-        taken = [first]
-
-        def lines() -> Iterator[str]:
-            yield first
-            for line in rest:
-                taken.append(line)
-                yield line
-
-        reader = csv.reader(lines(), delimiter=self.delimiter, skipinitialspace=True, strict=True)
         try:
-            return next(reader), taken
+            return rest.cells_from(first), rest.taken
         except csv.Error as error:
             if "field limit" in str(error):
                 raise UserError(
@@ -88,7 +80,7 @@ class TextTable:
                     f"{csv.field_size_limit():,} characters. Put one sentence in a cell, and check "
                     "its quotation marks."
                 ) from None
-            return None, taken
+            return None, rest.taken
 
     def _are_rows(self, lines: list[str], width: int) -> bool:
         """Whether a quotation has swallowed whole rows. In prose, a space follows a comma."""
@@ -177,14 +169,30 @@ def _row(number: int, raw: list[str], text: str = "") -> Row:
 
 
 class _Lines:
-    def __init__(self, lines: Iterator[str]) -> None:
-        self._lines, self._returned = lines, deque[str]()
+    """Lines that can be read as CSV from any of them on, and be put back."""
+
+    def __init__(self, lines: Iterator[str], delimiter: str) -> None:
+        self._lines, self._returned, self.taken = lines, deque[str](), list[str]()
+        self._reader = csv.reader(self, delimiter=delimiter, skipinitialspace=True, strict=True)
 
     def __iter__(self) -> Self:
         return self
 
+    def first_lines(self) -> Iterator[str]:
+        """The line with which each row begins."""
+        while line := self._returned.popleft() if self._returned else next(self._lines, ""):
+            yield line
+
     def __next__(self) -> str:
-        return self._returned.popleft() if self._returned else next(self._lines)
+        line = self._returned.popleft() if self._returned else next(self._lines)
+        self.taken.append(line)
+        return line
+
+    def cells_from(self, line: str) -> list[str]:
+        """Read the row that begins with the line just given. Its lines are then `taken`."""
+        self._returned.appendleft(line)
+        self.taken = []
+        return next(self._reader)
 
     def put_back(self, lines: Sequence[str]) -> None:
         self._returned.extendleft(reversed(lines))

@@ -50,7 +50,7 @@ def check_columns(count: int, *, name: str) -> None:
 
 
 def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def newline_of(text: str) -> str:

@@ -3,6 +3,7 @@ import tracemalloc
 import pytest
 from django.db import connection
 
+from errpara.core.bulk import NewRows
 from errpara.corpus import storage
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import Upload, read_corpus
@@ -40,16 +41,16 @@ def store(lines):
 
 
 def test_a_large_corpus_is_stored_in_parts_and_seen_only_when_whole(transactional_db, monkeypatch):
-    seen, create = [], Sentence.objects.bulk_create
+    seen, create = [], NewRows.insert
 
-    def watch(batch):
+    def watch(rows, **options):
         seen.append((connection.in_atomic_block, Corpus.objects.exists()))
         if len(seen) == 2:
             raise OSError("The disk is full")
-        return create(batch)
+        return create(rows, **options)
 
     monkeypatch.setattr("errpara.core.bulk.ROWS_AT_ONCE", 2)
-    monkeypatch.setattr(Sentence.objects, "bulk_create", watch)
+    monkeypatch.setattr(NewRows, "insert", watch)
     with pytest.raises(OSError, match="full"):
         store(5)
     assert not Sentence.objects.exists()

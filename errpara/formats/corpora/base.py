@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from errpara.formats.corpora.spacing import one_line
@@ -29,8 +30,17 @@ class Segment:
 
     @property
     def is_blank(self) -> bool:
-        texts = (self.text, *self.references, self.translation, *self.outputs.values())
-        return not any(each.strip() for each in texts)
+        return not (
+            self.text.strip()
+            or any(map(str.strip, (*self.references, self.translation, *self.outputs.values())))
+        )
+
+    def __reduce__(self) -> tuple[type["Segment"], tuple[object, ...]]:
+        """Pickle it as its fields. The usual way with slots takes several times as long."""
+        return Segment, _FIELDS(self)
+
+
+_FIELDS = attrgetter(*Segment.__slots__)
 
 
 class Layout(NamedTuple):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -113,21 +114,19 @@ def target_language(columns: Columns, document: Document) -> str:
 
 def to_segment(record: dict[str, Any], columns: Columns, place: str, document: Document) -> Segment:
     def text(column: str, value: Any) -> str:
+        if type(value) is str:
+            return value
         if isinstance(value, bool) or not isinstance(value, str | int | float | None):
             raise UserError(f"{document.name}, {place}, has no text as '{column}'. Give a string.")
         return "" if value is None else f"{value}"
 
-    def cell(role: str) -> str:
-        return next((text(column, record.get(column)) for column in columns[role]), "")
-
-    references = [
-        text(column, value)
-        for column in columns["references"]
-        for value in _several(column, record.get(column))
-    ]
-    segment = Segment(
-        place, cell("text"), cell("id"), cell("document"), references, cell("translation")
-    )
+    references, cells = [], []
+    for column in columns["references"]:
+        for value in _several(column, record.get(column)):
+            references.append(text(column, value))
+    for role in ("text", "id", "document", "translation"):
+        cells.append(text(names[0], record.get(names[0])) if (names := columns[role]) else "")
+    segment = Segment(place, cells[0], cells[1], cells[2], references, cells[3])
     for column in columns.get("context", ()):
         values = _several(column, record.get(column))
         segment.comments += [each for each in values if type(each) is str]  # no numbers or objects
@@ -163,19 +162,22 @@ def is_unfinished(record: Mapping[str, Any], language: str = "") -> bool:
 
     A mark that lists languages says nothing of any other `language`.
     """
-
-    def is_others(mark: str) -> bool:
+    for name in status_columns(*record):
+        mark = str(record[name])
         listed = TO_REVIEW.fullmatch(mark)
         codes = listed[1].split(", ") if listed and language and not listed[2] else []
-        return bool(codes) and not matching_languages(language, codes)
+        if (
+            UNFINISHED.fullmatch(mark)
+            and (not codes or matching_languages(language, codes))
+            and (name.lower().endswith("fuzzy") or mark.lower() not in _YES)
+        ):
+            return True
+    return False
 
-    return any(
-        UNFINISHED.fullmatch(str(value))
-        and not is_others(str(value))
-        and (name.lower().endswith("fuzzy") or str(value).lower() not in _YES)
-        for name, value in record.items()
-        if STATUS.fullmatch(name)
-    )
+
+@lru_cache(maxsize=64)  # it is asked for every row
+def status_columns(*headings: str) -> list[str]:
+    return [each for each in headings if STATUS.fullmatch(each)]
 
 
 def fill_row(

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from errpara.formats.corpora.base import Columns, Document
-from errpara.formats.corpora.columns import cell_of, is_unfinished, machine_columns
-from errpara.formats.corpora.headings import FOR_SCORING, STATUS, language_in
+from errpara.formats.corpora.columns import cell_of, is_unfinished, machine_columns, status_columns
+from errpara.formats.corpora.headings import FOR_SCORING, language_in
 from errpara.formats.corpora.row_languages import Record, Records
 from errpara.formats.corpora.stand_ins import StandIns, is_copy
 
@@ -50,5 +50,5 @@ class CopiedCells:
 
 
 def _is_approved(record: Record) -> bool:
-    states = (cell_of(record, name) for name in record if STATUS.fullmatch(name))
+    states = (cell_of(record, name) for name in status_columns(*record))
     return any(each.lower() in _APPROVED for each in states)

@@ -14,7 +14,8 @@ def as_stored(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Put a text on one line, for a name, a note or a comparison."""
-    return _BREAK.sub(" ", text.lstrip("\ufeff").strip())
+    text = text.lstrip("\ufeff").strip()
+    return _BREAK.sub(" ", text) if "\n" in text or "\r" in text else text
 
 
 def is_stored_as(stored: str, given: str) -> bool:

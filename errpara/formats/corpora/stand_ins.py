@@ -33,8 +33,9 @@ _WORD = regex.compile(r"\p{Lo}[\p{Lo}\p{M}]{0,3}|\p{L}[\p{L}\p{M}'’-]*")
 
 def is_copy(source: str, target: str) -> bool:
     """Whether a target only repeats its source. Symfony puts two underscores before it."""
-    words = source.split()
-    return bool(words) and words in (target.split(), target.removeprefix("__").split())
+    if not (start := source.split(maxsplit=1)) or start[0] not in target:
+        return False
+    return source.split() in (target.split(), target.removeprefix("__").split())
 
 
 class StandIns:

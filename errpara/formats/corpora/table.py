@@ -110,27 +110,28 @@ class CorpusTable:
         return to_segment(self.record(row), self.layout.columns, f"row {row.number}", self.document)
 
     def segments(self) -> Iterator[Segment]:
-        name, width, textless, unfinished = self.document.name, len(self.headings), 0, 0
-        others = copies = 0
+        document, columns, width = self.document, self.layout.columns, len(self.headings)
+        others = copies = textless = unfinished = 0
         with Faults() as faults:
             for row in self._data_rows():
                 if len(row.cells) > width:
                     faults.add(
-                        f"{name}, row {row.number}, has {len(row.cells)} cells but the table has "
-                        f"{width}. Quote text that holds the separator, or name every column."
+                        f"{document.name}, row {row.number}, has {len(row.cells)} cells but the "
+                        f"table has {width}. Quote text that holds the separator, or name every "
+                        "column."
                     )
                 if (record := self._as_written(row)) not in self.wanted:
                     others += 1
                     continue
-                copies += bool(self._copies.of(record))
-                yield (segment := self.segment(row))
+                copies += bool(gaps := self._copies.of(record))
+                yield (segment := to_segment(record | gaps, columns, f"row {row.number}", document))
                 textless += bool(row.cells) and segment.is_blank
-                is_marked = is_unfinished(record, self.document.target_language)
-                unfinished += bool(segment.references) and is_marked
-        self.wanted.note_others(others, self.document)
-        self.document.note(COPIES_NOTE, copies)
-        self.document.note_textless(textless)
-        self.document.note("fuzzy or unfinished rows, not taken as references", unfinished)
+                if segment.references and not any(segment.references):
+                    unfinished += is_unfinished(record, document.target_language)
+        self.wanted.note_others(others, document)
+        document.note(COPIES_NOTE, copies)
+        document.note_textless(textless)
+        document.note("fuzzy or unfinished rows, not taken as references", unfinished)
 
     def _data_rows(self) -> Iterator[Row]:
         """The rows of data. In one column a blank holds a place, so omitted rows are given too."""
