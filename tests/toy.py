@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -72,6 +73,9 @@ class ToyEncoder:
 
     signature = "toy encoder 1"
 
+    def reading(self, groups):
+        return nullcontext([self.read_alone(text)] for (text,) in groups)
+
     def read_alone(self, text):
         tokens = [each for each in tokenize(text) if each.text not in ("-", "o")]
         states = np.zeros((len(tokens), 4096), np.float32)
@@ -87,6 +91,9 @@ class ToyScorer:
 
     def __init__(self, language):
         self.signatures = {"detector": "toy detector 1"}
+
+    def scoring(self, pairs):
+        return nullcontext(self.score(*pair) for pair in pairs)
 
     def score(self, text, translation):
         return [0.9 if token.text in MISTAKES else 0.01 for token in tokenize(text)]

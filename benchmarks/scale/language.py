@@ -6,7 +6,8 @@ pair is a span, and a paraphrase mends the translation as far as it guesses the 
 
 import random
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, islice, product
 
 import numpy as np
@@ -37,7 +38,11 @@ class Encoder:
 
     signature = "backwards"
 
-    def read_alone(self, text: str) -> Reading:
+    @contextmanager
+    def reading(self, groups: Sequence[Sequence[str]]) -> Iterator[Iterator[list[Reading]]]:
+        yield (list(map(self._read, texts)) for texts in groups)
+
+    def _read(self, text: str) -> Reading:
         tokens = tokenize(text)
         places = [zlib.crc32(min(each.text, each.text[::-1]).encode()) % 256 for each in tokens]
         states = np.zeros((len(tokens), 256), np.float32)

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from errpara.engines.neural.encoder import Encoder, Matrix, Reading, load_encoder
+from errpara.engines.neural.encoder import Encoder, Matrix, Reading, dots, load_encoder
 from evaluation.spans.projection import Link
 from evaluation.text.ranges import Range
 
@@ -18,8 +18,8 @@ class Aligner:
 
     def align(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[Link]]:
         """Link source tokens to target tokens, in order, for each pair of texts."""
-        pairs = zip(sources, targets, strict=True)
-        return [link(*self._encoder.read(source, target)) for source, target in pairs]
+        with self._encoder.reading(list(zip(sources, targets, strict=True))) as readings:
+            return [link(source, target) for source, target in readings]
 
 
 @cache
@@ -29,8 +29,7 @@ def load_aligner() -> Aligner:
 
 def similarities(source: Reading, target: Reading) -> Matrix:
     """The cosines between tokens, once each side has lost its mean, which marks its language."""
-    left, right = (_unit(side.states) for side in (source, target))
-    return left @ right.T
+    return dots(_unit(source.states), _unit(target.states))
 
 
 def link(source: Reading, target: Reading) -> list[Link]:

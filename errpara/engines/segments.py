@@ -1,12 +1,15 @@
 """Cutting a text into the segments that an engine can take, and putting it back together."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache
+from typing import TypeVar
 
 import regex
 from langcodes import Language
 
 from evaluation.text.ranges import Range
+
+Item = TypeVar("Item", bound=Sized)
 
 PORTION_CHARACTERS = 300_000  # about 2,000 sentences of news
 
@@ -69,16 +72,18 @@ def packed(text: str, language: str, fits: Callable[[str], bool]) -> list[Range]
     return runs
 
 
-def portions(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Group texts into runs of bounded size, so that very long ones cannot pass for a hang."""
-    portion: list[str] = []
+def portions(
+    items: Iterable[Item], size_of: Callable[[Item], int] = len, most: int = PORTION_CHARACTERS
+) -> Iterator[list[Item]]:
+    """Group texts into runs of bounded size, lest long ones pass for a hang or fill the memory."""
+    portion: list[Item] = []
     size = 0
-    for text in texts:
-        if portion and size + len(text) > PORTION_CHARACTERS:
+    for item in items:
+        if portion and size + size_of(item) > most:
             yield portion
             portion, size = [], 0
-        portion.append(text)
-        size += len(text)
+        portion.append(item)
+        size += size_of(item)
     if portion:
         yield portion
 

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, Unpack, overload
 
 from errpara.engines.faults import find_fault
-from errpara.engines.registry import choose_translator
+from errpara.engines.registry import choose_translator, chunk_size_for
 from errpara.functions import results
 from errpara.functions.arguments import Memory, listed, memory_of, strings
 from errpara.functions.results import Chosen, Improved, Results
@@ -36,7 +36,8 @@ from evaluation.spans.variants import Change
 from evaluation.text.protected import broken_piece
 from evaluation.text.ranges import Range
 
-CHUNK_SIZE = 100
+SPANS_AT_ONCE = 100
+MOST_TEXTS_AT_ONCE = 500  # so that progress shows, however many the engine would take
 
 Rewrites = Iterable[Iterable[str] | str]
 Examples = Iterable[tuple[str, Sequence[str] | str]]
@@ -107,7 +108,7 @@ def choose(
         translate = session.translator(*leg, one.glossary)
         return Results(
             Chosen(**_fields(choice))
-            for chunk in session.in_chunks(rows, CHUNK_SIZE, "Choose")
+            for chunk in session.in_chunks(rows, _chunk_size(leg[0]), "Choose")
             for choice in choose_rewrites(chunk, judge=referee, translate=translate)
         )
 
@@ -203,7 +204,7 @@ class Improvement:
         }
         return Results(
             Improved(**_fields(choice), changes=_changes(choice))
-            for chunk in session.in_chunks(texts, CHUNK_SIZE, "Improve")
+            for chunk in session.in_chunks(texts, _chunk_size(engine), "Improve")
             for choice in improver.improve(chunk, proposed)
         )
 
@@ -229,7 +230,7 @@ class Improvement:
         )
         places = [(each.text, Range(s["start"], s["end"])) for each in found for s in each.spans]
         why = f"proposed by {self.rewriter}, a machine"
-        for chunk in session.in_chunks(places, CHUNK_SIZE, "Rewrite spans"):
+        for chunk in session.in_chunks(places, SPANS_AT_ONCE, "Rewrite spans"):
             for (text, span), wordings in zip(chunk, machine.paraphrase(chunk), strict=True):
                 edits[text] += [Edit((Change(*span, new, why),)) for new in wordings]
         self._proposals |= edits
@@ -255,6 +256,10 @@ def _engine(name: str, source: str, target: str, session: Session) -> str:
     name, reason = choose_translator(name, source, target, round_trip=False)
     session.say(reason)
     return name
+
+
+def _chunk_size(engine: str) -> int:
+    return min(chunk_size_for(engine), MOST_TEXTS_AT_ONCE)
 
 
 def _judging_metric(name: str, language: str) -> Metric | None:

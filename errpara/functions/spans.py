@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Unpack, overload
 
 from errpara.engines.faults import find_fault
-from errpara.engines.registry import choose_parser, choose_translator
+from errpara.engines.registry import choose_parser, choose_translator, chunk_size_for
 from errpara.functions.arguments import strings
 from errpara.functions.results import Results, Span, Spans
 from errpara.functions.session import DEFAULT_SESSION, Session
@@ -105,7 +105,7 @@ def find_spans(
             translate = session.translator(
                 engine, *pair, terms if pair[0] == source else NO_GLOSSARY
             )
-            chunks = session.in_chunks(lines, CHUNK_SIZE, label)
+            chunks = session.in_chunks(lines, chunk_size_for(engine), label)
             return [output for chunk in chunks for output in translate(chunk)]
 
         if detector == "rule":

@@ -84,7 +84,16 @@ def choose(cases: Sequence[Case], *, judge: Judge, translate: Translate) -> list
         texts = (text for case, own in pairs for text in texts_to_translate(case.text, own))
         if wanted := [text for text in dict.fromkeys(texts) if text not in known]:
             known.update(translate(wanted))
-        return [_judged(case, own, known, judge) for case, own in pairs]
+        offers = [_offers(case.text, own, known) for case, own in pairs]
+        originals = (case.original(known) for case in cases)
+        rulings = judge.rule_on_each(list(zip(originals, map(list, offers), strict=True)))
+        return [
+            [
+                JudgedEdit(edit, option.text, option.translation, ruling)
+                for (option, edit), ruling in zip(offered.items(), own, strict=True)
+            ]
+            for offered, own in zip(offers, rulings, strict=True)
+        ]
 
     alone = try_out([first_edits(case.edits) for case in cases])
     merged = [_merged(candidates) for candidates in alone]
@@ -139,19 +148,13 @@ def combine(edits: Iterable[Edit]) -> Edit:
     return Edit(tuple(changes), max((edit.trust for edit in taken), key=list(Trust).index))
 
 
-def _judged(
-    case: Case, edits: Sequence[Edit], known: Mapping[str, str], judge: Judge
-) -> list[JudgedEdit]:
+def _offers(text: str, edits: Sequence[Edit], known: Mapping[str, str]) -> dict[Option, Edit]:
+    """The new texts that have a translation, each with the first edit that makes it."""
     edit_of: dict[str, Edit] = {}
     for edit in edits:
-        if (new := edit.applied_to(case.text)) != case.text and new in known:
+        if (new := edit.applied_to(text)) != text and new in known:
             edit_of.setdefault(new, edit)
-    options = [Option(new, known[new], edit.trust) for new, edit in edit_of.items()]
-    rulings = judge.rule(case.original(known), options)
-    return [
-        JudgedEdit(edit, new, known[new], ruling)
-        for (new, edit), ruling in zip(edit_of.items(), rulings, strict=True)
-    ]
+    return {Option(new, known[new], edit.trust): edit for new, edit in edit_of.items()}
 
 
 def _merged(candidates: list[JudgedEdit]) -> list[Edit]:

@@ -1,12 +1,13 @@
 """Compares meanings, with tokens as directions in a space that some fifty languages share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from errpara.engines.neural.encoder import Matrix, load_meaning_encoder
+from errpara.engines.neural.encoder import Matrix, Reading, load_meaning_encoder
 from errpara.improving.rewriting.phrases import Use
 from evaluation.spans.variants import rewrite
 from evaluation.text.ranges import Range
@@ -25,10 +26,34 @@ class Embedding(NamedTuple):
     """One of length 1 for each token."""
 
 
+class Embeddings:
+    """The embeddings of the texts that were last asked for, which are made together."""
+
+    def __init__(self) -> None:
+        self._ready: dict[str, Embedding] = {}
+        self._coming: Iterator[tuple[str, list[Reading]]] = iter(())
+
+    @contextmanager
+    def of(self, texts: Iterable[str]) -> Iterator[None]:
+        """Start to embed these texts, best in the order of their use, and forget all others."""
+        wanted = dict.fromkeys(texts)
+        self._ready = {text: each for text, each in self._ready.items() if text in wanted}
+        new = [text for text in wanted if text not in self._ready]
+        with load_meaning_encoder().reading([(text,) for text in new]) as readings:
+            self._coming = zip(new, readings, strict=True)
+            yield
+
+    def __getitem__(self, text: str) -> Embedding:
+        while text not in self._ready:
+            read, (reading,) = next(self._coming)
+            self._ready[read] = Embedding(reading.tokens, unit(reading.states))
+        return self._ready[text]
+
+
 @lru_cache(maxsize=KEPT_TEXTS)
 def embed(text: str) -> Embedding:
-    tokens, states, _ = load_meaning_encoder().read_alone(text)
-    return Embedding(tokens, unit(states))
+    with (embeddings := Embeddings()).of([text]):
+        return embeddings[text]
 
 
 def unit(vectors: Matrix) -> Matrix:

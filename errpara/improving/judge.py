@@ -4,16 +4,20 @@ It reads only the two texts and their translations, so it works with any engine.
 set with the benchmark `gain choose`.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 import regex
 
 from errpara.engines.faults import find_fault
-from errpara.improving.embedding import embed, load_embedding
+from errpara.engines.neural.encoder import dots
+from errpara.engines.segments import portions
+from errpara.improving.embedding import Embeddings, load_embedding
 from errpara.improving.rewriting.slang import RESPELLING_LIKENESS, is_unknown, spell_out
 from errpara.improving.rewriting.words import Words, likeness
 from errpara.improving.vocabulary import Vocabulary
@@ -49,6 +53,8 @@ UNRELATED = 0.3
 TRANSLATED = 0.4
 # The signals favour a literal engine over a better system, so it must beat another's clearly.
 LEAD_OVER_ANOTHER_SYSTEM = 0.1
+# Texts that are held at once. Their embeddings take some 50 MB, with their translations'.
+EMBEDDED_CHARACTERS = 100_000
 
 _FLAGS = {
     "negation added": "it adds a negation",
@@ -81,6 +87,18 @@ class Option(NamedTuple):
         return [self._replace(text=text, translation=made) for text, made in pairs] or [self]
 
 
+class Contest(NamedTuple):
+    """A text, or one part of it, and what could take its place."""
+
+    original: Option
+    options: tuple[Option, ...]
+
+    def texts(self) -> list[str]:
+        """What must be embedded to tell which options to refuse."""
+        old = self.original
+        return [old.text, old.translation, *(each.text for each in self.options)]
+
+
 class Ruling(NamedTuple):
     margin: float
     """Above 0, the option is better than the original."""
@@ -104,6 +122,7 @@ class Judge:
         self._language, self._target = language, target
         self._vocabulary = vocabulary or Vocabulary()
         self._metric = metric
+        self._embeddings = Embeddings()
 
     @property
     def _dictionary(self) -> Dictionary:
@@ -116,31 +135,46 @@ class Judge:
 
     def rule(self, original: Option, options: Sequence[Option]) -> list[Ruling]:
         """Rule on each option. Of a text in parts, it gains what the parts that it changes do."""
-        if len(olds := original.parts()) == 1:
-            return self._rule_on_whole(original, options)
-        cut = {each: parts for each in options if len(parts := each.parts()) == len(olds)}
-        found: defaultdict[Option, list[Ruling]] = defaultdict(list)
-        for at, old in enumerate(olds):
-            changed = {each: parts[at] for each, parts in cut.items() if parts[at].text != old.text}
-            news = list(dict.fromkeys(changed.values()))
-            rulings = dict(zip(news, self._rule_on_whole(old, news), strict=True))
-            for each, new in changed.items():
-                found[each].append(rulings[new])
-        rest = [each for each in options if each not in found]
-        whole = dict(zip(rest, self._rule_on_whole(original, rest), strict=True))
-        return [whole.get(each) or _summed(found[each]) for each in options]
+        return self.rule_on_each([(original, options)])[0]
 
-    def _rule_on_whole(self, original: Option, options: Sequence[Option]) -> list[Ruling]:
-        refusals = [self._refusal(original, option) for option in options]
-        usable = [each for each, why in zip(options, refusals, strict=True) if not why]
-        translations = [each.translation for each in (original, *usable)]
-        qualities = self._qualities(original.text, translations) if usable else {}
+    def rule_on_each(self, texts: Sequence[tuple[Option, Sequence[Option]]]) -> list[list[Ruling]]:
+        """Rule on many texts' options, which is faster together and gives the same."""
+        contests = [_contests(original, options) for original, options in texts]
+        rulings: dict[Contest, dict[Option, Ruling]] = {}
+        for portion in _portions(each for own in contests for each, _ in own):
+            rulings |= self._rule_on(portion)
         return [
-            Ruling(-1.0, why, is_usable=False)
-            if why
-            else self._rule(original, each, translations, qualities)
-            for each, why in zip(options, refusals, strict=True)
+            [
+                _summed([rulings[contest][parts[each]] for contest, parts in own if each in parts])
+                for each in options
+            ]
+            for (_, options), own in zip(texts, contests, strict=True)
         ]
+
+    def _rule_on(self, contests: list[Contest]) -> dict[Contest, dict[Option, Ruling]]:
+        """Refuse first, so that the translations of refused options are never embedded."""
+        with self._embeddings.of(text for each in contests for text in each.texts()):
+            refusals = [{new: self._refusal(old, new) for new in news} for old, news in contests]
+        usable = [[new for new, why in own.items() if not why] for own in refusals]
+        rulings = {}
+        with self._embeddings.of(
+            text
+            for (old, _), news in zip(contests, usable, strict=True)
+            if news and not self._metric
+            for option in (old, *news)
+            for text in (option.text, option.translation)
+        ):
+            for contest, whys, news in zip(contests, refusals, usable, strict=True):
+                old = contest.original
+                translations = [each.translation for each in (old, *news)]
+                qualities = self._qualities(old.text, translations) if news else {}
+                rulings[contest] = {
+                    new: Ruling(-1.0, why, is_usable=False)
+                    if why
+                    else self._rule(old, new, translations, qualities)
+                    for new, why in whys.items()
+                }
+        return rulings
 
     def _qualities(self, source: str, translations: list[str]) -> dict[str, float]:
         """Score each as a translation of the original, so that a change of meaning costs."""
@@ -180,10 +214,10 @@ class Judge:
 
     def _drift(self, original: Option, rewrite: str) -> float:
         drift = DRIFT_WEIGHT * (1 - _likeness(original.text, rewrite))
+        if drift >= MIN_TIDY_DRIFT or not self._is_tidy(original):
+            return drift
         respelled = spell_out(original.text, rewrite, self._language)
-        if folded_words(respelled) != folded_words(rewrite) and self._is_tidy(original):
-            return max(drift, MIN_TIDY_DRIFT)
-        return drift
+        return drift if folded_words(respelled) == folded_words(rewrite) else MIN_TIDY_DRIFT
 
     def _is_tidy(self, original: Option) -> bool:
         """Whether it has no small first letter, shouting, loose marks or untranslated slang."""
@@ -213,17 +247,29 @@ class Judge:
         """Compare both as translations of the rewrite, as a good one matches noisy text poorly."""
         both, old, new = f"{original.text} {option.text}", original.translation, option.translation
         return {
-            "match": _match(option.text, new) - _match(option.text, old),
+            "match": self._match(option.text, new) - self._match(option.text, old),
             "copying": COPYING_WEIGHT * (_share_copied(both, old) - _share_copied(both, new)),
         }
 
     def _signals(self, option: Option, original: str) -> dict[str, float]:
         known = self._vocabulary.share_known(option.translation, of=original)
         return {
-            "match": _match(option.text, option.translation),
+            "match": self._match(option.text, option.translation),
             "copying": -COPYING_WEIGHT * _share_copied(option.text, option.translation),
             "vocabulary": VOCABULARY_WEIGHT * known,
         }
+
+    def _match(self, text: str, translation: str) -> float:
+        """How well each side's tokens are matched on the other, as an F-score."""
+        alike = dots(self._embeddings[text].vectors, self._embeddings[translation].vectors)
+        if not alike.size:
+            return 0.0
+        covered, grounded = (max(float(alike.max(axis=axis).mean()), 1e-6) for axis in (1, 0))
+        return 2 * covered * grounded / (covered + grounded)
+
+    def _kinship(self, original: str, rewrite: str) -> float:
+        """How alike two texts are, from 0 to 2: a paraphrase in meaning, and slang in letters."""
+        return self._match(original, rewrite) + _likeness(original, rewrite)
 
     def _refusal(self, original: Option, option: Option) -> str:
         """Why no gain can make up for this option, or ""."""
@@ -234,7 +280,7 @@ class Judge:
             return f"its translation is unusable ({fault})"
         if not option.text.strip():
             return "it is empty"
-        if option.trust == Trust.UNKNOWN and _kinship(original.text, option.text) < MIN_KINSHIP:
+        if option.trust == Trust.UNKNOWN and self._kinship(old, new) < MIN_KINSHIP:
             return "it says something else"
         if slip := self._slip(original.text, option):
             return slip
@@ -272,21 +318,22 @@ class Judge:
 
         An idiom's explanation is unrelated to it too, but it differs in more than one word.
         """
-        old, new, translation = map(embed, (original.text, option.text, original.translation))
+        old, new = self._embeddings[original.text], self._embeddings[option.text]
         ours, theirs = ([fold(token.text) for token in each.tokens] for each in (old, new))
-        swaps = []
-        for _, start, end, new_start, new_end in Matcher(ours, theirs).get_opcodes():
-            gone, come = ours[start:end], theirs[new_start:new_end]
-            for word in self._unlike(gone, come, kept=theirs):
-                # Slang looks little like what it stands for: "bcos" and "because".
-                if word in self._dictionary.counts or word[0] not in {each[0] for each in come}:
-                    swaps.append((word, self._unlike(come, gone, kept=ours), new_start, new_end))
-        if len(swaps) != 1:
+        swaps = (
+            (word, ours[start:end], new_start, new_end)
+            for _, start, end, new_start, new_end in Matcher(ours, theirs).get_opcodes()
+            for word in self._unlike(ours[start:end], theirs[new_start:new_end], kept=theirs)
+            # Slang looks little like what it stands for: "bcos" and "because".
+            if word in self._dictionary.counts
+            or word[0] not in {each[0] for each in theirs[new_start:new_end]}
+        )
+        if len(first_two := list(islice(swaps, 2))) != 1:
             return False
-        ((word, strangers, start, end),) = swaps
-        vector = old.vectors[ours.index(word)]
+        ((word, gone, start, end),) = first_two
+        vector, translation = old.vectors[ours.index(word)], self._embeddings[original.translation]
         return bool(
-            len(strangers) == 1
+            len(self._unlike(theirs[start:end], gone, kept=ours)) == 1
             and (new.vectors[start:end] @ vector).max() < UNRELATED
             and (translation.vectors @ vector).max(initial=0) > TRANSLATED
         )
@@ -328,6 +375,34 @@ _REASONS = {
 }
 
 
+def _contests(
+    original: Option, options: Sequence[Option]
+) -> list[tuple[Contest, dict[Option, Option]]]:
+    """A contest for each part that options change, with what each option makes of that part.
+
+    Options that are cut otherwise, or that change no part, stand whole against the original.
+    """
+    olds = original.parts()
+    cut = {each: each.parts() for each in options} if len(olds) > 1 else {}
+    cut = {each: parts for each, parts in cut.items() if len(parts) == len(olds)}
+    sides = [
+        (old, {each: parts[at] for each, parts in cut.items() if parts[at].text != old.text})
+        for at, old in enumerate(olds)
+    ]
+    rest = {each: each for each in options if not any(each in parts for _, parts in sides)}
+    return [
+        (Contest(old, tuple(dict.fromkeys(parts.values()))), parts)
+        for old, parts in [*sides, (original, rest)]
+        if parts
+    ]
+
+
+def _portions(contests: Iterable[Contest]) -> Iterator[list[Contest]]:
+    """Group contests by length, so that their texts fill the encoder's batches."""
+    ordered = sorted(dict.fromkeys(contests), key=lambda each: -len(each.original.text))
+    return portions(ordered, lambda each: sum(map(len, each.texts())), EMBEDDED_CHARACTERS)
+
+
 def _summed(rulings: list[Ruling]) -> Ruling:
     margin = sum(each.margin for each in rulings)
     weightiest = (max if margin > 0 else min)(rulings)
@@ -339,20 +414,6 @@ def _explain(gains: dict[str, float], *, is_approved: bool) -> str:
         return "it does no clear harm" if is_approved else "it gains too little"
     weightiest = (max if is_approved else min)(gains, key=gains.__getitem__)
     return _REASONS[weightiest][not is_approved]
-
-
-def _match(text: str, translation: str) -> float:
-    """How well each side's tokens are matched on the other, as an F-score."""
-    alike = embed(text).vectors @ embed(translation).vectors.T
-    if not alike.size:
-        return 0.0
-    covered, grounded = (max(float(alike.max(axis=axis).mean()), 1e-6) for axis in (1, 0))
-    return 2 * covered * grounded / (covered + grounded)
-
-
-def _kinship(original: str, rewrite: str) -> float:
-    """How alike two texts are, from 0 to 2: a paraphrase in meaning, and slang in its letters."""
-    return _match(original, rewrite) + _likeness(original, rewrite)
 
 
 def _share_copied(text: str, translation: str) -> float:
@@ -367,6 +428,7 @@ def _likeness(first: str, second: str) -> float:
     return 2 * (ours & theirs).total() / max(ours.total() + theirs.total(), 1)
 
 
+@lru_cache(maxsize=256)  # each translation is compared with all the others of its text
 def _triples(text: str) -> Counter[str]:
     plain = f" {' '.join(folded_words(text))} "
     return Counter(plain[at : at + 3] for at in range(len(plain) - 2))

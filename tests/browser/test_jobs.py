@@ -1,7 +1,5 @@
 """Each job from an empty site to its download, with no shell."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -10,11 +8,10 @@ from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.campaigns.tasks import sweep
 from errpara.engines import diagnostics
 from errpara.nlp import detectors
-from errpara.nlp.detectors import RandomScorer
 from tests.browser.conftest import PHONE, as_upload, download, follow, inspect, log_in, press
 from tests.studies.error_driven.editing import mend
 from tests.studies.systems.comparison import FAULTS, source
-from tests.toy import MISTAKES, NO_SPAN, ONE_SPAN, foreign
+from tests.toy import NO_SPAN, ONE_SPAN, ToyScorer, foreign
 
 DEVICES = {"desktop": {}, "phone": PHONE}
 SOURCES = [source(number) for number in range(7)]
@@ -29,16 +26,9 @@ WRONG_WORDS = """(item) => {
 }"""
 
 
-class KnowingScorer(RandomScorer):
-    threshold = 0.5
-
-    def score(self, text, translation):
-        return [0.9 if word in MISTAKES else 0.01 for word in re.findall(r"\w+|\S", text)]
-
-
 @pytest.fixture(autouse=True)
 def no_downloads(monkeypatch, toy, toy_aligner):
-    monkeypatch.setattr(detectors, "LearnedScorer", KnowingScorer)
+    monkeypatch.setattr(detectors, "LearnedScorer", ToyScorer)
     monkeypatch.setattr(diagnostics, "TRANSLATORS", {"toy": None, "deepl": None})
     monkeypatch.delenv("DEEPL_AUTH_KEY", raising=False)
 

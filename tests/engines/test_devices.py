@@ -5,7 +5,7 @@ import pytest
 
 from errpara.engines import devices
 from errpara.engines.diagnostics import diagnose_gpu
-from errpara.engines.neural import encoder, model
+from errpara.engines.neural import checkpoint, encoder, model
 
 
 @pytest.mark.parametrize(
@@ -15,8 +15,7 @@ from errpara.engines.neural import encoder, model
 def test_a_gpu_is_used_if_it_can_be(monkeypatch, tmp_path, caplog, gpus, library, device, is_ok):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: gpus)
     monkeypatch.setattr(devices, "CUBLAS", [library] if library else [])
-    for module in (encoder, model):
-        monkeypatch.setattr(module, "device", devices.device.__wrapped__)
+    monkeypatch.setattr(checkpoint, "device", devices.device.__wrapped__)
     for runtime in ("Translator", "Encoder"):
         monkeypatch.setattr(ctranslate2, runtime, lambda folder, **options: options["device"])
     assert model._runtime(tmp_path) == encoder._runtime(tmp_path) == device

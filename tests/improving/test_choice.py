@@ -230,7 +230,7 @@ def test_nor_may_its_translation(language, text, old, new, is_refused):
     ],
 )
 def test_a_slight_gain_is_enough_only_on_untidy_text(language, text, is_tidy, monkeypatch):
-    monkeypatch.setattr("errpara.improving.judge._match", lambda _, new: 0.01 * new.count("."))
+    monkeypatch.setattr(Judge, "_match", lambda _, text, new: 0.01 * new.count("."))
     option = Option(f"{text}.", f"{foreign(text)}.", Trust.VOUCHED_FOR)
     (ruling,) = Judge(language=language).rule(Option(text, foreign(text)), [option])
     assert (ruling.margin > 0) != is_tidy

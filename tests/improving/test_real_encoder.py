@@ -2,6 +2,7 @@
 
 import pytest
 
+from errpara.improving import judge as judging
 from errpara.improving.improver import Improver, learn_from_memory
 from errpara.improving.judge import Judge, Option, Trust
 
@@ -52,3 +53,15 @@ def test_a_letter_in_tidy_text_is_no_slang():
     rewriter = learn_from_memory([("u r late", "you are late")], "en")
     texts = ["The value of r is large.", "The letter u follows q.", "So u r here.", "r they here"]
     assert [bool(rewriter.grouped_changes(text)) for text in texts] == [False, False, True, True]
+
+
+@pytest.mark.parametrize("held", [1, judging.EMBEDDED_CHARACTERS])
+def test_a_ruling_does_not_depend_on_the_texts_that_are_judged_with_it(monkeypatch, held):
+    monkeypatch.setattr(judging, "EMBEDDED_CHARACTERS", held)
+    slang = Option("we r tierd", "wir r tierd")
+    tired, sad = Option("We are tired.", "Wir sind müde."), Option("We are sad.", "Wir sind trist.")
+    two, mended = (Option(*(f"{text}\n{text}" for text in each[:2])) for each in (slang, tired))
+    texts = [(slang, [tired, sad]), (two, [mended, tired]), (sad, []), (tired, [sad, slang])]
+    alone = [Judge(language="en").rule(original, options) for original, options in texts]
+    assert Judge(language="en").rule_on_each(texts) == alone
+    assert [len(rulings) for rulings in alone] == [2, 2, 0, 2]

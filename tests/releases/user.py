@@ -7,7 +7,7 @@ import io
 import json
 import re
 import sys
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,6 +62,9 @@ class Scorer:
 
     def __init__(self, language):
         self.signatures = {"detector": "toy detector 1"}
+
+    def scoring(self, pairs):
+        return nullcontext(self.score(*pair) for pair in pairs)
 
     def score(self, text, translation):
         return [0.9 if token.text in GARBLED else 0.01 for token in tokenize(text)]

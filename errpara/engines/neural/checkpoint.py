@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from errpara.engines.base import EngineError, summarise
+from errpara.engines.devices import device, thread_count
 
 KEPT_FILES = ("config.json", "tokenizer_config.json", "tokenizer.json", "*.spm", "*.model")
 
@@ -43,10 +44,16 @@ class Checkpoint:
         return frozenset(token for file in files for token in json.loads(file.read_bytes()))
 
 
-def open_runtime(kind: Callable[..., Any], folder: Path, **options: Any) -> Any:
-    """Open a converted model with CTranslate2's Translator or Encoder."""
+def open_runtime(kind: Callable[..., Any], folder: Path) -> Any:
+    """Open a converted model with CTranslate2's Translator or Encoder.
+
+    Each core takes a batch of its own, which is far faster than sharing one among them.
+    """
+    where, threads = device(), thread_count() if device() == "cpu" else 1
     try:
-        return kind(str(folder), **options)
+        return kind(
+            str(folder), device=where, inter_threads=threads, intra_threads=1, max_queued_batches=-1
+        )
     except (RuntimeError, ValueError) as error:
         raise EngineError(
             f"Cannot load {folder}: {summarise(error)}. Delete it, and it will be made again."

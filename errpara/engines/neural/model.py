@@ -10,7 +10,6 @@ import regex
 from langcodes import Language
 
 from errpara.engines.base import EngineError, summarise
-from errpara.engines.devices import device, thread_count
 from errpara.engines.faults import find_fault
 from errpara.engines.neural.checkpoint import Checkpoint, open_runtime
 from errpara.engines.neural.conversion import QUANTIZATION
@@ -127,14 +126,7 @@ def _runtime(folder: Path) -> Any:
     """Open a model on first use, because its threads do not survive a fork."""
     import ctranslate2
 
-    return open_runtime(
-        ctranslate2.Translator,
-        folder,
-        device=device(),
-        inter_threads=thread_count() if device() == "cpu" else 1,
-        intra_threads=1,
-        max_queued_batches=-1,
-    )
+    return open_runtime(ctranslate2.Translator, folder)
 
 
 class Pieces(Protocol):

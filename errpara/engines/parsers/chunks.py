@@ -101,7 +101,6 @@ class Chunks:
 
     def load(self, language: str) -> str:
         self.check(language)
-        _lexicon()
         return f"chunks:{GRAMMAR_VERSION}|textblob:{version('textblob')}"
 
     def parse(self, texts: Sequence[str], language: str) -> list[list[Range]]:
@@ -150,6 +149,7 @@ def _classify(words: list[str]) -> str:
 
 @cache
 def _lexicon() -> Any:
+    """Load the tagger's tables. That takes a second or two, so it waits until a model is busy."""
     from textblob.en import lexicon
 
     with warnings.catch_warnings(action="ignore", category=ResourceWarning):  # it leaves files open

@@ -1,6 +1,7 @@
 """Detectors that score every word and propose constituents, for a budget to pick from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from random import Random
 from typing import Protocol
 
@@ -15,14 +16,17 @@ from evaluation.text.tokens import tokenize
 
 DETECTORS = ("learned", "random")
 
+Scores = Iterator[list[float]]
+"""For each text, a number from 0 to 1 for each token. The higher, the more suspect."""
+
 
 class Scorer(Protocol):
     signatures: dict[str, str]
     threshold: float
     """What scores less is not worth anyone's time, however much budget is left."""
 
-    def score(self, text: str, translation: str) -> Sequence[float]:
-        """A number from 0 to 1 for each token of `text`. The higher, the more suspect."""
+    def scoring(self, pairs: Sequence[tuple[str, str]]) -> AbstractContextManager[Scores]:
+        """Start to score texts, each with its translation, so that they can be parsed meanwhile."""
 
 
 class Detector:
@@ -52,15 +56,16 @@ class Detector:
             for number, (text, whole) in enumerate(zip(texts, translations, strict=True))
             for part, made in zip(find_parts(text), _translations(text, whole), strict=True)
         ]
-        parses = self._parser.parse([part for _, _, part, _ in parts], self._language)
         found: list[list[Proposal]] = [[] for _ in texts]
-        for (number, at, part, made), parse in zip(parts, parses, strict=True):
-            proposals = self._propose(part, made, parse)
-            found[number] += [Proposal(at + a, at + b, score) for a, b, score in proposals]
+        with self._scorer.scoring([(part, made) for _, _, part, made in parts]) as scores:
+            parses = self._parser.parse([part for _, _, part, _ in parts], self._language)
+            for (number, at, part, _), own, parse in zip(parts, scores, parses, strict=True):
+                proposals = self._propose(part, own, parse)
+                found[number] += [Proposal(at + a, at + b, score) for a, b, score in proposals]
         return [sorted(each, key=best_first) for each in found]
 
-    def _propose(self, text: str, translation: str, parse: list[Range]) -> list[Proposal]:
-        scores, pieces = self._scorer.score(text, translation), find_pieces(text, self._glossary)
+    def _propose(self, text: str, scores: list[float], parse: list[Range]) -> list[Proposal]:
+        pieces = find_pieces(text, self._glossary)
         if pieces:  # a placeholder looks suspect, but nobody can say it another way
             is_fixed = (any(overlap(token, piece) for piece in pieces) for token in tokenize(text))
             scores = [
@@ -97,7 +102,10 @@ class RandomScorer:
         self._seed = seed
         self.signatures = {"detector": f"random:1|seed:{seed}"}
 
-    def score(self, text: str, translation: str) -> list[float]:
+    def scoring(self, pairs: Sequence[tuple[str, str]]) -> AbstractContextManager[Scores]:
+        return nullcontext(self._score(text) for text, _ in pairs)
+
+    def _score(self, text: str) -> list[float]:
         dice = Random(f"{self._seed} {text}")
         return [dice.random() for _ in tokenize(text)]
 

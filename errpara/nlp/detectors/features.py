@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from errpara.engines.aligning import similarities
-from errpara.engines.neural.encoder import Matrix, Reading
+from errpara.engines.neural.encoder import Matrix, Reading, dots
 from evaluation.text.dictionary import load_dictionary
 from evaluation.text.tokens import compounds, fold, is_word, primary_language, touched
 
@@ -57,7 +57,7 @@ def _counterparts(source: Reading, target: Reading) -> tuple[Matrix, Matrix]:
         np.log1p(target.pieces[best]),
         np.array([fold(token.text) in said for token in source.tokens]),
     ]
-    return weights @ target.states, np.column_stack(matches)
+    return dots(weights, target.states.T), np.column_stack(matches)
 
 
 def _signs(text: str, source: Reading, language: str) -> Matrix:

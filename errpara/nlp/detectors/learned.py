@@ -1,7 +1,8 @@
 """Scores each word by three small networks on a frozen encoder's view of it and its translation."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 from zipfile import BadZipFile
@@ -10,10 +11,10 @@ import numpy as np
 
 from errpara.core.saving import saving
 from errpara.engines.base import EngineError, summarise
-from errpara.engines.neural.encoder import Matrix, load_encoder
+from errpara.engines.neural.encoder import Matrix, Reading, dots, load_encoder
 from errpara.engines.store import fingerprint
 from errpara.nlp.detectors import features
-from evaluation.text.tokens import primary_language, tokenize
+from evaluation.text.tokens import primary_language
 
 SHIPPED = Path(__file__).with_name("weights.npz")
 REACH = 2  # tokens on each side
@@ -45,16 +46,16 @@ class Network(NamedTuple):
 
     def predict(self, rows: Matrix) -> Matrix:
         """A probability for each token of a sentence. What is unknown, NaN, counts as average."""
-        standard = np.nan_to_num((rows - self.centre) / self.spread)
-        units = np.maximum(standard @ self.hidden.T + self.hidden_bias, 0)
+        standard = (rows - self.centre) / self.spread
+        standard[np.isnan(standard)] = 0
+        units = np.maximum(dots(standard, self.hidden) + self.hidden_bias, 0)
         if self.context is not None:
             padded = np.pad(units, ((REACH, REACH), (0, 0)))
             near = [padded[at : at + len(units)] for at in range(2 * REACH + 1)]
             around = np.hstack([*near, np.broadcast_to(units.mean(axis=0), units.shape)])
-            units = units + np.maximum(around @ self.context.T + self.context_bias, 0)
-        from scipy.special import expit  # slow to import
-
-        return np.asarray(expit(units @ self.output.T + self.output_bias)[:, 0])
+            units = units + np.maximum(dots(around, self.context) + self.context_bias, 0)
+        logits = (dots(units, self.output) + self.output_bias)[:, 0]
+        return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
 
 class Weights(NamedTuple):
@@ -110,12 +111,17 @@ class LearnedScorer:
             "encoder": self._encoder.signature,
         }
 
-    def score(self, text: str, translation: str) -> list[float]:
+    @contextmanager
+    def scoring(self, pairs: Sequence[tuple[str, str]]) -> Iterator[Iterator[list[float]]]:
+        with self._encoder.reading(pairs) as readings:
+            yield (self._score(pair[0], *read) for pair, read in zip(pairs, readings, strict=True))
+
+    def _score(self, text: str, source: Reading, target: Reading) -> list[float]:
         """From 0 to 1, what rephrasing each token is likely to be worth."""
-        length, weights = len(tokenize(text)), self._weights
+        length, weights = len(source.tokens), self._weights
         if not length:
             return []
-        found = features.describe(text, *self._encoder.read(text, translation), self._language)
+        found = features.describe(text, source, target, self._language)
         rows, is_english = np.hstack(found), primary_language(self._language) == "en"
         wrong = weights.mistranslated.predict(rows) * weights.unedited.predict(rows)
         weight = MISTRANSLATED_WEIGHT if is_english else MISTRANSLATED_WEIGHT_ELSEWHERE

@@ -14,6 +14,7 @@ from errpara.nlp.detectors.learned import REACH, SHIPPED, Network, Weights, load
 from evaluation.errors import UserError
 from evaluation.text.tokens import tokenize
 
+READ_AT_ONCE = 200
 BATCH_SENTENCES = 24
 SCALE_SENTENCES = 3000
 WEIGHT_DECAY = 0.1
@@ -56,13 +57,14 @@ def train(
         examples: Sequence[Example], columns: Callable[[Features], Matrix], recipe: Recipe
     ) -> Network:
         rows, labels = [], []
-        for done, example in enumerate(examples, start=1):
-            if tokenize(example.text):
-                readings = encoder.read(example.text, example.translation)
-                found = describe(example.text, *readings, example.language)
-                rows.append(columns(found).astype(np.float16))  # which halves the memory
-                labels.append(np.array(example.labels(), np.float32))
-            report(done, len(examples))
+        for start in range(0, len(examples), READ_AT_ONCE):
+            chunk = [each for each in examples[start : start + READ_AT_ONCE] if tokenize(each.text)]
+            with encoder.reading([(each.text, each.translation) for each in chunk]) as readings:
+                for example, (source, target) in zip(chunk, readings, strict=True):
+                    found = describe(example.text, source, target, example.language)
+                    rows.append(columns(found).astype(np.float16))  # which halves the memory
+                    labels.append(np.array(example.labels(), np.float32))
+            report(min(start + READ_AT_ONCE, len(examples)), len(examples))
         return fit(rows, labels, recipe, seed=seed)
 
     if rewritten and tagged:

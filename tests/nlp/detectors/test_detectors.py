@@ -74,8 +74,8 @@ def scores(detector, text, translation):
     ],
 )
 def test_a_wrong_translation_scores_higher_and_gets_spans(language, text, right, wrong):
-    scorer = LearnedScorer(language)
-    assert sum(scorer.score(text, wrong)) > 1.5 * sum(scorer.score(text, right))
+    with LearnedScorer(language).scoring([(text, wrong), (text, right)]) as (of_wrong, of_right):
+        assert sum(of_wrong) > 1.5 * sum(of_right)
     assert scores(make(source=language, parser="words"), text, wrong)
 
 
@@ -102,8 +102,10 @@ def test_post_edits_teach_nothing_about_typography(typed, plain):
 @pytest.mark.parametrize("name", ["learned", "random"])
 def test_scores_do_not_depend_on_other_sentences(name):
     detector = make(name)
-    together = detector.propose([CLEAN[0], NOISY[0]], [CLEAN[1], NOISY[1]])
-    assert together[1] == detector.propose([NOISY[0]], [NOISY[1]])[0]
+    as_long = tuple(text.replace("old", "big") for text in NOISY)  # and so in the same batch
+    pairs = [CLEAN, NOISY, ("a, " * 200, "b"), as_long, ("", ""), NOISY]
+    together = detector.propose(*zip(*pairs, strict=True))
+    assert together == [detector.propose([text], [made])[0] for text, made in pairs]
 
 
 def test_the_seed_changes_the_control_and_its_signature():
@@ -122,9 +124,9 @@ def test_the_seed_changes_the_control_and_its_signature():
     ],
 )
 def test_odd_texts_get_probabilities(language, text, translation):
-    found = LearnedScorer(language).score(text, translation)
-    assert len(found) == len(tokenize(text))
-    assert all(0 <= score < 1 for score in found)
+    with LearnedScorer(language).scoring([(text, translation)]) as (found,):
+        assert len(found) == len(tokenize(text))
+        assert all(0 <= score < 1 for score in found)
 
 
 def test_words_are_linked_across_a_change_of_order():
@@ -137,10 +139,10 @@ def test_words_are_linked_across_a_change_of_order():
 
 
 def test_what_scores_under_the_threshold_is_left_whatever_the_share(db, monkeypatch):
-    def score(self, text, translation):
+    def score(self, text, *readings):
         return [self.threshold * (1.1 if x.text == "teh" else 0.1) for x in tokenize(text)]
 
-    monkeypatch.setattr(LearnedScorer, "score", score)
+    monkeypatch.setattr(LearnedScorer, "_score", score)
     rows = run(f"{SPANS} --share 1")
     assert [[span["text"] for span in row["spans"]] for row in rows] == [[], [], ["teh"]]
 
