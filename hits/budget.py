@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models import BigIntegerField, DecimalField, F, Func, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from hits import sql
 from hits.amounts import CENT, ZERO, money
 from hits.errors import OverBudget
 from hits.models import Allotment, Assignment, Listing, Payment, Project, StandingOrder
@@ -103,8 +104,7 @@ def draw(project: Project, amount: Decimal) -> bool:
     """Whether `amount` more surely fits under the cap. If so it is counted; if not, ask `hold`."""
     if not project.may_be_capped and project.ceiling is None:
         return True
-    roomy = Project.objects.filter(pk=project.head_id, ceiling__lte=F("budget") - amount)
-    return bool(roomy.update(ceiling=F("ceiling") + amount))
+    return sql.raise_ceiling(project.head_id, amount)
 
 
 def set_ceiling(project_id: int, available: Decimal) -> None:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 
 from evaluation.text.tokens import primary_language
+from hits import sql
 from hits.kinds import KINDS
-from hits.models import HIT, Allotment, Assignment, Batch, Item, Listing, Worker
+from hits.models import HIT, Allotment, Assignment, Batch, Listing, Worker
 from hits.names import may_be_one, selves
 
 WHY_NOT = "has done this HIT or their share, has worked on its sentences, or is of another level"
@@ -17,24 +18,32 @@ Bar = HIT.barred_workers.through
 
 def batches_fit_for(worker: Worker) -> list[Batch]:
     """List the batches in the worker's languages and at their level."""
-    batches = worker.project.batches.order_by("pk")
-    return [batch for batch in batches if _suits(batch, worker)]
+    return [batch for batch in sql.batches_of(worker.project) if _suits(batch, worker)]
 
 
-def hits_fit_for(worker: Worker, among: Iterable[Batch] | None = None) -> QuerySet[HIT]:
-    """The HITs that suit `worker`, and that they have not had and are not barred from.
+def fit_for(worker: Worker, batches: list[Batch]) -> str:
+    """The condition on HITs of `batches` that `worker` has not had and is not barred from."""
+    ids = selves(worker)
+    condition = _new_to(worker, ids, batches)
+    writing = [batch for batch in batches if KINDS[batch.kind].is_writing]
+    if writing and len(batches) > 1:
+        condition += f" AND {sql.without_unread(ids, writing)}"
+    return condition
+
+
+def hits_fit_for(worker: Worker, among: list[Batch] | None = None) -> QuerySet[HIT]:
+    """Select the HITs that `fit_for` allows, in the order in which they are handed out.
 
     `among` is the result of `batches_fit_for`, if the caller has it already.
     """
-    ids, batches = selves(worker), list(batches_fit_for(worker) if among is None else among)
-    hits = _new_to(worker, ids, batches, barring=_may_be(worker, ids))
-    writing = [batch for batch in batches if KINDS[batch.kind].is_writing]
-    if writing and len(batches) > 1:
-        hits = _without_unread(hits, ids, writing)
-    if any(batch.hits_per_worker for batch in batches):
-        # Emptiest first, or the last HIT would need a fresh set of workers all to itself.
-        return hits.order_by("-open_slots", "pk")
-    return hits
+    batches = batches_fit_for(worker) if among is None else among
+    hits = HIT.objects.filter(sql.matching(fit_for(worker, batches)), batch__in=batches)
+    return hits.order_by("-open_slots", "pk") if fills_evenly(batches) else hits.order_by("pk")
+
+
+def fills_evenly(batches: Iterable[Batch]) -> bool:
+    """Whether the emptiest HIT goes first, as the last would else need fresh workers to itself."""
+    return any(batch.hits_per_worker for batch in batches)
 
 
 def may_hand_in(worker: Worker, hit: HIT) -> bool:
@@ -42,16 +51,16 @@ def may_hand_in(worker: Worker, hit: HIT) -> bool:
 
     Someone who wrote on its sentences after it was posted may have been sent it before that.
     """
-    ids = selves(worker)
+    ids, batches = selves(worker), [hit.batch] if _suits(hit.batch, worker) else []
+    if sql.meets(hit.pk, _new_to(worker, ids, batches)):
+        return True
     since = Assignment.objects.filter(
         worker__in=ids,
         submitted_at__gt=hit.created_at,
         hit__batch__kind__in=[name for name, kind in KINDS.items() if kind.is_writing],
         hit__items__subject__in=hit.items.values("subject"),
     )
-    barring = Q(pk=None) if since.exists() else _may_be(worker, ids)
-    hits = _new_to(worker, ids, batches_fit_for(worker), barring=barring)
-    return hits.filter(pk=hit.pk).exists()
+    return since.exists() and sql.meets(hit.pk, _new_to(worker, ids, batches, heed_bars=False))
 
 
 def on_own_words(hits: Collection[int]) -> list[Assignment]:
@@ -67,60 +76,21 @@ def on_own_words(hits: Collection[int]) -> list[Assignment]:
     ]
 
 
-def _new_to(worker: Worker, ids: list[int], among: list[Batch], *, barring: Q) -> QuerySet[HIT]:
-    """Select the HITs within `worker`'s share that none of `ids` has had, oldest first."""
+def _new_to(worker: Worker, ids: list[int], among: list[Batch], *, heed_bars: bool = True) -> str:
+    """The condition on HITs within `worker`'s share that none of `ids` has had."""
     batches = [batch for batch in among if share_left(worker, batch) != 0]
-    turns = Assignment.objects.filter(
-        ~Q(status__in=Assignment.NO_TURN), hit=OuterRef("pk"), worker__in=ids
-    )
-    if _may_redo(worker):
-        turns = turns.exclude(decision=Assignment.Decision.REJECTED)
-    # As two conditions, PostgreSQL may merge-join them, and read past every earlier assignment.
-    is_new = ~Q(Exists(turns) | Exists(Bar.objects.filter(barring, hit=OuterRef("pk"))))
-    hits = HIT.objects.filter(is_new, batch__in=batches).order_by("pk")
-    return unspoilt(hits, ids) if any(batch.is_blind for batch in batches) else hits
+    is_new = sql.new_to(worker, ids, with_rejected=not _may_redo(worker), heed_bars=heed_bars)
+    return f"{sql.in_batches(batches)} AND {is_new} AND {unspoilt(batches, ids)}"
 
 
-def _without_unread(hits: QuerySet[HIT], ids: list[int], writing: list[Batch]) -> QuerySet[HIT]:
-    """Leave out the HITs that may show a worker their own unread words.
-
-    Until the study has read what someone wrote, any words on those subjects may be theirs.
-    """
-    read_soon = [Assignment.Status.SUBMITTED, Assignment.Status.SURPLUS]
-    unread = Assignment.objects.filter(
-        Q(status__in=read_soon, hit__has_news=True) | Q(status=Assignment.Status.UNCONFIRMED),
-        worker__in=ids,
-        hit__batch__in=writing,
-    )
-    if not (subjects := set(unread.values_list("hit__items__subject", flat=True))):
-        return hits
-    shows_words = ~Q(batch__in=writing) | Exists(Bar.objects.filter(hit=OuterRef("pk")))
-    return hits.exclude(shows_words, pk__in=Item.objects.filter(subject__in=subjects).values("hit"))
-
-
-def _may_be(worker: Worker, ids: list[int]) -> Q:
-    """Match the workers who may be this one, since one person can use the open link twice."""
-    same = Q(worker__in=ids)
-    if worker.origin:
-        either = Q() if worker.is_stranger else Q(worker__is_stranger=True)
-        same |= Q(either, worker__origin=worker.origin)
-    return same
-
-
-def unspoilt(hits: QuerySet[HIT], ids: list[int]) -> QuerySet[HIT]:
-    """Leave out the blind HITs whose subjects these workers have seen, answered or not."""
-    shown = Item.objects.filter(hit__assignments__worker__in=ids).exclude(subject=None)
-
-    def has_any_of(items: QuerySet[Item]) -> Exists:
-        subjects = set(items.values_list("subject", flat=True))
-        return Exists(Item.objects.filter(hit=OuterRef("pk"), subject__in=subjects))
-
-    hits = hits.exclude(has_any_of(shown.filter(hit__batch__is_blind=False)), batch__is_blind=True)
+def unspoilt(batches: Iterable[Batch], ids: list[int]) -> str:
+    """The condition that no HIT is blind on a subject which these workers have been shown."""
+    if not (blind := [batch for batch in batches if batch.is_blind]):
+        return "TRUE"
     # A machine's draft of the way back is often the original, word for word.
     drafted = [name for name, kind in KINDS.items() if kind.shows_machine_draft]
-    fresh = [name for name, kind in KINDS.items() if kind.is_from_scratch]
-    drafts = shown.filter(hit__batch__kind__in=drafted)
-    return hits.exclude(has_any_of(drafts), batch__is_blind=True, batch__kind__in=fresh)
+    fresh = [batch for batch in blind if KINDS[batch.kind].is_from_scratch]
+    return f"{sql.unseen(ids, blind)} AND {sql.unseen(ids, fresh, kinds=drafted)}"
 
 
 def shut_out(listing: Listing, on_offer: QuerySet[Allotment]) -> Iterator[tuple[Worker, bool]]:
@@ -139,11 +109,8 @@ def share_left(worker: Worker, batch: Batch) -> int | None:
     """How many more HITs of `batch` the worker may do, if there is a limit."""
     if not batch.hits_per_worker:
         return None
-    kept = [Assignment.Status.LEASED, *Assignment.HANDED_IN]
-    done = Assignment.objects.filter(worker=worker.pk, hit__batch=batch, status__in=kept)
-    if _may_redo(worker):
-        done = done.exclude(decision=Assignment.Decision.REJECTED)
-    return max(batch.hits_per_worker - done.count(), 0)
+    done = sql.count_turns(worker, batch, with_rejected=not _may_redo(worker))
+    return max(batch.hits_per_worker - done, 0)
 
 
 def vouch_for(*, worker: Worker, batch: Batch) -> None:

@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from datetime import timedelta
-from decimal import ROUND_DOWN, Decimal
+from decimal import Decimal
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Exists, Q, QuerySet
+from django.db.models import Count, Func, QuerySet
 from django.utils import timezone
 
-from hits import budget, slots
-from hits.amounts import CENT, ZERO
-from hits.fit import batches_fit_for, hits_fit_for, share_left, unspoilt
+from hits import budget, slots, sql
+from hits.amounts import ZERO
+from hits.fit import batches_fit_for, fills_evenly, fit_for, hits_fit_for, share_left, unspoilt
 from hits.kinds import KINDS, Value
-from hits.models import HIT, Answer, Assignment, Batch, Item, Listing, Project, Worker
+from hits.models import HIT, Assignment, Batch, Item, Listing, Project, Worker
 from hits.names import selves
 
 Status = Assignment.Status
@@ -106,7 +106,7 @@ def begin(worker: Worker, hit_id: int, terms: Batch | Listing, **fields: Any) ->
     """Record a turn, with the minutes and the reward of `terms` unless `fields` has others."""
     expires_at = timezone.now() + timedelta(minutes=fields.pop("minutes", terms.minutes))
     fields.setdefault("reward", terms.reward)
-    return Assignment.objects.create(worker=worker, hit_id=hit_id, expires_at=expires_at, **fields)
+    return sql.add_turn(Assignment(worker=worker, hit_id=hit_id, expires_at=expires_at, **fields))
 
 
 @transaction.atomic
@@ -122,22 +122,19 @@ def submit(
     """
     worker, now = lock_worker(assignment.worker), timezone.now()
     seconds = (now - assignment.accepted_at).total_seconds()
-    times = {"submitted_at": now, "seconds": seconds}
-    row = worker.assignments.filter(pk=assignment.pk, submitted_at=None)
-    if row.filter(status=Status.LEASED).update(status=Status.SUBMITTED, **times):
+    if sql.hand_in(assignment, now, seconds):
         stored = copy(assignment)
         stored.worker, stored.status = worker, Status.SUBMITTED
         stored.submitted_at, stored.seconds = now, seconds
     else:
-        is_first = row.update(**times)
+        row = worker.assignments.filter(pk=assignment.pk, submitted_at=None)
+        is_first = row.update(submitted_at=now, seconds=seconds)
         # Each change to a worker's assignments takes that lock first, so this stays true.
         stored = worker.assignments.get(pk=assignment.pk)
         if not is_first:
             return stored
         _place_late(stored)
-    Answer.objects.bulk_create(
-        Answer(assignment=stored, item=item, value=value) for item, value in values.items()
-    )
+    sql.add_answers(stored, values)
     if stored.status == Status.SUBMITTED:
         funds = _draw_funds(worker) if lease_next else None  # the project is locked before a HIT
         slots.fill(stored.hit_id)
@@ -177,8 +174,7 @@ def end_lease(assignment: Assignment, status: Status) -> None:
 
 def lock_worker(worker: Worker) -> Worker:
     """Wait for whatever else is being done to this worker, and return them as they then are."""
-    workers = Worker.objects.select_related("project").select_for_update(no_key=True, of=["self"])
-    locked = workers.get(pk=worker.pk)
+    locked = sql.lock_worker(worker.pk)
     locked.project.refuse_if_archive()
     return locked
 
@@ -204,17 +200,22 @@ def _lease_next(worker: Worker, funds: Funds, *, may_wait: bool) -> Assignment |
     A caller that holds a HIT may not wait for another, since that could deadlock. It also gets
     nothing while the worker holds a lease or any is overdue, which only `accept_next` deals with.
     """
-    hits = hits_fit_for(worker, funds.batches)
-    if not may_wait:
-        is_in_the_way = Q(worker=worker) | Q(expires_at__lte=timezone.now())
-        hits = hits.filter(~Exists(Assignment.objects.filter(is_in_the_way, status=Status.LEASED)))
-    if not (hit := _lock_first(hits, funds.batches, may_wait=may_wait)):
+    batches = {batch.pk: batch for batch in funds.batches}
+
+    def lock_first(condition: str, *, wait: bool) -> HIT | None:
+        busy, evenly = 0 if may_wait else worker.pk, fills_evenly(funds.batches)
+        if hit := sql.lock_first(condition, evenly=evenly, wait=wait, unless_busy=busy):
+            hit.batch = batches[hit.batch_id]
+        return hit
+
+    fit = fit_for(worker, funds.batches)
+    if not (hit := lock_first(fit, wait=False) or (may_wait and lock_first(fit, wait=True))):
         return None
     if funds.drawn is not None and _link_cost(worker, hit.reward) > funds.drawn:
         available = budget.hold(worker.project_id)
         if available is not None:
-            hits = hits.filter(paying_at_most(available, funds.batches))
-            if not (hit := _lock_first(hits, funds.batches, may_wait=False)):
+            covered = sql.paying_at_most(available, funds.batches)
+            if not (hit := lock_first(f"{fit} AND {covered}", wait=False)):
                 return None
             budget.set_ceiling(worker.project_id, available - hit.reward)
     if not slots.take_open(hit.pk):
@@ -223,27 +224,9 @@ def _lease_next(worker: Worker, funds: Funds, *, may_wait: bool) -> Assignment |
     return begin(worker, hit.pk, hit.batch, minutes=minutes, reward=hit.reward, cost=cost)
 
 
-def _lock_first(hits: QuerySet[HIT], batches: list[Batch], *, may_wait: bool) -> HIT | None:
-    """Lock the first HIT that nobody else is changing, or failing that wait for one."""
-    hit = slots.lock_first(hits, wait=False)
-    if not hit and may_wait:
-        hit = slots.lock_first(hits, wait=True)
-    if hit:
-        hit.batch = next(batch for batch in batches if batch.pk == hit.batch_id)
-    return hit
-
-
-def paying_at_most(amount: Decimal, batches: Iterable[Batch]) -> Q:
-    """Select the HITs that `amount` covers, by their seconds, since SQLite rounds money."""
-    amount, covered = max(amount, ZERO).quantize(CENT, ROUND_DOWN), Q(pk__in=[])
-    for batch in batches:
-        if batch.reward and batch.seconds:
-            covered |= Q(batch=batch, seconds__lte=int(amount * batch.seconds / batch.reward))
-            if batch.reward <= amount:
-                covered |= Q(batch=batch, seconds=None)
-        elif batch.reward <= amount:
-            covered |= Q(batch=batch)
-    return covered
+def paying_at_most(amount: Decimal, batches: Iterable[Batch]) -> Func:
+    """Make a filter for the HITs that `amount` covers."""
+    return sql.matching(sql.paying_at_most(amount, batches))
 
 
 def _link_cost(worker: Worker, reward: Decimal) -> Decimal:
@@ -267,7 +250,7 @@ def _take_late_slot(assignment: Assignment) -> bool:
     worker = assignment.worker
     if assignment.listing_id or not worker.is_welcome:
         return False
-    if not unspoilt(HIT.objects.filter(pk=assignment.hit_id), selves(worker)).exists():
+    if not sql.meets(assignment.hit_id, unspoilt([assignment.hit.batch], selves(worker))):
         return False
     cost, available = _link_cost(worker, assignment.reward), budget.hold(worker.project_id)
     if (available is None or cost <= available) and slots.take_open(assignment.hit_id):

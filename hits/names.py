@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from django.db.models import Q
 
+from hits import sql
 from hits.kinds.fields import visible
 from hits.models import Project, Worker
 
@@ -55,10 +56,7 @@ def selves(worker: Worker) -> list[int]:
     """
     ids = [worker.pk] if worker.pk else []
     if keys := _keys(worker.note, worker.external_id):
-        invited = Q(channel=worker.channel, is_stranger=False, carried_from=None)
-        apart = Q() if worker.is_stranger or worker.carried_from_id else invited
-        others = worker.project.workers.exclude(apart).exclude(note="", external_id="")
-        rows = others.values_list("pk", "note", "external_id")
+        rows = sql.names_beside(worker)
         ids += [pk for pk, note, external_id in rows if keys & _keys(note, external_id)]
     return ids
 

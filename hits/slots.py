@@ -10,7 +10,10 @@ from collections.abc import Collection, Mapping
 from django.db import transaction
 from django.db.models import F, QuerySet
 
+from hits import sql
 from hits.models import HIT, Allotment, Assignment
+
+take_open, fill = sql.take_open, sql.fill
 
 
 def lock_hits(ids: Collection[int]) -> list[int]:
@@ -19,23 +22,12 @@ def lock_hits(ids: Collection[int]) -> list[int]:
     return list(hits.order_by("pk").values_list("pk", flat=True))
 
 
-def take_open(hit_id: int) -> bool:
-    roomy = HIT.objects.filter(pk=hit_id, open_slots__gt=0)
-    return bool(roomy.update(open_slots=F("open_slots") - 1))
-
-
 def take_open_of_each(counts: Mapping[int, int]) -> set[int]:
     """Take so many slots of each HIT that still has them all. Returns the ids of those HITs."""
     still_open = HIT.objects.filter(pk__in=lock_hits(list(counts))).values_list("pk", "open_slots")
     taken = {pk for pk, open_slots in still_open if open_slots >= counts[pk]}
     _add_open({pk: -counts[pk] for pk in taken})
     return taken
-
-
-def lock_first(hits: QuerySet[HIT], *, wait: bool) -> HIT | None:
-    """Lock the first of `hits` with an open slot. Unless it is to `wait`, it skips locked ones."""
-    roomy = hits.filter(open_slots__gt=0).select_for_update(no_key=True, skip_locked=not wait)
-    return roomy.only("batch", "seconds").first()
 
 
 def take_allotted(allotment_id: int) -> bool:
@@ -49,10 +41,6 @@ def put_back(hit_id: int, allotment_id: int | None = None) -> None:
     on_offer = Allotment.objects.filter(is_closed=False)
     if not (allotment_id and on_offer.filter(pk=allotment_id).update(**one_more)):
         HIT.objects.filter(pk=hit_id).update(**one_more)
-
-
-def fill(hit_id: int) -> None:
-    HIT.objects.filter(pk=hit_id).update(unfilled_slots=F("unfilled_slots") - 1, has_news=True)
 
 
 def reopen(assignment: Assignment, allotment_id: int | None = None) -> None:

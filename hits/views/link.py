@@ -3,20 +3,19 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Exists, F, Func, IntegerField, OuterRef, Subquery, Sum
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.db.models import Sum
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from hits import corrections, leases
-from hits.budget import sum_of
+from hits import corrections, leases, sql
 from hits.errors import TurnedAway
 from hits.fit import batches_fit_for
 from hits.kinds import KINDS
-from hits.models import HIT, Assignment, Payment, Project, Worker
+from hits.models import HIT, Assignment, Project, Worker
 from hits.open_link import JoinForm, note_origin
 from hits.views.gates import ask_consent, screen
 from hits.views.record import record_of
@@ -40,22 +39,6 @@ NOTICES = {
     "too-late": TOO_LATE,
     "returned": gettext_lazy("You returned the HIT."),
 }
-
-# Building these queries takes longer than running them, so all but the address is built once.
-_TURNS = Assignment.objects.filter(listing=None).select_related("worker", "hit__batch")
-_OWN = Assignment.objects.filter(worker=OuterRef("worker"))
-_TOTALS = {
-    "done": Subquery(
-        _OWN.earning().values(count=Func("status", function="COUNT", output_field=IntegerField()))
-    ),
-    # As `payouts.pay_of` has it: approved work and bonuses are in the ledger, and the rest is not.
-    "earned": sum_of(_OWN.earning().filter(decision=Assignment.Decision.PENDING), F("reward"))
-    + sum_of(Payment.objects.standing().filter(assignment__worker=OuterRef("worker")), F("amount")),
-    "is_first_of_kind": ~Exists(
-        _OWN.filter(hit__batch=OuterRef("hit__batch"), submitted_at__isnull=False)
-    ),
-}
-_TURNS_TO_SHOW = _TURNS.select_related("worker__project").annotate(**_TOTALS)
 
 
 @worker_page
@@ -126,7 +109,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 @worker_page
 def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     if request.method != "POST":
-        shown = _find_to_show(token, pk)
+        shown = _find(token, pk)
         is_over = shown.submitted_at or shown.status == Status.RETURNED
         is_running = shown.worker.project.status == Project.Status.OPEN
         if is_over or (shown.status == Status.EXPIRED and not is_running):
@@ -134,7 +117,9 @@ def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
         speak_for(shown.hit.batch)
         if shown.status == Status.EXPIRED and not shown.hit.open_slots:
             return render(
-                request, "hits/taken.html", _heading(request, shown.worker) | _totals_of(shown)
+                request,
+                "hits/taken.html",
+                _heading(request, shown.worker) | sql.totals(shown)._asdict(),
             )
         # Mostly the page has its items cached, and asks for no forms.
         return _show(request, shown, SimpleLazyObject(lambda: forms_for(request, shown)))
@@ -143,7 +128,7 @@ def assignment(request: HttpRequest, token: str, pk: int) -> HttpResponse:
     speak_for(turn.hit.batch)
     forms = forms_for(request, turn)
     if not (values := answers_in(forms)):
-        return _show(request, _find_to_show(token, pk), forms)
+        return _show(request, turn, forms)
     if turn.submitted_at:
         counts = corrections.correct(assignment=turn, values=values)
         return _to_next_hit(turn.worker, turn.status if counts else "too-late", stop=stop)
@@ -162,7 +147,7 @@ def give_back(request: HttpRequest, token: str, pk: int) -> HttpResponse:
 
 
 def _show(request: HttpRequest, turn: Assignment, forms: Any) -> HttpResponse:
-    facts = _totals_of(turn)
+    facts = sql.totals(turn)._asdict()
     return render_hit(request, turn, forms, _heading(request, turn.worker) | facts)
 
 
@@ -192,14 +177,6 @@ def _heading(request: HttpRequest, worker: Worker) -> dict[str, Any]:
 
 
 def _find(token: str, pk: int) -> Assignment:
-    return get_object_or_404(_TURNS, pk=pk, worker__token=token)
-
-
-def _find_to_show(token: str, pk: int) -> Assignment:
-    """Find the assignment at an address, with the totals that `_totals_of` reads."""
-    return get_object_or_404(_TURNS_TO_SHOW, pk=pk, worker__token=token)
-
-
-def _totals_of(shown: Assignment) -> dict[str, object]:
-    """What its worker has done so far."""
-    return {name: getattr(shown, name) for name in _TOTALS}
+    if not (turn := sql.find_turn(pk, token)):
+        raise Http404
+    return turn

@@ -19,6 +19,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from evaluation.text.tokens import primary_language
+from hits import sql
 from hits.kinds import KINDS, Value
 from hits.kinds.base import ItemForm
 from hits.models import HIT, Assignment, Batch, Item, Worker
@@ -50,7 +51,7 @@ def _then_english(view: View) -> View:
 
 def forms_for(request: HttpRequest, turn: Assignment) -> list[ItemForm]:
     data = request.POST if request.method == "POST" else None
-    return KINDS[turn.hit.batch.kind].forms(turn.hit.items.all(), data)
+    return KINDS[turn.hit.batch.kind].forms(sql.items_of(turn.hit), data)
 
 
 def answers_in(forms: list[ItemForm]) -> dict[Item, Value] | None:

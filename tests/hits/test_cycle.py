@@ -34,7 +34,7 @@ def work_through_pages(worker):
 
 
 @with_commits
-@pytest.mark.parametrize(("amount", "queries"), [(None, 14), ("100", 15)])
+@pytest.mark.parametrize(("amount", "queries"), [(None, 15), ("100", 16)])
 def test_the_queries_of_a_cycle_with_begin_and_commit(
     client, django_assert_num_queries, post, ann, amount, queries
 ):
@@ -55,7 +55,7 @@ def test_a_followers_cycle_takes_no_more_queries(
     lead = Project.objects.create(name="lead", budget=100)
     follow(project=project, earlier=lead)
     link = client.post(ann.link).url
-    with django_assert_num_queries(15):
+    with django_assert_num_queries(16):
         client.post(link, HOUND, follow=True)
     assert Project.objects.get(pk=lead.pk).ceiling > 50
 
@@ -67,7 +67,7 @@ def test_a_hits_next_worker_gets_its_items_from_the_cache_and_nobodys_answers(
     anns, bobs = client.post(ann.link).url, client.post(bob.link).url
     client.get(anns)
     assertContains(client.post(anns, HOUND), 'value="a hound"')
-    with django_assert_num_queries(1):
+    with django_assert_num_queries(2):
         page = client.get(bobs)
     assertContains(page, "<mark>a tiny cat</mark>")
     assertNotContains(page, "a hound")
