@@ -115,10 +115,11 @@ def share_left(worker: Worker, batch: Batch) -> int | None:
 
 def vouch_for(*, worker: Worker, batch: Batch) -> None:
     """Take the word of the channel that sent `worker` for `batch`, which stated what it needs."""
-    spoken = worker.languages.split()
-    worker.languages = " ".join(dict.fromkeys([*spoken, *sorted(batch.languages)]))
-    worker.is_expert |= batch.level == Batch.Level.EXPERT
-    worker.save(update_fields=["languages", "is_expert"])
+    languages = " ".join(dict.fromkeys([*worker.languages.split(), *sorted(batch.languages)]))
+    is_expert = worker.is_expert or batch.level == Batch.Level.EXPERT
+    if (languages, is_expert) != (worker.languages, worker.is_expert):
+        worker.languages, worker.is_expert = languages, is_expert
+        worker.save(update_fields=["languages", "is_expert"])
 
 
 def _may_redo(worker: Worker) -> bool:

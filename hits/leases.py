@@ -158,6 +158,12 @@ def leave_out_own_words(*, assignment: Assignment) -> None:
         slots.reopen(assignment)
 
 
+def announce_surplus(hit: HIT) -> None:
+    """Have the study read words that do not count, since their author must not judge them."""
+    if KINDS[hit.batch.kind].is_writing:
+        HIT.objects.filter(pk=hit.pk).update(has_news=True)
+
+
 def expire_overdue() -> None:
     """Free the slots of those who walked away. Whoever looks for work does this first."""
     overdue = Assignment.objects.filter(status=Status.LEASED, expires_at__lte=timezone.now())
@@ -239,9 +245,8 @@ def _place_late(assignment: Assignment) -> None:
         assignment.status = Status.SUBMITTED
     elif assignment.status != Status.SURPLUS:
         assignment.status = Status.UNCONFIRMED if assignment.listing_id else Status.SURPLUS
-    if assignment.status == Status.SURPLUS and KINDS[assignment.hit.batch.kind].is_writing:
-        # Words that do not count are still their author's, who must not judge them.
-        HIT.objects.filter(pk=assignment.hit_id).update(has_news=True)
+    if assignment.status == Status.SURPLUS:
+        announce_surplus(assignment.hit)
     assignment.save(update_fields=["status", "cost"])
 
 

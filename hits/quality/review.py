@@ -19,15 +19,21 @@ from hits.quality import signals
 
 Status, Decision, Standing = Assignment.Status, Assignment.Decision, Worker.Standing
 
+APPROVALS_AT_ONCE = 2000
+
 
 def approve(*, assignments: QuerySet[Assignment]) -> int:
     """Enter a reward in the ledger for each undecided assignment. Returns how many there were."""
-    count, unaffordable = 0, []
-    for assignment in _undecided(assignments):
+    # A worker's turns go together. Late work goes singly, oldest first, as the budget may end.
+    groups: defaultdict[tuple[Worker, int, int], list[int]] = defaultdict(list)
+    for place, turn in enumerate(_undecided(assignments)):
+        groups[turn.worker, place // APPROVALS_AT_ONCE, turn.pk * _is_late(turn)].append(turn.pk)
+    count, unaffordable = 0, list[str]()
+    for (worker, _, _), ids in groups.items():
         try:
-            count += _approve(assignment)
+            count += _approve(worker, ids)
         except OverBudget:
-            unaffordable.append(str(assignment.pk))
+            unaffordable += map(str, ids)
     if unaffordable:
         raise OverBudget(
             f"Approved {count}. The budget does not cover the late assignments "
@@ -118,13 +124,7 @@ def erase(*, worker: Worker) -> None:
 
 def enter_reward(assignment: Assignment) -> Payment:
     """Enter an assignment's reward in the ledger, once, and return its line."""
-    worker = assignment.worker
-    terms = {
-        "amount": assignment.reward,
-        "fee": max(assignment.cost - assignment.reward, ZERO),
-        "currency": worker.project.currency,
-        "status": Payment.Status.HELD if _may_have_been_paid(assignment) else Payment.Status.DUE,
-    }
+    terms = _reward_terms(assignment)
     return assignment.payments.get_or_create(kind=Payment.Kind.REWARD, defaults=terms)[0]
 
 
@@ -137,6 +137,15 @@ def leave_out(assignment: Assignment) -> None:
 
 def request_sync(listings: QuerySet[Listing]) -> None:
     Listing.objects.filter(pk__in=listings).update(sync_due_at=timezone.now())
+
+
+def _reward_terms(assignment: Assignment) -> dict[str, object]:
+    return {
+        "amount": assignment.reward,
+        "fee": max(assignment.cost - assignment.reward, ZERO),
+        "currency": assignment.worker.project.currency,
+        "status": Payment.Status.HELD if _may_have_been_paid(assignment) else Payment.Status.DUE,
+    }
 
 
 def _may_have_been_paid(assignment: Assignment) -> bool:
@@ -154,33 +163,37 @@ def _undecided(assignments: QuerySet[Assignment]) -> list[Assignment]:
     return list(undecided.select_related("worker").order_by("pk"))
 
 
-def _if_still_undecided(assignment: Assignment) -> Assignment | None:
-    return (
-        leases.lock_worker(assignment.worker)
-        .assignments.undecided()
-        .filter(pk=assignment.pk)
-        .first()
-    )
+def _still_undecided(worker: Worker, ids: list[int]) -> QuerySet[Assignment]:
+    return leases.lock_worker(worker).assignments.undecided().filter(pk__in=ids).order_by("pk")
+
+
+def _is_late(assignment: Assignment) -> bool:
+    """Whether it came too late for any money to be set aside."""
+    return bool(assignment.reward and not assignment.cost)
 
 
 @transaction.atomic
-def _approve(stale: Assignment) -> bool:
-    if not (assignment := _if_still_undecided(stale)):
-        return False
-    if not assignment.cost and assignment.reward:  # late work, for which nothing was set aside
-        assignment.cost = assignment.reward
-        budget.require(assignment.worker.project, assignment.cost)
-    assignment.decision = Decision.APPROVED
-    assignment.save()
-    if assignment.reward or assignment.listing_id:
-        enter_reward(assignment)
-    request_sync(Listing.objects.filter(assignments=assignment))
-    return True
+def _approve(worker: Worker, ids: list[int]) -> int:
+    turns = list(_still_undecided(worker, ids).select_related("allotment", "listing"))
+    for turn in filter(_is_late, turns):
+        turn.cost = turn.reward
+        budget.require(turn.worker.project, turn.cost)
+        turn.save(update_fields=["cost"])
+    approved = Assignment.objects.filter(pk__in=[turn.pk for turn in turns])
+    approved.update(decision=Decision.APPROVED)
+    entered = set(approved.filter(payments__kind=Payment.Kind.REWARD).values_list("pk", flat=True))
+    Payment.objects.bulk_create(
+        Payment(assignment=turn, kind=Payment.Kind.REWARD, **_reward_terms(turn))
+        for turn in turns
+        if (turn.reward or turn.listing_id) and turn.pk not in entered
+    )
+    request_sync(Listing.objects.filter(pk__in={turn.listing_id for turn in turns}))
+    return len(turns)
 
 
 @transaction.atomic
 def _reject(stale: Assignment, feedback: str) -> bool:
-    if not (assignment := _if_still_undecided(stale)):
+    if not (assignment := _still_undecided(stale.worker, [stale.pk]).first()):
         return False
     assignment.decision, assignment.feedback = Decision.REJECTED, feedback
     # A platform pays by itself unless it hears in time, so its money stays committed until then.

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from evaluation.errors import UserError
-from hits import budget, corrections, fit, leases, slots
+from hits import budget, corrections, fit, leases, slots, sql
 from hits.amounts import ZERO, to_cents
 from hits.kinds import KINDS, Value
 from hits.models import HIT, Allotment, Answer, Assignment, Item, Project, Worker
@@ -80,10 +81,19 @@ def import_results(
     if not turns:
         raise UserError("No row has an answer. Fill in the Answer columns.")
 
-    result = Imported()
+    exported = Allotment.objects.filter(listing__batch__project=project, listing__channel="files")
+    codes = {code for code, _, _ in turns}
+    by_code = exported.select_related("listing", "hit__batch").in_bulk(codes, field_name="code")
+    result, named = Imported(), dict[str, Worker | None]()
     for turn in turns.values():
         try:
-            _import_turn(project, turn, result, may_mend=not is_guessed)
+            if not (allotment := by_code.get(turn[0].hit)):
+                raise UserError(
+                    f"Row {turn[0].number}: Input.hit is not one that this campaign exported."
+                )
+            name = turn[0].worker
+            named[name] = named.get(name) or find_worker(project, name)
+            _import_turn(project, allotment, turn, named[name], result, may_mend=not is_guessed)
         except UserError as error:
             result.errors.append(str(error))
     return result
@@ -91,21 +101,23 @@ def import_results(
 
 @transaction.atomic
 def _import_turn(
-    project: Project, rows: list[AnswerRow], result: Imported, *, may_mend: bool
+    project: Project,
+    allotment: Allotment,
+    rows: list[AnswerRow],
+    named: Worker | None,
+    result: Imported,
+    *,
+    may_mend: bool,
 ) -> None:
     first = rows[0]
     where = f"Row {first.number}"
-    allotments = Allotment.objects.filter(listing__batch__project=project, listing__channel="files")
-    if not (allotment := allotments.filter(code=first.hit).first()):
-        raise UserError(f"{where}: Input.hit is not one that this campaign exported.")
-    allotments = allotments.filter(hit=allotment.hit_id)
     if not 0 < len(first.worker) <= MAX_NAME_CHARACTERS:
         raise UserError(f"{where}: WorkerId must name the worker, in at most 100 characters.")
     # This outlives the erasure of the worker's name, so even then a file imports only once.
     key = salted_hmac("files", f"{allotment.hit_id} {name_key(first.worker)}").hexdigest()
     turns = Assignment.objects.filter(hit=allotment.hit_id, status__in=Assignment.HANDED_IN)
     keyed = turns.filter(external_id=key).first()
-    known = keyed.worker if keyed else find_worker(project, first.worker)
+    known = keyed.worker if keyed else named
     if first.is_rejected:
         decisions = set(turns.filter(worker=known).values_list("decision", flat=True))
         if decisions and Decision.REJECTED not in decisions:
@@ -126,7 +138,7 @@ def _import_turn(
         if better and may_mend:
             corrections.replace(turn, better)
             result.mended += 1
-        elif turn.status == Status.SURPLUS and _count(turn, allotments, result):
+        elif turn.status == Status.SURPLUS and _count(turn, result):
             result.stored += 1
         else:
             result.repeated += 1
@@ -136,23 +148,24 @@ def _import_turn(
             f"{where}: the answers of {first.worker} are already here, and differ. If these are "
             "someone else’s, correct WorkerId. To have them redone, reject them first."
         )
-    fit.vouch_for(worker=worker, batch=allotment.listing.batch)
+    fit.vouch_for(worker=worker, batch=allotment.hit.batch)
     if not fit.may_hand_in(worker, allotment.hit):
         raise UserError(f"{where}: this worker {fit.WHY_NOT}.")
     listing = allotment.listing
     key += f" {len(earlier)}" if earlier else ""
     terms = {"listing": listing, "reward": to_cents(allotment.unit_cost)}  # files have no fee
+    now = timezone.now()
+    times = {"accepted_at": now, "submitted_at": now, "seconds": _seconds(rows)}
     turn = leases.begin(
-        worker, allotment.hit_id, listing, external_id=key, status=Status.SURPLUS, **terms
+        worker, allotment.hit_id, listing, external_id=key, status=Status.SURPLUS, **terms, **times
     )
-    turn = leases.submit(assignment=turn, values=values)
-    turn.seconds = _seconds(rows)
-    turn.save()
-    if _count(turn, allotments, result):
+    sql.add_answers(turn, values)
+    if _count(turn, result):
         result.stored += 1
     else:
         result.surplus += 1
-        if worker.is_welcome and allotments.filter(open_slots__gt=0).exists():
+        leases.announce_surplus(allotment.hit)
+        if worker.is_welcome and any(each.open_slots for each in _allotments(turn)):
             result.notes = [KEPT_FOR_OTHERS]
 
 
@@ -189,8 +202,12 @@ def _is_reread(turn: Assignment, changed: Mapping[Answer, Value]) -> bool:
     )
 
 
-def _count(turn: Assignment, allotments: QuerySet[Allotment], result: Imported) -> bool:
-    """Give answers a slot of their HIT's `allotments`, or an open one that the budget covers.
+def _allotments(turn: Assignment) -> list[Allotment]:
+    return list(Allotment.objects.filter(hit=turn.hit_id, listing__channel="files"))
+
+
+def _count(turn: Assignment, result: Imported) -> bool:
+    """Give answers a slot of their HIT's allotments, or an open one that the budget covers.
 
     A file may come back under another name, which then stands in for its receiver. If that person
     answers too, they get any other slot, and failing that the place of a stand-in.
@@ -199,9 +216,13 @@ def _count(turn: Assignment, allotments: QuerySet[Allotment], result: Imported) 
     if not worker.is_welcome or turn.decision == Decision.REJECTED:
         return False
     project = budget.lock(worker.project_id)
-    own = allotments.filter(receiver=worker)
-    is_displaced = own.filter(is_closed=False, assignments__status=Status.SUBMITTED).exists()
-    usable = _usable(allotments, worker, may_stand_in=is_displaced or not own.exists())
+    allotments = _allotments(turn)
+    own = [each for each in allotments if each.receiver_id == worker.pk]
+    is_displaced = any(
+        not each.is_closed and each.assignments.filter(status=Status.SUBMITTED).exists()
+        for each in own
+    )
+    usable = _usable(allotments, worker, may_stand_in=is_displaced or not own)
     turn.allotment = next((each for each in usable if slots.take_allotted(each.pk)), None)
     if turn.allotment or _take_open(turn, project):
         slots.fill(turn.hit_id)
@@ -210,20 +231,19 @@ def _count(turn: Assignment, allotments: QuerySet[Allotment], result: Imported) 
     else:
         return False
     turn.status, turn.cost = Status.SUBMITTED, turn.reward
-    turn.save()
+    turn.save(update_fields=["status", "cost", "allotment"])
     return True
 
 
-def _usable(
-    allotments: QuerySet[Allotment], worker: Worker, *, may_stand_in: bool
-) -> list[Allotment]:
+def _usable(allotments: list[Allotment], worker: Worker, *, may_stand_in: bool) -> list[Allotment]:
     """List the worker's allotments, then those of a file they must have had, then the rest."""
     sent = [each for each in allotments if each.sent_at]
     own = [each for each in sent if each.receiver_id == worker.pk]
     # They may instead have had the file with no name, or one that has been taken back.
     if may_stand_in and all(each.receiver_id and not each.is_closed for each in sent):
         own += sent
-    return [*own, *allotments.filter(receiver=None).order_by(F("sent_at").asc(nulls_last=True))]
+    unnamed = [each for each in allotments if not each.receiver_id]
+    return [*own, *sorted(unnamed, key=lambda each: (not each.sent_at, each.sent_at))]
 
 
 def _take_open(turn: Assignment, project: Project | None) -> bool:
@@ -248,7 +268,7 @@ def _replace_stand_in(turn: Assignment) -> bool:
 
 def _values(allotment: Allotment, rows: list[AnswerRow]) -> dict[Item, Value]:
     """Read the answers, and check them by the same forms as on the page."""
-    items, kind = list(allotment.hit.items.all()), KINDS[allotment.listing.batch.kind]
+    items, kind = sql.items_of(allotment.hit), KINDS[allotment.hit.batch.kind]
     data: dict[str, str] = {}
     row_of: dict[int, int] = {}
     for row in rows:
