@@ -1,5 +1,6 @@
 """The list of campaigns, the form of their settings, and the addresses of their pages."""
 
+from datetime import date
 from functools import partial
 from typing import Any, cast
 
@@ -11,13 +12,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
+from django.utils.timezone import localdate
 
 from errpara.admin import campaign_pages, colleague_pages, crowd_pages
-from errpara.admin.forms import choice_filter, is_plain_save
 from errpara.admin.settings_form import (
     CAMPAIGN_FIELDS,
     DROP,
-    MAIN_SECTION,
     sections,
     shown_as_text,
     with_settings,
@@ -34,12 +34,23 @@ from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
 from evaluation.text.language_names import language_name
 from hits.access import Role
+from hits.admin.base import badge
 from hits.admin.scoping import ScopedAdmin
 
 
 @admin.display(description="preset")
 def preset_label(campaign: Campaign) -> str:
     return preset_choices()[campaign.preset]
+
+
+class PresetFilter(admin.SimpleListFilter):
+    title, parameter_name = "preset", "preset__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(preset_choices().items())
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(preset=self.value()) if self.value() else queryset
 
 
 class CorpusFilter(admin.SimpleListFilter):
@@ -64,9 +75,9 @@ class CorpusFilter(admin.SimpleListFilter):
 @admin.register(Campaign)
 class CampaignAdmin(ScopedAdmin[Campaign]):
     project_path, role_to_view = "project", Role.VIEWER
-    list_display = ["overview", "corpus_name", "languages", "engines", "state", "created_at"]
+    list_display = ["overview", "corpus_name", "languages", "engines", "standing", "created"]
     list_display_links = None
-    list_filter = ["state", choice_filter("preset", preset_choices), CorpusFilter]
+    list_filter = ["state", PresetFilter, CorpusFilter]
     list_select_related = ["corpus__edition_of"]
     search_fields = ["name", "corpus__name"]
     view_on_site = False
@@ -81,12 +92,21 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
 
     @admin.display(description="target language")
     def languages(self, campaign: Campaign) -> str:
-        return ", ".join(each.target_language for each in (campaign, *campaign.editions.all()))
+        codes = (each.target_language for each in (campaign, *campaign.editions.all()))
+        return ", ".join(map(language_name, filter(None, codes)))
 
     @admin.display(description="engine")
     def engines(self, campaign: Campaign) -> str:
         engines = dict.fromkeys(each.engine for each in (campaign, *campaign.editions.all()))
         return ", ".join(filter(None, engines))
+
+    @admin.display(description="state", ordering="state")
+    def standing(self, campaign: Campaign) -> str:
+        return badge(campaign.get_state_display(), campaign.state)
+
+    @admin.display(ordering="created_at")
+    def created(self, campaign: Campaign) -> date:
+        return localdate(campaign.created_at)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
         """An address may name any of a campaign's languages, but the list has it once."""
@@ -125,23 +145,29 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             can_drop = setting.is_file and obj and setting.read(obj)
             return [setting.name, DROP.format(setting.name)] if can_drop else [setting.name]
 
+        grouped = sections(settings.values())
+        ordered = [setting for members in grouped.values() for setting in members]
         if obj and obj.edition_of_id:
-            ordered = (each for members in sections(settings.values()).values() for each in members)
             own = [row for each in ordered if each.by_language for row in rows(each)]
             return [(None, {"fields": own})]
         preset = preset_label if is_read_only or "preset" in fixed else "preset"
         # Django would link to the corpus's edition, which has no page.
         is_named = obj and obj.corpus.edition_of_id and (is_read_only or "corpus" in fixed)
-        corpus = "corpus_name" if is_named else "corpus"
-        fieldsets: list[Any] = [(None, {"fields": ["name", corpus, preset]})]
-        for title, members in sections(settings.values()).items():
-            fields = [row for setting in members for row in rows(setting)]
-            if title == MAIN_SECTION:
-                fieldsets[0][1]["fields"] += fields
-            elif fields:
-                classes = [] if members[0].group.is_open else ["collapse"]
-                fieldsets.append((title, {"fields": fields, "classes": classes}))
-        return fieldsets
+        basis = ["corpus_name" if is_named else "corpus", preset]
+        main = [row for each in ordered if each.is_main for row in rows(each)]
+        advanced = {"Text and study": basis if obj else []} | {
+            title: [row for each in members if not each.is_main for row in rows(each)]
+            for title, members in grouped.items()
+        }
+        return [
+            (None, {"fields": ["name", *([] if obj else basis), *main]}),
+            *((title, {"fields": fields}) for title, fields in advanced.items() if fields),
+        ]
+
+    def render_change_form(self, request: Any, context: Any, *args: Any, **kwargs: Any) -> Any:
+        form = context["adminform"]
+        context["has_advanced_error"] = form.errors.keys() - form.fieldsets[0][1]["fields"]
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Campaign | None = None) -> list[Any]:
         fixed = [name for name in (fixed_fields(obj) if obj else []) if name in CAMPAIGN_FIELDS]
@@ -200,12 +226,12 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
                 self.message_user(request, gap, messages.WARNING)
 
     def response_add(self, request: HttpRequest, obj: Campaign, *args: Any) -> HttpResponse:
-        usual = super().response_add(request, obj, *args)
-        return redirect(obj) if is_plain_save(request) else usual
+        messages.success(request, "The campaign is a draft. Check its cost, then start it.")
+        return redirect(obj)
 
     def response_change(self, request: HttpRequest, obj: Campaign) -> HttpResponse:
-        usual = super().response_change(request, obj.main)
-        return redirect(obj.main) if is_plain_save(request) else usual
+        messages.success(request, "The settings are saved.")
+        return redirect(obj.main)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         protected = [why for each in objs if each == each.main and (why := each.why_kept())]

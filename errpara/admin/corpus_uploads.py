@@ -13,7 +13,6 @@ from django.urls import reverse
 from django.views import View
 
 from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm
-from errpara.admin.forms import is_plain_save
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
@@ -92,7 +91,6 @@ class Upload(View):
         context = {
             **self.model_admin.admin_site.each_context(request),
             "title": self.title.format(corpus),
-            "is_popup": "_popup" in request.GET or "_popup" in request.POST,
             "corpus": corpus,
             "details": details,
             "form": form,
@@ -129,7 +127,7 @@ class Import(Upload):
         )
         self.model_admin.log_addition(request, corpus, [{"added": {}}])
         usual = self.model_admin.response_add(request, corpus)
-        if is_plain_save(request) and request.user.has_perm("campaigns.add_campaign"):
+        if request.user.has_perm("campaigns.add_campaign"):
             return redirect(reverse("admin:index", query={"corpus": corpus.pk}))
         return usual
 

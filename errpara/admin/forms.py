@@ -1,13 +1,10 @@
 """The small forms and filters of the pages that every study shares."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
-from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 
 from errpara.core.languages import list_languages, normalise_languages
 from errpara.core.validation import as_validation_error
@@ -119,25 +116,3 @@ class MemberForm(forms.Form):
 
 class CloneForm(forms.Form):
     name = forms.CharField(label="Name of the copy", max_length=100)
-
-
-def choice_filter(
-    field: str, choices: Callable[[], Mapping[str, str]]
-) -> type[admin.SimpleListFilter]:
-    """A list's filter on a field whose choices come from the installed studies."""
-
-    class ChoiceFilter(admin.SimpleListFilter):
-        title, parameter_name = field, f"{field}__exact"
-
-        def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-            return list(choices().items())
-
-        def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-            return queryset.filter(**{field: self.value()}) if self.value() else queryset
-
-    return ChoiceFilter
-
-
-def is_plain_save(request: HttpRequest) -> bool:
-    """Whether an admin form was sent by Save, not to edit on, add another or fill a popup."""
-    return request.POST.keys().isdisjoint({"_continue", "_addanother", "_popup"})

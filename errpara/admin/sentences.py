@@ -1,29 +1,89 @@
 """The list of a campaign's sentences, and the page of one, which its study fills in."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, OuterRef, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.core.paginator import Paginator
+from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from errpara.admin.forms import choice_filter
-from errpara.campaigns.access import Rights
+from errpara.campaigns.access import Rights, campaigns_for
 from errpara.campaigns.models import Campaign, Entry
-from errpara.campaigns.registry import gather, stage_choices, study_of
+from errpara.campaigns.registry import gather, has_settings, stage_choices, study_of
 from errpara.studies.models import ErrorSpan
+from errpara.studies.models.variants import TranslationStage
+from errpara.studies.variants.delivery import as_delivered, delivered
+from errpara.studies.variants.sentence_page import marked_pieces
+from errpara.studies.variants.settings import TranslationSettings
 from evaluation.errors import UserError
 from hits.access import Role
-from hits.admin import ReadOnly
+from hits.admin.base import ReadOnly, badge
 from hits.admin.scoping import ProjectFilter, ScopedAdmin
 from hits.models import HIT
+from hits.templatetags.hits import written_in
+
+Stage = Entry.Stage
+
+CAMPAIGN = "campaign__id__exact"
+# The stages that a researcher needs to tell apart. All others are errpara's own work.
+PLAIN_STAGES: dict[str, str] = {
+    Stage.NEW: "Not begun",
+    TranslationStage.AWAIT_FILE: "Waiting for your translation",
+    Stage.CROWD: "With people",
+    Stage.DONE: "Done",
+    Stage.FAILED: "Failed",
+    Stage.DISCARDED: "Discarded",
+}
+WORKING = "In progress"
+
+
+def _campaign_listed(request: Any) -> Campaign | None:
+    """The one campaign whose sentences are asked for, if the user may see it."""
+    if not hasattr(request, "campaign_listed"):
+        ids = request.GET.getlist(CAMPAIGN)
+        is_one = len(ids) == 1 and ids[0].isdecimal()
+        found = campaigns_for(request.user).filter(pk=ids[0]).first() if is_one else None
+        request.campaign_listed = found
+    return cast("Campaign | None", request.campaign_listed)
+
+
+def _written(text: str, language: str) -> str:
+    return format_html("<div {}>{}</div>", written_in(language), text)
+
+
+class StatusFilter(admin.SimpleListFilter):
+    """Offers the stages at which the campaign has sentences, and whether they changed."""
+
+    title, parameter_name = "status", "stage__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return list(self._choices(_campaign_listed(request)))
+
+    def _choices(self, campaign: Campaign | None) -> Iterator[tuple[str, str]]:
+        found = set(stage_choices())
+        if campaign:
+            found = {self.value(), *campaign.entries.values_list("stage", flat=True).distinct()}
+            if has_settings(campaign, TranslationSettings):
+                yield from (("changed", "Changed"), ("unchanged", "Unchanged"))
+        if found & (stage_choices().keys() - PLAIN_STAGES.keys() | {"working"}):
+            yield "working", WORKING
+        yield from ((stage, label) for stage, label in PLAIN_STAGES.items() if stage in found)
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        wanted = {
+            "": Q(),
+            "changed": Q(variant_number__gt=0),
+            "unchanged": Q(variant_number=0),
+            "working": ~Q(stage__in=list(PLAIN_STAGES)),
+        }
+        return queryset.filter(wanted.get(value := self.value() or "", Q(stage=value)))
 
 
 class CampaignFilter(ProjectFilter):
@@ -44,12 +104,13 @@ class CampaignFilter(ProjectFilter):
 @admin.register(Entry)
 class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     project_path, role_to_view, governed_by = "campaign__project", Role.VIEWER, Campaign
-    list_display = ["key", "text", "span_count", "oracle_gain", "stage_label", "campaign_name"]
-    list_display_links = ["key", "text"]
-    list_filter = [("campaign", CampaignFilter), choice_filter("stage", stage_choices), "is_capped"]
-    list_select_related = ["sentence", "campaign__edition_of"]
+    list_display_links = ["key"]
+    list_filter = [("campaign", CampaignFilter), StatusFilter]
+    list_select_related = ["sentence", "campaign__corpus", "campaign__edition_of", "twin_of"]
+    list_per_page = 50
     search_fields = ["sentence__text", "translation", "=sentence__key"]
     ordering = ["pk"]
+    sortable_by = ["key", "oracle_gain"]
 
     def get_urls(self) -> list[URLPattern]:
         own = [
@@ -63,31 +124,72 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
         ]
         return own + super().get_urls()
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """List the corpus's sentences until the campaign has begun, and has its own."""
+        campaign = _campaign_listed(request)
+        if not campaign or campaign.entries.exists():
+            return super().changelist_view(request, extra_context)
+        sentences = campaign.corpus.sentences.only("corpus", "key", "text")
+        if query := request.GET.get("q", "").replace("\0", "").strip():
+            sentences = sentences.filter(Q(text__icontains=query) | Q(key=query))
+        context = self.admin_site.each_context(request) | {
+            "campaign": campaign,
+            "page": Paginator(sentences, self.list_per_page).get_page(request.GET.get("p")),
+            "query": query,
+            "params": {CAMPAIGN: campaign.pk},
+        }
+        return render(request, "errpara/campaign/draft_sentences.html", context)
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        if not (campaign := _campaign_listed(request)):
+            return ["key", "text", "result", "status", "campaign_name"]
+        if not has_settings(campaign, TranslationSettings):
+            return ["key", "text", "status"]
+        gain = ["oracle_gain"] * campaign.entries.filter(gain__isnull=False).exists()
+        return ["key", "text", "result", "status", *gain]
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         # A subquery is run for the page's rows alone, where a join would group every sentence.
-        spans = ErrorSpan.objects.filter(entry=OuterRef("pk")).order_by().values("entry")
-        count = Coalesce(Subquery(spans.annotate(count=Count("pk")).values("count")), 0)
-        return super().get_queryset(request).annotate(span_count=count)
+        rows = super().get_queryset(request)
+        rows = rows.annotate(variant_number=delivered("variant__number"))
+        rows = rows.annotate(result=delivered(as_delivered("variant__")))
+        hints = ErrorSpan.objects.filter(score__gt=0)
+        return rows.prefetch_related(
+            *(Prefetch(path, hints, to_attr="hints") for path in ("spans", "twin_of__spans"))
+        )
 
     @admin.display(description="id", ordering="pk")
     def key(self, entry: Entry) -> str:
         return entry.sentence.key
 
-    @admin.display(description="text")
-    def text(self, entry: Entry) -> str:
-        return format_html('<bdi class="plain">{}</bdi>', entry.sentence.text)
+    @admin.display(description="sentence")
+    def text(self, entry: Any) -> str:
+        text = entry.sentence.text
+        spans = [(span.start, span.end, text[span.start : span.end]) for span in entry.first.hints]
+        pieces = (
+            (format_html("<mark>{}</mark>", words) if is_marked else words,)
+            for words, is_marked in marked_pieces(text, spans)
+        )
+        return _written(format_html_join("", "{}", pieces), entry.campaign.source_language)
 
-    @admin.display(description="spans", ordering="span_count")
-    def span_count(self, entry: Any) -> int:
-        return int(entry.span_count)
+    @admin.display(description="translation")
+    def result(self, entry: Any) -> str | None:
+        text = entry.result or entry.translation
+        return _written(text, entry.campaign.target_language) if text else None
 
-    @admin.display(description="oracle gain", ordering="gain")
+    @admin.display
+    def status(self, entry: Any) -> str:
+        if entry.sentence.is_gone:
+            return badge("Gone")
+        stage = badge(PLAIN_STAGES.get(entry.stage, WORKING), entry.stage)
+        if entry.variant_number is None:
+            return stage
+        outcome = badge("Changed", "changed") if entry.variant_number else badge("Unchanged")
+        return outcome if entry.stage == Stage.DONE else format_html("{} {}", outcome, stage)
+
+    @admin.display(description="best possible gain", ordering="gain")
     def oracle_gain(self, entry: Entry) -> str | None:
         return None if entry.gain is None else f"{entry.gain:.1f}"
-
-    @admin.display(description="stage", ordering="stage")
-    def stage_label(self, entry: Entry) -> str:
-        return "Gone" if entry.sentence.is_gone else stage_choices().get(entry.stage, entry.stage)
 
     @admin.display(description="campaign", ordering="campaign")
     def campaign_name(self, entry: Entry) -> str:
@@ -107,7 +209,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
             "campaign": entry.campaign,
             "settings": study_of(entry.campaign).settings,
             "entry": entry,
-            "stage": self.stage_label(entry),
+            "stage": "Gone" if entry.sentence.is_gone else stage_choices().get(entry.stage),
             "may": may,
             "tab": "sentences",
             "hits": hits.select_related("batch").distinct().order_by("pk"),

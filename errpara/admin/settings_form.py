@@ -30,15 +30,8 @@ from evaluation.errors import UserError
 from hits.admin.base import EditForm
 from hits.amounts import AmountField
 
-MAIN_SECTION = ""
 DROP = "drop_{}"
 CAMPAIGN_FIELDS = ["name", "corpus", "preset"]
-# The classes by which the admin's style sheet gives its usual widths.
-WIDTHS = {
-    forms.TextInput: "vTextField",
-    forms.NumberInput: "vIntegerField",
-    forms.Textarea: "vLargeTextField",
-}
 
 
 class CampaignForm(EditForm[Campaign]):
@@ -157,17 +150,14 @@ def _form_field(setting: Setting[Any]) -> forms.Field:
         return forms.FileField(label=label, required=False, help_text=field.help_text)
     if isinstance(field, DecimalField):
         return cast("forms.Field", field.formfield(label=label, form_class=AmountField))
-    own = cast("forms.Field", field.formfield(label=label))
-    if width := WIDTHS.get(type(own.widget)):
-        own.widget.attrs["class"] = width
-    return own
+    return cast("forms.Field", field.formfield(label=label))
 
 
 def sections(settings: Collection[Setting[Any]]) -> dict[str, list[Setting[Any]]]:
-    """Group settings by section title: the main section first, the most widely shared last."""
+    """Group settings by section title: those with none first, the most widely shared last."""
     by_title = defaultdict(list)
     for setting in settings:
-        by_title[MAIN_SECTION if setting.is_main else setting.group.title].append(setting)
+        by_title[setting.group.title].append(setting)
     users = Counter(name for study in studies() for name in study.settings_class.declared)
 
     def place(title: str) -> int:

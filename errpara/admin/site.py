@@ -1,6 +1,5 @@
 """The admin site: its first page, its own addresses, and the guard on every form."""
 
-from collections.abc import Iterator
 from functools import partial, wraps
 from typing import Any, cast
 
@@ -18,9 +17,8 @@ from errpara.campaigns.repeats import submit_once
 from evaluation.errors import UserError
 
 DASHBOARD_CAMPAIGNS = 10
-LISTS = {
-    "Campaign": "All campaigns",
-    "Corpus": "Corpora",
+WORK_LISTS = {"Campaign": "Campaigns", "Corpus": "Corpora"}
+ACCOUNT_LISTS = {
     "User": "Users",
     "Group": "Groups",
     "TokenProxy": "Users’ API tokens",
@@ -59,13 +57,19 @@ class ResearchSite(admin.AdminSite):
         standings = [(each, measure_progress(each), Rights(request.user, each)) for each in page]
         jobs = {slug: job for slug, job in registry.jobs().items() if job.has_crowd}
         context = {"standings": standings, "page": page, "jobs": jobs, **(extra_context or {})}
-        return super().index(request, context | {"lists": list(self._lists(request))})
+        return super().index(request, context)
 
-    def _lists(self, request: HttpRequest) -> Iterator[tuple[str, str]]:
-        """The label and address of each list that is not reached through a campaign's tabs."""
-        apps = self.get_app_list(request)
-        urls = {model["object_name"]: model["admin_url"] for app in apps for model in app["models"]}
-        return ((label, urls[name]) for name, label in LISTS.items() if urls.get(name))
+    def app_index(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        return redirect("admin:index")
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        """Add the label and address of each list that is not reached through a campaign's tabs."""
+        context = super().each_context(request)
+        models = (model for app in context["available_apps"] for model in app["models"])
+        urls = {model["object_name"]: model["admin_url"] for model in models}
+        for key, lists in (("work_lists", WORK_LISTS), ("account_lists", ACCOUNT_LISTS)):
+            context[key] = [(label, urls[name]) for name, label in lists.items() if urls.get(name)]
+        return context
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # Imported late, since `accounts` registers with this site, which must exist by then.

@@ -20,7 +20,7 @@ class Setting(Generic[T]):
     field: "models.Field[Any, Any]"
     is_changeable: bool = False  # even after work has begun
     by_language: bool = False  # each target language has its own
-    is_main: bool = False  # forms ask for it first
+    is_main: bool = False  # most people change it, so it is not under Advanced
     is_list: bool = False  # of words, which TOML may give as an array
     empty_list: str = "none"
     is_file: bool = False  # it holds the text of a file
@@ -69,7 +69,6 @@ class Group:
     """Some of a campaign's settings, as typed attributes. A study inherits from several groups."""
 
     title: ClassVar[str] = ""  # of its section in a form
-    is_open: ClassVar[bool] = False  # that section begins unfolded
     declared: ClassVar[dict[str, Setting[Any]]]
 
     def __init_subclass__(cls) -> None:

@@ -100,7 +100,7 @@ class Sampling(Group):
 
 class Money(Group):
     title = "Money"
-    currency: Setting[str] = _term("currency")
+    currency: Setting[str] = _term("currency", is_main=True)
     budget: Setting[Decimal | None] = Setting(
         pay_field(
             null=True,
@@ -109,6 +109,7 @@ class Money(Group):
             help_text=BUDGET_HELP,
         ),
         is_changeable=True,
+        is_main=True,
     )
 
 

@@ -57,7 +57,7 @@ class QueueFilter(admin.SimpleListFilter):
 
 @admin.register(Assignment)
 class AssignmentAdmin(Decisions[Assignment]):
-    project_path = "worker__project"
+    project_path, tab = "worker__project", "review"
     list_display = ["id", "who", "given", "took", "pay", "standing"]
     list_filter = [
         ("worker__project", ProjectFilter),

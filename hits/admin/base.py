@@ -10,10 +10,15 @@ from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.html import format_html
 
 from evaluation.errors import UserError
 from hits.admin.scoping import Row, ScopedAdmin
 from hits.money.statements import Statement
+
+
+def badge(label: str, tone: str = "") -> str:
+    return format_html('<span class="badge {}">{}</span>', tone, label)
 
 
 class ReadOnly:
@@ -34,12 +39,6 @@ class Decisions(ReadOnly, ScopedAdmin[Row]):
 
     They show who workers are and what they are paid, so viewers do not see them.
     """
-
-    list_title: str
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
-        context = {"title": self.list_title, **(extra_context or {})}
-        return super().changelist_view(request, context)
 
     def has_decide_permission(self, request: HttpRequest) -> bool:
         return self.may(request, "change")

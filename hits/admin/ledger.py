@@ -19,7 +19,7 @@ def _held(rows: Rows) -> Statement:
 
 @admin.register(Payment)
 class PaymentAdmin(Decisions[Payment]):
-    project_path = "assignment__worker__project"
+    project_path, tab = "assignment__worker__project", "money"
     list_display = ["worker", "pay", "standing", "__str__", "channel", "platform_fee", "paid_at"]
     list_display_links = ["__str__"]
     list_filter = [

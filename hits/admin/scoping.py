@@ -1,5 +1,6 @@
 """Keeps each researcher's admin to the projects that are theirs."""
 
+from operator import attrgetter
 from typing import Any, ClassVar, TypeVar
 
 from django.contrib import admin
@@ -17,6 +18,7 @@ class ScopedAdmin(admin.ModelAdmin[Row]):
     project_path: ClassVar[str]  # from a row to its project
     role_to_view: ClassVar[str] = Role.OWNER
     governed_by: ClassVar[type[Model] | None] = None  # whose permissions count, if not its own
+    tab: ClassVar[str] = ""  # of its project, under which a row's page stands
     show_full_result_count = False  # it would count the whole table on every page
 
     def permission(self, verb: str) -> str:
@@ -50,6 +52,12 @@ class ScopedAdmin(admin.ModelAdmin[Row]):
         if found := super().get_object(request, object_id, from_field):
             return found
         raise Http404 if self.has_view_permission(request) else PermissionDenied
+
+    def render_change_form(self, request: Any, context: Any, *args: Any, **kwargs: Any) -> Any:
+        if self.tab:
+            project = attrgetter(self.project_path.replace("__", "."))(context["original"])
+            context |= {"project": project, "tab": self.tab}
+        return super().render_change_form(request, context, *args, **kwargs)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return super().has_module_permission(request) or self.has_view_permission(request)

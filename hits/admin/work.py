@@ -22,7 +22,7 @@ class ItemInline(ReadOnly, admin.TabularInline[Item, HIT]):
 
 @admin.register(HIT)
 class HITAdmin(ReadOnly, ScopedAdmin[HIT]):
-    project_path, role_to_view = "batch__project", Role.VIEWER
+    project_path, tab, role_to_view = "batch__project", "hits", Role.VIEWER
     list_display = [
         *("__str__", "batch", "slots", "unfilled_slots", "open_slots"),
         *("created_at", "preview"),

@@ -90,7 +90,7 @@ def _signal_column(name: str) -> Callable[[Worker], str]:
 
 @admin.register(Worker)
 class WorkerAdmin(Decisions[Worker]):
-    project_path, form = "project", EditForm[Worker]
+    project_path, tab, form = "project", "workers", EditForm[Worker]
     list_display = [
         *("name", "standing", "work", "hourly_pay", "flags"),
         *(_signal_column(name) for name in SIGNALS if name != CONTROLS),

@@ -40,7 +40,7 @@ class FindingSpans(Group):
         MARKING = "marking", "Speakers of the target language mark errors"
         KNOWN = "known", "The errors that raters marked in a comparison of systems"
 
-    detector = choice("detector", Detector.RULE, "How spans are found.", is_main=True)
+    detector = choice("detector", Detector.RULE, "How spans are found.")
     span_percent = count(
         "percent of the words", 20, "The most that the learned or random detector takes.", most=100
     )
@@ -264,6 +264,7 @@ class HourlyPay(Group):
             help_text="Sets each reward that you have not set yourself, by the time that a HIT "
             "takes. Blank is $12 or £9, or the paper’s rewards in the 2010 study.",
         ),
+        is_main=True,
         is_changeable=True,
     )
 

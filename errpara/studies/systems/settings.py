@@ -164,7 +164,9 @@ class PayingRaters(Group):
     controls_per_hit = count(
         "controls in a HIT", 12, "Degraded copies, which check the rater.", least=0, most=50
     )
-    raters_per_hit = count("raters for a HIT", 1, "Two or more show their agreement.", most=50)
+    raters_per_hit = count(
+        "raters for a HIT", 1, "Two or more show their agreement.", most=50, is_main=True
+    )
     assessing_minutes = minutes_allowed(120)
     reward_per_rating: Setting[Decimal] = reward("0.12", "reward for a translation")
     adaptive_percent = count(

@@ -23,6 +23,7 @@ class Terminology(Group):
         "glossary",
         "CSV or TBX. A term with a translation always gets it, and one with none is kept.",
         by_language=True,
+        is_main=True,
     )
 
     def terms(self) -> Glossary:

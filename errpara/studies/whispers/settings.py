@@ -16,7 +16,7 @@ from errpara.studies.whispers.chains import PAPER_PIVOTS, SYNTAX, Recipe, plan_m
 
 
 class ChoosingMethods(Group):
-    title, is_open = "Whispers: methods", True
+    title = "Whispers: methods"
 
     class Screening(models.TextChoices):
         OFF = "off", "Keep every sentence"
@@ -29,6 +29,7 @@ class ChoosingMethods(Group):
         "needs bilingual workers. The paper’s six make a large study.",
         default=PAPER_PIVOTS,
         longest=200,
+        is_main=True,
         is_list=True,
     )
     methods = line(
@@ -36,6 +37,7 @@ class ChoosingMethods(Group):
         "Separated by commas: names such as NMT French, or the families Expert, "
         "Non-Expert, HT, PE, NMT, Multi-Hop and Grounded. Blank is all, and none is none.",
         longest=2000,
+        is_main=True,
         is_list=True,
     )
     chains = lines(
