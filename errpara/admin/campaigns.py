@@ -1,6 +1,5 @@
 """The list of campaigns, the form of their settings, and the addresses of their pages."""
 
-from datetime import date
 from functools import partial
 from typing import Any, cast
 
@@ -12,7 +11,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
-from django.utils.timezone import localdate
 
 from errpara.admin import campaign_pages, colleague_pages, crowd_pages
 from errpara.admin.settings_form import (
@@ -34,7 +32,7 @@ from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
 from evaluation.text.language_names import language_name
 from hits.access import Role
-from hits.admin.base import badge
+from hits.admin.base import badge, created
 from hits.admin.scoping import ScopedAdmin
 
 
@@ -75,7 +73,7 @@ class CorpusFilter(admin.SimpleListFilter):
 @admin.register(Campaign)
 class CampaignAdmin(ScopedAdmin[Campaign]):
     project_path, role_to_view = "project", Role.VIEWER
-    list_display = ["overview", "corpus_name", "languages", "engines", "standing", "created"]
+    list_display = ["overview", "corpus_name", "languages", "engines", "standing", created]
     list_display_links = None
     list_filter = ["state", PresetFilter, CorpusFilter]
     list_select_related = ["corpus__edition_of"]
@@ -103,10 +101,6 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
     @admin.display(description="state", ordering="state")
     def standing(self, campaign: Campaign) -> str:
         return badge(campaign.get_state_display(), campaign.state)
-
-    @admin.display(ordering="created_at")
-    def created(self, campaign: Campaign) -> date:
-        return localdate(campaign.created_at)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
         """An address may name any of a campaign's languages, but the list has it once."""

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from errpara.admin.forms import CloneForm, MemberForm
+from errpara.admin.forms import CloneForm, MemberForm, add_refusal
 from errpara.campaigns.access import NO_ROLE, Rights, find_user, set_role
 from errpara.campaigns.invitations import invitation_path, invite
 from errpara.campaigns.lifecycle import clone_campaign
@@ -65,7 +65,7 @@ class Clone(CampaignPage):
             try:
                 copy = clone_campaign(campaign=self.campaign, owner=owner, **form.cleaned_data)
             except UserError as error:
-                form.add_error(None, str(error))
+                add_refusal(form, error)
             else:
                 messages.success(request, "This is the copy. Check its settings, then start it.")
                 return redirect(copy)

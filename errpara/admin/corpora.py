@@ -15,8 +15,8 @@ from errpara.admin.corpus_uploads import Extend, Import, Update
 from errpara.campaigns.access import corpora_for
 from errpara.corpus.models import SIZE, Corpus, Sentence
 from errpara.corpus.storage import delete_corpus
-from hits.admin import ReadOnly
-from hits.admin.base import EditForm
+from evaluation.text.language_names import language_name
+from hits.admin.base import EditForm, ReadOnly, created, named_by
 
 
 class LanguageFilter(admin.SimpleListFilter):
@@ -27,7 +27,7 @@ class LanguageFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         every = Corpus.objects.with_editions(corpora_for(request.user)).exclude(target_language="")
         codes = every.order_by("target_language").values_list("target_language", flat=True)
-        return [(code, code) for code in codes.distinct()]
+        return [(code, language_name(code)) for code in codes.distinct()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         having = Corpus.objects.filter(target_language=self.value())
@@ -35,18 +35,14 @@ class LanguageFilter(admin.SimpleListFilter):
         return queryset.filter(pk__in=mains) if self.value() else queryset
 
 
-class CorpusEditForm(EditForm[Corpus]):
-    pass
-
-
 @admin.register(Corpus)
 class CorpusAdmin(admin.ModelAdmin[Corpus]):
-    list_display = ["name", "source_language", "targets", "size", "created_at"]
-    list_filter = ["source_language", LanguageFilter]
+    list_display = ["name", "source", "targets", "size", created]
+    list_filter = [("source_language", named_by(language_name)), LanguageFilter]
     search_fields = ["name"]
-    fields = ["name", "source_language", "targets", "size", "release", "description"]
-    readonly_fields = ["source_language", "targets", "size", "release"]
-    form = CorpusEditForm
+    fields = ["source", "targets", "size", "release", "name", "description"]
+    readonly_fields = ["source", "targets", "size", "release"]
+    form = EditForm[Corpus]
     actions = ["improve"]
     change_form_template = "errpara/corpus/change.html"
 
@@ -79,15 +75,19 @@ class CorpusAdmin(admin.ModelAdmin[Corpus]):
         is_owner = owned.contains(obj) if obj else owned.exists()
         return (is_owner or super().has_delete_permission(request)) and is_theirs
 
+    @admin.display(description="source language", ordering="source_language")
+    def source(self, corpus: Corpus) -> str:
+        return language_name(corpus.source_language)
+
     @admin.display(description="target language", ordering="target_language")
     def targets(self, corpus: Corpus) -> str:
         codes = (each.target_language for each in (corpus, *corpus.editions.all()))
-        return ", ".join(filter(None, codes)) or "-"
+        return ", ".join(map(language_name, filter(None, codes))) or "-"
 
     @admin.display(description="sentences", ordering="size")
     def size(self, corpus: Any) -> str:
         url = reverse("admin:corpus_sentence_changelist", query={"corpus__id__exact": corpus.pk})
-        return format_html('<a href="{}">{}</a>', url, corpus.size)
+        return format_html('<a href="{}">{}</a>', url, f"{corpus.size:,}")
 
     def has_improve_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("campaigns.add_campaign")
@@ -142,7 +142,9 @@ class VisibleCorpusFilter(admin.RelatedFieldListFilter):
 class SentenceAdmin(ReadOnly, admin.ModelAdmin[Sentence]):
     list_display = ["key", "text", "first_reference", "document", "corpus"]
     list_filter = [("corpus", VisibleCorpusFilter)]
+    list_display_links = None
     list_select_related = ["corpus"]
+    fields = list_display
     search_fields = ["text", "=key", "=document"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sentence]:

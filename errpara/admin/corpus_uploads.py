@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views import View
 
 from errpara.admin.corpus_forms import ColumnsForm, CorpusForm, ReadingForm
+from errpara.admin.forms import add_refusal
 from errpara.campaigns.access import campaigns_for, corpora_for
 from errpara.campaigns.added_sentences import extend_languages
 from errpara.campaigns.caps import cap_warnings
@@ -26,6 +27,7 @@ from errpara.corpus.released_files import read_release
 from errpara.corpus.storage import import_languages
 from errpara.formats.corpora import FORMATS
 from evaluation.errors import UserError
+from evaluation.text.language_names import language_name
 
 
 class Upload(View):
@@ -87,7 +89,7 @@ class Upload(View):
                         messages.warning(request, note)
                     return response
             except UserError as error:
-                form.add_error(None, str(error))
+                add_refusal(form, error)
         context = {
             **self.model_admin.admin_site.each_context(request),
             "title": self.title.format(corpus),
@@ -141,7 +143,7 @@ class Extend(Upload):
     def store(self, readings: list[Reading]) -> HttpResponse:
         gained = extend_languages(corpus=self.corpus, readings=readings)
         for language, additions in gained.items():
-            label = f"{language}: " if len(gained) > 1 else ""
+            label = f"{language_name(language)}: " if len(gained) > 1 else ""
             self.tell(label + additions.summary(len(readings[0].sentences)))
         campaigns = campaigns_for(self.request.user).filter(corpus__in=self.corpus.languages())
         for warning in cap_warnings(campaigns):

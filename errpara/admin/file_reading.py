@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from errpara.admin.corpus_forms import FILE_FIELDS, PASTED, ColumnsForm, HowToReadForm
+from errpara.admin.forms import add_refusal
 from errpara.campaigns import lifecycle
 from errpara.campaigns.access import Rights
 from errpara.campaigns.models import Campaign
@@ -161,7 +162,7 @@ class ReadAgain(CampaignPage):
                     shown = readings[0].sentences[:PREVIEW_SENTENCES]
                     preview = {"shown": shown, "notes": notes_on(readings)}
             except UserError as error:
-                form.add_error(None, str(error))
+                add_refusal(form, error)
         columns = form.layout and ColumnsForm(form.layout, form.roles)
         return self.show(form=form, columns=columns, **preview)
 

@@ -1,14 +1,15 @@
 """The small forms and filters of the pages that every study shares."""
 
-import re
 from collections.abc import Collection
 from typing import Any
 
 from django import forms
 
+from errpara.campaigns.configuration import for_a_page
 from errpara.core.languages import list_languages, normalise_languages
-from errpara.core.validation import as_validation_error
+from errpara.core.validation import FieldError, as_validation_error
 from evaluation.errors import UserError
+from hits.admin.base import kind_label
 from hits.channels import PUBLISHABLE
 from hits.channels.files.items import LAYOUTS
 from hits.kinds import KINDS
@@ -25,13 +26,19 @@ class LanguagesField(forms.Field):
             return list_languages(value or "")
 
 
-def add_refusal(form: forms.BaseForm, error: UserError) -> None:
-    """Show why a campaign was refused, on the field of the setting that it names, if any."""
-    named = re.fullmatch(r"(For [\w-]+: )?(\w+): (.*)", str(error), re.DOTALL)
-    if named and named[2] in form.fields:
-        form.add_error(named[2], (named[1] or "") + named[3])
-    else:
+def add_refusal(form: forms.BaseForm, error: UserError, **shown_in: str) -> None:
+    """Show why something was refused: beside the field at fault, or else under that field's label.
+
+    `shown_in` gives the field of each setting that this form asks for under another name.
+    """
+    if not isinstance(error, FieldError):
         form.add_error(None, str(error))
+        return
+    for name, faults in error.by_field().items():
+        if (field := shown_in.get(name, name)) in form.fields:
+            form.add_error(field, forms.ValidationError(faults))
+        else:
+            form.add_error(None, for_a_page(FieldError({name: error.faults[name]}, error.language)))
 
 
 class SpeakerForm(forms.Form):
@@ -79,7 +86,9 @@ class InviteForm(SpeakerForm):
 
 class PublishForm(forms.Form):
     channel = forms.ChoiceField(choices=[(n, n) for n in PUBLISHABLE], widget=forms.HiddenInput)
-    kind = forms.ChoiceField(required=False, choices=[("", "every kind"), *((n, n) for n in KINDS)])
+    kind = forms.ChoiceField(
+        required=False, choices=[("", "Every kind"), *((n, kind_label(n)) for n in KINDS)]
+    )
     limit = forms.IntegerField(label="Most HITs", required=False, min_value=1, max_value=10**9)
 
     def __init__(self, *args: Any, kinds: Collection[str] = KINDS, **kwargs: Any) -> None:

@@ -28,7 +28,7 @@ from errpara.campaigns.settings import BUDGET_HELP
 from errpara.campaigns.study import Job
 from errpara.core.languages import by_language, normalise_language
 from errpara.core.unseen import unseen
-from errpara.core.validation import as_user_error, as_validation_error
+from errpara.core.validation import FieldError, as_user_error, as_validation_error
 from errpara.corpus.languages import read_languages
 from errpara.corpus.models import Corpus
 from errpara.corpus.reader import Reading, Upload, named_by_file, notes_on
@@ -36,7 +36,7 @@ from errpara.corpus.storage import import_languages
 from errpara.corpus.uploads import ManyFilesField, uploaded
 from errpara.engines.diagnostics import named_engines
 from errpara.formats.corpora import FORMATS
-from evaluation.errors import UserError
+from evaluation.text.language_names import language_name
 from hits.amounts import AmountField
 from hits.kinds.assess.protocols import PROTOCOLS
 
@@ -92,7 +92,10 @@ class JobForm(forms.Form):
     )
     protocol = forms.ChoiceField(
         label="What raters give",
-        choices=[(name, f"{each.summary} ({name})") for name, each in PROTOCOLS.items()],
+        choices=[
+            (name, f"{each.summary} ({name.upper()})" if name.isalpha() else each.summary)
+            for name, each in PROTOCOLS.items()
+        ],
         initial="esa",
         widget=forms.RadioSelect,
     )
@@ -165,6 +168,14 @@ class JobForm(forms.Form):
         named = {"text": self.TEXT, "setup": rest, "advanced": self.ADVANCED}
         return {key: [self[n] for n in names if n in self.fields] for key, names in named.items()}
 
+    @property
+    def shown_in(self) -> dict[str, str]:
+        """The field that gave each setting of another name."""
+        return {
+            "pivots": "target_language",
+            "engine": "model" if self.data.get("model") else "engine",
+        }
+
     def clean_source_language(self) -> str:
         with as_validation_error():
             typed: str = self.cleaned_data["source_language"]
@@ -175,7 +186,9 @@ class JobForm(forms.Form):
         if languages[1:] and not self.takes_languages:
             raise forms.ValidationError(ONE_LANGUAGE)
         if (source := self.cleaned_data.get("source_language")) in languages:
-            raise forms.ValidationError(f"It must differ from the source language, {source}.")
+            raise forms.ValidationError(
+                f"It must differ from the source language, {language_name(source)}."
+            )
         return languages
 
     def clean(self) -> dict[str, Any]:
@@ -190,7 +203,9 @@ class JobForm(forms.Form):
                     f"{corpus} is used as it is. Upload its text to add files."
                 )
             if given.get("source_language", "") not in ("", corpus.source_language):
-                self.add_error("source_language", f"{corpus} is in {corpus.source_language}.")
+                self.add_error(
+                    "source_language", f"{corpus} is in {language_name(corpus.source_language)}."
+                )
         # A corpus knows its language, and a file may name the second one.
         needed = {"source_language": not corpus, "target_language": given.get("text")}
         for name, is_needed in needed.items():
@@ -242,8 +257,8 @@ class JobForm(forms.Form):
         named = [] if self.job.has_pivot else given["target_language"]
         readings = in_all_languages(self._read, named)
         if readings[1:] and not self.takes_languages:
-            found = ", ".join(each.target_language for each in readings)
-            raise UserError(f"target_language: The text comes in {found}. {ONE_LANGUAGE}")
+            found = ", ".join(language_name(each.target_language) for each in readings)
+            raise FieldError({"target_language": [f"The text comes in {found}. {ONE_LANGUAGE}"]})
         self.notes, first = notes_on(readings), readings[0]
         self._has_columns = bool(first.layout)
         if given["file"]:

@@ -42,7 +42,7 @@ class MakingPage(PermissionRequiredMixin, FormView[Form]):
         try:
             return self.make(form, cast("User", self.request.user))
         except UserError as error:
-            add_refusal(form, error)
+            add_refusal(form, error, **getattr(form, "shown_in", {}))
             context = self.get_context_data(form=form, needs_columns=isinstance(error, TableError))
             return self.render_to_response(context)
 

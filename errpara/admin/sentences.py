@@ -1,12 +1,13 @@
 """The list of a campaign's sentences, and the page of one, which its study fills in."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
 from typing import Any, cast
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
@@ -15,6 +16,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from errpara.campaigns.access import Rights, campaigns_for
+from errpara.campaigns.configuration import for_a_page
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import gather, has_settings, stage_choices, study_of
 from errpara.studies.models import ErrorSpan
@@ -52,6 +54,15 @@ def _campaign_listed(request: Any) -> Campaign | None:
         found = campaigns_for(request.user).filter(pk=ids[0]).first() if is_one else None
         request.campaign_listed = found
     return cast("Campaign | None", request.campaign_listed)
+
+
+def _add_spans(entries: Collection[Any]) -> None:
+    """Give each entry its `hints`, in one query. A repeat has those of the sentence it repeats."""
+    owners, hints = [each.twin_of_id or each.pk for each in entries], defaultdict(list)
+    for span in ErrorSpan.objects.filter(entry__in=owners, score__gt=0):
+        hints[span.entry_id].append(span)
+    for entry, owner in zip(entries, owners, strict=True):
+        entry.hints = hints[owner]
 
 
 def _written(text: str, language: str) -> str:
@@ -106,7 +117,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     project_path, role_to_view, governed_by = "campaign__project", Role.VIEWER, Campaign
     list_display_links = ["key"]
     list_filter = [("campaign", CampaignFilter), StatusFilter]
-    list_select_related = ["sentence", "campaign__corpus", "campaign__edition_of", "twin_of"]
+    list_select_related = ["sentence", "campaign__corpus", "campaign__edition_of"]
     list_per_page = 50
     search_fields = ["sentence__text", "translation", "=sentence__key"]
     ordering = ["pk"]
@@ -128,7 +139,10 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
         """List the corpus's sentences until the campaign has begun, and has its own."""
         campaign = _campaign_listed(request)
         if not campaign or campaign.entries.exists():
-            return super().changelist_view(request, extra_context)
+            response = super().changelist_view(request, extra_context)
+            if listed := getattr(response, "context_data", {}).get("cl"):
+                _add_spans(listed.result_list)
+            return response
         sentences = campaign.corpus.sentences.only("corpus", "key", "text")
         if query := request.GET.get("q", "").replace("\0", "").strip():
             sentences = sentences.filter(Q(text__icontains=query) | Q(key=query))
@@ -151,11 +165,8 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Entry]:
         # A subquery is run for the page's rows alone, where a join would group every sentence.
         rows = super().get_queryset(request)
-        rows = rows.annotate(variant_number=delivered("variant__number"))
-        rows = rows.annotate(result=delivered(as_delivered("variant__")))
-        hints = ErrorSpan.objects.filter(score__gt=0)
-        return rows.prefetch_related(
-            *(Prefetch(path, hints, to_attr="hints") for path in ("spans", "twin_of__spans"))
+        return rows.annotate(
+            variant_number=delivered("variant__number"), result=delivered(as_delivered("variant__"))
         )
 
     @admin.display(description="id", ordering="pk")
@@ -165,7 +176,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     @admin.display(description="sentence")
     def text(self, entry: Any) -> str:
         text = entry.sentence.text
-        spans = [(span.start, span.end, text[span.start : span.end]) for span in entry.first.hints]
+        spans = [(span.start, span.end, text[span.start : span.end]) for span in entry.hints]
         pieces = (
             (format_html("<mark>{}</mark>", words) if is_marked else words,)
             for words, is_marked in marked_pieces(text, spans)
@@ -187,7 +198,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
         outcome = badge("Changed", "changed") if entry.variant_number else badge("Unchanged")
         return outcome if entry.stage == Stage.DONE else format_html("{} {}", outcome, stage)
 
-    @admin.display(description="best possible gain", ordering="gain")
+    @admin.display(description="possible gain", ordering="gain")
     def oracle_gain(self, entry: Entry) -> str | None:
         return None if entry.gain is None else f"{entry.gain:.1f}"
 
@@ -228,7 +239,7 @@ class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
         try:
             messages.success(request, action(entry, request.POST))
         except UserError as error:
-            messages.error(request, str(error))
+            messages.error(request, for_a_page(error))
         back = request.POST.get("next", "")
         return redirect(
             back if url_has_allowed_host_and_scheme(back, None) and back[0] == "/" else entry

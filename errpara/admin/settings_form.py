@@ -24,7 +24,7 @@ from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import all_settings, preset_choices, presets, studies, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.core.languages import list_languages
-from errpara.core.validation import as_validation_error
+from errpara.core.validation import as_user_error, as_validation_error
 from errpara.corpus.uploads import uploaded
 from evaluation.errors import UserError
 from hits.admin.base import EditForm
@@ -81,7 +81,11 @@ class CampaignForm(EditForm[Campaign]):
         if self.instance._state.adding and not self.errors:
             take_defaults(self.instance, but=self.changes)
         if not self._goes_by_language():
-            check_settings(self.instance)
+            try:
+                with as_user_error():
+                    check_settings(self.instance)
+            except UserError as error:
+                add_refusal(self, error)
         return self.cleaned_data
 
     def _goes_by_language(self) -> bool:

@@ -12,6 +12,7 @@ from django.urls import URLPattern, URLResolver, path
 
 from errpara.campaigns import registry
 from errpara.campaigns.access import Rights, campaigns_for
+from errpara.campaigns.configuration import for_a_page
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.repeats import submit_once
 from evaluation.errors import UserError
@@ -43,7 +44,7 @@ class ResearchSite(admin.AdminSite):
             try:
                 return submit_once(request, partial(view, request, *args, **kwargs))
             except UserError as error:
-                messages.error(request, str(error))
+                messages.error(request, for_a_page(error))
                 return redirect(request.get_full_path())
 
         return super().admin_view(guarded, cacheable)

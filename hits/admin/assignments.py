@@ -11,7 +11,7 @@ from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from hits.admin.base import Decisions, confirm
+from hits.admin.base import Decisions, badge, channel_label, confirm, kind_label, named_by
 from hits.admin.scoping import ProjectFilter
 from hits.admin.workers import flag_filter, set_standing
 from hits.amounts import CENT, AmountField, money
@@ -63,8 +63,8 @@ class AssignmentAdmin(Decisions[Assignment]):
         ("worker__project", ProjectFilter),
         QueueFilter,
         flag_filter("worker__flags"),
-        "hit__batch__kind",
-        "worker__channel",
+        ("hit__batch__kind", named_by(kind_label)),
+        ("worker__channel", named_by(channel_label)),
         "status",
     ]
     search_fields = ["worker__pseudonym", "worker__note", "=worker__external_id", "=external_id"]
@@ -72,8 +72,8 @@ class AssignmentAdmin(Decisions[Assignment]):
     list_title = "Review work"
     actions = ["approve", "reject", "bonus", "block", "exclude_workers"]
     fields = [
-        *("who", "hit", "listing", "external_id", "status", "accepted_at"),
-        *("submitted_at", "took", "pay", "decision", "feedback", "given"),
+        *("who", "hit", "standing", "accepted_at", "submitted_at", "took", "pay"),
+        *("listing", "external_id", "feedback", "given"),
     ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
@@ -88,15 +88,15 @@ class AssignmentAdmin(Decisions[Assignment]):
         rows = super().get_queryset(request).select_related("worker__project", "hit__batch")
         return rows.prefetch_related(Prefetch("answers", answers))
 
-    @admin.display(description="worker and flags", ordering="worker__flags")
+    @admin.display(description="worker", ordering="worker__flags")
     def who(self, assignment: Assignment) -> str:
         return render_to_string("hits/admin/worker.html", {"worker": assignment.worker})
 
     @admin.display(description="status", ordering="status")
     def standing(self, assignment: Assignment) -> str:
-        status = assignment.get_status_display()
-        is_decided = assignment.decision != Assignment.Decision.PENDING
-        return f"{status}, {assignment.decision}" if is_decided else status
+        status, decision = assignment.get_status_display(), assignment.decision
+        is_decided = decision != Assignment.Decision.PENDING
+        return badge(f"{status}, {decision}" if is_decided else status, f"flags {decision}")
 
     @admin.display(description="answers")
     def given(self, assignment: Assignment) -> str:

@@ -1,6 +1,7 @@
 """What the admins share: read-only lists, safe edit forms, and confirming an action."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from datetime import date
 from functools import partial
 from typing import Any, cast
 
@@ -11,14 +12,43 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
+from django.utils.text import capfirst
+from django.utils.timezone import localdate
 
 from evaluation.errors import UserError
 from hits.admin.scoping import Row, ScopedAdmin
+from hits.channels import CHANNELS
+from hits.models import Batch
 from hits.money.statements import Statement
 
 
 def badge(label: str, tone: str = "") -> str:
     return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@admin.display(ordering="created_at")
+def created(row: Any) -> date:
+    return localdate(row.created_at)
+
+
+def kind_label(kind: str) -> str:
+    return str(capfirst(Batch(kind=kind).title))
+
+
+def channel_label(channel: str) -> str:
+    return CHANNELS[channel].title if channel in CHANNELS else channel.capitalize()
+
+
+def named_by(label_of: Callable[[str], str]) -> type[admin.FieldListFilter]:
+    """A filter on a field of codes, which shows their labels."""
+
+    class NamedFilter(admin.AllValuesFieldListFilter):
+        def choices(self, changelist: Any) -> Iterator[Any]:
+            every, *codes = super().choices(changelist)
+            yield every
+            yield from ({**each, "display": label_of(each["display"])} for each in codes)
+
+    return NamedFilter
 
 
 class ReadOnly:

@@ -3,7 +3,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
-from hits.admin.base import Decisions, confirm
+from hits.admin.base import Decisions, channel_label, confirm, named_by
 from hits.admin.scoping import ProjectFilter
 from hits.amounts import money
 from hits.models import Payment
@@ -26,12 +26,15 @@ class PaymentAdmin(Decisions[Payment]):
         ("assignment__worker__project", ProjectFilter),
         "status",
         "kind",
-        "assignment__worker__channel",
+        ("assignment__worker__channel", named_by(channel_label)),
     ]
     list_select_related = ["assignment__worker"]
     search_fields = ["=code", "assignment__worker__pseudonym", "assignment__worker__note"]
     actions = ["cancel", "resend", "release", "settle"]
-    exclude = ["order"]
+    fields = [
+        *("worker", "pay", "platform_fee", "standing", "channel", "assignment"),
+        *("created_at", "paid_at", "reason"),
+    ]
     list_title = "The ledger"
 
     @admin.display(ordering="assignment__worker")
@@ -43,7 +46,7 @@ class PaymentAdmin(Decisions[Payment]):
 
     @admin.display(ordering="assignment__worker__channel")
     def channel(self, payment: Payment) -> str:
-        return payment.assignment.worker.channel
+        return channel_label(payment.assignment.worker.channel)
 
     @admin.display(description="amount", ordering="amount")
     def pay(self, payment: Payment) -> str:

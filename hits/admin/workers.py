@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from hits import open_link
-from hits.admin.base import Decisions, EditForm, confirm
+from hits.admin.base import Decisions, EditForm, channel_label, confirm, named_by
 from hits.admin.scoping import ProjectFilter
 from hits.amounts import hourly, money
 from hits.models import Assignment, Worker
@@ -99,7 +99,7 @@ class WorkerAdmin(Decisions[Worker]):
         ("project", ProjectFilter),
         flag_filter("flags"),
         "standing",
-        "channel",
+        ("channel", named_by(channel_label)),
         "is_stranger",
         "is_simulated",
     ]
@@ -109,7 +109,7 @@ class WorkerAdmin(Decisions[Worker]):
     list_title = "Workers and their signals"
     actions = ["block", "exclude_workers", "readmit", "vouch", "erase"]
     readonly_fields = [
-        *("pseudonym", "project", "channel", "external_id", "is_simulated", "standing"),
+        *("channel", "external_id", "is_simulated", "standing"),
         *(
             "work",
             "hourly_pay",

@@ -141,7 +141,7 @@ def test_a_researcher_owns_what_they_create_and_can_use_only_their_own_corpora()
     form = form_of(other, name="new")
     assertContains(client.post(ADD_CAMPAIGN, form), "Select a valid choice")
     Corpus.objects.update(owner=client.user)
-    assertContains(client.post(ADD_CAMPAIGN, form, follow=True), "Start the campaign")
+    assertContains(client.post(ADD_CAMPAIGN, form, follow=True), ">Start</button>")
     assert campaigns_for(client.user, change=True).get().name == "new"
 
 

@@ -88,7 +88,10 @@ def test_an_invited_colleague_sets_a_password_once_and_sees_one_campaign():
     guest.post(guest.get(link).url, {"new_password1": password, "new_password2": password})
     assert guest.get(campaign.get_absolute_url()).status_code == 200
     assert guest.get(other.get_absolute_url()).status_code == 404
-    assert "has been used" in Client().get(link, follow=True).text
+    used = Client().get(link, follow=True).text
+    assert "<h1>This invitation has ended</h1>" in used
+    assert "has been used" in used
+    assert "Password reset" not in used
     assert "/admin/invited/" not in owner.get(people).text
 
 
@@ -159,7 +162,6 @@ def test_lists_name_the_workers_and_show_all_stays_in_the_campaign(admin_client,
 
     assert "Ana Ruiz" in page
     assert f'<a href="{whole}">Show all</a>' in page
-    assert re.search(rf'href="{re.escape(whole)}">[^<]*Clear all filters', page)
     assert "Ana Ruiz" in admin_client.get("/admin/hits/payment/").text
 
 

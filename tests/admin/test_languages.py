@@ -69,8 +69,8 @@ def test_a_job_finds_its_languages_in_the_files(admin_client, files):
     assert references(campaign.corpus)["de"] == [["Teich"], []]
     for url in ("/admin/", "/admin/campaigns/campaign/", "/admin/corpus/corpus/", ADD_CAMPAIGN):
         assertNotContains(admin_client.get(url), "app.fr")
-    assertContains(admin_client.get("/admin/campaigns/campaign/"), "de, fr")
-    assertContains(admin_client.get("/admin/corpus/corpus/?target_language=fr"), "de, fr")
+    assertContains(admin_client.get("/admin/campaigns/campaign/"), "German, French")
+    assertContains(admin_client.get("/admin/corpus/corpus/?target_language=fr"), "German, French")
 
 
 def test_a_job_by_machine_starts_every_language_unless_one_would_be_charged(admin_client):

@@ -13,8 +13,8 @@ from tests.toy import ONE_SPAN, do_all, make_campaign, new_worker, run
 def choose(admin, action):
     admin.goto(QUEUE)
     admin.locator("#action-toggle").check()
-    admin.locator("select[name=action]").select_option(action)
-    press(admin, "Go")
+    admin.get_by_text("More", exact=True).click()
+    admin.locator(f"button[value={action}]").click()
 
 
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])

@@ -49,7 +49,7 @@ def test_only_a_draft_says_what_it_will_take(admin_client):
     shown = admin_client.get(page(campaign, "overview"))
     assertContains(shown, "29 methods on 5 sentences")
     assertContains(shown, "English and Russian")
-    assertNotContains(admin_client.get(page(run(campaign), "overview")), "What it will take")
+    assertNotContains(admin_client.get(page(run(campaign), "overview")), "What people will do")
     advice = measure_progress(campaign).next_action
     assert "know English and Arabic, Chinese, French, German, Japanese or Russian" in advice
 
