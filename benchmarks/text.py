@@ -35,7 +35,7 @@ def ter(hypotheses: Path, references: Path, *, lang: str) -> None:
         sys.exit(f"The files have {len(outputs)} and {len(wanted)} lines.")
     metric = Ter(lang)
     peer = TER(normalized=metric.by_character, asian_support=metric.by_character)
-    metric.statistics("load the kernel", ["before the clock starts"])
+    metric.statistics("load the kernel " * 50, ["before the clock starts " * 50])
     ours, theirs = race(
         {
             "errpara": lambda: list(map(metric.statistics, outputs, wanted)),

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Manager, Model, QuerySet
-from drf_spectacular.utils import extend_schema_field
-from rest_framework import serializers
-from rest_framework.serializers import Serializer
 
 from errpara.campaigns.models import Campaign
+
+if TYPE_CHECKING:
+    from rest_framework.serializers import Serializer
 
 TEXT = "text/plain; charset=utf-8"
 
@@ -20,7 +20,7 @@ TEXT = "text/plain; charset=utf-8"
 @dataclass(frozen=True)
 class Table:
     name: str
-    serializer: type[Serializer[Any]]
+    serializer: type["Serializer[Any]"]
     rows: Callable[[Campaign], QuerySet[Any]]
     path_to_sentence: str  # blank where rows belong to no one sentence
     arrives: str  # completes "Rows appear …"
@@ -90,39 +90,3 @@ def _explain_emptiness(campaign: Campaign, rows: QuerySet[Any], arrives: str) ->
     if rows.exists():
         return ""
     return f"Empty. Rows appear {arrives}; the campaign’s state is {campaign.state}."
-
-
-def _array(items: dict[str, Any], length: int) -> dict[str, Any]:
-    return {"type": "array", "items": items, "minItems": length, "maxItems": length}
-
-
-@extend_schema_field(
-    {"type": "array", "items": _array({"oneOf": [{"type": "integer"}, {"type": "string"}]}, 3)}
-)
-class ReplacementsField(serializers.JSONField):
-    """A list of [start, end, text]."""
-
-
-@extend_schema_field(
-    {
-        "type": "array",
-        "items": {
-            "type": "object",
-            "properties": {
-                **{name: {"type": "integer"} for name in ("start", "end")},
-                **{name: {"type": "string"} for name in ("from", "to", "why")},
-            },
-        },
-    }
-)
-class ChangesField(serializers.JSONField):
-    """What was changed in a sentence, and why."""
-
-
-def texts_field(**options: Any) -> serializers.ListField:
-    return serializers.ListField(child=serializers.CharField(allow_blank=True), **options)
-
-
-@extend_schema_field({"type": "object", "additionalProperties": _array({"type": "integer"}, 2)})
-class SignalsField(serializers.JSONField):
-    """For each signal, [cases that showed it, cases]."""

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from django.db.models import Model, QuerySet, TextChoices
 from django.http import QueryDict
+from django.utils.functional import classproperty
 
 from errpara.campaigns.access import Rights
 from errpara.campaigns.exports import Export, Record, Table
@@ -74,12 +75,16 @@ class Study:
     reporter: ClassVar[Reporter] = Reporter()
     pages: ClassVar[Sequence[type[Tab]]] = ()  # subclasses of CampaignPage
     sentence_page: ClassVar[type[SentencePage]] = SentencePage
-    tables: ClassVar[Sequence[Table]] = ()
     exports: ClassVar[Sequence[Export]] = ()
     records: ClassVar[Sequence[Record]] = ()  # each after those that it refers to
 
     def __init__(self, campaign: Campaign) -> None:
         self.campaign = campaign
+
+    @classproperty
+    def tables(cls) -> Sequence[Table]:
+        """The tables that it exports. A property can import them late, as they are slow to load."""
+        return ()
 
     @classmethod
     def stage_choices(cls) -> list[tuple[str, str]]:

@@ -1,14 +1,10 @@
-"""Progress and reports in a terminal."""
+"""Progress and reports in a terminal. Rich is imported late, since most commands show neither."""
 
 import io
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
-
-from rich import box, progress
-from rich.console import Console
-from rich.table import Table
 
 from errpara.campaigns import reporter
 from errpara.campaigns.guide import Bar
@@ -28,6 +24,9 @@ class ShowBars(Protocol):
 @contextmanager
 def progress_bars() -> Iterator[ShowBars]:
     """Show progress: live bars on a terminal, and in a log a line every few seconds."""
+    from rich import progress
+    from rich.console import Console
+
     console = Console(stderr=True)
     columns = (
         progress.SpinnerColumn(),
@@ -71,6 +70,8 @@ def in_chunks(lines: Sequence[Line], size: int, label: str) -> Iterator[Sequence
 
 @contextmanager
 def waiting(message: str) -> Iterator[None]:
+    from rich.console import Console
+
     with Console(stderr=True).status(message):
         yield
 
@@ -92,19 +93,19 @@ def report_text(report: Report, *, brief: bool = False) -> str:
 
 
 def table_text(table: reporter.Table) -> str:
-    text = io.StringIO()
-    # A table with a column for each system is better long than cut.
-    width = 110 if len(table.headings) < MANY_COLUMNS else 40 * len(table.headings)
-    console = Console(file=text, width=width, markup=False, emoji=False, color_system=None)
-    for part in filter(None, [f"\n{table.title}", table.rows and _grid(table), table.note]):
-        console.print(part)
-    return text.getvalue().rstrip()
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
 
-
-def _grid(table: reporter.Table) -> Table:
-    grid = Table(table.headings[0], box=box.SIMPLE_HEAD, show_edge=False)
+    grid = Table(*table.headings[:1], box=box.SIMPLE_HEAD, show_edge=False)
     for heading in table.headings[1:]:
         grid.add_column(heading, justify="right")
     for label, cells in table.rows:
         grid.add_row(label, *(" ".join(cell).strip() for cell in cells))
-    return grid
+    text = io.StringIO()
+    # A table with a column for each system is better long than cut.
+    width = 110 if len(table.headings) < MANY_COLUMNS else 40 * len(table.headings)
+    console = Console(file=text, width=width, markup=False, emoji=False, color_system=None)
+    for part in filter(None, [f"\n{table.title}", table.rows and grid, table.note]):
+        console.print(part)
+    return text.getvalue().rstrip()

@@ -7,9 +7,9 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 from rest_framework import serializers
 
-from errpara.campaigns.exports import ChangesField, ReplacementsField, SignalsField
 from errpara.core.spool import batched
 from errpara.formats.row_export import Row
+from errpara.studies.tables import ChangesField, ReplacementsField, SignalsField
 
 ROWS_A_GROUP = 5000
 

@@ -7,11 +7,12 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.serializers import Serializer
 
-from errpara.campaigns.exports import SignalsField, Table, texts_field
+from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import gather, study_of
 from errpara.corpus.models import Corpus, Sentence
 from errpara.formats.row_export import FORMATS, Row
+from errpara.studies.tables import SignalsField, texts_field
 from hits.models import Assignment, Payment, Worker
 from hits.money.payouts import ledger
 

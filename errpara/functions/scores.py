@@ -11,7 +11,6 @@ from errpara.functions.session import DEFAULT_SESSION, Session
 from evaluation.edit_distance.phrases import PhraseTable
 from evaluation.errors import UserError
 from evaluation.metrics import METRICS, Metric, Segment
-from evaluation.statistics import bootstrap
 
 CHUNK_SIZE = 500
 
@@ -59,6 +58,8 @@ def score(
     }
     if others is None:
         return Score(**fields)
+
+    from evaluation.statistics import bootstrap  # NumPy is slow to import
 
     def of_sums(sums: bootstrap.Totals) -> float:
         return scorer.score(sums.tolist())

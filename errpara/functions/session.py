@@ -1,18 +1,18 @@
-"""Where a function keeps its translations, and how it speaks to its user."""
+"""Where a function keeps its translations, and how it speaks to its user.
+
+Engines are imported late, since scoring needs none.
+"""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from tqdm.auto import tqdm
-
-from errpara.engines.hosted.translator import Store
-from errpara.engines.registry import get_translator
-from errpara.nlp.paraphrasers.base import Translate
-from errpara.nlp.stored_translation import PassingStore, translate_stored
 from evaluation.text.protected import NO_GLOSSARY, Glossary
+
+if TYPE_CHECKING:
+    from errpara.engines.hosted.translator import Store
+    from errpara.nlp.paraphrasers.base import Translate
 
 logger = logging.getLogger("errpara")
 
@@ -26,10 +26,12 @@ class Session:
     """Keeps translations in memory, for a script or a notebook. The commands use the disk."""
 
     def __init__(self) -> None:
-        self._stores = defaultdict[tuple[str, ...], PassingStore](PassingStore)
+        self._stores = dict[tuple[str, ...], "Store"]()
 
-    def store(self, signature: str, source: str, target: str) -> Store:
-        return self._stores[signature, source, target]
+    def store(self, signature: str, source: str, target: str) -> "Store":
+        from errpara.nlp.stored_translation import PassingStore
+
+        return self._stores.setdefault((signature, source, target), PassingStore())
 
     def say(self, message: str) -> None:
         logger.info(message)
@@ -38,6 +40,8 @@ class Session:
         """Warn that these texts will go along engines that may charge. This one is silent."""
 
     def in_chunks(self, items: Sequence[Item], size: int, label: str) -> Iterator[Sequence[Item]]:
+        from tqdm.auto import tqdm  # slow to import
+
         with tqdm(desc=label, total=len(items), delay=QUIET_SECONDS, leave=False) as bar:
             for start in range(0, len(items), size):
                 yield (chunk := items[start : start + size])
@@ -45,7 +49,10 @@ class Session:
 
     def translator(
         self, engine: str, source: str, target: str, glossary: Glossary = NO_GLOSSARY
-    ) -> Translate:
+    ) -> "Translate":
+        from errpara.engines.registry import get_translator
+        from errpara.nlp.stored_translation import translate_stored
+
         translator = get_translator(engine)
         store = self.store(translator.load(source, target), source, target)
         pair = source, target

@@ -13,9 +13,10 @@ from django.db.models import (
     Value,
 )
 from django.db.models.functions import Coalesce
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Table, texts_field
+from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.registry import stage_choices
 from errpara.nlp.paraphrasers import MEMORY
@@ -24,6 +25,42 @@ from errpara.studies.models.paraphrases import with_authors
 
 YES_NO = "yes-no"
 WORKER_COLUMNS = ("worker__pseudonym", "worker__is_simulated")
+
+
+def _array(items: dict[str, Any], length: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, "minItems": length, "maxItems": length}
+
+
+@extend_schema_field(
+    {"type": "array", "items": _array({"oneOf": [{"type": "integer"}, {"type": "string"}]}, 3)}
+)
+class ReplacementsField(serializers.JSONField):
+    """A list of [start, end, text]."""
+
+
+@extend_schema_field(
+    {
+        "type": "array",
+        "items": {
+            "type": "object",
+            "properties": {
+                **{name: {"type": "integer"} for name in ("start", "end")},
+                **{name: {"type": "string"} for name in ("from", "to", "why")},
+            },
+        },
+    }
+)
+class ChangesField(serializers.JSONField):
+    """What was changed in a sentence, and why."""
+
+
+def texts_field(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(allow_blank=True), **options)
+
+
+@extend_schema_field({"type": "object", "additionalProperties": _array({"type": "integer"}, 2)})
+class SignalsField(serializers.JSONField):
+    """For each signal, [cases that showed it, cases]."""
 
 
 class SentenceRow(serializers.ModelSerializer[Entry]):

@@ -1,4 +1,4 @@
-"""TER and TERp as metrics. They are imported late, so that numba stays out of the web process."""
+"""TER and TERp as metrics. TERp is imported late, so that numba stays out of the web process."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from evaluation.edit_distance.alignment import percent
 from evaluation.edit_distance.phrases import PhraseTable
-from evaluation.metrics.base import Metric
+from evaluation.metrics.base import Metric, Segment
+from evaluation.ter import Ter
 
 if TYPE_CHECKING:
     from evaluation.terp import Terp
@@ -18,8 +19,6 @@ class TerMetric(Metric):
     is_lower_better, is_reported = True, False
 
     def __init__(self, language: str, *, tokenized: bool = False) -> None:
-        from evaluation.ter import Ter
-
         super().__init__(language)
         self._ter = Ter(language, tokenized=tokenized)
 
@@ -29,6 +28,10 @@ class TerMetric(Metric):
 
     def statistics(self, hypothesis: str, references: Sequence[str]) -> list[float]:
         return list(self._ter.statistics(hypothesis, references))
+
+    def statistics_of(self, segments: Sequence[Segment]) -> list[list[float]]:
+        pairs = ((each.hypothesis, each.references) for each in segments)
+        return list(map(list, self._ter.statistics_of(pairs)))
 
     def score(self, sums: Sequence[float]) -> float:
         return percent(*sums)

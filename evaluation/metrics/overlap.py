@@ -72,10 +72,8 @@ class Bleu(Metric):
 
 
 def _character_ngrams(text: str) -> list[Counter[str]]:
-    from sacrebleu import extract_char_ngrams  # slow to import
-
     letters, orders = "".join(text.split()), range(1, CHARACTER_ORDER + 1)
-    return [extract_char_ngrams(letters, order, include_whitespace=True) for order in orders]
+    return [Counter([letters[at : at + n] for at in range(len(letters) - n + 1)]) for n in orders]
 
 
 def _matches(hypothesis: list[Counter[str]], reference: list[Counter[str]]) -> list[float]:

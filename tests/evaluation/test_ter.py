@@ -14,6 +14,24 @@ MIXED_SCRIPTS = st.lists(
 ).map("".join)
 
 
+@pytest.fixture(autouse=True, scope="module")
+def _compiled_search():
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setattr("evaluation.ter.WORK_BEFORE_COMPILING", -1)
+        yield
+
+
+def test_a_few_sentences_need_no_compiled_search_and_many_get_it_at_once(monkeypatch):
+    segment = ("d e f a b c g h", ["a b c d e f g", "x", ""])
+    expected = Ter("es").statistics(*segment)
+    monkeypatch.setattr("evaluation.ter.WORK_BEFORE_COMPILING", 10_000)
+    monkeypatch.setattr(Ter, "_work", 0)
+    for unused, count in (("_compiled_edits", 3), ("_sacrebleu_edits", 10)):
+        with monkeypatch.context() as patch:
+            patch.delattr(f"evaluation.ter.{unused}")
+            assert Ter("es").statistics_of([segment] * count) == [expected] * count
+
+
 def assert_equals_sacrebleu(hypothesis, references, language="es"):
     asian = language != "es"
     expected = TER(normalized=asian, asian_support=asian).sentence_score(hypothesis, references)

@@ -14,7 +14,6 @@ from errpara.cli.campaign.deliveries import source_for, translations_for
 from errpara.cli.display import report_text
 from errpara.core.languages import LANG
 from errpara.core.saving import save_files
-from errpara.exports.tables import TABLES, export_lines
 from errpara.studies.error_driven.supplied_translations import (
     awaits_translations,
     pending_texts,
@@ -57,7 +56,9 @@ class ResultsActions(base.CommandGroup):
         parsers["report"].add_argument(
             "--out", type=Path, metavar="FOLDER", help="save tables and plots"
         )
-        parsers["export"].add_argument("table", choices=TABLES, type=str.lower)
+        parsers["export"].add_argument(
+            "table", type=str.lower, help="such as sentences, improvements or ratings"
+        )
         base.add_format(parsers["export"])
         parsers["supply"].add_argument("texts", help="the file that `pending` gave")
         parsers["supply"].add_argument("translations", help="their translations, line by line")
@@ -106,7 +107,11 @@ class ResultsActions(base.CommandGroup):
 
     def export(self, options: Options) -> None:
         """Print one of the campaign's tables."""
-        campaign, table = base.find_campaign(options), TABLES[options["table"]]
+        from errpara.exports.tables import TABLES, export_lines  # slow to import
+
+        if not (table := TABLES.get(name := options["table"])):
+            raise UserError(f"There is no table '{name}'. Use one of: {', '.join(TABLES)}.")
+        campaign = base.find_campaign(options)
         self.emit(export_lines(table.serializer, table.rows(campaign), options["format"]))
         if why_empty := table.why_empty(campaign):
             self.say(why_empty)

@@ -5,15 +5,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
-
-import requests
+from typing import TYPE_CHECKING, Any
 
 from errpara.engines.base import SetupError
 from errpara.engines.faults import find_loop
 from errpara.engines.hosted.concurrency import RateLimit, Result, concurrently
 from errpara.engines.hosted.meter import Tokens, current_meter
 from errpara.engines.hosted.service import BusyError, Service, TextError, error_details, is_busy
+
+if TYPE_CHECKING:
+    from requests import Response
 
 SERVICE = Service(
     "The OpenAI-compatible server", "OPENAI_API_KEY", "OPENAI_BASE_URL", "https://api.openai.com/v1"
@@ -180,7 +181,7 @@ def _tokens(
     return Tokens(body["model"], prompt, max(reply, int(usage.get("total_tokens") or 0) - prompt))
 
 
-def _error(response: requests.Response, body: Mapping[str, Any]) -> Exception:
+def _error(response: "Response", body: Mapping[str, Any]) -> Exception:
     status, details = response.status_code, error_details(response)
     kind = f"{details.get('code')} {details.get('type')}"
     said = f"{status}: {details.get('message', '')}"

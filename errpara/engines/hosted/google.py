@@ -1,10 +1,13 @@
 """Google Cloud Translation, version 2."""
 
-import requests
+from typing import TYPE_CHECKING
 
 from errpara.engines.hosted.service import BusyError, Service, TextError, error_details, is_busy
 from errpara.engines.hosted.translator import HostedTranslator, Send, find_code
 from errpara.engines.markers import MARKER, as_html, from_markup
+
+if TYPE_CHECKING:
+    from requests import Response
 
 CODES = {
     "fil": "tl",
@@ -55,7 +58,7 @@ class Google(HostedTranslator):
         except (ValueError, LookupError, TypeError):
             raise self.service.nonsense() from None
 
-    def _error(self, response: requests.Response, source: str, target: str) -> Exception:
+    def _error(self, response: "Response", source: str, target: str) -> Exception:
         status = response.status_code
         said = f"{status}: {error_details(response).get('message', '')}"
         # Limits, keys and billing all come as 403 or 400, so only the words tell them apart.

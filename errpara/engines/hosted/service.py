@@ -10,15 +10,17 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from ssl import SSLCertVerificationError
 from time import sleep
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, quote, unquote
 
-import requests
 from urllib3.exceptions import ConnectTimeoutError, InvalidHeader, LocationParseError, ProxyError
 from urllib3.util import Retry, Url, parse_url
 
 from errpara.engines.base import EngineError, SetupError
 from errpara.engines.hosted.meter import Loss, current_meter
+
+if TYPE_CHECKING:
+    from requests import Response
 
 logger = logging.getLogger(__name__)
 
@@ -125,7 +127,9 @@ class Service:
 
     def post(
         self, path: str, body: object, headers: Mapping[str, str], seconds: float = READ_SECONDS
-    ) -> requests.Response:
+    ) -> "Response":
+        import requests  # slow to import
+
         base = self.url()
         try:
             return requests.post(
@@ -184,7 +188,7 @@ class Service:
             return Url()
 
 
-def error_details(response: requests.Response) -> dict[str, Any]:
+def error_details(response: "Response") -> dict[str, Any]:
     """The `error` object of Google's and OpenAI's replies, which Gemini puts in an array.
 
     JSON of any other form is its own message. A proxy's page has none.

@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from django.db.models import Model, QuerySet
+from django.utils.functional import classproperty
 
-from errpara.campaigns.exports import Record
+from errpara.campaigns.exports import Record, Table
 from errpara.campaigns.hosted_charges import Leg
 from errpara.campaigns.models import Entry
 from errpara.campaigns.states import reopen
@@ -46,16 +47,12 @@ from errpara.studies.error_driven.steps import (
     verification,
 )
 from errpara.studies.error_driven.supplied_translations import keep_supplied
-from errpara.studies.error_driven.tables import REWRITES, SPANS
 from errpara.studies.error_driven.verdicts import tally
 from errpara.studies.models.variants import WITH_VARIANTS, TranslationStage
 from errpara.studies.rating.showings import CollectRatings
 from errpara.studies.rating.sliders.tasks import PostTasks
-from errpara.studies.rating.tables import RATINGS
-from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.variants.scores import ScoreVariants, TranslateVariants
 from errpara.studies.variants.study import TranslationStudy
-from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 from evaluation.errors import UserError
 from hits.kinds import KINDS, choose, edit, mark, paraphrase, verify
 from hits.models import Batch
@@ -139,7 +136,15 @@ class ErrorDriven(TranslationStudy):
     reporter = SpanReporter()
     pages = [Supply, *TranslationStudy.pages]
     sentence_page = SpansPage
-    tables = [SENTENCES, SPANS, PARAPHRASES, JUDGMENTS, VARIANTS, IMPROVEMENTS, REWRITES, RATINGS]
+
+    @classproperty
+    def tables(cls) -> Sequence[Table]:
+        from errpara.studies.error_driven.tables import REWRITES, SPANS
+        from errpara.studies.rating.tables import RATINGS
+        from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
+        from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
+
+        return [SENTENCES, SPANS, PARAPHRASES, JUDGMENTS, VARIANTS, IMPROVEMENTS, REWRITES, RATINGS]
 
     def unused_steps(self) -> Iterator[type[Step[Any]]]:
         """Name the steps of the detectors, machines and ways of buying that the campaign lacks.

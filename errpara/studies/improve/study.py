@@ -1,7 +1,9 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.core.exceptions import ValidationError
+from django.utils.functional import classproperty
 
+from errpara.campaigns import exports
 from errpara.campaigns.estimates import Estimate
 from errpara.campaigns.guide import Bar
 from errpara.campaigns.hosted_charges import (
@@ -21,14 +23,11 @@ from errpara.studies.improve.steps import Improve, TranslateOriginals
 from errpara.studies.models.variants import UNTRANSLATED, TranslationStage
 from errpara.studies.rating.showings import CollectRatings
 from errpara.studies.rating.sliders.tasks import PostTasks
-from errpara.studies.rating.tables import RATINGS
-from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.variants.guide import TranslationGuide
 from errpara.studies.variants.offers import OfferChanges
 from errpara.studies.variants.report import TranslationReporter, score_table
 from errpara.studies.variants.scores import RankVariants, ScoreVariants, TranslateVariants
 from errpara.studies.variants.study import TranslationStudy
-from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
 
 
 class ImproveGuide(TranslationGuide):
@@ -94,7 +93,14 @@ class ByMachine(TranslationStudy):
     ]
     guide_class = ImproveGuide
     reporter = ImproveReporter()
-    tables = [SENTENCES, PARAPHRASES, JUDGMENTS, VARIANTS, IMPROVEMENTS, RATINGS]
+
+    @classproperty
+    def tables(cls) -> Sequence[exports.Table]:
+        from errpara.studies.rating.tables import RATINGS
+        from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
+        from errpara.studies.variants.tables import IMPROVEMENTS, VARIANTS
+
+        return [SENTENCES, PARAPHRASES, JUDGMENTS, VARIANTS, IMPROVEMENTS, RATINGS]
 
     def check_setup(self) -> None:
         super().check_setup()

@@ -3,10 +3,11 @@
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Table, texts_field
+from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign
 from errpara.studies.models import Rating, Scale
 from errpara.studies.rating.raters import ratings_of
+from errpara.studies.tables import texts_field
 
 FILTERS = {"document": "entry__sentence__document", "worker": "worker__pseudonym"}
 

@@ -4,7 +4,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Count, Max, Model, QuerySet
+from django.utils.functional import classproperty
 
+from errpara.campaigns.exports import Table
 from errpara.campaigns.hosted_charges import Leg
 from errpara.campaigns.models import Entry
 from errpara.campaigns.states import reopen
@@ -19,7 +21,6 @@ from errpara.studies.rating.files import ExportOptions
 from errpara.studies.rating.pages import Raters
 from errpara.studies.rating.raters import Weights
 from errpara.studies.rating.study import RatedStudy
-from errpara.studies.rating.tables import ASSESSMENTS
 from errpara.studies.records import RATING_RECORDS
 from errpara.studies.systems import files, imports, outputs, tasks
 from errpara.studies.systems.guide import SystemsGuide, engine_legs
@@ -27,7 +28,6 @@ from errpara.studies.systems.outputs import OutputStage
 from errpara.studies.systems.pages import FixErrors, OutputsPage, Segments
 from errpara.studies.systems.report import SystemsReporter
 from errpara.studies.systems.settings import Settings
-from errpara.studies.tables import SENTENCES
 from evaluation.errors import UserError
 from evaluation.statistics.adaptive import LEAST_SEGMENTS
 from hits.amounts import CENT
@@ -55,9 +55,15 @@ class Systems(RatedStudy):
     reporter = SystemsReporter()
     pages = [Segments, Raters, FixErrors]
     sentence_page = OutputsPage
-    tables = [SENTENCES, ASSESSMENTS]
     records = RATING_RECORDS
     exports = files.RATING_FILES
+
+    @classproperty
+    def tables(cls) -> Sequence[Table]:
+        from errpara.studies.rating.tables import ASSESSMENTS
+        from errpara.studies.tables import SENTENCES
+
+        return [SENTENCES, ASSESSMENTS]
 
     @property
     def settings(self) -> Settings:

@@ -15,7 +15,6 @@ from errpara.formats.tmx_export import Unit, tmx_chunks
 from errpara.studies.models import Variant
 from errpara.studies.variants.delivery import as_delivered, delivered
 from errpara.studies.variants.settings import Measuring
-from errpara.studies.variants.tables import all_variants
 from evaluation.metrics import METRICS
 
 
@@ -39,6 +38,8 @@ def oracle_variants(campaign: Campaign) -> QuerySet[Variant]:
 
 
 def _finished(campaign: Campaign) -> QuerySet[Variant]:
+    from errpara.studies.variants.tables import all_variants  # slow to import
+
     current = all_variants(campaign).filter(entry__sentence__is_gone=False)
     return current.filter(entry__stage=Entry.Stage.DONE).order_by("entry__sentence")
 

@@ -3,10 +3,10 @@
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from errpara.campaigns.exports import ChangesField, ReplacementsField, Table
+from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign
 from errpara.studies.models import Selection, Variant
-from errpara.studies.tables import touched_by_simulation
+from errpara.studies.tables import ChangesField, ReplacementsField, touched_by_simulation
 from errpara.studies.variants.delivery import final_selections
 
 

@@ -2,7 +2,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db.models import Model, QuerySet
+from django.utils.functional import classproperty
 
+from errpara.campaigns.exports import Record, Table
 from errpara.campaigns.hosted_charges import Leg
 from errpara.campaigns.models import Entry
 from errpara.campaigns.study import Job
@@ -15,20 +17,36 @@ from errpara.studies.rating.pages import Raters
 from errpara.studies.rating.showings import CollectRatings
 from errpara.studies.rating.sliders.study import SliderStudy
 from errpara.studies.rating.sliders.tasks import PostTasks
-from errpara.studies.rating.tables import RATINGS
 from errpara.studies.records import ANSWER_RECORDS, PARAPHRASE_RECORD, RATING_RECORDS
-from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
 from errpara.studies.whispers import methods, outputs, screening
 from errpara.studies.whispers.guide import MethodGuide
-from errpara.studies.whispers.models import MethodStage, Output
+from errpara.studies.whispers.models import ChainStep, Method, MethodStage, Output
 from errpara.studies.whispers.offers import OfferMethods
 from errpara.studies.whispers.pages import Methods, RewritesPage
 from errpara.studies.whispers.paraphrases import CreditOutputs
 from errpara.studies.whispers.report import MethodReporter
 from errpara.studies.whispers.settings import Settings
-from errpara.studies.whispers.tables import CHAIN_RECORDS, CREDIT_RECORD, OUTPUTS
 from hits.kinds import KINDS, screen
 from hits.models import Batch
+
+CHAIN_RECORDS = [
+    Record(
+        "chain_steps",
+        ChainStep,
+        "campaign",
+        "campaign parent path operation source_language language is_expert is_blind engine",
+    ),
+    Record("methods", Method, "campaign", "campaign name family pivot last_step"),
+    Record(
+        "outputs", Output, "entry__campaign", "entry step parent stage failure text item answer"
+    ),
+]
+CREDIT_RECORD = Record(
+    "paraphrase_methods",
+    Method.paraphrases.through,
+    "paraphrase__entry__campaign",
+    "paraphrase method",
+)
 
 
 class Whispers(SliderStudy):
@@ -62,9 +80,16 @@ class Whispers(SliderStudy):
     reporter = MethodReporter()
     pages = [Methods, Raters]
     sentence_page = RewritesPage
-    tables = [SENTENCES, PARAPHRASES, JUDGMENTS, OUTPUTS, RATINGS]
     exports = [LATTICES]
     records = [*CHAIN_RECORDS, PARAPHRASE_RECORD, CREDIT_RECORD, *ANSWER_RECORDS, *RATING_RECORDS]
+
+    @classproperty
+    def tables(cls) -> Sequence[Table]:
+        from errpara.studies.rating.tables import RATINGS
+        from errpara.studies.tables import JUDGMENTS, PARAPHRASES, SENTENCES
+        from errpara.studies.whispers.tables import OUTPUTS
+
+        return [SENTENCES, PARAPHRASES, JUDGMENTS, OUTPUTS, RATINGS]
 
     def check_setup(self) -> None:
         with as_validation_error():

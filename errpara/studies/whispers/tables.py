@@ -1,12 +1,12 @@
-"""The table of what each step made of each sentence, and what a bundle carries of the methods."""
+"""The table of what each step made of each sentence."""
 
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Left, Length
 from rest_framework import serializers
 
-from errpara.campaigns.exports import Record, Table
+from errpara.campaigns.exports import Table
 from errpara.campaigns.models import Campaign
-from errpara.studies.whispers.models import ChainStep, Method, Output
+from errpara.studies.whispers.models import Output
 
 
 class OutputRow(serializers.ModelSerializer[Output]):
@@ -54,23 +54,4 @@ OUTPUTS = Table(
         "worker": "answer__assignment__worker__pseudonym",
         "stage": "stage",
     },
-)
-
-CHAIN_RECORDS = [
-    Record(
-        "chain_steps",
-        ChainStep,
-        "campaign",
-        "campaign parent path operation source_language language is_expert is_blind engine",
-    ),
-    Record("methods", Method, "campaign", "campaign name family pivot last_step"),
-    Record(
-        "outputs", Output, "entry__campaign", "entry step parent stage failure text item answer"
-    ),
-]
-CREDIT_RECORD = Record(
-    "paraphrase_methods",
-    Method.paraphrases.through,
-    "paraphrase__entry__campaign",
-    "paraphrase method",
 )

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import requests
 from django.conf import settings
-from requests.adapters import HTTPAdapter, Retry
 
 from hits.errors import Busy, ChannelError, Refusal
 from hits.models import Project
+
+if TYPE_CHECKING:
+    from requests import Response
 
 TIMEOUT_SECONDS = (5, 30)
 AWAITED_SECONDS = (3, 5)
@@ -28,6 +29,9 @@ def call(
 
     One that `is_awaited` by someone at a page gives up soon.
     """
+    import requests  # slow to import
+    from requests.adapters import HTTPAdapter, Retry
+
     if not settings.PROLIFIC_TOKEN:
         raise Refusal("Set PROLIFIC_TOKEN to an API token from your Prolific account.")
     retry = Retry(
@@ -69,11 +73,11 @@ def each(path: str, *, is_awaited: bool = False, **query: str) -> Iterator[Reply
             return
 
 
-def _content(response: requests.Response) -> Reply:
+def _content(response: "Response") -> Reply:
     status = response.status_code
     try:
         reply = response.json()
-    except requests.JSONDecodeError:
+    except ValueError:
         reply = None
     if response.ok:
         return reply if isinstance(reply, dict) else {}

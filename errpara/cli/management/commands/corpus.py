@@ -24,7 +24,6 @@ from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.reader import PREVIEW_SENTENCES, Reading, Upload, notes_on
 from errpara.corpus.released_files import read_release
 from errpara.corpus.storage import import_languages
-from errpara.exports.tables import corpus_lines
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.headings import CHOSEN_ROLES
 from errpara.formats.row_export import json_line
@@ -130,6 +129,8 @@ class Command(base.CommandGroup):
 
     def export(self, options: Options) -> None:
         """Print the id, text and references of each sentence."""
+        from errpara.exports.tables import corpus_lines  # slow to import
+
         corpus = _find(options["name"])
         language = options["lang"] and normalise_language(options["lang"])
         if not (edition := find_edition(corpus, language) if language else corpus):
