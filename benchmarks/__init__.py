@@ -87,6 +87,12 @@ GROUPS = {
         ),
     },
     "speed": {
+        "start": Benchmark(
+            "speed.commands:start", "A command's start beside Django's", PERFORMANCE
+        ),
+        "score": Benchmark(
+            "speed.commands:score", "`score` beside sacrebleu's command", PERFORMANCE
+        ),
         "cycle": Benchmark(
             "speed.cycle:server", "A HIT's cycle on PostgreSQL beside Turkle", PERFORMANCE
         ),

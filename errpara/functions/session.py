@@ -4,6 +4,7 @@ Engines are imported late, since scoring needs none.
 """
 
 import logging
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
@@ -40,12 +41,18 @@ class Session:
         """Warn that these texts will go along engines that may charge. This one is silent."""
 
     def in_chunks(self, items: Sequence[Item], size: int, label: str) -> Iterator[Sequence[Item]]:
-        from tqdm.auto import tqdm  # slow to import
+        """Yield `size` items at a time. A bar appears once the work has taken a while."""
+        done, deadline = 0, time.monotonic() + QUIET_SECONDS
+        while done < len(items) and time.monotonic() < deadline:
+            yield items[done : done + size]
+            done += size
+        if done < len(items):
+            from tqdm.auto import tqdm
 
-        with tqdm(desc=label, total=len(items), delay=QUIET_SECONDS, leave=False) as bar:
-            for start in range(0, len(items), size):
-                yield (chunk := items[start : start + size])
-                bar.update(len(chunk))
+            with tqdm(desc=label, initial=done, total=len(items), leave=False) as bar:
+                for start in range(done, len(items), size):
+                    yield (chunk := items[start : start + size])
+                    bar.update(len(chunk))
 
     def translator(
         self, engine: str, source: str, target: str, glossary: Glossary = NO_GLOSSARY

@@ -1,4 +1,7 @@
-"""What hosted services share: a key, an address, retries, and errors that hold no secret."""
+"""What hosted services share: a key, an address, retries, and errors that hold no secret.
+
+The HTTP libraries are imported late, since most commands call no service.
+"""
 
 import hashlib
 import logging
@@ -13,14 +16,12 @@ from time import sleep
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import parse_qsl, quote, unquote
 
-from urllib3.exceptions import ConnectTimeoutError, InvalidHeader, LocationParseError, ProxyError
-from urllib3.util import Retry, Url, parse_url
-
 from errpara.engines.base import EngineError, SetupError
 from errpara.engines.hosted.meter import Loss, current_meter
 
 if TYPE_CHECKING:
     from requests import Response
+    from urllib3.util import Url
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +34,6 @@ READ_SECONDS = 60
 QUOTED_CHARACTERS = 200
 # A shorter key, such as a local server's "x", is hidden only where it stands as a word.
 DISTINCTIVE_LENGTH = 8
-# A refused connection and an unknown host are kinds of the first.
-NEVER_SENT = (ConnectTimeoutError, ProxyError, SSLCertVerificationError)
 
 
 class TextError(Exception):
@@ -45,6 +44,9 @@ class BusyError(Exception):
     """The service is busy, so the same request may succeed in a moment."""
 
     def __init__(self, cause: str, headers: Mapping[str, str] | None = None) -> None:
+        from urllib3.exceptions import InvalidHeader
+        from urllib3.util import Retry
+
         super().__init__(cause)
         try:
             self.seconds = Retry().parse_retry_after((headers or {}).get("retry-after", "0"))
@@ -58,8 +60,12 @@ class LostReplyError(BusyError):
 
 def unanswered(error: BaseException) -> BusyError:
     """Turn a client's network error into ours, without its message, which may hold the address."""
+    from urllib3.exceptions import ConnectTimeoutError, ProxyError
+
+    # A refused connection and an unknown host are kinds of the first.
+    never_sent = (ConnectTimeoutError, ProxyError, SSLCertVerificationError)
     cause: BaseException | None = error
-    while cause and not isinstance(cause, NEVER_SENT):
+    while cause and not isinstance(cause, never_sent):
         cause = cause.__cause__ or cause.__context__
     return (BusyError if cause else LostReplyError)(type(error).__name__)
 
@@ -86,7 +92,7 @@ class Service:
             raise SetupError(f"{self.key_variable} holds characters that no key has. Set it again.")
         return key
 
-    def url(self) -> Url:
+    def url(self) -> "Url":
         url = self._parsed_url()
         if url.scheme not in ("http", "https") or not url.host:
             raise SetupError(f"{self.url_variable} is not an http or https address. Correct it.")
@@ -128,7 +134,7 @@ class Service:
     def post(
         self, path: str, body: object, headers: Mapping[str, str], seconds: float = READ_SECONDS
     ) -> "Response":
-        import requests  # slow to import
+        import requests
 
         base = self.url()
         try:
@@ -181,7 +187,10 @@ class Service:
             secrets.add(b64encode(f"{user}:{password}".encode()).decode())
         return {form for each in secrets if each for form in (each, quote(each, safe=""))}
 
-    def _parsed_url(self) -> Url:
+    def _parsed_url(self) -> "Url":
+        from urllib3.exceptions import LocationParseError
+        from urllib3.util import Url, parse_url
+
         try:
             return parse_url(_variable(self.url_variable) or self.default_url)
         except LocationParseError:

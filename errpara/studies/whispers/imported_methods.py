@@ -20,7 +20,6 @@ from errpara.studies.whispers.models import Method, Output
 from errpara.studies.whispers.settings import Settings
 from evaluation.errors import UserError
 from evaluation.text.language_names import language_name
-from evaluation.text.screening import screening_flags
 
 FAMILY = "Imported"
 LINES_CHECKED = 200
@@ -116,6 +115,8 @@ def _by_sentence(file: TextFile, corpus: Corpus) -> list[str]:
 
 
 def _check_language(file: TextFile, texts: list[str], language: str) -> None:
+    from evaluation.text.screening import screening_flags  # slow to import
+
     given = list(filter(None, texts))[:LINES_CHECKED]
     is_foreign = ["wrong language" in screening_flags(text, language) for text in given]
     # Short lines can be told only together.

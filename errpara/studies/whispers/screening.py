@@ -11,7 +11,6 @@ from errpara.core.bulk import save_all
 from errpara.studies.models import Paraphrase
 from errpara.studies.whispers.models import MethodStage, ScreeningRequest
 from errpara.studies.whispers.settings import Settings
-from evaluation.text.screening import screening_flags
 from hits.kinds import screen
 from hits.models import Answer
 from hits.offers import post_in_hits
@@ -25,6 +24,8 @@ class FlagSources(EntryStep):
     only_at = MethodStage.FLAG
 
     def run(self, rows: list[Entry]) -> None:
+        from evaluation.text.screening import screening_flags  # slow to import
+
         by_people = Settings.of(self.campaign).screening == Settings.Screening.PEOPLE
         for entry in rows:
             entry.flags = screening_flags(entry.sentence.text, self.campaign.source_language)
