@@ -1,11 +1,12 @@
 """Brings the database up to this release before a command uses it."""
 
 import pkgutil
+from collections.abc import Collection
 from importlib import import_module
 
 from django.apps import apps
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -23,9 +24,7 @@ def prepare_database() -> None:
     if not pending_migrations():
         return
     with lock("migrate", wait=True):
-        if is_new := not connection.introspection.table_names():
-            create_tables()
-        if is_new or connection.vendor == "sqlite":
+        if connection.vendor == "sqlite" or not connection.introspection.table_names():
             call_command("migrate", verbosity=0, interactive=False)
         elif pending_migrations():
             raise UserError(
@@ -53,21 +52,25 @@ def pending_migrations() -> set[tuple[str, str]]:
     return on_disk - applied.keys()
 
 
-def create_tables() -> None:
-    """Give an empty database the tables that the migrations end with, and mark those as applied.
+def start_database() -> None:
+    """Give an empty database its tables, and the one group that a migration would add."""
+    # SQLite can alter tables in a transaction only if its checks were off beforehand.
+    with connection.constraint_checks_disabled(), transaction.atomic():
+        create_tables(pending_migrations())
+        import_module(RESEARCHERS_GROUP).add_group(apps, None)
+
+
+def create_tables(migrations: Collection[tuple[str, str]]) -> None:
+    """Make the tables that these migrations end with, and mark them as applied.
 
     Running them one by one takes ten times as long. Those of a user's own apps are left to run.
     """
     own = {app.label for app in apps.get_app_configs() if app.name.split(".")[0] in OWN_PACKAGES}
     loader, recorder = MigrationLoader(None), MigrationRecorder(connection)
-    migrations = [node for node in loader.disk_migrations if node[0] in own]
-    migrated = loader.project_state([n for n in loader.graph.leaf_nodes() if n[0] in own]).apps
+    done = [node for node in sorted(migrations) if node[0] in own]
+    state = loader.project_state([node for node in done if node in loader.graph.nodes])
     with connection.schema_editor() as editor:
-        editor.create_model(recorder.Migration)
-        for model in migrated.get_models():
+        for model in (recorder.Migration, *state.apps.get_models()):
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
-        recorder.migration_qs.bulk_create(
-            recorder.Migration(app=app, name=name) for app, name in migrations
-        )
-        import_module(RESEARCHERS_GROUP).add_group(migrated, editor)
+    recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in done)

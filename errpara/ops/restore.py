@@ -28,6 +28,7 @@ from errpara.campaigns.states import pause_campaign
 from errpara.core.home import store_secret
 from errpara.engines.base import summarise
 from errpara.ops.backups import FORMAT, MANIFEST, Manifest, member
+from errpara.ops.database import create_tables
 from errpara.ops.table_dumps import applied_state, load_rows, tables
 from evaluation.errors import UserError
 from hits.channels import PLATFORMS
@@ -62,7 +63,8 @@ def restore(*, path: Path, replace: bool = False, is_current: bool = False) -> R
         # SQLite can alter tables in a transaction only if its checks were off beforehand.
         with connection.constraint_checks_disabled(), transaction.atomic():
             _clear(replace)
-            _migrate(only=manifest.migrations)
+            create_tables([name.partition(".")[::2] for name in manifest.migrations])
+            _migrate(only=manifest.migrations)  # those of a user's own apps
             _load(archive, manifest, applied_state(MigrationLoader(connection)))
             _migrate()
             call_command("migrate", verbosity=0, interactive=False)  # for new models' permissions

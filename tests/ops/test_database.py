@@ -1,11 +1,10 @@
 import pytest
 from django.contrib.auth.models import Group
-from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
-from errpara.ops.database import pending_migrations, prepare_database
+from errpara.ops.database import pending_migrations, start_database
 
 
 def described():
@@ -40,11 +39,12 @@ def drop_tables():
 def test_a_new_database_is_what_the_migrations_would_make(transactional_db):
     with connection.constraint_checks_disabled(), transaction.atomic():
         drop_tables()
-        prepare_database()
+        start_database()
         made_at_once = described()
         assert not pending_migrations()
         drop_tables()
-        call_command("migrate", verbosity=0)
+        executor = MigrationExecutor(connection)
+        executor.migrate(executor.loader.graph.leaf_nodes())
         assert made_at_once == described()
         transaction.set_rollback(True)
 
