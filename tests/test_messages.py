@@ -2,8 +2,9 @@
 
 import ast
 import re
-from argparse import _SubParsersAction
+from argparse import ArgumentParser, _SubParsersAction
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from errpara.campaigns.configuration import for_a_page
 from errpara.campaigns.editions import naming
 from errpara.campaigns.registry import all_settings
 from errpara.campaigns.templatetags.campaigns import with_code
+from errpara.cli.main import WITHOUT_DJANGO
 from errpara.core.validation import FieldError, as_user_error
 from hits.channels.prolific.client import _in_words
 from hits.kinds import KINDS
@@ -56,6 +58,9 @@ def messages():
 def commands():
     """The options of each of errpara's commands and actions."""
     found = {}
+    for name in WITHOUT_DJANGO:
+        import_module(f"errpara.cli.{name}").add_arguments(parser := ArgumentParser())
+        found[name] = set(parser._option_string_actions)
     for name in (name for name, app in get_commands().items() if app.startswith("errpara")):
         parser = load_command_class(get_commands()[name], name).create_parser("errpara", name)
         groups = [each.choices for each in parser._actions if isinstance(each, _SubParsersAction)]
@@ -71,7 +76,7 @@ def test_commands_and_options_exist():
     assert len(calls) > 20
     for call in calls:
         known = [name for name in commands() if f"{call} ".startswith(f"{name} ")]
-        assert known or call in ("help", "migrate"), call
+        assert known or call == "help", call
         assert set(re.findall(r"--[\w-]+", call)) <= commands().get("".join(known), set()), call
     for text in messages():
         assert set(re.findall(r"(?<= )--[a-z][\w-]*\b(?!…)", text)) <= every_option, text
