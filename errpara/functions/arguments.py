@@ -1,7 +1,9 @@
 """Checks on what callers give, so that a mistake is named before any model is loaded."""
 
 from collections.abc import Collection, Iterable, Mapping
+from numbers import Real
 from os import PathLike
+from types import UnionType
 from typing import Any, TypeVar
 
 from errpara.core.languages import normalise_language
@@ -40,7 +42,20 @@ def strings(
     return texts
 
 
+def check_kinds(kind: type | UnionType, what: str, **given: object) -> None:
+    """Refuse any of these arguments that is not of this kind, which `what` puts into words."""
+    for name, value in given.items():
+        if not isinstance(value, kind):
+            raise UserError(f"{name} is {type(value).__name__}. Give {what}.")
+
+
+def check_share(share: float) -> None:
+    if not (isinstance(share, Real) and 0 < share <= 1):
+        raise UserError("Give a share above 0 and at most 1.")
+
+
 def language_pair(source: str, target: str) -> tuple[str, str]:
+    check_kinds(str, "a language’s code or name", source=source, target=target)
     source, target = normalise_language(source), normalise_language(target)
     if source == target:
         raise UserError("The source and target languages are the same. Change one of them.")

@@ -12,6 +12,7 @@ from errpara.formats.appraise import AppraiseRow
 from errpara.formats.mqm import MqmRating
 from errpara.formats.rating_files import RATING_FORMATS, read_any_ratings
 from errpara.formats.text import open_input
+from errpara.functions.arguments import listed
 from errpara.functions.results import Ranked, Results
 from evaluation.error_marks import penalty, weight
 from evaluation.errors import UserError
@@ -120,7 +121,7 @@ def _rows(ratings: Any) -> Iterator[AppraiseRow | MqmRating]:
             yield from read_any_ratings(file)
         return
     rows = ratings.to_dict("records") if hasattr(ratings, "columns") else ratings
-    for number, row in enumerate(rows):
+    for number, row in enumerate(listed(rows, "ratings", "dicts")):
         yield row if isinstance(row, AppraiseRow | MqmRating) else _from_mapping(row, number)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Unpack, overload
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_translator, chunk_size_for
 from errpara.functions import results
-from errpara.functions.arguments import Memory, listed, memory_of, strings
+from errpara.functions.arguments import Memory, check_kinds, check_share, listed, memory_of, strings
 from errpara.functions.results import Chosen, Improved, Results
 from errpara.functions.session import DEFAULT_SESSION, Session
 from errpara.functions.spans import SHARE, find_spans
@@ -146,6 +146,8 @@ def improve(
     """
     source, targets = targets_of(source, target, engine, glossary)
     texts = strings(texts, "texts")
+    check_kinds(str | None, "a model’s name, such as 'openai:MODEL'", rewriter=rewriter)
+    check_share(share)
     taught = _examples(examples, [each.language for each in targets])
     run = Improvement(source, memory_of(memory), rewriter, share, judge, session)
     return for_each(target, targets, lambda one: run.into(one, texts, taught.get(one.language, [])))
@@ -244,12 +246,19 @@ def _examples(
     if isinstance(given, Mapping) and any(isinstance(each, str) for each in given.values()):
         raise UserError("Give examples as a list of pairs, or a dict of such lists by language.")
     return {
-        language: [
-            Example(text, [references] if isinstance(references, str) else list(references))
-            for text, references in listed(own, "examples", "pairs")
-        ]
+        language: list(map(_example, listed(own, "examples", "pairs")))
         for language, own in own_values(given, languages, "examples").items()
     }
+
+
+def _example(given: Any) -> Example:
+    is_row = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    match tuple(given) if is_row else ():
+        case (str(text), str(reference)):
+            return Example(text, [reference])
+        case (str(text), references):
+            return Example(text, strings(references, "references"))
+    raise UserError("Give each example as a pair: a text, and its reference or a list of them.")
 
 
 def _engine(name: str, source: str, target: str, session: Session) -> str:
@@ -263,6 +272,7 @@ def _chunk_size(engine: str) -> int:
 
 
 def _judging_metric(name: str, language: str) -> Metric | None:
+    check_kinds(str | None, "a metric’s name, such as 'cometkiwi'", judge=name)
     if name and name not in (able := judging_metrics()):
         raise UserError(f"'{name}' cannot judge. Use {' or '.join(able)}, or none.")
     return METRICS[name](language) if name else None

@@ -1,11 +1,12 @@
 """`errpara.find_spans`, which finds what a translation probably gets wrong."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Unpack, overload
 
 from errpara.engines.faults import find_fault
 from errpara.engines.registry import choose_parser, choose_translator, chunk_size_for
-from errpara.functions.arguments import strings
+from errpara.functions.arguments import check_kinds, check_share, strings
 from errpara.functions.results import Results, Span, Spans
 from errpara.functions.session import DEFAULT_SESSION, Session
 from errpara.functions.targets import (
@@ -79,8 +80,10 @@ def find_spans(
     texts, languages = strings(texts, "texts"), [each.language for each in targets]
     if detector not in (names := ("rule", *DETECTORS)):
         raise UserError(f"There is no detector '{detector}'. Use one of: {', '.join(names)}.")
-    if not 0 < share <= 1:
-        raise UserError("Give a share above 0 and at most 1.")
+    check_share(share)
+    check_kinds(str | None, "a parser’s name, such as 'chunks'", parser=parser)
+    check_kinds(Integral, "a whole number", max_tokens=max_tokens, seed=seed, min_run=min_run)
+    check_kinds(PhraseTable | None, "a PhraseTable", phrases=phrases)
 
     def checked(given: Translations, name: str) -> dict[str, list[str]]:
         own = own_values(given, languages, name).items()

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypedDict, TypeVar, cast
 from errpara.core.languages import by_language, list_languages, named_language, normalise_language
 from errpara.formats.glossary import suits_several
 from errpara.formats.text import TextFile, open_input
-from errpara.functions.arguments import Terms, glossary_of, language_pair, strings
+from errpara.functions.arguments import Terms, check_kinds, glossary_of, language_pair, strings
 from errpara.functions.session import Session
 from evaluation.errors import UserError
 from evaluation.text.protected import Glossary
@@ -16,6 +16,11 @@ Value = TypeVar("Value")
 Several = list[str] | tuple[str, ...]
 Engines = str | Mapping[str, str]
 Glossaries = Terms | Mapping[str, Terms]
+
+_ENGINE = (
+    "an engine’s name, such as 'apertium'. For one of your own, subclass "
+    "errpara.engines.base.BaseTranslator and name it in ERRPARA_ENGINES"
+)
 
 
 class SharedOptions(TypedDict, total=False):
@@ -41,6 +46,8 @@ def targets_of(
 ) -> tuple[str, list[Target]]:
     """Check the languages, and give each target its engine and its glossary."""
     source, languages = languages_of(source, target)
+    for each in engine.values() if isinstance(engine, Mapping) else [engine]:
+        check_kinds(str | None, _ENGINE, engine=each)
     if isinstance(engine, Mapping):
         engines: dict[str, str] = own_values(engine, languages, "engine")
     else:
