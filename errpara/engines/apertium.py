@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import chain, groupby, pairwise, product
+from math import ceil
 from pathlib import Path
 
 from langcodes import Language
@@ -22,6 +23,7 @@ from errpara.engines.store import fingerprint
 TIMEOUT_SECONDS = 120
 # Small batches wait less, so that halving finds a hang before the watchdog ends the process.
 LEAST_SECONDS, BYTES_A_SECOND = 10, 50_000
+LEAST_SHARE = 100  # segments, which take as long as starting the programs does
 TRIES_ALONE = 2  # once may be a stage that was killed from outside
 
 # A mode file leaves two arguments open. These are the values for no unknown-word marks.
@@ -104,7 +106,9 @@ class Pipeline:
     def translate(self, segments: Sequence[str]) -> list[str]:
         """Translate segments, which must hold no line break and no NUL."""
         # A portion is some seconds of work, so the time-out means a hang.
-        return list(chain.from_iterable(map(self._isolating, portions(segments))))
+        shares = [share for portion in portions(segments) for share in _shared_out(portion)]
+        with ThreadPoolExecutor(thread_count()) as pool:
+            return list(chain.from_iterable(pool.map(self._isolating, shares)))
 
     def _isolating(self, segments: list[str]) -> list[str]:
         """Translate segments. One that crashes or hangs a stage is found by halving, and fails."""
@@ -126,6 +130,12 @@ class Pipeline:
 
 
 _pipeline = cache(Pipeline)
+
+
+def _shared_out(segments: list[str]) -> list[list[str]]:
+    """Cut segments into a share for each core, since a stage uses only one."""
+    size = max(ceil(len(segments) / thread_count()), LEAST_SHARE)
+    return [segments[at : at + size] for at in range(0, len(segments), size)]
 
 
 def encode(segment: str) -> bytes:
