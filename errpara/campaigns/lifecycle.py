@@ -36,7 +36,7 @@ from errpara.campaigns.states import forget_figures, lock_campaign, move, reopen
 from errpara.core.bulk import in_parts
 from errpara.core.languages import normalise_language
 from errpara.core.locks import lock
-from errpara.core.unseen import discard_hidden, hide, unseen
+from errpara.core.unseen import Unseen, discard_hidden, hide, unseen
 from errpara.core.validation import FieldError
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
@@ -77,11 +77,7 @@ def create_campaign(
             grant(project=project, user=owner, role=Role.OWNER)
         _publish_terms(campaign)
         for language, own in further.items():
-            edition = draft_edition(campaign, language, own)
-            if load_engines:
-                with naming(language):
-                    study_of(edition).load_engines()
-            hidden.add(edition)
+            _add_edition(campaign, language, own, hidden, load_engines=load_engines)
         set_cap(campaign)
     return campaign
 
@@ -93,26 +89,54 @@ def add_language(
 
     It gets the rewrites that people have verified. Adding it again changes nothing.
     """
-    main, language = campaign.main, normalise_language(language)
+    return add_languages(campaign=campaign, by_language={language: settings or {}})[0]
+
+
+def add_languages(
+    *, campaign: Campaign, by_language: Mapping[str, Mapping[str, Any]], load_engines: bool = False
+) -> list[Campaign]:
+    """Add all of the new languages or none. With `load_engines`, their engines must all load."""
+    main = campaign.main
+    wanted = {normalise_language(each): own_values(own) for each, own in by_language.items()}
     main.refuse_if_archive()
-    with lock(f"{main.pk}/languages", wait=True):
-        if known := [each for each in main.languages() if each.target_language == language]:
-            _configure(known[0], own_values(settings or {}))
-            return known[0]
-        with unseen() as hidden:
-            hidden.add(edition := draft_edition(main, language, own_values(settings or {})))
-    with transaction.atomic():
-        main = lock_campaign(main)
-        forget_figures(edition)
-        if main.state == State.DRAFT:
-            set_cap(main)
-        else:
-            move(edition, [State.DRAFT], State.PAUSED if main.state == State.PAUSED else RUNNING)
-            reopen(main)
-            if token_allowance(edition, words := main.corpus.count_words()):
-                make_room(main, Estimate(words=words))
+    with lock(f"{main.pk}/languages", wait=True), unseen() as hidden:
+        known = {each.target_language: each for each in main.languages()}
+        new = {
+            language: _add_edition(main, language, own, hidden, load_engines=load_engines)
+            for language, own in wanted.items()
+            if language not in known
+        }
+    for edition in new.values():
+        _join(main, edition)
+    for language in (each for each in wanted if each in known):
+        _configure(known[language], wanted[language])
     campaign.refresh_from_db()
+    return [(known | new)[language] for language in wanted]
+
+
+def _add_edition(
+    main: Campaign, language: str, own: Mapping[str, Any], hidden: Unseen, *, load_engines: bool
+) -> Campaign:
+    edition = draft_edition(main, language, own)
+    if load_engines:
+        with naming(language):
+            study_of(edition).load_engines()
+    hidden.add(edition)
     return edition
+
+
+@transaction.atomic
+def _join(main: Campaign, edition: Campaign) -> None:
+    """Bring a new edition to the state of its campaign, and make room for what it will spend."""
+    main = lock_campaign(main)
+    forget_figures(edition)
+    if main.state == State.DRAFT:
+        set_cap(main)
+    else:
+        move(edition, [State.DRAFT], State.PAUSED if main.state == State.PAUSED else RUNNING)
+        reopen(main)
+        if token_allowance(edition, words := main.corpus.count_words()):
+            make_room(main, Estimate(words=words))
 
 
 @transaction.atomic

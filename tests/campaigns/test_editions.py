@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from errpara.campaigns import lifecycle
 from errpara.campaigns.caps import Outlook
@@ -55,6 +56,20 @@ def test_each_language_has_its_engine_and_the_defaults_that_follow_from_it():
     assert each_of(campaign, "engine") == {"de": "file", "fr": "toy"}
     assert each_of(campaign, "search") == {"de": "all", "fr": "lattice"}
     assert Project.objects.count() == 1
+
+
+def test_no_language_is_added_unless_all_their_engines_load(polyglot):
+    campaign, corpora = draft_languages(VERDICT, languages="de"), Corpus.objects.count()
+    polyglot.down["cs"] = True
+    with pytest.raises(UserError, match="It is down"):
+        lifecycle.add_languages(
+            campaign=campaign, by_language={"fr": {}, "cs": {}}, load_engines=True
+        )
+    assert (list(each_of(campaign, "engine")), Corpus.objects.count()) == (["de"], corpora)
+    call_command("campaign", "add-language", campaign.name, "fr")
+    with pytest.raises((UserError, CommandError), match="It is down"):
+        call_command("campaign", "add-language", campaign.name, "cs")
+    assert list(each_of(Campaign.objects.get(pk=campaign.pk), "engine")) == ["de", "fr"]
 
 
 def test_several_languages_cost_the_people_of_one():

@@ -121,9 +121,11 @@ class SetupActions(base.CommandGroup):
             by_language(options["engine"], languages),
             _glossaries(options, languages),
         )
-        for language, engine in engines.items():
-            settings = glossaries.get(language, {}) | ({"engine": engine} if engine else {})
-            added = lifecycle.add_language(campaign=campaign, language=language, settings=settings)
+        own = {
+            language: glossaries.get(language, {}) | ({"engine": engine} if engine else {})
+            for language, engine in engines.items()
+        }
+        for added in lifecycle.add_languages(campaign=campaign, by_language=own, load_engines=True):
             for line in describe(study_of(added).guide.charges()):
                 self.say(line)
         names = ", ".join(each.target_language for each in campaign.languages())
