@@ -1,12 +1,13 @@
-"""Groups and API tokens."""
+"""Users, groups, API tokens and invitations."""
 
 from typing import Any, cast
 
+from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.contrib.auth.views import PasswordResetConfirmView
-from django.db.models import QuerySet
+from django.db.models import ManyToManyField, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
@@ -17,11 +18,19 @@ from rest_framework.authtoken.models import Token, TokenProxy
 from errpara.campaigns.invitations import still_stands, tokens_of
 from errpara.core.api_tokens import issue_token, revoke_token
 
-admin.site.unregister([Group, TokenProxy])
+admin.site.unregister([Group, TokenProxy, User])
+
+CHECKBOXES: Any = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
+
+
+@admin.register(User)
+class UserAdmin(auth_admin.UserAdmin):
+    filter_horizontal, formfield_overrides = (), CHECKBOXES
 
 
 @admin.register(Group)
 class GroupAdmin(auth_admin.GroupAdmin):
+    filter_horizontal, formfield_overrides = (), CHECKBOXES
     list_filter = [("user", admin.RelatedOnlyFieldListFilter)]
 
 

@@ -17,6 +17,7 @@ from errpara.admin.job_form import LANGUAGES, JobForm, engine_choices
 from errpara.campaigns.registry import jobs, study_of
 from errpara.campaigns.study import Job
 from errpara.core.languages import named_language
+from errpara.core.validation import validate_name
 from errpara.corpus.uploads import uploaded
 from errpara.engines.diagnostics import named_engines, working_engines
 from errpara.exports.archives import import_bundle
@@ -92,7 +93,12 @@ class NewCampaign(MakingPage[JobForm]):
 
 class BundleForm(forms.Form):
     file = forms.FileField(label="Bundle", widget=forms.FileInput({"accept": ".zip"}))
-    name = forms.CharField(required=False, help_text="Leave blank to keep the bundle’s.")
+    name = forms.CharField(
+        required=False,
+        max_length=100,
+        validators=[validate_name],
+        help_text="Leave blank to keep the bundle’s.",
+    )
 
 
 class ImportDataset(MakingPage[BundleForm]):

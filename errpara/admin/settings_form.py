@@ -7,6 +7,7 @@ from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
+from django.core.exceptions import ValidationError
 from django.db.models import DecimalField
 from django.utils.html import escape
 from django.utils.text import capfirst
@@ -24,7 +25,7 @@ from errpara.campaigns.models import DEFAULT_PRESET, Campaign
 from errpara.campaigns.registry import all_settings, preset_choices, presets, studies, study_of
 from errpara.campaigns.setting_groups import Setting
 from errpara.core.languages import list_languages
-from errpara.core.validation import as_user_error, as_validation_error
+from errpara.core.validation import FieldError, as_validation_error
 from errpara.corpus.uploads import uploaded
 from evaluation.errors import UserError
 from hits.admin.base import EditForm
@@ -82,10 +83,10 @@ class CampaignForm(EditForm[Campaign]):
             take_defaults(self.instance, but=self.changes)
         if not self._goes_by_language():
             try:
-                with as_user_error():
-                    check_settings(self.instance)
-            except UserError as error:
-                add_refusal(self, error)
+                check_settings(self.instance)
+            except ValidationError as error:
+                faults = ValidationError(error.update_error_dict({}))
+                add_refusal(self, FieldError(faults.message_dict))
         return self.cleaned_data
 
     def _goes_by_language(self) -> bool:

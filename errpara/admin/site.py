@@ -70,7 +70,8 @@ class ResearchSite(admin.AdminSite):
         urls = {model["object_name"]: model["admin_url"] for model in models}
         for key, lists in (("work_lists", WORK_LISTS), ("account_lists", ACCOUNT_LISTS)):
             context[key] = [(label, urls[name]) for name, label in lists.items() if urls.get(name)]
-        return context
+        titles = {url: label for label, url in context["account_lists"]}
+        return context | {"account_title": titles.get(request.path)}
 
     def get_urls(self) -> list[URLPattern | URLResolver]:
         # Imported late, since `accounts` registers with this site, which must exist by then.

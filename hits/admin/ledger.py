@@ -108,5 +108,5 @@ class PaymentAdmin(Decisions[Payment]):
             title="Record held payments as paid",
             explanation="You will not be asked to pay these again.",
             describe=_held,
-            act=lambda chosen: f"Paid: {payouts.decide_held(payments=chosen, were_paid=True)}.",
+            act=lambda chosen: f"Now paid: {payouts.decide_held(payments=chosen, were_paid=True)}.",
         )

@@ -109,16 +109,8 @@ class WorkerAdmin(Decisions[Worker]):
     list_title = "Workers and their signals"
     actions = ["block", "exclude_workers", "readmit", "vouch", "erase"]
     readonly_fields = [
-        *("channel", "external_id", "is_simulated", "standing"),
-        *(
-            "work",
-            "hourly_pay",
-            "flags",
-            "is_stranger",
-            "consented_at",
-            "test_percent",
-            "erased_at",
-        ),
+        *("came_by", "external_id", "standing", "work", "hourly_pay", "flags"),
+        *("consented_at", "test_percent", "erased_at"),
     ]
     fields = ["note", "languages", "is_expert", "is_blind", *readonly_fields]
 
@@ -138,6 +130,11 @@ class WorkerAdmin(Decisions[Worker]):
     def name(self, worker: Worker) -> str:
         template = '<span class="whole">{}</span> <span class="soft">{}</span>'
         return format_html(template, worker.pseudonym, worker.known_as or worker.channel)
+
+    def came_by(self, worker: Worker) -> str:
+        if worker.is_stranger:
+            return "The open link, and is not vouched for"
+        return "Simulation" if worker.is_simulated else channel_label(worker.channel)
 
     @admin.display(description="HITs", ordering="handed_in")
     def work(self, worker: Any) -> str:

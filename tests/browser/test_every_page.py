@@ -28,6 +28,7 @@ from hits.offers import post_hit
 from hits.quality import review
 from tests.browser.conftest import PHONE, drag_finger, inspect, log_in, press
 from tests.polyglot import VERDICT, draft_languages, finish_languages
+from tests.toy import ONE_SPAN, make_campaign
 
 SMALL = PHONE | {"viewport": {"width": 320, "height": 640}}
 ARABIC = "أجّل المجلس التصويت إلى شهر مايو"
@@ -99,6 +100,14 @@ def test_a_researchers_pages(open_page, admin_user, finished, polyglot, device):
             faults.append(f"{name}: {fault}")
     assert not faults, "\n".join(faults)
     inspect(open_page("/", **device), "login")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (375, 667)], ids=["desktop", "phone"])
+def test_a_drafts_start_and_cost_need_no_scrolling(open_page, admin_user, toy, size):
+    admin = log_in(open_page, admin_user, viewport={"width": size[0], "height": size[1]})
+    admin.goto(make_campaign(ONE_SPAN).get_absolute_url())
+    expect(admin.get_by_role("button", name="Start")).to_be_in_viewport(ratio=1)
+    expect(admin.get_by_role("heading", name="About $0.18")).to_be_in_viewport(ratio=1)
 
 
 @pytest.mark.parametrize("kind", contents(ARABIC))
