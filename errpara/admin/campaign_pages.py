@@ -147,11 +147,11 @@ class Report(CampaignPage):
                 (plot, b64encode(plot.svg.encode()).decode())
                 for plot in reporter.plots(self.campaign, report)
             ],
-            opening=tables.opening_tables(report),
-            introduction=reporter.introduction(report),
-            headline=tables.headline(report),
-            work=report["work"],
+            warnings=tables.warnings(report),
+            opening=tables.opening(report),
             caveats=tables.caveats(report),
+            languages=tables.language_tables(report),
+            introduction=tables.introduction(report),
             scores=tables.score_tables(report),
             details=tables.detail_tables(report),
             signature=tables.signature_lines(report),

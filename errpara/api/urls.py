@@ -1,17 +1,39 @@
 import re
+import threading
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from django.urls import URLPattern, re_path
 from django.views import View
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.views import SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from errpara.api import errors
-from errpara.api.views import campaigns, corpora, crowd, delivery, schema, tables
+from errpara.api.views import campaigns, corpora, crowd, delivery, tables
 from errpara.exports.files import EXPORTS
 from errpara.exports.tables import TABLES
 from errpara.formats.row_export import FORMATS
+
+_one_at_a_time = threading.Lock()
+
+
+@cache
+def _schema() -> Any:
+    return SchemaGenerator().get_schema(public=True)
+
+
+class OnceGenerator(SchemaGenerator):
+    """Makes the schema once, since it is the same for everyone and takes a second and 7 MB."""
+
+    def get_schema(self, request: Any = None, public: bool = False) -> Any:
+        with _one_at_a_time:
+            return _schema()
+
+
+class Schema(SpectacularJSONAPIView):
+    generator_class = OnceGenerator
 
 
 def _one_of(group: str, names: Iterable[str]) -> str:
@@ -60,7 +82,7 @@ urlpatterns = [
     _route(f"{CAMPAIGN}/exports/{_one_of('file', EXPORTS)}", tables.ExportFile, "export"),
     _route("improve/", delivery.Improve, "improve"),
     _route("datasets/", campaigns.Datasets, "datasets"),
-    _route("schema/", schema.Schema, "schema"),
+    _route("schema/", Schema, "schema"),
     _route(
         "docs/",
         SpectacularSwaggerSplitView,

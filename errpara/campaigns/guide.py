@@ -32,6 +32,7 @@ class Guide:
     result_page: ClassVar[str] = "report"
     result_action: ClassVar[str] = "Read the report"
     result_template: ClassVar[str] = ""  # the buttons that take it
+    files_template: ClassVar[str] = ""  # what stands first under Downloads
     everyday_kinds: ClassVar[Sequence[str]] = ()  # any speaker of the source language can do these
     has_specialists: ClassVar[bool] = False  # experts, and those who only translate back
     outlook_template: ClassVar[str] = ""  # what a draft shows below its estimate

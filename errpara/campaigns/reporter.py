@@ -49,6 +49,7 @@ class Plot(NamedTuple):
 
 class Reporter:
     has_slow_figures: ClassVar[bool] = False  # so they are kept, and computed in the background
+    questions: ClassVar[tuple[str, str]] = "What was done", "What it shows"  # a report's first two
     funnel_labels: ClassVar[Mapping[str, str]] = {}  # for the counts in the report's `funnel`
 
     def slow_figures(self, campaign: Campaign) -> Report:
@@ -78,12 +79,21 @@ class Reporter:
     def caveats(self, report: Report) -> Iterator[str]:
         yield from ()
 
+    def account(self, report: Report) -> list[str]:
+        """The answer to the first of the `questions`, in plain words."""
+        return []
+
+    def headline(self, report: Report) -> list[str]:
+        """The answer to the second, and how sure it is."""
+        return []
+
+    def advice(self, report: Report) -> list[str]:
+        """What its owner can do to get a better answer."""
+        return []
+
     def introduction(self, report: Report) -> str:
         """The words that stand above the report's tables."""
         return ""
-
-    def headline(self, report: Report) -> list[str]:
-        return []
 
     def tables(self, report: Report) -> list[Table]:
         return []

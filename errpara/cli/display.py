@@ -79,10 +79,11 @@ def waiting(message: str) -> Iterator[None]:
 def report_text(report: Report, *, brief: bool = False) -> str:
     parts = [
         f"{report['campaign']}: {report['preset']}, {report['state']}",
-        *tables.caveats(report),
-        *(f"{table_text(table)}\n" for table in tables.opening_tables(report)),
-        *tables.headline(report),
-        report["work"]["summary"],
+        *tables.warnings(report),
+        *("\n".join(["", question, *lines]) for question, lines in tables.opening(report).items()),
+        *(f"\n{each}" for each in tables.caveats(report)),
+        *map(table_text, tables.language_tables(report)),
+        *(f"\n{each}" for each in [tables.introduction(report)] if each),
     ]
     shown = tables.score_tables(report)
     if brief:

@@ -1,6 +1,5 @@
 """A bundle's README.md. Its front matter tells Hugging Face `datasets` where the tables are."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 import yaml
@@ -10,10 +9,9 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import preset_choices, study_of
 from errpara.campaigns.reporter import Cell, Report, Table
 from errpara.campaigns.reports import tables
+from errpara.campaigns.reports.downloads import as_markdown, markdown_opening, markdown_text
 from errpara.campaigns.reports.report import signature
 from evaluation.text.tokens import primary_language
-
-MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
 
 
 def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -> str:
@@ -37,18 +35,20 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
     raters = report["ratings"]["raters"] if "ratings" in report else []
     context = {
         "front_matter": yaml.safe_dump(front_matter, allow_unicode=True, sort_keys=False),
-        "name": _text(campaign.name),
+        "name": markdown_text(campaign.name),
         "preset": preset_choices()[campaign.preset],
-        "description": _text(campaign.corpus.description),
-        "caveats": map(_text, tables.caveats(report)),
-        "opening": [_markdown(table) for table in tables.opening_tables(report)],
-        "first_language": _text(campaign.target_language),
-        "contents": _markdown(Table("", ["Table", "Rows"], contents)),
-        "signature": _markdown(Table("", ["What", "Used"], used)),
-        "crowd": _markdown(tables.crowd_table(report)),
-        "funnel": _markdown(tables.funnel_table(report)),
-        "scores": [(_text(t.title), _markdown(t)) for t in tables.score_tables(report) if t.rows],
-        "channels": _text(", ".join(_channels(campaign))),
+        "description": markdown_text(campaign.corpus.description),
+        "opening": markdown_opening(report, advises=False),
+        "languages": [as_markdown(table) for table in tables.language_tables(report)],
+        "first_language": markdown_text(campaign.target_language),
+        "contents": as_markdown(Table("", ["Table", "Rows"], contents)),
+        "signature": as_markdown(Table("", ["What", "Used"], used)),
+        "crowd": as_markdown(tables.crowd_table(report)),
+        "funnel": as_markdown(tables.funnel_table(report)),
+        "scores": [
+            (markdown_text(t.title), as_markdown(t)) for t in tables.score_tables(report) if t.rows
+        ],
+        "channels": markdown_text(", ".join(_channels(campaign))),
         "alpha": report.get("krippendorff_alpha"),
         "raters": len(raters),
         "passed": sum(rater["check"] == "passed" for rater in raters),
@@ -69,18 +69,3 @@ def _signature_lines(campaign: Campaign, report: Report) -> Iterator[tuple[str, 
 def _channels(campaign: Campaign) -> list[str]:
     people = campaign.project.workers.filter(is_simulated=False, assignments__isnull=False)
     return sorted(people.values_list("channel", flat=True).distinct())
-
-
-def _markdown(table: Table) -> str:
-    rows = [
-        table.headings,
-        ["---"] * len(table.headings),
-        *([label, *(" ".join(cell) for cell in cells)] for label, cells in table.rows),
-    ]
-    lines = "\n".join(f"| {' | '.join(map(_text, row))} |" for row in rows)
-    return f"{lines}\n\n{_text(table.note)}".strip()
-
-
-def _text(text: str) -> str:
-    """Escape `text` as one line that Markdown shows as it is."""
-    return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))

@@ -1,6 +1,7 @@
 """Percentile intervals from resampling sentences."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
@@ -10,6 +11,7 @@ RESAMPLES = 1000
 CONFIDENCE = 0.95
 
 Totals = NDArray[np.float64]
+Counts = NDArray[np.uint8]
 
 
 class Estimate(TypedDict):
@@ -57,24 +59,29 @@ def paired_p(
     tables = np.asarray([first, second], dtype=np.float64)
     size = tables.shape[1]
 
-    def difference(counts: Totals) -> float:
+    def difference(counts: Counts) -> float:
         one, other = (statistic(_sums(counts, table)) for table in tables)
         return one - other
 
-    observed = difference(np.ones(size))
+    observed = difference(np.ones(size, np.uint8))
     as_far = sum(abs(difference(draw) - observed) >= abs(observed) for draw in _draws(size, seed))
     # Resamples of a few rows hardly vary. No test can be surer than if all fell on one side.
     differing = int((tables[0] != tables[1]).any(axis=1).sum())
     return max(float((as_far + 1) / (RESAMPLES + 1)), min(2 * 0.5**differing, 1.0))
 
 
-def _draws(size: int, seed: int) -> Iterator[Totals]:
-    """For each resample, how often it holds each row."""
-    generator = np.random.default_rng(seed)
-    for _ in range(RESAMPLES):
-        yield np.bincount(generator.integers(size, size=size), minlength=size).astype(np.float64)
+@lru_cache(maxsize=1)
+def _draws(size: int, seed: int) -> Counts:
+    """For each resample, how often it holds each row.
+
+    Drawing takes most of an estimate's time, and a report makes dozens on the same resamples.
+    """
+    generator, draws = np.random.default_rng(seed), np.empty((RESAMPLES, size), np.uint8)
+    for counts in draws:
+        counts[:] = np.bincount(generator.integers(size, size=size), minlength=size)
+    return draws
 
 
-def _sums(counts: Totals, table: Totals) -> Totals:
+def _sums(counts: Counts, table: Totals) -> Totals:
     # Not `@`: BLAS's threads spin on a busy machine, and their number changes the last digits.
-    return np.asarray(np.einsum("i,ij->j", counts, table))
+    return np.asarray(np.einsum("i,ij->j", counts.astype(np.float64), table))

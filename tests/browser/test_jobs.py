@@ -177,7 +177,7 @@ def test_comparing_fixing_and_rating_the_gain(open_page, admin_user, device):
     follow(admin, "Results")
     expect(admin.get_by_text("Delivered is best")).to_be_visible()
     follow(admin, "Campaigns", Campaign.objects.latest("pk").follows.name, "Results", "Report")
-    expect(admin.get_by_text("]: a gain.")).to_be_visible()
+    expect(admin.get_by_text("Yes, by people’s ratings.")).to_be_visible()
     inspect(admin, "rated-gain")
 
 

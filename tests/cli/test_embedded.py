@@ -22,7 +22,7 @@ def test_the_demo_runs_on_real_mt_and_serves_what_it_prints(errpara, port):
     assert "SIMULATED CROWD" in log.read_text()
 
     assert "Delivered: " in log.read_text()
-    assert ": a gain." in log.read_text()
+    assert "Yes, by references." in log.read_text()
 
     worker = requests.Session()
     assert "Fine as it is" in worker.post(printed["Worker link"]).text

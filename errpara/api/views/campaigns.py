@@ -1,5 +1,9 @@
+from collections.abc import Callable
+from typing import Any
+
 from django.db.models import Q, QuerySet
 from django.http import StreamingHttpResponse
+from django.utils import timezone
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -137,27 +141,32 @@ class CampaignViewSet(mixins.ListModelMixin, viewsets.ViewSetMixin, CampaignView
             Detail, clone_campaign(campaign=self.campaign, owner=self.user, **given), 201
         )
 
-    @extend_schema(request=None, responses={201: Detail})
+    @extend_schema(request=None, responses={200: Detail, 201: Detail})
     @action(["post"], detail=True, url_path="rate-gain", for_viewers=True)
     def rate_gain(self, request: Request, name: str) -> Response:
         """Draft a blind comparison of the original and the delivered translations.
 
-        Asking again for the same translations gives the same campaign.
+        Asking again for the same translations gives the same campaign, with 200.
         """
         self._require_leave_to_clone()
         self.given_nothing()
-        return self.reply(Detail, rate_gain(campaign=self.campaign, owner=self.user), 201)
+        return self._follow_up(rate_gain)
 
-    @extend_schema(request=inputs.FixInput, responses={201: Detail})
+    @extend_schema(request=inputs.FixInput, responses={200: Detail, 201: Detail})
     @action(["post"], detail=True, for_viewers=True)
     def fix(self, request: Request, name: str) -> Response:
         """Draft a campaign that mends the errors that raters marked in one system.
 
-        Asking again for the same errors gives the same campaign.
+        Asking again for the same errors gives the same campaign, with 200.
         """
         self._require_leave_to_clone()
         given = self.given(inputs.FixInput)
-        return self.reply(Detail, fix_errors(campaign=self.campaign, owner=self.user, **given), 201)
+        return self._follow_up(fix_errors, **given)
+
+    def _follow_up(self, draft: Callable[..., Campaign], **given: Any) -> Response:
+        began = timezone.now()
+        campaign = draft(campaign=self.campaign, owner=self.user, **given)
+        return self.reply(Detail, campaign, 201 if campaign.created_at >= began else 200)
 
     def _require_leave_to_clone(self) -> None:
         if not Rights(self.user, self.campaign).clone:

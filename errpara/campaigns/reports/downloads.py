@@ -1,4 +1,4 @@
-"""A report's tables and plots as files."""
+"""A report, its tables and its plots as files."""
 
 import re
 from collections.abc import Iterator
@@ -11,9 +11,13 @@ from errpara.campaigns.reports import tables
 from errpara.formats.corpora.headings import distinct
 from errpara.formats.row_export import csv_lines
 
-CONTENT_TYPES = {"csv": "text/csv", "tex": "application/x-tex", "svg": "image/svg+xml"}
-
-
+CONTENT_TYPES = {
+    "csv": "text/csv",
+    "md": "text/markdown",
+    "svg": "image/svg+xml",
+    "tex": "application/x-tex",
+}
+MARKUP = re.compile(r"[\\`*_\[\]<>|&~#]")
 LATEX = {
     **{character: rf"\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -35,25 +39,56 @@ LATEX = {
 def report_files(campaign: Campaign, report: Report) -> dict[str, str]:
     """The text of each file, by its name."""
     plots = study_of(campaign).reporter.plots(campaign, report)
-    return {plot.name: plot.svg for plot in plots} | _table_files(report)
+    return {plot.name: plot.svg for plot in plots} | _text_files(report)
 
 
 def report_file(campaign: Campaign, report: Report, name: str) -> str | None:
     """The text of one file. Plots are slow, so none is drawn unless one is asked for."""
     if not name.endswith(".svg"):
-        return _table_files(report).get(name)
+        return _text_files(report).get(name)
     plots = study_of(campaign).reporter.plots(campaign, report)
     return next((plot.svg for plot in plots if plot.name == name), None)
 
 
-def _table_files(report: Report) -> dict[str, str]:
+def _text_files(report: Report) -> dict[str, str]:
     caveat, files = f"{SIMULATED}." if report["simulated"] else "", {}
-    shown = tables.opening_tables(report) + tables.score_tables(report)
+    shown = tables.language_tables(report) + tables.score_tables(report)
+    parts = [f"# {markdown_text(report['campaign'])}", markdown_opening(report), "## The figures"]
+    parts.append(markdown_text(tables.introduction(report)))
     for table in (*shown, *tables.detail_tables(report)):
         if table.rows:
             files[f"{table.slug}.csv"] = "".join(as_csv(table, caveat))
             files[f"{table.slug}.tex"] = "".join(as_latex(table, caveat))
-    return files
+            parts += f"### {markdown_text(table.title)}", as_markdown(table)
+    return files | {"report.md": "\n\n".join(filter(None, parts)) + "\n"}
+
+
+def markdown_opening(report: Report, *, advises: bool = True) -> str:
+    parts = [f"> **{markdown_text(each)}**" for each in tables.warnings(report)]
+    for question, lines in tables.opening(report, advises=advises).items():
+        parts += f"## {question}", *map(_with_code, lines)
+    return "\n\n".join([*parts, *(f"> {_with_code(each)}" for each in tables.caveats(report))])
+
+
+def _with_code(text: str) -> str:
+    """Escape `text`, but for any of errpara's commands and settings between backticks."""
+    parts = re.split(r"(`(?:errpara [^`]*|\w+)`)", " ".join(text.split()))
+    return "".join(p if at % 2 else MARKUP.sub(r"\\\g<0>", p) for at, p in enumerate(parts))
+
+
+def as_markdown(table: Table) -> str:
+    rows = [
+        table.headings,
+        ["---"] * len(table.headings),
+        *([label, *(" ".join(cell) for cell in cells)] for label, cells in table.rows),
+    ]
+    lines = "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
+    return f"{lines}\n\n{markdown_text(table.note)}".strip()
+
+
+def markdown_text(text: str) -> str:
+    """Escape `text` as one line that Markdown shows as it is."""
+    return MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
 def as_csv(table: Table, caveat: str = "") -> Iterator[str]:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef, Q, Sum
 from django.utils import timezone
 
 from errpara.campaigns.kept_figures import (
@@ -17,10 +17,9 @@ from errpara.campaigns.kept_figures import (
     last_kept,
 )
 from errpara.campaigns.models import Campaign, KeptFigures, TokenUse
-from errpara.campaigns.progress import work_done
+from errpara.campaigns.progress import standing_of, work_done
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reporter import Report
-from errpara.campaigns.reports.languages import language_rows
 from errpara.campaigns.runner import every_step_of
 from evaluation.statistics import bootstrap
 from hits.amounts import ZERO
@@ -62,9 +61,23 @@ def build_report(
         "steps": _step_times(campaign),
         "signature": signature(campaign),
     }
-    return (
-        report | {"languages": language_rows(campaign, report)} if "languages" in report else report
-    )
+    if "languages" in report:
+        report["languages"] = _language_rows(campaign, report)
+    return report
+
+
+def _language_rows(campaign: Campaign, report: Report) -> list[dict[str, Any]]:
+    """Add to the study's figures for each language where it stands, and what a word cost."""
+    languages, figures = campaign.languages(), {row["language"]: row for row in report["languages"]}
+    tokens = [each.token_uses.aggregate(sum=Sum("cost", default=ZERO))["sum"] for each in languages]
+    share = max(Decimal(report["work"]["cost"]) - sum(tokens), ZERO) / len(languages)
+    return [
+        row
+        | standing_of(each)._asdict()
+        | {"cost_per_word": f"{(share + own) / row['words']:.6f}" if row["words"] else None}
+        for each, own in zip(languages, tokens, strict=True)
+        if (row := figures.get(each.target_language))
+    ]
 
 
 def signature(campaign: Campaign) -> dict[str, Any]:

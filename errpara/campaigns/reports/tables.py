@@ -1,16 +1,37 @@
 """A report in words and tables, which the admin and the command line both show."""
 
 from decimal import Decimal
+from typing import Any
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.registry import presets
-from errpara.campaigns.reporter import Cell, Report, Reporter, Table
-from errpara.campaigns.reports.languages import language_table
+from errpara.campaigns.reporter import Cell, Report, Reporter, Table, estimate_cell
+from evaluation.metrics import METRICS
+from evaluation.text.language_names import language_name
 from hits.amounts import fine_money, money
 
+LANGUAGES_NOTE = (
+    "A gain is measured where changed sentences have references, with its 95% interval and the "
+    "p-value of a paired bootstrap. Each language bears an equal share of people’s work, and its "
+    "own chat tokens."
+)
 
-def caveats(report: Report) -> list[str]:
-    """What a reader must know before they trust a figure."""
+
+def opening(report: Report, *, advises: bool = True) -> dict[str, list[str]]:
+    """The questions with which a report opens, and their answers in plain words."""
+    reporter = _reporter(report)
+    first, second = reporter.questions
+    answers = {
+        first: reporter.account(report),
+        second: reporter.headline(report),
+        "What it cost": [report["work"]["summary"]],
+        "What to do": reporter.advice(report) if advises else [],
+    }
+    return {question: lines for question, lines in answers.items() if lines}
+
+
+def warnings(report: Report) -> list[str]:
+    """What a reader must know before they trust even the opening."""
     workers, found = report["workers"], []
     if report["simulated"]:
         total = workers["simulated"] + workers["people"]
@@ -24,15 +45,43 @@ def caveats(report: Report) -> list[str]:
         found.append(
             "Some answers or settings have changed. The figures follow once the campaign has run."
         )
-    return [*found, *_reporter(report).caveats(report)]
+    return found
 
 
-def opening_tables(report: Report) -> list[Table]:
-    return [language_table(report)] if "languages" in report else []
+def caveats(report: Report) -> list[str]:
+    """The study's remarks on its figures."""
+    return list(_reporter(report).caveats(report))
 
 
-def headline(report: Report) -> list[str]:
-    return _reporter(report).headline(report)
+def language_tables(report: Report) -> list[Table]:
+    return [_language_table(report)] if "languages" in report else []
+
+
+def _language_table(report: Report) -> Table:
+    metric = METRICS[report["signature"]["settings"]["metric"]]
+    currency = report["pay"]["currency"]
+
+    def cells(row: dict[str, Any]) -> list[Cell]:
+        gain, p, cost = row["gain"], row["p_value"], row["cost_per_word"]
+        return [
+            Cell(f"{row['changed']:,} of {row['sentences']:,}"),
+            estimate_cell(gain, "+") if gain else Cell("Not measured"),
+            Cell("–" if p is None else f"{p:.3f}"),
+            Cell(fine_money(Decimal(cost), currency) if cost else "–"),
+        ]
+
+    def label(row: dict[str, Any]) -> str:
+        name = f"{language_name(row['language'])} ({row['language']})"
+        return f"{name}, {row['hindrance']}" if row["hindrance"] else name
+
+    gain = f"Change in {metric.label} {'↓' if metric.is_lower_better else '↑'}"
+    headings = ["Language", "Changed", gain, "p", "Cost a delivered word"]
+    rows = [(label(row), cells(row)) for row in report["languages"]]
+    return Table("Languages", headings, rows, LANGUAGES_NOTE)
+
+
+def introduction(report: Report) -> str:
+    return _reporter(report).introduction(report)
 
 
 def score_tables(report: Report) -> list[Table]:

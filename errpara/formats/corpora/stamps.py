@@ -40,6 +40,14 @@ def review_notes(language: str, what: str, places: Sequence[str]) -> list[str]:
     return [f"{TO_REVIEW}{language}, {what}: {len(places):,} ({named})."] if places else []
 
 
+def fuzzy_note(file_format: str) -> str:
+    """The note, if any, on a file that is written with new translations."""
+    return (file_format == "po") * (
+        "New translations in the PO file are marked fuzzy, so `msgfmt` leaves them out. Review "
+        "them and clear the mark, or compile with `msgfmt --use-fuzzy`."
+    )
+
+
 def stamp(source: str, *forms: str) -> str:
     return ":".join(["errpara-mt", *_checksums([source, *forms])])
 

@@ -63,7 +63,7 @@ class Buying(models.Model):
 
     class End(models.TextChoices):
         YIELD = "yield", "the last round gained too little for its cost"
-        SHARE = "share", "people have seen edit_percent of the text. Raise that for more"
+        SHARE = "share", "the setting `edit_percent` is reached. Raise it for more"
         BUDGET = "budget", "the budget covers no further round. Raise it for more"
         SPANS = "spans", "no other sentence has a span that is worth an edit"
 

@@ -56,8 +56,8 @@ class SpanReporter(TranslationReporter):
             figures["authors"] = author_figures(campaign)
         return figures
 
-    def headline(self, report: Report) -> list[str]:
-        lines, end = super().headline(report), report.get("rounds_ended_by")
+    def advice(self, report: Report) -> list[str]:
+        lines, end = super().advice(report), report.get("rounds_ended_by")
         if end == Buying.End.SPANS and not report["rounds"]:
             return [*lines, NOTHING_TO_EDIT]
         return [*lines, f"No further round opens, since {Buying.End(end).label}."] if end else lines

@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from errpara.campaigns.guide import Advice
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reporter import Cell, Report, Reporter
 from errpara.studies.models import Rating
 from errpara.studies.rating.raters import digest, ratings_of
 from errpara.studies.rating.study import rated_study
+from hits.money.statements import counted
 
 NOBODY_COUNTS = (
     "There is no ranking, since every rater is left out. Under Workers, open Raters to count "
@@ -36,6 +38,17 @@ class RatedReporter(Reporter):
     def caveats(self, report: Report) -> Iterator[str]:
         if left_out := [rater for rater in report["ratings"]["raters"] if not rater["counts"]]:
             yield f"Raters left out of the results: {len(left_out)}. The Raters page says why."
+
+
+def why_no_ranking(campaign: Campaign) -> Advice | None:
+    raters = rated_study(campaign).raters()
+    is_hopeless = raters and not any(each.counts for each in raters)
+    return Advice(NOBODY_COUNTS, "raters") if is_hopeless else None
+
+
+def raters_in_words(report: Report) -> str:
+    count = sum(each["counts"] for each in report["ratings"]["raters"])
+    return counted(count, "rater") + ", simulated in part or whole" * report["simulated"]
 
 
 def rank_cell(standing: Mapping[str, Any]) -> Cell:

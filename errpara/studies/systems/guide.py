@@ -13,8 +13,8 @@ from errpara.campaigns.kept_figures import is_at_rest
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import latest_report
 from errpara.engines.diagnostics import named_engines
-from errpara.studies.rating.raters import kept_raters, ratings_of
-from errpara.studies.rating.report import NOBODY_COUNTS
+from errpara.studies.rating.raters import ratings_of
+from errpara.studies.rating.report import why_no_ranking
 from errpara.studies.systems.outputs import OutputStage, has_texts, system_names
 from errpara.studies.systems.passages import Passage, count_texts, foreseen_passages
 from errpara.studies.systems.results import Results
@@ -149,10 +149,7 @@ class SystemsGuide(Guide):
         return "esa.csv" if Settings.of(self.campaign).rules.has_score else "mqm.tsv"
 
     def why_no_result(self) -> Advice | None:
-        raters = kept_raters(self.campaign, Settings.of(self.campaign).weights)
-        if raters and not any(each.counts for each in raters):
-            return Advice(NOBODY_COUNTS, "raters")
-        return None
+        return why_no_ranking(self.campaign)
 
     def has_result(self) -> bool:
         return ratings_of(self.campaign).exists()

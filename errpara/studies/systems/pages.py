@@ -20,19 +20,21 @@ from errpara.studies.systems.outputs import system_names
 from errpara.studies.systems.results import Credit, credits_of
 from errpara.studies.systems.settings import Settings
 from evaluation.error_marks import Mark, stretches
+from hits.models import Worker
 
 SEGMENTS_ON_A_PAGE = 15
 
 
 class Marked(NamedTuple):
     credit: Credit
+    rater: Worker
     pieces: list[tuple[str, str]]
     errors: list[tuple[str, str, str]]  # the severity, the category and the words
 
 
-def _marked(credits: Iterable[Credit], source: str) -> list[Marked]:
+def _marked(credits: Iterable[Credit], raters: Iterable[Rater], source: str) -> list[Marked]:
     """Prepare these ratings for a page, the best first."""
-    rows = []
+    rows, workers = [], {each.worker.pk: each.worker for each in raters}
     for credit in sorted(credits, key=lambda each: (-each.value, each.system)):
         rating, marks = credit.rating, credit.rating.errors
         errors = [
@@ -40,7 +42,7 @@ def _marked(credits: Iterable[Credit], source: str) -> list[Marked]:
             for m in marks
         ]
         pieces = stretches(rating.text, (m for m in marks if not m.is_in_source))
-        rows.append(Marked(credit, pieces, errors))
+        rows.append(Marked(credit, workers[rating.worker_id], pieces, errors))
     return rows
 
 
@@ -93,7 +95,9 @@ class Segments(CampaignPage):
             if form.admits([credit.system], credit.rating.errors):
                 by_entry[credit.rating.entry_id or 0].append(credit)
         entries = campaign.entries.filter(pk__in=by_entry).select_related("sentence")
-        segments = [(e, _marked(by_entry[e.pk], e.sentence.text)) for e in entries.order_by("pk")]
+        segments = [
+            (e, _marked(by_entry[e.pk], raters, e.sentence.text)) for e in entries.order_by("pk")
+        ]
         return self.show(form=form, listed=listed, segments=segments)
 
 
@@ -106,7 +110,10 @@ class OutputsPage(SentencePage):
         raters = kept_raters(entry.campaign, weights, {each.worker_id for each in ratings})
         credits = credits_of(ratings, raters, weights)
         unrated = entry.rated_texts.exclude(key__in=[each.system for each in credits])
-        return {"marked": _marked(credits, entry.sentence.text), "unrated": unrated.order_by("key")}
+        return {
+            "marked": _marked(credits, raters, entry.sentence.text),
+            "unrated": unrated.order_by("key"),
+        }
 
     def items(self) -> list[int | None]:
         showings = Showing.objects.filter(rated_text__entry=self.entry)

@@ -17,12 +17,17 @@ from errpara.campaigns.reporter import (
     plot_title,
 )
 from errpara.formats.plots import interval_plot
-from errpara.studies.rating.report import NOBODY_COUNTS, RatedReporter, rank_cell
+from errpara.studies.rating.report import NOBODY_COUNTS, RatedReporter, rank_cell, raters_in_words
 from errpara.studies.systems.figures import comparison_figures
 from errpara.studies.systems.results import Results
+from errpara.studies.systems.settings import Settings
+from errpara.studies.variants.gain_finding import changed_since
+from errpara.studies.variants.gain_rating import changes_of
+from hits.money.statements import counted
 
 
 class SystemsReporter(RatedReporter):
+    questions = "What was rated", "Which is best?"
     funnel_labels = {
         "sentences": "Sentences",
         "outputs": "Outputs",
@@ -35,6 +40,13 @@ class SystemsReporter(RatedReporter):
     def slow_figures(self, campaign: Campaign) -> Report:
         return comparison_figures(Results(campaign))
 
+    def figures(self, campaign: Campaign) -> Report:
+        """In the rating of a gain, count the translations that have changed since it was made."""
+        if not (campaign.follows and Settings.of(campaign).rates_a_gain):
+            return {}
+        count = changed_since(campaign, changes_of(campaign.follows))
+        return {"changed_since": count} if count else {}
+
     def languages(self, campaign: Campaign) -> list[str]:
         return [campaign.source_language, campaign.target_language]
 
@@ -45,6 +57,24 @@ class SystemsReporter(RatedReporter):
             yield f"Raters who count although they failed their check: {doubtful}. See Raters."
         if prefilled := report["funnel"]["prefilled"]:
             yield f"Ratings that began with suggested marks, which may sway raters: {prefilled:,}."
+
+    def account(self, report: Report) -> list[str]:
+        lines = ["No rating counts yet."]
+        if ranking := report["ranking"]:
+            systems = counted(len(ranking), "system")
+            sentences = counted(max(each["segments"] for each in ranking), "sentence")
+            ratings = counted(report["funnel"]["assessments"], "rating")
+            lines = [f"{systems} on {sentences}, in {ratings} by {raters_in_words(report)}."]
+        if count := report.get("changed_since"):
+            lines.append(
+                f"Since this was made, {count:,} of the delivered translations changed. So it does "
+                "not measure what is now delivered."
+            )
+        return lines
+
+    def advice(self, report: Report) -> list[str]:
+        again = "To rate what is now delivered, choose Rate the gain in that campaign’s report."
+        return [again] * ("changed_since" in report)
 
     def headline(self, report: Report) -> list[str]:
         if not (ranking := report["ranking"]):

@@ -19,7 +19,7 @@ from errpara.formats.corpora import DOCUMENTS, KEYED
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
 from errpara.formats.corpora.spacing import as_stored
-from errpara.formats.corpora.stamps import review_notes
+from errpara.formats.corpora.stamps import fuzzy_note, review_notes
 from errpara.formats.row_export import spreadsheet_lines
 from errpara.improving.choice import reproduces
 from errpara.studies.variants.delivery import (
@@ -88,7 +88,7 @@ def deliver(
                 "text/plain" if document.encoding.startswith(("utf-16", "utf-32")) else TEXT
             )
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
-    written, _, suggested, to_review = fill_kept_file(campaign, out)
+    written, given, suggested, to_review = fill_kept_file(campaign, out)
     name, path = name_in(corpus, campaign.target_language), corpus.file_options.get("path", "")
     if corpus.file_format in KEYED:
         path = _key_file(corpus, campaign.target_language).as_posix()
@@ -100,6 +100,7 @@ def deliver(
         notices += _absent_notice("Sentences that were added apart from the file", added)
     else:
         notices += suggestion_notice(len(suggested))
+        notices += filter(None, [fuzzy_note(corpus.file_format) * bool(given.keys() - suggested)])
     return DeliveredFile(name, BYTES, [written], notices + to_review, path)
 
 

@@ -15,6 +15,7 @@ from errpara.campaigns.hosted_charges import (
     hosted_engine,
     sentences_at,
 )
+from errpara.formats.corpora.stamps import fuzzy_note
 from errpara.studies.models import Selection, Variant
 from errpara.studies.models.variants import UNTRANSLATED
 from errpara.studies.rating.sliders.settings import RatingSettings
@@ -28,6 +29,7 @@ from evaluation.text.language_names import language_name
 class TranslationGuide(SliderGuide):
     result_page, result_action = "improvements", "Take the translations"
     result_template = "studies/result.html"
+    files_template = "studies/files.html"
     charges_note = "Variants and paraphrases by machine come on top, each a whole sentence."
 
     def rewrite(self) -> str:
@@ -125,6 +127,10 @@ class TranslationGuide(SliderGuide):
 
     def result_notices(self) -> list[str]:
         return suggestion_notice(len(only_suggested(self.campaign)))
+
+    def file_note(self) -> str:
+        """What whoever takes the translated file must know of its format."""
+        return fuzzy_note(self.campaign.corpus.file_format)
 
     def has_result(self) -> bool:
         return any(Selection.objects.of(each.campaign).exists() for each in self.of_languages())

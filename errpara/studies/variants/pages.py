@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.pages import CampaignPage, FollowUpPage
+from errpara.studies.models import Selection
 from errpara.studies.variants.delivered_files import FILE, shape_of
 from errpara.studies.variants.delivery import (
     count_selections,
@@ -81,8 +82,17 @@ def _row(selection: Any) -> dict[str, Any]:
         "selection": selection,
         "source": mark_changes(selection.entry.sentence.text, variant.text),
         "translation": mark_changes(selection.original_translation, selection.translation),
-        "changes": selection.changes if selection.reasons else [],
+        "reasons": _reasons(selection),
     }
+
+
+def _reasons(selection: Selection) -> list[tuple[str, list[str]]]:
+    """Give each reason once, with the new words that it is for. The selection's own comes first."""
+    words: dict[str, dict[str, None]] = {selection.why: {}}
+    for change in selection.changes:
+        if (why := str(change["why"])) != selection.why:
+            words.setdefault(why, {})[str(change["to"]).strip()] = None
+    return [(why, list(filter(None, own))) for why, own in words.items()]
 
 
 class RateGain(FollowUpPage):

@@ -10,7 +10,7 @@ from errpara.studies.rating.raters import digest
 from errpara.studies.rating.sliders.report import Rated, SliderReporter
 from errpara.studies.variants.figures import language_figures, oracle_figures
 from errpara.studies.variants.gain_finding import rated_gain
-from errpara.studies.variants.headline import gain_headline, main_metric
+from errpara.studies.variants.headline import main_metric, what_changed, what_to_do, whether_better
 from evaluation.metrics import METRICS, Metric
 from evaluation.statistics.oracle import Summary, System
 
@@ -45,6 +45,7 @@ CHOICE_LABELS = {"selector": "The judge’s choice alone", "people": "Readers’
 
 
 class TranslationReporter(SliderReporter):
+    questions = "What changed", "Is it better?"
     funnel_labels = FUNNEL_LABELS
 
     def own_figures(self, campaign: Campaign, rated: Sequence[Rated]) -> Report:
@@ -53,13 +54,17 @@ class TranslationReporter(SliderReporter):
     def slow_figures(self, campaign: Campaign) -> Report:
         figures = super().slow_figures(campaign) | {"rated_gain": rated_gain(campaign)}
         if campaign.editions.exists():
-            figures["languages"] = list(map(language_figures, campaign.languages()))
+            figures["languages"] = [
+                language_figures(each) | {"rated_gain": rated_gain(each)}
+                for each in campaign.languages()
+            ]
         return figures
 
     def basis(self, campaign: Campaign) -> str:
         """Add the follow-ups that rate its gain. Only a finished one has a finding."""
         facts: list[object] = [super().basis(campaign)]
-        for each in campaign.follow_ups.all():
+        languages = [campaign.pk, *campaign.editions.values_list("pk", flat=True)]
+        for each in Campaign.objects.filter(follows__in=languages):
             facts += each.pk, each.name, each.state
             if each.state == Campaign.State.FINISHED:
                 facts += each.settings, study_of(each).reporter.basis(each)
@@ -95,8 +100,14 @@ class TranslationReporter(SliderReporter):
             "are worse on average. Brackets hold 95% bootstrap intervals."
         )
 
+    def account(self, report: Report) -> list[str]:
+        return list(what_changed(report))
+
     def headline(self, report: Report) -> list[str]:
-        return gain_headline(report)
+        return list(whether_better(report)) if report["delivery"]["chosen"] else []
+
+    def advice(self, report: Report) -> list[str]:
+        return list(what_to_do(report))
 
     def tables(self, report: Report) -> list[Table]:
         return [*self.score_tables(report), *super().tables(report)]

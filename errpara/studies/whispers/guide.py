@@ -5,9 +5,10 @@ from django.db.models import Count, Q
 from django.template.defaultfilters import pluralize
 
 from errpara.campaigns.estimates import Estimate, total
-from errpara.campaigns.guide import FIRST_THAT_LOADS, Bar
+from errpara.campaigns.guide import FIRST_THAT_LOADS, Advice, Bar
 from errpara.campaigns.hosted_charges import Charge
 from errpara.campaigns.models import Entry
+from errpara.studies.rating.report import why_no_ranking
 from errpara.studies.rating.sliders.study import SliderGuide
 from errpara.studies.whispers.chains import Operation
 from errpara.studies.whispers.charges import method_charges
@@ -75,6 +76,9 @@ class MethodGuide(SliderGuide):
             )
             bars.append(Bar(label, totals["done"], totals["total"], "texts"))
         return [*bars, self.sentence_bar("Measure", counts, Entry.ENDED), *self.rating_bars()]
+
+    def why_no_result(self) -> Advice | None:
+        return why_no_ranking(self.campaign)
 
     def failed_sentences(self) -> int:
         outputs = Output.objects.filter(step__campaign=self.campaign, stage=Output.Stage.FAILED)

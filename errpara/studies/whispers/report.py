@@ -1,6 +1,5 @@
 """The tables and the plot that compare methods."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -12,10 +11,11 @@ from errpara.campaigns.models import Campaign
 from errpara.campaigns.reporter import Cell, Plot, Report, Table, number_cell, plot_title
 from errpara.formats.plots import interval_plot, scatter_plot
 from errpara.studies.models import Scale
+from errpara.studies.rating.report import raters_in_words
 from errpara.studies.rating.sliders.report import Rated, SliderReporter
 from errpara.studies.whispers.figures import method_figures
-from errpara.studies.whispers.imported_methods import FAMILY
 from hits.amounts import money
+from hits.money.statements import counted
 
 SCORES = {
     "Adequacy ↑": (Scale.ADEQUACY.value, 1),
@@ -39,14 +39,13 @@ COLUMN_NOTES = {
 ABBREVIATIONS = {
     "HT": "human translation to a pivot language and back",
     "PE": "machine translation to a pivot language and back, post-edited by people each way",
-    "NMT": "neural machine translation to a pivot language and back",
-    "MT": "machine translation to a pivot language and back, wholly or partly by Apertium’s "
-    "rules. Settings and exports call these methods NMT, as the paper does",
+    "NMT": "machine translation to a pivot language and back",
     "GNE": "a grounded non-expert, who rewrites with another method’s paraphrase in view",
 }
 
 
 class MethodReporter(SliderReporter):
+    questions = "What was made", "Which is best?"
     funnel_labels = {
         "sentences": "Sentences",
         "sentences_flagged": "… with a flag",
@@ -66,12 +65,25 @@ class MethodReporter(SliderReporter):
 
     def caveats(self, report: Report) -> Iterator[str]:
         yield from super().caveats(report)
-        unrated = [row["name"] for row in _relabelled(report)["methods"] if row["adequacy"] is None]
+        unrated = [row["name"] for row in report["methods"] if row["adequacy"] is None]
         if 0 < len(unrated) < len(report["methods"]):
             yield f"Methods with no adequacy rating: {', '.join(unrated)}."
 
+    def account(self, report: Report) -> list[str]:
+        funnel = report["funnel"]
+        if not funnel["paraphrases"]:
+            return ["No paraphrase yet."]
+        sentences = counted(funnel["sentences"] - funnel["sentences_discarded"], "sentence")
+        paraphrases = counted(funnel["paraphrases"], "different paraphrase")
+        return [f"{paraphrases} of {sentences}, by {counted(funnel['methods'], 'method')}."]
+
+    def advice(self, report: Report) -> list[str]:
+        if report["ratings"]["raters"] or report["state"] != Campaign.State.FINISHED:
+            return []
+        return ["To have people rate the paraphrases, name adequacy in the setting `scales`."]
+
     def headline(self, report: Report) -> list[str]:
-        report, lines = _relabelled(report), []
+        lines = []
         if ranked := _by_adequacy(report):
             first = ranked[0]
             close = [each["system"] for each in ranked[1:] if each["best_rank"] == 1]
@@ -79,8 +91,10 @@ class MethodReporter(SliderReporter):
             doubt = f" The ratings do not tell it apart from {rivals}." if close else ""
             lines.append(
                 f"{first['system']} keeps the meaning best, with an adequacy of "
-                f"{first['mean']['value']:.1f} of 100.{doubt}"
+                f"{first['mean']['value']:.1f} of 100 from {raters_in_words(report)}.{doubt}"
             )
+        elif report["funnel"]["paraphrases"]:
+            lines.append("Which keeps the meaning best is not measured: no rating of that counts.")
         if measured := [row for row in report["methods"] if row["edits"] is not None]:
             most = max(measured, key=lambda row: row["edits"])
             lines.append(
@@ -89,14 +103,12 @@ class MethodReporter(SliderReporter):
         return lines
 
     def tables(self, report: Report) -> list[Table]:
-        report = _relabelled(report)
         rankings, methods = super().tables(report), list(_method_tables(report))
         first, *rest = rankings[:1] + methods + rankings[1:]
-        note = " ".join([*_abbreviations(report["methods"]), first.note])
+        note = " ".join([*_abbreviations(report), first.note])
         return [first._replace(note=note.strip()), *rest]
 
     def plots(self, campaign: Campaign, report: Report) -> Iterator[Plot]:
-        report = _relabelled(report)
         if ranked := _by_adequacy(report):
             title = plot_title("Paraphrase adequacy", report)
             rows = [(each["system"], each["mean"], each["cluster"]) for each in ranked]
@@ -120,15 +132,6 @@ class MethodReporter(SliderReporter):
 def _by_adequacy(report: Report) -> list[dict[str, Any]]:
     rankings = report["ratings"]["rankings"]
     return next((each["systems"] for each in rankings if each["scale"] == Scale.ADEQUACY), [])
-
-
-def _relabelled(report: Report) -> Report:
-    """Say MT for NMT, since Apertium is not neural. An imported method keeps its name."""
-    if "apertium" not in json.dumps(report["signature"]["components"]):
-        return report
-    own = [re.escape(json.dumps(m["name"])) for m in report["methods"] if m["family"] == FAMILY]
-    pattern = "|".join([*own, r"\b(NMT)\b"])
-    return dict(json.loads(re.sub(pattern, lambda m: "MT" if m[1] else m[0], json.dumps(report))))
 
 
 def _method_tables(report: Report) -> Iterator[Table]:
@@ -161,10 +164,12 @@ def _method_tables(report: Report) -> Iterator[Table]:
     yield _corpus_statistics(report)
 
 
-def _abbreviations(methods: list[dict[str, Any]]) -> Iterator[str]:
+def _abbreviations(report: Report) -> Iterator[str]:
     """Explain the abbreviations that this report shows."""
-    words = {word for method in methods for word in re.findall(r"\w+", method["name"])}
+    words = {word for method in report["methods"] for word in re.findall(r"\w+", method["name"])}
     yield from (f"{name} is {meaning}." for name, meaning in ABBREVIATIONS.items() if name in words)
+    if "NMT" in words and "apertium" in str(report["signature"]["components"]):
+        yield "NMT is the paper’s name: here Apertium, which is not neural, did some or all of it."
 
 
 def _scores(title: str, heading: str, rows: list[dict[str, Any]]) -> Table:

@@ -8,10 +8,10 @@ import pytest
 
 import errpara
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import headline
 from errpara.improving.judge import Judge, Option
 from evaluation.metrics import METRICS
 from tests import toy as toys
+from tests.campaigns.opening import headline
 from tests.parts import need
 
 pytestmark = pytest.mark.slow

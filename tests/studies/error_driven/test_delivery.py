@@ -10,7 +10,6 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.configuration import value_of
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import read_sentences
 from errpara.improving.judge import Trust
 from errpara.studies.error_driven.edits import accepted_paraphrases, edits_of
@@ -22,6 +21,7 @@ from evaluation.errors import UserError
 from hits.kinds import KINDS
 from hits.models import HIT, Item
 from tests.admin.test_campaigns import page
+from tests.campaigns.opening import headline
 from tests.exports.test_exports import text_of
 from tests.studies.error_driven.test_machines import rows
 from tests.studies.error_driven.test_readers import change, reader
@@ -246,8 +246,9 @@ def test_lines_that_are_not_final_are_announced(toy, monkeypatch):
 
 def test_with_no_references_the_report_says_what_changed_and_how_to_measure_it(campaign):
     report = build_report(campaign)
-    changed, rating, references = headline(report)
-    assert changed == "Translations changed: 1 of 2."
+    changed, verdict, rating, references = headline(report)
+    assert changed == "1 of 2 translations changed, by rewording the source."
+    assert verdict == "Not measured: there are no references, and no ratings."
     assert "campaign rate-gain study" in rating
     assert "corpus add" in references
     assert report["funnel"]["unable_name"] == 1

@@ -130,7 +130,7 @@ def test_where_nothing_is_flagged_the_report_says_what_an_owner_can_do():
     assert (campaign.state, campaign.hits().count()) == ("finished", 0)
     assert (
         "add a span or try a rewrite"
-        in study_of(campaign).reporter.headline(build_report(campaign))[-1]
+        in study_of(campaign).reporter.advice(build_report(campaign))[-1]
     )
 
 

@@ -228,8 +228,12 @@ def test_the_report_opens_with_a_row_for_each_language():
     paid = sum(Decimal(row["cost_per_word"]) * row["words"] for row in report["languages"])
     assert paid == pytest.approx(Decimal(report["work"]["cost"]), abs=Decimal("0.001"))
     assert paid > 0
-    (table,) = tables.opening_tables(report)
+    (table,) = tables.language_tables(report)
     assert [label for label, _ in table.rows] == ["German (de)", "French (fr)", "Czech (cs)"]
+    changed, (own, *others) = list(tables.opening(report).values())[:2]
+    assert changed == ["8 of 8 translations into German changed, by rewording the source."]
+    assert own.startswith("Yes, by references.")
+    assert others == ["French: 0 of 8 changed.", "Czech: 8 of 8 changed. Not measured."]
 
 
 def test_an_overruled_language_alone_changes_and_the_kept_report_follows():

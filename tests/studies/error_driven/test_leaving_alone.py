@@ -11,11 +11,11 @@ from errpara.campaigns.lifecycle import create_campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import headline
 from errpara.corpus.reader import Upload, read_corpus
 from errpara.corpus.storage import import_corpus
 from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
 from hits.models import Answer
+from tests.campaigns.opening import headline
 from tests.studies.error_driven.editing import default_campaign, delivered, mend, open_items, work
 from tests.toy import (
     MISTAKES,

@@ -8,7 +8,7 @@ from errpara.campaigns.computation import Computation
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import caveats
+from errpara.campaigns.reports.tables import caveats, warnings
 from errpara.campaigns.runner import advance_campaign
 from errpara.campaigns.simulation import SimulatedCrowd
 from errpara.campaigns.states import pause_campaign
@@ -231,7 +231,7 @@ def test_a_simulated_crowd_is_marked_and_earns_nothing():
         run(campaign)
     assert (campaign.state, measure_progress(campaign).spending.committed) == ("finished", 0)
     assert not Answer.objects.filter(assignment__worker__is_simulated=False).exists()
-    assert caveats(build_report(campaign))[0].startswith("SIMULATED CROWD")
+    assert warnings(build_report(campaign))[0].startswith("SIMULATED CROWD")
 
 
 def test_simulation_never_joins_people(finished):

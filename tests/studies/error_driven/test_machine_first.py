@@ -6,12 +6,12 @@ import pytest
 from errpara.campaigns.configuration import value_of
 from errpara.campaigns.lifecycle import configure, start_campaign
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import headline
 from errpara.cli.display import report_text
 from errpara.engines.base import SetupError
 from errpara.studies.models import Paraphrase
 from errpara.studies.variants.delivered_files import delivered_lines
 from hits.models import Item
+from tests.campaigns.opening import headline
 from tests.exports.test_exports import text_of
 from tests.standins import hosted
 from tests.toy import ONE_SPAN, TWO_SPANS, foreign, make_campaign, paraphrase, run, verify

@@ -17,12 +17,12 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import headline
 from errpara.corpus.models import Corpus, DeliveredTranslation
 from errpara.corpus.reader import read_rows
 from errpara.studies.variants.delivered_files import deliver
 from errpara.studies.variants.delivery import overrule
 from evaluation.errors import UserError
+from tests.campaigns.opening import headline
 from tests.corpus.files import read
 from tests.formats.test_stamps import msgmerge
 from tests.formats.test_written_back import WRITERS, XLIFF_1

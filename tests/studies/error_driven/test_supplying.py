@@ -2,13 +2,14 @@ import pytest
 import sacrebleu
 
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import caveats, headline
+from errpara.campaigns.reports.tables import caveats
 from errpara.studies.error_driven.supplied_translations import pending_texts, supply_translations
 from errpara.studies.models import ErrorSpan
 from errpara.studies.variants.delivered_files import delivered_lines
 from errpara.studies.variants.delivery import overrule
 from evaluation.errors import UserError
 from tests import toy as toys
+from tests.campaigns.opening import headline
 from tests.toy import NO_SPAN, ONE_SPAN, file, foreign, make_campaign, run
 
 
@@ -41,8 +42,8 @@ def test_the_headline_scores_what_is_delivered_against_what_was_supplied():
     report = build_report(campaign)
     before = sacrebleu.sentence_chrf(supplied, [right]).score
     assert report["against_supplied"]["supplied_chrf"] == pytest.approx(before)
-    assert f"{before:.1f} for the translations that you supplied to 100.0" in headline(report)[1]
-    assert headline(report)[1].endswith("too few sentences changed to rule out chance.")
+    assert f"{before:.1f} for the translations that you supplied to 100.0" in headline(report)[2]
+    assert headline(report)[2].startswith("Not known: too few sentences changed")
 
 
 def test_a_supplied_translation_that_breaks_a_placeholder_is_replaced(monkeypatch):

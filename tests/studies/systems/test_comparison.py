@@ -47,7 +47,7 @@ def test_each_protocol_ranks_the_systems(protocol):
     scores = [0, 5, 10] if protocol == "mqm" else [100, 80, 60]
     assert campaign.state == "finished"
     assert ranking(campaign) == list(zip(FAULTS, scores, [1, 2, 3], strict=True))
-    assert tables.headline(report)[0].startswith("Good is best")
+    assert SystemsReporter().headline(report)[0].startswith("Good is best")
     assert [each["check"] for each in report["ratings"]["raters"]] == ["passed"]
     errors = {each["system"]: each["per_100"] for each in report["errors"]}
     assert errors == ({} if protocol == "da" else {"Fair": 100, "Poor": 200})
@@ -133,7 +133,7 @@ def test_a_careless_rater_is_left_out_and_an_excluded_one_is_replaced():
     campaign = make_comparison()
     careless = rate(campaign, lambda content: {"score": 90})
     assert ranking(campaign) == []
-    assert "every rater is left out" in tables.headline(build_report(campaign))[0]
+    assert "every rater is left out" in SystemsReporter().headline(build_report(campaign))[0]
 
     review.set_standing(workers=[careless], standing=Worker.Standing.EXCLUDED)
     reopen_for_news()
@@ -257,7 +257,10 @@ def test_adaptive_spending_goes_to_the_systems_that_are_close():
 
     rated = {each["system"]: each["segments"] for each in build_report(campaign)["ranking"]}
     assert rated == {"Good": 96, "Twin": 96, "Fair": 24, "Poor": 24}
-    assert "do not show that it is better than Twin" in tables.headline(build_report(campaign))[0]
+    assert (
+        "do not show that it is better than Twin"
+        in SystemsReporter().headline(build_report(campaign))[0]
+    )
 
 
 @pytest.mark.parametrize(("size", "percent"), [(15, 30), (20, 30), (40, 50)])

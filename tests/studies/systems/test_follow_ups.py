@@ -45,7 +45,7 @@ def test_marked_errors_are_fixed_and_the_gain_is_rated(toy, toy_aligner):
     rate(gain, score)
 
     assert gain.corpus.sentences.count() == 12
-    assert tables.headline(build_report(gain)) == [
+    assert tables.opening(build_report(gain))["Which is best?"] == [
         "Delivered is best, with 90.0 of 100. It is clearly ahead of Original."
     ]
     finding = build_report(fixing)["rated_gain"]["finding"]
@@ -113,6 +113,7 @@ def test_fixing_starts_from_the_worst_system_everywhere(admin_client):
 
     reply = admin_client.post("/api/v1/campaigns/compare/fix/")
     assert (reply.status_code, reply.json()["name"]) == (201, "compare-fix-poor")
+    assert admin_client.post("/api/v1/campaigns/compare/fix/").status_code == 200
     call_command("campaign", "fix", "compare")
     assert compared.follow_ups.count() == 1
     chosen = admin_client.post("/api/v1/campaigns/compare/fix/", {"system": "Fair"})
@@ -150,7 +151,7 @@ def test_who_may_have_a_gain_rated_through_the_api(toy):
     }
     assert {who: (r.status_code, r.json().get("name")) for who, r in replies.items()} == {
         "owner": (201, "pilot-gain"),
-        "co-owner": (201, "pilot-gain"),
+        "co-owner": (200, "pilot-gain"),
         "researcher": (201, "pilot-gain-2"),
         "viewer": (403, None),
         "stranger": (404, None),

@@ -1,6 +1,7 @@
 """What a campaign's report says of the rating of its gain."""
 
 import io
+from itertools import chain
 
 import pytest
 
@@ -28,8 +29,9 @@ from tests.toy import do_all, new_worker, run
 pytestmark = pytest.mark.usefixtures("db", "toy")
 
 FINDING = (
-    "In pilot-gain, people compared the translations that changed (8) with the originals, blind. "
-    "They gave 60.0 of 100 before and 90.0 after. The change is +30.0 [+30.0, +30.0]: a gain."
+    "Yes, by people’s ratings. In pilot-gain, people compared the translations that changed (8) "
+    "with the originals, blind. They gave 60.0 of 100 before and 90.0 after. The change is +30.0 "
+    "(95% interval +30.0 to +30.0)."
 )
 
 
@@ -41,7 +43,7 @@ def campaign():
 
 
 def headline(campaign):
-    return "\n".join(tables.headline(build_report(campaign)))
+    return "\n".join(chain(*tables.opening(build_report(campaign)).values()))
 
 
 def archived(campaign):
@@ -75,18 +77,26 @@ def test_it_gives_both_scores_the_interval_and_a_link(campaign, admin_client):
     assert FINDING in page
     assert f'<a href="{url}">See pilot-gain</a>' in page
     printed = report_text(build_report(campaign))
-    assert f"{FINDING}\nSee pilot-gain at http://127.0.0.1:8000{url}\n" in printed
+    assert f"Is it better?\n{FINDING}\n\nWhat it cost\n" in printed
+    assert f"See pilot-gain at http://127.0.0.1:8000{url}\n" in printed
+    saved = admin_client.get(f"/admin/campaigns/campaign/{campaign.pk}/report/?file=report.md").text
+    assert saved.startswith("# pilot\n\n## What changed\n\n8 of ")
+    assert f"## Is it better?\n\n{FINDING}\n\n## What it cost" in saved
 
 
 def test_an_overrule_ends_the_claim_until_it_is_undone(campaign):
     entry = keep_an_original(campaign)
-    assert "changed since pilot-gain was made to rate them: 1." in headline(campaign)
+    assert "1 translation has changed since pilot-gain was made" in headline(campaign)
+    assert "A researcher made the choice for 1 sentence." in headline(campaign)
+    gain = campaign.follow_ups.get()
+    assert "does not measure what is now delivered" in headline(gain)
     assert "`errpara campaign rate-gain pilot`" in headline(campaign)
-    assert "a gain" not in headline(campaign)
+    assert "Yes" not in headline(campaign)
 
     assert rate_gain(campaign=campaign).name == "pilot-gain-2"
     assert "once pilot-gain-2, which rates it, has finished" in headline(campaign)
     overrule(entry=entry, text=None)
+    assert "now delivered" not in headline(gain)
     assert FINDING in headline(campaign)
 
 
@@ -96,7 +106,7 @@ def test_an_exclusion_that_replaces_translations_ends_the_claim(campaign):
     team = [new_worker(run(campaign)) for _ in range(3)]
     finish(campaign, team, write=lambda text: mend(text).replace("bad", "sad"))
     assert build_report(campaign)["rated_gain"]["changed_since"] == 8
-    assert "a gain" not in headline(campaign)
+    assert "Yes" not in headline(campaign)
 
 
 def test_the_ratings_are_read_again_only_when_they_change(campaign, monkeypatch):
@@ -161,3 +171,4 @@ def test_simulated_raters_stay_marked_in_a_bundle_too():
     run(gain)
     for each in (campaign, archived(campaign)):
         assert "simulated workers compared" in headline(each)
+        assert "people’s ratings" not in headline(each)

@@ -5,17 +5,19 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 import errpara
+from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.downloads import report_files
 from errpara.campaigns.reports.report import build_report
-from errpara.campaigns.reports.tables import caveats
+from errpara.campaigns.reports.tables import caveats, warnings
 from errpara.formats.text import InputFile
 from errpara.studies.models import RatedText, Rating, Showing
 from errpara.studies.rating.files import ExportOptions
+from errpara.studies.rating.raters import choose_rater
 from errpara.studies.rating.study import import_ratings
 from errpara.studies.whispers.chains import PAPER_PIVOTS
 from errpara.studies.whispers.imported_methods import import_method
-from errpara.studies.whispers.report import _relabelled
+from errpara.studies.whispers.report import MethodReporter
 from evaluation.errors import UserError
 from hits import leases
 from hits.models import HIT, Worker
@@ -89,7 +91,7 @@ def test_all_29_methods_and_three_scales_run_to_a_report():
         row["name"] for row in report["families"] if row["translation-adequacy"] is not None
     ]
     assert (translated, len(report["pivots"])) == (["HT", "PE", "NMT", "Multi-Hop"], 8)
-    assert caveats(report)[0].startswith("SIMULATED CROWD")
+    assert warnings(report)[0].startswith("SIMULATED CROWD")
     ratings = Rating.objects.select_related("rated_text")
     assert not any(each.worker_id in each.rated_text.authors for each in ratings)
 
@@ -259,7 +261,17 @@ def test_the_papers_54_raters_fill_its_27_tasks():
     assert Rating.objects.filter(role="rating").count() == 27 * 4
 
 
-def test_an_imported_method_keeps_its_name_beside_apertium():
-    methods = [{"name": "NMT French", "family": "NMT"}, {"name": "Our NMT", "family": "Imported"}]
-    report = {"signature": {"components": ["apertium"]}, "methods": methods}
-    assert [each["name"] for each in _relabelled(report)["methods"]] == ["MT French", "Our NMT"]
+def test_a_method_keeps_its_name_beside_apertium(rated):
+    report = build_report(rated)
+    report["signature"]["components"]["engine"] = ["apertium"]
+    report["methods"][0]["name"] = "NMT French"
+    shown = MethodReporter().tables(report)
+    assert "Apertium, which is not neural" in shown[0].note
+    assert "NMT French" in [label for table in shown for label, _ in table.rows]
+
+
+def test_the_overview_says_so_when_no_rater_counts(rated):
+    assert measure_progress(rated).next_page == "report"
+    for rater in study_of(rated).raters():
+        choose_rater(worker=rater.worker, counts=False)
+    assert measure_progress(rated).next_page == "raters"

@@ -17,7 +17,7 @@ from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.icu_plurals import despite_copies
 from errpara.formats.corpora.spacing import as_stored, one_line
-from errpara.formats.corpora.stamps import Recall, Stamped
+from errpara.formats.corpora.stamps import Recall, Stamped, fuzzy_note
 from errpara.formats.corpora.written_back import (
     check_document_kept,
     texts_wanted,
@@ -197,6 +197,8 @@ class Command(base.Command):
         changed = sum(bool(sound[text].changes) for text in written)
         self.say(f"Lines changed: {changed:,} of {len(choices):,}.")
         self.say(f"{wrote}Texts translated: {len(written):,} of {len(choices):,}.")
+        if written and (note := fuzzy_note(file_format)):
+            self.say(note)
 
     def _read_pairs(self, path: str, options: base.Options) -> list[tuple[str, str]]:
         file = open_text(path, options["encoding"])

@@ -46,7 +46,7 @@ class Migration(migrations.Migration):
                             ("yield", "the last round gained too little for its cost"),
                             (
                                 "share",
-                                "people have seen edit_percent of the text. Raise that for more",
+                                "the setting `edit_percent` is reached. Raise it for more",
                             ),
                             ("budget", "the budget covers no further round. Raise it for more"),
                             ("spans", "no other sentence has a span that is worth an edit"),
