@@ -7,7 +7,7 @@ from typing import Any
 from django.urls import URLPattern, re_path
 from django.views import View
 from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.views import SpectacularSwaggerSplitView
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import SimpleRouter
 
 from errpara.api import errors

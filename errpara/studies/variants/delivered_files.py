@@ -99,8 +99,9 @@ def deliver(
         added = corpus.sentences.count() - corpus.file_options["sentences"]
         notices += _absent_notice("Sentences that were added apart from the file", added)
     else:
+        if given.keys() - suggested and (note := fuzzy_note(corpus.file_format)):
+            notices.append(note)
         notices += suggestion_notice(len(suggested))
-        notices += filter(None, [fuzzy_note(corpus.file_format) * bool(given.keys() - suggested)])
     return DeliveredFile(name, BYTES, [written], notices + to_review, path)
 
 

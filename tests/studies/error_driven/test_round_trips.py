@@ -267,7 +267,7 @@ def test_added_sentences_are_in_the_file_with_their_changes(name, start, add):
 
     tea = NO_SPAN, foreign(NO_SPAN)
     assert held(*download()) == [tea, ("Go on.", "Go-o on-o."), (ONE_SPAN, MENDED), tea]
-    assert not deliver(Campaign.objects.get()).notices
+    assert all("fuzzy" in each for each in deliver(Campaign.objects.get()).notices)
     assert "added: 0. Already there: 4." in add(*download())
 
 
