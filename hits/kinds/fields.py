@@ -8,8 +8,9 @@ from django import forms
 from django.utils.text import format_lazy
 from django.utils.translation import get_language_bidi, gettext, gettext_lazy
 
-from evaluation.text.protected import NO_GLOSSARY, Breakage, Glossary, find_breakage
+from evaluation.text.protected import NO_GLOSSARY, Breakage, Glossary, find_breakage, find_pieces
 from evaluation.text.tokens import single_spaced
+from hits.kinds.base import Content, unflatten
 
 BREAKAGES = {
     Breakage.LOST: gettext_lazy("{piece} is missing or altered."),
@@ -71,6 +72,14 @@ class Reason(Word):
         )
         choices = [(reason, reason) for reason in reasons]
         super().__init__(choices=choices, required=False, error_messages={"invalid_choice": wrong})
+
+
+def terms_of(content: Content) -> Glossary:
+    return Glossary.keeping(unflatten("term", content))
+
+
+def pieces_to_keep(text: str, content: Content) -> list[str]:
+    return list(dict.fromkeys(piece.text for piece in find_pieces(text, terms_of(content))))
 
 
 def piece_fault(source: str, text: str, terms: Glossary = NO_GLOSSARY) -> str:

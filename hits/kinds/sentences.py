@@ -11,7 +11,7 @@ from typing import NamedTuple
 from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.ranges import Range
-from hits.kinds.base import Content
+from hits.kinds.base import Content, ItemForm
 
 SECONDS_AN_ITEM, SECONDS_A_WORD = 4, 0.5
 
@@ -34,6 +34,12 @@ NO_CONTEXT = Context()
 
 def context_of(content: Content) -> Context:
     return Context(*(content.get(f"context_{name}", "") for name in Context._fields))
+
+
+class FormInContext(ItemForm):
+    @property
+    def context(self) -> Context:
+        return context_of(self.content)
 
 
 def seconds_to_read(text: str) -> float:

@@ -42,6 +42,7 @@ export function sendInPlace(form, enliven) {
     else form.submit();
   }
 
+  setState("");
   // On the document, so that the form's own checks come first.
   listen(document, "submit", (event) => {
     if (event.target !== form || event.defaultPrevented) return;

@@ -101,8 +101,8 @@ def test_a_choice_must_be_on_offer():
 def test_a_word_differs_if_any_option_lacks_it():
     texts = choose.options(CHOICE)
     stretches = choose.contrast(texts[0], texts)
-    assert "".join(each.text for each in stretches) == texts[0]
-    assert [each.text for each in stretches if each.differs] == ["big", "ran"]
+    assert "".join(stretches) == texts[0]
+    assert stretches[1::2] == ["big", "ran"]
 
 
 def test_a_lone_choice_lowers_agreement(project):

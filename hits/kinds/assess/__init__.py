@@ -1,7 +1,7 @@
 """Assess translations in their document: mark their errors, score them, or both."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,8 +11,7 @@ from django.utils.translation import gettext
 from evaluation.error_marks import Mark, stretches
 from evaluation.text.tokens import tokenize
 from hits.kinds.assess import marks as marking
-from hits.kinds.assess.categories import category_labels
-from hits.kinds.assess.protocols import PROTOCOLS, Protocol
+from hits.kinds.assess.protocols import PROTOCOLS, Protocol, category_labels
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
 from hits.kinds.fields import Tick
 from hits.kinds.rating import score_field
@@ -90,6 +89,10 @@ def _shown_lines(content: Content, name: str) -> list[Line]:
     ]
 
 
+def _typed_suggestions(content: Content) -> str:
+    return marking.as_typed(marking.from_json(content["suggested"]), content["text"])
+
+
 class AssessForm(ItemForm):
     @property
     def note(self) -> Context:
@@ -125,13 +128,9 @@ class MarkingForm(AssessForm):
     marks = forms.CharField(required=False, max_length=MAX_TYPED_CHARACTERS)
     mistakes = forms.CharField(required=False, max_length=MAX_TYPED_CHARACTERS)
 
-    def __init__(self, item: Item, data: Mapping[str, Any] | None = None) -> None:
-        super().__init__(item, data)
-        self.initial["marks"] = self.content["suggested"]
-        if suggested := marking.from_json(self.content["suggested"]):
-            # Without the script, these are what a rater sends by typing nothing.
-            typed = marking.as_typed(suggested, self.content["text"])
-            self.fields["mistakes"].widget.attrs["placeholder"] = typed
+    @property
+    def typed_suggestions(self) -> str:
+        return _typed_suggestions(self.content)
 
     def clean(self) -> Value:
         given, text = self.cleaned_data, self.content["text"]
@@ -196,8 +195,8 @@ def _columns(content: Content) -> dict[str, str]:
     shown["translation"] = content["text"]
     if categories := _listed(content, "categories"):
         shown["categories"] = ", ".join(categories)
-    if suggested := marking.from_json(content["suggested"]):
-        shown["suggested"] = marking.as_typed(suggested, content["text"])
+    if suggested := _typed_suggestions(content):
+        shown["suggested"] = suggested
     return shown | context_of(content).stored
 
 
@@ -224,10 +223,6 @@ def _simulate(item: Item, dice: Dice) -> Typed:
     return {"marks": marking.to_json(marks), "score": str(round(min(score, 100))), "checked": "x"}
 
 
-def _review(content: Content, value: Value) -> dict[str, Any]:
-    return {"pieces": stretches(content["text"], marks_in(value))}
-
-
 def _kind(protocol: Protocol) -> AssessKind:
     with_marks = SpansAndScoreForm if protocol.has_score else SpansForm
     return AssessKind(
@@ -240,7 +235,7 @@ def _kind(protocol: Protocol) -> AssessKind:
         columns=_columns,
         file_prompt=_prompt(protocol),
         simulate=_simulate,
-        review=_review,
+        review=lambda content, value: stretches(content["text"], marks_in(value)),
     )
 
 

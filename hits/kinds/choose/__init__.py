@@ -1,14 +1,15 @@
 """Pick the best of a few translations, without seeing their source."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import Any
 
 from django.utils.translation import gettext, gettext_noop
 
-from evaluation.text.changes import mark_changes
+from evaluation.text.ranges import Range
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
 from hits.kinds.fields import Word
+from hits.kinds.sentences import cut_at, cut_at_changes
 from hits.kinds.simulation import GIVES_UP, opinion
 from hits.models import Item
 
@@ -27,29 +28,15 @@ def options(content: Content) -> list[str]:
     return unflatten("option", content)
 
 
-def columns(content: Content) -> dict[str, str]:
-    return flatten("option", options(content))
-
-
 def chosen(content: Content, value: Value) -> str | None:
     """Return the chosen option, or None if the worker could not tell or found none better."""
     return None if value["best"] == NONE else options(content)[int(value["best"]) - 1]
 
 
-class Stretch(NamedTuple):
-    text: str
-    differs: bool
-
-
-def contrast(text: str, others: Sequence[str]) -> list[Stretch]:
-    """Cut `text` into stretches. One differs if any of the others lacks its words."""
-    differs = [False] * len(text)
-    for other in others:
-        pieces = [piece for piece in mark_changes(other, text) if piece.kind != "deleted"]
-        is_new = [piece.kind == "inserted" for piece in pieces for _ in piece.text]
-        differs = [old or new for old, new in zip(differs, is_new, strict=True)]
-    runs = groupby(range(len(text)), key=differs.__getitem__)
-    return [Stretch("".join(text[at] for at in run), flag) for flag, run in runs]
+def contrast(text: str, others: Sequence[str]) -> list[str]:
+    """The stretches of `text`, marked where any of the others lacks its words."""
+    cuts = (accumulate(map(len, cut_at_changes(text, other))) for other in others if other != text)
+    return cut_at(text, (Range(*each) for ends in cuts for each in zip(ends, ends, strict=False)))
 
 
 class OptionNumber(Word):
@@ -67,8 +54,9 @@ class ChooseForm(ItemForm):
         super().__init__(item, data)
         self.options = options(self.content)
         numbered = [(str(number), text) for number, text in enumerate(self.options, start=1)]
+        self.choices = [*numbered, (NONE, gettext("I cannot tell, or none is better"))]
         self.fields["best"] = OptionNumber(
-            choices=[*numbered, (NONE, gettext("I cannot tell, or none is better"))],
+            choices=self.choices,
             error_messages={
                 "required": gettext("Choose a translation, or say that you cannot tell."),
                 "invalid_choice": gettext("Give a number from 1 to {most}, or write none.").format(
@@ -78,10 +66,12 @@ class ChooseForm(ItemForm):
         )
 
     @property
-    def rows(self) -> list[tuple[Any, list[Stretch]]]:
-        """Each radio button with its translation. The last button has none."""
-        contrasted = [contrast(text, self.options) for text in self.options]
-        return list(zip(self["best"], [*contrasted, []], strict=True))
+    def rows(self) -> list[tuple[str, str, list[str]]]:
+        """Each choice's value and label, with its translation's stretches. The last has none."""
+        return [
+            (key, text, [] if key == NONE else contrast(text, self.options))
+            for key, text in self.choices
+        ]
 
 
 def _simulate(item: Item, dice: Dice) -> Typed:
@@ -102,7 +92,7 @@ KIND = Kind(
     summary="Pick the best of a few machine translations of each sentence.",
     form=ChooseForm,
     seconds_per_item=25,
-    columns=columns,
+    columns=lambda content: flatten("option", options(content)),
     file_prompt=(
         "In Answer.best, put the number of the option that reads best and makes most sense; "
         f"or put {NONE} if you cannot tell, or none is better."

@@ -11,14 +11,14 @@ from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.matching import Matcher
 from evaluation.text.parts import broken_shape, shaped_like
-from evaluation.text.protected import Glossary, find_pieces
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import split_at_spaces
-from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
-from hits.kinds.fields import Reason, Tick, drawn, piece_fault
+from hits.kinds.base import Content, Dice, Kind, Typed, Value, flatten, unflatten
+from hits.kinds.fields import Reason, Tick, drawn, piece_fault, pieces_to_keep, terms_of
 from hits.kinds.sentences import (
     NO_CONTEXT,
     Context,
+    FormInContext,
     bracketed,
     context_of,
     cut_at,
@@ -58,19 +58,11 @@ def rewritten(content: Content, value: Value) -> str:
     return str(content["draft"] if value["unable"] else value["text"])
 
 
-def _terms(content: Content) -> Glossary:
-    return Glossary.keeping(unflatten("term", content))
-
-
-def _pieces(content: Content, text: str) -> list[str]:
-    return [piece.text for piece in find_pieces(text, _terms(content))]
-
-
 def columns(content: Content) -> dict[str, str]:
     shown = {"sentence": bracketed(unflatten("stretch", content))}
     if content["draft"] != content["original"]:
         shown["before_machine_changes"] = content["original"]
-    if kept := dict.fromkeys(_pieces(content, content["original"])):
+    if kept := pieces_to_keep(content["original"], content):
         shown["keep_exactly"] = "  ".join(kept)
     return shown | context_of(content).stored
 
@@ -127,10 +119,10 @@ def _fault(content: Content, text: str) -> str:
         return gettext("This is far longer than the sentence. Add nothing to its meaning.")
     if broken_shape(original, text):
         return gettext("Keep the line breaks and tabs as they are.")
-    return piece_fault(original, text, _terms(content))
+    return piece_fault(original, text, terms_of(content))
 
 
-class EditForm(ItemForm):
+class EditForm(FormInContext):
     """Takes an edited sentence. `why` is stored only with `unable`, and then `text` is empty."""
 
     text = forms.CharField(required=False)
@@ -151,12 +143,8 @@ class EditForm(ItemForm):
         return cut_at_changes(self.content["original"], self.content["draft"])
 
     @property
-    def context(self) -> Context:
-        return context_of(self.content)
-
-    @property
     def fixed_pieces(self) -> list[str]:
-        return list(dict.fromkeys(_pieces(self.content, self.content["original"])))
+        return pieces_to_keep(self.content["original"], self.content)
 
     def clean(self) -> Value:
         if self.errors:

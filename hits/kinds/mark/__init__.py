@@ -11,22 +11,18 @@ from evaluation.text.tokens import compounds, is_word, tokenize
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
 from hits.kinds.fields import Tick
 from hits.kinds.mark.quoting import find_quoted
+from hits.kinds.sentences import cut_at
 from hits.kinds.simulation import opinion
 from hits.models import Item
 
 # Of simulated workers.
 LOOKS_FINE = 0.2
 
-
 MAX_CHARACTERS = 20_000
 
 
 def content(*, text: str) -> Content:
     return {"text": text}
-
-
-def columns(content: Content) -> dict[str, str]:
-    return {"translation": content["text"]}
 
 
 def marked(content: Content, value: Value) -> list[Range]:
@@ -114,27 +110,18 @@ def _simulate(item: Item, dice: Dice) -> Typed:
     return {"words": words[first : first + shared.randint(1, 3)]}
 
 
-def _review(content: Content, value: Value) -> list[tuple[str, bool]]:
-    """The whole text in stretches, and whether each was marked."""
-    text, stretches, done = content["text"], [], 0
-    for start, end in marked(content, value):
-        stretches += [(text[done:start], False), (text[start:end], True)]
-        done = end
-    return [*stretches, (text[done:], False)]
-
-
 KIND = Kind(
     name="mark",
     title=gettext_noop("Mark what looks wrong"),
     summary="Mark the words that look wrong in each machine translation.",
     form=MarkForm,
     seconds_per_item=20,
-    columns=columns,
+    columns=lambda content: {"translation": content["text"]},
     file_prompt=(
         "In Answer.wrong, list the words of Input.translation that look wrong, with commas "
         "between, or copy it with [[brackets]] around them; if nothing looks wrong, put x in "
         "Answer.fine."
     ),
     simulate=_simulate,
-    review=_review,
+    review=lambda content, value: cut_at(content["text"], marked(content, value)),
 )

@@ -9,14 +9,22 @@ from django.utils.translation import gettext, gettext_noop
 from evaluation.text.protected import NO_GLOSSARY, Glossary, find_pieces
 from evaluation.text.retyping import retypes_sentence
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value, flatten, unflatten
-from hits.kinds.fields import Reason, Tick, drawn, piece_fault, tidy, visible
+from hits.kinds.fields import (
+    Reason,
+    Tick,
+    drawn,
+    piece_fault,
+    pieces_to_keep,
+    terms_of,
+    tidy,
+    visible,
+)
 from hits.kinds.paraphrase.widening import Parts, find_widening, steps
 from hits.kinds.simulation import GIVES_UP, rewordings
 from hits.models import Item
 
 # Of simulated workers.
 TAKES_SUGGESTION = 0.3
-
 
 MAX_CHARACTERS = 500
 
@@ -52,15 +60,6 @@ def parts_of(content: Content, value: Value | None = None) -> Parts:
     return parts.widened(value.get("left", 0), value.get("right", 0)) if value else parts
 
 
-def _terms(content: Content) -> Glossary:
-    return Glossary.keeping(unflatten("term", content))
-
-
-def fixed_pieces(content: Content) -> list[str]:
-    pieces = find_pieces("".join(parts_of(content)), _terms(content))
-    return list(dict.fromkeys(piece.text for piece in pieces))
-
-
 def suggested(content: Content) -> list[str]:
     return unflatten("suggestion", content)
 
@@ -72,7 +71,11 @@ def is_suggested(content: Content, value: Value) -> bool:
 
 def columns(content: Content) -> dict[str, str]:
     shown = {"sentence": "{before}[[{span}]]{after}".format(**content), "span": content["span"]}
-    if kept := [each for each in fixed_pieces(content) if each in content["span"]]:
+    if kept := [
+        each
+        for each in pieces_to_keep("".join(parts_of(content)), content)
+        if each in content["span"]
+    ]:
         shown["keep_exactly"] = "  ".join(kept)
     return shown | flatten("machine_suggestion", suggested(content))
 
@@ -107,7 +110,7 @@ class ParaphraseForm(ItemForm):
     replaces = forms.CharField(required=False, max_length=10 * MAX_CHARACTERS)
     unable = Tick(required=False)
     why = Reason(*REASONS)
-    pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    pasted = forms.BooleanField(required=False)
 
     typed_fields = ["text", "unable", "why", "replaces"]
     reasons = REASONS
@@ -118,7 +121,7 @@ class ParaphraseForm(ItemForm):
 
     @property
     def fixed_pieces(self) -> list[str]:
-        return fixed_pieces(self.content)
+        return pieces_to_keep("".join(parts_of(self.content)), self.content)
 
     @property
     def widening_steps(self) -> str:
@@ -135,7 +138,7 @@ class ParaphraseForm(ItemForm):
         if quote:
             left, right = find_widening(parts_of(self.content), quote)
             value |= {side: size for side, size in (("left", left), ("right", right)) if size}
-        if fault := _fault(parts_of(self.content, value), typed, _terms(self.content)):
+        if fault := _fault(parts_of(self.content, value), typed, terms_of(self.content)):
             self.add_error("text", fault)
         elif is_suggested(self.content, value):
             value["pasted"] = False
@@ -147,7 +150,7 @@ def _simulate(item: Item, dice: Dice) -> Typed:
         return {"text": dice.own.choice(suggestions)}
     parts = parts_of(item.content)
     options = [
-        each for each in rewordings(parts.span) if is_usable(parts, each, _terms(item.content))
+        each for each in rewordings(parts.span) if is_usable(parts, each, terms_of(item.content))
     ]
     if not options or dice.own.random() < GIVES_UP:
         return {"unable": "on", "why": dice.own.choice(list(REASONS))}

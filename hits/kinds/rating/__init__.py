@@ -11,8 +11,8 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from evaluation.text.matching import Matcher
-from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed
-from hits.kinds.sentences import NO_CONTEXT, Context, context_of
+from hits.kinds.base import Content, Dice, Kind, Typed
+from hits.kinds.sentences import NO_CONTEXT, Context, FormInContext, context_of
 from hits.models import Item
 
 # Of simulated workers.
@@ -45,17 +45,13 @@ def score_field(lowest: int, highest: int) -> forms.IntegerField:
     )
 
 
-class AdequacyForm(ItemForm):
+class AdequacyForm(FormInContext):
     score = score_field(0, 100)
 
     typed_fields = ["score"]
 
-    @property
-    def around(self) -> Context:
-        return context_of(self.content)
 
-
-class FluencyForm(ItemForm):
+class FluencyForm(FormInContext):
     score = score_field(-50, 50)
 
     typed_fields = ["score"]

@@ -10,10 +10,6 @@ def content(*, text: str) -> Content:
     return {"text": text}
 
 
-def columns(content: Content) -> dict[str, str]:
-    return {"text": content["text"]}
-
-
 class ScreenForm(ItemForm):
     verdict = Word(
         choices=[("keep", gettext_lazy("Keep")), ("discard", gettext_lazy("Discard"))],
@@ -31,7 +27,7 @@ KIND = Kind(
     summary="Pick out texts with personal data, web addresses, code, markup or another language.",
     form=ScreenForm,
     seconds_per_item=8,
-    columns=columns,
+    columns=lambda content: {"text": content["text"]},
     file_prompt=(
         "In Answer.verdict, put discard if Input.text has personal data, a URL, code or markup, or "
         "is in another language; else keep, even if it is informal or misspelled."

@@ -12,7 +12,7 @@ from django.utils.translation import gettext, gettext_lazy, gettext_noop
 
 from evaluation.text.protected import find_pieces
 from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
-from hits.kinds.fields import Tick, piece_fault, tidy, visible
+from hits.kinds.fields import Tick, piece_fault, pieces_to_keep, tidy, visible
 from hits.kinds.simulation import rewordings
 from hits.models import Item
 
@@ -49,8 +49,6 @@ class Sentence(forms.CharField):
 class Seconds(forms.FloatField):
     """The time that the page measured. A worker cannot mend it, so a bad value is dropped."""
 
-    widget = forms.HiddenInput
-
     def clean(self, value: Any) -> Any:
         try:
             return super().clean(value)
@@ -60,7 +58,7 @@ class Seconds(forms.FloatField):
 
 class WritingForm(ItemForm):
     text = Sentence(error_messages={"required": gettext_lazy("Write the whole sentence.")})
-    pasted = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    pasted = forms.BooleanField(required=False)
     seconds = Seconds(required=False, min_value=0, max_value=MAX_SECONDS)
 
     typed_fields = ["text"]
@@ -75,7 +73,7 @@ class WritingForm(ItemForm):
 
     @property
     def fixed_pieces(self) -> list[str]:
-        return list(dict.fromkeys(piece.text for piece in find_pieces(self.content["source"])))
+        return pieces_to_keep(self.content["source"], self.content)
 
     def clean_text(self) -> str:
         text: str = self.cleaned_data["text"]

@@ -20,8 +20,8 @@ from errpara.studies.systems.files import lines_of
 from errpara.studies.systems.imports import campaign_from_ratings
 from evaluation.error_marks import penalty
 from evaluation.errors import UserError
-from hits.kinds.assess.categories import category_labels
 from hits.kinds.assess.marks import read_typed
+from hits.kinds.assess.protocols import category_labels
 from hits.listings import publication
 from tests import toy as toys
 from tests.crowd import send_file
