@@ -30,12 +30,13 @@ export function show(page, address, enliven) {
 
 // The page can change between the clicks of a double click.
 function dropSecondClick() {
+  let hasBegun = false;
   const drop = (event) => {
-    if (event.detail < 2) return;
+    if ((hasBegun ||= event.detail < 2)) return;
     event.preventDefault();
     event.stopPropagation();
   };
-  listen(document, "click", drop, { capture: true, once: true });
+  listen(document, "click", drop, { capture: true });
 }
 
 // A screen reader says nothing of a new page unless the focus moves into it.

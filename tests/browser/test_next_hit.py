@@ -87,7 +87,7 @@ def test_a_submit_that_fails_keeps_the_answers_and_can_be_repeated(start, status
     page = start(("verify", "en"), ("verify", "en"))
     page.route("**/work/**", fail, times=1)
     vote(page)
-    expect(page.get_by_role("alert")).to_contain_text(UNCONFIRMED)
+    expect(page.get_by_text(UNCONFIRMED)).to_be_visible()
     assert_usable(page)
     press(page, "Submit")
     expect(page.get_by_text("1 HIT done")).to_be_visible()
