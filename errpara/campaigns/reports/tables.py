@@ -21,10 +21,11 @@ def opening(report: Report, *, advises: bool = True) -> dict[str, list[str]]:
     """The questions with which a report opens, and their answers in plain words."""
     reporter = _reporter(report)
     first, second = reporter.questions
+    shared = " That covers every language." * ("languages" in report)
     answers = {
         first: reporter.account(report),
         second: reporter.headline(report),
-        "What it cost": [report["work"]["summary"]],
+        "What it cost": [report["work"]["summary"] + shared],
         "What to do": reporter.advice(report) if advises else [],
     }
     return {question: lines for question, lines in answers.items() if lines}

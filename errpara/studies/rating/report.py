@@ -48,7 +48,8 @@ def why_no_ranking(campaign: Campaign) -> Advice | None:
 
 def raters_in_words(report: Report) -> str:
     count = sum(each["counts"] for each in report["ratings"]["raters"])
-    return counted(count, "rater") + ", simulated in part or whole" * report["simulated"]
+    is_rehearsal = report["simulated"] and not report["workers"]["people"]
+    return counted(count, "simulated rater" if is_rehearsal else "rater")
 
 
 def rank_cell(standing: Mapping[str, Any]) -> Cell:
