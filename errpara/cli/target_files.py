@@ -7,12 +7,11 @@ from errpara.cli import base
 from errpara.core.languages import LANG
 from errpara.corpus.catalogue_folders import out_path
 from errpara.corpus.sentence_checks import to_sentences
-from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
+from errpara.formats.corpora import FORMATS, format_of
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Stamped, recall_nothing
 from errpara.formats.corpora.written_back import (
-    MULTILINGUAL,
     check_edits_kept,
     in_own_column,
     onto,
@@ -45,7 +44,7 @@ class TargetFiles:
         self._is_by_language = self.is_several or LANG in str(out)
         self.is_shared = bool(out) and self.is_several and LANG not in str(out)
         self.shared = b""  # the one file of all languages, as far as it is written
-        if self.is_shared and self.format not in MULTILINGUAL:
+        if self.is_shared and not FORMATS[self.format].is_multilingual:
             raise UserError(
                 f"{FORMATS[self.format].label} holds one language. Put {LANG} in --out, as in "
                 f"'{out.parent / LANG / out.name}', to get a file for each."
@@ -58,21 +57,19 @@ class TargetFiles:
         for language, path in self.outs.items():
             document = self._documents[language]
             _check_out(path, document, self.format)
-            if self.format in KEYED:
-                is_same = _is_same(path, document)
-                self._documents[language] = onto(path, document, self.format, may_be_source=is_same)
-            elif self.format in DOCUMENTS:
-                continue  # only its translation shows whether the file that is there has other work
-            elif self._is_by_language:
-                self._documents[language] = resumed(path, document, self.format)
+            # Each of these acts only on the formats that it is for.
+            document = onto(path, document, self.format, may_be_source=_is_same(path, document))
+            if self._is_by_language:
+                document = resumed(path, document, self.format)
             else:
                 check_edits_kept(path, replace(document), self.format, recall_nothing)
+            self._documents[language] = document
 
     def document(self, language: str) -> Document:
         document = self._documents[language]
         if self.shared:
             document = with_contents(document, self.shared)
-        has_columns = self.format in MULTILINGUAL if self.outs else self.format == "tmx"
+        has_columns = FORMATS[self.format].is_multilingual if self.outs else self.format == "tmx"
         if self._is_by_language and has_columns:
             return in_own_column(document, self.format, self._documents)
         return document
@@ -96,7 +93,7 @@ def _is_same(out: Path, document: Document) -> bool:
 
 
 def _check_out(out: Path, document: Document, file_format: str) -> None:
-    if file_format in ("text", *DOCUMENTS) and _is_same(out, document):
+    if (file_format == "text" or FORMATS[file_format].is_document) and _is_same(out, document):
         raise UserError(f"{out} would lose its source text. Give --out another file.")
     is_own = out.suffix.lower() in (
         *FORMATS[file_format].extensions,

@@ -51,7 +51,7 @@ def read_catalogues(
     patterns = Counter(each.pattern for each in reversed(found) if each.pattern)
     pattern = max(patterns, key=patterns.__getitem__, default=usual_pattern(models[0].path))
     paths = Counter(each.path for each in own.values())
-    readings = []
+    readings, sentences = [], list(model.sentences)
     for language in languages:
         document, path = blank(whole, file_format, language), path_for(pattern, language)
         if catalogue := own.get(language):
@@ -63,7 +63,7 @@ def read_catalogues(
         reading = read_document(document, file_format)
         document.notes[:] = [note for note in document.notes if PLURALS_NOTE not in note]
         readings.append(
-            with_targets(model.sentences, reading)._replace(
+            with_targets(sentences, reading)._replace(
                 target_language=language,
                 is_borrowed=not catalogue,
                 has_template=bool(template),

@@ -13,13 +13,13 @@ from errpara.core.unseen import unseen
 from errpara.corpus.additions import hold_corpus
 from errpara.corpus.catalogue_folders import path_for
 from errpara.corpus.catalogues import blank, completed
-from errpara.corpus.languages import for_own_language, layout_of, of_the_source, read_languages
+from errpara.corpus.languages import for_own_language, of_the_source, read_languages
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import copy_kept_file, keep_file, open_kept_file, recall_of
 from errpara.corpus.places import comparable, with_targets
 from errpara.corpus.reader import Reading, Upload, read_document
 from errpara.corpus.sentence_checks import Sentences
-from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
+from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of, layout_of
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.spacing import one_line
 from evaluation.errors import UserError
@@ -167,7 +167,9 @@ def _for_new_language(
     """The kept file without what is another language's, or else the catalogue with its messages."""
     file_format, language = main.file_format, kept.target_language
     if not FORMATS[file_format].blank:
-        layout = layout_of(kept, file_format, main.target_language)
+        layout = layout_of(
+            replace(kept, target_language=main.target_language, notes=[]), file_format
+        )
         languages = [each.target_language for each in main.languages() if each.target_language]
         document = replace(kept, columns=of_the_source(kept.columns), slot=None, translated=None)
         return for_own_language(document, file_format, layout, languages)

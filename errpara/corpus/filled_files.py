@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from django.db.models import Max
 
-from errpara.core.bulk import in_parts
+from errpara.core.bulk import NewRows, in_parts
 from errpara.corpus.catalogue_folders import languages_in_path
 from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
 from errpara.corpus.original_files import delivered_translations, open_kept_file
@@ -31,9 +31,8 @@ def _remember(corpus: Corpus, written: set[tuple[int, str]]) -> None:
     """Store what was written: pairs of a sentence's primary key and its translation."""
     known = delivered_translations(corpus).values_list("sentence", "text") if written else ()
     for part in in_parts(written.difference(known)):
-        DeliveredTranslation.objects.bulk_create(
-            DeliveredTranslation(sentence_id=pk, text=text) for pk, text in part
-        )
+        rows = ({"sentence_id": pk, "text": text} for pk, text in part)
+        NewRows(DeliveredTranslation, rows).insert()
 
 
 def write_kept_file(
@@ -41,6 +40,8 @@ def write_kept_file(
     target_language: str,
     translate: Callable[[Sentence, Segment], str | None],
     out: Path | None = None,
+    *,
+    is_trial: bool = False,
 ) -> tuple[bytes, set[str], list[str]]:
     """Write the file back. Also return the ids that have only a suggestion, and what to review.
 
@@ -75,7 +76,8 @@ def write_kept_file(
             given.append((segment, sentence, translation))
             return translation
 
-        written = write_back(document, corpus.file_format, lookup)
+        document.is_trial = is_trial
+        written = write_back(document, corpus.file_format, lookup, is_read=True)
     suggested = set(map(id, document.suggested))
     own = ((each, new) for place, each, new in given if id(place) not in suggested)
     _remember(corpus, {(each.pk, new) for each, new in own if new != each.kept_translation})
@@ -135,7 +137,7 @@ def _left_alone(pk: int, target_language: str, version: object) -> bytes:
     is_bilingual = is_bilingual or corpus.file_options.get("is_returned", False)
     is_bilingual = is_bilingual or corpus.sentences.exclude(kept_translation="").exists()
     if is_bilingual or (corpus.file_format != "text" and corpus.has_target_text()):
-        write_kept_file(corpus, target_language, look)
+        write_kept_file(corpus, target_language, look, is_trial=True)
     return zlib.compress(json.dumps([kept, list(closed - wanted)]).encode())
 
 

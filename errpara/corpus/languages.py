@@ -17,14 +17,14 @@ from errpara.corpus.catalogue_folders import (
 from errpara.corpus.catalogues import read_catalogues
 from errpara.corpus.places import with_targets
 from errpara.corpus.reader import Reading, Upload, read_document
-from errpara.formats.corpora import FORMATS, format_of
+from errpara.formats.corpora import format_of, layout_of
 from errpara.formats.corpora.base import Columns, Document, Layout, TableError
 from errpara.formats.corpora.columns import NOT_READ, note_unread
 from errpara.formats.corpora.headings import INTO, is_common, language_in, usual_roles
 from errpara.formats.corpora.language_columns import language_slot, own_code
 from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Recall, recall_nothing
-from errpara.formats.corpora.written_back import MULTILINGUAL, in_own_column
+from errpara.formats.corpora.written_back import in_own_column
 from evaluation.errors import UserError
 
 OF_A_LANGUAGE = ("references", "translation", "systems")
@@ -101,8 +101,10 @@ def read_languages(
             systems=systems,
         )
         is_apart = (is_shared or bool(beside)) and reading.file_format != "text"
-        has_own = (each.given_references or each.supplied_translation for each in reading.sentences)
-        is_borrowed = is_apart and not (document.returned or any(has_own))
+        has_own = (each.get("supplied_translation") for each in reading.sentences.fields)
+        is_borrowed = is_apart and not (
+            document.returned or reading.sentences.referenced_count or any(has_own)
+        )
         readings.append(reading._replace(is_borrowed=is_borrowed))
     return _with_one_note(_with_same_rows(readings)) if readings[1:] else readings
 
@@ -125,7 +127,7 @@ def _set_apart(
     document: Document, file_format: str, languages: Sequence[str], beside: Collection[str]
 ) -> Document:
     """Keep a file's languages apart. A column that names none is taken only if one is given."""
-    if layout := layout_of(document, file_format, languages[0]):
+    if layout := layout_of(replace(document, target_language=languages[0], notes=[]), file_format):
         unnamed = _unnamed(layout, document.columns)
         if unnamed and languages[1:]:
             raise TableError(
@@ -140,13 +142,6 @@ def _set_apart(
 
 def of_the_source(columns: Columns) -> Columns:
     return {role: names for role, names in columns.items() if role not in OF_A_LANGUAGE}
-
-
-def layout_of(document: Document, file_format: str, language: str) -> Layout | None:
-    """A table's columns, as they are when it is read for `language` alone."""
-    if file_format not in MULTILINGUAL or file_format == "tmx":
-        return None
-    return FORMATS[file_format].read(replace(document, target_language=language, notes=[])).layout
 
 
 def for_own_language(

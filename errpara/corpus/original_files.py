@@ -3,7 +3,9 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import PurePath
 from tempfile import SpooledTemporaryFile
@@ -11,7 +13,8 @@ from tempfile import SpooledTemporaryFile
 from django.db import transaction
 from django.db.models import QuerySet
 
-from errpara.corpus.models import Corpus, DeliveredTranslation, Sentence
+from errpara.core.spool import batched
+from errpara.corpus.models import Corpus, DeliveredTranslation, FilePart, Sentence
 from errpara.corpus.places import comparable
 from errpara.corpus.reader import Reading
 from errpara.formats.corpora import CATALOGUES, FORMATS, KEYED, keyed
@@ -22,6 +25,8 @@ from errpara.formats.corpora.language_columns import LanguageSlot
 from errpara.formats.corpora.stamps import Recall, Stamped, recall_nothing
 from errpara.formats.corpora.written_back import find_places, with_contents
 from errpara.formats.text import BLOCK_BYTES
+
+BLOCKS_AT_ONCE = 16
 
 
 def keep_file(corpus: Corpus, reading: Reading) -> None:
@@ -99,8 +104,12 @@ def _store(corpus: Corpus, blocks: Iterable[bytes], translated: Document | None 
     """Store a file in parts. That of the target language follows it as the last part."""
     corpus.file_parts.all().delete()
     corpus.file_options["translated"] = PurePath(translated.name).name if translated else ""
-    for block in chain(blocks, [b"".join(translated.blocks())] if translated else []):
-        corpus.file_parts.create(data=zlib.compress(block, zlib.Z_BEST_SPEED))
+    every = chain(blocks, [b"".join(translated.blocks())] if translated else [])
+    with ThreadPoolExecutor(2) as threads:  # zlib lets them run at once
+        for some in batched(every, BLOCKS_AT_ONCE):
+            packed = threads.map(partial(zlib.compress, level=zlib.Z_BEST_SPEED), some)
+            parts = [FilePart(corpus=corpus, data=data) for data in packed]
+            FilePart.objects.bulk_create(parts)
     corpus.save(update_fields=["file_format", "file_options"])
 
 
@@ -203,7 +212,9 @@ def recognise_delivery(corpus: Corpus, reading: Reading) -> None:
         return
     if not reading.layout:
         recall = recall_of(corpus, is_delivery=False)
-        places = find_places(replace(document, notes=[], recall=recall), corpus.file_format)
+        places = find_places(
+            replace(document, notes=[], recall=recall), corpus.file_format, is_read=True
+        )
         document.returned = sum(each.is_stamped for each in places)
         return
     with (kept := open_kept_file(corpus, corpus.target_language)).stream:

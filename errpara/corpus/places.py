@@ -13,6 +13,8 @@ from errpara.formats.corpora.spacing import as_stored
 from errpara.formats.row_export import unguard
 from errpara.formats.xml_text import legal
 
+_TARGETS = ("references", "supplied_translation")
+
 
 class Places:
     """Pairs segments with sentences: by id, or else by text, in order.
@@ -49,13 +51,10 @@ class Places:
 def with_targets(sentences: Sequence[Sentence], reading: Reading) -> Reading:
     """The reading with `sentences` in place of its own, each with what it has for them."""
     places, targets = Places(sentences, reading.file_format), dict[str, dict[str, Any]]()
-    for each in reading.sentences:
-        key = "" if each.is_numbered else each.key
-        if sentence := places.take(Segment("", each.text, key, each.document)):
-            targets[sentence.key] = {
-                "references": each.references,
-                "supplied_translation": each.supplied_translation,
-            }
+    for row in reading.sentences.fields:
+        key = "" if reading.sentences.are_numbered else row["key"]
+        if sentence := places.take(Segment("", row["text"], key, row.get("document", ""))):
+            targets[sentence.key] = {name: row[name] for name in _TARGETS if name in row}
     fields: Iterator[dict[str, Any]] = (
         {name: getattr(each, name) for name in OF_THE_SOURCE} | targets.get(each.key, {})
         for each in sentences

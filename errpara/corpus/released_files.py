@@ -69,7 +69,7 @@ def peoples_texts(corpus: Corpus, reading: Reading) -> set[str]:
     approved = {each.text for each in reading.sentences if each.given_references}
     return {
         text
-        for each in find_places(document, reading.file_format)
+        for each in find_places(document, reading.file_format, is_read=True)
         if each.kept
         and ((text := as_stored(each.text)) in approved or comparable(each.kept) not in own)
     }

@@ -10,8 +10,8 @@ from errpara.corpus.original_files import keep_file, recognise_delivery
 from errpara.corpus.reader import Reading
 from errpara.corpus.released_files import file_to_keep, peoples_texts
 from errpara.corpus.releases import Release
+from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.spacing import as_stored
-from errpara.formats.corpora.written_back import MULTILINGUAL
 
 RENEWED = [*OF_THE_SOURCE, "references", "supplied_translation", "kept_translation", "is_gone"]
 
@@ -103,4 +103,4 @@ def _lacks_language(reading: Reading) -> bool:
     """Whether a file that can hold several languages has nothing of this one."""
     if layout := reading.layout:
         return not (layout.columns["references"] or layout.columns["translation"])
-    return reading.file_format in MULTILINGUAL and reading.is_borrowed
+    return FORMATS[reading.file_format].is_multilingual and reading.is_borrowed

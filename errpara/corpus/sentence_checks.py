@@ -38,7 +38,7 @@ class Sentences(Sequence[Sentence]):
             systems.update(row.get("outputs", ()))
             return row
 
-        self.fields, self._are_numbered = Spool(map(counted, fields)), are_numbered
+        self.fields, self.are_numbered = Spool(map(counted, fields)), are_numbered
         self.system_names = sorted(systems)
 
     def __len__(self) -> int:
@@ -55,7 +55,7 @@ class Sentences(Sequence[Sentence]):
 
     def _sentence(self, fields: dict[str, Any]) -> Sentence:
         sentence = Sentence(**fields)
-        sentence.is_numbered = self._are_numbered
+        sentence.is_numbered = self.are_numbered
         return sentence
 
 

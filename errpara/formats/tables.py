@@ -18,7 +18,7 @@ ROWS_NOTED = 3
 _QUOTING_SAMPLE_LINES = 2000
 _REREAD_LINES = 200_000  # after quotation marks that turn out to be text
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\w\r\n"])"?[,;\t]*[\r\n]+', re.IGNORECASE)
-_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"((?:[^"]++|"")*+)"(?![^\t\r\n])')
+_QUOTED_CELL = re.compile(r'"(?<![^\t\r\n]")((?:[^"]++|"")*+)"(?![^\t\r\n])')
 
 # How surely these cells are a header or a row of the wanted kind of table. 0 is not at all.
 Fitness = Callable[[list[str]], int]
@@ -200,8 +200,7 @@ class _Lines:
 
 def _has_quoted_cells(text: str) -> bool:
     """Whether TSV was quoted by a spreadsheet. In most TSV, a quotation mark is plain text."""
-    cells, rest = _QUOTED_CELL.findall(text), _QUOTED_CELL.sub("", text)
-    if not cells or '"' in rest:
+    if not (cells := _QUOTED_CELL.findall(text)) or '"' in (rest := _QUOTED_CELL.sub("", text)):
         return False
     if any('""' in cell for cell in cells):
         return True

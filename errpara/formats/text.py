@@ -20,6 +20,7 @@ MAX_COLUMNS = 2000
 HEADER_WITHIN_ROWS = 20
 BLOCK_BYTES = 1 << 18
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_CONTROLS = (*range(0x09), *range(0x0E, 0x20))
 _MARKED = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
 # As XML and PO files name theirs.
 _DECLARED = re.compile(
@@ -96,7 +97,7 @@ class InputFile:
         declared = _DECLARED.search(next(self.blocks(), b"")[:5000])
         named = _codec(self.named_encoding or (declared[1].decode() if declared else ""))
         sample = self._sample()
-        if not named and _is_plain_utf8(sample):
+        if named.lower() in ("", "utf-8") and _is_plain_utf8(sample):
             return "utf-8"
         import chardet  # it takes a tenth of a second to load its models, even for UTF-8
 
@@ -178,7 +179,7 @@ def _is_plain_utf8(sample: bytes) -> bool:
     except UnicodeError:
         return False
     is_cut = len(sample) < BLOCK_BYTES and text.encode() != sample
-    return not (is_cut or text.startswith("\ufeff") or re.search(rb"[\0-\x08\x0e-\x1f]", sample))
+    return not (is_cut or text.startswith("\ufeff") or any(each in sample for each in _CONTROLS))
 
 
 def _codec(name: str) -> str:

@@ -23,6 +23,7 @@ _ONE_NEWLINE = regex.compile(r"[^\S\r\n\t]?(?:\r\n?|\n)[^\S\r\n]*")
 _LINE_BEFORE, _LINE_AFTER = regex.compile(r"(?r)[^\r\n]*"), regex.compile(r"[^\r\n]*")
 _CLOSED = regex.compile(r"""(?:[\p{Sentence_Terminal}…:：]["'”’»)\]]*|[>|{}](?<!\w}))$""")
 _BREAK = re.compile(r"(?<!\s)[^\S\r\n]*+[\r\n]\s*")
+_NEWLINE = re.compile(r"\r\n?|\n")
 _PAUSES = ".:!?;,>。：！？"
 _OPEN = ("the", "a", "an", "and", "or", "of")
 _GREETING = regex.compile(r"(?:Dear|Hello|Hey|Hi)\b[^,.!]*,?$|\S+ \S+,$")
@@ -84,7 +85,11 @@ def unwrapped_parts(text: str) -> list[str]:
     return parts
 
 
-def with_breaks(text: str, gaps: Sequence[str]) -> str:
+def _gaps(text: str) -> list[str]:
+    return [text[start:end] for start, end, _ in find_breaks(text)]
+
+
+def _with_breaks(text: str, gaps: Sequence[str]) -> str:
     """Put other spaces in place of the text's breaks."""
     for (start, end, _), gap in reversed(list(zip(find_breaks(text), gaps, strict=True))):
         text = text[:start] + gap + text[end:]
@@ -99,7 +104,7 @@ def shaped_like(original: str, rewrite: str) -> str:
     """
     if len(old := find_breaks(original)) != len(find_breaks(rewrite)):
         return rewrite
-    rewrite = with_breaks(rewrite, gaps := [original[start:end] for start, end, _ in old])
+    rewrite = _with_breaks(rewrite, gaps := _gaps(original))
     new = find_breaks(rewrite)
     is_wrapped = [
         not was.is_hard and not _CLOSED.search(rewrite[max(now.start - 9, 0) : now.start])
@@ -108,19 +113,28 @@ def shaped_like(original: str, rewrite: str) -> str:
     if len(new) != len(old) or is_wrapped == [not each.is_hard for each in new]:
         return rewrite
     sure = (f"  {gap}" if _ONE_NEWLINE.fullmatch(gap) else gap for gap in gaps)
-    return with_breaks(
+    return _with_breaks(
         rewrite, [" " if w else gap for w, gap in zip(is_wrapped, sure, strict=True)]
     )
 
 
+def has_same_breaks(text: str, other: str) -> bool:
+    """Whether two texts have the same line breaks and tabs, however their lines end."""
+    ours, theirs = (re.findall("[\n\t]", _NEWLINE.sub("\n", each)) for each in (text, other))
+    return ours == theirs and len(find_breaks(text)) == len(find_breaks(other))
+
+
 def spaced_like(original: str, translation: str) -> str:
-    """Give a translation the original's outer space and separators, and wrap its parts alike.
+    """Give a translation or rewrite the original's outer space and separators, and wrap its parts alike.
 
     One that is not cut as the original is keeps any lines of its own.
     """
     core, translation = original.strip(), translation.strip()
     before, _, after = original.partition(core)
-    if parts := translated_parts(core, translation):
+    if has_same_breaks(core, translation):
+        newline = found[0] if (found := _NEWLINE.search(core)) else "\n"
+        translation = _with_breaks(_NEWLINE.sub(newline, translation), _gaps(core))
+    elif parts := translated_parts(core, translation):
         translation = with_parts(core, list(map(_wrapped_like, parts_of(core), parts)))
     else:
         translation = _wrapped_like(core, translation)

@@ -1,7 +1,7 @@
 import tracemalloc
 
 import pytest
-from django.db import connection
+from django.db import IntegrityError, connection
 
 from errpara.core.bulk import NewRows
 from errpara.corpus import storage
@@ -56,3 +56,16 @@ def test_a_large_corpus_is_stored_in_parts_and_seen_only_when_whole(transactiona
     assert not Sentence.objects.exists()
     assert store(5) == Corpus.objects.get(name="big")
     assert (Sentence.objects.count(), seen) == (5, [(False, False)] * 5)
+
+
+def test_new_rows_take_dicts_and_models_and_may_refuse_a_repeat(db):
+    corpus = Corpus.objects.create(name="rows", source_language="en")
+    rows = [{"key": str(n), "text": f"100%s {n}", "references": ["é"]} for n in range(150)]
+    model = Sentence(key="last", text="Last.", outputs={"a": "b"})
+    assert NewRows(Sentence, [*rows, model], corpus_id=corpus.pk).insert() == 151
+    stored = list(corpus.sentences.values_list("text", "references", "outputs", "is_gone"))
+    assert stored[149:] == [("100%s 149", ["é"], {}, False), ("Last.", [], {"a": "b"}, False)]
+    again = NewRows(Sentence, rows[:2], corpus_id=corpus.pk)
+    assert again.insert() == 0
+    with pytest.raises(IntegrityError):
+        again.insert(may_repeat=False)

@@ -8,14 +8,13 @@ from io import BytesIO
 from itertools import chain, compress, cycle, islice
 from typing import NamedTuple
 
-from errpara.formats.corpora import FORMATS, format_of
+from errpara.formats.corpora import FORMATS, format_of, layout_of
 from errpara.formats.corpora.base import Document, Segment, TableError
 from errpara.formats.corpora.recognition import fitness_as_header, recognise_format
 from errpara.formats.lines import count_columns, read_parallel, split_lines, split_references
 from errpara.formats.text import InputFile, TextFile
 from evaluation.errors import UserError
 
-TABLES = ("csv", "tsv", "xlsx", "jsonl")
 _OUTPUT = re.compile("output|pred(iction)?|(mt|hyp|hypothesis|translation|translated)text")
 _IDS = (("key",), ("document", "key"), ("document",))
 
@@ -114,10 +113,10 @@ def _read_table(file: InputFile, side: str, language: str) -> _Texts | None:
     )
     if (file_format := _structure(document)) == "text":
         return None
-    if file_format not in TABLES:
+    if not FORMATS[file_format].layout:
         raise _not_lines(file.name, file_format, ", a table or JSON Lines")
     try:
-        layout = FORMATS[file_format].read(document).layout
+        layout = layout_of(document, file_format)
     except TableError as error:
         layout = error.layout
     if not layout:

@@ -87,6 +87,7 @@ class Document(InputFile):
     returned: int = 0  # how many of its places errpara once filled
     translated: "Document | None" = None  # of a file of keys: the target language's file so far
     # For writing it back:
+    is_trial: bool = False  # only its places are wanted, so the writer may give no bytes
     recall: Recall = recall_nothing  # asked about translations that have no stamp
     slot: Slot | None = None  # of a table. The writer finds it, unless it is given
     names_column: bool = True  # a new one for its language, where its neighbours are

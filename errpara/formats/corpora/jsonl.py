@@ -60,36 +60,42 @@ class _Objects:
         return record | self.copies.of(record) if record in self.wanted else {}
 
     def segments(self) -> Iterator[Segment]:
-        document, others, copies = self.document, 0, 0
+        document, others, copies, textless = self.document, 0, 0, 0
         for place, value in _values(document):
             if (record := _flat(value, place, document)) not in self.wanted:
                 others += 1
                 continue
             copies += bool(gaps := self.copies.of(record))
-            yield to_segment(record | gaps, self.layout.columns, place, document)
+            yield (segment := to_segment(record | gaps, self.layout.columns, place, document))
+            textless += segment.is_blank
         self.wanted.note_others(others, document)
         document.note(COPIES_NOTE, copies)
+        document.note_textless(textless)
 
 
-def read(document: Document) -> Contents:
-    keys, count = dict[str, None](), 0
+def find_layout(document: Document) -> Layout | None:
+    keys, count = dict[str, Any](), 0
     for row in _all_records(document):
-        keys |= dict.fromkeys(row)
+        keys |= row
         count += 1
     if not (headings := list(keys)):
-        return Contents([])
+        return None
     check_columns(len(headings), name=document.name)
     columns = choose_columns(headings, document, partial(_all_records, document))
     document.check_cells(count * sum(map(len, columns.values())))
-    objects = _Objects(document, Layout(headings, columns))
-    segments = Spool(objects.segments())
-    document.note_textless(sum(segment.is_blank for segment in segments))
-    return Contents(segments, objects.language, objects.layout)
+    return Layout(headings, columns)
+
+
+def read(document: Document) -> Contents:
+    if not (found := find_layout(document)):
+        return Contents([])
+    objects = _Objects(document, found)
+    return Contents(Spool(objects.segments()), objects.language, found)
 
 
 def write(document: Document, fill: Fill) -> bytes:
     """Fill in translations, and change no other character, in a list or in lines of objects."""
-    if not (layout := read(document).layout):
+    if not (layout := find_layout(document)):
         return b"".join(document.blocks())
     objects = _Objects(document, layout)
     slot = document.slot or find_slot(layout, document, objects.records())
@@ -129,7 +135,7 @@ def write(document: Document, fill: Fill) -> bytes:
 
 def write_source(document: Document, revise: Fill) -> bytes:
     """Replace texts, and change no other character."""
-    layout = read(document).layout
+    layout = find_layout(document)
     assert layout
     column, objects = layout.columns["text"][0], _Objects(document, layout)
 

@@ -212,7 +212,8 @@ def read(document: Document, kind: type[Store]) -> Contents:
 
 def write(document: Document, fill: Fill, kind: type[Store]) -> bytes:
     """Fill the places that no person has. One that gets no translation shows the source text."""
-    pair, changes, offered = Pair(kind, document), dict[Path, Change](), dict[Path, Segment]()
+    pair = Pair(kind, replace(document, is_trial=False))  # which saves a store to add texts to it
+    changes, offered = dict[Path, Change](), dict[Path, Segment]()
     messages = list(pair.messages())
     for path, segment, places in messages:
         if (new := fill(segment)) and segment.kept:
@@ -222,6 +223,8 @@ def write(document: Document, fill: Fill, kind: type[Store]) -> bytes:
             text = (not segment.kept and new) or fallback or segment.text * (not kind.is_bilingual)
             if not (entry := pair.target.entries.get(place)) or entry.value != text:
                 changes[place], offered[place] = Change(text, path), segment
+    if document.is_trial:
+        return b""
     added = {each.like for place, each in changes.items() if place not in pair.source.entries}
     repeated = [f"key {pair.source.name(path)}" for path in pair.texts if path in added]
     document.notes += review_notes(pair.language, COPIED_BRANCHES, repeated)

@@ -54,6 +54,8 @@ class EditedXml:
 
     def __init__(self, document: Document, root_name: str) -> None:
         self.root, self._document = parse_xml(document, root_name), document
+        if document.is_trial:
+            return
         text = document.decode().text
         self._newline = newline_of(text)
         for (element, event, is_tag), piece in self._pieces(text):
@@ -63,6 +65,8 @@ class EditedXml:
         self._spellings = {(place, new): old for (place, old), (_, new) in pairs if old != new}
 
     def __bytes__(self) -> bytes:
+        if self._document.is_trial:
+            return b""
         text = "".join(self._spellings.get(each, each[1]) for each in self._respelled())
         if not self._document.encoding.startswith(("utf-16", "utf-32")):
             text = _OTHER_ENCODING.sub(r"\1UTF-8", text, count=1)

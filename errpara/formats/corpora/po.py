@@ -37,14 +37,14 @@ IMPROVED_SOURCE = "errpara deliver --source"
 
 def read(document: Document) -> Contents:
     catalogue, form_of = parse(document)
-    texts, named = _texts(catalogue, document), language_of(catalogue, document.target_language)
+    texts, named = texts_of(catalogue, document), language_of(catalogue, document.target_language)
     units, every = list(texts.values()), messages_of(catalogue)
     is_monolingual = bool(matching_languages(document.source_language, [named])) and any(
         is_by_person(unit) and not _is_copy(unit) for unit in every
     )
     keys = len(every) - len(units)
     tell_of_keys(document, keys=keys, texts=len(units), is_monolingual=is_monolingual)
-    document.note(COPIES_NOTE, len(empty_copies(catalogue, document)))
+    document.note(COPIES_NOTE, len(empty_copies(catalogue, document, units)))
     doubtful = sum(unit.isfuzzy() and is_by_person(unit) for unit in units)
     document.note("fuzzy translations, not taken as references", doubtful)
     document.note(PLURALS_NOTE, sum(unit.hasplural() for unit in units))
@@ -64,10 +64,11 @@ def read(document: Document) -> Contents:
 
 def write(document: Document, fill: Fill) -> bytes:
     """Fill in translations, marked fuzzy and stamped. A person's stays, even a fuzzy one."""
-    catalogue, _ = parse(document)
+    catalogue = (edited := EditedPo(document)).catalogue
     _adopt(messages_of(catalogue), document.recall)
     append_new(catalogue, (_new_message(catalogue, segment) for segment in document.added))
-    wanted, copies = _texts(catalogue, document), empty_copies(catalogue, document)
+    wanted = texts_of(catalogue, document)
+    copies = empty_copies(catalogue, document, wanted.values())
     count, rule = _plural_forms(catalogue, document.target_language)
     form_of, is_changed, too_long = gettext.c2py(rule), False, []
     is_shared = any(form_of(n) == form_of(1) for n in range(2, 200))
@@ -104,7 +105,7 @@ def write(document: Document, fill: Fill) -> bytes:
             add=True, Language=document.target_language.replace("-", "_"), Plural_Forms=plurals
         )
     is_longer = bool(is_changed or document.added or document.suggested)
-    return serialised(catalogue, document, is_longer=is_longer)
+    return edited.saved(is_longer=is_longer)
 
 
 def write_source(document: Document, revise: Fill) -> bytes:
@@ -112,7 +113,7 @@ def write_source(document: Document, revise: Fill) -> bytes:
 
     A changed msgid would orphan every translation. They are not fuzzy, so that msgfmt takes them.
     """
-    catalogue, _ = parse(document)
+    catalogue = (edited := EditedPo(document)).catalogue
     for number, unit in enumerate(messages_of(catalogue), start=1):
         for segment in segments_of(unit, f"message {number}", [0, 1]):
             if (new := revise(segment)) and unit.hasplural():
@@ -122,7 +123,7 @@ def write_source(document: Document, revise: Fill) -> bytes:
                 unit.markfuzzy(False)
     catalogue.header().markfuzzy(False)
     catalogue.updateheader(add=True, X_Generator=IMPROVED_SOURCE)
-    return serialised(catalogue, document, is_longer=True)
+    return edited.saved(is_longer=True)
 
 
 def translations(document: Document) -> set[str]:
@@ -137,14 +138,14 @@ def translations(document: Document) -> set[str]:
     }
 
 
-def empty_copies(catalogue: Any, document: Document) -> list[tuple[Any, Any]]:
-    """Empty the messages that an untranslated copy fills. Return each with what it had."""
+def empty_copies(catalogue: Any, document: Document, texts: Iterable[Any]) -> list[tuple[Any, Any]]:
+    """Empty those of `texts` that an untranslated copy fills. Return each with what it had."""
     stand_ins = _stand_ins(catalogue, document)
     named = language_of(catalogue, document.target_language)
     is_template = named == document.source_language != document.target_language
     copies = [
         (unit, unit.msgstr)
-        for unit in _texts(catalogue, document).values()
+        for unit in texts
         if _is_copy(unit)
         # A translator who commented on a message has seen it.
         if is_template or (stand_ins.is_untranslated(str(unit.source)) and not _is_commented(unit))
@@ -165,7 +166,7 @@ def _stand_ins(catalogue: Any, document: Document) -> StandIns:
     )
 
 
-def _texts(catalogue: Any, document: Document) -> dict[int, Any]:
+def texts_of(catalogue: Any, document: Document) -> dict[int, Any]:
     """The messages whose ids are no keys, by their numbers."""
     is_key, units = _stand_ins(catalogue, document).is_key, messages_of(catalogue)
     return {n: unit for n, unit in enumerate(units, start=1) if not is_key(str(unit.source))}
@@ -233,44 +234,59 @@ def set_forms(unit: Any, forms: list[str]) -> None:
         _comment(unit, stamp(source_of(unit), *forms_of(unit)))
 
 
-def serialised(catalogue: Any, document: Document, *, is_longer: bool) -> bytes:
-    """Encode the catalogue in Unicode, with a header that says so."""
-    if is_longer and "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", ""):
-        catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
-    text = document.decode().text
-    written = _spelled_as_before(catalogue, parse(document)[0], text)
-    if written != text or not document.encoding.startswith("utf"):
-        written = _CHARSET.sub(lambda m: m[0] if m[2] == "utf-8" else f"{m[1]}UTF-8", written, 1)
-    return document.encode(written)
-
-
-def _spelled_as_before(catalogue: Any, before: Any, text: str) -> str:
-    """The catalogue's text, with each message and line that has not changed taken from `text`.
+class EditedPo:
+    """A catalogue, to change and then to save with all else spelled as it was.
 
     The parser's own output would lose line endings, indents, blank lines and some comments.
     """
-    lines, newline = list(io.StringIO(text, newline="")), newline_of(text)
-    starts = [unit.line_number - 1 for unit in before.units]
-    spellings, gap = {}, 2 * newline
-    for unit, start, end in zip(before.units, starts, [*starts[1:], len(lines)], strict=False):
-        spelled = "".join(lines[start:end])
-        spellings[unit.line_number] = gap, spelled.rstrip(), str(unit)
-        gap = spelled[len(spelled.rstrip()) :]
-    written = []
-    for unit in catalogue.units:
-        gap, spelled, parsed = spellings.get(unit.line_number, (2 * newline, "", ""))
-        if (new := str(unit)) != parsed:
-            old = {_unindented(line): line for line in re.split(r"\r\n?|\n", spelled)}
-            spelled = newline.join(
-                old.get(_unindented(line), line) for line in new.rstrip().split("\n")
+
+    def __init__(self, document: Document) -> None:
+        self.catalogue, self._document = parse(document)[0], document
+        self._before = [] if document.is_trial else self._units()
+
+    def saved(self, *, is_longer: bool | None = None) -> bytes:
+        """Encode it in Unicode. Its header says so if it `is_longer`: by default, if it changed."""
+        catalogue, document = self.catalogue, self._document
+        if document.is_trial:
+            return b""
+        lacks_charset = "charset=UTF-8" not in catalogue.parseheader().get("Content-Type", "")
+        if lacks_charset and (self._units() != self._before if is_longer is None else is_longer):
+            catalogue.updateheader(add=True, Content_Type="text/plain; charset=UTF-8")
+        written = self._spelled_as_before(text := document.decode().text)
+        if written != text or not document.encoding.startswith("utf"):
+            written = _CHARSET.sub(
+                lambda m: m[0] if m[2] == "utf-8" else f"{m[1]}UTF-8", written, 1
             )
-        written += [gap, spelled]
-    head, tail = "".join(lines[: min(starts, default=0)]), text[len(text.rstrip()) :]
-    return head + "".join(written[1:]) + tail
+        return document.encode(written)
+
+    def _units(self) -> list[tuple[int, str]]:
+        return [(unit.line_number, str(unit)) for unit in self.catalogue.units]
+
+    def _spelled_as_before(self, text: str) -> str:
+        """Its text, with each message and line that has not changed taken from `text`."""
+        lines, newline = list(io.StringIO(text, newline="")), newline_of(text)
+        starts = [number - 1 for number, _ in self._before]
+        spellings, gap = {}, 2 * newline
+        for (number, parsed), end in zip(self._before, [*starts[1:], len(lines)], strict=False):
+            spelled = "".join(lines[number - 1 : end])
+            spellings[number] = gap, spelled.rstrip(), parsed
+            gap = spelled[len(spelled.rstrip()) :]
+        written = []
+        for number, new in self._units():
+            gap, spelled, parsed = spellings.get(number, (2 * newline, "", ""))
+            if new != parsed:
+                old = {_unindented(line): line for line in re.split(r"\r\n?|\n", spelled)}
+                spelled = newline.join(
+                    old.get(_unindented(line), line) for line in new.rstrip().split("\n")
+                )
+            written += [gap, spelled]
+        head, tail = "".join(lines[: min(starts, default=0)]), text[len(text.rstrip()) :]
+        return head + "".join(written[1:]) + tail
 
 
 def _unindented(line: str) -> str:
-    return re.sub(r"^(msg\S+)\s+", r"\1 ", line.strip())
+    line = line.strip()
+    return " ".join(line.split(maxsplit=1)) if line.startswith("msg") else line
 
 
 def parse(document: Document) -> tuple[Any, Callable[[int], int]]:
@@ -310,6 +326,8 @@ def source_of(unit: Any) -> str:
 
 
 def _stamped(unit: Any) -> Stamped:
+    if not unit.othercomments:
+        return Stamped.NO
     return check_stamp("".join(unit.othercomments), source_of(unit), *forms_of(unit))
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.plurals import gettext_rule
 from errpara.formats.corpora.po import (
+    EditedPo,
     append_new,
     empty_copies,
     forms_of,
@@ -15,9 +16,9 @@ from errpara.formats.corpora.po import (
     messages_of,
     parse,
     segments_of,
-    serialised,
     set_forms,
     source_of,
+    texts_of,
 )
 from errpara.formats.corpora.stamps import SUGGESTS
 from errpara.formats.corpora.stand_ins import is_surely_key
@@ -25,10 +26,9 @@ from errpara.formats.corpora.stand_ins import is_surely_key
 
 def join(document: Document, other: Document) -> bytes:
     """Append the messages of `other` that the catalogue lacks. An obsolete one comes back."""
-    catalogue, _ = parse(document)
+    catalogue = (edited := EditedPo(document)).catalogue
     held = {identity_of(unit): unit for unit in catalogue.units}
     units = messages_of(parse(other)[0])
-    before = bytes(catalogue)
     for new in (each for each in units if identity_of(each) in held):
         old = held[identity_of(new)]
         is_changed = source_of(old) != source_of(new)
@@ -43,7 +43,7 @@ def join(document: Document, other: Document) -> bytes:
             new.othercomments = old.othercomments
             new.markfuzzy(old.isfuzzy() or is_changed)
     append_new(catalogue, units)
-    return serialised(catalogue, document, is_longer=bytes(catalogue) != before)
+    return edited.saved()
 
 
 def _target_for(new: Any, old: Any) -> str | list[str]:
@@ -54,14 +54,14 @@ def _target_for(new: Any, old: Any) -> str | list[str]:
 
 def drop(document: Document, is_gone: Callable[[Segment], bool]) -> bytes:
     """Take out some messages. As with msgmerge, one that a person translated becomes obsolete."""
-    catalogue, _ = parse(document)
-    empty_copies(catalogue, document)
+    catalogue = (edited := EditedPo(document)).catalogue
+    empty_copies(catalogue, document, texts_of(catalogue, document).values())
     gone = [unit for unit in messages_of(catalogue) if is_gone(next(segments_of(unit, "", [0, 1])))]
     obsolete, taken = [unit for unit in gone if is_by_person(unit)], set(map(id, gone))
     for unit in obsolete:
         unit.makeobsolete()
     catalogue.units = [*(unit for unit in catalogue.units if id(unit) not in taken), *obsolete]
-    return serialised(catalogue, document, is_longer=False)
+    return edited.saved(is_longer=False)
 
 
 def survey(document: Document) -> tuple[list[str], bool]:
@@ -74,7 +74,7 @@ def survey(document: Document) -> tuple[list[str], bool]:
 
 def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
     """Start a catalogue for the target language, with nothing of this one's translators."""
-    catalogue, _ = parse(document)
+    catalogue = (edited := EditedPo(document)).catalogue
     language, header = document.target_language, catalogue.header()
     is_translated = any(any(forms_of(unit)) for unit in catalogue.units if unit is not header)
     sources = ((unit, str(unit.source)) for unit in messages_of(catalogue))
@@ -90,4 +90,4 @@ def blank(document: Document, is_wanted: Callable[[str], bool]) -> bytes:
     catalogue.updateheader(add=True, Language=language.replace("-", "_"), Plural_Forms=plurals)
     header = catalogue.header()
     header.othercomments = [each for each in header.othercomments if SUGGESTS not in each]
-    return serialised(catalogue, document, is_longer=True)
+    return edited.saved(is_longer=True)

@@ -14,11 +14,10 @@ from errpara.formats.corpora.markup import parse_xml
 from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.written_back import with_contents
 from errpara.formats.row_export import unguard
-from errpara.formats.text import newline_of
 from errpara.formats.xml_text import XML_LANG
 from evaluation.errors import UserError
 from evaluation.text.matching import Matcher
-from evaluation.text.parts import find_breaks, with_breaks
+from evaluation.text.parts import has_same_breaks, spaced_like
 from evaluation.text.protected import broken_piece
 
 _HARD = re.compile(r"[\r\n\t]")
@@ -36,10 +35,11 @@ def write_source(document: Document, file_format: str, lookup: Fill) -> bytes:
         if not (new := segment.text.strip() and lookup(segment)):
             return None
         offered.append(segment)
-        if broken_piece(as_stored(segment.text), new) or not (new := _shaped(segment.text, new)):
+        whole = _with_breaks_back(segment.text.strip(), new.strip())
+        if not whole or broken_piece(as_stored(segment.text), new):
             document.suggested.append(segment)
             return None
-        return new
+        return spaced_like(segment.text, whole)
 
     write = FORMATS[file_format].write_source
     assert write
@@ -51,16 +51,13 @@ def write_source(document: Document, file_format: str, lookup: Fill) -> bytes:
     return written if file_format == "xlsx" else _encoded_as_before(written, document)
 
 
-def _shaped(original: str, new: str) -> str:
-    """Give a rewrite the original's outer spaces, breaks and tabs. Blank if one has no sure place.
+def _with_breaks_back(core: str, new: str) -> str:
+    """Give a rewrite the breaks and tabs that it has lost. Blank if one has no sure place.
 
     A break follows the word before it, or precedes the word after it, if that is still there.
     """
-    before, core, after = original.partition(original.strip())
-    gaps = [core[start:end] for start, end, _ in find_breaks(core)]
-    is_alike = _HARD.findall(as_stored(core)) == _HARD.findall(new := new.strip())
-    if is_alike and len(gaps) == len(find_breaks(new)):
-        return before + with_breaks(new.replace("\n", newline_of(core)), gaps) + after
+    if has_same_breaks(core, new):
+        return new
     old, pieces = re.split(r"(\s+)", core), re.split(r"(\s+)", new)
     pieces[1::2] = [" " if _HARD.search(gap) else gap for gap in pieces[1::2]]
     mates = {
@@ -77,7 +74,7 @@ def _shaped(original: str, new: str) -> str:
         if not 0 < place < len(pieces) or _HARD.search(pieces[place]):
             return ""
         pieces[place] = gap
-    return before + "".join(pieces) + after
+    return "".join(pieces)
 
 
 def _encoded_as_before(written: bytes, document: Document) -> bytes:

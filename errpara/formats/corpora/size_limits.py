@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from errpara.formats.corpora.markup import Element, attribute
 from errpara.formats.corpora.stamps import TOO_LONG
 
 OVER_LIMIT = "translations over their limit of size"
@@ -31,16 +30,14 @@ def po_limits(flags: str) -> list[Limit]:
     return [Limit(int(each)) for each in re.findall(r"max-length:\s*(\d{1,9})", flags)]
 
 
-def xliff_limits(unit: Element) -> list[Limit]:
+def xliff_limits(unit: Any) -> list[Limit]:
     """A unit's limits, which it may have from a group. A width in pixels cannot be checked."""
     holders = [unit, *unit.iterancestors("{*}group")]
-
-    def nearest(name: str) -> str:
-        return next(filter(None, (attribute(each, name) for each in holders)), "").strip()
-
+    given = [item for each in holders for item in each.items() if item[1]]
+    nearest = {name.rpartition("}")[2]: value.strip() for name, value in reversed(given)}
     said = (
-        (nearest("maxwidth"), _XLIFF_UNITS.get(nearest("size-unit"))),
-        (nearest("maxbytes"), "bytes"),
-        (nearest("sizeRestriction").rpartition(",")[2].strip(), "characters"),  # least,most
+        (nearest.get("maxwidth", ""), _XLIFF_UNITS.get(nearest.get("size-unit", ""))),
+        (nearest.get("maxbytes", ""), "bytes"),
+        (nearest.get("sizeRestriction", "").rpartition(",")[2].strip(), "characters"),  # least,most
     )
     return [Limit(int(n), kind) for n, kind in said if kind and re.fullmatch(r"[1-9]\d{0,8}", n)]

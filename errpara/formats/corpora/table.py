@@ -151,6 +151,10 @@ def read(document: Document, delimiters: str = DELIMITERS) -> Contents:
     return Contents(Spool(table.segments()), table.target_language, table.layout)
 
 
+def find_layout(document: Document, delimiters: str = DELIMITERS) -> Layout | None:
+    return table.layout if (table := open_corpus_table(document, delimiters)) else None
+
+
 def open_corpus_table(document: Document, delimiters: str) -> CorpusTable | None:
     source = open_table(document, lambda cells: header_fitness(cells, document), delimiters)
     if not (top := top_rows(source)):

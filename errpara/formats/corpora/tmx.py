@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from errpara.core.languages import named_language
-from errpara.core.spool import Index, Spool
+from errpara.core.spool import Spool, has_repeats
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.corpora.inline import Inline
 from errpara.formats.corpora.markup import (
@@ -72,9 +72,8 @@ def read(document: Document) -> Contents:
 
     every = Spool(segments_found())
     document.note(COPIES_NOTE, copies)
-    with closing(Index()) as keys:
-        # TMX asks neither that units have ids nor that they differ, and merged memories show it.
-        are_usable = all(each.key and keys.add(each.key, None) for each in _filled(every))
+    # TMX asks neither that units have ids nor that they differ, and merged memories show it.
+    are_usable = not has_repeats(chain([""], (each.key for each in _filled(every))))
     segments = Spool(each if are_usable else replace(each, key="") for each in _filled(every))
     document.note(f"units with no text in {source}, left out", len(every) - len(segments))
     if not are_usable and any(each.key for each in _filled(every)):

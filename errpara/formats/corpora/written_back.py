@@ -5,7 +5,7 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-from errpara.formats.corpora import CATALOGUES, FORMATS, keyed, po, po_upkeep
+from errpara.formats.corpora import FORMATS, keyed, layout_of, po, po_upkeep
 from errpara.formats.corpora.base import Document, Fill, Segment
 from errpara.formats.corpora.icu_plurals import (
     COPIED_BRANCHES,
@@ -19,19 +19,22 @@ from errpara.formats.text import open_input
 from evaluation.errors import UserError
 from evaluation.text.parts import spaced_like
 
-MULTILINGUAL = ("csv", "tsv", "xlsx", "jsonl", "tmx")  # one file can hold several target languages
 
+def write_back(
+    document: Document, file_format: str, lookup: Fill, *, is_read: bool = False
+) -> bytes:
+    """Write the file with the translations that `lookup` gives, each spaced like its source.
 
-def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
-    """Write the file with the translations that `lookup` gives, each spaced like its source."""
+    What an import would refuse is refused here, unless the file `is_read` already.
+    """
     if not (write := FORMATS[file_format].write):
         raise UserError(
             f"{FORMATS[file_format].label} cannot be written back. Leave --out out, or import it "
             "as a corpus and deliver a campaign’s lines."
         )
 
-    FORMATS[file_format].read(document)  # what would be refused on import is refused here
-
+    if not is_read:
+        FORMATS[file_format].read(document)
     language, copied = document.target_language, []
 
     def fill(segment: Segment) -> str | None:
@@ -49,7 +52,7 @@ def write_back(document: Document, file_format: str, lookup: Fill) -> bytes:
 
 
 def in_own_column(document: Document, file_format: str, targets: Collection[str]) -> Document:
-    """A MULTILINGUAL file, set to take its target language apart from the other `targets`.
+    """A multilingual file, set to take its target language apart from the other `targets`.
 
     `write_back` then fills the gaps of that language's column, key or variants, or adds them.
     """
@@ -59,7 +62,7 @@ def in_own_column(document: Document, file_format: str, targets: Collection[str]
 
         code = own_code(target, tmx.target_languages(document), targets)
         return replace(document, slot=LanguageSlot(code))
-    if not (layout := FORMATS[file_format].read(document).layout):
+    if not (layout := layout_of(document, file_format)):
         return document
     if layout.headings[0] == "1" and layout.columns["text"][0].isdecimal():
         raise UserError(
@@ -73,7 +76,7 @@ def among_languages(document: Document, file_format: str, targets: Collection[st
     """As `in_own_column`, but a column that the language already fills stays its own."""
     if isinstance(document.slot, LanguageSlot):
         return document
-    layout = FORMATS[file_format].read(document).layout
+    layout = layout_of(document, file_format)
     find_places(alone := replace(document), file_format)
     if layout and alone.slot and alone.slot.column in layout.headings:
         return replace(document, slot=LanguageSlot(*alone.slot))
@@ -90,7 +93,8 @@ def resumed(out: Path, source: Document, file_format: str) -> Document:
 
     A PO file gains the messages that it lacks. Any other must have every text of `source`.
     """
-    if file_format == "text" or not (earlier := _held(out, source)):
+    is_resumed = file_format != "text" and FORMATS[file_format].takes_notes
+    if not (is_resumed and (earlier := _held(out, source))):
         return source
     if file_format == "po":
         held = b"".join(earlier.blocks())
@@ -124,6 +128,8 @@ def check_document_kept(
 
     It has no keys by which a person's translations could be kept.
     """
+    if not FORMATS[file_format].is_document:
+        return
     if {out.suffix.lower(), Path(source.name).suffix.lower()} == {".srt", ".vtt"}:
         raise UserError(f"Subtitles stay in the format of {source.name}. Give --out its extension.")
     if not (there := _held(out, source)):
@@ -147,7 +153,7 @@ def _held(out: Path, source: Document) -> Document | None:
 
 
 def _texts(document: Document, file_format: str) -> set[str]:
-    if file_format in MULTILINGUAL:
+    if FORMATS[file_format].is_multilingual:
         document = in_own_column(document, file_format, ())
     return {one_line(each.text) for each in FORMATS[file_format].read(document).segments} - {""}
 
@@ -163,7 +169,7 @@ def check_edits_kept(out: Path, source: Document, file_format: str, recall: Reca
 
     `recall` is asked about the translations in `out` that have no stamp.
     """
-    if not out.is_file():
+    if not (FORMATS[file_format].takes_notes and out.is_file()):
         return
     places = find_places(source, file_format)
     with out.open("rb") as stream:
@@ -194,7 +200,7 @@ def check_catalogue_kept(
     Where a project keeps its catalogues, translators also fill gaps that errpara never has. That
     of a message which is gone may be elsewhere in `source`, or among those `recorded`.
     """
-    if file_format not in CATALOGUES or not (out.is_file() and out.stat().st_size):
+    if not (FORMATS[file_format].is_catalogue and out.is_file() and out.stat().st_size):
         return
 
     def held(document: Document) -> set[tuple[str, str, str]]:
@@ -218,8 +224,9 @@ def check_catalogue_kept(
         )
 
 
-def find_places(document: Document, file_format: str) -> list[Segment]:
-    """A file's segments as its writer sees them."""
-    segments: list[Segment] = []
-    write_back(document, file_format, segments.append)
+def find_places(document: Document, file_format: str, *, is_read: bool = False) -> list[Segment]:
+    """A file's segments as its writer sees them. It also learns its `slot`."""
+    segments, trial = list[Segment](), replace(document, is_trial=True)
+    write_back(trial, file_format, segments.append, is_read=is_read)
+    document.slot = trial.slot
     return segments

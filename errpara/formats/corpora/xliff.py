@@ -90,9 +90,9 @@ class _Pair:
             trados=self.trados,
         )
         stamped = self._check_stamp(text)
-        if stamped is Stamped.NO and standing(stamped) is Standing.MACHINE:
-            stamped = self.recall(self.inline.text, text)
         self.standing, self.is_copied = standing(stamped), False
+        if stamped is Stamped.NO and self.standing is Standing.MACHINE:
+            self.standing = standing(stamped := self.recall(self.inline.text, text))
         if self.standing is Standing.COPY and self.is_untranslated:
             self.is_copied = self.is_untranslated(self.inline.text)
             self.standing = Standing.EMPTY if self.is_copied else standing(stamped, is_meant=True)
@@ -360,8 +360,10 @@ def body_of(file: Element) -> Element:
 
 
 def languages_of(element: Element) -> tuple[str, str]:
+    ancestors = list(element.iterancestors())
+
     def named(*names: str) -> str:
-        said = (each.get(name) for name in names for each in element.iterancestors())
+        said = (each.get(name) for name in names for each in ancestors)
         return _language(next(filter(None, said), ""))
 
     return named("source-language", "srcLang"), named("target-language", "trgLang")

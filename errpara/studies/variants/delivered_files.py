@@ -15,7 +15,7 @@ from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import open_kept_file
 from errpara.corpus.places import count_ids
 from errpara.engines.faults import find_fault, is_sound
-from errpara.formats.corpora import DOCUMENTS, KEYED
+from errpara.formats.corpora import FORMATS, KEYED
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.plain import laid_out
 from errpara.formats.corpora.spacing import as_stored
@@ -90,18 +90,19 @@ def deliver(
         return DeliveredFile(f"{stem}.txt", content_type, [written], notices)
     written, given, suggested, to_review = fill_kept_file(campaign, out)
     name, path = name_in(corpus, campaign.target_language), corpus.file_options.get("path", "")
-    if corpus.file_format in KEYED:
+    if (its_format := FORMATS[corpus.file_format]).store_name:
         path = _key_file(corpus, campaign.target_language).as_posix()
-        notices += _absent_notice(
-            "Changes whose place is taken, or that do not fit", len(suggested)
-        )
-    elif corpus.file_format in DOCUMENTS:
-        added = corpus.sentences.count() - corpus.file_options["sentences"]
-        notices += _absent_notice("Sentences that were added apart from the file", added)
-    else:
+    if its_format.takes_notes:
         if given.keys() - suggested and (note := fuzzy_note(corpus.file_format)):
             notices.append(note)
         notices += suggestion_notice(len(suggested))
+    elif its_format.is_document:
+        added = corpus.sentences.count() - corpus.file_options["sentences"]
+        notices += _absent_notice("Sentences that were added apart from the file", added)
+    else:
+        notices += _absent_notice(
+            "Changes whose place is taken, or that do not fit", len(suggested)
+        )
     return DeliveredFile(name, BYTES, [written], notices + to_review, path)
 
 
@@ -217,7 +218,7 @@ def fill_kept_file(campaign: Campaign, out: Path | None = None) -> Filled:
         for each in delivered_sentences(campaign)
     }
     corpus, language, given, flattened = campaign.corpus, campaign.target_language, {}, []
-    shows_source = corpus.file_format in set(KEYED) - {"qt"}
+    shows_source = FORMATS[corpus.file_format].shows_source
 
     def translate(sentence: Sentence, segment: Segment) -> str | None:
         translation, is_changed = made.get(sentence.key, ("", False))

@@ -12,7 +12,6 @@ from errpara.corpus.places import Places
 from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.base import Document, Segment
 from errpara.formats.corpora.written_back import (
-    MULTILINGUAL,
     among_languages,
     with_contents,
     write_back,
@@ -101,7 +100,7 @@ def deliver_together(
         notices = _gathered({each: notices_on(each) for each in languages})
         return _table(languages)._replace(notices=notices)
     corpus = languages[0].corpus
-    if LINES in shapes or corpus.file_format not in MULTILINGUAL:
+    if LINES in shapes or not FORMATS[corpus.file_format or "text"].is_multilingual:
         label = FORMATS["text" if LINES in shapes else corpus.file_format or "text"].label
         raise NeedsSeveralFilesError(f"{label} holds one language.")
     if shapes != {FILE} or len(set(map(_kept_bytes, languages))) > 1:

@@ -108,7 +108,10 @@ class Command(base.CommandGroup):
         corpus = _find(options["name"])
         with self._read(options, partial(read_release, corpus)) as readings:
             given = by_language(corpus, readings)
-            release, costs, notes = plan_update(corpus=corpus, given=given)
+            is_asked = options["preview"] or (sys.stdin.isatty() and not options["yes"])
+            release, costs, notes = (plan_update if is_asked else update_corpus)(
+                corpus=corpus, given=given
+            )
             if options["preview"]:
                 self.emit(map(json_line, release.differences()))
             for line in (*notes, release.summary, *(f"{c.campaign}: {c.summary}" for c in costs)):
@@ -116,9 +119,10 @@ class Command(base.CommandGroup):
             if options["preview"]:
                 self.say("Nothing was stored.")
                 return
-            if release.differs and sys.stdin.isatty() and not options["yes"]:
-                self.confirm(f"Update {corpus}?")
-            update_corpus(corpus=corpus, given=given)
+            if is_asked:
+                if release.differs:
+                    self.confirm(f"Update {corpus}?")
+                update_corpus(corpus=corpus, given=given)
         self.say(f"{corpus} is at release {corpus.release}.")
         self._say_what_runs(corpus)
 
