@@ -125,7 +125,7 @@ def has_same_breaks(text: str, other: str) -> bool:
 
 
 def spaced_like(original: str, translation: str) -> str:
-    """Give a translation or rewrite the original's outer space and separators, and wrap its parts alike.
+    """Give a new text the original's outer space and separators, and wrap its parts alike.
 
     One that is not cut as the original is keeps any lines of its own.
     """
