@@ -31,6 +31,14 @@ def test_a_batch_equals_a_process_for_each_sentence_where_a_plain_stream_does_no
     assert translate_streamed(texts, mode) != alone
 
 
+def test_sharing_segments_among_cores_changes_nothing(apertium, monkeypatch):
+    texts = ["It is known here.", "Kravitz plans a visit.", "We like tea.", "No", "The red house"]
+    together = apertium.translate(texts, "en", "es")
+    monkeypatch.setattr("errpara.engines.apertium.LEAST_SHARE", 1)
+    monkeypatch.setenv("ERRPARA_THREADS", "2")
+    assert apertium.translate(texts, "en", "es") == together
+
+
 def test_words_stay_on_their_line_and_unknown_ones_get_no_mark(apertium):
     texts = ["the red\nhouse", "", "The zorblat sleeps.", " \0 "]
     assert apertium.translate(texts, "en", "es") == [
