@@ -49,7 +49,7 @@ class Network(NamedTuple):
         standard = (rows - self.centre) / self.spread
         standard[np.isnan(standard)] = 0
         units = np.maximum(dots(standard, self.hidden) + self.hidden_bias, 0)
-        if self.context is not None:
+        if self.context is not None and self.context_bias is not None:
             padded = np.pad(units, ((REACH, REACH), (0, 0)))
             near = [padded[at : at + len(units)] for at in range(2 * REACH + 1)]
             around = np.hstack([*near, np.broadcast_to(units.mean(axis=0), units.shape)])
