@@ -15,7 +15,7 @@ import regex
 from langcodes import Language
 
 from errpara.engines.base import EngineError
-from errpara.engines.parsers.constituents import tidy
+from errpara.engines.parsers import tidy
 from evaluation.text.ranges import Range, cover
 from evaluation.text.word_classes import ENGLISH_PARTICLES
 

@@ -6,7 +6,7 @@ from itertools import groupby
 import regex
 
 from errpara.engines.neural import encoder
-from errpara.engines.parsers.constituents import tidy
+from errpara.engines.parsers import tidy
 from evaluation.text.ranges import Range, cover
 from evaluation.text.tokens import UNSPACED_SCRIPTS, Token, is_word, tokenize, whole_words
 from evaluation.text.word_classes import WordClass, classify

@@ -10,7 +10,7 @@ from typing import Any
 from langcodes import Language
 
 from errpara.engines.base import EngineError, summarise
-from errpara.engines.parsers.constituents import subtrees, tidy
+from errpara.engines.parsers import subtrees, tidy
 from errpara.engines.store import fingerprint
 from evaluation.text.ranges import Range
 

@@ -15,7 +15,7 @@ from errpara.core.home import models_folder
 from errpara.engines import hub
 from errpara.engines.base import EngineError, summarise
 from errpara.engines.devices import thread_count
-from errpara.engines.parsers.constituents import subtrees, tidy
+from errpara.engines.parsers import subtrees, tidy
 from errpara.engines.store import build_once, fingerprint
 from evaluation.text.ranges import Range, cover
 
