@@ -27,7 +27,7 @@ def overhead(
     english: Path,
     rewrites: Path,
     *,
-    only: Literal["spans", "choose", "campaign"] | None = None,
+    only: Literal["all", "spans", "choose", "campaign"] = "all",
     sentences: int = 1357,
     engine: str = "apertium",
     target: str = "es",
@@ -56,7 +56,7 @@ def overhead(
         "choose": lambda site: _choose(site, options, engine, target),
         "campaign": lambda site: _campaign(site, texts, engine, target),
     }
-    for name in [only] if only else measures:
+    for name in measures if only == "all" else [only]:
         with scratch_site() as site:
             site.run("migrate", "-v0")
             measures[name](site)
