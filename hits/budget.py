@@ -88,8 +88,7 @@ def add_expense(project_id: int, amount: Decimal) -> None:
 
 def lock(project_id: int) -> Project | None:
     """Keep everyone else from spending until this transaction ends, if there is a cap."""
-    capped = _head_of(project_id).filter(Q(budget__isnull=False) | Q(ceiling__isnull=False))
-    project = capped.select_for_update(no_key=True).first()
+    project = sql.lock_budget(project_id)
     if project and project.ceiling is not None:
         Project.objects.filter(pk=project.pk).update(ceiling=None)
     return project

@@ -41,6 +41,14 @@ def hits_fit_for(worker: Worker, among: list[Batch] | None = None) -> QuerySet[H
     return hits.order_by("-open_slots", "pk") if fills_evenly(batches) else hits.order_by("pk")
 
 
+def is_left_to_others(worker: Worker) -> bool:
+    """Whether work of the worker's sort is unfinished, and all of it is closed to them."""
+    batches = batches_fit_for(worker)
+    unfinished = HIT.objects.filter(batch__in=batches, unfilled_slots__gt=0)
+    is_new = sql.matching(_new_to(worker, selves(worker), batches))
+    return unfinished.exists() and not unfinished.filter(is_new).exists()
+
+
 def fills_evenly(batches: Iterable[Batch]) -> bool:
     """Whether the emptiest HIT goes first, as the last would else need fresh workers to itself."""
     return any(batch.hits_per_worker for batch in batches)

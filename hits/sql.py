@@ -144,6 +144,16 @@ def fill(hit_id: int) -> None:
     _update(f"UPDATE hits_hit SET {changes} WHERE id = %s", hit_id)
 
 
+def lock_budget(project_id: int) -> Project | None:
+    """Lock the project that holds this one's budget, if it has a cap or a ceiling."""
+    statement = f"""
+        SELECT {_columns(p=Project)} FROM hits_project p
+        WHERE p.id = (SELECT COALESCE(lead_id, id) FROM hits_project WHERE id = %s)
+            AND (p.budget IS NOT NULL OR p.ceiling IS NOT NULL) {_locking("p")}"""
+    rows = _select(statement, project_id)
+    return _read(Project, rows[0]) if rows else None
+
+
 def raise_ceiling(project_id: int, amount: Decimal) -> bool:
     """Add `amount` to a project's ceiling, if it has one and that stays within the cap."""
     statement = """

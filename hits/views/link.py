@@ -1,24 +1,24 @@
 """Workers who come by a personal or an open link."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.functional import SimpleLazyObject
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from hits import corrections, leases, sql
 from hits.errors import TurnedAway
-from hits.fit import batches_fit_for
+from hits.fit import batches_fit_for, is_left_to_others
 from hits.kinds import KINDS
-from hits.models import HIT, Assignment, Project, Worker
+from hits.models import HIT, Assignment, Payment, Project, Worker
+from hits.money.payouts import Pay, pay_of
 from hits.open_link import JoinForm, note_origin
 from hits.views.gates import ask_consent, screen
-from hits.views.record import record_of
 from hits.views.shared import (
     TOO_LATE,
     answers_in,
@@ -29,7 +29,9 @@ from hits.views.shared import (
     worker_page,
 )
 
-Status = Assignment.Status
+Status, Decision = Assignment.Status, Assignment.Decision
+
+TURNS_SHOWN = 50
 
 NOTICES = {
     "submitted": gettext_lazy("Thank you. Your answers are saved."),
@@ -39,6 +41,23 @@ NOTICES = {
     "too-late": TOO_LATE,
     "returned": gettext_lazy("You returned the HIT."),
 }
+
+
+class Turn:
+    """A line of a worker's record, with what has become of its pay."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.title = KINDS[assignment.hit.batch.kind].title
+        self.submitted_at, self.feedback = assignment.submitted_at, assignment.feedback
+        self.reward = assignment.reward
+        payments = [p for p in assignment.payments.all() if p.status != Payment.Status.CANCELLED]
+        self.bonuses = [each for each in payments if each.kind == Payment.Kind.BONUS]
+        self.standing = _outcome(assignment, [p for p in payments if p not in self.bonuses])
+
+
+class Record(NamedTuple):
+    pay: Pay
+    turns: list[Turn]
 
 
 @worker_page
@@ -96,7 +115,8 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
     context = {
         **_offer(worker),
         **_standing(request, worker),
-        "available": leases.count_open_to(worker),
+        "available": (available := leases.count_open_to(worker)),
+        "is_left_to_others": not available and is_left_to_others(worker),
         "left": HIT.objects.filter(batch__project=worker.project_id, open_slots__gt=0).aggregate(
             left=Sum("open_slots")
         )["left"],
@@ -167,8 +187,32 @@ def _offer(worker: Worker) -> dict[str, Any]:
 
 
 def _standing(request: HttpRequest, worker: Worker) -> dict[str, Any]:
-    done, record = worker.assignments.earning().count(), record_of(worker)
+    done, record = worker.assignments.earning().count(), _record_of(worker)
     return _heading(request, worker) | {"done": done, "earned": record.pay.earned, "record": record}
+
+
+def _record_of(worker: Worker) -> Record:
+    """The latest turns, and any earlier ones that were rejected or got a bonus."""
+    turns = worker.assignments.reviewable().order_by("-submitted_at", "-pk")
+    latest = list(turns.values_list("pk", flat=True)[:TURNS_SHOWN])
+    is_shown = (
+        Q(pk__in=latest) | Q(decision=Decision.REJECTED) | Q(payments__kind=Payment.Kind.BONUS)
+    )
+    shown = turns.filter(is_shown).distinct().select_related("hit__batch")
+    turns_shown = [Turn(each) for each in shown.prefetch_related("payments")]
+    return Record(pay_of(worker=worker), turns_shown)
+
+
+def _outcome(assignment: Assignment, rewards: list[Payment]) -> str:
+    if assignment.decision == Decision.REJECTED:
+        return gettext_noop("Rejected")
+    if any(each.status == Payment.Status.PAID for each in rewards):
+        return gettext_noop("Paid")
+    if assignment.decision == Decision.APPROVED:
+        return gettext_noop("Approved")
+    if assignment.status == Status.SURPLUS and not assignment.cost:
+        return gettext_noop("Too late, so it may not be paid")
+    return gettext_noop("Waiting for review")
 
 
 def _heading(request: HttpRequest, worker: Worker) -> dict[str, Any]:

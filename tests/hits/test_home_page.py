@@ -130,3 +130,16 @@ def test_hits_that_pay_alike_are_filled_alike():
     comparisons = [Comparison(number, f"sentence {number}", frozenset()) for number in range(14)]
     packs = pack(comparisons, per_original=3, per_hit=13, is_even=True)
     assert [len(each.comparisons) for each in packs] == [7, 7]
+
+
+def test_a_worker_is_known_to_be_shut_out_only_when_nothing_can_come_back_to_them(client):
+    ann = worker_of(2)
+    bob, cy = (ann.project.workers.create() for _ in range(2))
+    do_one(ann)
+    held = leases.accept_next(worker=bob)
+    assert not client.get(ann.link).context["is_left_to_others"]  # bob may return it
+    held.hit.barred_workers.add(ann)
+    assert client.get(ann.link).context["is_left_to_others"]
+    assert not client.get(cy.link).context["is_left_to_others"]
+    answer(held, lambda content: {"verdict": "keep"})
+    assert not client.get(ann.link).context["is_left_to_others"]  # the study may post more

@@ -1,5 +1,6 @@
 import ctypes
 import gc
+import os
 import platform
 import signal
 from typing import Any
@@ -72,6 +73,7 @@ def _proxy_options() -> dict[str, Any]:
 
 def _share_one_heap() -> None:
     """Make all threads share one heap, or each would keep as much memory as it has ever needed."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
