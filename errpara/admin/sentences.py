@@ -115,7 +115,7 @@ class CampaignFilter(ProjectFilter):
 @admin.register(Entry)
 class EntryAdmin(ReadOnly, ScopedAdmin[Entry]):
     project_path, role_to_view, governed_by = "campaign__project", Role.VIEWER, Campaign
-    list_display_links = ["key"]
+    list_display_links = ["key", "text"]
     list_filter = [("campaign", CampaignFilter), StatusFilter]
     list_select_related = ["sentence", "campaign__corpus", "campaign__edition_of"]
     list_per_page = 50

@@ -139,7 +139,7 @@ def compare(open_page, admin, protocol, device):
     admin.get_by_label("Paste it").fill("\n".join(SOURCES))
     files = [as_upload(f"{n}.txt", *(foreign(s, f) for s in SOURCES)) for n, f in FAULTS.items()]
     admin.get_by_label("The systems’ translations").set_input_files(files)
-    admin.get_by_label(f"({protocol})").check()
+    admin.locator(f"[name=protocol][value={protocol}]").check()
     press(admin, "See the cost")
     expect(admin.get_by_text("Raters will give about 33 ratings in 1 HIT")).to_be_visible()
     (link,) = start(admin, 1)
