@@ -26,6 +26,7 @@ CHECKBOXES: Any = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin):
     filter_horizontal, formfield_overrides = (), CHECKBOXES
+    readonly_fields = ["last_login", "date_joined"]
 
 
 @admin.register(Group)

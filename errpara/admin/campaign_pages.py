@@ -1,20 +1,25 @@
-"""The overview, the worker links and the report of a campaign."""
+"""A campaign's overview, worker links and report, and the pages that share or copy it."""
 
 from base64 import b64encode
+from typing import cast
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.core.exceptions import BadRequest
 from django.db.models import Count, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from errpara.admin.file_reading import ReadAgain, account_of, may_read_again
-from errpara.admin.forms import InviteForm
+from errpara.admin.forms import CloneForm, InviteForm, MemberForm, add_refusal
 from errpara.admin.job_form import WORKERS
 from errpara.admin.language_pages import AddLanguage, language_rows
 from errpara.campaigns import lifecycle
+from errpara.campaigns.access import NO_ROLE, Rights, find_user, set_role
 from errpara.campaigns.caps import Outlook
+from errpara.campaigns.invitations import invitation_path, invite
+from errpara.campaigns.lifecycle import clone_campaign
 from errpara.campaigns.pages import CampaignPage
 from errpara.campaigns.progress import measure_progress
 from errpara.campaigns.registry import study_of
@@ -26,6 +31,7 @@ from errpara.campaigns.states import pause_campaign
 from errpara.core.addresses import site_url
 from errpara.exports.files import exports_of
 from errpara.exports.tables import tables_of
+from evaluation.errors import UserError
 from hits.admin.base import ask
 from hits.models import Assignment
 from hits.money.statements import of_open_work
@@ -158,4 +164,69 @@ class Report(CampaignPage):
         )
 
 
-PAGES: list[type[CampaignPage]] = [Overview, Downloads, Links, Report, AddLanguage, ReadAgain]
+class People(CampaignPage):
+    slug, title = "people", "People"
+    is_shared = True
+
+    def is_allowed(self) -> bool:
+        return self.may.share
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self._show(MemberForm())
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        if leaving := request.POST.get("remove"):
+            set_role(campaign=self.campaign, user=find_user(leaving), role=NO_ROLE)
+        elif not (form := MemberForm(request.POST)).is_valid():
+            return self._show(form)
+        elif "invite" in request.POST:
+            invite(campaign=self.campaign, **form.cleaned_data)
+        else:
+            user = find_user(form.cleaned_data["username"])
+            set_role(campaign=self.campaign, user=user, role=form.cleaned_data["role"])
+            if not (user.is_staff and user.is_active):
+                messages.warning(request, f"{user} needs to be active staff to log in here.")
+        is_still_owner = Rights(request.user, self.campaign).share
+        return redirect(request.path if is_still_owner else "admin:index")
+
+    def _show(self, form: MemberForm) -> HttpResponse:
+        members = self.campaign.project.memberships.select_related("user")
+        ordered = members.order_by("role", "user__username")
+        issuer = cast("User", self.request.user)
+        rows = [(each, invitation_path(each.user, issuer=issuer)) for each in ordered]
+        return self.show(form=form, members=rows, site=site_url(self.request))
+
+
+class Clone(CampaignPage):
+    slug, title = "clone", "Clone"
+    is_shared = True
+
+    def is_allowed(self) -> bool:
+        return self.may.clone
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show(form=CloneForm(initial={"name": f"{self.campaign} (copy)"}))
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        form, owner = CloneForm(request.POST), cast("User", request.user)
+        if form.is_valid():
+            try:
+                copy = clone_campaign(campaign=self.campaign, owner=owner, **form.cleaned_data)
+            except UserError as error:
+                add_refusal(form, error)
+            else:
+                messages.success(request, "This is the copy. Check its settings, then start it.")
+                return redirect(copy)
+        return self.show(form=form)
+
+
+PAGES: list[type[CampaignPage]] = [
+    Overview,
+    Downloads,
+    Links,
+    Report,
+    AddLanguage,
+    ReadAgain,
+    People,
+    Clone,
+]

@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.utils.html import format_html
 
-from errpara.admin import campaign_pages, colleague_pages, crowd_pages
+from errpara.admin import campaign_pages, crowd_pages
 from errpara.admin.settings_form import (
     CAMPAIGN_FIELDS,
     DROP,
@@ -120,7 +120,6 @@ class CampaignAdmin(ScopedAdmin[Campaign]):
             for page in (
                 *campaign_pages.PAGES,
                 *crowd_pages.PAGES,
-                *colleague_pages.PAGES,
                 *gather(lambda study: ((each.slug, each) for each in study.pages)).values(),
             )
         ]

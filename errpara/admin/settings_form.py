@@ -28,6 +28,7 @@ from errpara.core.languages import list_languages
 from errpara.core.validation import FieldError, as_validation_error
 from errpara.corpus.uploads import uploaded
 from evaluation.errors import UserError
+from evaluation.text.language_names import language_name
 from hits.admin.base import EditForm
 from hits.amounts import AmountField
 
@@ -179,6 +180,8 @@ def shown_as_text(setting: Setting[Any]) -> Any:
         value = setting.read(campaign)
         if isinstance(value, bool):
             return "Yes" if value else "No"
+        if value and setting.name == TARGET:
+            return language_name(value)
         labels = dict(setting.field.choices or ())
         return "-" if value in (None, "") else str(labels.get(value, value))
 

@@ -1,4 +1,3 @@
 from hits.admin import assignments, ledger, work, workers
-from hits.admin.base import ReadOnly
 
-__all__ = ["ReadOnly", "assignments", "ledger", "work", "workers"]
+__all__ = ["assignments", "ledger", "work", "workers"]
