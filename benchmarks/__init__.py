@@ -103,9 +103,7 @@ GROUPS = {
         "documents": Benchmark(
             "speed.documents:waits", "A rater's wait beside Pearmut", PERFORMANCE
         ),
-        "pipeline": Benchmark(
-            "speed.pipeline:overhead", "A campaign beside its engine", PERFORMANCE
-        ),
+        "models": Benchmark("speed.models:overhead", "Commands beside their encoders", PERFORMANCE),
         "workers": Benchmark(
             "speed.pipeline:workers", "Two Celery workers beside one", PERFORMANCE
         ),

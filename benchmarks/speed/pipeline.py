@@ -1,9 +1,8 @@
-"""How fast a campaign gets from its sentences to its spans."""
+"""How much sooner two workers get a campaign from its sentences to its spans."""
 
 import os
 import sys
 import time
-from collections import Counter
 from contextlib import ExitStack
 from functools import partial
 from itertools import cycle, islice
@@ -11,63 +10,17 @@ from pathlib import Path
 
 from benchmarks.campaigns import new_campaign
 from benchmarks.data import read_lines
-from benchmarks.results import print_table
 from benchmarks.scratch import postgres_url, scratch_site
-from benchmarks.timing import cpu_seconds, race
+from benchmarks.timing import cpu_seconds
 from errpara.campaigns.lifecycle import start_campaign
-from errpara.campaigns.models import Campaign, StepTime, Translation
-from errpara.campaigns.runner import advance_campaign
+from errpara.campaigns.models import Campaign
 from errpara.celery import app
 from errpara.corpus.reader import read_sentences
-from errpara.engines.registry import get_parser, get_translator
 from errpara.formats.text import TextFile
 from errpara.studies.error_driven.models import BEFORE_SPANS
-from errpara.studies.models import ErrorSpan
 
 PARSER = "chunks"
-WARM_UP = ["The committee put off its long-awaited decision until spring."]
 POLL_SECONDS, PATIENCE_SECONDS = 0.25, 1800
-
-
-def overhead(
-    english: Path, *, engine: str = "t5", target: str = "de", sentences: int = 1357, rounds: int = 1
-) -> None:
-    """Time a campaign from import to spans, beside its engine and its parser alone.
-
-    Directly: all lines go to the engine in one call, back in another, and to the parser in a third.
-
-    The campaign: importing the lines, creating the campaign, and all that `errpara campaign run`
-    would then do, on an embedded database with an empty cache. That is the same three jobs, and
-    also the cache, the checks for faulty output, TERp, the span rule, and posting the spans as
-    HITs. It parses only the sentences whose round trip has a run of errors.
-
-    Models and libraries are loaded first, as in a worker that has run before, and that time is
-    shown apart. Creating the database's tables is not counted.
-    """
-    texts = read_lines(english)[:sentences]
-    with scratch_site() as site, site.process() as call:
-        site.run("migrate", "-v0")
-        print("Loading, with one line", flush=True)
-        call(beside_machines, WARM_UP, engine, target, 1)
-        print(f"\n{len(texts)} lines, {rounds} times", flush=True)
-        call(beside_machines, texts, engine, target, rounds)
-        call(describe_last)
-
-
-def beside_machines(texts: list[str], engine: str, target: str, rounds: int) -> None:
-    def directly() -> None:
-        translator = get_translator(engine)
-        translator.translate(translator.translate(texts, "en", target), target, "en")
-        get_parser(PARSER).parse(texts, "en")
-
-    def in_campaign() -> None:
-        campaign = campaign_on(texts, engine, target)
-        start_campaign(campaign=campaign)
-        while advance_campaign(campaign_id=campaign.pk):
-            pass
-
-    sides = {"Directly": directly, "A campaign": in_campaign}
-    race(sides, rounds, before_round=lambda: Translation.objects.all().delete())
 
 
 def campaign_on(texts: list[str], engine: str, target: str) -> Campaign:
@@ -76,14 +29,6 @@ def campaign_on(texts: list[str], engine: str, target: str) -> Campaign:
     return new_campaign(
         name, sentences, target, preset="error-driven", engine=engine, parser=PARSER
     )
-
-
-def describe_last() -> None:
-    campaign = Campaign.objects.latest("pk")
-    stages = Counter(campaign.entries.values_list("stage", flat=True))
-    print(f"{ErrorSpan.objects.of(campaign).count()} spans; sentences by stage: {dict(stages)}")
-    steps = StepTime.objects.filter(campaign=campaign).order_by("pk")
-    print_table({"Step": each.step, "Seconds": f"{each.seconds:.1f}"} for each in steps)
 
 
 def workers(english: Path, *, sentences: int = 4000) -> None:

@@ -265,7 +265,8 @@ class Judge:
         if not alike.size:
             return 0.0
         covered, grounded = (max(float(alike.max(axis=axis).mean()), 1e-6) for axis in (1, 0))
-        return 2 * covered * grounded / (covered + grounded)
+        # Rounded, so that the last bits of a sum do not decide a tie.
+        return round(2 * covered * grounded / (covered + grounded), 5)
 
     def _kinship(self, original: str, rewrite: str) -> float:
         """How alike two texts are, from 0 to 2: a paraphrase in meaning, and slang in letters."""

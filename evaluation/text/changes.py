@@ -53,6 +53,7 @@ _MONEY_SUFFIX = regex.compile(r"(?<=\p{Sc}[\d.,]{1,9})[km]\b")
 _THOUSANDS_SEPARATOR = regex.compile(r"(?<=\d)[.,'٬\s](?=\d{3}(?!\d))")
 
 _OPENS_SENTENCE = regex.compile(r"""[.!?:"“„«»‘'(\[¿¡–—•]|\s-""")
+_ACCENT = regex.compile(r"\p{M}")
 _TITLES = _set("dr miss mr mrs ms prof")
 _TITLE_BEFORE = regex.compile(r"(?:dr|mrs?|ms|prof)\.\s*")
 _NOT_NAMES = ENGLISH_STOP_WORDS | _TITLES | _set("don im ok okay pm tv won")
@@ -116,11 +117,13 @@ def _words(text: str) -> list[Token]:
 
 def _loses_name(source: str, paraphrase: str) -> bool:
     """Whether a name is lost. A new one proves nothing: "the US" may be "the United States"."""
+    if not (names := list(_names(source))):
+        return False
     words = folded_words(paraphrase)
     kept = {_name_key(word) for word in words}
     kept |= {_name_key("".join(words[at : at + n])) for n in (2, 3) for at in range(len(words))}
     initials = {_initials(other) for other in _names(paraphrase) if len(other) > 1}
-    for name in _names(source):
+    for name in names:
         if _name_key("".join(name)) in kept or all(_name_key(word) in kept for word in name):
             continue
         if len(name) > 1 and _initials(name) in words:
@@ -159,7 +162,7 @@ def _names(text: str) -> Iterator[list[str]]:
 
 def _name_key(word: str) -> str:
     """A name without its accents or plural."""
-    return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", word)).removesuffix("s")
+    return _ACCENT.sub("", unicodedata.normalize("NFD", word)).removesuffix("s")
 
 
 def _initials(name: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Negations and other small words that reverse a meaning, in each language that has a list."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,9 @@ class Negations:
         self._affix = regex.compile(entry.get("affix", _NOTHING))
         sides = [regex.compile(f"{edge}(?:{fold(w)}){edge}") for w in entry.get("opposites", ())]
         self._opposites = list(zip(sides[::2], sides[1::2], strict=True))
+        # Each check of a rewrite reads the same few texts.
+        self._plain = lru_cache(maxsize=64)(self._without_idioms)
+        self._clauses = lru_cache(maxsize=64)(self._cut)
 
     def count(self, text: str) -> int:
         """How many negations `text` states. Words that agree in one clause state one."""
@@ -60,7 +63,7 @@ class Negations:
         is_swapped = any(gained(one) * gained(other) < 0 for one, other in self._opposites)
         return is_swapped or _has_moved(self._clauses(text), self._clauses(rewrite))
 
-    def _clauses(self, text: str) -> list[Clause]:
+    def _cut(self, text: str) -> list[Clause]:
         return [
             (clause, len(self._negation.findall(clause)) or int(bool(self._echo.search(clause))))
             for clause in self._clause_end.split(self._plain(text))
@@ -81,7 +84,7 @@ class Negations:
         hints = set(self._hint.findall(plain)) - set(self._hint.findall(self._plain(other)))
         return count, len(hints)
 
-    def _plain(self, text: str) -> str:
+    def _without_idioms(self, text: str) -> str:
         return self._idiom.sub("", " ".join(fold(text).split()))
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -93,7 +94,12 @@ def folded_tokens(text: str) -> list[str]:
 
 def folded_words(text: str) -> list[str]:
     """The words of a text, folded for comparison, without punctuation."""
-    return [fold(token) for token in _TOKEN.findall(text) if is_word(token)]
+    return list(_folded_words(text))
+
+
+@lru_cache(maxsize=256)  # each check of a rewrite reads the same few texts
+def _folded_words(text: str) -> tuple[str, ...]:
+    return tuple(fold(token) for token in _TOKEN.findall(text) if is_word(token))
 
 
 def is_word(token: str) -> bool:
