@@ -24,6 +24,7 @@ from evaluation.errors import UserError
 _CONTEXT_READ = 20 * MAX_CONTEXT_CHARACTERS  # much may be repeats, or places in code
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _PLACES_IN_CODE = r"(?:\S+\.[A-Za-z]\w*:\d+,?(?: |$))+"
+_DEFAULTS = {each.attname: each.get_default() for each in Sentence._meta.concrete_fields}
 _NO_CONTEXT = re.compile(f"{_PLACES_IN_CODE}|{OWN_NOTE.pattern}")
 
 
@@ -54,7 +55,8 @@ class Sentences(Sequence[Sentence]):
         )
 
     def _sentence(self, fields: dict[str, Any]) -> Sentence:
-        sentence = Sentence(**fields)
+        blank = _DEFAULTS | {"references": [], "outputs": {}, "known_errors": {}}
+        sentence = Sentence(*(blank | fields).values())  # by keyword takes three times as long
         sentence.is_numbered = self.are_numbered
         return sentence
 

@@ -83,7 +83,9 @@ def corpus_lines(corpus: Corpus, file_format: str) -> Iterator[str]:
         columns += ["translation", "document"]
     columns += ["outputs"] * sentences.exclude(outputs={}).exists()
     columns += ["context"] * sentences.exclude(context="").exists()
-    rows = ({name: row[name] for name in columns} for row in export_rows(CorpusRow, sentences))
+    fields = CorpusRow().fields
+    values = sentences.order_by("pk").values_list(*(str(fields[name].source) for name in columns))
+    rows = (dict(zip(columns, each, strict=True)) for each in values.iterator(chunk_size=250))
     return FORMATS[file_format].lines(columns, rows)
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -12,12 +13,13 @@ Row = Mapping[str, Any]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 # JSON allows these raw, but many readers of JSON Lines take them for the end of a line.
-LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINE_SEPARATOR = re.compile("[\x85\u2028\u2029]")
+_ENCODER = json.JSONEncoder(ensure_ascii=False, default=str)
 
 
 def json_line(value: Any) -> str:
     """Write a value as a line of JSON. Money and times become strings, with every digit."""
-    return json.dumps(value, ensure_ascii=False, default=str).translate(LINE_SEPARATORS) + "\n"
+    return _LINE_SEPARATOR.sub(lambda m: f"\\u{ord(m[0]):04x}", _ENCODER.encode(value)) + "\n"
 
 
 def jsonl_lines(columns: Sequence[str], rows: Iterable[Row]) -> Iterator[str]:

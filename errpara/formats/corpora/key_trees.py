@@ -7,15 +7,14 @@ So the trees of the parsers that they wrap are edited instead.
 import io
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from copy import deepcopy
 from itertools import pairwise
 from typing import Any, Self
 
 from errpara.core.languages import matching_languages, named_language
 from errpara.formats.corpora.base import Document
-from errpara.formats.corpora.key_comments import plain_json, with_comments
 from errpara.formats.corpora.key_stores import Entry, Path, Store
 from errpara.formats.corpora.plurals import categories
 from errpara.formats.text import newline_of, with_line_feeds
@@ -26,6 +25,10 @@ _CODE = re.compile(r"[a-z]{2,3}([_-][A-Za-z\d]{2,4}){0,2}")
 _MESSAGE, _BESIDE_MESSAGE = {"message", "defaultMessage"}, {"description", "placeholders"}
 # Ends a key that is repeated later, while the file is open. The last one counts.
 _HIDDEN = "_errpara_repeated_"
+
+_STRING, _COMMENT = r'"(?:[^"\\\n]|\\.)*+"?', r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
+_ADDITION = re.compile(rf"({_STRING})|{_COMMENT}|,(?=(?>\s|{_COMMENT})*+[]}}])")
+_TOKEN = re.compile(rf"(?P<comment>{_COMMENT})|(?P<key>{_STRING})\s*:|{_STRING}|(?P<end>[][{{}}])")
 
 
 class _Tree(Store):
@@ -174,7 +177,7 @@ class Json(_Tree):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._commented = document.decode().text
-        self._text = plain_json(self._commented)
+        self._text = _plain_json(self._commented)
         try:
             self._load(json.loads(self._text, object_pairs_hook=self._object))
         except (json.JSONDecodeError, RecursionError) as error:
@@ -200,7 +203,7 @@ class Json(_Tree):
         )
         written = _unhidden(written)
         if text != self._commented:
-            written = with_comments(written, with_line_feeds(self._commented))
+            written = _with_comments(written, with_line_feeds(self._commented))
         before, _, after = self._commented.partition(self._commented.strip())
         return self.document.encode(before + written.replace("\n", newline_of(text)) + after)
 
@@ -324,3 +327,42 @@ def _quoted(text: str) -> str:
     is_plain = text[:1].isalpha() and text.isprintable()
     is_word = text.lower() in ("y", "n", "yes", "no", "on", "off", "true", "false", "null")
     return text if is_plain and not is_word else DoubleQuotedScalarString(text)
+
+
+def _plain_json(text: str) -> str:
+    """Blank out comments and trailing commas, so that a fault keeps its line and column."""
+    return _ADDITION.sub(lambda found: found[1] or re.sub(r"\S", " ", found[0]), text)
+
+
+def _with_comments(written: str, original: str) -> str:
+    """Put each comment above the key that it stood above, or after the one that it followed."""
+    lines = {place: line for place, line, _ in _places(written)}
+    above, after = defaultdict[int, list[str]](list), defaultdict[int, str](str)
+    waiting, last = list[str](), (-1, 0)  # the last place's line, as it was and as it is
+    for place, line, comment in _places(original):
+        if comment and line == last[0] and "\n" not in comment:
+            after[last[1]] += f" {comment}"
+        elif comment:
+            waiting.append(comment)
+        elif place in lines:
+            above[lines[place]] += waiting
+            waiting, last = [], (line, lines[place])
+    kept = []
+    for number, text in enumerate(written.split("\n")):
+        indent = text.removesuffix(text.lstrip())
+        kept += [*(indent + each for each in above[number]), text + after[number]]
+    return "\n".join(kept + waiting)
+
+
+def _places(text: str) -> Iterator[tuple[Hashable, int, str]]:
+    """Each key, bracket and comment, with its path, its line and any comment's text."""
+    path, seen, line, done = [""], Counter[Hashable](), 0, 0
+    for token in _TOKEN.finditer(text):
+        line, done = line + text.count("\n", done, token.start()), token.start()
+        if token["key"]:
+            path[-1] = json.loads(token["key"])
+        elif token["end"]:
+            path = [*path, ""] if token[0] in "[{" else path[:-1]
+        if token.lastgroup:
+            seen[place := (*path, token.lastgroup)] += 1
+            yield (place, seen[place]), line, token["comment"] or ""
