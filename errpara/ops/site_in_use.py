@@ -12,10 +12,14 @@ from evaluation.errors import UserError
 
 @contextmanager
 def announce_serving() -> Iterator[None]:
+    """Mark the site as running. Afterwards SQLite's one file holds all that was written."""
     with ExitStack() as stack:
         with suppress(Timeout):  # another server has announced it
             stack.enter_context(_serving().acquire(blocking=False))
         yield
+    if connection.vendor == "sqlite":  # the threads' connections are never closed
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def require_stopped() -> None:
