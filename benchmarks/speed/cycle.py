@@ -227,7 +227,12 @@ def seed(hits: int, done: int, workers: int, is_capped: bool) -> Seeded:
         for left in [0] * done + [SLOTS] * (hits - done)
     )
     Item.objects.bulk_create(
-        Item(hit=hit, position=position, content=CONTENT)
+        # No two are alike, so that no cache of texts helps.
+        Item(
+            hit=hit,
+            position=position,
+            content=CONTENT | {"before": f"On day {hit.pk}-{position}, the council "},
+        )
         for hit in rows[done:]
         for position in range(1, ITEMS + 1)
     )

@@ -64,4 +64,4 @@ def as_user_error() -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        raise FieldError(error.message_dict) from None
+        raise FieldError(ValidationError(error.update_error_dict({})).message_dict) from None

@@ -1,9 +1,11 @@
 """Tables as Parquet. Its columns are typed, so no reader takes the id 007 for a number."""
 
+import json
 from collections.abc import Iterator, Mapping
 from typing import IO, Any, get_type_hints
 
 import pyarrow as pa
+from pyarrow.json import ParseOptions, ReadOptions, read_json
 from pyarrow.parquet import ParquetWriter
 from rest_framework import serializers
 
@@ -45,10 +47,17 @@ def write_parquet(file: IO[bytes], fields: Mapping[str, Any], rows: Iterator[Row
     schema = pa.schema({name: _type(field) for name, field in fields.items()})
     with ParquetWriter(file, schema) as writer:
         for group in batched(rows, ROWS_A_GROUP):
-            columns = {name: [_value(f, row[name]) for row in group] for name, f in fields.items()}
-            writer.write_table(pa.table(columns, schema=schema))
+            records = [{name: _value(f, row[name]) for name, f in fields.items()} for row in group]
+            writer.write_table(_table(records, schema))
             count += len(group)
     return count
+
+
+def _table(records: list[Row], schema: Any) -> Any:
+    """Make a table by way of JSON. Given Python's values, Arrow loads pandas, which takes 50 MB."""
+    lines = "\n".join(map(json.dumps, records)).encode()
+    whole = ReadOptions(use_threads=False, block_size=len(lines))
+    return read_json(pa.BufferReader(lines), whole, ParseOptions(explicit_schema=schema))
 
 
 def _type(field: Any) -> Any:
@@ -63,7 +72,10 @@ def _type(field: Any) -> Any:
 
 def _value(field: Any, value: Any) -> Any:
     if isinstance(field, ReplacementsField):
-        return [tuple(replacement) for replacement in value]
+        return [{"start": start, "end": end, "text": text} for start, end, text in value]
     if isinstance(field, SignalsField):
-        return [(signal, *counts) for signal, counts in sorted(value.items())]
+        return [
+            {"signal": signal, "shown": shown, "cases": cases}
+            for signal, (shown, cases) in sorted(value.items())
+        ]
     return value

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-MAX_EXACT_PAIRS = 50
+MAX_EXACT_PAIRS, MAX_EXACT_SAMPLE = 50, 8
 # Fewer all fall on one side, by chance alone, more than one time in twenty.
 LEAST_PAIRS = 6
 TOP_POINTS = 100  # whole points make an exact test quick
@@ -35,12 +35,30 @@ def first_highest_p(groups: Sequence[Sequence[float]]) -> float:
 
 
 def rank_sum_p(first: Sequence[float], second: Sequence[float]) -> float:
-    """Mann and Whitney's test that the first sample tends to be the greater."""
-    from scipy.stats import mannwhitneyu  # slow to import
+    """Mann and Whitney's test that the first sample tends to be the greater.
 
-    if len({*first, *second}) == 1:
+    It equals SciPy's, which would add 70 MB to the web process and half a second to `rank`.
+    """
+    m, n, both = len(first), len(second), [*first, *second]
+    if len(ties := Counter(both).values()) == 1:
         return 1.0
-    return float(mannwhitneyu(first, second, alternative="greater").pvalue)
+    wins = (sum(_doubled_ranks(both)[:m]) - m * (m + 1)) / 2
+    if min(m, n) <= MAX_EXACT_SAMPLE and len(ties) == m + n:
+        return sum(_orders_by_wins(*sorted((m, n)))[int(wins) :]) / math.comb(m + n, m)
+    tied = sum(count**3 - count for count in ties) / ((m + n) * (m + n - 1))
+    variance = m * n * (m + n + 1 - tied) / 12
+    return math.erfc((wins - 0.5 - m * n / 2) / math.sqrt(2 * variance)) / 2
+
+
+def _orders_by_wins(m: int, n: int) -> list[int]:
+    """How many orders of two samples give one 0, 1, 2… wins: a Gaussian binomial's coefficients."""
+    ways = [1] + [0] * (m * n)
+    for i in range(1, m + 1):
+        for wins in range(m * n, n + i - 1, -1):
+            ways[wins] -= ways[wins - n - i]
+        for wins in range(i, m * n + 1):
+            ways[wins] += ways[wins - i]
+    return ways
 
 
 def _doubled_ranks(values: Sequence[float]) -> list[int]:

@@ -1,4 +1,8 @@
-"""Words and punctuation, with offsets into the untouched text."""
+"""Words and punctuation, with offsets into the untouched text.
+
+Searches pass `concurrent=False`. Otherwise `regex` lets other threads run at every match, and a
+busy server spends more time on changing threads than on its pages.
+"""
 
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -61,7 +65,7 @@ def split_at_spaces(text: str) -> list[Token]:
 
 def single_spaced(text: str) -> str:
     """Put a text on one line, with single spaces. No-break, thin and wide spaces stay."""
-    return _PLAIN_GAP.sub(" ", text).strip()
+    return _PLAIN_GAP.sub(" ", text, concurrent=False).strip()
 
 
 def compounds(text: str) -> list[Token]:
@@ -84,12 +88,12 @@ def fold(token: str) -> str:
     """The form in which tokens are compared: without case or typographic differences."""
     if token.isascii():
         return token.lower()
-    plain = _INVISIBLE.sub("", token).translate(_PLAIN_PUNCTUATION)
+    plain = _INVISIBLE.sub("", token, concurrent=False).translate(_PLAIN_PUNCTUATION)
     return unicodedata.normalize("NFKC", plain).casefold()
 
 
 def folded_tokens(text: str) -> list[str]:
-    return [fold(token) for token in _TOKEN.findall(text)]
+    return [fold(token) for token in _TOKEN.findall(text, concurrent=False)]
 
 
 def folded_words(text: str) -> list[str]:
@@ -99,12 +103,12 @@ def folded_words(text: str) -> list[str]:
 
 @lru_cache(maxsize=256)  # each check of a rewrite reads the same few texts
 def _folded_words(text: str) -> tuple[str, ...]:
-    return tuple(fold(token) for token in _TOKEN.findall(text) if is_word(token))
+    return tuple(fold(token) for token in _TOKEN.findall(text, concurrent=False) if is_word(token))
 
 
 def is_word(token: str) -> bool:
     """Whether a token has a letter or a digit, unlike punctuation, symbols and emoji."""
-    return _ALPHANUMERIC.search(token) is not None
+    return _ALPHANUMERIC.search(token, concurrent=False) is not None
 
 
 def primary_language(tag: str) -> str:
@@ -113,4 +117,4 @@ def primary_language(tag: str) -> str:
 
 
 def _find(pattern: regex.Pattern[str], text: str) -> list[Token]:
-    return [Token(match[0], *match.span()) for match in pattern.finditer(text)]
+    return [Token(match[0], *match.span()) for match in pattern.finditer(text, concurrent=False)]
