@@ -156,7 +156,7 @@ def add_edition(main: Corpus, language: str, sentences: Sequence[Sentence]) -> C
 def store_unseen(corpus: Corpus, sentences: Sequence[Sentence]) -> None:
     with unseen() as hidden:
         hidden.add(corpus)
-        rows = sentences.fields if isinstance(sentences, Sentences) else sentences
+        rows = sentences.fields if isinstance(sentences, Sentences) else map(vars, sentences)
         for part in in_parts(rows):
             NewRows(Sentence, part, corpus_id=corpus.pk).insert(may_repeat=False)
 
