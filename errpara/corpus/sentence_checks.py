@@ -55,7 +55,7 @@ class Sentences(Sequence[Sentence]):
         )
 
     def _sentence(self, fields: dict[str, Any]) -> Sentence:
-        blank = _DEFAULTS | {"references": [], "outputs": {}, "known_errors": {}}
+        blank: dict[str, Any] = _DEFAULTS | {"references": [], "outputs": {}, "known_errors": {}}
         sentence = Sentence(*(blank | fields).values())  # by keyword takes three times as long
         sentence.is_numbered = self.are_numbered
         return sentence
