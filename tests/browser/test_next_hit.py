@@ -137,6 +137,7 @@ def test_a_page_with_other_scripts_gets_a_document_of_its_own(start, settings, t
     page = start(("verify", "en"), ("screen", "en"), ("mark", "en"))
     page.route("**/own.js", lambda route: route.fulfill(body="window.ran = true"))
     vote(page)
+    expect(page.get_by_text("0 of 1 answered")).to_be_visible()
     page.get_by_label("Keep").check()
     assert page.evaluate("window.ran")
     press(page, "Submit")
