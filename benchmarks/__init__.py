@@ -93,6 +93,9 @@ GROUPS = {
         "score": Benchmark(
             "speed.commands:score", "`score` beside sacrebleu's command", PERFORMANCE
         ),
+        "import": Benchmark(
+            "speed.importing:importing", "`corpus import` beside csv and sqlite3", PERFORMANCE
+        ),
         "cycle": Benchmark(
             "speed.cycle:server", "A HIT's cycle on PostgreSQL beside Turkle", PERFORMANCE
         ),

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def start(*, rounds: int = 10) -> None:
     That is its ORM, admin, commands and WSGI handler. The second race empties the home each time.
     """
     with scratch_site() as site:
-        sides = {
+        sides: dict[str, Callable[[], object]] = {
             "Django": partial(subprocess.check_call, [sys.executable, "-c", DJANGO]),
             "errpara": partial(site.run, "campaign", "list"),
         }
@@ -35,7 +36,17 @@ def score(hypotheses: Path, references: Path, *, lang: str, rounds: int = 3) -> 
     Each has run once before the clock starts, so that TER's search is compiled.
     """
     is_asian = lang[:2] in ("zh", "ja")
-    peer = [sys.executable, "-m", "sacrebleu", references, "-i", hypotheses, "-b", "-w", "2"]
+    peer: list[str | Path] = [
+        sys.executable,
+        "-m",
+        "sacrebleu",
+        references,
+        "-i",
+        hypotheses,
+        "-b",
+        "-w",
+        "2",
+    ]
     peer += ["-l", f"xx-{lang[:2]}", *["--ter-normalized", "--ter-asian-support"] * is_asian]
     with scratch_site() as site:
         ours = partial(site.run, "score", hypotheses, references, "--lang", lang, "--metric")

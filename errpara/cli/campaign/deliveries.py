@@ -10,7 +10,7 @@ from errpara.corpus.catalogue_folders import is_zip, languages_in_path, locale_l
 from errpara.corpus.filled_files import is_named_as_source
 from errpara.corpus.models import Corpus, Sentence
 from errpara.corpus.original_files import delivered_translations, open_kept_file, recall_of
-from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED, format_of
+from errpara.formats.corpora import FORMATS, KEYED, format_of
 from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.revised_sources import check_nothing_lost
 from errpara.formats.corpora.written_back import (
@@ -116,21 +116,21 @@ def _check(out: Path, language: Campaign, shape: str, *, is_strict: bool) -> Non
         raise UserError(f"{out} would lose its source text. Give --out another file.")
     if is_strict and _is_reference(out, corpus):
         raise UserError(f"{out} holds the references, which would be lost. Give --out another.")
-    if shape not in ("", FILE) or corpus.file_format in KEYED or not corpus.file_parts.exists():
+    if shape not in ("", FILE) or not corpus.file_parts.exists():
         return
-    if corpus.file_format in DOCUMENTS:
-        with (kept := open_kept_file(corpus, language.target_language)).stream:
-            is_named_so = is_named_as_source(out, corpus, language.target_language)
+    file_format, target = corpus.file_format, language.target_language
+    with (kept := open_kept_file(corpus, target)).stream:
+        if FORMATS[file_format].is_document:
+            is_named_so = is_named_as_source(out, corpus, target)
             if is_named_so and out.is_file() and out.read_bytes() == b"".join(kept.blocks()):
                 raise UserError(f"{out} would lose its source text. Give --out another file.")
             written = delivered_translations(corpus).values_list("text", flat=True)
-            check_document_kept(out, kept, corpus.file_format, list(written))
-    else:
-        recall = recall_of(corpus, is_delivery=True)
-        with (kept := open_kept_file(corpus, language.target_language)).stream:
-            check_edits_kept(out, kept, corpus.file_format, recall)
+            check_document_kept(out, kept, file_format, list(written))
+        elif FORMATS[file_format].takes_notes:
+            recall = recall_of(corpus, is_delivery=True)
+            check_edits_kept(out, kept, file_format, recall)
             if is_strict:
-                check_catalogue_kept(out, kept, corpus.file_format, recall, _recorded(corpus))
+                check_catalogue_kept(out, kept, file_format, recall, _recorded(corpus))
 
 
 def _recorded(corpus: Corpus) -> set[str]:

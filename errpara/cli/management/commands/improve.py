@@ -12,7 +12,7 @@ from errpara.cli.session import terminal_session
 from errpara.cli.target_files import TargetFiles
 from errpara.core.languages import by_language
 from errpara.engines.faults import is_sound
-from errpara.formats.corpora import DOCUMENTS, FORMATS, KEYED
+from errpara.formats.corpora import FORMATS
 from errpara.formats.corpora.aligned_files import as_lines
 from errpara.formats.corpora.base import Segment
 from errpara.formats.corpora.icu_plurals import despite_copies
@@ -172,7 +172,7 @@ class Command(base.Command):
             return choice.translation
 
         contents, wrote = write_back(document, file_format, lookup), ""
-        if file_format in DOCUMENTS:
+        if FORMATS[file_format].is_document:
             made = FORMATS[file_format].read(with_contents(document, contents)).segments
             check_document_kept(files.outs[language], document, file_format, [m.text for m in made])
         if files.is_shared:
@@ -185,7 +185,9 @@ class Command(base.Command):
                 self.say(f"Left untranslated ({each.error}): {one_line(each.text)[:100]}")
         written -= {as_stored(segment.text) for segment in document.suggested}
         if document.suggested:
-            fate = "do not fit the file" if file_format in KEYED else "fit only as notes"
+            fate = (
+                "fit only as notes" if FORMATS[file_format].takes_notes else "do not fit the file"
+            )
             self.say(f"Translations that {fate}: {len(document.suggested):,}.")
         if kept:
             self.say(
