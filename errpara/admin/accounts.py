@@ -24,7 +24,7 @@ CHECKBOXES: Any = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
 
 
 @admin.register(User)
-class UserAdmin(auth_admin.UserAdmin):
+class UserAdmin(auth_admin.UserAdmin[User]):
     filter_horizontal, formfield_overrides = (), CHECKBOXES
     readonly_fields = ["last_login", "date_joined"]
 

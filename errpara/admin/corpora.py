@@ -140,11 +140,10 @@ class VisibleCorpusFilter(admin.RelatedFieldListFilter):
 
 @admin.register(Sentence)
 class SentenceAdmin(ReadOnly, admin.ModelAdmin[Sentence]):
-    list_display = ["key", "text", "first_reference", "document", "corpus"]
+    list_display = fields = ("key", "text", "first_reference", "document", "corpus")
     list_filter = [("corpus", VisibleCorpusFilter)]
     list_display_links = None
     list_select_related = ["corpus"]
-    fields = list_display
     search_fields = ["text", "=key", "=document"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sentence]:

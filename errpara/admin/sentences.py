@@ -80,7 +80,8 @@ class StatusFilter(admin.SimpleListFilter):
     def _choices(self, campaign: Campaign | None) -> Iterator[tuple[str, str]]:
         found = set(stage_choices())
         if campaign:
-            found = {self.value(), *campaign.entries.values_list("stage", flat=True).distinct()}
+            stages = campaign.entries.values_list("stage", flat=True).distinct()
+            found = {self.value() or "", *stages}
             if has_settings(campaign, TranslationSettings):
                 yield from (("changed", "Changed"), ("unchanged", "Unchanged"))
         if found & (stage_choices().keys() - PLAIN_STAGES.keys() | {"working"}):

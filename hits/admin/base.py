@@ -1,7 +1,6 @@
 """What the admins share: read-only lists, safe edit forms, and confirming an action."""
 
 from collections.abc import Callable, Iterator, Mapping
-from datetime import date
 from functools import partial
 from typing import Any, cast
 
@@ -11,6 +10,7 @@ from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.formats import date_format
 from django.utils.html import format_html
 from django.utils.text import capfirst
 from django.utils.timezone import localdate
@@ -27,8 +27,8 @@ def badge(label: str, tone: str = "") -> str:
 
 
 @admin.display(ordering="created_at")
-def created(row: Any) -> date:
-    return localdate(row.created_at)
+def created(row: Any) -> str:
+    return date_format(localdate(row.created_at))
 
 
 def kind_label(kind: str) -> str:
@@ -46,7 +46,7 @@ def named_by(label_of: Callable[[str], str]) -> type[admin.FieldListFilter]:
         def choices(self, changelist: Any) -> Iterator[Any]:
             every, *codes = super().choices(changelist)
             yield every
-            yield from ({**each, "display": label_of(each["display"])} for each in codes)
+            yield from ({**each, "display": label_of(str(each["display"]))} for each in codes)
 
     return NamedFilter
 

@@ -15,7 +15,7 @@ from hits.views.shared import preview_hit
 
 class ItemInline(ReadOnly, admin.TabularInline[Item, HIT]):
     model = Item
-    fields = readonly_fields = ["position", "shown", "gold"]
+    fields = readonly_fields = ("position", "shown", "gold")
 
     @admin.display(description="what a worker is shown")
     def shown(self, item: Item) -> str:
@@ -36,7 +36,7 @@ class HITAdmin(ReadOnly, ScopedAdmin[HIT]):
     list_filter = [("batch__project", ProjectFilter), ("batch__kind", named_by(kind_label))]
     list_select_related = ["batch__project"]
     search_fields = ["=id", "batch__project__name", "batch__kind", "items__content"]
-    fields = readonly_fields = ["work", "answered", "untaken", "created_at", "preview"]
+    fields = readonly_fields = ("work", "answered", "untaken", "created_at", "preview")
     inlines = [ItemInline]
 
     def get_urls(self) -> list[URLPattern]:
