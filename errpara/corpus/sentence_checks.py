@@ -56,7 +56,8 @@ class Sentences(Sequence[Sentence]):
 
     def _sentence(self, fields: dict[str, Any]) -> Sentence:
         blank: dict[str, Any] = _DEFAULTS | {"references": [], "outputs": {}, "known_errors": {}}
-        sentence = Sentence(*(blank | fields).values())  # by keyword takes three times as long
+        values: Any = (blank | fields).values()
+        sentence = Sentence(*values)  # by keyword takes three times as long
         sentence.is_numbered = self.are_numbered
         return sentence
 

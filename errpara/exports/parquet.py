@@ -53,7 +53,7 @@ def write_parquet(file: IO[bytes], fields: Mapping[str, Any], rows: Iterator[Row
     return count
 
 
-def _table(records: list[Row], schema: Any) -> Any:
+def _table(records: list[dict[str, Any]], schema: Any) -> Any:
     """Make a table by way of JSON. Given Python's values, Arrow loads pandas, which takes 50 MB."""
     lines = "\n".join(map(json.dumps, records)).encode()
     whole = ReadOptions(use_threads=False, block_size=len(lines))

@@ -70,7 +70,8 @@ def create_tables(migrations: Collection[tuple[str, str]]) -> None:
     done = [node for node in sorted(migrations) if node[0] in own]
     state = loader.project_state([node for node in done if node in loader.graph.nodes])
     with connection.schema_editor() as editor:
-        for model in (recorder.Migration, *state.apps.get_models()):
+        editor.create_model(recorder.Migration)
+        for model in state.apps.get_models():
             if model._meta.can_migrate(connection):
                 editor.create_model(model)
     recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in done)

@@ -1,8 +1,7 @@
 """The kinds of HIT. Each is a folder with a form and three templates, and a line here."""
 
 from hits.kinds import assess, choose, edit, mark, paraphrase, rating, screen, verify, writing
-from hits.kinds.base import Content, ItemForm, Kind, Value
-from hits.kinds.sentences import Context
+from hits.kinds.base import Content, Context, ItemForm, Kind, Value
 
 KINDS = {
     kind.name: kind

@@ -37,6 +37,27 @@ def unflatten(name: str, content: Content) -> list[str]:
     return [content[key] for key in takewhile(content.__contains__, keys)]
 
 
+@dataclass(frozen=True)
+class Context:
+    """What helps a worker to understand a sentence: a note on it, or the sentences around it."""
+
+    note: str = ""
+    before: str = ""
+    after: str = ""
+
+    @property
+    def stored(self) -> dict[str, str]:
+        """The context as an item's content and a vendor's file hold it."""
+        return {f"context_{name}": text for name, text in vars(self).items() if text}
+
+
+NO_CONTEXT = Context()
+
+
+def context_of(content: Content) -> Context:
+    return Context(*(content.get(f"context_{name}", "") for name in vars(NO_CONTEXT)))
+
+
 class ItemForm(forms.Form):
     """Takes the answer to one item. Its cleaned data is what is stored."""
 
@@ -50,6 +71,10 @@ class ItemForm(forms.Form):
         super().__init__(data, prefix=str(item.position), auto_id="item-%s")
         self.item = item
         self.content: Content = item.content
+
+    @property
+    def context(self) -> Context:
+        return context_of(self.content)
 
     @property
     def language_name(self) -> str:

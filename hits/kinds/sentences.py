@@ -1,4 +1,4 @@
-"""How the kinds that deal in whole sentences show one: in its context, with parts of it marked.
+"""How the kinds that deal in whole sentences show one: with parts of it marked.
 
 A marked text is a list of stretches, plain and marked by turns, which starts and ends with a plain
 one. It needs no offsets, which JavaScript counts differently.
@@ -6,40 +6,12 @@ one. It needs no offsets, which JavaScript counts differently.
 
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
-from typing import NamedTuple
 
 from evaluation.spans.proposals import count_words
 from evaluation.text.changes import mark_changes
 from evaluation.text.ranges import Range
-from hits.kinds.base import Content, ItemForm
 
 SECONDS_AN_ITEM, SECONDS_A_WORD = 4, 0.5
-
-
-class Context(NamedTuple):
-    """What helps a worker to understand a sentence: a note on it, or the sentences around it."""
-
-    note: str = ""
-    before: str = ""
-    after: str = ""
-
-    @property
-    def stored(self) -> dict[str, str]:
-        """The context as an item's content and a vendor's file hold it."""
-        return {f"context_{name}": text for name, text in self._asdict().items() if text}
-
-
-NO_CONTEXT = Context()
-
-
-def context_of(content: Content) -> Context:
-    return Context(*(content.get(f"context_{name}", "") for name in Context._fields))
-
-
-class FormInContext(ItemForm):
-    @property
-    def context(self) -> Context:
-        return context_of(self.content)
 
 
 def seconds_to_read(text: str) -> float:

@@ -10,8 +10,7 @@ from errpara.core.unseen import WholeRows
 from errpara.core.validation import validate_name
 from errpara.corpus.models import Corpus
 from evaluation.errors import UserError
-from hits.models import HIT, Answer, Assignment, Listing, Project, Worker
-from hits.money.payouts import ledger
+from hits.models import HIT, Answer, Assignment, Listing, Payment, Project, Worker
 
 DEFAULT_PRESET = "targeted"
 DEFAULT_SEED = 1
@@ -207,8 +206,8 @@ class Campaign(models.Model):
             return f"{self} holds the members and the cap of {last}. Delete that follow-up first."
         if self.is_archive:
             return ""
-        answers = Answer.objects.filter(assignment__worker__project=self.project_id)
-        if answers.exists() or ledger(self.project).exists():
+        ours = {"assignment__worker__project": self.project_id}
+        if Answer.objects.filter(**ours).exists() or Payment.objects.filter(**ours).exists():
             return f"{self} holds workers’ answers or payments, which are never deleted."
         if self.listings().filter(allotments__is_closed=False).exists():
             return f"{self} is still on offer to workers. Withdraw it first."

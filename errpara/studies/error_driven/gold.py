@@ -22,7 +22,7 @@ from errpara.studies.models.paraphrases import SentencePart, with_authors
 from evaluation.spans.variants import cut
 from evaluation.text.ranges import cover
 from hits.kinds import Content, verify
-from hits.kinds.sentences import Context
+from hits.kinds.base import Context
 
 Status = Paraphrase.Status
 

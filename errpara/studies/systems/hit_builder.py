@@ -16,7 +16,7 @@ from evaluation.statistics.passages import split
 from evaluation.statistics.rating_tasks import degrade
 from evaluation.text.tokens import tokenize
 from hits.kinds import Content, assess
-from hits.kinds.sentences import Context
+from hits.kinds.base import Context
 
 # On each side of a passage. Every system's copy of the passage carries its own.
 CONTEXT_CHARACTERS = 20_000

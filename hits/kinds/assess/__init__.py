@@ -12,10 +12,19 @@ from evaluation.error_marks import Mark, stretches
 from evaluation.text.tokens import tokenize
 from hits.kinds.assess import marks as marking
 from hits.kinds.assess.protocols import PROTOCOLS, Protocol, category_labels
-from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed, Value
+from hits.kinds.base import (
+    NO_CONTEXT,
+    Content,
+    Context,
+    Dice,
+    ItemForm,
+    Kind,
+    Typed,
+    Value,
+    context_of,
+)
 from hits.kinds.fields import Tick
 from hits.kinds.rating import score_field
-from hits.kinds.sentences import NO_CONTEXT, Context, context_of
 from hits.models import Item
 
 MAX_TYPED_CHARACTERS = 20_000

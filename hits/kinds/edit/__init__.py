@@ -13,18 +13,21 @@ from evaluation.text.matching import Matcher
 from evaluation.text.parts import broken_shape, shaped_like
 from evaluation.text.ranges import Range
 from evaluation.text.tokens import split_at_spaces
-from hits.kinds.base import Content, Dice, Kind, Typed, Value, flatten, unflatten
-from hits.kinds.fields import Reason, Tick, drawn, piece_fault, pieces_to_keep, terms_of
-from hits.kinds.sentences import (
+from hits.kinds.base import (
     NO_CONTEXT,
+    Content,
     Context,
-    FormInContext,
-    bracketed,
+    Dice,
+    ItemForm,
+    Kind,
+    Typed,
+    Value,
     context_of,
-    cut_at,
-    cut_at_changes,
-    seconds_to_read,
+    flatten,
+    unflatten,
 )
+from hits.kinds.fields import Reason, Tick, drawn, piece_fault, pieces_to_keep, terms_of
+from hits.kinds.sentences import bracketed, cut_at, cut_at_changes, seconds_to_read
 from hits.kinds.simulation import rewordings
 from hits.kinds.writing import MOST_GROWTH
 from hits.models import Item
@@ -122,7 +125,7 @@ def _fault(content: Content, text: str) -> str:
     return piece_fault(original, text, terms_of(content))
 
 
-class EditForm(FormInContext):
+class EditForm(ItemForm):
     """Takes an edited sentence. `why` is stored only with `unable`, and then `text` is empty."""
 
     text = forms.CharField(required=False)

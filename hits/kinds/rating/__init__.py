@@ -11,8 +11,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy, gettext_noop
 
 from evaluation.text.matching import Matcher
-from hits.kinds.base import Content, Dice, Kind, Typed
-from hits.kinds.sentences import NO_CONTEXT, Context, FormInContext, context_of
+from hits.kinds.base import NO_CONTEXT, Content, Context, Dice, ItemForm, Kind, Typed, context_of
 from hits.models import Item
 
 # Of simulated workers.
@@ -45,13 +44,13 @@ def score_field(lowest: int, highest: int) -> forms.IntegerField:
     )
 
 
-class AdequacyForm(FormInContext):
+class AdequacyForm(ItemForm):
     score = score_field(0, 100)
 
     typed_fields = ["score"]
 
 
-class FluencyForm(FormInContext):
+class FluencyForm(ItemForm):
     score = score_field(-50, 50)
 
     typed_fields = ["score"]

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from django.utils.translation import gettext_lazy, gettext_noop
 
-from hits.kinds.base import Content, Dice, ItemForm, Kind, Typed
+from hits.kinds.base import Content, Context, Dice, ItemForm, Kind, Typed, context_of
 from hits.kinds.fields import Word
-from hits.kinds.sentences import Context, bracketed, context_of, cut_at_changes, seconds_to_read
+from hits.kinds.sentences import bracketed, cut_at_changes, seconds_to_read
 from hits.models import Item
 
 # Of simulated workers.

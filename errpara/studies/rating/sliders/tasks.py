@@ -17,7 +17,7 @@ from errpara.studies.rating.showings import post_showings
 from errpara.studies.rating.sliders.settings import RatingSettings
 from evaluation.statistics.rating_tasks import lay_out_task, left_out_of_files
 from hits.kinds import rating
-from hits.kinds.sentences import NO_CONTEXT
+from hits.kinds.base import NO_CONTEXT
 from hits.models import Batch, Item
 
 State = RatedText.State
