@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -123,7 +124,7 @@ def post_hits(documents: Documents) -> dict[str, str]:
     links = {}
     for kind, content in contents.items():
         project = Project.objects.create(name=kind, status=Project.Status.OPEN)
-        batch = project.batches.create(kind=kind, language="en", reward=1, minutes=30)
+        batch = project.batches.create(kind=kind, language="en", reward=Decimal(1), minutes=30)
         for document in documents:
             post_hit(batch=batch, contents=[content(*pair) for pair in document], slots=1)
         links[kind] = project.workers.create().link
