@@ -190,8 +190,13 @@ class ByExtension(DefaultContentNegotiation):
 
 
 def download(name: str, content_type: str, chunks: Iterable[Any]) -> StreamingHttpResponse:
+    """Stream a file. Only a generator is closed when the client gives up, and its query with it.
+
+    A query left open would hold SQLite's kept connection to the past, and fail its next writes.
+    """
     headers = {"Content-Disposition": content_disposition_header(True, name)}
-    return StreamingHttpResponse(chunks, content_type=content_type, headers=headers)
+    closable = (chunk for chunk in chunks)
+    return StreamingHttpResponse(closable, content_type=content_type, headers=headers)
 
 
 @contextmanager
