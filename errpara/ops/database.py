@@ -5,6 +5,7 @@ from collections.abc import Collection
 from importlib import import_module
 
 from django.apps import apps
+from django.contrib.auth.management import create_permissions
 from django.core.management import call_command
 from django.db import OperationalError, connection, transaction
 from django.db.migrations.loader import MigrationLoader
@@ -53,10 +54,15 @@ def pending_migrations() -> set[tuple[str, str]]:
 
 
 def start_database() -> None:
-    """Give an empty database its tables, and the one group that a migration would add."""
+    """Give an empty database its tables, its permissions and the group that a migration would add.
+
+    All go in together, since no later start would make up for one that is stopped in between.
+    """
     # SQLite can alter tables in a transaction only if its checks were off beforehand.
     with connection.constraint_checks_disabled(), transaction.atomic():
         create_tables(pending_migrations())
+        for app in apps.get_app_configs():
+            create_permissions(app, verbosity=0)
         import_module(RESEARCHERS_GROUP).add_group(apps, None)
 
 

@@ -1,5 +1,5 @@
 import pytest
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, Permission
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
@@ -42,6 +42,7 @@ def test_a_new_database_is_what_the_migrations_would_make(transactional_db):
         start_database()
         made_at_once = described()
         assert not pending_migrations()
+        assert Permission.objects.filter(codename="view_campaign").exists()
         drop_tables()
         executor = MigrationExecutor(connection)
         executor.migrate(executor.loader.graph.leaf_nodes())
