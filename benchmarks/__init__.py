@@ -106,6 +106,7 @@ GROUPS = {
         "documents": Benchmark(
             "speed.documents:waits", "A rater's wait beside Pearmut", PERFORMANCE
         ),
+        "kinds": Benchmark("speed.documents:kinds", "That wait for each kind of HIT", PERFORMANCE),
         "models": Benchmark("speed.models:overhead", "Commands beside their encoders", PERFORMANCE),
         "workers": Benchmark(
             "speed.pipeline:workers", "Two Celery workers beside one", PERFORMANCE

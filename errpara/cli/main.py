@@ -42,6 +42,7 @@ Find what machine translation gets wrong, have people rephrase it, and measure t
 
 `errpara COMMAND --help` gives the options. Django's own commands work too: see `errpara help`."""
 
+SETTINGS = "errpara.settings"
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # Commands that read files and print. Starting Django would take longer than their work.
 WITHOUT_DJANGO = ("score", "rank")
@@ -94,6 +95,8 @@ def _run(words: list[str]) -> None:
         case [name, *options] if name in WITHOUT_DJANGO:
             from errpara.cli.arguments import refusing
 
+            if os.environ.get("DJANGO_SETTINGS_MODULE", SETTINGS) != SETTINGS:
+                import_module("django").setup()  # a user's own apps may add metrics
             command = import_module(f"errpara.cli.{name}")
             parser = refusing(ArgumentParser(prog=f"errpara {name}", description=command.HELP))
             command.add_arguments(parser)
@@ -103,7 +106,7 @@ def _run(words: list[str]) -> None:
 
 
 def _run_with_django(words: list[str]) -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "errpara.settings")
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", SETTINGS)
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line

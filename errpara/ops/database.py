@@ -48,7 +48,7 @@ def pending_migrations() -> set[tuple[str, str]]:
         (app.label, module.name)
         for app in apps.get_app_configs()
         for module in pkgutil.iter_modules([f"{app.path}/migrations"])
-        if not module.name.startswith("_")
+        if not (module.ispkg or module.name.startswith("_"))
     }
     return on_disk - applied.keys()
 
@@ -78,6 +78,6 @@ def create_tables(migrations: Collection[tuple[str, str]]) -> None:
     with connection.schema_editor() as editor:
         editor.create_model(recorder.Migration)
         for model in state.apps.get_models():
-            if model._meta.can_migrate(connection):
+            if model._meta.app_label in own and model._meta.can_migrate(connection):
                 editor.create_model(model)
     recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in done)
