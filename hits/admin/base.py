@@ -7,7 +7,7 @@ from typing import Any, cast
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
-from django.db.models import Model, QuerySet
+from django.db.models import CharField, JSONField, Model, QuerySet, TextField, lookups
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.formats import date_format
@@ -20,6 +20,22 @@ from hits.admin.scoping import Row, ScopedAdmin
 from hits.channels import CHANNELS
 from hits.models import Batch
 from hits.money.statements import Statement
+
+
+@CharField.register_lookup
+@TextField.register_lookup
+@JSONField.register_lookup
+class Search(lookups.IContains):
+    """Finds words of any script on SQLite, whose LIKE folds only ASCII, and sees JSON escaped."""
+
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        column, parameters = compiler.compile(self.lhs)
+        cases = ({each, each.lower()[0], each.upper()[0]} for each in self.rhs)
+        pattern = "".join("^" if "^" in each else f"[{''.join(each)}]" for each in cases)
+        found = f"{column} GLOB %s"
+        if isinstance(self.lhs.output_field, JSONField):
+            found = f"EXISTS (SELECT 1 FROM json_tree({column}) WHERE atom GLOB %s)"
+        return found, [*parameters, f"*{pattern}*"]
 
 
 def badge(label: str, tone: str = "") -> str:

@@ -260,3 +260,17 @@ def test_every_list_has_search_filters_and_no_query_for_each_row(admin_client):
         admin_client.get("/admin/hits/hit/?q=grim").context["cl"].result_count
         == HIT.objects.count()
     )
+
+
+def test_search_finds_words_of_any_script_in_any_case(admin_client):
+    run(make_campaign("Ärzte and 医生 of Москва read the grim verdict [*]."))
+    for url in ("/admin/hits/hit/", "/admin/corpus/sentence/"):
+        for word, count in {
+            "äRZTE": 1,
+            "医生": 1,
+            "москва": 1,
+            "[*]": 1,
+            "Ä*e": 0,
+            "u00c4": 0,
+        }.items():
+            assert admin_client.get(url, {"q": word}).context["cl"].result_count == count, word
