@@ -164,10 +164,30 @@ def test_a_wrapping_is_taken_off(server, reply):
 
 
 @pytest.mark.parametrize(
+    ("text", "reply", "right"),
+    [
+        ("Cat", "Here is the translation: Kato", "Kato"),
+        ("Cat", 'Sure! Here it is in German:\n\n"Kato"', "Kato"),
+        ("Cat: a pet", "**Übersetzung:** Kato: besto", "Kato: besto"),
+        ("Cat", "翻译：猫", "猫"),
+        ("Cat", "Kato (Note: a pet)", "Kato"),
+        ("A bad translation", "Translation: Eine üble Übersetzung", "Eine üble Übersetzung"),
+        ("Here is the translation: cat", "Hier ist die Übersetzung: Kato", None),
+        ("Bad translation, fix it", "Üble Übersetzung: behebe sie", None),
+        ("Mind the cat", "Achtung: Katze", None),
+    ],
+)
+def test_a_remark_is_taken_off_but_none_of_the_text(server, text, reply, right):
+    server.reply = lambda *_: (reply, "stop")
+    assert translate([text]) == [right or reply]
+
+
+@pytest.mark.parametrize(
     ("reply", "cause"),
     [
         (("I'm sorry, but I can't help with that request.", "stop"), "declined"),
         (("Kato\n\nNote: this is Esperanto.", "stop"), "added a paragraph"),
+        (("Voilà :\nKato", "stop"), "added a paragraph"),
         (("Ka", "abort"), "broke the reply off"),
         (("Kato \ud83d", "stop"), "half of a character"),
     ],

@@ -18,7 +18,7 @@ def test_two_processes_share_one_conversion_and_a_third_needs_no_hub(hub, python
     with ThreadPoolExecutor() as pool:
         first, second = sorted(pool.map(python, [TRANSLATE] * 2))
     signature = (
-        f"Helsinki-NLP/opus-mt-en-de@{COMMIT[:12]}|int8|beam:4|pieces:160|prompt:none|letters:2"
+        f"Helsinki-NLP/opus-mt-en-de@{COMMIT[:12]}|int8|beam:4|pieces:160|prompt:none|letters:3"
     )
     assert first == [signature, "Wir gingen um 7.", "False"]
     assert second == [signature, "Wir gingen um 7.", "True"]

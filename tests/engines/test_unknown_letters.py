@@ -25,7 +25,10 @@ def mended(output, source="Text", language="de"):
         ("Herr Dvok kam", "Mr Dvořák came", "Herr Dvořák kam"),
         ("Es wiegt 103 kg.", "It weighs 10³ kg.", "Es wiegt 10³ kg."),
         ("Es kostet 500 ?.", "It costs ¥500.", "Es kostet 500 ¥."),
-        ("Ganz normal.", "Quite 😀 normal.", "Ganz normal."),
+        ("Ganz normal.", "Quite 😀 normal.", "Ganz normal. 😀"),
+        ("Danke!", "🎉 Thanks! 👍🏽🇩🇪", "🎉 Danke! 👍🏽🇩🇪"),
+        ("Gut ? und", "Good 😀 and 😀", "Gut 😀 und 😀"),
+        ("Von AcmeTM", "By Acme™", "Von AcmeTM"),
     ],
 )
 def test_a_letter_comes_from_the_source_or_a_dictionary(output, source, right):

@@ -41,7 +41,7 @@ class Model:
         asked = " ".join([*prompt.source_tokens, prompt.instruction, *prompt.target_tokens])
         self.signature = (
             f"{checkpoint.origin}|{QUANTIZATION}|beam:{prompt.beam_size}"
-            f"|pieces:{MAX_INPUT_PIECES}|prompt:{' '.join(asked.split()) or 'none'}|letters:2"
+            f"|pieces:{MAX_INPUT_PIECES}|prompt:{' '.join(asked.split()) or 'none'}|letters:3"
         )
 
     def translate(self, texts: Sequence[str]) -> list[str]:

@@ -17,6 +17,8 @@ MIN_STEM = 4
 _WORD = regex.compile(rf"[\p{{L}}\p{{M}}{UNKNOWN}]+")
 _FRACTION = regex.compile(r"(\d?)([¼-¾⅐-⅞])")
 _POWER = regex.compile(r"\d+[⁰¹²³⁴-⁹]+")
+# Not the signs that are also written in letters or plain marks, such as ™.
+_EMOJI = regex.compile(r"(?![©®™ℹ‼⁉])(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X")
 
 
 def mend(output: str, source: str, language: str, can_write: Callable[[str], bool]) -> str:
@@ -31,12 +33,25 @@ def mend(output: str, source: str, language: str, can_write: Callable[[str], boo
                 f"has a character that the model cannot write, in “{shown}”"
             )
         mended, done = mended + output[done : word.start()] + spelt, word.end()
-    return _with_signs(mended + output[done:], source, lacked)
+    return _with_signs(_with_emoji(mended + output[done:], source), source, lacked)
 
 
 def plain_fractions(text: str) -> str:
     """Write 2½ as 2 1/2, since these models read it as 21?2."""
     return _FRACTION.sub(lambda m: f"{m[1] and f'{m[1]} '}{_folded(m[2]).replace('⁄', '/')}", text)
+
+
+def _with_emoji(output: str, source: str) -> str:
+    """Put back the emoji that were passed over: first if they led the sentence, or else last."""
+    written, before, after = [each[0] for each in _EMOJI.findall(output)], "", ""
+    for emoji in _EMOJI.finditer(source):
+        if emoji[0][0] in written:  # perhaps without its skin tone
+            written.remove(emoji[0][0])
+        elif _WORD.search(_EMOJI.sub("", source[: emoji.start()])):
+            after += emoji[0]
+        else:
+            before += emoji[0]
+    return output and " ".join(filter(None, [before, output, after]))
 
 
 def _with_signs(output: str, source: str, lacked: str) -> str:
