@@ -177,6 +177,10 @@ class Study:
         """The sentences that have a result which people's work may still change."""
         return Entry.objects.none()
 
+    def withheld_texts(self) -> Iterable[str]:
+        """The texts that a bundle must not publish."""
+        return ()
+
     # Doing things again
 
     def redo(self, entries: QuerySet[Entry]) -> None:

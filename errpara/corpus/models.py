@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -110,10 +111,11 @@ class Corpus(models.Model):
         # While the main one is being made, so are all its editions.
         return [self.main, *(editions.filter(is_whole=True) if self.main.is_whole else editions)]
 
-    def count_words(self) -> int:
+    def count_words(self, *, without: Iterable[object] = ()) -> int:
         """Count the source's words. In a large corpus, estimate them from the first sentences."""
-        first = self.sentences.values_list("text", flat=True)[:SENTENCES_COUNTED]
-        characters: int = self.sentences.aggregate(sum=Sum(Length("text"), default=0))["sum"]
+        sentences = self.sentences.exclude(pk__in=without)
+        first = sentences.values_list("text", flat=True)[:SENTENCES_COUNTED]
+        characters: int = sentences.aggregate(sum=Sum(Length("text"), default=0))["sum"]
         return sum(map(count_words, first)) * characters // max(sum(map(len, first)), 1)
 
     def count_referenced(self) -> int:

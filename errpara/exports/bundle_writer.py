@@ -11,11 +11,13 @@ from rest_framework import serializers
 
 from errpara.campaigns.exports import Record, Table
 from errpara.campaigns.models import Campaign
+from errpara.campaigns.registry import study_of
 from errpara.campaigns.reports.report import build_report
 from errpara.core.bulk import snapshot
 from errpara.core.saving import save_files, saving
 from errpara.exports.card import dataset_card
 from errpara.exports.records import FORMAT, MANIFEST, ONE_LANGUAGE_FORMAT, records_of
+from errpara.exports.redaction import Redaction
 from errpara.exports.tables import export_rows, tables_of
 from errpara.formats.row_export import json_line
 from evaluation.errors import UserError
@@ -36,17 +38,22 @@ def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:
     # One moment of a running campaign, so that no row refers to one that is missing.
     with snapshot(), ZipFile(file, "w", ZIP_DEFLATED) as bundle:
         campaign = Campaign.objects.select_related("corpus", "project").get(pk=campaign.main.pk)
-        report = build_report(campaign)
+        redact = Redaction(study_of(campaign).withheld_texts())
+        report = redact(build_report(campaign))
         for row in report.get("languages", ()):
             row["problem"] = ""  # an engine's error may name a private address or path
-        sizes = {each.name: _write_table(bundle, each, campaign) for each in tables_of(campaign)}
+        sizes = {
+            each.name: _write_table(bundle, each, campaign, redact) for each in tables_of(campaign)
+        }
         records = records_of(campaign.preset)
         manifest = {
             "format": FORMAT if campaign.has_languages else ONE_LANGUAGE_FORMAT,
             "errpara": report["signature"]["errpara"],
             "state": report["state"],
             "committed": report["pay"]["committed"],
-            "records": {each.name: _write_records(bundle, each, campaign) for each in records},
+            "records": {
+                each.name: _write_records(bundle, each, campaign, redact) for each in records
+            },
         }
         if campaign.has_languages:
             manifest["languages"] = {
@@ -56,10 +63,10 @@ def write_bundle(campaign: Campaign, file: IO[bytes]) -> None:
         bundle.writestr(MANIFEST, _json(manifest))
         bundle.writestr("report.json", _json(report))
         bundle.writestr("signature.json", _json(report["signature"]))
-        bundle.writestr("README.md", dataset_card(campaign, report, sizes))
+        bundle.writestr("README.md", dataset_card(campaign, report, sizes, redact))
 
 
-def _write_table(bundle: ZipFile, table: Table, campaign: Campaign) -> int:
+def _write_table(bundle: ZipFile, table: Table, campaign: Campaign, redact: Redaction) -> int:
     from errpara.exports.parquet import write_parquet  # Arrow stays out of the web's start-up
 
     fields = dict(table.serializer().fields)
@@ -67,7 +74,7 @@ def _write_table(bundle: ZipFile, table: Table, campaign: Campaign) -> int:
     if languages[1:]:
         fields = {"language": serializers.CharField()} | fields
     rows = (
-        {"language": each.target_language, **row}
+        {"language": each.target_language, **redact(row)}
         for each in languages
         for row in export_rows(table.serializer, table.rows(each))
     )
@@ -75,11 +82,11 @@ def _write_table(bundle: ZipFile, table: Table, campaign: Campaign) -> int:
         return write_parquet(file, fields, rows)
 
 
-def _write_records(bundle: ZipFile, record: Record, campaign: Campaign) -> int:
+def _write_records(bundle: ZipFile, record: Record, campaign: Campaign, redact: Redaction) -> int:
     count = 0
     with bundle.open(record.file, "w", force_zip64=True) as file:
         for row in record.rows_of_languages(campaign):
-            file.write(json_line(row).encode())
+            file.write(json_line(redact(row)).encode())
             count += 1
     return count
 

@@ -11,10 +11,13 @@ from errpara.campaigns.reporter import Cell, Report, Table
 from errpara.campaigns.reports import tables
 from errpara.campaigns.reports.downloads import as_markdown, markdown_opening, markdown_text
 from errpara.campaigns.reports.report import signature
+from errpara.exports.redaction import Redaction
 from evaluation.text.tokens import primary_language
 
 
-def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -> str:
+def dataset_card(
+    campaign: Campaign, report: Report, sizes: Mapping[str, int], redact: Redaction
+) -> str:
     """Write the card as Markdown. `sizes` has the number of rows in each table."""
     languages = study_of(campaign).reporter.languages(campaign)
     front_matter = {
@@ -31,7 +34,7 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
         ],
     }
     contents = [(name, [Cell(f"{size:,}")]) for name, size in sizes.items()]
-    used = [(name, [Cell(value)]) for name, value in _signature_lines(campaign, report)]
+    used = [(name, [Cell(value)]) for name, value in _signature_lines(campaign, report, redact)]
     raters = report["ratings"]["raters"] if "ratings" in report else []
     context = {
         "front_matter": yaml.safe_dump(front_matter, allow_unicode=True, sort_keys=False),
@@ -57,11 +60,13 @@ def dataset_card(campaign: Campaign, report: Report, sizes: Mapping[str, int]) -
     return render_to_string("errpara/datasets/card.md", context)
 
 
-def _signature_lines(campaign: Campaign, report: Report) -> Iterator[tuple[str, str]]:
+def _signature_lines(
+    campaign: Campaign, report: Report, redact: Redaction
+) -> Iterator[tuple[str, str]]:
     """Yield what the first language used, and then the components in which others differ."""
     yield from tables.signature_lines(report)
     for each in campaign.languages()[1:]:
-        for role, used in signature(each)["components"].items():
+        for role, used in redact(signature(each))["components"].items():
             if used != report["signature"]["components"].get(role):
                 yield f"{role} ({each.target_language})", "; ".join(used)
 

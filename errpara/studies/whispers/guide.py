@@ -35,6 +35,10 @@ class MethodGuide(SliderGuide):
             f"The methods are compared {rated}by how far they differ from the source.",
         ]
 
+    def count_words(self) -> int:
+        discarded = self.campaign.entries.filter(stage=Entry.Stage.DISCARDED)
+        return self.campaign.corpus.count_words(without=discarded.values("sentence"))
+
     def estimate(self) -> Estimate:
         return super().estimate() + total(each.cost for each in self.forecast.work.values())
 

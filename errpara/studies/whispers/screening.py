@@ -1,22 +1,40 @@
 """Which sentences are fit to be paraphrased."""
 
+from collections.abc import Iterator
+
 from django.db.models import QuerySet
 
 from errpara.campaigns.batches import get_batch
 from errpara.campaigns.collect import Collect
 from errpara.campaigns.computation import EntryStep
-from errpara.campaigns.models import Entry
+from errpara.campaigns.models import Campaign, Entry
 from errpara.campaigns.steps import Bookkeeping
 from errpara.core.bulk import save_all
-from errpara.studies.models import Paraphrase
-from errpara.studies.whispers.models import MethodStage, ScreeningRequest
+from errpara.studies.models import Paraphrase, RatedText
+from errpara.studies.whispers.models import MethodStage, Output, ScreeningRequest
 from errpara.studies.whispers.settings import Settings
 from hits.kinds import screen
-from hits.models import Answer
+from hits.models import Answer, Item
 from hits.offers import post_in_hits
 
 # Misspellings and profanity are only noted: the study wants noisy text.
 DISCARDING_FLAGS = {"url", "code", "markup", "personal data", "wrong language"}
+
+
+def discarded_texts(campaign: Campaign) -> Iterator[str]:
+    """Yield the sentences that screening discarded, all that came with them or was made of them."""
+    discarded = campaign.entries.filter(stage=Entry.Stage.DISCARDED).order_by("pk")
+    entries = discarded.exclude(twin_of__in=campaign.entries.exclude(pk__in=discarded))
+    for sentence in (each.sentence for each in entries.select_related("sentence")):
+        yield from (sentence.text, sentence.earlier_text, sentence.context)
+        yield from (sentence.supplied_translation, *sentence.references, *sentence.outputs.values())
+    for model in (Output, Paraphrase, RatedText):
+        yield from model.objects.filter(entry__in=entries).values_list("text", flat=True)
+    items = Item.objects.filter(hit__batch__project=campaign.project_id, subject__in=entries)
+    written = Answer.objects.filter(item__in=items).values_list("value", flat=True)
+    yield from (each.get("text", "") for each in written)
+    for content in items.values_list("content", flat=True):  # such as a degraded control
+        yield from (each for each in content.values() if isinstance(each, str))
 
 
 class FlagSources(EntryStep):

@@ -133,6 +133,9 @@ class Whispers(SliderStudy):
         """Give every sentence, since one method's text stands while another's is made again."""
         return self.campaign.entries.all()
 
+    def withheld_texts(self) -> Iterator[str]:
+        return screening.discarded_texts(self.campaign)
+
     def retry_failed(self) -> int:
         failed = Output.objects.of(self.campaign).filter(stage=Output.Stage.FAILED, item=None)
         entries = set(failed.values_list("entry", flat=True))

@@ -1,6 +1,8 @@
 import csv
 import json
+from io import BytesIO
 
+import pandas
 import pytest
 
 from errpara.campaigns import tasks
@@ -17,6 +19,7 @@ from hits.models import HIT, Worker
 from hits.quality import review
 from tests.campaigns.test_faults import sabotage
 from tests.crowd import publish, send_file, take_answers
+from tests.exports.bundles import export, restore, unzip
 from tests.studies.whispers.study import sentences, whispers
 from tests.toy import answer, do_all, file, new_worker, run
 
@@ -143,6 +146,24 @@ def test_screening_by_flags_and_by_a_worker():
         ("discarded", ["url"]), ("done", ["misspelling"]), ("discarded", []),
     ]  # fmt: skip
     assert (campaign.state, build_report(campaign)["sources"]["segments"]) == ("finished", 1)
+
+
+def test_a_bundle_has_no_discarded_text_and_no_folder():
+    texts = ["Ask zebra@example.org now.", "We like tea.", "Zebra is ill.", "Zebra is ill."]
+    campaign = whispers(texts=texts, methods="NMT", screening="people")
+    turn = leases.accept_next(worker=new_worker(campaign))
+    answer(turn, lambda item: {"verdict": "keep" if "tea" in item["text"] else "discard"})
+    run(campaign).settings["engine"] = engine = "hf:/home/zebra/my models/de,~/zebra/de,org/model"
+    campaign.save()
+    campaign.chain_steps.update(engine=engine)
+    files = unzip(data := export(campaign))
+    tables = [pandas.read_parquet(BytesIO(files[name])) for name in files if "data/" in name]
+    everything = "".join([*map(str, files.values()), *(each.to_json() for each in tables)])
+    assert "zebra" not in everything.lower()
+    copy = restore(data)
+    assert copy.engine == "hf:…1/de,…2/de,org/model"
+    assert [each.text for each in copy.corpus.sentences.all()][:2] == ["[withheld 1]", texts[1]]
+    assert build_report(copy)["work"] == build_report(campaign)["work"]
 
 
 def test_paraphrases_made_elsewhere_become_a_method():
