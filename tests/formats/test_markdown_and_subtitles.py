@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from errpara.formats.corpora import markdown, subtitles
 from errpara.formats.corpora.base import Document
+from errpara.formats.corpora.written_back import check_document_kept
 from evaluation.errors import UserError
 
 # Words to translate are the runs of o, n and e. All else must stay.
@@ -144,3 +145,14 @@ def test_no_translation_changes_the_cues(new):
 def test_broken_subtitles_are_refused(text):
     with pytest.raises(UserError, match="cue"):
         texts(subtitles, text)
+
+
+def test_a_heading_that_is_linked_to_keeps_its_anchor(tmp_path):
+    links = "[A](#caf%C3%A9-time) [B](a#use-1) [C](#own) [D](b#other)\n\n[e]: #see-it\n\n"
+    heads = "# {}Café *time*!\n# Use\n> # {}Use\n\n{}See [it](/x)\n---\n# Own {{#own}}\n# Other\n"
+    anchors = [f'<a id="{each}"></a>' for each in ("café-time", "use-1", "see-it")]
+    page = links + heads.format("", "", "")
+    new = written(markdown, page, lambda text: f"Z {text}" * (not text.startswith("[A]")))
+    assert new.replace("Z ", "") == links + heads.format(*anchors)
+    (out := tmp_path / "es.md").write_text(re.sub("<a .*</a>", "", new))  # as it once was written
+    check_document_kept(out, document(page), "markdown", texts(markdown, new))

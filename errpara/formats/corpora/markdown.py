@@ -2,10 +2,15 @@
 
 import io
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Container, Iterator
 from functools import cache
+from html import escape
 from itertools import accumulate, pairwise
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import unquote
 
 from errpara.formats.corpora.base import Contents, Document, Fill, Segment
 from errpara.formats.text import with_line_feeds
@@ -21,28 +26,42 @@ _CODE = re.compile(
     r"|^import +(?:(?:\w+|\* as \w+|(?:\w+, *)?\{[^{}]*+\}) +from +)?['\"]\S+['\"];?",
     re.MULTILINE,
 )
+_CELLS = ("th", "td")
 _TAB = re.compile(r'(?m)^([ \t]*)===[+!]? (?=")')  # of MkDocs, laid out as an admonition is
 _DIRECTIVE = re.compile(r":::.*|-+8<-+.*|\{(?::[^{}]*|%[^{}]*|\{[<%][^{}]*\})\}|\[+_?TOC_?\]+")
 _BREAK_OR_ID = re.compile(r"(?:\\|  |\{ ?#[^{}#]+\})$")
 _SHORT_LINK = re.compile(r"`[^`]*`|(?<![\]\\])\[([^\[\]]+)\](?:\[\]|(?![(\[]))")
+_LINK_TO_PART = re.compile(r"""(?:\]\(|\]:|href=)[ <"']*(?:\./)?([\w.-]*)#([^\s()<>"']+)""")
+_GIVEN_ID = re.compile(r"""(?:\{:? ?#|\b(?:id|name)=["'])([^\s{}"']+)""")
+_NOT_IN_SLUG = re.compile(r"\]\([^()]*\)|\]\[[^\[\]]*\]|<[^<>]*>|&\w+;|[\W_]")
 
 
 def read(document: Document) -> Contents:
     tokens, _ = _parse(document.decode().text)
     html = (each.content for each in tokens if each.type == "html_block")
     document.note("blocks of HTML, whose words stay as they are", sum(map(_has_words, html)))
-    return Contents([segment for segment, _, _ in _texts(document)])
+    return Contents([segment for segment, *_ in _texts(document)])
 
 
 def write(document: Document, fill: Fill) -> bytes:
-    """Put each translation on one line, in place of its text. A text that has none stays."""
+    """Put each translation on one line, in place of its text. A text that has none stays.
+
+    A heading's automatic anchor changes with its words, so one that is linked to gets the old one.
+    """
     text, written, done = document.decode().text, [], 0
-    for segment, place, is_cell in _texts(document):
+    linked, seen = _linked_parts(text, PurePath(document.name).name), Counter[str]()
+    for segment, place, tag in _texts(document):
+        anchors = []
+        if re.fullmatch(r"h\d", tag):  # a repeated heading's anchor is numbered
+            slug = _slug(segment.text)
+            anchors = linked.pop(f"{slug}{seen[slug] or ''}", [])
+            seen[slug] += 1
         if (new := (fill(segment) or "").strip()) and new != segment.text:
             new = re.sub(r"(?<= )(?=#+$)", r"\\", " ".join(new.splitlines()))
             if not _is_paragraph(new) and _is_paragraph(segment.text):
                 new = re.sub(r"(?=[!-/:-@[-`{-~])", r"\\", new, count=1)
-            written += [text[done : place.start], new.replace("|", r"\|") if is_cell else new]
+            new = new.replace("|", r"\|") if tag in _CELLS else new
+            written += [text[done : place.start], *anchors, new]
             done = place.end
     return document.encode("".join(written) + text[done:])
 
@@ -50,8 +69,22 @@ def write(document: Document, fill: Fill) -> bytes:
 write_source = write
 
 
-def _texts(document: Document) -> Iterator[tuple[Segment, Range, bool]]:
-    """Each text, with its place in the file and whether it is a table's cell."""
+def _linked_parts(text: str, name: str) -> dict[str, list[str]]:
+    """The automatic anchors that a page's links to itself need, as HTML, by their `_slug`."""
+    parts = {unquote(part) for page, part in _LINK_TO_PART.findall(text) if page in ("", name)}
+    anchors: dict[str, list[str]] = {}
+    for part in sorted(parts.difference(_GIVEN_ID.findall(text))):
+        anchors.setdefault(_slug(part), []).append(f'<a id="{escape(part)}"></a>')
+    return anchors
+
+
+def _slug(text: str) -> str:
+    """The bare letters and digits, on which the anchors of all site generators agree."""
+    return _NOT_IN_SLUG.sub("", unicodedata.normalize("NFKD", text).casefold())
+
+
+def _texts(document: Document) -> Iterator[tuple[Segment, Range, str]]:
+    """Each text, with its place in the file and its block's tag."""
     tokens, labels = _parse(source := document.decode().text)
     lines = list(io.StringIO(source, newline=""))
     starts, done = [0, *accumulate(map(len, lines))], 0
@@ -60,16 +93,15 @@ def _texts(document: Document) -> Iterator[tuple[Segment, Range, bool]]:
             continue
         if opening.type == "admonition_title_open" and '"' not in lines[token.map[0]]:
             continue  # its title is the name of its kind
-        is_cell = opening.tag in ("th", "td")
         for run in _runs(token):
             (first, head), (last, tail) = run[0], run[-1]
-            if is_cell:
+            if opening.tag in _CELLS:
                 start = source.index(tail := tail.replace("|", r"\|"), max(done, starts[first]))
             else:
                 start = starts[first] + lines[first].rindex(head)
             done = len(tail) + (start if first == last else starts[last] + lines[last].rindex(tail))
             if _has_words(text := _with_labels(" ".join(words for _, words in run), labels)):
-                yield Segment(f"line {first + 1}", text), Range(start, done), is_cell
+                yield Segment(f"line {first + 1}", text), Range(start, done), opening.tag
 
 
 def _runs(token: Any) -> list[list[tuple[int, str]]]:

@@ -1,5 +1,6 @@
 """A corpus file again, with translations filled in."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from io import BytesIO
@@ -134,8 +135,13 @@ def check_document_kept(
         raise UserError(f"Subtitles stay in the format of {source.name}. Give --out its extension.")
     if not (there := _held(out, source)):
         return
-    known = {" ".join(each.split()) for each in (*_texts(source, file_format), *written)}
-    if lost := {" ".join(each.split()) for each in _texts(there, file_format)} - known:
+
+    def words(text: str) -> str:
+        """Leave out the anchors that a Markdown heading is given."""
+        return " ".join(re.sub(r'^(?:<a id="[^"]*"></a>)+', "", text).split())
+
+    known = set(map(words, (*_texts(source, file_format), *written)))
+    if lost := set(map(words, _texts(there, file_format))) - known:
         raise UserError(
             f"{out} has texts that a person may have translated or edited ({len(lost):,}), which "
             "would be lost. Delete it, or give --out another."
