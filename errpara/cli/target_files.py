@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from errpara.cli import base
+from errpara.cli.own_files import claim
 from errpara.core.languages import LANG
 from errpara.corpus.catalogue_folders import out_path
 from errpara.corpus.sentence_checks import to_sentences
@@ -12,6 +13,7 @@ from errpara.formats.corpora.base import Document
 from errpara.formats.corpora.recognition import recognise_format
 from errpara.formats.corpora.stamps import Stamped, recall_nothing
 from errpara.formats.corpora.written_back import (
+    check_document_kept,
     check_edits_kept,
     in_own_column,
     onto,
@@ -86,6 +88,19 @@ class TargetFiles:
         if self.format == "text":
             return strings((each.text for each in segments), "texts")
         return strings((each.text for each in to_sentences(segments, document)), "texts")
+
+    def check_kept(self, document: Document, contents: bytes, translations: list[str]) -> None:
+        """Refuse to lose a person's work where only the new `contents` can show it to be theirs."""
+        out, kind = self.outs[document.target_language], FORMATS[self.format]
+        made = replace(with_contents(document, contents), named_encoding="", notes=[])
+        if kind.is_document:
+            texts = [each.text for each in kind.read(made).segments]
+            check_document_kept(out, document, self.format, texts)
+        elif self.format == "text":
+            claim(out, made, self.format, translations)
+        elif kind.layout and not (self._is_by_language or _is_same(out, document)):
+            check_edits_kept(out, replace(document), self.format, document.recall)  # an approval
+            claim(out, made, self.format, translations)
 
 
 def _is_same(out: Path, document: Document) -> bool:

@@ -28,17 +28,18 @@ def saving(
     try:
         if make_folder:
             path.parent.mkdir(parents=True, exist_ok=True)
-        is_stream = str(path.parent) in _FOLDERS_OF_STREAMS or (
-            path.exists() and not path.is_file()
-        )
         target = Path(os.path.realpath(path))
-        with _sending(path) if is_stream else _replacing(target, is_secret) as draft:
+        with _sending(path) if is_stream(path) else _replacing(target, is_secret) as draft:
             yield draft
     except BrokenPipeError:
         raise  # the reader, such as `head`, has had enough
     except OSError as error:
         remedy = "Make room, and try again" if error.errno in OUT_OF_SPACE else "Choose another"
         raise UserError(f"Cannot write {path}: {error.strerror}. {remedy}.") from None
+
+
+def is_stream(path: Path) -> bool:
+    return str(path.parent) in _FOLDERS_OF_STREAMS or (path.exists() and not path.is_file())
 
 
 def save_files(files: Mapping[Path, Iterable[bytes]]) -> None:

@@ -1,10 +1,11 @@
 """What `campaign deliver` writes, and where. Every file is checked before any is written."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from pathlib import Path, PurePath
 
 from errpara.campaigns.models import Campaign
+from errpara.cli.own_files import claim
 from errpara.core.languages import LANG, path_for
 from errpara.corpus.catalogue_folders import is_zip, languages_in_path, locale_language, out_path
 from errpara.corpus.filled_files import is_named_as_source
@@ -22,6 +23,7 @@ from errpara.formats.corpora.written_back import (
 from errpara.formats.delivered_zips import check_replaceable
 from errpara.formats.lines import split_lines
 from errpara.formats.text import open_input
+from errpara.studies.models import Variant
 from errpara.studies.variants.delivered_files import FILE, LINES, TABLE, ZIP, deliver, shape_of
 from errpara.studies.variants.delivered_languages import (
     NeedsSeveralFilesError,
@@ -65,7 +67,10 @@ def translations_for(
         file = deliver(campaign, shape, out=out)
         files, notices = {out: file.chunks}, file.notices
     else:
-        files, notices = _together(languages, out, shape or _shape_for(out, campaign.corpus))
+        shape = shape or _shape_for(out, campaign.corpus)
+        files, notices = _together(languages, out, shape)
+    if out and not (shape == ZIP or is_zip(str(out))):
+        _claim(files, campaign, shape_of(campaign, shape or "", may_see_file=True))
     return files, [*left_out, *notices, *map(_changes, languages)]
 
 
@@ -131,6 +136,26 @@ def _check(out: Path, language: Campaign, shape: str, *, is_strict: bool) -> Non
             check_edits_kept(out, kept, file_format, recall)
             if is_strict:
                 check_catalogue_kept(out, kept, file_format, recall, _recorded(corpus))
+
+
+def _claim(files: dict[Path | None, Iterable[bytes]], campaign: Campaign, shape: str) -> None:
+    """Refuse to write lines, or a table that is not the corpus's own, over a person's edits."""
+    if shape == FILE and campaign.corpus.file_format != "text":
+        return
+    for path in filter(None, files):
+        files[path] = [contents := b"".join(files[path])]
+        made = Document(str(path), BytesIO(contents), source_language=campaign.source_language)
+        made.target_language = campaign.target_language
+        claim(path, made, "csv" if shape == TABLE else "text", _ever_made(campaign))
+
+
+def _ever_made(campaign: Campaign) -> Iterator[str]:
+    """Yield whatever an earlier delivery may have given for a sentence."""
+    for language in campaign.languages():
+        for row in language.entries.values_list("translation", "failure"):
+            yield from row
+        variants = Variant.objects.filter(entry__campaign=language)
+        yield from variants.values_list("translation", flat=True)
 
 
 def _recorded(corpus: Corpus) -> set[str]:

@@ -41,11 +41,11 @@ class _Objects:
 
     def __init__(self, document: Document, layout: Layout) -> None:
         self.document, self.layout = document, layout
-        self.wanted = WantedRows(layout.columns, partial(_all_records, document), document)
+        self.wanted = WantedRows(layout.columns, partial(all_records, document), document)
         self.language = self.wanted.target or target_language(layout.columns, document)
         self.copies = CopiedCells(
             layout.columns,
-            lambda: filter(self.wanted.__contains__, _all_records(document)),
+            lambda: filter(self.wanted.__contains__, all_records(document)),
             document,
             document.target_language or self.language,
         )
@@ -75,13 +75,13 @@ class _Objects:
 
 def find_layout(document: Document) -> Layout | None:
     keys, count = dict[str, Any](), 0
-    for row in _all_records(document):
+    for row in all_records(document):
         keys |= row
         count += 1
     if not (headings := list(keys)):
         return None
     check_columns(len(headings), name=document.name)
-    columns = choose_columns(headings, document, partial(_all_records, document))
+    columns = choose_columns(headings, document, partial(all_records, document))
     document.check_cells(count * sum(map(len, columns.values())))
     return Layout(headings, columns)
 
@@ -179,7 +179,7 @@ def _updated(spelled: str, changes: dict[str, Any]) -> str:
     return spelled
 
 
-def _all_records(document: Document) -> Iterator[dict[str, Any]]:
+def all_records(document: Document) -> Iterator[dict[str, Any]]:
     return (_flat(value, place, document) for place, value in _values(document))
 
 

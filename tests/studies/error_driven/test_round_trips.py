@@ -17,6 +17,7 @@ from pytest_django.asserts import assertContains
 from errpara.campaigns.added_sentences import extend_corpus
 from errpara.campaigns.models import Campaign
 from errpara.campaigns.reports.report import build_report
+from errpara.campaigns.translation_cache import Memory
 from errpara.corpus.models import Corpus, DeliveredTranslation
 from errpara.corpus.reader import read_rows
 from errpara.studies.variants.delivered_files import deliver
@@ -410,5 +411,38 @@ def test_a_delivery_that_a_person_edited_is_not_written_over(name, start, add, t
 def test_improve_writes_over_a_table_that_another_engine_filled(tmp_path):
     (source := tmp_path / "a.csv").write_text("text\nGo on.\n")
     (out := tmp_path / "es.csv").write_text("text,translation\nGo on.,Sigue.\n")
+    Memory("another", "en", "es").store({"Go on.": "Sigue."})
     command("improve", source, "--out", out, "--source-lang=en", "--target-lang=es", "--engine=toy")
     assert out.read_text() == "text,translation\nGo on.,Go-o on-o.\n"
+
+
+@pytest.mark.parametrize("name", ["a.en", "new-column.csv", "a.json"])
+def test_improve_overwrites_its_own_file_but_no_edit(name, tmp_path, monkeypatch):
+    source, out = tmp_path / name, tmp_path / f"out-{name}"
+
+    def improve(*texts):
+        source.write_text(untranslated(name, *texts) if name in FILES else "\n".join(texts))
+        pair = "--source-lang=en", "--target-lang=es", "--engine=toy"
+        command("improve", source, *pair, "--out", out)
+
+    improve("We like %s tea.", NO_SPAN)
+    improve("Go on.", NO_SPAN)
+    monkeypatch.setenv("ERRPARA_HOME", str(tmp_path))  # with no record, as of an earlier release
+    improve("Stop it.", NO_SPAN)
+    out.write_text(edited := out.read_text().replace(foreign("Stop it."), "Mine"))
+    with pytest.raises(UserError, match=r"may have edited \(1\)"):
+        improve("Stop it.", NO_SPAN)
+    assert out.read_text() == edited
+
+
+@pytest.mark.parametrize("name", ["a.es", "a.csv"])
+def test_lines_and_tables_are_delivered_again_but_not_over_an_edit(name, start, tmp_path):
+    start("a.en", f"{ONE_SPAN}\n\n{NO_SPAN}\n")
+    (out := tmp_path / name).write_text(f"{FIRST}\r\n")  # of which there is no record
+    command("campaign", "deliver", "study", "--out", out)
+    buy_changes()
+    command("campaign", "deliver", "study", "--out", out)
+    out.write_text(out.read_text().replace(MENDED, "Mine"))
+    with pytest.raises(UserError, match=r"may have edited \(1\)"):
+        command("campaign", "deliver", "study", "--out", out)
+    assert "Mine" in out.read_text()

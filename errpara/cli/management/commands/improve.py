@@ -19,9 +19,7 @@ from errpara.formats.corpora.icu_plurals import despite_copies
 from errpara.formats.corpora.spacing import as_stored, one_line
 from errpara.formats.corpora.stamps import Recall, Stamped, fuzzy_note
 from errpara.formats.corpora.written_back import (
-    check_document_kept,
     texts_wanted,
-    with_contents,
     write_back,
 )
 from errpara.formats.glossary import parse_glossary
@@ -172,9 +170,8 @@ class Command(base.Command):
             return choice.translation
 
         contents, wrote = write_back(document, file_format, lookup), ""
-        if FORMATS[file_format].is_document:
-            made = FORMATS[file_format].read(with_contents(document, contents)).segments
-            check_document_kept(files.outs[language], document, file_format, [m.text for m in made])
+        own = [text for each in choices for text in (each.original_translation, each.translation)]
+        files.check_kept(document, contents, own)
         if files.is_shared:
             files.shared = contents
         else:
