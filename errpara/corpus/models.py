@@ -111,7 +111,7 @@ class Corpus(models.Model):
         # While the main one is being made, so are all its editions.
         return [self.main, *(editions.filter(is_whole=True) if self.main.is_whole else editions)]
 
-    def count_words(self, *, without: Iterable[object] = ()) -> int:
+    def count_words(self, *, without: Iterable[int] = ()) -> int:
         """Count the source's words. In a large corpus, estimate them from the first sentences."""
         sentences = self.sentences.exclude(pk__in=without)
         first = sentences.values_list("text", flat=True)[:SENTENCES_COUNTED]

@@ -37,7 +37,9 @@ class MethodGuide(SliderGuide):
 
     def count_words(self) -> int:
         discarded = self.campaign.entries.filter(stage=Entry.Stage.DISCARDED)
-        return self.campaign.corpus.count_words(without=discarded.values("sentence"))
+        return self.campaign.corpus.count_words(
+            without=discarded.values_list("sentence", flat=True)
+        )
 
     def estimate(self) -> Estimate:
         return super().estimate() + total(each.cost for each in self.forecast.work.values())
