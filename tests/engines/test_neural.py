@@ -35,6 +35,7 @@ def test_marian_says_what_it_knows_in_the_order_asked(marian):
         ("The shop closed at 5. We left at 7.", "Der Laden schloss um 5. Wir gingen um 7."),
         ("We left at 7.\n\nThe dog sleeps.", "Wir gingen um 7.\n\nDer Hund schläft."),
         ("😀 42", "😀 42"),
+        ("🎉 We left at 7. 👍🏽 The dog sleeps.😀", "🎉 Wir gingen um 7. 👍🏽 Der Hund schläft.😀"),
         ("", ""),
     ],
 )

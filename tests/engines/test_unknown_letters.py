@@ -26,7 +26,7 @@ def mended(output, source="Text", language="de"):
         ("Es wiegt 103 kg.", "It weighs 10³ kg.", "Es wiegt 10³ kg."),
         ("Es kostet 500 ?.", "It costs ¥500.", "Es kostet 500 ¥."),
         ("Ganz normal.", "Quite 😀 normal.", "Ganz normal. 😀"),
-        ("Danke!", "🎉 Thanks! 👍🏽🇩🇪", "🎉 Danke! 👍🏽🇩🇪"),
+        ("Danke!", "Thanks 👍🏽🇩🇪!", "Danke! 👍🏽🇩🇪"),
         ("Gut ? und", "Good 😀 and 😀", "Gut 😀 und 😀"),
         ("Von AcmeTM", "By Acme™", "Von AcmeTM"),
     ],

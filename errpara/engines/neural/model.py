@@ -14,7 +14,7 @@ from errpara.engines.faults import find_fault
 from errpara.engines.neural.checkpoint import Checkpoint, open_runtime
 from errpara.engines.neural.conversion import QUANTIZATION
 from errpara.engines.neural.prompts import Prompt
-from errpara.engines.neural.unknown_letters import UNKNOWN, mend, plain_fractions
+from errpara.engines.neural.unknown_letters import EMOJI, UNKNOWN, mend, plain_fractions
 from errpara.engines.segments import sentences, shortened, substitute
 from evaluation.text.ranges import Range
 
@@ -26,6 +26,9 @@ END = "</s>"
 
 _CONTROL_PIECE = regex.compile(r"<(?:/?s|pad|extra_id_\d+)>")
 _LETTER = regex.compile(r"\p{L}")
+# Emoji around a sentence. A model that is shown them may drop the sentence.
+_EMOJIS = rf"(?:\s*+{EMOJI.pattern})++"
+_AROUND = regex.compile(rf"(?:^|(?<=[.!?…。！？])){_EMOJIS}\s*|{_EMOJIS}$")
 _UNSPACED_SCRIPTS = {"Hans", "Hant", "Jpan"}
 
 
@@ -55,10 +58,13 @@ class Model:
 
     def _cut(self, text: str) -> Iterator[Range]:
         """Cut a text into sentences that fit and have letters, or these models drop and invent."""
-        for sentence in sentences(text, self._source):
-            for part in shortened(text, sentence, self._fits):
-                if _LETTER.search(text, *part):
-                    yield part
+        for start, end in sentences(text, self._source):
+            gaps = (start + at for gap in _AROUND.finditer(text[start:end]) for at in gap.span())
+            edges = [start, *gaps, end]
+            for words in map(Range, edges[::2], edges[1::2]):
+                for part in shortened(text, words, self._fits):
+                    if _LETTER.search(text, *part):
+                        yield part
 
     def _fits(self, segment: str) -> bool:
         return len(self._encode(segment)) <= MAX_INPUT_PIECES

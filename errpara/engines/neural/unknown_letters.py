@@ -18,7 +18,7 @@ _WORD = regex.compile(rf"[\p{{L}}\p{{M}}{UNKNOWN}]+")
 _FRACTION = regex.compile(r"(\d?)([¼-¾⅐-⅞])")
 _POWER = regex.compile(r"\d+[⁰¹²³⁴-⁹]+")
 # Not the signs that are also written in letters or plain marks, such as ™.
-_EMOJI = regex.compile(r"(?![©®™ℹ‼⁉])(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X")
+EMOJI = regex.compile(r"(?![©®™ℹ‼⁉])(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X")
 
 
 def mend(output: str, source: str, language: str, can_write: Callable[[str], bool]) -> str:
@@ -42,16 +42,14 @@ def plain_fractions(text: str) -> str:
 
 
 def _with_emoji(output: str, source: str) -> str:
-    """Put back the emoji that were passed over: first if they led the sentence, or else last."""
-    written, before, after = [each[0] for each in _EMOJI.findall(output)], "", ""
-    for emoji in _EMOJI.finditer(source):
-        if emoji[0][0] in written:  # perhaps without its skin tone
-            written.remove(emoji[0][0])
-        elif _WORD.search(_EMOJI.sub("", source[: emoji.start()])):
-            after += emoji[0]
+    """Put the emoji that were passed over at the end."""
+    written, lost = [each[0] for each in EMOJI.findall(output)], ""
+    for emoji in EMOJI.findall(source):
+        if emoji[0] in written:  # perhaps without its skin tone
+            written.remove(emoji[0])
         else:
-            before += emoji[0]
-    return output and " ".join(filter(None, [before, output, after]))
+            lost += emoji
+    return f"{output} {lost}" if output and lost else output
 
 
 def _with_signs(output: str, source: str, lacked: str) -> str:
