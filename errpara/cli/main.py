@@ -93,16 +93,20 @@ def _run(words: list[str]) -> None:
         case ["help", name] if name in WITHOUT_DJANGO:
             _run([name, "--help"])
         case [name, *options] if name in WITHOUT_DJANGO:
-            from errpara.cli.arguments import refusing
-
             if os.environ.get("DJANGO_SETTINGS_MODULE", SETTINGS) != SETTINGS:
                 import_module("django").setup()  # a user's own apps may add metrics
-            command = import_module(f"errpara.cli.{name}")
-            parser = refusing(ArgumentParser(prog=f"errpara {name}", description=command.HELP))
-            command.add_arguments(parser)
-            command.run(vars(parser.parse_args(options)))
+            run_without_django(name, options)
         case _:
             _run_with_django(words)
+
+
+def run_without_django(name: str, options: list[str]) -> None:
+    from errpara.cli.arguments import refusing
+
+    command = import_module(f"errpara.cli.{name}")
+    parser = refusing(ArgumentParser(prog=f"errpara {name}", description=command.HELP))
+    command.add_arguments(parser)
+    command.run(vars(parser.parse_args(options)))
 
 
 def _run_with_django(words: list[str]) -> None:

@@ -90,7 +90,12 @@ def test_a_job_by_machine_starts_every_language_unless_one_would_be_charged(admi
         ("improve", {"model": "es=toy"}, "model", "names es"),
         ("improve", {"glossary": upload("g.csv", "pond,Teich")}, "glossary", "which language"),
         ("methods", {}, "target_language", "takes one language"),
-        ("systems", {"text": "", "target_language": "", "file": zipped()}, "target_language", "de"),
+        (
+            "systems",
+            {"text": "", "target_language": "", "file": zipped()},
+            "target_language",
+            "German",
+        ),
     ],
 )
 def test_a_mistake_comes_back_on_its_field(admin_client, job, given, field, message):

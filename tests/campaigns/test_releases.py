@@ -152,7 +152,8 @@ def test_only_what_is_new_is_bought_and_the_rest_keeps_its_choices(monkeypatch):
     record = TABLES["sentences"].rows(campaign).order_by("pk")
     assert [each.sentence.key for each in record] == ["1@1", "2@1", "3", "4", "1"]
     assert [each.entry.sentence.key for each in delivered_variants(campaign)] == ["4", "3", "1"]
-    assert contexts([campaign.corpus.sentences.get(text=kept)])[0][1:] == (FRESH, EDITED)
+    [around] = contexts([campaign.corpus.sentences.get(text=kept)])
+    assert (around.before, around.after) == (FRESH, EDITED)
 
     french = add_language(campaign=campaign, language="fr")
     assert (again(campaign).state, len(delivered(french))) == ("finished", 3)

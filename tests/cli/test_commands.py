@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import re
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from django.core.management import call_command
 
 from errpara.campaigns.configuration import value_of
 from errpara.campaigns.models import Campaign
+from errpara.cli.main import WITHOUT_DJANGO, run_without_django
 from errpara.formats.row_export import spreadsheet_lines
 from evaluation.errors import UserError
 from hits.models import Worker
@@ -32,7 +34,12 @@ def write(name, *lines):
 
 def run(line, stream="stdout"):
     streams = {"stdout": io.StringIO(), "stderr": io.StringIO()}
-    call_command(*line.split(), **streams)
+    name, *options = line.split()
+    if name in WITHOUT_DJANGO:
+        with redirect_stdout(streams["stdout"]):
+            run_without_django(name, options)
+    else:
+        call_command(name, *options, **streams)
     return streams[stream].getvalue()
 
 

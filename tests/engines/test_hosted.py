@@ -185,7 +185,7 @@ def test_the_doctor_says_which_have_keys(monkeypatch):
 
 def test_deepl_says_how_to_get_its_client(monkeypatch):
     monkeypatch.setitem(sys.modules, "deepl", None)
-    with pytest.raises(SetupError, match=r"errpara\[deepl\]"):
+    with pytest.raises(SetupError, match=r"pip install .*\[deepl\]"):
         get_translator("deepl").load("en", "de")
 
 

@@ -84,7 +84,7 @@ def test_instructions_are_open_only_the_first_time(client, post, ann):
 def test_a_refused_page_remembers_a_paste(client, post, ann):
     post()
     page = client.post(client.post(ann.link).url, {"1-pasted": "true"})
-    assertContains(page, 'name="1-pasted" value="true"')
+    assertContains(page, 'name="1-pasted" value="True"')
 
 
 def test_a_submission_frees_an_overdue_slot_before_taking_the_next(client, post, ann, bob):

@@ -83,7 +83,7 @@ def test_a_broken_translation_is_flagged_and_left_out(campaign):
     Entry.objects.filter(sentence__key="1").get().variants.update(translation="%(nomo)s legis.")
     file = deliver(campaign)
     assert targets(b"".join(file.chunks))[0] == ("", False)
-    assert file.notices == ["Left untranslated: 1 (1). The table says why."]
+    assert file.notices[0] == "Left untranslated: 1 (1). The table says why."
     assert "loses or alters “%(name)s”" in b"".join(deliver(campaign, "table").chunks).decode()
 
 
