@@ -144,7 +144,7 @@ def test_the_most_promising_sentences_come_first():
 def no_lessons(monkeypatch):
     """The memory would otherwise mend every sentence after the first round."""
     monkeypatch.setattr(
-        "errpara.studies.error_driven.steps.drafts.Drafter.draft", lambda self, text: text
+        "errpara.studies.error_driven.steps.drafts.Drafter.draft", lambda self, text, _: text
     )
 
 
