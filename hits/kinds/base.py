@@ -66,9 +66,14 @@ class ItemForm(forms.Form):
 
     # The fields that a person fills in, as opposed to those that the page does.
     typed_fields: ClassVar[list[str]]
+    # A form that never changes its fields need not copy them, which is slower than checking them.
+    shares_fields: ClassVar[bool] = False
 
     def __init__(self, item: Item, data: Mapping[str, Any] | None = None) -> None:
+        if self.shares_fields:
+            self.base_fields = {}  # type: ignore[misc]
         super().__init__(data, prefix=str(item.position), auto_id="item-%s")
+        self.fields = self.fields or dict(type(self).base_fields)
         self.item = item
         self.content: Content = item.content
 

@@ -136,6 +136,7 @@ class EditForm(ItemForm):
     prefilled = forms.BooleanField(required=False)
 
     typed_fields = ["text", "unable", "why"]
+    shares_fields = True
 
     @property
     def stretches(self) -> list[str]:

@@ -113,6 +113,7 @@ class ParaphraseForm(ItemForm):
     pasted = forms.BooleanField(required=False)
 
     typed_fields = ["text", "unable", "why", "replaces"]
+    shares_fields = True
     reasons = REASONS
 
     @property

@@ -58,6 +58,7 @@ class VerifyForm(ItemForm):
     )
 
     typed_fields = ["vote"]
+    shares_fields = True
 
     @cached_property
     def sides(self) -> tuple[list[str], list[str]]:
