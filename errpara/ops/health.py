@@ -1,16 +1,15 @@
 """Answers for load balancers and supervisors, whatever host name and scheme they call by."""
 
 import logging
-from functools import cache
 
 from django.conf import settings
-from django.db import Error, connection
-from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
+from django.db import Error
 from django.http import HttpRequest, HttpResponseBase, JsonResponse
 
 from errpara.engines.base import summarise
+from errpara.ops.database import pending_migrations
 from errpara.ops.security import Handler
+from evaluation.errors import UserError
 
 logger = logging.getLogger(__name__)
 
@@ -44,16 +43,10 @@ def _readiness() -> JsonResponse:
 
 def _database() -> str:
     try:
-        applied = MigrationRecorder(connection).applied_migrations()
-    except Error as error:
+        return "unmigrated" if pending_migrations() else "ok"
+    except (Error, UserError) as error:
         logger.warning("The database does not answer: %s", summarise(error))
         return "unreachable"
-    return "ok" if _latest_migrations() <= applied.keys() else "unmigrated"
-
-
-@cache
-def _latest_migrations() -> set[tuple[str, str]]:
-    return set(MigrationLoader(None).graph.leaf_nodes())
 
 
 def _redis() -> str:
